@@ -1,0 +1,24 @@
+# Settings for work on Inlay itself. A project that embeds Inlay never reads this file.
+
+option(INLAY_WERROR "Treat warnings as errors" OFF)
+set(INLAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# Inlay's figures are those of a plain -O2, so that is what its own programs get.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${INLAY_WERROR}>:-Werror>)
+endif()
+if(INLAY_SANITIZE)
+  add_compile_options(-fsanitize=${INLAY_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${INLAY_SANITIZE})
+endif()

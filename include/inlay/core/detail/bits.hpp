@@ -1,0 +1,71 @@
+// Bit tricks on the 64-bit words that stand for a block's slots or a page's blocks.
+#pragma once
+
+#include <inlay/core/detail/config.hpp>
+
+#include <cstdint>
+
+namespace inlay::detail {
+
+using Word = std::uint64_t;
+
+inline constexpr Word all_bits = ~Word{0};
+
+/// The bit for `position`, which counts modulo 64.
+INLAY_INLINE constexpr Word bit_at(std::uint32_t position) noexcept {
+  return Word{1} << (position & 63);
+}
+
+INLAY_INLINE constexpr bool has_bit(Word word, std::uint32_t position) noexcept {
+  return (word >> (position & 63) & 1) != 0;
+}
+
+INLAY_INLINE constexpr Word bits_below(std::uint32_t position) noexcept {
+  return bit_at(position) - 1;
+}
+
+INLAY_INLINE constexpr Word bits_above(std::uint32_t position) noexcept {
+  return ~Word{1} << (position & 63);
+}
+
+INLAY_INLINE constexpr Word without_lowest_bit(Word word) noexcept { return word & (word - 1); }
+
+/// Sums neighbours in ever wider fields. Unlike std::popcount it never becomes a library call, and
+/// compilers turn it into the popcnt instruction where they may use it.
+INLAY_INLINE constexpr std::uint32_t count_bits(Word word) noexcept {
+  word -= word >> 1 & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+  word = (word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f;
+  return static_cast<std::uint32_t>(word * 0x0101010101010101 >> 56);
+}
+
+INLAY_INLINE constexpr std::uint32_t lowest_bit_portable(Word word) noexcept {
+  return count_bits(~word & (word - 1));
+}
+
+/// The position of the lowest set bit. `word` is not zero.
+INLAY_INLINE constexpr std::uint32_t lowest_bit(Word word) noexcept {
+#if defined(__GNUC__)
+  return static_cast<std::uint32_t>(__builtin_ctzll(word));
+#else
+  return lowest_bit_portable(word);
+#endif
+}
+
+/// The positions of a word's set bits, lowest first, for a range-for.
+class SetBits {
+ public:
+  struct End {};
+
+  INLAY_INLINE constexpr explicit SetBits(Word word) noexcept : word_(word) {}
+  INLAY_INLINE constexpr SetBits begin() const noexcept { return *this; }
+  INLAY_INLINE static constexpr End end() noexcept { return {}; }
+  INLAY_INLINE constexpr std::uint32_t operator*() const noexcept { return lowest_bit(word_); }
+  INLAY_INLINE constexpr void operator++() noexcept { word_ = without_lowest_bit(word_); }
+  INLAY_INLINE constexpr bool operator!=(End) const noexcept { return word_ != 0; }
+
+ private:
+  Word word_;
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,48 @@
+// What differs between compilers.
+#pragma once
+
+#if defined(__GNUC__)
+#define INLAY_INLINE [[gnu::always_inline]] inline
+#define INLAY_NOINLINE [[gnu::noinline]]
+#define INLAY_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#define INLAY_SIGNATURE __PRETTY_FUNCTION__
+#else
+#define INLAY_INLINE __forceinline
+#define INLAY_NOINLINE __declspec(noinline)
+#define INLAY_LIKELY(condition) (condition)
+#define INLAY_SIGNATURE __FUNCSIG__
+#endif
+
+// One copy in each executable or shared library, never merged by the dynamic linker.
+#if defined(__GNUC__) && !defined(_WIN32)
+#define INLAY_PER_BINARY [[gnu::visibility("hidden")]]
+#else
+#define INLAY_PER_BINARY
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define INLAY_EXCEPTIONS 1
+#else
+#define INLAY_EXCEPTIONS 0
+#endif
+
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
+#define INLAY_X86 1
+#else
+#define INLAY_X86 0
+#endif
+
+// At -O2, g++ vectorises no loop that needs a run-time test for overlapping arrays.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#define INLAY_VECTORISE [[gnu::optimize("vect-cost-model=dynamic")]]
+#else
+#define INLAY_VECTORISE
+#endif
+
+// FMA is left out: fusing would make this path's results differ from its portable twin's.
+#if INLAY_X86 && defined(__OPTIMIZE__) && !defined(__AVX2__)
+#define INLAY_AVX2_TWIN 1
+#define INLAY_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt")]]
+#else
+#define INLAY_AVX2_TWIN 0
+#endif

@@ -1,0 +1,203 @@
+// The tuned loop behind each and each_block. The user's callback is inlined into it and vectorised.
+#pragma once
+
+#include <inlay/core/detail/loop.hpp>
+
+#include <utility>
+
+namespace inlay::detail {
+
+template <class Handed, class Positions = std::make_index_sequence<Handed::size>>
+struct Walk;
+
+template <class... Terms, std::size_t... I>
+struct Walk<List<Terms...>, std::index_sequence<I...>> {
+  template <class F>
+  static constexpr bool takes_values = std::is_invocable_v<F&, typename Terms::Argument...>;
+
+  template <class F>
+  static constexpr bool takes_entity = std::is_invocable_v<F&, Entity, typename Terms::Argument...>;
+
+  template <class F>
+  static constexpr bool check() noexcept {
+    if constexpr (takes_values<F>) {
+      return true;
+    } else {
+      static_assert(takes_entity<F>,
+                    "inlay: the callback must take the query's components in order, after an "
+                    "optional Entity: T& for T, const T& for const T, and T* for T*. It takes "
+                    "nothing for With and Without.");
+      return takes_entity<F>;
+    }
+  }
+
+  template <class F>
+  INLAY_INLINE static void call(F& callback, [[maybe_unused]] const std::uint32_t* generations,
+                                [[maybe_unused]] std::uint32_t first,
+                                [[maybe_unused]] std::uint32_t slot,
+                                const BlockValues<Terms>&... values) {
+    if constexpr (takes_values<F>) {
+      static_cast<void>(callback(values[slot]...));
+    } else {
+      static_cast<void>(callback(make_entity(first + slot, generations[slot]), values[slot]...));
+    }
+  }
+
+  /// Visits `mask` until the callback restructures the world, and returns the slots not yet passed.
+  /// For a callback that plainly cannot, the compiler drops the test and vectorises the full block.
+  template <class F>
+  INLAY_INLINE static Word visit(const Storage& storage, F& callback, std::uint32_t block,
+                                 Word mask, const BlockValues<Terms>... values) {
+    const Structure before = storage.structure;
+    const std::uint32_t first = block << 6;
+    const std::uint32_t* const generations = storage.generations + first;
+    if (mask == all_bits) {
+      for (std::uint32_t slot = 0; slot < 64; ++slot) {
+        call(callback, generations, first, slot, values...);
+        if (!INLAY_LIKELY(storage.structure == before)) return bits_above(slot);
+      }
+    } else {
+      do {
+        const std::uint32_t slot = lowest_bit(mask);
+        call(callback, generations, first, slot, values...);
+        if (!INLAY_LIKELY(storage.structure == before)) return bits_above(slot);
+        mask = without_lowest_bit(mask);
+      } while (mask != 0);
+    }
+    return 0;
+  }
+
+  template <class F>
+  INLAY_INLINE static void walk(const Loop& loop, MatchCursor cursor, ColumnHead** columns,
+                                F& callback) {
+    const Storage& storage = loop.storage();
+    std::uint32_t block = 0;
+    Word waiting = 0;
+    while (cursor.next(block, waiting)) {
+      do {
+        const Word mask = loop.still_matching(block, waiting, columns);
+        if (mask == 0) break;
+        waiting &= visit(storage, callback, block, mask,
+                         BlockValues<Terms>::handed(*columns[I], block, mask)...);
+      } while (!INLAY_LIKELY(waiting == 0));
+    }
+  }
+
+  template <class F>
+  INLAY_VECTORISE INLAY_NOINLINE static void walk_portable(const Loop& loop, MatchCursor cursor,
+                                                           ColumnHead** columns, F& callback) {
+    walk(loop, cursor, columns, callback);
+  }
+
+#if INLAY_AVX2_TWIN
+  template <class F>
+  INLAY_AVX2 INLAY_VECTORISE INLAY_NOINLINE static void walk_avx2(const Loop& loop,
+                                                                  MatchCursor cursor,
+                                                                  ColumnHead** columns,
+                                                                  F& callback) {
+    walk(loop, cursor, columns, callback);
+  }
+#endif
+
+  template <class F>
+  static void each(const Loop& loop, MatchCursor cursor, ColumnHead** columns, F& callback) {
+#if INLAY_AVX2_TWIN
+    if (loop.storage().avx2) return walk_avx2(loop, cursor, columns, callback);
+#endif
+    walk_portable(loop, cursor, columns, callback);
+  }
+
+  template <class F>
+  static constexpr bool takes_arrays = std::is_invocable_v<F&, Word, typename Terms::Value*...>;
+
+  template <class F>
+  static constexpr bool check_block() noexcept {
+    constexpr bool arrays = ((Terms::role == Role::required && !is_tag<typename Terms::Component> &&
+                              !is_indirect<typename Terms::Component>) &&
+                             ...);
+    static_assert(arrays,
+                  "inlay: each_block hands out arrays, which optional terms, tags and indirect "
+                  "components do not have. Put a tag in With<>, or use each.");
+    if constexpr (!arrays || takes_arrays<F>) {
+      return arrays;
+    } else {
+      constexpr bool fits = std::is_invocable_v<F&, Word, const Entity*, typename Terms::Value*...>;
+      static_assert(fits,
+                    "inlay: each_block's callback takes a std::uint64_t mask, optionally a const "
+                    "Entity*, and then a pointer for each component, const where the query is.");
+      return fits;
+    }
+  }
+
+  template <class F>
+  static void each_block(const Loop& loop, ColumnHead** columns, F& callback) {
+    MatchCursor cursor = loop.cursor();
+    std::uint32_t block = 0;
+    Word mask = 0;
+    while (cursor.next(block, mask)) {
+      mask = loop.still_matching(block, mask, columns);
+      if (mask == 0) continue;
+      if constexpr (takes_arrays<F>) {
+        static_cast<void>(callback(mask, array<Terms>(*columns[I], block, mask)...));
+      } else {
+        Entity entities[64];
+        for (const std::uint32_t slot : SetBits(mask)) {
+          entities[slot] = loop.storage().entity_at(block << 6 | slot);
+        }
+        static_cast<void>(callback(mask, static_cast<const Entity*>(entities),
+                                   array<Terms>(*columns[I], block, mask)...));
+      }
+    }
+  }
+
+  template <class Term>
+  static typename Term::Value* array(ColumnHead& column, std::uint32_t block, Word mask) noexcept {
+    if (!column.plain) expose_block(column, block);
+    return static_cast<typename Term::Value*>(
+        BlockValues<Term>::handed(column, block, mask).values);
+  }
+};
+
+template <class Set>
+Selection select(Storage& storage, const Grant* grant) noexcept {
+  return {&storage, TermTable<typename Set::All>::terms, grant};
+}
+
+template <class Set, class F>
+void each_match(Storage& storage, const Grant* grant, F& callback) {
+  using Walker = Walk<typename Set::Handed>;
+  if constexpr (Walker::template check<F>()) {
+    ColumnHead* columns[Set::All::size];
+    const Loop loop(select<Set>(storage, grant), columns);
+    Walker::each(loop, loop.cursor(), columns, callback);
+  }
+}
+
+template <class Set>
+constexpr bool check_read_only() noexcept {
+  static_assert(!Set::writes,
+                "inlay: a const World only gives const components. Write const T in the query, or "
+                "const T& in the callback.");
+  return !Set::writes;
+}
+
+/// World::each, which reads its terms off the callback.
+template <bool ReadOnly, class F>
+void each_by_parameters(Storage& storage, F& callback) {
+  static_assert(HasParameters<F>,
+                "inlay: world.each reads its terms from the callback's parameter types, so they "
+                "cannot be auto. Name them, or write world.query<T...>().each(callback).");
+  if constexpr (HasParameters<F>) {
+    using From = TermsFromParameters<ParametersOf<F>>;
+    using Set = typename From::Set;
+    if constexpr (From::check()) {
+      if constexpr (Set::check()) {
+        if constexpr (check_read_only<std::conditional_t<ReadOnly, Set, TermsOf<>>>()) {
+          each_match<Set>(storage, nullptr, callback);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace inlay::detail

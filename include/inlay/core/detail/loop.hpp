@@ -1,0 +1,162 @@
+// What every kind of loop shares: the blocks that matched when it began, and a hold on the world.
+#pragma once
+
+#include <inlay/core/detail/term_list.hpp>
+#include <inlay/core/detail/values.hpp>
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace inlay::detail {
+
+/// What a system may do through its queries. Null for a query that came from a World.
+struct Grant;
+
+/// A query as the type-erased matcher sees it.
+struct Selection {
+  Storage* storage = nullptr;
+  std::span<const TermInfo> terms;
+  const Grant* grant = nullptr;
+};
+
+/// Steps through a list of matches. The list holds, for each page: its number, a word of cells, and
+/// the mask of matching slots for each of those cells. A mask may be zero.
+class MatchCursor {
+ public:
+  MatchCursor() noexcept = default;
+  INLAY_INLINE MatchCursor(const Word* begin, const Word* end) noexcept : at_(begin), end_(end) {}
+
+  INLAY_INLINE bool next(std::uint32_t& block, Word& mask) noexcept {
+    if (!INLAY_LIKELY(cells_ != 0)) {
+      if (at_ == end_) return false;
+      first_block_ = static_cast<std::uint32_t>(at_[0]) << 6;
+      cells_ = at_[1];
+      at_ += 2;
+    }
+    block = first_block_ | lowest_bit(cells_);
+    mask = *at_++;
+    cells_ = without_lowest_bit(cells_);
+    return true;
+  }
+
+  /// Follows a list that has been copied from `from` to `to`.
+  void rebase(const Word* from, const Word* to) noexcept {
+    at_ = to + (at_ - from);
+    end_ = to + (end_ - from);
+  }
+
+ private:
+  const Word* at_ = nullptr;
+  const Word* end_ = nullptr;
+  Word cells_ = 0;
+  std::uint32_t first_block_ = 0;
+};
+
+/// While one exists, the world reuses no slot and frees no block's values.
+///
+/// The caller keeps the array of columns, one for each term, which the loop fills and keeps
+/// current.
+class Loop {
+ public:
+  Loop() noexcept {}  // NOLINT(modernize-use-equals-default): must not zero the inline list
+  Loop(const Selection& selection, ColumnHead** columns);
+  Loop(Loop&& other) noexcept;
+  Loop& operator=(Loop&& other) noexcept;
+  ~Loop() {
+    if (selection_.storage != nullptr) finish();
+  }
+
+  /// Ends the hold early. The list is gone after this.
+  void finish() noexcept;
+
+  [[nodiscard]] INLAY_INLINE Storage& storage() const noexcept { return *selection_.storage; }
+  [[nodiscard]] INLAY_INLINE const Word* list() const noexcept { return list_; }
+  [[nodiscard]] INLAY_INLINE MatchCursor cursor() const noexcept { return {list_, list_ + size_}; }
+
+  /// Those of `mask`, which matched at the start, that still do.
+  INLAY_INLINE Word still_matching(std::uint32_t block, Word mask, ColumnHead** columns) const {
+    if (INLAY_LIKELY(selection_.storage->structure == began_)) return mask;
+    return rematch(block, mask, columns);
+  }
+
+ private:
+  static constexpr std::size_t inline_words = 24;
+
+  Word rematch(std::uint32_t block, Word mask, ColumnHead** columns) const;
+  Word* extend(std::size_t words);
+
+  Selection selection_;
+  Structure began_{};
+  Word* list_ = inline_list_;
+  std::size_t size_ = 0;
+  /// Borrowed from the world when the inline list is too short.
+  std::vector<Word>* spill_ = nullptr;
+  Word inline_list_[inline_words];
+};
+
+std::size_t count_matches(const Selection& selection, ColumnHead** columns);
+std::vector<Entity> list_matches(const Selection& selection, ColumnHead** columns);
+Entity single_match(const Selection& selection, ColumnHead** columns);
+
+[[noreturn]] void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type,
+                              const char* call, const char* alternative);
+
+/// Lets hand-written SIMD read a block's absent slots under AddressSanitizer.
+void expose_block(ColumnHead& column, std::uint32_t block) noexcept;
+
+/// One term's values in one block.
+template <class Term>
+struct BlockValues {
+  void* values = nullptr;
+  Word present = 0;
+
+  INLAY_INLINE static BlockValues in(const ColumnHead& column, std::uint32_t block) noexcept {
+    const Page& page = *column.pages[block >> 6];
+    return {page.values[block & 63], page.present[block & 63]};
+  }
+
+  /// As `in`, and records that the values in `mask` are handed out.
+  INLAY_INLINE static BlockValues handed(ColumnHead& column, std::uint32_t block,
+                                         Word mask) noexcept {
+    const BlockValues found = in(column, block);
+    found.hand_out(column, block, mask);
+    return found;
+  }
+
+  INLAY_INLINE void hand_out(ColumnHead& column, std::uint32_t block, Word mask) const noexcept {
+    if constexpr (Term::writes && Term::role == Role::optional) {
+      if ((mask & present) != 0) mark_written(column, block, mask & present);
+    } else if constexpr (Term::writes) {
+      mark_written(column, block, mask);
+    }
+  }
+
+  INLAY_INLINE typename Term::Argument operator[](std::uint32_t slot) const noexcept {
+    using T = typename Term::Value;
+    if constexpr (Term::role == Role::optional) {
+      return has_bit(present, slot) ? value_in<T>(values, present, slot) : nullptr;
+    } else {
+      return *value_in<T>(values, present, slot);
+    }
+  }
+};
+
+template <class Term>
+INLAY_INLINE bool term_accepts(const Storage& storage, std::uint32_t index) {
+  if constexpr (Term::role == Role::optional) {
+    return true;
+  } else {
+    return has_value(column_of<typename Term::Component>(storage), index) ==
+           (Term::role == Role::required);
+  }
+}
+
+template <class... Terms>
+INLAY_INLINE bool terms_accept(const Storage& storage, Entity entity, List<Terms...>) {
+  constexpr bool implies_alive = ((Terms::role == Role::required) || ...);
+  return (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
+         (term_accepts<Terms>(storage, entity.index()) && ...);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,139 @@
+// Spawning. One entity of simple types that joins a block in use is placed inline.
+#pragma once
+
+#include <inlay/core/detail/values.hpp>
+
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace inlay::detail {
+
+/// What a world's plan for a list of types is cached under. A zero key is not cached.
+struct PlanKey {
+  std::uint64_t key = 0;
+  std::size_t place = 0;
+};
+
+template <class... Types>
+inline constexpr std::uint64_t list_hash = [] {
+  std::uint64_t hash = sizeof...(Types) + 1;
+  ((hash = mix_hash(hash, type_info<Types>.layout_hash)), ...);
+  return hash;
+}();
+
+template <class... Types>
+INLAY_INLINE PlanKey plan_key() noexcept {
+  return {cache_key(&type_anchor<Types...>, list_hash<Types...>),
+          list_hash<Types...> % plan_cache_size};
+}
+
+/// Spawns all of `born` or, if a constructor throws, none, and then runs observers.
+void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
+                 std::span<Entity> born);
+std::vector<Entity> spawn_many_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
+                                     std::size_t count);
+void reserve_for(Storage& storage, PlanKey key, std::span<const Part> parts, std::size_t count);
+
+/// Takes a block that has no free slot left out of its kind's search.
+void note_block_full(KindRecord& kind, std::uint32_t block) noexcept;
+
+template <class... Types>
+constexpr bool check_spawn() noexcept {
+  static_assert(are_distinct<Types...>,
+                "inlay: an entity has one component of each type, but this list names one twice.");
+  return are_distinct<Types...>;
+}
+
+/// A part that builds its one value from `value`.
+template <class Value>
+Part part_of(Value&& value) noexcept {
+  using T = std::remove_cvref_t<Value>;
+  using Source = std::remove_reference_t<Value>;
+  return {&type_info<T>, const_cast<T*>(__builtin_addressof(value)),
+          [](void* place, std::size_t, void* source) {
+            construct<T>(place, static_cast<Value&&>(*static_cast<Source*>(source)));
+          }};
+}
+
+/// A part that builds any number of copies of `value`.
+template <class T>
+Part copies_of(const T& value) noexcept {
+  return {&type_info<T>, const_cast<T*>(__builtin_addressof(value)),
+          [](void* place, std::size_t count, void* source) {
+            // A bitwise value is copied first, so that it can stay in a register.
+            const std::conditional_t<is_simple<T>, T, const T&> from(*static_cast<T*>(source));
+            T* const to = static_cast<T*>(place);
+            if (is_simple<T> && count == 64) {
+              for (std::size_t i = 0; i < 64; ++i) construct<T>(to + i, from);
+            } else {
+              for (std::size_t i = 0; i < count; ++i) construct<T>(to + i, from);
+            }
+          }};
+}
+
+template <class... Values>
+INLAY_NOINLINE Entity spawn_slowly(Storage& storage, Values... values) {
+  const Part parts[] = {part_of(static_cast<Values&&>(values))..., Part{}};
+  Entity born;
+  spawn_parts(storage, plan_key<std::remove_cvref_t<Values>...>(), {parts, sizeof...(Values)},
+              {&born, 1});
+  return born;
+}
+
+template <class Value>
+INLAY_INLINE void place_value(Page& page, std::uint32_t index, Value&& value) noexcept {
+  using T = std::remove_cvref_t<Value>;
+  const std::uint32_t cell = cell_of(index);
+  page.present[cell] |= bit_at(index);
+  page.ledger.written[cell] = true;
+  if constexpr (!is_tag<T>) {
+    construct<T>(static_cast<T*>(page.values[cell]) + (index & 63), static_cast<Value&&>(value));
+  }
+}
+
+template <std::size_t... I, class... Types>
+INLAY_INLINE Entity spawn_simple(Storage& storage, std::index_sequence<I...>, Types... values) {
+  const PlanKey key = plan_key<Types...>();
+  const CacheEntry<SpawnPlan>& entry = storage.plan_cache[key.place];
+  if (INLAY_LIKELY(entry.key == key.key && storage.plain_spawns)) {
+    KindRecord& kind = *entry.value->kind;
+    const std::uint32_t block = kind.first_with_room;
+    if (INLAY_LIKELY(block != no_block)) {
+      [[maybe_unused]] ColumnHead* const* columns = entry.value->columns.data();
+      [[maybe_unused]] Page* const pages[] = {columns[I]->pages[block >> 6]..., nullptr};
+      if (INLAY_LIKELY(((columns[I]->plain && pages[I]->present[block & 63] != 0) && ...))) {
+        Word& closed = storage.blocks[block].closed;
+        const std::uint32_t index = block << 6 | lowest_bit(~closed);
+        const Word now_closed = closed |= bit_at(index);
+        storage.alive[block] |= bit_at(index);
+        storage.ledgers[block >> 6].written[block & 63] = true;
+        const Entity born = make_entity(index, ++storage.generations[index]);
+        ++storage.size;
+        storage.restructure();
+        (place_value(*pages[I], index, static_cast<Types&&>(values)), ...);
+        if (now_closed == all_bits) note_block_full(kind, block);
+        return born;
+      }
+    }
+  }
+  return spawn_slowly<Types...>(storage, static_cast<Types&&>(values)...);
+}
+
+template <class Value, class T = std::remove_cvref_t<Value>>
+constexpr bool spawns_inline = is_simple<T> && std::is_trivially_constructible_v<T, Value> &&
+                               std::is_trivially_move_constructible_v<T>;
+
+template <class... Values>
+INLAY_INLINE Entity spawn_values(Storage& storage, Values&&... values) {
+  if constexpr (!check_spawn<std::remove_cvref_t<Values>...>()) {
+    return {};
+  } else if constexpr ((spawns_inline<Values> && ...)) {
+    return spawn_simple(storage, std::index_sequence_for<Values...>{},
+                        static_cast<Values&&>(values)...);
+  } else {
+    return spawn_slowly<Values&&...>(storage, static_cast<Values&&>(values)...);
+  }
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,191 @@
+// The part of a world's storage that inline code reads. The rest, State, is private to src/.
+//
+// An index splits into a page (bits 12 and up), a cell of that page (bits 6 to 11) and a slot (bits
+// 0 to 5). Its block is the page and the cell together.
+#pragma once
+
+#include <inlay/core/detail/bits.hpp>
+#include <inlay/core/detail/block_set.hpp>
+#include <inlay/core/detail/type_info.hpp>
+#include <inlay/core/entity.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace inlay::detail {
+
+struct Column;
+struct PageImage;
+
+INLAY_INLINE constexpr std::uint32_t block_of(std::uint32_t index) noexcept { return index >> 6; }
+INLAY_INLINE constexpr std::uint32_t page_of(std::uint32_t index) noexcept { return index >> 12; }
+INLAY_INLINE constexpr std::uint32_t cell_of(std::uint32_t index) noexcept {
+  return index >> 6 & 63;
+}
+
+INLAY_INLINE constexpr Entity make_entity(std::uint32_t index, std::uint32_t generation) noexcept {
+  return Entity::from_bits(std::uint64_t{generation} << 32 | index);
+}
+
+/// When each of a page's 64 blocks last changed. A writer only raises a flag. Whoever wants
+/// versions first seals the ledger, which turns raised flags into a new version.
+struct Ledger {
+  alignas(64) bool written[64] = {};
+  /// The highest of `versions`.
+  std::uint64_t version = 0;
+  /// A weak reference to a snapshot's copy of the page, good while that has `image_serial`. A block
+  /// whose version is at most `image_version` still equals its copy there.
+  PageImage* image = nullptr;
+  std::uint64_t image_serial = 0;
+  std::uint64_t image_version = 0;
+  std::uint64_t versions[64] = {};
+};
+
+/// One column's share of 64 blocks. A cell is open while it has storage and is listed in its Block,
+/// which it always is when its presence word is not zero.
+struct Page {
+  Word present[64] = {};
+  /// An array of 64 values; for an indirect type, a table (see indirect_value); for a tag, null.
+  void* values[64] = {};
+  Ledger ledger;
+  Column* column = nullptr;
+  std::uint32_t number = 0;
+};
+
+/// A table holds its own size class, then a pointer to each present value in slot order.
+INLAY_INLINE void* indirect_value(void* table, Word present, std::uint32_t index) noexcept {
+  return static_cast<void**>(table)[1 + count_bits(present & bits_below(index))];
+}
+
+/// The start of every Column.
+struct ColumnHead {
+  /// One for every page of the world. Where the type is absent, all point at one empty page.
+  Page** pages = nullptr;
+  /// Adding, replacing and removing a value takes no more than its bit and its bytes.
+  bool plain = false;
+  /// Someone tracks which entities' values are handed out mutable.
+  bool watched = false;
+  bool resource_written = false;
+  /// The world's resource of this type, if it has one.
+  void* resource = nullptr;
+};
+
+/// What placement knows about one block.
+struct Block {
+  /// Slots that a spawn may not take: alive, being built, held or retired.
+  Word closed = 0;
+  /// Slots whose generations have run out.
+  Word retired = 0;
+  /// Slots freed during the loop that is running.
+  Word held = 0;
+  struct KindRecord* kind = nullptr;
+  /// The pages whose cell for this block is open.
+  Page** cells = nullptr;
+  std::uint32_t cell_count = 0;
+  std::uint32_t cell_capacity = 0;
+  /// How many of `cells` belong to columns that are not plain.
+  std::uint32_t fussy_count = 0;
+  /// The blocks that wait for a loop to end form a list.
+  std::uint32_t next_waiting = no_block;
+  bool waiting = false;
+};
+
+struct KindRecord {
+  /// The lowest of `with_room`, or no_block.
+  std::uint32_t first_with_room = no_block;
+  std::uint32_t id = 0;
+  BlockSet with_room;
+  /// Ordered by address, which means nothing.
+  std::vector<Column*> columns;
+};
+
+/// Where a spawn with one list of types puts things.
+struct SpawnPlan {
+  KindRecord* kind = nullptr;
+  /// In the order of the list.
+  std::vector<ColumnHead*> columns;
+};
+
+/// Goes up with every change to which entities exist or what they have. It is a type of its own so
+/// that the compiler can tell that a loop body that only writes components leaves it alone.
+enum class Structure : std::uint64_t {};
+
+template <class T>
+struct CacheEntry {
+  std::uint64_t key = 0;
+  T* value = nullptr;
+};
+
+inline constexpr std::size_t column_cache_size = 1024;
+inline constexpr std::size_t plan_cache_size = 512;
+
+struct Storage {
+  /// By index: the generation of the slot's present or last entity.
+  std::uint32_t* generations = nullptr;
+  /// By block.
+  Word* alive = nullptr;
+  Block* blocks = nullptr;
+  /// By page: changes to generations, alive bits and kinds.
+  Ledger* ledgers = nullptr;
+  /// A multiple of 4096.
+  std::uint32_t slots = 0;
+  /// `slots`, or zero while the world is locked, so that a writer's bounds check covers both.
+  std::uint32_t writable_slots = 0;
+  Structure structure{};
+  std::size_t size = 0;
+  /// The world is not locked, and nothing observes spawns.
+  bool plain_spawns = false;
+  bool locked = false;
+  bool avx2 = false;
+  /// Follows the world when it is moved. Null once it is gone.
+  World* owner = nullptr;
+  /// Counts clears and restores, which discard pending commands.
+  std::uint64_t resets = 0;
+  /// By the hash of a type's name, so that inline code finds its entry at a constant offset.
+  CacheEntry<ColumnHead> column_cache[column_cache_size];
+  CacheEntry<SpawnPlan> plan_cache[plan_cache_size];
+
+  INLAY_INLINE void restructure(bool changed = true) noexcept {
+    structure = Structure{static_cast<std::uint64_t>(structure) + (changed ? 1 : 0)};
+  }
+
+  /// Whether `entity` is the slot's present or last entity. With a presence bit, it is alive.
+  INLAY_INLINE bool is_current(Entity entity, std::uint32_t limit) const noexcept {
+    return entity.index() < limit && generations[entity.index()] == entity.generation();
+  }
+
+  INLAY_INLINE bool is_alive(Entity entity, std::uint32_t limit) const noexcept {
+    return is_current(entity, limit) && has_bit(alive[block_of(entity.index())], entity.index());
+  }
+
+  INLAY_INLINE bool is_alive(Entity entity) const noexcept { return is_alive(entity, slots); }
+
+  INLAY_INLINE Entity entity_at(std::uint32_t index) const noexcept {
+    return make_entity(index, generations[index]);
+  }
+};
+
+/// The column of `type`, or an empty one that must not be written. It changes nothing, so any
+/// number of threads may call it. Throws if the world knows the name with another layout.
+ColumnHead& find_column(const Storage& storage, const TypeInfo& type);
+
+template <class T>
+INLAY_INLINE const CacheEntry<ColumnHead>& cache_entry(const Storage& storage) noexcept {
+  constexpr std::size_t place = type_info<T>.name_hash % column_cache_size;
+  return storage.column_cache[place];
+}
+
+template <class T>
+INLAY_INLINE bool is_cached(const Storage& storage) noexcept {
+  constexpr std::uint64_t layout_hash = type_info<T>.layout_hash;
+  return cache_entry<T>(storage).key == cache_key(&type_anchor<T>, layout_hash);
+}
+
+template <class T>
+INLAY_INLINE ColumnHead& column_of(const Storage& storage) {
+  if (INLAY_LIKELY(is_cached<T>(storage))) return *cache_entry<T>(storage).value;
+  return find_column(storage, type_info<T>);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,183 @@
+// Turns a query's terms, or a callback's parameters, into lists of what to match and hand out.
+#pragma once
+
+#include <inlay/core/detail/type_info.hpp>
+#include <inlay/core/entity.hpp>
+#include <inlay/core/terms.hpp>
+
+#include <type_traits>
+
+namespace inlay::detail {
+
+template <class... Items>
+struct List {
+  static constexpr std::size_t size = sizeof...(Items);
+
+  template <class... More>
+  List<Items..., More...> operator+(List<More...>) const;
+};
+
+template <class... Lists>
+using Join = decltype((List<>{} + ... + Lists{}));
+
+enum class Role : unsigned char { required, excluded, optional };
+
+/// A term as the type-erased matcher sees it.
+struct TermInfo {
+  const TypeInfo* type = nullptr;
+  Role role = Role::required;
+  bool writes = false;
+};
+
+/// One component's part in a query. T is const unless the query writes it.
+template <class T, Role R>
+struct Term {
+  using Value = T;
+  using Component = std::remove_const_t<T>;
+  using Argument = std::conditional_t<R == Role::optional, T*, std::add_lvalue_reference_t<T>>;
+  static constexpr Role role = R;
+  static constexpr bool writes = !std::is_const_v<T>;
+};
+
+/// Splits what a user wrote into the terms that are handed out and those that only filter.
+template <class T>
+struct SplitTerm {
+  using Handed = List<Term<T, Role::required>>;
+  using Filters = List<>;
+};
+
+template <class T>
+struct SplitTerm<T*> {
+  using Handed = List<Term<T, Role::optional>>;
+  using Filters = List<>;
+};
+
+template <class... Ts>
+struct SplitTerm<With<Ts...>> {
+  using Handed = List<>;
+  using Filters = List<Term<const Ts, Role::required>...>;
+};
+
+template <class... Ts>
+struct SplitTerm<Without<Ts...>> {
+  using Handed = List<>;
+  using Filters = List<Term<const Ts, Role::excluded>...>;
+};
+
+template <class T>
+constexpr bool is_filter = SplitTerm<std::remove_cvref_t<T>>::Handed::size == 0;
+
+template <class Handed, class Filters>
+struct TermSet;
+
+template <class... H, class... F>
+struct TermSet<List<H...>, List<F...>> {
+  using Handed = List<H...>;
+
+  template <class T>
+  static constexpr bool hands = (std::is_same_v<typename H::Component, T> || ...);
+
+  template <class T>
+  static constexpr bool hands_mutable = (std::is_same_v<typename H::Value, T> || ...);
+
+  static constexpr bool writes = (H::writes || ...);
+
+  static constexpr bool names_disabled =
+      hands<Disabled> || (std::is_same_v<typename F::Component, Disabled> || ...);
+
+  /// The handed terms come first, so that they share their positions with `Handed`.
+  using All =
+      Join<List<H..., F...>,
+           std::conditional_t<names_disabled, List<>, List<Term<const Disabled, Role::excluded>>>>;
+
+  static constexpr bool check() noexcept {
+    constexpr bool storable =
+        ((is_storable<typename H::Component> && !is_filter<typename H::Component>) && ...) &&
+        ((is_storable<typename F::Component> && !is_filter<typename F::Component>) && ...);
+    constexpr bool distinct = are_distinct<typename H::Component..., typename F::Component...>;
+    static_assert(storable,
+                  "inlay: a query term is T, const T, T* (optional), With<T...> or Without<T...>, "
+                  "where T is a component type. Leave out any &.");
+    static_assert(!storable || distinct, "inlay: a query may name each component type only once.");
+    return storable && distinct;
+  }
+};
+
+template <class... Terms>
+using TermsOf = TermSet<Join<typename SplitTerm<Terms>::Handed...>,
+                        Join<typename SplitTerm<Terms>::Filters...>>;
+
+template <class Terms>
+struct TermTable;
+
+template <class... Terms>
+struct TermTable<List<Terms...>> {
+  static constexpr TermInfo terms[] = {
+      {&type_info<typename Terms::Component>, Terms::role, Terms::writes}...};
+};
+
+/// The parameters of a function, or of an object's only call operator, as `Parameters<F>::Types`.
+template <class F>
+struct Parameters {};
+
+template <class R, class... A, bool Noexcept>
+struct Parameters<R (*)(A...) noexcept(Noexcept)> {
+  using Types = List<A...>;
+};
+
+template <class Method>
+struct MethodParameters {};
+
+template <class R, class C, class... A, bool Noexcept>
+struct MethodParameters<R (C::*)(A...) noexcept(Noexcept)> : Parameters<R (*)(A...)> {};
+
+template <class R, class C, class... A, bool Noexcept>
+struct MethodParameters<R (C::*)(A...) const noexcept(Noexcept)> : Parameters<R (*)(A...)> {};
+
+template <class F>
+  requires requires { &F::operator(); }
+struct Parameters<F> : MethodParameters<decltype(&F::operator())> {};
+
+template <class F>
+concept HasParameters = requires { typename Parameters<std::decay_t<F>>::Types; };
+
+template <class F>
+using ParametersOf = typename Parameters<std::decay_t<F>>::Types;
+
+template <class P>
+constexpr bool is_entity = std::is_same_v<std::remove_cvref_t<P>, Entity>;
+
+/// `T&` writes, `const T&` and `T` read, and a pointer is optional.
+template <class P>
+using TermFromParameter =
+    std::conditional_t<std::is_pointer_v<std::remove_cvref_t<P>>, std::remove_cvref_t<P>,
+                       std::conditional_t<std::is_lvalue_reference_v<P>, std::remove_reference_t<P>,
+                                          const std::remove_reference_t<P>>>;
+
+template <class Parameters>
+struct TermsFromParameters;
+
+template <class... P>
+struct TermsFromParameters<List<P...>> {
+  static constexpr bool check() noexcept {
+    constexpr bool entity_first = !(is_entity<P> || ...);
+    constexpr bool no_filters = !(is_filter<P> || ...);
+    static_assert(entity_first, "inlay: the Entity must be the callback's first parameter.");
+    static_assert(no_filters,
+                  "inlay: With and Without are not parameters. Write "
+                  "world.query<T, Without<U>>().each(callback).");
+    return entity_first && no_filters;
+  }
+  using Set = TermsOf<TermFromParameter<P>...>;
+};
+
+template <class First, class... P>
+  requires is_entity<First>
+struct TermsFromParameters<List<First, P...>> {
+  static constexpr bool check() noexcept {
+    return TermsFromParameters<List<Disabled, P...>>::check();
+  }
+  using Set = TermsOf<TermFromParameter<P>...>;
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,205 @@
+// What the library knows about a component or resource type, all of it found at compile time.
+#pragma once
+
+#include <inlay/core/detail/config.hpp>
+#include <inlay/core/traits.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string_view>
+#include <type_traits>
+#include <typeinfo>
+
+namespace inlay {
+class Entity;
+class World;
+}  // namespace inlay
+
+namespace inlay::detail {
+
+/// Counts the users of something that a type made at run time depends on.
+struct Keeper {
+  void (*retain)(Keeper& self) noexcept = nullptr;
+  void (*release)(Keeper& self) noexcept = nullptr;
+};
+
+struct TypeInfo {
+  std::string_view name;
+  std::uint64_t name_hash = 0;
+  /// Covers the name, the size, the alignment and the traits.
+  std::uint64_t layout_hash = 0;
+  /// An address that no other type in the same binary has.
+  const void* anchor = nullptr;
+  /// Tells the executable or shared library that holds `copy` and `destroy`.
+  const void* binary = nullptr;
+  /// Set under clang only, whose names leave out the function that a type was declared in.
+  const std::type_info* rtti = nullptr;
+  std::size_t size = 0;
+  std::size_t align = 1;
+  bool tag = false;
+  bool indirect = false;
+  bool transient = false;
+  bool aliased = false;
+  bool copyable = false;
+  /// memcpy copies it, and it needs no destructor.
+  bool bitwise = false;
+  /// Null if bitwise or not copyable.
+  void (*copy)(const TypeInfo& type, void* to, const void* from) = nullptr;
+  /// Null if there is nothing to do.
+  void (*destroy)(const TypeInfo& type, void* value) noexcept = nullptr;
+  /// How a module keeps its own components consistent, from `Traits<T>::on_leave`. It runs as an
+  /// on_remove observer would, after the user's, in any world that the type reaches.
+  void (*on_leave)(World& world, const Entity& entity) = nullptr;
+  /// For a type made at run time: held by every world and snapshot that knows the type, and the way
+  /// from `copy` and `destroy`, which get a copy of this TypeInfo, to their context.
+  Keeper* keeper = nullptr;
+};
+
+template <class T>
+constexpr const char* signature_with() noexcept {
+  return INLAY_SIGNATURE;
+}
+
+/// The compiler's spelling of T, cut from a function's signature where `double` would stand.
+template <class T>
+constexpr std::string_view type_name() noexcept {
+  constexpr std::string_view probe = signature_with<double>();
+  constexpr std::string_view word = "double";
+  const std::string_view signature = signature_with<T>();
+  return signature.substr(probe.find(word), signature.size() - probe.size() + word.size());
+}
+
+constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t value) noexcept {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return hash ^ hash >> 32;
+}
+
+constexpr std::uint64_t hash_text(std::string_view text) noexcept {
+  std::uint64_t hash = text.size();
+  for (const char letter : text) hash = mix_hash(hash, static_cast<unsigned char>(letter));
+  return hash;
+}
+
+constexpr std::uint64_t hash_layout(const TypeInfo& type) noexcept {
+  std::uint64_t hash = mix_hash(mix_hash(type.name_hash, type.size), type.align);
+  const bool flags[] = {type.tag,     type.indirect, type.transient,
+                        type.aliased, type.copyable, type.bitwise};
+  for (const bool flag : flags) hash = mix_hash(hash, flag ? 2 : 1);
+  return hash;
+}
+
+inline constexpr std::size_t largest_direct_size = 128;
+
+template <class T>
+constexpr bool is_storable =
+    std::is_object_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !std::is_const_v<T> &&
+    !std::is_volatile_v<T> && std::is_destructible_v<T>;
+
+template <class T>
+constexpr bool is_bitwise = std::is_trivially_copyable_v<T> && std::is_trivially_destructible_v<T>;
+
+/// An empty type whose constructor or destructor does something needs a value to do it on.
+template <class T>
+constexpr bool is_tag = std::is_empty_v<T> && is_bitwise<T>;
+
+template <class T>
+constexpr bool is_indirect = [] {
+  if constexpr (is_tag<T>) {
+    return false;
+  } else if constexpr (requires { Traits<T>::indirect; }) {
+    return Traits<T>::indirect;
+  } else {
+    return sizeof(T) > largest_direct_size;
+  }
+}();
+
+template <class T>
+constexpr bool is_transient = requires { requires Traits<T>::transient; };
+
+template <class T>
+constexpr bool is_aliased = requires { requires Traits<T>::aliased; };
+
+template <class T>
+constexpr bool is_copyable =
+    std::is_copy_constructible_v<T> && !requires { requires !Traits<T>::copyable; };
+
+/// Whether the inline paths may add and remove T without calling any of its code.
+template <class T>
+constexpr bool is_simple = is_bitwise<T> && !is_indirect<T>;
+
+INLAY_PER_BINARY inline char binary_anchor;
+
+/// Not const, so that no linker folds two of them into one.
+template <class... Types>
+inline char type_anchor;
+
+template <class T>
+constexpr TypeInfo describe_type() noexcept {
+  static_assert(is_storable<T>,
+                "inlay: a component or resource is an object type, and not a pointer, a reference "
+                "or a C array. Wrap it in a struct.");
+  TypeInfo type;
+  if constexpr (is_storable<T>) {
+    type.name = type_name<T>();
+    type.name_hash = hash_text(type.name);
+    type.anchor = &type_anchor<T>;
+    type.binary = &binary_anchor;
+#if defined(__clang__) && defined(__cpp_rtti)
+    type.rtti = &typeid(T);
+#endif
+    type.size = sizeof(T);
+    type.align = alignof(T);
+    type.tag = is_tag<T>;
+    type.indirect = is_indirect<T>;
+    type.transient = is_transient<T>;
+    type.aliased = is_aliased<T>;
+    type.copyable = is_copyable<T> && !is_transient<T>;
+    type.bitwise = is_bitwise<T>;
+    type.layout_hash = hash_layout(type);
+    if constexpr (requires { &Traits<T>::on_leave; }) type.on_leave = &Traits<T>::on_leave;
+    if constexpr (is_copyable<T> && !is_transient<T> && !is_bitwise<T>) {
+      // An error from this line means that T only claims to be copyable: see Traits::copyable.
+      type.copy = [](const TypeInfo&, void* to, const void* from) {
+        ::new (to) T(*static_cast<const T*>(from));
+      };
+    }
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+      type.destroy = [](const TypeInfo&, void* value) noexcept { static_cast<T*>(value)->~T(); };
+    }
+  }
+  return type;
+}
+
+template <class T>
+inline constexpr TypeInfo type_info = describe_type<T>();
+
+/// What a world's caches know a type, or a list of types, by. The hash is added to the address so
+/// that a plugin reloaded at the same address with another layout has another key.
+INLAY_INLINE std::uint64_t cache_key(const void* anchor, std::uint64_t layout_hash) noexcept {
+  return reinterpret_cast<std::uintptr_t>(anchor) + layout_hash;
+}
+
+/// Builds a T from `args` as a constructor call would, or else as an aggregate.
+template <class T, class... Args>
+INLAY_INLINE T* construct(void* place, Args&&... args) {
+  if constexpr (std::is_constructible_v<T, Args...>) {
+    return ::new (place) T(static_cast<Args&&>(args)...);
+  } else if constexpr (requires { T{static_cast<Args&&>(args)...}; }) {
+    return ::new (place) T{static_cast<Args&&>(args)...};
+  } else {
+    static_assert(sizeof(T) == 0,
+                  "inlay: the component cannot be built from these arguments. Pass a move-only "
+                  "value with std::move, and build one that cannot move with emplace or with<T>.");
+    return nullptr;
+  }
+}
+
+template <class... Types>
+constexpr bool are_distinct = true;
+
+template <class First, class... Rest>
+constexpr bool are_distinct<First, Rest...> =
+    (!std::is_same_v<First, Rest> && ...) && are_distinct<Rest...>;
+
+}  // namespace inlay::detail

@@ -1,0 +1,237 @@
+// Reading and writing one entity's components. The common cases are inline, and the rest call src/.
+#pragma once
+
+#include <inlay/core/detail/function.hpp>
+#include <inlay/core/detail/storage.hpp>
+
+#include <atomic>
+#include <utility>
+
+namespace inlay::detail {
+
+/// How to build values of one type.
+struct Part {
+  const TypeInfo* type = nullptr;
+  void* source = nullptr;
+  /// Builds `count` neighbouring values. `count` is 1 unless the type is bitwise.
+  void (*build)(void* place, std::size_t count, void* source) = nullptr;
+};
+
+/// A part that calls `build(place)`, which must outlive it.
+template <class T, class Build>
+Part part_from(Build& build) noexcept {
+  return {&type_info<T>, &build, [](void* place, std::size_t count, void* source) {
+            // A local copy lets the compiler see that building does not change the builder.
+            const Build local = *static_cast<Build*>(source);
+            for (std::size_t i = 0; i < count; ++i) local(static_cast<T*>(place) + i);
+          }};
+}
+
+/// Builds a value on `entity` and runs observers. Returns it, or null if one of them removed it.
+/// Throws, in the name of `call`, if the entity is dead or has the type already.
+void* add_value(Storage& storage, Entity entity, const Part& part, const char* call);
+
+/// Runs observers and removes the value. False if there is none, or it is already on its way out.
+bool remove_value(Storage& storage, Entity entity, const TypeInfo& type);
+
+/// Removes a value whose destructor has already run.
+void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept;
+
+/// Runs the on_change observers of a value that exists.
+void announce_change(Storage& storage, Entity entity, ColumnHead& column);
+
+/// Tells a watched column's watchers that these slots were handed out mutable. Thread-safe.
+void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept;
+
+[[noreturn]] void fail_absent(const Storage& storage, Entity entity, const TypeInfo& type,
+                              const char* call, const char* alternative);
+[[noreturn]] void fail_removed_by_observer(const Storage& storage, Entity entity,
+                                           const TypeInfo& type);
+[[noreturn]] void fail_locked(const Storage& storage, const char* call,
+                              const TypeInfo* type = nullptr);
+
+/// Tags have no storage, so every reference to one refers here.
+template <class T>
+alignas(T) inline unsigned char tag_value[sizeof(T)];
+
+/// The value in `slot` of a cell that has it.
+template <class T>
+INLAY_INLINE T* value_in(void* values, Word present, std::uint32_t slot) noexcept {
+  using Bare = std::remove_const_t<T>;
+  if constexpr (is_tag<Bare>) {
+    return reinterpret_cast<T*>(tag_value<Bare>);
+  } else if constexpr (is_indirect<Bare>) {
+    return static_cast<T*>(indirect_value(values, present, slot));
+  } else {
+    return static_cast<T*>(values) + slot;
+  }
+}
+
+INLAY_INLINE Word presence(const ColumnHead& column, std::uint32_t block) noexcept {
+  return column.pages[block >> 6]->present[block & 63];
+}
+
+INLAY_INLINE bool has_value(const ColumnHead& column, std::uint32_t index) noexcept {
+  return has_bit(column.pages[page_of(index)]->present[cell_of(index)], index);
+}
+
+template <class T>
+INLAY_INLINE T& value_at(const ColumnHead& column, std::uint32_t index) noexcept {
+  const Page& page = *column.pages[page_of(index)];
+  return *value_in<T>(page.values[cell_of(index)], page.present[cell_of(index)], index & 63);
+}
+
+/// Sets a flag that other threads may be setting too.
+INLAY_INLINE void raise_flag(bool& flag) noexcept {
+#if defined(__GNUC__)
+  __atomic_store_n(&flag, true, __ATOMIC_RELAXED);
+#else
+  std::atomic_ref<bool>(flag).store(true, std::memory_order_relaxed);
+#endif
+}
+
+/// Records that present values are being handed out mutable. Thread-safe.
+INLAY_INLINE void mark_written(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
+  raise_flag(column.pages[block >> 6]->ledger.written[block & 63]);
+  if (!INLAY_LIKELY(!column.watched)) note_writes(column, block, slots);
+}
+
+template <class T>
+INLAY_INLINE T& edit_at(ColumnHead& column, std::uint32_t index) noexcept {
+  T& value = value_at<T>(column, index);
+  mark_written(column, block_of(index), bit_at(index));
+  return value;
+}
+
+INLAY_INLINE bool holds(const Storage& storage, const ColumnHead& column, Entity entity) noexcept {
+  return storage.is_current(entity, storage.slots) && has_value(column, entity.index());
+}
+
+template <class T>
+INLAY_INLINE T* try_edit_value(Storage& storage, Entity entity, const char* call) {
+  ColumnHead& column = column_of<T>(storage);
+  if (!INLAY_LIKELY(storage.is_current(entity, storage.writable_slots))) {
+    if (storage.locked) fail_locked(storage, call, &type_info<T>);
+    return nullptr;
+  }
+  return has_value(column, entity.index()) ? &edit_at<T>(column, entity.index()) : nullptr;
+}
+
+template <class T, class... Args>
+T* add_built(Storage& storage, Entity entity, const char* call, Args&&... args) {
+  auto build = [&](void* place) { construct<T>(place, std::forward<Args>(args)...); };
+  return static_cast<T*>(add_value(storage, entity, part_from<T>(build), call));
+}
+
+/// The page in which inline code may write the entity's T, present or not, or else null.
+template <class T>
+INLAY_INLINE Page* plain_page(Storage& storage, Entity entity) noexcept {
+  if (!INLAY_LIKELY(is_cached<T>(storage))) return nullptr;
+  const ColumnHead& column = *cache_entry<T>(storage).value;
+  if (!INLAY_LIKELY(column.plain && storage.is_current(entity, storage.writable_slots))) {
+    return nullptr;
+  }
+  Page* page = column.pages[page_of(entity.index())];
+#if defined(__GNUC__)
+  if (page == nullptr) __builtin_unreachable();
+#endif
+  return page;
+}
+
+template <class T, class Value>
+void replace_value(Storage& storage, Entity entity, T& old, Value&& value) {
+  if constexpr (std::is_assignable_v<T&, Value>) {
+    old = std::forward<Value>(value);
+  } else {
+    T fresh(std::forward<Value>(value));
+    old.~T();
+    OnExit abandon([&] { abandon_value(storage, entity, type_info<T>); });
+    construct<T>(&old, std::move(fresh));
+    abandon.cancel();
+  }
+}
+
+template <class T, class Value>
+INLAY_NOINLINE void set_value_slowly(Storage& storage, Entity entity, Value value) {
+  if (T* old = try_edit_value<T>(storage, entity, "set")) {
+    if constexpr (!is_tag<T> && std::is_constructible_v<T, Value>) {
+      replace_value(storage, entity, *old, std::forward<Value>(value));
+    }
+    ColumnHead& column = column_of<T>(storage);
+    if (!column.plain) announce_change(storage, entity, column);
+  } else {
+    add_built<T>(storage, entity, "set", std::forward<Value>(value));
+  }
+}
+
+template <class T, class Value>
+INLAY_INLINE void set_value(Storage& storage, Entity entity, Value&& value) {
+  if constexpr (is_simple<T> && std::is_trivially_constructible_v<T, Value> &&
+                std::is_trivially_move_constructible_v<T>) {
+    // A copy, because `value` may be the very component that it replaces.
+    T copy(static_cast<Value&&>(value));
+    const std::uint32_t index = entity.index();
+    if (Page* page = plain_page<T>(storage, entity)) {
+      const std::uint32_t cell = cell_of(index);
+      const Word present = page->present[cell];
+      if (INLAY_LIKELY(present != 0 && has_bit(storage.alive[block_of(index)], index))) {
+        page->present[cell] = present | bit_at(index);
+        page->ledger.written[cell] = true;
+        storage.restructure(!has_bit(present, index));
+        if constexpr (!is_tag<T>) {
+          construct<T>(static_cast<T*>(page->values[cell]) + (index & 63), static_cast<T&&>(copy));
+        }
+        return;
+      }
+    }
+    set_value_slowly<T, T>(storage, entity, static_cast<T&&>(copy));
+  } else {
+    set_value_slowly<T, Value&&>(storage, entity, static_cast<Value&&>(value));
+  }
+}
+
+template <class T, class... Args>
+INLAY_INLINE T& emplace_value(Storage& storage, Entity entity, Args&&... args) {
+  // Only where the constructor is sure to run none of the user's code.
+  if constexpr (is_simple<T> && std::is_aggregate_v<T> &&
+                (std::is_scalar_v<std::remove_reference_t<Args>> && ...) &&
+                std::is_trivially_default_constructible_v<T>) {
+    const std::uint32_t index = entity.index();
+    if (Page* page = plain_page<T>(storage, entity)) {
+      const std::uint32_t cell = cell_of(index);
+      const Word present = page->present[cell];
+      if (INLAY_LIKELY(present != 0 && has_bit(storage.alive[block_of(index)] & ~present, index))) {
+        T* value = value_in<T>(page->values[cell], present, index & 63);
+        if constexpr (!is_tag<T>) construct<T>(value, static_cast<Args&&>(args)...);
+        page->present[cell] = present | bit_at(index);
+        page->ledger.written[cell] = true;
+        storage.restructure();
+        return *value;
+      }
+    }
+  }
+  T* value = add_built<T>(storage, entity, "emplace", static_cast<Args&&>(args)...);
+  if (value == nullptr) fail_removed_by_observer(storage, entity, type_info<T>);
+  return is_tag<T> ? *value_in<T>(nullptr, 0, 0) : *value;
+}
+
+template <class T>
+INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
+  if constexpr (is_simple<T>) {
+    if (Page* page = plain_page<T>(storage, entity)) {
+      const std::uint32_t cell = cell_of(entity.index());
+      const Word present = page->present[cell];
+      const Word rest = present & ~bit_at(entity.index());
+      if (rest == present) return false;
+      if (INLAY_LIKELY(rest != 0)) {
+        page->present[cell] = rest;
+        page->ledger.written[cell] = true;
+        storage.restructure();
+        return true;
+      }
+    }
+  }
+  return remove_value(storage, entity, type_info<T>);
+}
+
+}  // namespace inlay::detail

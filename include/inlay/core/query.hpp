@@ -1,0 +1,148 @@
+#pragma once
+
+#include <inlay/core/detail/each.hpp>
+#include <inlay/core/detail/query_iterator.hpp>
+#include <inlay/core/detail/storage_ref.hpp>
+#include <inlay/core/entity.hpp>
+#include <inlay/core/terms.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace inlay {
+namespace detail {
+struct Internals;
+}
+
+/// The entities that match a list of terms. World::query makes one.
+///
+/// | Term             | Matches           | Hands out                    |
+/// |------------------|-------------------|------------------------------|
+/// | `T`, `const T`   | entities with a T | `T&`, `const T&`             |
+/// | `T*`, `const T*` | any entity        | a pointer, null without a T  |
+/// | `With<T...>`     | those with all    | nothing                      |
+/// | `Without<T...>`  | those with none   | nothing                      |
+///
+/// A query caches nothing, so it is cheap to make and always current. It follows a world that is
+/// moved. A loop's cost follows the blocks that its rarest required term occupies.
+///
+/// A loop may change the world. It visits, once each and in index order, exactly the entities that
+/// matched when it began and still match when it reaches them.
+template <class... Terms>
+class Query {
+  using Set = std::conditional_t<detail::TermsOf<Terms...>::check(), detail::TermsOf<Terms...>,
+                                 detail::TermsOf<>>;
+  static constexpr bool valid = std::is_same_v<Set, detail::TermsOf<Terms...>>;
+
+ public:
+  /// Calls `callback(components...)` or `callback(entity, components...)` for each match.
+  /// This is the fast loop: the compiler can vectorise the callback across each full block.
+  template <class F>
+  void each(F&& callback) const {
+    if constexpr (valid) detail::each_match<Set>(*storage_, grant_, callback);
+  }
+
+  /// For hand-written SIMD: calls `callback(mask, arrays...)` or `callback(mask, entities,
+  /// arrays...)` for each block with a match. Each array has 64 values and is aligned to 64 bytes.
+  /// Bit `i` of the std::uint64_t mask says that slot `i` matches. The other slots may be read, and
+  /// hold anything, but must be left as they are: they may belong to entities that do not match.
+  template <class F>
+  void each_block(F&& callback) const {
+    using Walker = detail::Walk<typename Set::Handed>;
+    if constexpr (valid) {
+      if constexpr (Walker::template check_block<F>()) {
+        Columns columns;
+        Walker::each_block(detail::Loop(selection(), columns), columns, callback);
+      }
+    }
+  }
+
+  /// For `for (auto [entity, components...] : query)`. Slower than each, but it can `break`.
+  [[nodiscard]] auto begin() const {
+    return detail::QueryIterator<Set::All::size, typename Set::Handed>(selection());
+  }
+  [[nodiscard]] detail::QueryEnd end() const noexcept { return {}; }
+
+  /// How many entities match. It reads presence words, and no values.
+  [[nodiscard]] std::size_t count() const {
+    Columns columns;
+    return detail::count_matches(selection(), columns);
+  }
+
+  [[nodiscard]] bool empty() const { return count() == 0; }
+
+  /// The matches, in index order.
+  [[nodiscard]] std::vector<Entity> entities() const {
+    Columns columns;
+    return detail::list_matches(selection(), columns);
+  }
+
+  /// The one match. Throws unless there is exactly one.
+  [[nodiscard]] Entity single() const {
+    Columns columns;
+    return detail::single_match(selection(), columns);
+  }
+
+  /// Whether `entity` is alive and matches.
+  [[nodiscard]] bool contains(Entity entity) const {
+    return detail::terms_accept(*storage_, entity, typename Set::All{});
+  }
+
+  /// One of the query's components. Null if `entity` does not match, or lacks an optional one.
+  template <class T>
+  [[nodiscard]] const T* try_get(Entity entity) const {
+    using Component = std::remove_const_t<T>;
+    static_assert(!valid || Set::template hands<Component>,
+                  "inlay: a query only looks up its own components. Add this one to its terms.");
+    const detail::ColumnHead& column = detail::column_of<Component>(*storage_);
+    if (!contains(entity) || !detail::has_value(column, entity.index())) return nullptr;
+    return &detail::value_at<const T>(column, entity.index());
+  }
+
+  /// As try_get, but throws where that gives null.
+  template <class T>
+  [[nodiscard]] const T& get(Entity entity) const {
+    if (const T* value = try_get<T>(entity)) return *value;
+    detail::fail_lookup(selection(), entity, detail::type_info<std::remove_const_t<T>>, "get",
+                        "try_get");
+  }
+
+  /// As try_get, for a term that is not const. It marks the component changed.
+  template <class T>
+  [[nodiscard]] T* try_edit(Entity entity) const {
+    static_assert(!valid || (Set::template hands_mutable<T> && !std::is_const_v<T>),
+                  "inlay: a query only edits components that its terms name without const.");
+    using Component = std::remove_const_t<T>;
+    if (grant_ == nullptr && storage_->locked) {
+      detail::fail_locked(*storage_, "edit", &detail::type_info<Component>);
+    }
+    detail::ColumnHead& column = detail::column_of<Component>(*storage_);
+    if (!contains(entity) || !detail::has_value(column, entity.index())) return nullptr;
+    return &detail::edit_at<Component>(column, entity.index());
+  }
+
+  /// As try_edit, but throws where that gives null.
+  template <class T>
+  T& edit(Entity entity) const {
+    if (T* value = try_edit<T>(entity)) return *value;
+    detail::fail_lookup(selection(), entity, detail::type_info<std::remove_const_t<T>>, "edit",
+                        "try_edit");
+  }
+
+ private:
+  friend class World;
+  friend struct detail::Internals;
+  using Columns = detail::ColumnHead * [Set::All::size];
+
+  explicit Query(detail::Storage& storage, const detail::Grant* grant = nullptr) noexcept
+      : storage_(storage), grant_(grant) {}
+
+  [[nodiscard]] detail::Selection selection() const noexcept {
+    return detail::select<Set>(*storage_, grant_);
+  }
+
+  detail::StorageRef storage_;
+  const detail::Grant* grant_;
+};
+
+}  // namespace inlay

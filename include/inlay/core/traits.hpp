@@ -1,0 +1,21 @@
+#pragma once
+
+namespace inlay {
+
+/// Specialise this, before a type's first use, to change how Inlay treats it:
+///
+///     template <> struct inlay::Traits<GpuMesh> { static constexpr bool transient = true; };
+///
+/// Each member is an optional `static constexpr bool`:
+///
+/// - `transient`: local to this process, like a GPU handle. It is left out of kinds and snapshots.
+///   restore keeps it on a handle that is alive on both sides, and keeps such a resource.
+/// - `indirect`: whether values sit in a pool, and not in arrays of 64. The default is true above
+///   128 bytes. Set it for a type that few, scattered entities have.
+/// - `copyable`: set it false for a type that only claims to be copyable, such as one that holds
+///   a `std::vector<std::unique_ptr<T>>`. snapshot refuses such a value unless it is transient.
+/// - `aliased`: outside code writes through pointers that it kept, so every snapshot copies it.
+template <class T>
+struct Traits {};
+
+}  // namespace inlay

@@ -1,0 +1,372 @@
+#pragma once
+
+#include <inlay/core/builder.hpp>
+#include <inlay/core/detail/resources.hpp>
+#include <inlay/core/detail/spawn.hpp>
+#include <inlay/core/entity.hpp>
+#include <inlay/core/error.hpp>
+#include <inlay/core/kind.hpp>
+#include <inlay/core/observer.hpp>
+#include <inlay/core/query.hpp>
+#include <inlay/core/snapshot.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace inlay {
+namespace detail {
+enum class Occasion : unsigned char { add, remove, change, spawn, destroy, reset };
+}
+
+struct WorldOptions {
+  /// Whether snapshot and restore look for writes that needed a touch, at the cost of reading every
+  /// value. On by default unless NDEBUG is defined.
+#ifdef NDEBUG
+  bool checks = false;
+#else
+  bool checks = true;
+#endif
+};
+
+/// Entities, their components, and resources.
+///
+/// A component never moves: a reference to it is good until it is removed, its entity is destroyed,
+/// or the world is cleared or restored. Calls on one entity take constant time. A call that throws
+/// Error has changed nothing. Any number of threads may use a const World at once.
+class World {
+ public:
+  World() : World(WorldOptions{}) {}
+  explicit World(WorldOptions options) : World(options, &detail::binary_anchor) {}
+
+  /// Queries, commands and tokens follow the contents. `other` is left empty, and refuses changes
+  /// until a world is assigned to it.
+  World(World&& other) noexcept;
+  /// Throws inside a loop, an observer or a system of the world that it would replace.
+  World& operator=(World&& other);  // NOLINT(performance-noexcept-move-constructor)
+  /// Destroys components, and then resources, latest first. It runs no observer.
+  ~World();
+
+  // Entities
+
+  /// Makes an entity with these components, whose types become its kind. Give it at least a tag:
+  /// entities spawned empty share blocks whatever they later become, which slows loops.
+  template <class... Components>
+  INLAY_INLINE Entity spawn(Components&&... components) {
+    return detail::spawn_values(*storage_, static_cast<Components&&>(components)...);
+  }
+
+  /// Makes `count` entities with copies of these components, or none if a copy throws. The handles
+  /// are those that `count` spawns would give. Observers run once all are in place.
+  template <class... Components>
+  std::vector<Entity> spawn_many(std::size_t count, const Components&... components) {
+    constexpr bool copyable = (detail::is_copyable<Components> && ...);
+    static_assert(copyable, "inlay: spawn_many copies its components. Call spawn in a loop.");
+    if constexpr (copyable && detail::check_spawn<Components...>()) {
+      const detail::Part parts[] = {detail::copies_of(components)..., {}};
+      return detail::spawn_many_parts(*storage_, detail::plan_key<Components...>(),
+                                      {parts, sizeof...(Components)}, count);
+    }
+    return {};
+  }
+
+  /// Starts an entity that is described step by step, with a name if one is given.
+  Builder build(std::string_view name = {});
+
+  /// Pays now for `count` more entities with these components, so that spawning them, with the
+  /// types in this order, allocates nothing. It changes no handle or result.
+  template <class... Components>
+  void reserve(std::size_t count) {
+    if constexpr (detail::check_spawn<Components...>()) {
+      const detail::Part parts[] = {{&detail::type_info<Components>, nullptr, nullptr}..., {}};
+      detail::reserve_for(*storage_, detail::plan_key<Components...>(),
+                          {parts, sizeof...(Components)}, count);
+    }
+  }
+
+  /// Destroys the entity and its components. False if it is dead or already on its way out.
+  bool destroy(Entity entity);
+
+  /// Destroys every entity, with observers, and discards pending commands. Resources and observers
+  /// stay, and old handles stay dead. Throws inside a loop, an observer or a system.
+  void clear();
+
+  [[nodiscard]] INLAY_INLINE bool alive(Entity entity) const noexcept {
+    return storage_->is_alive(entity);
+  }
+
+  /// How many entities are alive, disabled ones included.
+  [[nodiscard]] std::size_t size() const noexcept { return storage_->size; }
+
+  /// The types that the entity was spawned with. Throws if it is dead.
+  [[nodiscard]] Kind kind(Entity entity) const;
+
+  /// Empty if the entity has no name or is dead. The text lasts as long as the entity keeps it.
+  [[nodiscard]] std::string_view name(Entity entity) const noexcept;
+
+  /// Names the entity, or with "" takes its name away. Throws if it is dead.
+  void set_name(Entity entity, std::string_view name);
+
+  /// The entity of the lowest index with this name, or null.
+  [[nodiscard]] Entity find(std::string_view name) const;
+
+  /// Hides the entity from queries that do not name Disabled. Every per-entity call still works on
+  /// it. Repeating either call does nothing. Both throw if the entity is dead.
+  void disable(Entity entity);
+  void enable(Entity entity);
+
+  // Components
+
+  /// Adds the component, or replaces its value in place. Throws if the entity is dead.
+  template <class Component>
+  INLAY_INLINE void set(Entity entity, Component&& component) {
+    detail::set_value<std::remove_cvref_t<Component>>(*storage_, entity,
+                                                      static_cast<Component&&>(component));
+  }
+
+  /// The same, for `set<Health>(entity, {3})` and `set<Health>(entity, health)`.
+  template <class T>
+  void set(Entity entity, const std::type_identity_t<T>& component) {
+    detail::set_value<T>(*storage_, entity, component);
+  }
+
+  /// Builds a T in place. Throws if the entity is dead or has one.
+  template <class T, class... Args>
+  INLAY_INLINE T& emplace(Entity entity, Args&&... args) {
+    return detail::emplace_value<T>(*storage_, entity, static_cast<Args&&>(args)...);
+  }
+
+  /// False if the entity is dead.
+  template <class T>
+  [[nodiscard]] INLAY_INLINE bool has(Entity entity) const {
+    return detail::holds(*storage_, detail::column_of<std::remove_const_t<T>>(*storage_), entity);
+  }
+
+  /// Throws if the component is absent or the entity is dead.
+  template <class T>
+  [[nodiscard]] INLAY_INLINE const T& get(Entity entity) const {
+    using Component = std::remove_const_t<T>;
+    const detail::ColumnHead& column = detail::column_of<Component>(*storage_);
+    if (!INLAY_LIKELY(detail::holds(*storage_, column, entity))) {
+      detail::fail_absent(*storage_, entity, detail::type_info<Component>, "get", "try_get");
+    }
+    return detail::value_at<const T>(column, entity.index());
+  }
+
+  /// Null if the component is absent or the entity is dead.
+  template <class T>
+  [[nodiscard]] INLAY_INLINE const T* try_get(Entity entity) const {
+    const detail::ColumnHead& column = detail::column_of<std::remove_const_t<T>>(*storage_);
+    if (!detail::holds(*storage_, column, entity)) return nullptr;
+    return &detail::value_at<const T>(column, entity.index());
+  }
+
+  /// As get, for writing. It marks the component changed, and runs no observer.
+  template <class T>
+  INLAY_INLINE T& edit(Entity entity) {
+    if (T* value = detail::try_edit_value<T>(*storage_, entity, "edit")) return *value;
+    detail::fail_absent(*storage_, entity, detail::type_info<T>, "edit", "try_edit");
+  }
+
+  /// As try_get, for writing.
+  template <class T>
+  [[nodiscard]] INLAY_INLINE T* try_edit(Entity entity) {
+    return detail::try_edit_value<T>(*storage_, entity, "try_edit");
+  }
+
+  /// Says "I wrote through a reference that I kept": marks the component changed, so that the next
+  /// snapshot sees it, and runs on_change. Throws if it is absent.
+  template <class T>
+  void touch(Entity entity) {
+    if (detail::try_edit_value<T>(*storage_, entity, "touch") == nullptr) {
+      detail::fail_absent(*storage_, entity, detail::type_info<T>, "touch", "has");
+    }
+    detail::announce_change(*storage_, entity, detail::column_of<T>(*storage_));
+  }
+
+  /// False if the component is absent or already on its way out, or the entity is dead.
+  template <class T>
+  INLAY_INLINE bool remove(Entity entity) {
+    return detail::remove_value<T>(*storage_, entity);
+  }
+
+  // Resources: at most one value of each type, which belongs to no entity
+
+  /// Adds the resource or replaces it, in place if its type can be assigned.
+  template <class Resource>
+  void set_resource(Resource&& resource) {
+    using T = std::remove_cvref_t<Resource>;
+    if constexpr (std::is_assignable_v<T&, Resource>) {
+      if (T* old = detail::try_edit_resource<T>(*storage_, "set_resource")) {
+        *old = std::forward<Resource>(resource);
+        return;
+      }
+    }
+    detail::put_built_resource<T>(*storage_, "set_resource", std::forward<Resource>(resource));
+  }
+
+  /// Builds a T in place. Throws if there is one.
+  template <class T, class... Args>
+  T& emplace_resource(Args&&... args) {
+    if (has_resource<T>()) fail_has_resource(detail::type_info<T>);
+    return detail::put_built_resource<T>(*storage_, "emplace_resource",
+                                         std::forward<Args>(args)...);
+  }
+
+  template <class T>
+  [[nodiscard]] bool has_resource() const {
+    return try_resource<T>() != nullptr;
+  }
+
+  /// Throws if there is none.
+  template <class T>
+  [[nodiscard]] const T& resource() const {
+    if (const T* value = try_resource<T>()) return *value;
+    detail::fail_no_resource(*storage_, detail::type_info<std::remove_const_t<T>>, "resource");
+  }
+
+  /// Null if there is none.
+  template <class T>
+  [[nodiscard]] const T* try_resource() const {
+    return static_cast<const T*>(detail::column_of<std::remove_const_t<T>>(*storage_).resource);
+  }
+
+  /// As resource, for writing. It marks the resource changed, so it also serves as its touch.
+  template <class T>
+  T& edit_resource() {
+    if (T* value = detail::try_edit_resource<T>(*storage_, "edit_resource")) return *value;
+    detail::fail_no_resource(*storage_, detail::type_info<T>, "edit_resource");
+  }
+
+  template <class T>
+  [[nodiscard]] T* try_edit_resource() {
+    return detail::try_edit_resource<T>(*storage_, "try_edit_resource");
+  }
+
+  /// False if there is none.
+  template <class T>
+  bool remove_resource() {
+    return detail::remove_resource(*storage_, detail::type_info<T>);
+  }
+
+  // Queries
+
+  /// See Query for the terms. With none, it matches every enabled entity.
+  template <class... Terms>
+  [[nodiscard]] Query<Terms...> query() {
+    return Query<Terms...>(*storage_);
+  }
+
+  template <class... Terms>
+  [[nodiscard]] Query<Terms...> query() const {
+    detail::check_read_only<typename Query<Terms...>::Set>();
+    return Query<Terms...>(*storage_);
+  }
+
+  /// Query::each, with the terms read from the callback's parameters: `T&` writes, `const T&` and
+  /// `T` read, a pointer is optional, and an Entity may come first.
+  template <class F>
+  void each(F&& callback) {
+    detail::each_by_parameters<false>(*storage_, callback);
+  }
+
+  template <class F>
+  void each(F&& callback) const {
+    detail::each_by_parameters<true>(*storage_, callback);
+  }
+
+  // Observers
+  //
+  // Each is called as `observer(world, entity)`. They run at once, in the order registered, and may
+  // change the world. If one throws, the rest still run, the change is finished, and the first
+  // exception then reaches the caller.
+
+  /// After a T is added. In a spawn, the whole entity is in place by then.
+  template <class T, class F>
+  Observer on_add(F observer) {
+    return observe(detail::Occasion::add, &detail::type_info<T>, std::move(observer));
+  }
+
+  /// Exactly once for each T that goes, by remove, destroy or clear, while it can still be read.
+  template <class T, class F>
+  Observer on_remove(F observer) {
+    return observe(detail::Occasion::remove, &detail::type_info<T>, std::move(observer));
+  }
+
+  /// After a set that replaces a T, or a touch. Not after edit or a loop.
+  template <class T, class F>
+  Observer on_change(F observer) {
+    return observe(detail::Occasion::change, &detail::type_info<T>, std::move(observer));
+  }
+
+  template <class F>
+  Observer on_spawn(F observer) {
+    return observe(detail::Occasion::spawn, nullptr, std::move(observer));
+  }
+
+  /// While the entity and its components can still be read.
+  template <class F>
+  Observer on_destroy(F observer) {
+    return observe(detail::Occasion::destroy, nullptr, std::move(observer));
+  }
+
+  /// Called as `observer(world)` after a restore, which runs no other observer.
+  template <class F>
+  Observer on_reset(F observer) {
+    constexpr bool fits = std::is_invocable_v<F&, World&>;
+    static_assert(fits, "inlay: an on_reset observer takes (inlay::World&).");
+    if constexpr (fits) {
+      return observe(detail::Occasion::reset, nullptr,
+                     [call = std::move(observer)](World& world, Entity) mutable { call(world); });
+    }
+    return {};
+  }
+
+  // Snapshots
+
+  /// Copies the world's state, apart from transient types. Blocks that have not changed are shared
+  /// with the last snapshot taken or restored, if that still exists, so the cost follows what was
+  /// written. Throws on a value that cannot be copied, and inside a loop, an observer or a system.
+  [[nodiscard]] Snapshot snapshot();
+
+  /// Brings back a snapshot of this or any other world, copying only the blocks that differ. The
+  /// same calls then give the same handles again. It discards pending commands. If a copy throws,
+  /// the world is as it was. Throws inside a loop, an observer or a system.
+  void restore(const Snapshot& snapshot);
+
+ private:
+  friend struct detail::Internals;
+  using Callback = detail::Function<void(World&, Entity)>;
+
+  World(WorldOptions options, const void* binary);
+
+  template <class F>
+  Observer observe(detail::Occasion occasion, const detail::TypeInfo* type, F observer) {
+    constexpr bool fits = std::is_invocable_v<F&, World&, Entity>;
+    static_assert(fits, "inlay: an observer takes (inlay::World&, inlay::Entity).");
+    if constexpr (fits) return connect(occasion, type, Callback(std::move(observer)));
+    return {};
+  }
+
+  Observer connect(detail::Occasion occasion, const detail::TypeInfo* type, Callback callback);
+  [[noreturn]] static void fail_has_resource(const detail::TypeInfo& type);
+
+  /// Never null.
+  detail::Storage* storage_;
+};
+
+namespace detail {
+
+/// How the other modules reach what the public classes keep private.
+struct Internals {
+  static Storage& storage(const World& world) noexcept { return *world.storage_; }
+
+  template <class Q>
+  static Q query(Storage& storage, const Grant* grant) noexcept {
+    return Q(storage, grant);
+  }
+};
+
+}  // namespace detail
+}  // namespace inlay

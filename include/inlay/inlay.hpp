@@ -1,0 +1,4 @@
+// Every module of inlay::inlay, the library that needs only the standard library.
+#pragma once
+
+#include <inlay/core.hpp>
