@@ -1,1 +1,13 @@
+find_package(CLI11 QUIET)
+find_package(PNG QUIET)
+find_package(SDL2 QUIET)
+
 add_subdirectory(common)
+if(NOT CLI11_FOUND OR NOT PNG_FOUND)
+  return()
+endif()
+
+add_subdirectory(swarm)
+if(BUILD_TESTING)
+  add_subdirectory(../tests/games "${PROJECT_BINARY_DIR}/tests/games")
+endif()

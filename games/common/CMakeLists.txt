@@ -1,10 +1,27 @@
 # What the demos share. Headers are included as "common/NAME.hpp".
 
-find_package(CLI11 QUIET)
 if(CLI11_FOUND)
   add_library(demo_flags STATIC flags.cpp)
   target_include_directories(demo_flags PUBLIC ..)
   target_link_libraries(demo_flags PRIVATE CLI11::CLI11)
 else()
   message(STATUS "CLI11 not found (libcli11-dev): skipping programs with a command line")
+endif()
+
+if(NOT PNG_FOUND)
+  message(STATUS "libpng not found (libpng-dev): skipping programs that draw")
+  return()
+endif()
+add_library(demo_canvas STATIC canvas.cpp font.cpp png.cpp)
+target_include_directories(demo_canvas PUBLIC ..)
+target_link_libraries(demo_canvas PRIVATE PNG::PNG)
+
+add_library(demo_window STATIC)
+target_link_libraries(demo_window PUBLIC demo_canvas)
+if(SDL2_FOUND)
+  target_sources(demo_window PRIVATE window_sdl.cpp)
+  target_link_libraries(demo_window PRIVATE SDL2::SDL2)
+else()
+  message(STATUS "SDL2 not found (libsdl2-dev): the demos will run headless only")
+  target_sources(demo_window PRIVATE window_none.cpp)
 endif()

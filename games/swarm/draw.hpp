@@ -1,0 +1,22 @@
+#pragma once
+
+#include <inlay/core.hpp>
+#include <optional>
+
+#include "common/canvas.hpp"
+
+namespace swarm {
+
+/// What the screen shows that is no part of the game's state.
+struct Overlay {
+  /// Left out when nobody is watching, so that a seed always gives the same picture.
+  std::optional<double> tick_milliseconds;
+  bool paused = false;
+};
+
+/// A canvas the size of the arena.
+[[nodiscard]] demo::Canvas make_canvas();
+
+void draw(const inlay::World& world, const Overlay& overlay, demo::Canvas& canvas);
+
+}  // namespace swarm

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <inlay/core.hpp>
+
+#include "swarm/components.hpp"
+
+namespace swarm {
+
+inline constexpr std::uint32_t max_baddies = 10'000'000;
+
+struct Settings {
+  std::uint32_t baddies = 100'000;
+  std::uint64_t seed = 1;
+};
+
+/// Two islands joined by hidden bridges, a player, a gem, and the swarm in flight.
+[[nodiscard]] inlay::World new_game(const Settings& settings);
+
+/// Runs every system once. The same settings and inputs always give the same world.
+void tick(inlay::World& world, Input input);
+
+/// What a player who runs for the gem, and never dodges, would press now.
+[[nodiscard]] Input autopilot(const inlay::World& world);
+
+}  // namespace swarm

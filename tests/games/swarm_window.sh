@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Plays in a real window, on a display of its own.
+source "$(dirname "$0")/program.sh"
+
+if ! command -v Xvfb >/dev/null || ! command -v xdotool >/dev/null; then
+  echo "Skipped: it needs Xvfb and xdotool"
+  exit 77
+fi
+
+mkfifo display
+Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 1280x720x24 3>display 2>/dev/null &
+started+=($!)
+read -r -t 30 number <display
+export DISPLAY=:$number
+# Mesa is slow here, and X11's libraries keep memory that a leak check would report.
+export SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0 ASAN_OPTIONS=detect_leaks=0
+
+# play KEY...: holds the keys for 90 ticks, with a swarm too small to matter.
+play() {
+  (($# == 0)) || xdotool keydown "$@"
+  run 0 --entities 1 --ticks 90
+  (($# == 0)) || xdotool keyup "$@"
+  says out '^ticks +90$'
+  [[ ! -s err ]] || fail "it wrote to stderr"
+}
+
+echo "Running into the chasm finds no bridge, but sliding along it does, by either set of keys"
+play d
+says out 'bridges found 0'
+play d w
+says out 'bridges found 1'
+play Right Down
+says out 'bridges found 1'
+
+echo "Escape quits, and the screenshot is saved"
+timeout 60 "$program" --entities 1 --screenshot shot.png >out 2>err &
+game=$!
+started+=("$game")
+while kill -0 "$game" 2>/dev/null; do xdotool sleep 0.3 key Escape; done
+wait "$game" || fail "it exited with $?"
+is_png shot.png
