@@ -1,15 +1,37 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-# inlay_test(NAME SOURCES ... [LIBRARIES ...]): one GoogleTest program, run as one CTest test.
+option(INLAY_TEST_PCH "Precompile GoogleTest's headers, which clang-tidy and ccache dislike" OFF)
+# Optimising GoogleTest's macros takes far longer than running them.
+set(inlay_unoptimised $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+
+if(INLAY_TEST_PCH)
+  file(CONFIGURE OUTPUT test_headers.cpp CONTENT "int main() {}\n")
+  add_executable(test_headers EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/test_headers.cpp")
+  target_link_libraries(test_headers PRIVATE inlay::inlay GTest::gmock)
+  target_compile_options(test_headers PRIVATE ${inlay_unoptimised})
+  target_precompile_headers(test_headers PRIVATE <gmock/gmock.h> <gtest/gtest.h> <inlay/core.hpp>)
+endif()
+
+# inlay_test(NAME [OPTIMISED] SOURCES ... [LIBRARIES ...] [LABELS ...]): one GoogleTest program, run
+# as one CTest test. Its own sources are built at -O0 unless it is OPTIMISED, which the vectorised
+# loops need. Label it `threads` to have it run under ThreadSanitizer.
 function(inlay_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${name} PRIVATE inlay::inlay GTest::gmock_main ${arg_LIBRARIES})
+  if(NOT arg_OPTIMISED)
+    target_compile_options(${name} PRIVATE ${inlay_unoptimised})
+    if(INLAY_TEST_PCH)
+      target_precompile_headers(${name} REUSE_FROM test_headers)
+      target_compile_options(${name} PRIVATE -Wno-error=invalid-pch)
+    endif()
+  endif()
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   # RapidCheck is seeded, so a failure comes again on the next run.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1"
+                                          LABELS "${arg_LABELS}")
 endfunction()
 
 # inlay_compile_errors(FILE): tests code that must not compile. Each case in FILE is a section

@@ -1,0 +1,22 @@
+# cmake -DDATABASE=compile_commands.json -DFOLDER=out -P tidy_database.cmake
+# Writes a database with only the first command for each file, and the files' names in files.txt.
+cmake_minimum_required(VERSION 3.25)
+
+file(READ "${DATABASE}" database)
+string(JSON count LENGTH "${database}")
+math(EXPR last "${count} - 1")
+set(files "")
+set(commands "")
+set(separator "")
+foreach(position RANGE ${last})
+  string(JSON command GET "${database}" ${position})
+  string(JSON file GET "${command}" file)
+  if(NOT file IN_LIST files)
+    list(APPEND files "${file}")
+    string(APPEND commands "${separator}${command}")
+    set(separator ",\n")
+  endif()
+endforeach()
+list(JOIN files "\n" files)
+file(WRITE "${FOLDER}/compile_commands.json" "[${commands}]\n")
+file(WRITE "${FOLDER}/files.txt" "${files}\n")

@@ -1,0 +1,52 @@
+# What ./run, ./test and .ci/run share. Nothing here changes the working directory.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+entt_prefix=$root/build/entt
+
+say() { echo "inlay: $*" >&2; }
+
+# install_packages GROUP...: installs those of the groups' packages that are missing. Where it
+# cannot, it says so and goes on, since CMake skips whatever lacks a dependency.
+install_packages() {
+  command -v dpkg-query >/dev/null && command -v apt-get >/dev/null || return 0
+  local wanted present missing sudo=()
+  wanted=$(awk -v groups=" $* " 'index(groups, " " $1 " ") { for (i = 2; i <= NF; ++i) print $i }' \
+    "$root/scripts/packages.txt" | sort -u)
+  present=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' $wanted 2>/dev/null |
+    sed -n 's/^installed //p' | sort -u) || true
+  missing=$(comm -23 <(echo "$wanted") <(echo "$present") | xargs)
+  [[ -n $missing ]] || return 0
+
+  say "installing $missing"
+  ((EUID == 0)) || sudo=(sudo)
+  local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+  "${apt[@]}" update </dev/null >&2 || true
+  "${apt[@]}" install -y --no-install-recommends $missing </dev/null >&2 ||
+    say "could not install them. As root, run: apt-get install $missing"
+}
+
+# Debian has no EnTT, which the benchmark compares with.
+install_entt() {
+  [[ ! -e $entt_prefix/include/entt/entt.hpp ]] && command -v micromamba >/dev/null || return 0
+  say "installing EnTT 3.16 from conda-forge into build/entt"
+  micromamba create -y -q -p "$entt_prefix" --override-channels -c conda-forge --no-deps \
+    'entt=3.16' </dev/null >&2 || say "could not install EnTT; the benchmark will run without it"
+}
+
+# configure FOLDER CMAKE_ARGUMENT...: runs CMake unless it already ran with all the same inputs.
+configure() {
+  local folder=$1 inputs
+  shift
+  inputs=$(
+    echo "$root" "$@" "${CMAKE_PREFIX_PATH-}"
+    ls -d "$entt_prefix/include/entt" 2>/dev/null
+    cksum /var/lib/dpkg/status 2>/dev/null
+    true
+  )
+  [[ -e $folder/inputs && $(<"$folder/inputs") == "$inputs" ]] && return
+  # Afresh, because CMake's cache remembers where packages were, and that they were missing.
+  rm -f "$folder/inputs" "$folder/CMakeCache.txt"
+  cmake -S "$root" -B "$folder" -G Ninja "-DCMAKE_PREFIX_PATH=$entt_prefix" "$@" >&2 || return
+  echo "$inputs" >"$folder/inputs"
+}
