@@ -1,0 +1,79 @@
+if(NOT TARGET demo_flags OR NOT UNIX)
+  message(STATUS "The benchmark needs CLI11 and a POSIX system: skipping it")
+  return()
+endif()
+find_package(EnTT 3.16 CONFIG QUIET)
+find_package(flecs CONFIG QUIET)
+
+add_library(bench_harness STATIC
+  harness/catalog.cpp harness/heap.cpp harness/process.cpp harness/report.cpp harness/runner.cpp
+  harness/table.cpp harness/targets.cpp harness/trial.cpp harness/worker.cpp)
+target_include_directories(bench_harness PUBLIC .)
+# Without fused multiply-add, every side computes the same bits, as the checksums require.
+target_compile_options(bench_harness PUBLIC -ffp-contract=off)
+
+add_executable(bench main.cpp)
+target_link_libraries(bench PRIVATE bench_harness demo_flags inlay::inlay)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
+  "BENCH_BUILD=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_CXX_FLAGS_${type}}\"")
+
+# The peers again, with the instructions and the cost model that Inlay's own loops get.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_executable(bench_avx2 harness/avx2_main.cpp)
+  set_target_properties(bench_avx2 PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(bench_avx2 PRIVATE bench_harness)
+  target_compile_definitions(bench_avx2 PRIVATE BENCH_AVX2)
+  target_compile_options(bench_avx2 PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt
+                         $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+               "BENCH_AVX2_PROGRAM=\"$<TARGET_FILE:bench_avx2>\"")
+  add_dependencies(bench bench_avx2)
+endif()
+
+# bench_add([PEER] SOURCES ... [LIBRARIES ...]): adds files that register scenarios or sides, which
+# the report lists in the order added. A PEER is built a second time with AVX2.
+function(bench_add)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "PEER" "" "SOURCES;LIBRARIES")
+  set(programs bench)
+  if(arg_PEER AND TARGET bench_avx2)
+    list(APPEND programs bench_avx2)
+  endif()
+  foreach(program IN LISTS programs)
+    target_sources(${program} PRIVATE ${arg_SOURCES})
+    target_link_libraries(${program} PRIVATE ${arg_LIBRARIES})
+  endforeach()
+endfunction()
+
+# Core
+bench_add(SOURCES core/scenarios.cpp core/inlay.cpp compile/user_inlay.cpp)
+set(compile_settings "BENCH_COMPILER=\"${CMAKE_CXX_COMPILER}\""
+                     "BENCH_SOURCE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
+if(TARGET EnTT::EnTT)
+  bench_add(PEER SOURCES core/entt.cpp LIBRARIES EnTT::EnTT)
+  bench_add(SOURCES compile/user_entt.cpp)
+  list(APPEND compile_settings
+    "BENCH_ENTT_INCLUDES=\"$<JOIN:$<TARGET_PROPERTY:EnTT::EnTT,INTERFACE_INCLUDE_DIRECTORIES>,:>\"")
+endif()
+foreach(flecs flecs::flecs_static flecs::flecs)
+  if(TARGET ${flecs})
+    bench_add(PEER SOURCES core/flecs.cpp LIBRARIES ${flecs})
+    bench_add(SOURCES compile/user_flecs.cpp)
+    list(APPEND compile_settings
+      "BENCH_FLECS_INCLUDES=\"$<JOIN:$<TARGET_PROPERTY:${flecs},INTERFACE_INCLUDE_DIRECTORIES>,:>\"")
+    break()
+  endif()
+endforeach()
+bench_add(PEER SOURCES core/arrays.cpp core/choices.cpp)
+bench_add(SOURCES core/hash_map.cpp compile/user_arrays.cpp compile/compile_time.cpp)
+set_property(SOURCE compile/compile_time.cpp PROPERTY COMPILE_DEFINITIONS ${compile_settings})
+
+# Other modules: one bench_add each, inside if(TARGET inlay::NAME) where the module is optional.
+
+if(BUILD_TESTING)
+  add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)
+  target_link_libraries(bench_mismatch PRIVATE bench_harness demo_flags inlay::inlay)
+  add_test(NAME bench_command_line COMMAND "${PROJECT_SOURCE_DIR}/tests/bench/command_line.sh"
+           $<TARGET_FILE:bench> $<TARGET_FILE:bench_mismatch>)
+  set_tests_properties(bench_command_line PROPERTIES TIMEOUT 300)
+endif()

@@ -1,7 +1,9 @@
 // Times the compiler on each side's small user file. The same files are linked into this program,
 // which runs them for the checksum.
 
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include "compile/user_files.hpp"
 #include "harness/catalog.hpp"
@@ -13,10 +15,11 @@ namespace {
 void time_compiler(Trial& trial, const std::string& side, const std::string& includes,
                    float (*play)()) {
   const std::string file = BENCH_SOURCE_DIR "/compile/user_" + side + ".cpp";
-  trial.time([&] {
-    output_of({BENCH_COMPILER, "-std=c++20", "-O2", "-DNDEBUG", "-isystem", includes, "-c", file,
-               "-o", "/dev/null"});
-  });
+  std::vector<std::string> command{BENCH_COMPILER, "-std=c++20", "-O2", "-DNDEBUG",
+                                   "-c",           file,         "-o",  "/dev/null"};
+  std::istringstream folders(includes);
+  for (std::string folder; std::getline(folders, folder, ':');) command.push_back("-I" + folder);
+  trial.time([&] { output_of(command); });
   constexpr std::size_t nanoseconds_in_a_second = 1'000'000'000;
   trial.end_sample(nanoseconds_in_a_second);
   trial.check(play());

@@ -69,7 +69,8 @@ class FlecsWorld {
   template <class... Ts>
   Handle spawn_tagged(unsigned tags, Ts... values) {
     ecs_table_t* tagged = table<Ts...>();
-    for_each_tag(tags, [&]<class T>(T) { tagged = ecs_table_add_id(world_, tagged, world_.id<T>()); });
+    for_each_tag(tags,
+                 [&]<class T>(T) { tagged = ecs_table_add_id(world_, tagged, world_.id<T>()); });
     return spawn_in(tagged, values...);
   }
 

@@ -16,7 +16,8 @@ inline constexpr bool holds_only_matches = false;
 template <class Query, class System>
 void time_query(Trial& trial, Query query, System system, std::size_t matches) {
   // A query with few matches needs more passes to outlast the clock's own cost.
-  const std::size_t passes = trial.passes() * std::min<std::size_t>(trial.entities() / matches, 100);
+  const std::size_t passes =
+      trial.passes() * std::min<std::size_t>(trial.entities() / matches, 100);
   for (std::size_t sample = 0; sample < 2 * trial.samples(); ++sample) {
     trial.time([&] {
       for (std::size_t pass = 0; pass < passes; ++pass) {

@@ -80,7 +80,8 @@ std::vector<Result> run(const std::vector<Contender>& contenders, const Selectio
     for (Contender& side : result.sides) {
       side.max_entities = std::min(side.max_entities, scenario.max_entities);
     }
-    for (const std::size_t entities : scenario.sized ? selection.sizes : std::vector<std::size_t>{1}) {
+    for (const std::size_t entities :
+         scenario.sized ? selection.sizes : std::vector<std::size_t>{1}) {
       std::cerr << '[' << (steady_clock::now() - start) / std::chrono::seconds(1) << " s] "
                 << scenario.name << (scenario.sized ? " " + size_text(entities) : "") << '\n';
       result.rows.push_back(run_row(result, entities, selection));

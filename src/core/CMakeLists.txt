@@ -1,1 +1,5 @@
-target_sources(inlay_inlay PRIVATE entity.cpp)
+target_sources(inlay_inlay PRIVATE
+  adopt.cpp builder.cpp checks.cpp column.cpp command_queue.cpp commands.cpp destroy.cpp
+  entity.cpp erased.cpp image.cpp kind.cpp loop.cpp messages.cpp names.cpp observers.cpp
+  placement.cpp poison.cpp pool.cpp replacement.cpp reserve.cpp resources.cpp restore.cpp
+  snapshot.cpp spawn.cpp state.cpp types.cpp values.cpp vector_path.cpp versions.cpp world.cpp)

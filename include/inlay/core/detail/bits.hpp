@@ -30,6 +30,11 @@ INLAY_INLINE constexpr Word bits_above(std::uint32_t position) noexcept {
 
 INLAY_INLINE constexpr Word without_lowest_bit(Word word) noexcept { return word & (word - 1); }
 
+/// Adding the lowest bit carries through the run of set bits that it starts.
+INLAY_INLINE constexpr Word without_lowest_run(Word word) noexcept {
+  return word & (word + (word & (~word + 1)));
+}
+
 /// Sums neighbours in ever wider fields. Unlike std::popcount it never becomes a library call, and
 /// compilers turn it into the popcnt instruction where they may use it.
 INLAY_INLINE constexpr std::uint32_t count_bits(Word word) noexcept {

@@ -24,6 +24,11 @@ class BlockSet {
     summary_[block >> 12] |= bit_at(block >> 6);
   }
 
+  void insert_page(std::uint32_t page) noexcept {
+    pages_[page] = all_bits;
+    summary_[page >> 6] |= bit_at(page);
+  }
+
   void erase(std::uint32_t block) noexcept {
     const Word rest = pages_[block >> 6] &= ~bit_at(block);
     summary_[block >> 12] &= ~(Word{rest == 0} << (block >> 6 & 63));

@@ -107,8 +107,8 @@ void import_block(Storage& storage, std::uint32_t block, KindRecord* kind, Word 
 /// direct, and otherwise once for each slot. It is not called for a tag.
 void import_values(Storage& storage, std::uint32_t block, Word slots, const Part& part);
 
-/// As `world.restore(from.snapshot())`, but it leaves `from` empty, and copies no value that is not
-/// bitwise, so it takes any type. Build a world in `from`, then call this: all or nothing.
+/// As `world.restore(from.snapshot())`, but it moves from `from`, and copies no value, so it takes
+/// any type. Build a world in `from`, then call this: all or nothing.
 void adopt(World& world, World&& from);
 
 /// World::spawn, for a list of types that is only known at run time.

@@ -32,8 +32,10 @@ INLAY_INLINE constexpr Entity make_entity(std::uint32_t index, std::uint32_t gen
 /// versions first seals the ledger, which turns raised flags into a new version.
 struct Ledger {
   alignas(64) bool written[64] = {};
-  /// The highest of `versions`.
+  /// The highest of `versions`, the cells that have it, and the highest before it.
   std::uint64_t version = 0;
+  Word latest_cells = 0;
+  std::uint64_t previous_version = 0;
   /// A weak reference to a snapshot's copy of the page, good while that has `image_serial`. A block
   /// whose version is at most `image_version` still equals its copy there.
   PageImage* image = nullptr;

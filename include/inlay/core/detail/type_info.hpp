@@ -44,6 +44,10 @@ struct TypeInfo {
   bool copyable = false;
   /// memcpy copies it, and it needs no destructor.
   bool bitwise = false;
+  /// Another source file may have a different type of this name. Set only in a world's own copy.
+  bool local = false;
+  /// See `follows`.
+  bool lost_on_write = false;
   /// Null if bitwise or not copyable.
   void (*copy)(const TypeInfo& type, void* to, const void* from) = nullptr;
   /// Null if there is nothing to do.
@@ -51,6 +55,9 @@ struct TypeInfo {
   /// How a module keeps its own components consistent, from `Traits<T>::on_leave`. It runs as an
   /// on_remove observer would, after the user's, in any world that the type reaches.
   void (*on_leave)(World& world, const Entity& entity) = nullptr;
+  /// For a tag that tracks changes to another type, from `Traits<T>::Follows`: an entity loses the
+  /// tag when it loses that type or, if `lost_on_write`, when that is handed out mutable.
+  const TypeInfo* follows = nullptr;
   /// For a type made at run time: held by every world and snapshot that knows the type, and the way
   /// from `copy` and `destroy`, which get a copy of this TypeInfo, to their context.
   Keeper* keeper = nullptr;
@@ -135,6 +142,9 @@ template <class... Types>
 inline char type_anchor;
 
 template <class T>
+constexpr const TypeInfo* type_info_address() noexcept;
+
+template <class T>
 constexpr TypeInfo describe_type() noexcept {
   static_assert(is_storable<T>,
                 "inlay: a component or resource is an object type, and not a pointer, a reference "
@@ -158,6 +168,10 @@ constexpr TypeInfo describe_type() noexcept {
     type.bitwise = is_bitwise<T>;
     type.layout_hash = hash_layout(type);
     if constexpr (requires { &Traits<T>::on_leave; }) type.on_leave = &Traits<T>::on_leave;
+    if constexpr (requires { typename Traits<T>::Follows; }) {
+      type.follows = type_info_address<typename Traits<T>::Follows>();
+      type.lost_on_write = Traits<T>::lost_on_write;
+    }
     if constexpr (is_copyable<T> && !is_transient<T> && !is_bitwise<T>) {
       // An error from this line means that T only claims to be copyable: see Traits::copyable.
       type.copy = [](const TypeInfo&, void* to, const void* from) {
@@ -173,6 +187,11 @@ constexpr TypeInfo describe_type() noexcept {
 
 template <class T>
 inline constexpr TypeInfo type_info = describe_type<T>();
+
+template <class T>
+constexpr const TypeInfo* type_info_address() noexcept {
+  return &type_info<T>;
+}
 
 /// What a world's caches know a type, or a list of types, by. The hash is added to the address so
 /// that a plugin reloaded at the same address with another layout has another key.

@@ -1,0 +1,116 @@
+// Moves one world's contents into another by exchanging pools, so that no value moves.
+
+#include <algorithm>
+
+#include "core/placement.hpp"
+#include "core/replacement.hpp"
+#include "core/resources.hpp"
+
+namespace inlay::detail {
+namespace {
+
+template <class Visit>
+void each_open_cell(const Column& column, Visit visit) {
+  for (std::uint32_t page = 0; column.open_cells != 0 && page < column.state.page_count(); ++page) {
+    for (const std::uint32_t cell : SetBits(column.blocks.in_page(page))) visit(page << 6 | cell);
+  }
+}
+
+class Adoption {
+ public:
+  Adoption(State& to, State& from) noexcept : to_(to), from_(from), pin_(to), orphans_(to) {}
+
+  void prepare() {
+    to_.grow_to(from_.page_count());
+    from_.grow_to(to_.page_count());
+    for (const auto& column : from_.columns) {
+      if (!column->type.transient) column_for(to_, column->type);
+    }
+    std::size_t old_cells = 0;
+    for (const auto& column : to_.columns) {
+      if (column->type.transient) continue;
+      Column& source = column_for(from_, column->type);
+      pairs_.push_back({column.get(), &source});
+      old_cells += column->open_cells;
+      each_open_cell(source, [&](std::uint32_t block) {
+        column->prepare_to_attach(block, from_.blocks[block].cell_count);
+      });
+    }
+    old_cells_.reserve(old_cells);
+    for (const auto& kind : from_.kinds) {
+      std::vector<ColumnHead*> columns;
+      for (const Column* column : kind->columns) columns.push_back(&column_for(to_, column->type));
+      kinds_.push_back(&kind_of(to_, columns));
+    }
+    for (std::uint32_t block = 0; block < to_.slots >> 6; ++block) {
+      orphans_.find(block, from_.alive[block], from_.generations + (block << 6));
+    }
+  }
+
+  void commit() noexcept {
+    orphans_.unlink();
+    for (std::uint32_t block = 0; block < to_.slots >> 6; ++block) {
+      const KindRecord* const kind = from_.blocks[block].kind;
+      overwrite_block(to_, block, kind != nullptr ? kinds_[kind->id] : nullptr, from_.alive[block],
+                      from_.generations + (block << 6));
+    }
+    for (const Pair& pair : pairs_) exchange(*pair.to, *pair.from);
+    to_.resources_made += from_.resources_made;
+    to_.restructure();
+    ++to_.resets;
+
+    orphans_.dispose();
+    for (const LooseCell& old : old_cells_) old.column->destroy(old.cell);
+  }
+
+ private:
+  struct Pair {
+    Column* to;
+    Column* from;
+  };
+
+  /// Leaves the old resource, and the pools that hold the old cells, to `source`.
+  void exchange(Column& column, Column& source) noexcept {
+    const std::size_t first_old = old_cells_.size();
+    each_open_cell(column, [&](std::uint32_t block) {
+      old_cells_.push_back({&source, block, column.detach(block)});
+    });
+    each_open_cell(source,
+                   [&](std::uint32_t block) { column.attach(block, source.detach(block)); });
+    for (const LooseCell& old : std::span(old_cells_).subspan(first_old)) {
+      note_replaced(column, old.block);
+    }
+    std::swap(column.pool, source.pool);
+    std::swap(column.tables, source.tables);
+    std::swap(column.tag_place, source.tag_place);
+    std::swap(column.resource, source.resource);
+    source.resource_order =
+        std::exchange(column.resource_order, to_.resources_made + source.resource_order);
+    column.resource_written = true;
+  }
+
+  State& to_;
+  State& from_;
+  Pin pin_;
+  Orphans orphans_;
+  std::vector<Pair> pairs_;
+  std::vector<KindRecord*> kinds_;
+  std::vector<LooseCell> old_cells_;
+};
+
+}  // namespace
+
+void adopt(World& world, World&& from) {
+  State& state = state_of(Internals::storage(world));
+  require_idle(state, "load");
+  require_idle(Internals::storage(from), "load");
+  {
+    const World source = std::move(from);
+    Adoption adoption(state, state_of(Internals::storage(source)));
+    adoption.prepare();
+    adoption.commit();
+  }
+  announce_reset(state);
+}
+
+}  // namespace inlay::detail

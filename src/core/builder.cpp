@@ -1,0 +1,32 @@
+#include <inlay/core/builder.hpp>
+#include <inlay/core/detail/erased.hpp>
+
+namespace inlay {
+
+void Builder::add(const detail::TypeInfo& type, detail::Function<void(void*)> build) {
+  for (Item& item : items_) {
+    if (!detail::same_type(*item.type, type)) continue;
+    item.build = std::move(build);
+    return;
+  }
+  items_.push_back({&type, std::move(build)});
+}
+
+Entity Builder::spawn() {
+  if (spent_) {
+    detail::fail("spawn: this builder has already spawned its entity. Call world.build again.");
+  }
+  detail::require_unlocked(*storage_, "spawn");
+  std::vector<detail::Part> parts;
+  parts.reserve(items_.size());
+  std::vector<Item> items = std::move(items_);
+  spent_ = true;
+  for (Item& item : items) {
+    parts.push_back({item.type, &item, [](void* place, std::size_t, void* source) {
+                       static_cast<Item*>(source)->build(place);
+                     }});
+  }
+  return detail::spawn_erased(*storage_, parts);
+}
+
+}  // namespace inlay

@@ -1,0 +1,60 @@
+#include "core/checks.hpp"
+
+#include "core/image.hpp"
+#include "core/versions.hpp"
+
+namespace inlay::detail {
+namespace {
+
+std::uint32_t fingerprint(const Column& column, const void* value) noexcept {
+  const std::string_view bytes(static_cast<const char*>(value), column.type.size);
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(bytes));
+}
+
+void check_block(Column& column, const Page& page, std::uint32_t cell, const char* call) {
+  const std::uint32_t block = page.number << 6 | cell;
+  const bool marked = page.ledger.versions[cell] > column.fingerprints->version;
+  auto& known = column.fingerprints->blocks[block];
+  for (const std::uint32_t slot : SetBits(page.present[cell])) {
+    const std::uint32_t now = fingerprint(column, column.value_at(block << 6 | slot));
+    if (marked) known[slot] = now;
+    if (known[slot] == now) continue;
+    const std::string name(column.type.name);
+    fail(std::string(call) + ": the " + name + " of " +
+         describe_entity(column.state, column.state.entity_at(block << 6 | slot)) +
+         " was written through a kept reference. Call touch<" + name + "> after such a write, or " +
+         "set Traits<" + name + ">::aliased.");
+  }
+}
+
+void check_resource(Column& column, const char* call) {
+  seal_resource(column);
+  const std::uint32_t now = fingerprint(column, column.resource);
+  Fingerprints& known = *column.fingerprints;
+  if (column.resource_ledger.version > known.version) known.resource = now;
+  if (known.resource == now) return;
+  const std::string name(column.type.name);
+  fail(std::string(call) + ": the resource " + name + " was written through a kept reference. " +
+       "Call edit_resource<" + name + "> for each write, or set Traits<" + name + ">::aliased.");
+}
+
+}  // namespace
+
+void check_for_missed_touches(State& state, const char* call) {
+  for (const auto& column : state.columns) {
+    const TypeInfo& type = column->type;
+    if (!type.copyable || type.aliased || type.tag) continue;
+    if (!column->fingerprints) column->fingerprints = std::make_unique<Fingerprints>();
+    for (std::uint32_t number = 0; number < state.page_count(); ++number) {
+      const Word open = column->blocks.in_page(number);
+      if (open == 0) continue;
+      Page& page = *column->pages[number];
+      seal(*column, page);
+      for (const std::uint32_t cell : SetBits(open)) check_block(*column, page, cell, call);
+    }
+    if (column->resource != nullptr && !is_always_copied(type)) check_resource(*column, call);
+    column->fingerprints->version = state.version;
+  }
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,256 @@
+#include "core/column.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "core/state.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// Clears bits that other threads may be clearing too.
+void clear_bits(Word& word, Word bits) noexcept {
+#if defined(__GNUC__)
+  __atomic_fetch_and(&word, ~bits, __ATOMIC_RELAXED);
+#else
+  std::atomic_ref<Word>(word).fetch_and(~bits, std::memory_order_relaxed);
+#endif
+}
+
+void take_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
+  if (!follower.blocks.contains(block)) return;
+  Page& page = follower.page_of_block(block);
+  clear_bits(page.present[block & 63], slots);
+  raise_flag(page.ledger.written[block & 63]);
+}
+
+}  // namespace
+
+Column::Column(State& world, const TypeInfo& described)
+    : state(world), type(described), position(world.columns.size()) {
+  make_pool();
+  resize_directory(state.page_capacity);
+  review();
+}
+
+Column::~Column() { release_memory(); }
+
+void Column::make_pool() {
+  poisons = state.poisons && !type.tag;
+  const bool single = type.tag || type.indirect;
+  Pool fresh(single ? type.size : 64 * type.size,
+             std::max<std::size_t>(type.align, single ? 1 : 64), poisons);
+  tag_place = type.tag ? fresh.take() : nullptr;
+  pool = std::move(fresh);
+  tables = type.indirect ? Tables(6) : Tables();
+}
+
+void Column::change_layout(const TypeInfo& described) {
+  type.assign(described);
+  make_pool();
+  for (Page* page : directory) {
+    if (page != &state.empty_page) page->ledger.image = nullptr;
+  }
+  resource_ledger.image = nullptr;
+  image_type = nullptr;
+  fingerprints.reset();
+  review();
+}
+
+void Column::resize_directory(std::size_t page_count) {
+  blocks.reserve_pages(page_count);
+  directory.resize(page_count, &state.empty_page);
+  pages = directory.data();
+}
+
+void Column::release_memory() noexcept {
+  for (const Page* page : std::exchange(directory, {})) {
+    if (page != &state.empty_page) delete page;
+  }
+  pages = nullptr;
+  pool = {};
+  tables = {};
+  blocks = {};
+  fingerprints.reset();
+}
+
+void Column::review() noexcept {
+  watched = !followers.empty();
+  const bool now_plain =
+      is_simple() && !is_observed() && type.on_leave == nullptr && !watched && !poisons;
+  if (std::exchange(plain, now_plain) == now_plain || open_cells == 0) return;
+  for (std::uint32_t number = 0; number < state.page_count(); ++number) {
+    for (const std::uint32_t cell : SetBits(blocks.in_page(number))) {
+      std::uint32_t& fussy_count = state.blocks[number << 6 | cell].fussy_count;
+      fussy_count = plain ? fussy_count - 1 : fussy_count + 1;
+    }
+  }
+}
+
+Page& Column::ensure_page(std::uint32_t number) {
+  if (pages[number] == &state.empty_page) {
+    pages[number] = new Page;
+    pages[number]->column = this;
+    pages[number]->number = number;
+  }
+  return *pages[number];
+}
+
+Page& Column::open_new_cell(std::uint32_t block) {
+  prepare_to_attach(block, 0);
+  attach(block, {new_storage(1), 0});
+  return page_of_block(block);
+}
+
+void Column::prepare_to_attach(std::uint32_t block, std::uint32_t others) {
+  ensure_page(block >> 6);
+  Block& record = state.blocks[block];
+  const std::uint32_t count = record.cell_count + others + 1;
+  if (count > record.cell_capacity) state.reserve_cells(record, count);
+}
+
+void Column::attach(std::uint32_t block, Cell cell) noexcept {
+  Page& page = page_of_block(block);
+  page.values[block & 63] = cell.storage;
+  page.present[block & 63] = cell.present;
+  page.ledger.written[block & 63] = true;
+  Block& record = state.blocks[block];
+  record.cells[record.cell_count++] = &page;
+  record.fussy_count += plain ? 0 : 1;
+  blocks.insert(block);
+  ++open_cells;
+}
+
+Cell Column::detach(std::uint32_t block) noexcept {
+  Page& page = page_of_block(block);
+  page.ledger.written[block & 63] = true;
+  Block& record = state.blocks[block];
+  Page** const last = record.cells + --record.cell_count;
+  *std::find(record.cells, last, &page) = *last;
+  record.fussy_count -= plain ? 0 : 1;
+  blocks.erase(block);
+  --open_cells;
+  return {std::exchange(page.values[block & 63], nullptr),
+          std::exchange(page.present[block & 63], 0)};
+}
+
+void* Column::new_storage(std::uint32_t count) {
+  if (type.tag) return nullptr;
+  return type.indirect ? tables.take(count) : pool.take();
+}
+
+void Column::free_storage(void* storage) noexcept {
+  if (type.indirect) {
+    tables.give(static_cast<void**>(storage));
+  } else if (!type.tag) {
+    pool.give(storage);
+  }
+}
+
+void Column::append_copy(Cell& cell, std::uint32_t slot, const void* value) {
+  void* const place = type.indirect ? pool.take() : value_in(cell.storage, cell.present, slot);
+  if (poisons) unpoison(place, type.size);
+  OnExit undo([&] { free_place(place); });
+  copy_value(type, place, value);
+  undo.cancel();
+  if (type.indirect) static_cast<void**>(cell.storage)[1 + count_bits(cell.present)] = place;
+  cell.present |= bit_at(slot);
+}
+
+void Column::destroy(Cell cell) noexcept {
+  for (const std::uint32_t slot : SetBits(is_simple() ? 0 : cell.present)) {
+    dispose(value_in(cell.storage, cell.present, slot));
+  }
+  free_storage(cell.storage);
+}
+
+void Column::grow_table(std::uint32_t block, std::uint32_t count) {
+  Page& page = page_of_block(block);
+  auto* const table = static_cast<void**>(page.values[block & 63]);
+  const std::uint32_t used = count_bits(page.present[block & 63]);
+  if (used + count <= Tables::capacity_of(table)) return;
+  void** const larger = tables.take(used + count);
+  std::copy_n(table + 1, used, larger + 1);
+  tables.give(table);
+  page.values[block & 63] = larger;
+  // A loop may hold the old table.
+  state.restructure();
+}
+
+void* Column::build(std::uint32_t index, const Part& part) {
+  void* const place = type.indirect ? pool.take() : value_at(index);
+  if (poisons) unpoison(place, type.size);
+  OnExit undo([&] { free_place(place); });
+  if (part.build != nullptr) part.build(place, 1, part.source);
+  undo.cancel();
+  return place;
+}
+
+void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const {
+  char* const array = static_cast<char*>(page_of_block(block).values[block & 63]);
+  while (slots != 0) {
+    const std::uint32_t first = lowest_bit(slots);
+    const Word rest = without_lowest_run(slots);
+    const std::uint32_t count = count_bits(slots & ~rest);
+    if (poisons) unpoison(array + first * type.size, count * type.size);
+    part.build(array + first * type.size, count, part.source);
+    slots = rest;
+  }
+}
+
+void Column::link(std::uint32_t index, void* value) noexcept {
+  Page& page = *pages[page_of(index)];
+  Word& present = page.present[cell_of(index)];
+  if (type.indirect) {
+    void** const entries = static_cast<void**>(page.values[cell_of(index)]) + 1;
+    void** const place = entries + count_bits(present & bits_below(index));
+    std::copy_backward(place, entries + count_bits(present), entries + count_bits(present) + 1);
+    *place = value;
+  }
+  present |= bit_at(index);
+  page.ledger.written[cell_of(index)] = true;
+}
+
+void* Column::unlink(std::uint32_t index) noexcept {
+  void* const value = value_at(index);
+  Page& page = *pages[page_of(index)];
+  Word& present = page.present[cell_of(index)];
+  if (type.indirect) {
+    void** const entries = static_cast<void**>(page.values[cell_of(index)]) + 1;
+    void** const place = entries + count_bits(present & bits_below(index));
+    std::copy(place + 1, entries + count_bits(present), place);
+  }
+  present &= ~bit_at(index);
+  page.ledger.written[cell_of(index)] = true;
+  if (present == 0) state.tidy_later(block_of(index));
+  for (Column* follower : followers) take_tag(*follower, block_of(index), bit_at(index));
+  return value;
+}
+
+void Column::dispose(void* value) noexcept {
+  if (type.destroy != nullptr) type.destroy(type, value);
+  free_place(value);
+}
+
+void Column::free_place(void* value) noexcept {
+  if (type.indirect) {
+    pool.give(value);
+  } else if (poisons) {
+    poison(value, type.size);
+  }
+}
+
+void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
+  for (Column* follower : column_of(column).followers) {
+    if (follower->type.lost_on_write) take_tag(*follower, block, slots);
+  }
+}
+
+void expose_block(ColumnHead& head, std::uint32_t block) noexcept {
+  const Column& column = column_of(head);
+  if (!column.poisons) return;
+  unpoison(column.page_of_block(block).values[block & 63], 64 * column.type.size);
+}
+
+}  // namespace inlay::detail

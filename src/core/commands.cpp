@@ -1,0 +1,69 @@
+#include <inlay/core/commands.hpp>
+#include <inlay/core/detail/erased.hpp>
+
+namespace inlay {
+
+Commands::Commands(World& world) noexcept
+    : storage_(detail::Internals::storage(world)), resets_(storage_->resets) {}
+
+void Commands::destroy(Entity entity) {
+  run([entity](World& world) { world.destroy(entity); });
+}
+
+void Commands::disable(Entity entity) {
+  run([entity](World& world) {
+    if (world.alive(entity)) world.disable(entity);
+  });
+}
+
+void Commands::enable(Entity entity) {
+  run([entity](World& world) {
+    if (world.alive(entity)) world.enable(entity);
+  });
+}
+
+void Commands::apply() {
+  detail::require_unlocked(*storage_, "apply");
+  ++applying_;
+  const detail::OnExit finish([this] {
+    --applying_;
+    discard();
+  });
+  discard_if_reset();
+  while (detail::Command* const command = queue_.pop()) {
+    command->finish(*command, storage_->owner);
+    discard_if_reset();
+  }
+}
+
+void Commands::discard() noexcept {
+  queue_.discard();
+  ++round_;
+  // A command that is running still needs its memory.
+  if (applying_ == 0) queue_.rewind();
+}
+
+std::size_t Commands::size() const noexcept {
+  return resets_ == storage_->resets ? queue_.size() : 0;
+}
+
+detail::CommandQueue& Commands::queue() {
+  discard_if_reset();
+  return queue_;
+}
+
+detail::CommandQueue& Commands::queue_in_round(std::uint64_t round) {
+  detail::CommandQueue& target = queue();
+  if (round != round_) {
+    detail::fail("then: the spawn has already been applied or discarded. Call then before apply.");
+  }
+  return target;
+}
+
+void Commands::discard_if_reset() noexcept {
+  if (resets_ == storage_->resets) return;
+  resets_ = storage_->resets;
+  discard();
+}
+
+}  // namespace inlay

@@ -1,0 +1,143 @@
+#include "core/destroy.hpp"
+
+#include "core/placement.hpp"
+#include "core/resources.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+INLAY_INLINE void mark_dead(State& state, std::uint32_t index) noexcept {
+  state.alive[block_of(index)] &= ~bit_at(index);
+  state.ledgers[page_of(index)].written[cell_of(index)] = true;
+  --state.size;
+  state.restructure();
+}
+
+/// Frees a dead entity's slot, and tidies its block, as soon as nothing holds them.
+INLAY_NOINLINE void free_slot_later(State& state, Entity entity) noexcept {
+  Block& block = state.blocks[block_of(entity.index())];
+  (entity.generation() == last_generation ? block.retired : block.held) |= bit_at(entity.index());
+  state.tidy_later(block_of(entity.index()));
+  state.sweep_if_due();
+}
+
+/// The entity is gone before any of its destructors runs, so they find a whole world.
+void erase_entity(State& state, Entity entity) {
+  const std::uint32_t index = entity.index();
+  const Block& block = state.blocks[block_of(index)];
+  make_room(state.loose, block.cell_count);
+  const Pin pin(state);
+  const std::size_t first = state.loose.size();
+  for (const Page* page : std::span(block.cells, block.cell_count)) {
+    if (has_bit(page->present[cell_of(index)], index)) {
+      state.loose.push_back({page->column, page->column->unlink(index)});
+    }
+  }
+  mark_dead(state, index);
+  free_slot_later(state, entity);
+  cancel_notices(state, entity, nullptr);
+  while (state.loose.size() > first) {
+    const Loose last = state.loose.back();
+    state.loose.pop_back();
+    last.column->dispose(last.value);
+  }
+}
+
+INLAY_NOINLINE bool destroy_slowly(State& state, Entity entity) {
+  if (is_leaving(state, entity, nullptr)) return false;
+  FirstFailure failure;
+  if (!state.observers.silenced) announce_destroy(state, entity, failure);
+  // Deleting an observer that disconnected itself runs the destructors of what it captured.
+  if (state.is_alive(entity)) erase_entity(state, entity);
+  failure.rethrow();
+  return true;
+}
+
+/// Calls `visit(entity)` for the living entities of the blocks that `wanted` accepts.
+template <class Wanted, class Visit>
+void visit_living(State& state, Wanted wanted, Visit visit) {
+  for (std::uint32_t block = 0; block < state.slots >> 6; ++block) {
+    if (!wanted(state.blocks[block])) continue;
+    for (const std::uint32_t slot : SetBits(state.alive[block])) {
+      if (has_bit(state.alive[block], slot)) visit(state.entity_at(block << 6 | slot));
+    }
+  }
+}
+
+bool has_destructors(const Block& block) noexcept {
+  for (const Page* page : std::span(block.cells, block.cell_count)) {
+    if (page->column->type.destroy != nullptr) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void destroy_contents(State& state) noexcept {
+  // A destructor may add more.
+  for (bool found = true; found;) {
+    found = false;
+    visit_living(state, has_destructors, [&](Entity entity) {
+      erase_entity(state, entity);
+      found = true;
+    });
+    found = found || remove_latest_resource(state);
+  }
+}
+
+}  // namespace detail
+
+bool World::destroy(Entity entity) {
+  using namespace detail;
+  State& state = state_of(*storage_);
+  if (!INLAY_LIKELY(state.is_alive(entity, state.writable_slots))) {
+    if (state.locked) fail_locked(state, "destroy");
+    return false;
+  }
+  const std::uint32_t index = entity.index();
+  Block& block = state.blocks[block_of(index)];
+  if (!INLAY_LIKELY((block.fussy_count | state.fussy_destroys) == 0)) {
+    return destroy_slowly(state, entity);
+  }
+
+  // Which cells hold the entity is hard to predict, so all are treated as if they did.
+  const Word others = ~bit_at(index);
+  bool needs_tidying = entity.generation() == last_generation;
+  for (Page* page : std::span(block.cells, block.cell_count)) {
+    needs_tidying |= (page->present[cell_of(index)] &= others) == 0;
+    page->ledger.written[cell_of(index)] = true;
+  }
+  mark_dead(state, index);
+  if (!INLAY_LIKELY(!needs_tidying && state.alive[block_of(index)] != 0 && !state.is_holding())) {
+    free_slot_later(state, entity);
+  } else if (std::exchange(block.closed, block.closed & others) == all_bits) {
+    note_block_has_room(*block.kind, block_of(index));
+  }
+  return true;
+}
+
+void World::clear() {
+  using namespace detail;
+  State& state = state_of(*storage_);
+  require_idle(state, "clear");
+  const OnExit discard_commands([&] { ++state.resets; });
+  // Observers may spawn, and what they spawn goes too, unless they never stop.
+  const std::size_t budget = 16 * state.size + 4096;
+  std::size_t destroyed = 0;
+  FirstFailure failure;
+  while (state.size > 0 && destroyed <= budget) {
+    visit_living(
+        state, [&](const Block&) { return destroyed <= budget; },
+        [&](Entity entity) {
+          failure.attempt([&] { state.owner->destroy(entity); });
+          ++destroyed;
+        });
+  }
+  failure.rethrow();
+  if (state.size > 0) {
+    fail("clear: observers keep spawning entities as others are destroyed. Disconnect them first.");
+  }
+}
+
+}  // namespace inlay

@@ -1,0 +1,121 @@
+#include "core/image.hpp"
+
+#include <inlay/core/snapshot.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace inlay {
+namespace detail {
+
+ImageType::ImageType(const TypeInfo& described, Column* source)
+    : type(described), column(source), offset(std::max(sizeof(BlockImage), described.align)) {
+  for (std::size_t power = 0; power < pools.size(); ++power) {
+    pools[power] = Pool(offset + (type.size << power), offset);
+  }
+}
+
+std::size_t ImageType::power_for(Word present) const noexcept {
+  if (column == nullptr) return 0;
+  if (type.bitwise && !type.indirect) return 6;
+  return static_cast<std::size_t>(std::bit_width(count_bits(present) - 1));
+}
+
+void ImageType::free(BlockImage* image, std::size_t power, std::uint32_t count) noexcept {
+  image->serial = 0;
+  if (type.destroy != nullptr) {
+    for (std::uint32_t i = 0; i < count; ++i) type.destroy(type, values(image) + i * type.size);
+  }
+  pools[power].give(image);
+}
+
+ImageStore::ImageStore() : table(type_info<SlotsImage>, nullptr) {}
+
+ImageStore::~ImageStore() {
+  while (spare != nullptr) delete std::exchange(spare, spare->next_spare);
+}
+
+ImageType& ImageStore::type_for(Column& column) {
+  if (column.image_type == nullptr) {
+    column.image_type = types.emplace_back(std::make_unique<ImageType>(column.type, &column)).get();
+  } else if (!column.image_type->type.has_code_of(column.type)) {
+    column.image_type->type.use_code_of(column.type);
+  }
+  return *column.image_type;
+}
+
+WorldImage* ImageStore::new_world() {
+  WorldImage* const image =
+      spare != nullptr ? std::exchange(spare, spare->next_spare) : new WorldImage;
+  image->references.store(1, std::memory_order_relaxed);
+  image->store = this;
+  references.fetch_add(1, std::memory_order_relaxed);
+  return image;
+}
+
+PageImage* ImageStore::new_page(std::uint32_t number) {
+  auto* const page = ::new (pages.take()) PageImage;
+  page->references = 1;
+  page->serial = ++serial;
+  page->occupied = 0;
+  page->number = number;
+  return page;
+}
+
+void release(PageImage& page, ImageType& type, ImageStore& store) noexcept {
+  if (--page.references != 0) return;
+  page.serial = 0;
+  if (type.type.bitwise && !type.type.indirect && !type.type.tag) {
+    Pool& pool = type.pools[type.power_for(all_bits)];
+    // Backwards, so that the next snapshot takes them in the order that it writes them.
+    for (std::uint32_t cell = 64; cell-- > 0;) {
+      if (has_bit(page.occupied, cell) && --page.blocks[cell]->references == 0) {
+        pool.give(page.blocks[cell]);
+      }
+    }
+  } else if (!type.type.tag) {
+    for (const std::uint32_t cell : SetBits(page.occupied)) {
+      if (--page.blocks[cell]->references != 0) continue;
+      const Word present = page.present[cell];
+      type.free(page.blocks[cell], type.power_for(present), count_bits(present));
+    }
+  }
+  store.pages.give(&page);
+}
+
+void release(WorldImage& image) noexcept {
+  if (image.references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  ImageStore& store = *image.store;
+  {
+    const std::lock_guard lock(store.mutex);
+    for (std::size_t i = image.columns.size(); i-- > 0;) {
+      const ColumnImage& column = image.columns[i];
+      for (std::size_t page = column.page_count; page-- > 0;) {
+        release(*image.pages[column.first_page + page], *column.type, store);
+      }
+      if (column.resource != nullptr && --column.resource->references == 0) {
+        column.type->free(column.resource, 0, 1);
+      }
+    }
+    image.columns.clear();
+    image.pages.clear();
+    image.next_spare = std::exchange(store.spare, &image);
+  }
+  release(store);
+}
+
+void release(ImageStore& store) noexcept {
+  if (store.references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete &store;
+}
+
+}  // namespace detail
+
+Snapshot::Snapshot(const Snapshot& other) noexcept : image_(other.image_) {
+  if (image_ != nullptr) image_->references.fetch_add(1, std::memory_order_relaxed);
+}
+
+Snapshot::~Snapshot() {
+  if (image_ != nullptr) release(*image_);
+}
+
+}  // namespace inlay

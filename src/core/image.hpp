@@ -1,0 +1,140 @@
+// What snapshots are made of. Images of blocks and pages never change once made, and are shared by
+// count. They come from the store of the world that made them, which lives as long as any does.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/column.hpp"
+
+namespace inlay::detail {
+
+/// The head of one block's values, or of a resource. A simple type keeps each value in its slot,
+/// and any other packs them in slot order.
+struct BlockImage {
+  std::size_t references;
+  /// For a resource's weak reference. Zero once the image is freed.
+  std::uint64_t serial;
+};
+
+struct PageImage {
+  std::size_t references;
+  /// For a Ledger's weak reference. Zero once the image is freed.
+  std::uint64_t serial;
+  /// The cells for which `present` and `blocks` are set.
+  Word occupied;
+  std::uint32_t number;
+  Word present[64];
+  /// Null for a tag.
+  BlockImage* blocks[64];
+};
+
+/// A block of the entity table. Its presence word is the alive bits.
+struct SlotsImage {
+  static constexpr std::uint32_t no_kind = ~std::uint32_t{0};
+
+  std::uint32_t generations[64];
+  std::uint32_t kind;
+};
+
+}  // namespace inlay::detail
+
+template <>
+struct inlay::Traits<inlay::detail::SlotsImage> {
+  static constexpr bool indirect = false;
+};
+
+namespace inlay::detail {
+
+/// One type's block images.
+struct ImageType {
+  ImageType(const TypeInfo& described, Column* source);
+
+  /// The power of two of the values that the image of a block with these has room for.
+  [[nodiscard]] std::size_t power_for(Word present) const noexcept;
+
+  BlockImage* take(std::size_t power) { return ::new (pools[power].take()) BlockImage{1, 0}; }
+
+  /// Destroys the first `count` values, and frees the image.
+  void free(BlockImage* image, std::size_t power, std::uint32_t count) noexcept;
+
+  [[nodiscard]] char* values(BlockImage* image) const noexcept {
+    return reinterpret_cast<char*>(image) + offset;
+  }
+
+  OwnedType type;
+  /// In the store's own world. Null for the entity table.
+  Column* column;
+  std::size_t offset;
+  std::array<Pool, 7> pools;
+};
+
+struct ColumnImage {
+  ImageType* type = nullptr;
+  /// Its part of WorldImage::pages, in order.
+  std::size_t first_page = 0;
+  std::size_t page_count = 0;
+  BlockImage* resource = nullptr;
+  std::uint64_t resource_order = 0;
+};
+
+struct WorldImage {
+  std::atomic<std::size_t> references{1};
+  struct ImageStore* store = nullptr;
+  /// The entity table comes first.
+  std::vector<ColumnImage> columns;
+  std::vector<PageImage*> pages;
+  WorldImage* next_spare = nullptr;
+};
+
+struct ImageStore {
+  ImageStore();
+  ImageStore(const ImageStore&) = delete;
+  ImageStore& operator=(const ImageStore&) = delete;
+  ~ImageStore();
+
+  ImageType& type_for(Column& column);
+  WorldImage* new_world();
+  PageImage* new_page(std::uint32_t number);
+
+  /// One for the world and one for each WorldImage.
+  std::atomic<std::size_t> references{1};
+  /// Guards all below, and the counts of pages and blocks. A value's destructor may drop a
+  /// snapshot.
+  std::recursive_mutex mutex;
+  std::uint64_t serial = 0;
+  Pool pages{sizeof(PageImage), 64};
+  ImageType table;
+  std::vector<std::unique_ptr<ImageType>> types;
+  /// By KindRecord::id, for a restore into another world.
+  std::vector<std::vector<const ImageType*>> kinds;
+  WorldImage* spare = nullptr;
+};
+
+/// The copy that a ledger was last equal to, if that still exists. The caller holds the mutex.
+template <class AnyLedger>
+auto* base_of(const AnyLedger& ledger) noexcept {
+  return ledger.image != nullptr && ledger.image->serial == ledger.image_serial ? ledger.image
+                                                                                : nullptr;
+}
+
+template <class AnyLedger, class Image>
+void set_base(AnyLedger& ledger, Image* image) noexcept {
+  ledger.image = image;
+  ledger.image_serial = image != nullptr ? image->serial : 0;
+  ledger.image_version = ledger.version;
+}
+
+/// A resource this small is copied every time, so a write through a kept reference needs no touch.
+inline bool is_always_copied(const TypeInfo& type) noexcept {
+  return type.bitwise && type.size <= 256;
+}
+
+void release(PageImage& page, ImageType& type, ImageStore& store) noexcept;
+void release(WorldImage& image) noexcept;
+void release(ImageStore& store) noexcept;
+
+}  // namespace inlay::detail

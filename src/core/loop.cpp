@@ -1,0 +1,255 @@
+// Finds the blocks that match a query.
+
+#include <algorithm>
+
+#include "core/messages.hpp"
+#include "core/state.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// From this many candidate cells on, it is quicker to combine all 64 words of a page.
+constexpr std::uint32_t dense_page = 24;
+
+INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
+  const Storage& storage = *selection.storage;
+  for (const TermInfo& term : selection.terms) {
+    const TypeInfo& type = *term.type;
+    const auto& entry = storage.column_cache[type.name_hash % column_cache_size];
+    *columns++ = entry.key == cache_key(type.anchor, type.layout_hash)
+                     ? entry.value
+                     : &find_column(storage, type);
+  }
+}
+
+void check_access(const Selection& selection) {
+  const State& state = state_of(*selection.storage);
+  if (state.lock == Lock::gone) fail_locked(state, "query");
+  if (selection.grant != nullptr || state.lock == Lock::moved) return;
+  for (const TermInfo& term : selection.terms) {
+    if (term.writes) fail_locked(state, "each", term.type);
+  }
+}
+
+/// Combines the terms of one query, a level at a time: groups of pages, pages, and blocks.
+class Matcher {
+ public:
+  INLAY_INLINE Matcher(const Selection& selection, ColumnHead* const* columns) noexcept
+      : storage_(*selection.storage), terms_(selection.terms), columns_(columns) {}
+
+  /// Calls `visit(page, cells)` for each page in which every required term has some of `cells`.
+  template <class Visit>
+  INLAY_INLINE void each_page(Visit visit) const {
+    const std::uint32_t page_count = storage_.slots >> 12;
+    for (std::uint32_t first = 0; first < page_count; first += 64) {
+      const Word existing = page_count - first >= 64 ? all_bits : bits_below(page_count);
+      const Word pages =
+          existing & all_required([&](const BlockSet& set) { return set.in_group(first >> 6); });
+      for (const std::uint32_t offset : SetBits(pages)) {
+        const std::uint32_t page = first | offset;
+        const Word cells = all_required([&](const BlockSet& set) { return set.in_page(page); });
+        if (cells != 0) visit(page, cells);
+      }
+    }
+  }
+
+  /// Writes a mask for each of the cells that it returns, which include `cells`.
+  INLAY_INLINE Word write_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
+    if (count_bits(cells) >= dense_page) {
+      write_all_masks(page, masks);
+      return all_bits;
+    }
+    for (const std::uint32_t cell : SetBits(cells)) *masks++ = mask_of(page << 6 | cell);
+    return cells;
+  }
+
+  [[nodiscard]] INLAY_INLINE Word mask_of(std::uint32_t block) const noexcept {
+    Word mask = storage_.alive[block];
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      if (terms_[i].role == Role::required) mask &= presence(*columns_[i], block);
+      if (terms_[i].role == Role::excluded) mask &= ~presence(*columns_[i], block);
+    }
+    return mask;
+  }
+
+ private:
+  template <class Read>
+  INLAY_INLINE Word all_required(Read read) const noexcept {
+    Word word = all_bits;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      if (terms_[i].role == Role::required) word &= read(column_of(*columns_[i]).blocks);
+    }
+    return word;
+  }
+
+  void write_all_masks(std::uint32_t page, Word* __restrict masks) const noexcept {
+    bool started = false;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      if (terms_[i].role != Role::required) continue;
+      const Word* const present = columns_[i]->pages[page]->present;
+      if (std::exchange(started, true)) {
+        for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= present[cell];
+      } else {
+        std::copy_n(present, 64, masks);
+      }
+    }
+    if (!started) std::copy_n(storage_.alive + (page << 6), 64, masks);
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      const Column& column = column_of(*columns_[i]);
+      if (terms_[i].role != Role::excluded || column.blocks.in_page(page) == 0) continue;
+      const Word* const present = column.pages[page]->present;
+      for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= ~present[cell];
+    }
+  }
+
+  const Storage& storage_;
+  std::span<const TermInfo> terms_;
+  ColumnHead* const* columns_;
+};
+
+/// Calls `visit(block, mask)` for the matches in order, and with some masks of zero.
+template <class Visit>
+void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit) {
+  if (selection.storage->owner == nullptr) fail_locked(*selection.storage, "query");
+  resolve(selection, columns);
+  const Matcher matcher(selection, columns);
+  matcher.each_page([&](std::uint32_t page, Word cells) {
+    Word masks[64];
+    const Word* mask = masks;
+    for (const std::uint32_t cell : SetBits(matcher.write_masks(page, cells, masks))) {
+      visit(page << 6 | cell, *mask++);
+    }
+  });
+}
+
+std::vector<Word>* borrow_list(State& state) {
+  for (auto& spare : state.spare_lists) {
+    if (spare.load(std::memory_order_relaxed) == nullptr) continue;
+    if (auto* const list = spare.exchange(nullptr, std::memory_order_acquire)) return list;
+  }
+  return new std::vector<Word>;
+}
+
+void return_list(State& state, std::vector<Word>* list) noexcept {
+  for (auto& spare : state.spare_lists) {
+    std::vector<Word>* none = nullptr;
+    if (spare.compare_exchange_strong(none, list, std::memory_order_release)) return;
+  }
+  delete list;
+}
+
+std::string terms_text(const Selection& selection) {
+  std::string text;
+  for (const TermInfo& term : selection.terms) {
+    const bool excluded = term.role == Role::excluded;
+    if (term.role == Role::optional || (excluded && same_type(*term.type, type_info<Disabled>))) {
+      continue;
+    }
+    text.append(text.empty() ? "" : ", ").append(excluded ? "Without<" : "");
+    text.append(term.type->name).append(excluded ? ">" : "");
+  }
+  return "query<" + text + ">";
+}
+
+}  // namespace
+
+Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
+  State& state = state_of(*selection.storage);
+  if (!INLAY_LIKELY(!state.locked)) check_access(selection);
+  resolve(selection, columns);
+  selection_ = selection;
+  began_ = state.structure;
+  // The world of a system's query is locked, so there is nothing to hold.
+  if (selection.grant == nullptr) state.loops.fetch_add(1, std::memory_order_relaxed);
+
+  const Matcher matcher(selection, columns);
+  matcher.each_page([&](std::uint32_t page, Word cells) {
+    const std::uint32_t count = count_bits(cells);
+    Word* const entry = extend(2 + (count >= dense_page ? 64 : count));
+    entry[0] = page;
+    entry[1] = matcher.write_masks(page, cells, entry + 2);
+  });
+}
+
+Loop::Loop(Loop&& other) noexcept { *this = std::move(other); }
+
+Loop& Loop::operator=(Loop&& other) noexcept {
+  if (this == &other) return *this;
+  finish();
+  selection_ = std::exchange(other.selection_, {});
+  began_ = other.began_;
+  size_ = std::exchange(other.size_, 0);
+  spill_ = std::exchange(other.spill_, nullptr);
+  if (spill_ != nullptr) {
+    list_ = std::exchange(other.list_, other.inline_list_);
+  } else {
+    std::copy_n(other.inline_list_, size_, inline_list_);
+  }
+  return *this;
+}
+
+void Loop::finish() noexcept {
+  if (selection_.storage == nullptr) return;
+  State& state = state_of(*std::exchange(selection_.storage, nullptr));
+  if (spill_ != nullptr) return_list(state, std::exchange(spill_, nullptr));
+  list_ = inline_list_;
+  size_ = 0;
+  if (selection_.grant != nullptr) return;
+  state.loops.fetch_sub(1, std::memory_order_relaxed);
+  state.sweep_if_due();
+}
+
+Word* Loop::extend(std::size_t words) {
+  const std::size_t size = size_ + words;
+  if (size > (spill_ != nullptr ? spill_->size() : inline_words)) {
+    const bool was_inline = spill_ == nullptr;
+    if (was_inline) spill_ = borrow_list(state_of(*selection_.storage));
+    if (size > spill_->size()) spill_->resize(2 * size);
+    if (was_inline) std::copy_n(inline_list_, size_, spill_->data());
+    list_ = spill_->data();
+  }
+  return list_ + std::exchange(size_, size);
+}
+
+Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns) const {
+  if (mask == 0) return 0;
+  const Storage& storage = *selection_.storage;
+  // A type that the world had not met may have arrived since.
+  const ColumnHead* const nothing = state_of(storage).nothing.get();
+  for (std::size_t i = 0; i < selection_.terms.size(); ++i) {
+    if (columns[i] == nothing) columns[i] = &find_column(storage, *selection_.terms[i].type);
+  }
+  return mask & Matcher(selection_, columns).mask_of(block);
+}
+
+std::size_t count_matches(const Selection& selection, ColumnHead** columns) {
+  std::size_t count = 0;
+  visit_matches(selection, columns, [&](std::uint32_t, Word mask) { count += count_bits(mask); });
+  return count;
+}
+
+std::vector<Entity> list_matches(const Selection& selection, ColumnHead** columns) {
+  std::vector<Entity> entities;
+  entities.reserve(count_matches(selection, columns));
+  visit_matches(selection, columns, [&](std::uint32_t block, Word mask) {
+    for (const std::uint32_t slot : SetBits(mask)) {
+      entities.push_back(selection.storage->entity_at(block << 6 | slot));
+    }
+  });
+  return entities;
+}
+
+Entity single_match(const Selection& selection, ColumnHead** columns) {
+  std::size_t count = 0;
+  std::uint32_t index = 0;
+  visit_matches(selection, columns, [&](std::uint32_t block, Word mask) {
+    if (mask != 0) index = block << 6 | lowest_bit(mask);
+    count += count_bits(mask);
+  });
+  if (count == 1) return selection.storage->entity_at(index);
+  fail("single: " +
+       (count == 0 ? "no entity matches " : std::to_string(count) + " entities match ") +
+       terms_text(selection) + ". Use each or entities unless there is exactly one.");
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,173 @@
+#include "core/messages.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/state.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+std::string why_dead(const Storage& storage, Entity entity) {
+  if (!entity) return "the handle is null";
+  const std::string name = "entity " + to_string(entity);
+  if (entity.index() < storage.slots && entity.generation() != 0 &&
+      entity.generation() <= storage.generations[entity.index()]) {
+    return name + " is dead";
+  }
+  return name + " is not alive: it is from another world, or from before a restore";
+}
+
+std::string list_components(const Storage& storage, Entity entity) {
+  constexpr std::size_t most_shown = 12;
+  std::vector<std::string_view> names;
+  for (const ColumnHead* column : columns_on(storage, entity)) {
+    const std::string_view name = type_of(*column).name;
+    if (!name.starts_with("inlay::detail::")) names.push_back(name);
+  }
+  if (names.empty()) return "no components";
+  std::ranges::sort(names);
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), most_shown); ++i) {
+    text.append(i == 0 ? "" : ", ").append(names[i]);
+  }
+  if (names.size() > most_shown) {
+    text += " and " + std::to_string(names.size() - most_shown) + " more";
+  }
+  return text;
+}
+
+std::string layout_text(const TypeInfo& type) {
+  std::string text = std::to_string(type.size) + " bytes aligned to " + std::to_string(type.align);
+  if (type.indirect) text += ", indirect";
+  if (type.transient) text += ", transient";
+  if (type.aliased) text += ", aliased";
+  if (!type.copyable && !type.transient) text += ", not copyable";
+  if (!type.bitwise) text += ", not trivial";
+  return text;
+}
+
+const char* why_locked(Lock lock) noexcept {
+  switch (lock) {
+    case Lock::systems:
+      return "systems are running, and may change only what their parameters declare. Use "
+             "Commands&, or take World& to run alone.";
+    case Lock::guards:
+      return "the world is shared between threads through entity locks. Use a guard, or end the "
+             "EntityLocks first.";
+    case Lock::copying:
+      return "a snapshot or a restore is copying values, and a copy constructor may not change "
+             "the world.";
+    case Lock::moved:
+      return "this world has been moved from. Use the one that it was moved to.";
+    default:
+      return "the world has been destroyed.";
+  }
+}
+
+}  // namespace
+
+void fail(const std::string& message) {
+#if INLAY_EXCEPTIONS
+  throw Error(message);
+#else
+  std::fprintf(stderr, "inlay: %s\n", message.c_str());
+  std::abort();
+#endif
+}
+
+std::string call_text(const char* call, const TypeInfo& type) {
+  return std::string(call).append("<").append(type.name).append(">");
+}
+
+std::string describe_entity(const Storage& storage, Entity entity) {
+  constexpr std::size_t longest_name = 60;
+  std::string text = "entity " + to_string(entity);
+  const std::string_view name = name_of(storage, entity);
+  if (name.empty()) return text;
+  text.append(" \"").append(name.substr(0, longest_name));
+  return text.append(name.size() > longest_name ? "...\"" : "\"");
+}
+
+void fail_dead(const Storage& storage, Entity entity, const std::string& call) {
+  fail(call + ": " + why_dead(storage, entity) + ". Check world.alive first.");
+}
+
+void fail_absent(const Storage& storage, Entity entity, const TypeInfo& type, const char* call,
+                 const char* alternative) {
+  std::string text = call_text(call, type) + ": ";
+  if (!storage.is_alive(entity)) {
+    fail(text + why_dead(storage, entity) + ". Use " + alternative + " if it may be gone.");
+  }
+  text.append(describe_entity(storage, entity)).append(" has no ").append(type.name);
+  fail(text + "; it has " + list_components(storage, entity) + ". Use " + alternative +
+       " if it may be absent.");
+}
+
+void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type, const char* call,
+                 const char* alternative) {
+  const Storage& storage = *selection.storage;
+  if (holds(storage, find_column(storage, type), entity)) {
+    for (const TermInfo& term : selection.terms) {
+      const bool has = has_value(find_column(storage, *term.type), entity.index());
+      if (term.role == Role::optional || has == (term.role == Role::required)) continue;
+      fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
+           " does not match the query, because it has " + (has ? "" : "no ") +
+           std::string(term.type->name) + ". Use " + alternative + " if it may not match.");
+    }
+  }
+  fail_absent(storage, entity, type, call, alternative);
+}
+
+void fail_removed_by_observer(const Storage& storage, Entity entity, const TypeInfo& type) {
+  fail(call_text("emplace", type) + ": an on_add observer removed the value from " +
+       describe_entity(storage, entity) + ", so there is no reference to return. Use set.");
+}
+
+void fail_no_resource(const Storage&, const TypeInfo& type, const char* call) {
+  fail(call_text(call, type) + ": the world has no " + std::string(type.name) +
+       " resource. Add it with set_resource, or use try_resource if it may be absent.");
+}
+
+void fail_layout(const TypeInfo& known, const TypeInfo& given) {
+  fail("the type " + std::string(given.name) + " has two layouts: " + layout_text(known) +
+       " in the world, and " + layout_text(given) +
+       " here. Build the host and its plugins from the same definition, and specialise Traits "
+       "before the type's first use.");
+}
+
+void fail_locked(const Storage& storage, const char* call, const TypeInfo* type) {
+  fail((type != nullptr ? call_text(call, *type) : call) + ": " +
+       why_locked(state_of(storage).lock));
+}
+
+void require_unlocked(const Storage& storage, const char* call) {
+  if (storage.locked) fail_locked(storage, call);
+}
+
+const char* what_is_running(const Storage& storage) noexcept {
+  const State& state = state_of(storage);
+  if (state.schedules != 0) return "a system";
+  if (state.observers.depth != 0) return "an observer";
+  if (state.loops.load(std::memory_order_relaxed) != 0) return "a loop";
+  return state.pins != 0 ? "a component's constructor or destructor" : nullptr;
+}
+
+void require_idle(const Storage& storage, const char* call) {
+  if (const char* running = what_is_running(storage)) {
+    fail(std::string(call) + ": this cannot be done inside " + running +
+         ". Do it after that has ended.");
+  }
+  require_unlocked(storage, call);
+}
+
+}  // namespace detail
+
+void World::fail_has_resource(const detail::TypeInfo& type) {
+  detail::fail(detail::call_text("emplace_resource", type) + ": the world already has a " +
+               std::string(type.name) + " resource. Use set_resource to replace it.");
+}
+
+}  // namespace inlay

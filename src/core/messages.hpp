@@ -1,0 +1,19 @@
+// The words of errors. Each names the call, the entity, the type and the likely fix.
+#pragma once
+
+#include <inlay/core/detail/storage.hpp>
+
+#include <string>
+
+namespace inlay::detail {
+
+/// `get<Health>`.
+std::string call_text(const char* call, const TypeInfo& type);
+
+/// "a loop", "an observer" and so on, or null if the world is idle.
+const char* what_is_running(const Storage& storage) noexcept;
+
+[[noreturn]] void fail_dead(const Storage& storage, Entity entity, const std::string& call);
+[[noreturn]] void fail_layout(const TypeInfo& known, const TypeInfo& given);
+
+}  // namespace inlay::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <inlay/core/detail/erased.hpp>
+
+#include <array>
+#include <mutex>
+#include <set>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace inlay::detail {
+
+std::string_view name_of(const Storage& storage, Entity entity) noexcept;
+
+/// Finds entities by name. It catches up with the names' versions when asked, so naming, destroying
+/// and restoring pay nothing for it.
+class NameIndex {
+ public:
+  Entity find(const Storage& storage, std::string_view name);
+
+ private:
+  /// By slot: the hash that `entries_` lists it under, or zero.
+  using Hashes = std::array<std::size_t, 64>;
+
+  void refresh(const ColumnHead& names, std::uint32_t block);
+
+  std::mutex mutex_;
+  Bookmark bookmark_;
+  std::vector<std::uint32_t> changed_;
+  std::unordered_map<std::uint32_t, Hashes> blocks_;
+  /// A name's hash, and an index.
+  std::set<std::pair<std::size_t, std::uint32_t>> entries_;
+};
+
+}  // namespace inlay::detail

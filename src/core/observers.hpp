@@ -1,0 +1,97 @@
+// Running observers. Each change in progress leaves a notice that says which of its observers have
+// run, so that none runs twice or is missed, whatever they do to the world.
+#pragma once
+
+#include <inlay/core/world.hpp>
+
+#include <exception>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/column.hpp"
+
+namespace inlay::detail {
+
+struct Listener {
+  /// Counts from 1, in the order registered.
+  std::uint64_t order = 0;
+  Function<void(World&, Entity)> callback;
+  Listeners* list = nullptr;
+  Column* column = nullptr;
+  bool connected = true;
+};
+
+struct Notice {
+  Entity entity;
+  /// Null for a spawn, a destroy or a reset.
+  Column* column = nullptr;
+  Occasion occasion{};
+  /// The observers that are left have orders above `passed`, up to `newest`.
+  std::uint64_t passed = 0;
+  std::uint64_t newest = 0;
+  /// Its value or entity has gone.
+  bool cancelled = false;
+};
+
+struct Observers {
+  /// In the order registered.
+  std::vector<std::unique_ptr<Listener>> all;
+  Listeners on_spawn;
+  Listeners on_destroy;
+  Listeners on_reset;
+  std::uint64_t registered = 0;
+  std::vector<Notice> notices;
+  /// How many calls are running observers. Disconnected ones are deleted when it is zero.
+  std::uint32_t depth = 0;
+  bool has_disconnected = false;
+  /// The world is being destroyed.
+  bool silenced = false;
+};
+
+/// Keeps the first exception of several steps, so that the others still run.
+class FirstFailure {
+ public:
+  template <class Step>
+  void attempt(Step step) noexcept {
+#if INLAY_EXCEPTIONS
+    try {
+      step();
+    } catch (...) {
+      if (!exception_) exception_ = std::current_exception();
+    }
+#else
+    step();
+#endif
+  }
+
+  explicit operator bool() const noexcept { return static_cast<bool>(exception_); }
+
+  void rethrow() const {
+    if (exception_) std::rethrow_exception(exception_);
+  }
+
+ private:
+  std::exception_ptr exception_;
+};
+
+void announce_spawns(State& state, std::span<ColumnHead* const> columns,
+                     std::span<const Entity> born);
+void announce_add(State& state, Entity entity, Column& column);
+void announce_reset(State& state);
+
+/// Whether a removal, or with no column a destroy, has begun to run its observers.
+bool is_leaving(const State& state, Entity entity, const Column* column) noexcept;
+
+/// Runs what is left of a value's on_remove observers. Returns whether the value is still there.
+bool announce_remove(State& state, Entity entity, Column& column, FirstFailure& failure);
+
+/// Runs on_destroy and, for all that the entity has or gains meanwhile, on_remove.
+void announce_destroy(State& state, Entity entity, FirstFailure& failure);
+
+/// Stops the observers of a value that is going or, with no column, of a whole entity.
+void cancel_notices(State& state, Entity entity, Column* column) noexcept;
+
+void disconnect_all(State& state) noexcept;
+
+}  // namespace inlay::detail

@@ -1,0 +1,32 @@
+// Which slot a spawn takes. While nothing is held, all of this follows from the alive bits, the
+// generations and the blocks' kinds, so a restored world places entities as the original did.
+#pragma once
+
+#include "core/state.hpp"
+
+namespace inlay::detail {
+
+/// The kind of these columns, leaving out those that kinds ignore.
+KindRecord& kind_of(State& state, std::span<ColumnHead* const> columns);
+
+/// Closes the lowest free slots, at most `count`, of the kind's first block with room.
+Claim claim_slots(State& state, Plan& plan, std::size_t count);
+
+/// Files a block under its kind or among the empty ones, after a change to its closed slots.
+void settle_block(State& state, std::uint32_t block) noexcept;
+
+/// Gives a block other contents. Nothing is held.
+void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word alive,
+                     const std::uint32_t* generations) noexcept;
+
+/// Allocates all that the spawns promised by every plan will need.
+void keep_promises(State& state);
+
+void close_empty_cells(State& state, std::uint32_t block) noexcept;
+
+inline void note_block_has_room(KindRecord& kind, std::uint32_t block) noexcept {
+  kind.with_room.insert(block);
+  if (block < kind.first_with_room) kind.first_with_room = block;
+}
+
+}  // namespace inlay::detail

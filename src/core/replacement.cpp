@@ -1,0 +1,36 @@
+#include "core/replacement.hpp"
+
+namespace inlay::detail {
+
+void Orphans::find(std::uint32_t block, Word alive, const std::uint32_t* generations) {
+  const Block& record = state_.blocks[block];
+  for (const Page* page : std::span(record.cells, record.cell_count)) {
+    if (!page->column->type.transient) continue;
+    for (const std::uint32_t slot : SetBits(page->present[block & 63])) {
+      const std::uint32_t index = block << 6 | slot;
+      if (has_bit(alive, slot) && generations[slot] == state_.generations[index]) continue;
+      orphans_.push_back({page->column, index, nullptr});
+    }
+  }
+}
+
+void Orphans::unlink() noexcept {
+  for (Orphan& orphan : orphans_) orphan.value = orphan.column->unlink(orphan.index);
+}
+
+void Orphans::dispose() noexcept {
+  for (const Orphan& orphan : orphans_) {
+    const Work work(state_, *orphan.column, orphan.index);
+    orphan.column->dispose(orphan.value);
+  }
+}
+
+void note_replaced(Column& column, std::uint32_t block) noexcept {
+  for (Column* follower : column.followers) {
+    if (!follower->type.transient || !follower->blocks.contains(block)) continue;
+    const Word kept = follower->type.lost_on_write ? 0 : presence(column, block);
+    follower->page_of_block(block).present[block & 63] &= kept;
+  }
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,68 @@
+// What restore and adopt share. Both first do all that can fail, then change the world in one go,
+// and destroy the old values last.
+#pragma once
+
+#include "core/image.hpp"
+#include "core/state.hpp"
+
+namespace inlay::detail {
+
+/// A cell that is not attached, and the column whose pools it came from.
+struct LooseCell {
+  Column* column = nullptr;
+  std::uint32_t block = 0;
+  Cell cell;
+};
+
+/// Cells of one page that must become those of `image`, which may be null.
+struct PageChange {
+  /// Null for the entity table.
+  Column* column = nullptr;
+  const ImageType* type = nullptr;
+  PageImage* image = nullptr;
+  std::uint32_t number = 0;
+  Word cells = 0;
+};
+
+struct ResourceChange {
+  Column* column = nullptr;
+  const ColumnImage* image = nullptr;
+  /// The new value until the world takes it, and the old one after. Null if copied in place.
+  void* value = nullptr;
+};
+
+struct RestoreLists {
+  std::vector<const ColumnImage*> image_by_column;
+  std::vector<KindRecord*> kinds;
+  std::vector<PageChange> pages;
+  std::vector<ResourceChange> resources;
+  /// The new cells until the world takes them, and the old ones after.
+  std::vector<LooseCell> cells;
+};
+
+/// Transient values whose handles will not be alive afterwards.
+class Orphans {
+ public:
+  explicit Orphans(State& state) noexcept : state_(state) {}
+
+  /// Notes those of a block that is about to get these slots.
+  void find(std::uint32_t block, Word alive, const std::uint32_t* generations);
+  void unlink() noexcept;
+  /// The caller holds a Pin.
+  void dispose() noexcept;
+
+ private:
+  struct Orphan {
+    Column* column;
+    std::uint32_t index;
+    void* value;
+  };
+
+  State& state_;
+  std::vector<Orphan> orphans_;
+};
+
+/// Tells the trackers of a column, which are transient, that a cell has been given other contents.
+void note_replaced(Column& column, std::uint32_t block) noexcept;
+
+}  // namespace inlay::detail

@@ -1,0 +1,62 @@
+// Pays ahead for the spawns that World::reserve has promised.
+
+#include <algorithm>
+
+#include "core/placement.hpp"
+
+namespace inlay::detail {
+namespace {
+
+void append_members(const State& state, const BlockSet& set, std::vector<std::uint32_t>& blocks) {
+  for (std::uint32_t page = 0; page < state.page_count(); ++page) {
+    for (const std::uint32_t cell : SetBits(set.in_page(page))) blocks.push_back(page << 6 | cell);
+  }
+}
+
+/// The `count` blocks that new kinds will take first.
+std::vector<std::uint32_t> next_empty_blocks(State& state, std::size_t count) {
+  std::vector<std::uint32_t> blocks;
+  append_members(state, state.empty_blocks, blocks);
+  if (blocks.size() < count) {
+    state.grow_to(state.page_count() + (count - blocks.size() + 63) / 64);
+    blocks.clear();
+    append_members(state, state.empty_blocks, blocks);
+  }
+  blocks.resize(count);
+  return blocks;
+}
+
+}  // namespace
+
+void keep_promises(State& state) {
+  std::size_t promised = 0;
+  for (const auto& [hash, plan] : state.plans) promised += plan.promised_blocks;
+  const std::vector<std::uint32_t> empty = next_empty_blocks(state, promised);
+
+  std::unordered_map<Column*, std::size_t> cells_needed;
+  std::size_t most_columns = 0;
+  for (const auto& [hash, plan] : state.plans) {
+    if (plan.promised_blocks == 0) continue;
+    // Which plan gets which empty block depends on the order of the spawns.
+    std::vector<std::uint32_t> blocks = empty;
+    append_members(state, plan.kind->with_room, blocks);
+    const auto width = static_cast<std::uint32_t>(plan.columns.size());
+    most_columns = std::max(most_columns, plan.columns.size());
+    for (const std::uint32_t block : blocks) {
+      state.reserve_cells(state.blocks[block], state.blocks[block].cell_count + width);
+      for (ColumnHead* head : plan.columns) column_of(*head).ensure_page(block >> 6);
+    }
+    for (ColumnHead* head : plan.columns) {
+      cells_needed[&column_of(*head)] += plan.promised_blocks + blocks.size() - empty.size();
+    }
+  }
+
+  for (const auto& [column, cells] : cells_needed) {
+    if (!column->type.tag) column->pool.reserve(column->type.indirect ? 64 * cells : cells);
+    column->tables.reserve(cells);
+  }
+  make_room(state.claims, 1);
+  make_room(state.loose, most_columns);
+}
+
+}  // namespace inlay::detail

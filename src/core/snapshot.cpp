@@ -1,0 +1,198 @@
+#include <algorithm>
+#include <cstring>
+
+#include "core/checks.hpp"
+#include "core/image.hpp"
+#include "core/versions.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+[[noreturn]] void fail_uncopyable(const Column& column, const std::string& owner) {
+  const std::string name(column.type.name);
+  fail("snapshot: " + owner + " has a " + name + ", which cannot be copied. Make it copyable, or " +
+       "set Traits<" + name + ">::transient to leave it out.");
+}
+
+void require_copyable(const State& state, const Column& column) {
+  if (column.type.copyable || column.type.transient) return;
+  if (column.resource != nullptr) fail_uncopyable(column, "the world, as a resource,");
+  const std::uint32_t block = column.blocks.lowest();
+  if (block == no_block) return;
+  const Entity entity = state.entity_at(block << 6 | lowest_bit(presence(column, block)));
+  fail_uncopyable(column, describe_entity(state, entity));
+}
+
+/// Fills a WorldImage, which is whole enough to be released at any point.
+class Capture {
+ public:
+  Capture(State& state, WorldImage& image) noexcept
+      : state_(state), store_(*image.store), image_(image) {}
+
+  void add_kinds() {
+    while (store_.kinds.size() < state_.kinds.size()) {
+      std::vector<const ImageType*> types;
+      for (Column* column : state_.kinds[store_.kinds.size()]->columns) {
+        types.push_back(&store_.type_for(*column));
+      }
+      store_.kinds.push_back(std::move(types));
+    }
+  }
+
+  void add_entities() {
+    begin_column(store_.table);
+    for (std::uint32_t number = 0; number < state_.page_count(); ++number) {
+      Ledger& ledger = state_.ledgers[number];
+      seal(state_, ledger);
+      if (ledger.version == 0) continue;
+      add_page(ledger, number, [&](PageImage& page, Word cells) {
+        for (const std::uint32_t cell : SetBits(cells)) {
+          if (ledger.versions[cell] != 0) copy_slots(page, cell);
+        }
+      });
+    }
+  }
+
+  void add(Column& column) {
+    if (column.type.transient || (column.open_cells == 0 && column.resource == nullptr)) return;
+    ImageType& type = store_.type_for(column);
+    begin_column(type);
+    for (std::uint32_t number = 0; column.open_cells != 0 && number < state_.page_count();
+         ++number) {
+      const Word open = column.blocks.in_page(number);
+      if (open == 0) continue;
+      Page& live = *column.pages[number];
+      seal(column, live);
+      add_page(live.ledger, number,
+               [&](PageImage& page, Word cells) { copy_cells(type, live, page, cells & open); });
+    }
+    if (column.resource != nullptr) add_resource(column, type);
+  }
+
+ private:
+  void begin_column(ImageType& type) {
+    image_.columns.push_back({.type = &type, .first_page = image_.pages.size()});
+    make_room(image_.pages, state_.page_count());
+  }
+
+  /// Shares what has not changed since the ledger's base, and has `copy(page, cells)` do the rest.
+  template <class Copy>
+  void add_page(Ledger& ledger, std::uint32_t number, Copy copy) {
+    PageImage* const base = base_of(ledger);
+    const Word changed = base != nullptr ? changed_since(ledger, ledger.image_version) : all_bits;
+    PageImage* const page = changed == 0 ? base : store_.new_page(number);
+    image_.pages.push_back(page);
+    ++image_.columns.back().page_count;
+    if (changed == 0) {
+      ++page->references;
+      return;
+    }
+    if (const Word kept = base != nullptr ? base->occupied & ~changed : 0; kept != 0) {
+      page->occupied = kept;
+      for (const std::uint32_t cell : SetBits(kept)) {
+        page->present[cell] = base->present[cell];
+        page->blocks[cell] = base->blocks[cell];
+        if (page->blocks[cell] != nullptr) ++page->blocks[cell]->references;
+      }
+    }
+    copy(*page, changed);
+    set_base(ledger, page);
+  }
+
+  static void put(PageImage& page, std::uint32_t cell, Word present, BlockImage* block) noexcept {
+    page.present[cell] = present;
+    page.blocks[cell] = block;
+    page.occupied |= bit_at(cell);
+  }
+
+  void copy_slots(PageImage& page, std::uint32_t cell) {
+    const std::uint32_t block = page.number << 6 | cell;
+    BlockImage* const copy = store_.table.take(0);
+    auto* const slots = ::new (store_.table.values(copy)) SlotsImage;
+    std::copy_n(state_.generations + (block << 6), 64, slots->generations);
+    const KindRecord* const kind = state_.blocks[block].kind;
+    slots->kind = kind != nullptr ? kind->id : SlotsImage::no_kind;
+    put(page, cell, state_.alive[block], copy);
+  }
+
+  static void copy_cells(ImageType& type, const Page& live, PageImage& page, Word cells) {
+    const Column& column = *live.column;
+    const bool whole_arrays = column.is_simple() && !column.poisons;
+    for (const std::uint32_t cell : SetBits(cells)) {
+      const Word present = live.present[cell];
+      if (present == 0) continue;
+      BlockImage* copy = nullptr;
+      if (column.type.tag) {
+        // The presence word is all there is.
+      } else if (whole_arrays) {
+        copy = type.take(6);
+        std::memcpy(type.values(copy), live.values[cell], 64 * column.type.size);
+      } else {
+        copy = copy_each(type, column, {live.values[cell], present});
+      }
+      put(page, cell, present, copy);
+    }
+  }
+
+  static BlockImage* copy_each(ImageType& type, const Column& column, Cell cell) {
+    const std::size_t power = type.power_for(cell.present);
+    BlockImage* const copy = type.take(power);
+    std::uint32_t count = 0;
+    OnExit undo([&] { type.free(copy, power, count); });
+    for (const std::uint32_t slot : SetBits(cell.present)) {
+      char* const to = type.values(copy) + (column.is_simple() ? slot : count) * column.type.size;
+      copy_value(column.type, to, column.value_in(cell.storage, cell.present, slot));
+      ++count;
+    }
+    undo.cancel();
+    return copy;
+  }
+
+  void add_resource(Column& column, ImageType& type) {
+    ResourceLedger& ledger = column.resource_ledger;
+    seal_resource(column);
+    BlockImage* copy = base_of(ledger);
+    if (copy != nullptr && ledger.version == ledger.image_version &&
+        !is_always_copied(column.type)) {
+      ++copy->references;
+    } else {
+      copy = type.take(0);
+      OnExit undo([&] { type.free(copy, 0, 0); });
+      copy_value(column.type, type.values(copy), column.resource);
+      undo.cancel();
+      copy->serial = ++store_.serial;
+      set_base(ledger, copy);
+    }
+    image_.columns.back().resource = copy;
+    image_.columns.back().resource_order = column.resource_order;
+  }
+
+  State& state_;
+  ImageStore& store_;
+  WorldImage& image_;
+};
+
+}  // namespace
+}  // namespace detail
+
+Snapshot World::snapshot() {
+  using namespace detail;
+  State& state = state_of(*storage_);
+  require_idle(state, "snapshot");
+  for (const auto& column : state.columns) require_copyable(state, *column);
+  if (state.checks) check_for_missed_touches(state, "snapshot");
+  if (state.images == nullptr) state.images = new ImageStore;
+
+  Snapshot snapshot;
+  const ScopedLock no_changes(state, Lock::copying);
+  const std::lock_guard lock(state.images->mutex);
+  snapshot.image_ = state.images->new_world();
+  Capture capture(state, *snapshot.image_);
+  capture.add_kinds();
+  capture.add_entities();
+  for (const auto& column : state.columns) capture.add(*column);
+  return snapshot;
+}
+
+}  // namespace inlay

@@ -1,0 +1,205 @@
+#include <algorithm>
+
+#include "core/messages.hpp"
+#include "core/placement.hpp"
+
+namespace inlay::detail {
+namespace {
+
+Plan& find_plan(State& state, std::span<const Part> parts) {
+  std::vector<ColumnHead*>& columns = state.plan_scratch;
+  columns.clear();
+  std::uint64_t hash = 0;
+  for (const Part& part : parts) {
+    columns.push_back(&column_for(state, *part.type));
+    hash = mix_hash(hash, part.type->layout_hash);
+  }
+  for (auto [at, end] = state.plans.equal_range(hash); at != end; ++at) {
+    if (at->second.columns == columns) return at->second;
+  }
+  for (const ColumnHead* column : columns) {
+    if (std::ranges::count(columns, column) == 1) continue;
+    fail("spawn: an entity has one component of each type, but this list names " +
+         std::string(type_of(*column).name) + " twice.");
+  }
+  Plan plan;
+  plan.columns = columns;
+  plan.kind = &kind_of(state, columns);
+  return state.plans.emplace(hash, std::move(plan))->second;
+}
+
+Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
+  if (key.key == 0) return find_plan(state, parts);
+  CacheEntry<SpawnPlan>& entry = state.plan_cache[key.place];
+  if (entry.key != key.key) entry = {key.key, &find_plan(state, parts)};
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    refresh_code(state, column_of(*entry.value->columns[i]), *parts[i].type);
+  }
+  return static_cast<Plan&>(*entry.value);
+}
+
+/// Entities on their way in. Nothing shows until commit, and without it nothing is left.
+class Batch {
+ public:
+  Batch(State& state, Plan& plan, std::span<const Part> parts) noexcept
+      : state_(state),
+        pin_(state),
+        plan_(plan),
+        parts_(parts),
+        first_claim_(state.claims.size()),
+        first_loose_(state.loose.size()) {}
+
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+
+  ~Batch() {
+    if (!committed_) roll_back();
+    state_.claims.resize(first_claim_);
+    state_.loose.resize(first_loose_);
+  }
+
+  void build(std::size_t count) {
+    while (count > 0) {
+      make_room(state_.claims, 1);
+      const Claim claim = state_.claims.emplace_back(claim_slots(state_, plan_, count));
+      count -= count_bits(claim.slots);
+      for (std::size_t i = 0; i < parts_.size(); ++i) build_part(claim, i);
+    }
+    // Last, because a constructor may have added values of its own to these cells.
+    for (const Claim& claim : claims()) {
+      for (ColumnHead* head : plan_.columns) {
+        column_of(*head).make_room_for(claim.block, count_bits(claim.slots));
+      }
+    }
+  }
+
+  void commit(Entity* born) noexcept {
+    const Loose* next = state_.loose.data() + first_loose_;
+    for (const auto [block, slots] : claims()) {
+      for (ColumnHead* head : plan_.columns) {
+        Column& column = column_of(*head);
+        if (column.is_simple()) {
+          Page& page = column.page_of_block(block);
+          page.present[block & 63] |= slots;
+          page.ledger.written[block & 63] = true;
+        } else {
+          for (const std::uint32_t slot : SetBits(slots)) {
+            column.link(block << 6 | slot, (next++)->value);
+          }
+        }
+      }
+      born = give_handles(block, slots, born);
+    }
+    state_.restructure();
+    committed_ = true;
+  }
+
+ private:
+  [[nodiscard]] std::span<const Claim> claims() const noexcept {
+    return std::span(state_.claims).subspan(first_claim_);
+  }
+
+  void build_part(Claim claim, std::size_t position) {
+    Column& column = column_of(*plan_.columns[position]);
+    const Part& part = parts_[position];
+    column.open_cell(claim.block);
+    if (column.type.tag) {
+      column.build(claim.block << 6, part);
+    } else if (column.is_simple()) {
+      column.build_runs(claim.block, claim.slots, part);
+    } else {
+      for (const std::uint32_t slot : SetBits(claim.slots)) {
+        // The entry comes first: the constructor may use the stack above it.
+        const std::size_t entry = state_.loose.size();
+        state_.loose.emplace_back();
+        void* const value = column.build(claim.block << 6 | slot, part);
+        state_.loose[entry] = {&column, value};
+      }
+    }
+  }
+
+  Entity* give_handles(std::uint32_t block, Word slots, Entity* born) noexcept {
+    std::uint32_t* const generations = state_.generations + (block << 6);
+    if (slots == all_bits) {
+      // Two passes over a local copy, so that both vectorise.
+      std::uint32_t next[64];
+      for (std::uint32_t slot = 0; slot < 64; ++slot) next[slot] = ++generations[slot];
+      for (std::uint32_t slot = 0; slot < 64; ++slot) {
+        born[slot] = make_entity((block << 6) + slot, next[slot]);
+      }
+    } else {
+      Entity* to = born;
+      for (const std::uint32_t slot : SetBits(slots)) {
+        *to++ = make_entity(block << 6 | slot, ++generations[slot]);
+      }
+    }
+    state_.alive[block] |= slots;
+    state_.ledgers[block >> 6].written[block & 63] = true;
+    state_.size += count_bits(slots);
+    return born + count_bits(slots);
+  }
+
+  void roll_back() noexcept {
+    for (std::size_t i = state_.loose.size(); i > first_loose_; --i) {
+      const Loose built = state_.loose[i - 1];
+      if (built.column != nullptr) built.column->dispose(built.value);
+    }
+    for (const auto [block, slots] : claims()) {
+      state_.blocks[block].closed &= ~slots;
+      settle_block(state_, block);
+      state_.tidy_later(block);
+    }
+  }
+
+  State& state_;
+  Pin pin_;
+  Plan& plan_;
+  std::span<const Part> parts_;
+  std::size_t first_claim_;
+  std::size_t first_loose_;
+  bool committed_ = false;
+};
+
+void require_room(const State& state, std::size_t count, const char* call) {
+  constexpr std::size_t most_entities = std::size_t{most_pages} << 12;
+  if (count <= most_entities - state.size) return;
+  fail(std::string(call) + ": " + std::to_string(count) +
+       " more entities do not fit. A world holds at most " + std::to_string(most_entities) + ".");
+}
+
+}  // namespace
+
+void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
+                 std::span<Entity> born) {
+  State& state = state_of(storage);
+  if (state.locked) fail_locked(state, "spawn");
+  Plan& plan = plan_for(state, key, parts);
+  {
+    Batch batch(state, plan, parts);
+    batch.build(born.size());
+    batch.commit(born.data());
+  }
+  announce_spawns(state, plan.columns, born);
+}
+
+std::vector<Entity> spawn_many_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
+                                     std::size_t count) {
+  State& state = state_of(storage);
+  require_unlocked(state, "spawn_many");
+  require_room(state, count, "spawn_many");
+  std::vector<Entity> born(count);
+  state.grow_to((state.size + count + 4095) >> 12);
+  spawn_parts(storage, key, parts, born);
+  return born;
+}
+
+void reserve_for(Storage& storage, PlanKey key, std::span<const Part> parts, std::size_t count) {
+  State& state = state_of(storage);
+  require_unlocked(state, "reserve");
+  require_room(state, count, "reserve");
+  Plan& plan = plan_for(state, key, parts);
+  plan.promised_blocks = std::max(plan.promised_blocks, (count + 63) / 64);
+  keep_promises(state);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,121 @@
+#include "core/state.hpp"
+
+#include <inlay/core/vector_path.hpp>
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/image.hpp"
+#include "core/placement.hpp"
+#include "core/replacement.hpp"
+
+namespace inlay::detail {
+namespace {
+
+struct Nothing {};
+
+/// Grows a list by half at a time: doubling would leave too much of a large world's memory idle.
+template <class T>
+T* resized(std::vector<T>& list, std::size_t size) {
+  if (size > list.capacity()) list.reserve(std::max(size, list.capacity() + list.capacity() / 2));
+  if (size > list.size()) list.resize(size);
+  return list.data();
+}
+
+}  // namespace
+
+State::State(WorldOptions options, const void* binary)
+    : home(binary), checks(options.checks), poisons(can_poison()), by_name(16) {
+  // No two worlds are at one address at one time.
+  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+  id = mix_hash(reinterpret_cast<std::uintptr_t>(this) << 16, static_cast<std::uint64_t>(now)) | 1;
+  avx2 = vector_path() == "avx2";
+  nothing = std::make_unique<Column>(*this, type_info<Nothing>);
+  nothing->plain = false;
+  set_lock(Lock::none);
+}
+
+State::~State() { release_memory(); }
+
+void State::release_memory() noexcept {
+  slots = writable_slots = 0;
+  size = 0;
+  std::ranges::fill(plan_cache, CacheEntry<SpawnPlan>{});
+  for (const auto& column : columns) column->release_memory();
+  cell_lists = {};
+  generation_list = decltype(generation_list)();
+  alive_list = decltype(alive_list)();
+  block_list = decltype(block_list)();
+  ledger_list = decltype(ledger_list)();
+  for (auto& list : spare_lists) delete list.exchange(nullptr);
+  restore_lists.reset();
+  if (images != nullptr) release(*std::exchange(images, nullptr));
+}
+
+void State::grow_to(std::size_t pages) {
+  if (pages <= page_count()) return;
+  if (pages > most_pages) {
+    fail("spawn: the world has no free slot left. It holds at most " +
+         std::to_string(std::uint64_t{most_pages} << 12) + " entities.");
+  }
+  // A loop may hold a pointer into the generations.
+  restructure();
+  if (pages > page_capacity) {
+    const std::size_t capacity = std::max({pages, 2 * page_capacity, std::size_t{4}});
+    for (const auto& column : columns) column->resize_directory(capacity);
+    nothing->resize_directory(capacity);
+    for (const auto& kind : kinds) kind->with_room.reserve_pages(capacity);
+    empty_blocks.reserve_pages(capacity);
+    page_capacity = capacity;
+  }
+  generations = resized(generation_list, pages << 12);
+  alive = resized(alive_list, pages << 6);
+  blocks = resized(block_list, pages << 6);
+  ledgers = resized(ledger_list, pages);
+  for (std::uint32_t page = page_count(); page < pages; ++page) empty_blocks.insert_page(page);
+  slots = static_cast<std::uint32_t>(pages << 12);
+  set_lock(lock);
+}
+
+void State::reserve_cells(Block& block, std::uint32_t count) {
+  if (count <= block.cell_capacity) return;
+  void** const table = cell_lists.take(std::max(count, 4U));
+  auto* const cells = reinterpret_cast<Page**>(table + 1);
+  std::copy_n(block.cells, block.cell_count, cells);
+  if (block.cells != nullptr) cell_lists.give(reinterpret_cast<void**>(block.cells) - 1);
+  block.cells = cells;
+  block.cell_capacity = Tables::capacity_of(table);
+}
+
+void State::set_lock(Lock reason) noexcept {
+  lock = reason;
+  locked = reason != Lock::none;
+  writable_slots = locked ? 0 : slots;
+  plain_spawns = !locked && observers.on_spawn.empty();
+}
+
+void State::sweep() noexcept {
+  while (first_waiting != no_block) {
+    const std::uint32_t number = first_waiting;
+    Block& block = blocks[number];
+    first_waiting = block.next_waiting;
+    block.waiting = false;
+    block.closed &= ~std::exchange(block.held, 0);
+    close_empty_cells(*this, number);
+    settle_block(*this, number);
+  }
+}
+
+void release(State& state) noexcept {
+  if (state.references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete &state;
+}
+
+void StorageRef::retain() noexcept {
+  if (storage_ != nullptr) state_of(*storage_).references.fetch_add(1, std::memory_order_relaxed);
+}
+
+StorageRef::~StorageRef() {
+  if (storage_ != nullptr) release(state_of(*storage_));
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,199 @@
+// All of a world's storage. Inline code sees only its base, Storage.
+#pragma once
+
+#include <inlay/core/detail/erased.hpp>
+
+#include <atomic>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "core/column.hpp"
+#include "core/names.hpp"
+#include "core/observers.hpp"
+#include "core/tables.hpp"
+
+namespace inlay::detail {
+
+struct ImageStore;
+
+inline constexpr std::uint32_t last_generation = std::numeric_limits<std::uint32_t>::max();
+/// One page short of 2^32 slots, so that their count fits 32 bits.
+inline constexpr std::uint32_t most_pages = (std::uint32_t{1} << 20) - 1;
+
+/// Why a world refuses changes.
+enum class Lock : unsigned char { none, systems, guards, copying, moved, gone };
+
+struct Plan : SpawnPlan {
+  /// How many entities `reserve` has paid for that have not been spawned, in whole blocks.
+  std::size_t promised_blocks = 0;
+};
+
+/// Slots of one block.
+struct Claim {
+  std::uint32_t block = 0;
+  Word slots = 0;
+};
+
+/// A value that is not linked into its column.
+struct Loose {
+  Column* column = nullptr;
+  void* value = nullptr;
+};
+
+struct State : Storage {
+  State(WorldOptions options, const void* binary);
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State();
+
+  [[nodiscard]] std::uint32_t page_count() const noexcept { return slots >> 12; }
+  void grow_to(std::size_t pages);
+  void reserve_cells(Block& block, std::uint32_t count);
+  /// Frees the bulk of the memory, once every value has been destroyed.
+  void release_memory() noexcept;
+
+  void set_lock(Lock reason) noexcept;
+
+  /// Whether freed slots and emptied cells must wait.
+  [[nodiscard]] bool is_holding() const noexcept {
+    return (pins | loops.load(std::memory_order_relaxed)) != 0;
+  }
+
+  /// Has the block's held slots freed and its empty cells closed by the next sweep.
+  void tidy_later(std::uint32_t block) noexcept {
+    if (std::exchange(blocks[block].waiting, true)) return;
+    blocks[block].next_waiting = std::exchange(first_waiting, block);
+  }
+
+  void sweep_if_due() noexcept {
+    if (first_waiting != no_block && !is_holding()) sweep();
+  }
+
+  // What the calls on one entity read, together
+
+  std::atomic<std::uint32_t> loops{0};
+  std::uint32_t pins = 0;
+  std::uint32_t first_waiting = no_block;
+  /// Not zero while destroy must look for observers, whatever the entity has.
+  std::uint32_t fussy_destroys = 0;
+
+  std::atomic<std::size_t> references{1};
+  /// Tells this world from any other that the process has had.
+  std::uint64_t id = 0;
+  /// The binary that made the world, which is sure to outlast it.
+  const void* home = nullptr;
+  bool checks = false;
+  bool poisons = false;
+  Lock lock = Lock::none;
+  /// How many schedules are running.
+  std::uint32_t schedules = 0;
+
+  // What Storage's pointers point into
+
+  std::vector<std::uint32_t> generation_list;
+  std::vector<Word> alive_list;
+  std::vector<Block> block_list;
+  std::vector<Ledger> ledger_list;
+  /// The pages that every directory and BlockSet has room for.
+  std::size_t page_capacity = 0;
+
+  // Columns
+
+  Page empty_page;
+  /// For each Block's list of cells.
+  Tables cell_lists{24};
+  std::vector<std::unique_ptr<Column>> columns;
+  std::vector<ColumnHead*> heads;
+  /// Open addressing by the hash of the name, at most half full.
+  std::vector<Column*> by_name;
+  /// Stands for every type that the world has not met.
+  std::unique_ptr<Column> nothing;
+  std::uint64_t resources_made = 0;
+
+  // Placement
+
+  /// Blocks that have no kind, and a slot that is not retired.
+  BlockSet empty_blocks;
+  /// By id.
+  std::vector<std::unique_ptr<KindRecord>> kinds;
+  std::unordered_multimap<std::uint64_t, KindRecord*> kinds_by_hash;
+  std::unordered_multimap<std::uint64_t, Plan> plans;
+
+  Observers observers;
+  struct Work* work = nullptr;
+
+  // Stacks of scratch space: a call uses what lies above the size that it found.
+
+  std::vector<Claim> claims;
+  std::vector<Loose> loose;
+  std::vector<ColumnHead*> plan_scratch;
+  /// Lists of matches that no loop is using.
+  std::atomic<std::vector<Word>*> spare_lists[16] = {};
+
+  // What readers bring up to date
+
+  std::mutex version_mutex;
+  std::uint64_t version = 0;
+  NameIndex names;
+
+  ImageStore* images = nullptr;
+  /// Kept so that a steady rollback allocates nothing.
+  std::unique_ptr<struct RestoreLists> restore_lists;
+
+ private:
+  void sweep() noexcept;
+};
+
+// A const world keeps caches, each behind its own lock, so State is never const.
+inline State& state_of(const Storage& storage) noexcept {
+  return const_cast<State&>(static_cast<const State&>(storage));
+}
+
+void release(State& state) noexcept;
+
+/// While one exists, freed slots and emptied cells stay as they are, so that a constructor or a
+/// destructor may call the world.
+class Pin {
+ public:
+  explicit Pin(State& state) noexcept : state_(state) { ++state.pins; }
+  Pin(const Pin&) = delete;
+  Pin& operator=(const Pin&) = delete;
+  ~Pin() {
+    --state_.pins;
+    state_.sweep_if_due();
+  }
+
+ private:
+  State& state_;
+};
+
+/// Says that a constructor or destructor is running in one slot of a column.
+struct Work {
+  Work(State& world, const Column& where, std::uint32_t at) noexcept
+      : state(world), column(&where), index(at), outer(std::exchange(world.work, this)) {}
+  Work(const Work&) = delete;
+  Work& operator=(const Work&) = delete;
+  ~Work() { state.work = outer; }
+
+  State& state;
+  const Column* column;
+  std::uint32_t index;
+  Work* outer;
+};
+
+/// Refuses changes to an unlocked world until the scope ends.
+class ScopedLock {
+ public:
+  ScopedLock(State& state, Lock reason) noexcept : state_(state) { state.set_lock(reason); }
+  ScopedLock(const ScopedLock&) = delete;
+  ScopedLock& operator=(const ScopedLock&) = delete;
+  ~ScopedLock() { state_.set_lock(Lock::none); }
+
+ private:
+  State& state_;
+};
+
+}  // namespace inlay::detail

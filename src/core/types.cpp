@@ -1,0 +1,156 @@
+#include "core/types.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/messages.hpp"
+#include "core/state.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// Whether another source file could have a different type of the same name.
+bool is_local(const TypeInfo& type) noexcept {
+  constexpr std::array<std::string_view, 11> signs = {
+      "{anonymous}", "(anonymous", "`anonymous", "<unnamed", "(unnamed", "<lambda",
+      "(lambda",     ")::",        " const::",   "&::",      "'::"};
+  if (type.local) return true;
+  // A mangled name starts with Z if the type was declared in a function.
+  if (type.rtti != nullptr && type.rtti->name()[0] == 'Z') return true;
+  if (type.binary == nullptr || type.name.find(':') == std::string_view::npos) return false;
+  return std::ranges::any_of(
+      signs, [&](std::string_view sign) { return type.name.find(sign) != std::string_view::npos; });
+}
+
+Column* look_up(const State& state, const TypeInfo& type) noexcept {
+  const std::size_t mask = state.by_name.size() - 1;
+  for (std::size_t place = type.name_hash & mask;; place = (place + 1) & mask) {
+    Column* const column = state.by_name[place];
+    if (column == nullptr || same_type(column->type, type)) return column;
+  }
+}
+
+void enter(std::vector<Column*>& table, Column& column) noexcept {
+  const std::size_t mask = table.size() - 1;
+  std::size_t place = column.type.name_hash & mask;
+  while (table[place] != nullptr) place = (place + 1) & mask;
+  table[place] = &column;
+}
+
+/// The first type to reach a place in the cache keeps it. The others are found by look_up.
+void cache(State& state, Column& column) noexcept {
+  CacheEntry<ColumnHead>& entry = state.column_cache[column.type.name_hash % column_cache_size];
+  if (entry.value != nullptr && entry.value != &column) return;
+  entry = {cache_key(column.type.anchor, column.type.layout_hash), &column};
+}
+
+bool holds_nothing(const Column& column) noexcept {
+  return column.open_cells == 0 && column.resource == nullptr;
+}
+
+/// A reloaded plugin may bring a new layout, once nothing is left of the old one.
+void require_replaceable(const State& state, const Column& column, const TypeInfo& type) {
+  if (holds_nothing(column) && !column.is_observed() && column.type.binary != state.home) return;
+  fail_layout(column.type, type);
+}
+
+Column& add_column(State& state, const TypeInfo& type) {
+  Column* const followed = type.follows != nullptr ? &column_for(state, *type.follows) : nullptr;
+  auto column = std::make_unique<Column>(state, type);
+  make_room(state.columns, 1);
+  make_room(state.heads, 1);
+  if (followed != nullptr) make_room(followed->followers, 1);
+  if (2 * state.columns.size() + 2 > state.by_name.size()) {
+    std::vector<Column*> larger(2 * state.by_name.size());
+    for (const auto& old : state.columns) enter(larger, *old);
+    state.by_name.swap(larger);
+  }
+  enter(state.by_name, *column);
+  cache(state, *column);
+  state.heads.push_back(column.get());
+  if (followed != nullptr) {
+    followed->followers.push_back(column.get());
+    followed->review();
+  }
+  return *state.columns.emplace_back(std::move(column));
+}
+
+}  // namespace
+
+OwnedType::~OwnedType() { hold(nullptr); }
+
+void OwnedType::assign(const TypeInfo& type) {
+  text_ = type.name;
+  hold(type.keeper);
+  static_cast<TypeInfo&>(*this) = type;
+  name = text_;
+  local = is_local(type);
+  rtti = nullptr;
+}
+
+void OwnedType::use_code_of(const TypeInfo& type) noexcept {
+  hold(type.keeper);
+  anchor = type.anchor;
+  binary = type.binary;
+  copy = type.copy;
+  destroy = type.destroy;
+  on_leave = type.on_leave;
+  follows = type.follows;
+}
+
+void OwnedType::hold(Keeper* next) noexcept {
+  if (next != nullptr) next->retain(*next);
+  if (Keeper* const old = std::exchange(keeper, next)) old->release(*old);
+}
+
+bool same_type(const TypeInfo& left, const TypeInfo& right) noexcept {
+  if (left.name_hash != right.name_hash) return false;
+  if (left.anchor == right.anchor) return true;
+#if defined(__clang__)
+  // Its names hide that a type is local to a function, but one binary has one anchor for a type.
+  if (left.binary == right.binary && left.binary != nullptr) return false;
+#endif
+  return (left.binary == nullptr) == (right.binary == nullptr) && left.name == right.name &&
+         !is_local(left) && !is_local(right);
+}
+
+ColumnHead& find_column(const Storage& storage, const TypeInfo& type) {
+  const State& state = state_of(storage);
+  Column* const column = look_up(state, type);
+  if (column == nullptr) return *state.nothing;
+  if (column->type.layout_hash == type.layout_hash) return *column;
+  require_replaceable(state, *column, type);
+  return *state.nothing;
+}
+
+Column& column_for(State& state, const TypeInfo& type) {
+  Column* const column = look_up(state, type);
+  if (column == nullptr) return add_column(state, type);
+  if (column->type.layout_hash != type.layout_hash) {
+    require_replaceable(state, *column, type);
+    column->change_layout(type);
+    std::ranges::fill(state.plan_cache, CacheEntry<SpawnPlan>{});
+    cache(state, *column);
+  }
+  refresh_code(state, *column, type);
+  return *column;
+}
+
+Column& column_named(State& state, const TypeInfo& type) {
+  Column* const column = look_up(state, type);
+  return column != nullptr ? *column : add_column(state, type);
+}
+
+void refresh_code(State& state, Column& column, const TypeInfo& type) noexcept {
+  if (column.type.has_code_of(type)) return;
+  const bool vacant = column.type.binary != state.home && holds_nothing(column);
+  if (!vacant && type.binary != state.home) return;
+  column.type.use_code_of(type);
+  cache(state, column);
+}
+
+ColumnHead& ensure_column(Storage& storage, const TypeInfo& type) {
+  return column_for(state_of(storage), type);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,56 @@
+// Which descriptions are of one type, and the table that finds a type's column.
+#pragma once
+
+#include <inlay/core/detail/type_info.hpp>
+
+#include <cstring>
+#include <string>
+
+namespace inlay::detail {
+
+struct Column;
+struct State;
+
+/// A TypeInfo whose name outlives the binary that it came from, and which holds its keeper.
+class OwnedType : public TypeInfo {
+ public:
+  explicit OwnedType(const TypeInfo& type) { assign(type); }
+  OwnedType(const OwnedType&) = delete;
+  OwnedType& operator=(const OwnedType&) = delete;
+  ~OwnedType();
+
+  void assign(const TypeInfo& type);
+
+  /// Takes the anchor and the code of another description of the same type and layout.
+  void use_code_of(const TypeInfo& type) noexcept;
+
+  [[nodiscard]] bool has_code_of(const TypeInfo& type) const noexcept {
+    return anchor == type.anchor && copy == type.copy && destroy == type.destroy &&
+           on_leave == type.on_leave;
+  }
+
+ private:
+  void hold(Keeper* next) noexcept;
+
+  std::string text_;
+};
+
+inline void copy_value(const TypeInfo& type, void* to, const void* from) {
+  if (type.bitwise) {
+    std::memcpy(to, from, type.size);
+  } else {
+    type.copy(type, to, from);
+  }
+}
+
+/// The column of `type`, made if need be.
+Column& column_for(State& state, const TypeInfo& type);
+
+/// The same, but one that exists stays as it is, whatever its layout.
+Column& column_named(State& state, const TypeInfo& type);
+
+/// Points a column at the code of the binary that is about to give it a value, unless the code that
+/// it has is likelier to stay loaded.
+void refresh_code(State& state, Column& column, const TypeInfo& type) noexcept;
+
+}  // namespace inlay::detail

@@ -1,0 +1,86 @@
+// Adding and removing one value, where the inline paths cannot.
+
+#include "core/messages.hpp"
+#include "core/state.hpp"
+
+namespace inlay::detail {
+namespace {
+
+bool is_at_work(const State& state, const Column& column, std::uint32_t index) noexcept {
+  for (const Work* work = state.work; work != nullptr; work = work->outer) {
+    if (work->column == &column && work->index == index) return true;
+  }
+  return false;
+}
+
+void* build_value(State& state, Entity entity, Column& column, const Part& part, const char* call) {
+  const std::uint32_t index = entity.index();
+  const Pin pin(state);
+  const Work work(state, column, index);
+  OnExit close_cell([&] { state.tidy_later(block_of(index)); });
+  column.open_cell(block_of(index));
+  void* const place = column.build(index, part);
+
+  OnExit dispose([&] { column.dispose(place); });
+  if (!state.is_alive(entity)) {
+    fail(call_text(call, column.type) + ": the value's constructor destroyed entity " +
+         to_string(entity) + ". Destroy it afterwards, or through Commands.");
+  }
+  column.make_room_for(block_of(index), 1);
+  dispose.cancel();
+  close_cell.cancel();
+  column.link(index, place);
+  state.restructure();
+  return place;
+}
+
+void* take_out(State& state, Entity entity, Column& column) noexcept {
+  cancel_notices(state, entity, &column);
+  state.restructure();
+  return column.unlink(entity.index());
+}
+
+}  // namespace
+
+void* add_value(Storage& storage, Entity entity, const Part& part, const char* call) {
+  State& state = state_of(storage);
+  if (state.locked) fail_locked(state, call, part.type);
+  if (!state.is_alive(entity)) fail_dead(state, entity, call_text(call, *part.type));
+  Column& column = column_for(state, *part.type);
+  if (has_value(column, entity.index())) {
+    fail(call_text(call, column.type) + ": " + describe_entity(state, entity) + " already has " +
+         std::string(column.type.name) + ". Use set to replace it.");
+  }
+  if (is_at_work(state, column, entity.index())) {
+    fail(call_text(call, column.type) + ": the constructor or destructor of this very value of " +
+         describe_entity(state, entity) + " is running. Use Commands to add it afterwards.");
+  }
+  void* const value = build_value(state, entity, column, part, call);
+  if (column.on_add.empty()) return value;
+  announce_add(state, entity, column);
+  return holds(state, column, entity) ? column.value_at(entity.index()) : nullptr;
+}
+
+bool remove_value(Storage& storage, Entity entity, const TypeInfo& type) {
+  State& state = state_of(storage);
+  if (state.locked) fail_locked(state, "remove", &type);
+  Column& column = column_of(find_column(state, type));
+  if (!holds(state, column, entity) || is_leaving(state, entity, &column)) return false;
+  FirstFailure failure;
+  if (announce_remove(state, entity, column, failure) && holds(state, column, entity)) {
+    const Pin pin(state);
+    const Work work(state, column, entity.index());
+    column.dispose(take_out(state, entity, column));
+  }
+  failure.rethrow();
+  return true;
+}
+
+void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept {
+  State& state = state_of(storage);
+  Column& column = column_of(find_column(state, type));
+  const Pin pin(state);
+  column.free_place(take_out(state, entity, column));
+}
+
+}  // namespace inlay::detail
