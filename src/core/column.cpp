@@ -27,8 +27,7 @@ void take_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
 
 }  // namespace
 
-Column::Column(State& world, const TypeInfo& described)
-    : state(world), type(described), position(world.columns.size()) {
+Column::Column(State& world, const TypeInfo& described) : state(world), type(described) {
   make_pool();
   resize_directory(state.page_capacity);
   review();
@@ -62,6 +61,7 @@ void Column::resize_directory(std::size_t page_count) {
   blocks.reserve_pages(page_count);
   directory.resize(page_count, &state.empty_page);
   pages = directory.data();
+  publish();
 }
 
 void Column::release_memory() noexcept {
@@ -79,13 +79,23 @@ void Column::review() noexcept {
   watched = !followers.empty();
   const bool now_plain =
       is_simple() && !is_observed() && type.on_leave == nullptr && !watched && !poisons;
-  if (std::exchange(plain, now_plain) == now_plain || open_cells == 0) return;
-  for (std::uint32_t number = 0; number < state.page_count(); ++number) {
+  const bool was_plain = std::exchange(plain, now_plain);
+  publish();
+  if (was_plain == plain) return;
+  ++state.spawn_epoch;
+  for (std::uint32_t number = 0; open_cells != 0 && number < state.page_count(); ++number) {
     for (const std::uint32_t cell : SetBits(blocks.in_page(number))) {
       std::uint32_t& fussy_count = state.blocks[number << 6 | cell].fussy_count;
       fussy_count = plain ? fussy_count - 1 : fussy_count + 1;
     }
   }
+}
+
+void Column::publish() noexcept {
+  ColumnEntry& entry = state.column_cache[type.name_hash % column_cache_size];
+  if (position == unlisted || (entry.column != nullptr && entry.column != this)) return;
+  const std::uint64_t key = cache_key(type.anchor, type.layout_hash);
+  entry = {key, plain ? key : 0, this, pages};
 }
 
 Page& Column::ensure_page(std::uint32_t number) {
@@ -129,6 +139,7 @@ Cell Column::detach(std::uint32_t block) noexcept {
   Page** const last = record.cells + --record.cell_count;
   *std::find(record.cells, last, &page) = *last;
   record.fussy_count -= plain ? 0 : 1;
+  ++state.spawn_epoch;
   blocks.erase(block);
   --open_cells;
   return {std::exchange(page.values[block & 63], nullptr),

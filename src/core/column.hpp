@@ -44,6 +44,8 @@ struct Cell {
 
 /// All that a world holds of one type: its components, its resource and its observers.
 struct Column : ColumnHead {
+  static constexpr std::size_t unlisted = ~std::size_t{0};
+
   Column(State& world, const TypeInfo& described);
   Column(const Column&) = delete;
   Column& operator=(const Column&) = delete;
@@ -56,6 +58,9 @@ struct Column : ColumnHead {
   void release_memory() noexcept;
   /// Works out `plain` and `watched` again, after a change to what they depend on.
   void review() noexcept;
+
+  /// Brings its cache entry up to date. The first type to reach a place in the cache keeps it.
+  void publish() noexcept;
 
   [[nodiscard]] bool is_observed() const noexcept {
     return !on_add.empty() || !on_remove.empty() || !on_change.empty();
@@ -121,7 +126,7 @@ struct Column : ColumnHead {
   State& state;
   OwnedType type;
   /// In State::columns.
-  std::size_t position;
+  std::size_t position = unlisted;
   /// The blocks whose cells are open.
   BlockSet blocks;
   std::uint32_t open_cells = 0;

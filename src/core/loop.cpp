@@ -9,7 +9,7 @@ namespace inlay::detail {
 namespace {
 
 /// From this many candidate cells on, it is quicker to combine all 64 words of a page.
-constexpr std::uint32_t dense_page = 24;
+constexpr std::uint32_t dense_page = 10;
 
 INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
   const Storage& storage = *selection.storage;
@@ -17,7 +17,7 @@ INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
     const TypeInfo& type = *term.type;
     const auto& entry = storage.column_cache[type.name_hash % column_cache_size];
     *columns++ = entry.key == cache_key(type.anchor, type.layout_hash)
-                     ? entry.value
+                     ? entry.column
                      : &find_column(storage, type);
   }
 }
@@ -53,14 +53,17 @@ class Matcher {
     }
   }
 
-  /// Writes a mask for each of the cells that it returns, which include `cells`.
-  INLAY_INLINE Word write_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
-    if (count_bits(cells) >= dense_page) {
+  /// Writes a mask for each of `cells`.
+  INLAY_INLINE void write_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
+    if (cells == all_bits) {
       write_all_masks(page, masks);
-      return all_bits;
+    } else if (count_bits(cells) >= dense_page) {
+      Word all[64];
+      write_all_masks(page, all);
+      for (const std::uint32_t cell : SetBits(cells)) *masks++ = all[cell];
+    } else {
+      for (const std::uint32_t cell : SetBits(cells)) *masks++ = mask_of(page << 6 | cell);
     }
-    for (const std::uint32_t cell : SetBits(cells)) *masks++ = mask_of(page << 6 | cell);
-    return cells;
   }
 
   [[nodiscard]] INLAY_INLINE Word mask_of(std::uint32_t block) const noexcept {
@@ -116,7 +119,8 @@ void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit
   matcher.each_page([&](std::uint32_t page, Word cells) {
     Word masks[64];
     const Word* mask = masks;
-    for (const std::uint32_t cell : SetBits(matcher.write_masks(page, cells, masks))) {
+    matcher.write_masks(page, cells, masks);
+    for (const std::uint32_t cell : SetBits(cells)) {
       visit(page << 6 | cell, *mask++);
     }
   });
@@ -164,10 +168,10 @@ Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
 
   const Matcher matcher(selection, columns);
   matcher.each_page([&](std::uint32_t page, Word cells) {
-    const std::uint32_t count = count_bits(cells);
-    Word* const entry = extend(2 + (count >= dense_page ? 64 : count));
+    Word* const entry = extend(2 + count_bits(cells));
     entry[0] = page;
-    entry[1] = matcher.write_masks(page, cells, entry + 2);
+    entry[1] = cells;
+    matcher.write_masks(page, cells, entry + 2);
   });
 }
 

@@ -40,19 +40,23 @@ KindRecord& kind_of(State& state, std::span<ColumnHead* const> columns) {
   return *state.kinds.emplace_back(std::move(kind));
 }
 
+std::uint32_t first_empty_block(State& state) {
+  const std::uint32_t block = state.empty_blocks.lowest();
+  if (block != no_block) return block;
+  state.grow_to(std::size_t{state.page_count()} + 1);
+  return (state.page_count() - 1) << 6;
+}
+
+void give_block(State& state, Plan& plan, std::uint32_t block) noexcept {
+  state.empty_blocks.erase(block);
+  state.blocks[block].kind = plan.kind;
+  note_block_has_room(*plan.kind, block);
+  if (plan.promised_blocks > 0) --plan.promised_blocks;
+}
+
 Claim claim_slots(State& state, Plan& plan, std::size_t count) {
   KindRecord& kind = *plan.kind;
-  if (kind.first_with_room == no_block) {
-    std::uint32_t fresh = state.empty_blocks.lowest();
-    if (fresh == no_block) {
-      fresh = state.slots >> 6;
-      state.grow_to(std::size_t{state.page_count()} + 1);
-    }
-    state.empty_blocks.erase(fresh);
-    state.blocks[fresh].kind = &kind;
-    note_block_has_room(kind, fresh);
-    if (plan.promised_blocks > 0) --plan.promised_blocks;
-  }
+  if (kind.first_with_room == no_block) give_block(state, plan, first_empty_block(state));
   const std::uint32_t block = kind.first_with_room;
   Word& closed = state.blocks[block].closed;
   const Word slots = lowest_bits(~closed, count);

@@ -9,6 +9,12 @@ namespace inlay::detail {
 /// The kind of these columns, leaving out those that kinds ignore.
 KindRecord& kind_of(State& state, std::span<ColumnHead* const> columns);
 
+/// Grows the world if it has none.
+std::uint32_t first_empty_block(State& state);
+
+/// Gives an empty block to the plan's kind.
+void give_block(State& state, Plan& plan, std::uint32_t block) noexcept;
+
 /// Closes the lowest free slots, at most `count`, of the kind's first block with room.
 Claim claim_slots(State& state, Plan& plan, std::size_t count);
 

@@ -30,12 +30,12 @@ Plan& find_plan(State& state, std::span<const Part> parts) {
 
 Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
   if (key.key == 0) return find_plan(state, parts);
-  CacheEntry<SpawnPlan>& entry = state.plan_cache[key.place];
+  PlanEntry& entry = state.plan_cache[key.place];
   if (entry.key != key.key) entry = {key.key, &find_plan(state, parts)};
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    refresh_code(state, column_of(*entry.value->columns[i]), *parts[i].type);
+    refresh_code(state, column_of(*entry.plan->columns[i]), *parts[i].type);
   }
-  return static_cast<Plan&>(*entry.value);
+  return static_cast<Plan&>(*entry.plan);
 }
 
 /// Entities on their way in. Nothing shows until commit, and without it nothing is left.
@@ -168,6 +168,35 @@ void require_room(const State& state, std::size_t count, const char* call) {
 }
 
 }  // namespace
+
+bool aim(Storage& storage, SpawnPlan& plan) {
+  State& state = state_of(storage);
+  if (state.locked || !state.observers.on_spawn.empty()) return false;
+  for (const ColumnHead* column : plan.columns) {
+    if (!column->plain) return false;
+  }
+  std::uint32_t block = plan.kind->first_with_room;
+  const bool fresh = block == no_block;
+  if (fresh) block = first_empty_block(state);
+
+  plan.aimed_at = 0;
+  OnExit close_cells([&] { state.tidy_later(block), state.sweep_if_due(); });
+  SpawnPlan::Target* target = plan.targets;
+  for (ColumnHead* column : plan.columns) {
+    Page& page = column_of(*column).open_cell(block);
+    *target++ = {&page.present[block & 63], page.values[block & 63]};
+    page.ledger.written[block & 63] = true;
+  }
+  close_cells.cancel();
+  if (fresh) give_block(state, static_cast<Plan&>(plan), block);
+  state.ledgers[block >> 6].written[block & 63] = true;
+  plan.block = block;
+  plan.closed = &state.blocks[block].closed;
+  plan.alive = &state.alive[block];
+  plan.generations = &state.generations[block << 6];
+  plan.aimed_at = state.spawn_epoch;
+  return true;
+}
 
 void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
                  std::span<Entity> born) {

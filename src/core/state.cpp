@@ -14,10 +14,8 @@ namespace {
 
 struct Nothing {};
 
-/// Grows a list by half at a time: doubling would leave too much of a large world's memory idle.
 template <class T>
 T* resized(std::vector<T>& list, std::size_t size) {
-  if (size > list.capacity()) list.reserve(std::max(size, list.capacity() + list.capacity() / 2));
   if (size > list.size()) list.resize(size);
   return list.data();
 }
@@ -40,7 +38,6 @@ State::~State() { release_memory(); }
 void State::release_memory() noexcept {
   slots = writable_slots = 0;
   size = 0;
-  std::ranges::fill(plan_cache, CacheEntry<SpawnPlan>{});
   for (const auto& column : columns) column->release_memory();
   cell_lists = {};
   generation_list = decltype(generation_list)();
@@ -58,8 +55,9 @@ void State::grow_to(std::size_t pages) {
     fail("spawn: the world has no free slot left. It holds at most " +
          std::to_string(std::uint64_t{most_pages} << 12) + " entities.");
   }
-  // A loop may hold a pointer into the generations.
+  // Loops and plans point into the lists that are about to move.
   restructure();
+  ++spawn_epoch;
   if (pages > page_capacity) {
     const std::size_t capacity = std::max({pages, 2 * page_capacity, std::size_t{4}});
     for (const auto& column : columns) column->resize_directory(capacity);
@@ -91,7 +89,7 @@ void State::set_lock(Lock reason) noexcept {
   lock = reason;
   locked = reason != Lock::none;
   writable_slots = locked ? 0 : slots;
-  plain_spawns = !locked && observers.on_spawn.empty();
+  ++spawn_epoch;
 }
 
 void State::sweep() noexcept {

@@ -37,13 +37,6 @@ void enter(std::vector<Column*>& table, Column& column) noexcept {
   table[place] = &column;
 }
 
-/// The first type to reach a place in the cache keeps it. The others are found by look_up.
-void cache(State& state, Column& column) noexcept {
-  CacheEntry<ColumnHead>& entry = state.column_cache[column.type.name_hash % column_cache_size];
-  if (entry.value != nullptr && entry.value != &column) return;
-  entry = {cache_key(column.type.anchor, column.type.layout_hash), &column};
-}
-
 bool holds_nothing(const Column& column) noexcept {
   return column.open_cells == 0 && column.resource == nullptr;
 }
@@ -66,7 +59,8 @@ Column& add_column(State& state, const TypeInfo& type) {
     state.by_name.swap(larger);
   }
   enter(state.by_name, *column);
-  cache(state, *column);
+  column->position = state.columns.size();
+  column->publish();
   state.heads.push_back(column.get());
   if (followed != nullptr) {
     followed->followers.push_back(column.get());
@@ -129,8 +123,7 @@ Column& column_for(State& state, const TypeInfo& type) {
   if (column->type.layout_hash != type.layout_hash) {
     require_replaceable(state, *column, type);
     column->change_layout(type);
-    std::ranges::fill(state.plan_cache, CacheEntry<SpawnPlan>{});
-    cache(state, *column);
+    std::ranges::fill(state.plan_cache, PlanEntry{});
   }
   refresh_code(state, *column, type);
   return *column;
@@ -146,7 +139,7 @@ void refresh_code(State& state, Column& column, const TypeInfo& type) noexcept {
   const bool vacant = column.type.binary != state.home && holds_nothing(column);
   if (!vacant && type.binary != state.home) return;
   column.type.use_code_of(type);
-  cache(state, column);
+  column.publish();
 }
 
 ColumnHead& ensure_column(Storage& storage, const TypeInfo& type) {

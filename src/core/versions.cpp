@@ -9,6 +9,7 @@ namespace inlay::detail {
 void seal(State& state, Ledger& ledger) noexcept {
   const Word written = gather_flags(ledger.written);
   if (written == 0) return;
+  ++state.spawn_epoch;
   const std::uint64_t version = ++state.version;
   ledger.previous_version = std::exchange(ledger.version, version);
   ledger.latest_cells = written;

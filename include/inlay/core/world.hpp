@@ -140,26 +140,22 @@ class World {
   /// False if the entity is dead.
   template <class T>
   [[nodiscard]] INLAY_INLINE bool has(Entity entity) const {
-    return detail::holds(*storage_, detail::column_of<std::remove_const_t<T>>(*storage_), entity);
+    return try_get<T>(entity) != nullptr;
   }
 
   /// Throws if the component is absent or the entity is dead.
   template <class T>
   [[nodiscard]] INLAY_INLINE const T& get(Entity entity) const {
-    using Component = std::remove_const_t<T>;
-    const detail::ColumnHead& column = detail::column_of<Component>(*storage_);
-    if (!INLAY_LIKELY(detail::holds(*storage_, column, entity))) {
-      detail::fail_absent(*storage_, entity, detail::type_info<Component>, "get", "try_get");
-    }
-    return detail::value_at<const T>(column, entity.index());
+    const T* const value = try_get<T>(entity);
+    if (INLAY_LIKELY(value != nullptr)) return *value;
+    detail::fail_absent(*storage_, entity, detail::type_info<std::remove_const_t<T>>, "get",
+                        "try_get");
   }
 
   /// Null if the component is absent or the entity is dead.
   template <class T>
   [[nodiscard]] INLAY_INLINE const T* try_get(Entity entity) const {
-    const detail::ColumnHead& column = detail::column_of<std::remove_const_t<T>>(*storage_);
-    if (!detail::holds(*storage_, column, entity)) return nullptr;
-    return &detail::value_at<const T>(column, entity.index());
+    return detail::find_value<const T>(*storage_, entity, storage_->slots);
   }
 
   /// As get, for writing. It marks the component changed, and runs no observer.

@@ -68,18 +68,38 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   }
 
   template <class F>
+  INLAY_INLINE static Word hand_out(const Storage& storage, F& callback, std::uint32_t block,
+                                    Word mask, [[maybe_unused]] Page* const* pages,
+                                    [[maybe_unused]] ColumnHead* const* columns,
+                                    const BlockValues<Terms>... values) {
+    (values.hand_out(*pages[I], *columns[I], block, mask), ...);
+    return visit(storage, callback, block, mask, values...);
+  }
+
+  template <class F>
   INLAY_INLINE static void walk(const Loop& loop, MatchCursor cursor, ColumnHead** columns,
                                 F& callback) {
     const Storage& storage = loop.storage();
-    std::uint32_t block = 0;
-    Word waiting = 0;
-    while (cursor.next(block, waiting)) {
+    const Structure began = loop.began();
+    std::uint32_t page = 0;
+    Word cells = 0;
+    const Word* masks = nullptr;
+    while (cursor.next_page(page, cells, masks)) {
+      [[maybe_unused]] Page* pages[] = {columns[I]->pages[page]..., nullptr};
       do {
-        const Word mask = loop.still_matching(block, waiting, columns);
-        if (mask == 0) break;
-        waiting &= visit(storage, callback, block, mask,
-                         BlockValues<Terms>::handed(*columns[I], block, mask)...);
-      } while (!INLAY_LIKELY(waiting == 0));
+        const std::uint32_t block = page << 6 | lowest_bit(cells);
+        for (Word waiting = *masks++; waiting != 0;) {
+          Word mask = waiting;
+          if (!INLAY_LIKELY(storage.structure == began)) {
+            mask = loop.rematch(block, waiting, columns);
+            if (mask == 0) break;
+            ((pages[I] = columns[I]->pages[page]), ...);
+          }
+          waiting &= hand_out(storage, callback, block, mask, pages, columns,
+                              BlockValues<Terms>::in(*pages[I], block)...);
+        }
+        cells = without_lowest_bit(cells);
+      } while (cells != 0);
     }
   }
 
@@ -153,8 +173,10 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   template <class Term>
   static typename Term::Value* array(ColumnHead& column, std::uint32_t block, Word mask) noexcept {
     if (!column.plain) expose_block(column, block);
-    return static_cast<typename Term::Value*>(
-        BlockValues<Term>::handed(column, block, mask).values);
+    Page& page = *column.pages[block >> 6];
+    const auto values = BlockValues<Term>::in(page, block);
+    values.hand_out(page, column, block, mask);
+    return static_cast<typename Term::Value*>(values.values);
   }
 };
 

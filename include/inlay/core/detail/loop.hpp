@@ -40,6 +40,16 @@ class MatchCursor {
     return true;
   }
 
+  /// Steps a page at a time instead.
+  INLAY_INLINE bool next_page(std::uint32_t& page, Word& cells, const Word*& masks) noexcept {
+    if (at_ == end_) return false;
+    page = static_cast<std::uint32_t>(at_[0]);
+    cells = at_[1];
+    masks = at_ + 2;
+    at_ = masks + count_bits(cells);
+    return true;
+  }
+
   /// Follows a list that has been copied from `from` to `to`.
   void rebase(const Word* from, const Word* to) noexcept {
     at_ = to + (at_ - from);
@@ -80,10 +90,13 @@ class Loop {
     return rematch(block, mask, columns);
   }
 
+  /// The same, for a caller that has seen the structure differ from `began`.
+  Word rematch(std::uint32_t block, Word mask, ColumnHead** columns) const;
+  [[nodiscard]] INLAY_INLINE Structure began() const noexcept { return began_; }
+
  private:
   static constexpr std::size_t inline_words = 24;
 
-  Word rematch(std::uint32_t block, Word mask, ColumnHead** columns) const;
   Word* extend(std::size_t words);
 
   Selection selection_;
@@ -111,24 +124,17 @@ struct BlockValues {
   void* values = nullptr;
   Word present = 0;
 
-  INLAY_INLINE static BlockValues in(const ColumnHead& column, std::uint32_t block) noexcept {
-    const Page& page = *column.pages[block >> 6];
+  INLAY_INLINE static BlockValues in(const Page& page, std::uint32_t block) noexcept {
     return {page.values[block & 63], page.present[block & 63]};
   }
 
-  /// As `in`, and records that the values in `mask` are handed out.
-  INLAY_INLINE static BlockValues handed(ColumnHead& column, std::uint32_t block,
-                                         Word mask) noexcept {
-    const BlockValues found = in(column, block);
-    found.hand_out(column, block, mask);
-    return found;
-  }
-
-  INLAY_INLINE void hand_out(ColumnHead& column, std::uint32_t block, Word mask) const noexcept {
+  /// Records that those of the values in `mask` that are present are handed out.
+  INLAY_INLINE void hand_out(Page& page, ColumnHead& column, std::uint32_t block,
+                             Word mask) const noexcept {
     if constexpr (Term::writes && Term::role == Role::optional) {
-      if ((mask & present) != 0) mark_written(column, block, mask & present);
+      if ((mask & present) != 0) mark_written(page, column, block, mask & present);
     } else if constexpr (Term::writes) {
-      mark_written(column, block, mask);
+      mark_written(page, column, block, mask);
     }
   }
 

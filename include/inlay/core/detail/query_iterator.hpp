@@ -39,7 +39,8 @@ class QueryIterator<TermCount, List<Terms...>, std::index_sequence<I...>> {
 
   INLAY_INLINE value_type operator*() const noexcept {
     const std::uint32_t slot = lowest_bit(place_.mask);
-    (std::get<I>(place_.values).hand_out(*place_.columns[I], place_.block, bit_at(slot)), ...);
+    (std::get<I>(place_.values).hand_out(page(I), *place_.columns[I], place_.block, bit_at(slot)),
+     ...);
     return value_type(loop_.storage().entity_at(place_.block << 6 | slot),
                       std::get<I>(place_.values)[slot]...);
   }
@@ -60,6 +61,10 @@ class QueryIterator<TermCount, List<Terms...>, std::index_sequence<I...>> {
   INLAY_INLINE bool operator==(QueryEnd) const noexcept { return place_.mask == 0; }
 
  private:
+  INLAY_INLINE Page& page(std::size_t term) const noexcept {
+    return *place_.columns[term]->pages[place_.block >> 6];
+  }
+
   /// Moves to the first slot that is still waiting and still matches.
   void settle() {
     do {
@@ -67,7 +72,7 @@ class QueryIterator<TermCount, List<Terms...>, std::index_sequence<I...>> {
       place_.mask = loop_.still_matching(place_.block, place_.waiting, place_.columns);
       if (place_.mask == 0) continue;
       place_.seen = loop_.storage().structure;
-      place_.values = {BlockValues<Terms>::in(*place_.columns[I], place_.block)...};
+      place_.values = {BlockValues<Terms>::in(page(I), place_.block)...};
       return;
     } while (place_.cursor.next(place_.block, place_.waiting));
     place_.mask = 0;

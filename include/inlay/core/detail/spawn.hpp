@@ -1,4 +1,4 @@
-// Spawning. One entity of simple types that joins a block in use is placed inline.
+// Spawning. One entity of simple types is placed inline.
 #pragma once
 
 #include <inlay/core/detail/values.hpp>
@@ -34,6 +34,9 @@ void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
 std::vector<Entity> spawn_many_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
                                      std::size_t count);
 void reserve_for(Storage& storage, PlanKey key, std::span<const Part> parts, std::size_t count);
+
+/// Readies the block that the plan's next spawn joins. False if that spawn cannot be inline.
+bool aim(Storage& storage, SpawnPlan& plan);
 
 /// Takes a block that has no free slot left out of its kind's search.
 void note_block_full(KindRecord& kind, std::uint32_t block) noexcept;
@@ -81,43 +84,40 @@ INLAY_NOINLINE Entity spawn_slowly(Storage& storage, Values... values) {
   return born;
 }
 
-template <class Value>
-INLAY_INLINE void place_value(Page& page, std::uint32_t index, Value&& value) noexcept {
-  using T = std::remove_cvref_t<Value>;
-  const std::uint32_t cell = cell_of(index);
-  page.present[cell] |= bit_at(index);
-  page.ledger.written[cell] = true;
-  if constexpr (!is_tag<T>) {
-    construct<T>(static_cast<T*>(page.values[cell]) + (index & 63), static_cast<Value&&>(value));
-  }
+template <class T>
+INLAY_INLINE void place_value(void* values, std::uint32_t slot, T& value) noexcept {
+  if constexpr (!is_tag<T>) construct<T>(static_cast<T*>(values) + slot, static_cast<T&&>(value));
 }
 
+/// Loads all that it needs before it stores anything: where a CPU does not guess that a load and an
+/// earlier store are unrelated, as in many virtual machines, mixing them is much slower.
 template <std::size_t... I, class... Types>
 INLAY_INLINE Entity spawn_simple(Storage& storage, std::index_sequence<I...>, Types... values) {
   const PlanKey key = plan_key<Types...>();
-  const CacheEntry<SpawnPlan>& entry = storage.plan_cache[key.place];
-  if (INLAY_LIKELY(entry.key == key.key && storage.plain_spawns)) {
-    KindRecord& kind = *entry.value->kind;
-    const std::uint32_t block = kind.first_with_room;
-    if (INLAY_LIKELY(block != no_block)) {
-      [[maybe_unused]] ColumnHead* const* columns = entry.value->columns.data();
-      [[maybe_unused]] Page* const pages[] = {columns[I]->pages[block >> 6]..., nullptr};
-      if (INLAY_LIKELY(((columns[I]->plain && pages[I]->present[block & 63] != 0) && ...))) {
-        Word& closed = storage.blocks[block].closed;
-        const std::uint32_t index = block << 6 | lowest_bit(~closed);
-        const Word now_closed = closed |= bit_at(index);
-        storage.alive[block] |= bit_at(index);
-        storage.ledgers[block >> 6].written[block & 63] = true;
-        const Entity born = make_entity(index, ++storage.generations[index]);
-        ++storage.size;
-        storage.restructure();
-        (place_value(*pages[I], index, static_cast<Types&&>(values)), ...);
-        if (now_closed == all_bits) note_block_full(kind, block);
-        return born;
-      }
-    }
+  const PlanEntry& entry = storage.plan_cache[key.place];
+  SpawnPlan* const plan = entry.plan;
+  if (!INLAY_LIKELY(entry.key == key.key && ((plan->aimed_at == storage.spawn_epoch &&
+                                              plan->block == plan->kind->first_with_room) ||
+                                             aim(storage, *plan)))) {
+    return spawn_slowly<Types...>(storage, static_cast<Types&&>(values)...);
   }
-  return spawn_slowly<Types...>(storage, static_cast<Types&&>(values)...);
+  [[maybe_unused]] const SpawnPlan::Target targets[] = {plan->targets[I]..., {}};
+  Word& closed = *plan->closed;
+  Word& alive = *plan->alive;
+  const Word now_closed = closed | (closed + 1);
+  const Word bit = now_closed ^ closed;
+  const std::uint32_t slot = lowest_bit(~closed);
+  std::uint32_t& generation = plan->generations[slot];
+  const Entity born = make_entity(plan->block << 6 | slot, generation + 1);
+  ++storage.size;
+  storage.restructure();
+  closed = now_closed;
+  alive |= bit;
+  ((*targets[I].present |= bit), ...);
+  generation = born.generation();
+  (place_value(targets[I].values, slot, values), ...);
+  if (!INLAY_LIKELY(now_closed != all_bits)) note_block_full(*plan->kind, plan->block);
+  return born;
 }
 
 template <class Value, class T = std::remove_cvref_t<Value>>
@@ -128,7 +128,7 @@ template <class... Values>
 INLAY_INLINE Entity spawn_values(Storage& storage, Values&&... values) {
   if constexpr (!check_spawn<std::remove_cvref_t<Values>...>()) {
     return {};
-  } else if constexpr ((spawns_inline<Values> && ...)) {
+  } else if constexpr (sizeof...(Values) <= most_inline_types && (spawns_inline<Values> && ...)) {
     return spawn_simple(storage, std::index_sequence_for<Values...>{},
                         static_cast<Values&&>(values)...);
   } else {

@@ -102,8 +102,25 @@ struct KindRecord {
   std::vector<Column*> columns;
 };
 
+/// A spawn of more types than this is never inline.
+inline constexpr std::size_t most_inline_types = 16;
+
 /// Where a spawn with one list of types puts things.
 struct SpawnPlan {
+  struct Target {
+    Word* present = nullptr;
+    void* values = nullptr;
+  };
+
+  // The block that inline spawns are filling, whose cells are open and flagged as written. It is
+  // good while `aimed_at` is the world's `spawn_epoch`, and `block` its kind's first with room.
+  std::uint64_t aimed_at = 0;
+  std::uint32_t block = no_block;
+  Word* closed = nullptr;
+  Word* alive = nullptr;
+  std::uint32_t* generations = nullptr;
+  Target targets[most_inline_types];
+
   KindRecord* kind = nullptr;
   /// In the order of the list.
   std::vector<ColumnHead*> columns;
@@ -113,10 +130,19 @@ struct SpawnPlan {
 /// that the compiler can tell that a loop body that only writes components leaves it alone.
 enum class Structure : std::uint64_t {};
 
-template <class T>
-struct CacheEntry {
+/// It repeats what it points to, because the time that a call on one entity takes is mostly that of
+/// its longest chain of loads.
+struct ColumnEntry {
   std::uint64_t key = 0;
-  T* value = nullptr;
+  /// `key` if the column is plain, or else zero.
+  std::uint64_t plain_key = 0;
+  ColumnHead* column = nullptr;
+  Page** pages = nullptr;
+};
+
+struct PlanEntry {
+  std::uint64_t key = 0;
+  SpawnPlan* plan = nullptr;
 };
 
 inline constexpr std::size_t column_cache_size = 1024;
@@ -136,8 +162,8 @@ struct Storage {
   std::uint32_t writable_slots = 0;
   Structure structure{};
   std::size_t size = 0;
-  /// The world is not locked, and nothing observes spawns.
-  bool plain_spawns = false;
+  /// Goes up with whatever may spoil a SpawnPlan's aim.
+  std::uint64_t spawn_epoch = 1;
   bool locked = false;
   bool avx2 = false;
   /// Follows the world when it is moved. Null once it is gone.
@@ -145,8 +171,8 @@ struct Storage {
   /// Counts clears and restores, which discard pending commands.
   std::uint64_t resets = 0;
   /// By the hash of a type's name, so that inline code finds its entry at a constant offset.
-  CacheEntry<ColumnHead> column_cache[column_cache_size];
-  CacheEntry<SpawnPlan> plan_cache[plan_cache_size];
+  alignas(32) ColumnEntry column_cache[column_cache_size];
+  PlanEntry plan_cache[plan_cache_size];
 
   INLAY_INLINE void restructure(bool changed = true) noexcept {
     structure = Structure{static_cast<std::uint64_t>(structure) + (changed ? 1 : 0)};
@@ -173,21 +199,30 @@ struct Storage {
 ColumnHead& find_column(const Storage& storage, const TypeInfo& type);
 
 template <class T>
-INLAY_INLINE const CacheEntry<ColumnHead>& cache_entry(const Storage& storage) noexcept {
+INLAY_INLINE const ColumnEntry& cache_entry(const Storage& storage) noexcept {
   constexpr std::size_t place = type_info<T>.name_hash % column_cache_size;
   return storage.column_cache[place];
 }
 
 template <class T>
-INLAY_INLINE bool is_cached(const Storage& storage) noexcept {
+INLAY_INLINE std::uint64_t column_key() noexcept {
   constexpr std::uint64_t layout_hash = type_info<T>.layout_hash;
-  return cache_entry<T>(storage).key == cache_key(&type_anchor<T>, layout_hash);
+  return cache_key(&type_anchor<T>, layout_hash);
 }
 
 template <class T>
 INLAY_INLINE ColumnHead& column_of(const Storage& storage) {
-  if (INLAY_LIKELY(is_cached<T>(storage))) return *cache_entry<T>(storage).value;
+  const ColumnEntry& entry = cache_entry<T>(storage);
+  if (INLAY_LIKELY(entry.key == column_key<T>())) return *entry.column;
   return find_column(storage, type_info<T>);
+}
+
+/// `column_of<T>(storage).pages`, with one load less.
+template <class T>
+INLAY_INLINE Page** pages_of(const Storage& storage) {
+  const ColumnEntry& entry = cache_entry<T>(storage);
+  if (INLAY_LIKELY(entry.key == column_key<T>())) return entry.pages;
+  return find_column(storage, type_info<T>).pages;
 }
 
 }  // namespace inlay::detail

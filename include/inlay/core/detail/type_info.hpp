@@ -63,17 +63,20 @@ struct TypeInfo {
   Keeper* keeper = nullptr;
 };
 
+// A namespace with no types, because g++ leaves the function's own namespace out of their names.
+namespace spelling {
 template <class T>
 constexpr const char* signature_with() noexcept {
   return INLAY_SIGNATURE;
 }
+}  // namespace spelling
 
 /// The compiler's spelling of T, cut from a function's signature where `double` would stand.
 template <class T>
 constexpr std::string_view type_name() noexcept {
-  constexpr std::string_view probe = signature_with<double>();
+  constexpr std::string_view probe = spelling::signature_with<double>();
   constexpr std::string_view word = "double";
-  const std::string_view signature = signature_with<T>();
+  const std::string_view signature = spelling::signature_with<T>();
   return signature.substr(probe.find(word), signature.size() - probe.size() + word.size());
 }
 

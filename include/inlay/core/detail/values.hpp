@@ -91,9 +91,15 @@ INLAY_INLINE void raise_flag(bool& flag) noexcept {
 }
 
 /// Records that present values are being handed out mutable. Thread-safe.
+INLAY_INLINE void mark_written(Page& page, ColumnHead& column, std::uint32_t block,
+                               Word slots) noexcept {
+  const bool watched = column.watched;
+  raise_flag(page.ledger.written[block & 63]);
+  if (!INLAY_LIKELY(!watched)) note_writes(column, block, slots);
+}
+
 INLAY_INLINE void mark_written(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
-  raise_flag(column.pages[block >> 6]->ledger.written[block & 63]);
-  if (!INLAY_LIKELY(!column.watched)) note_writes(column, block, slots);
+  mark_written(*column.pages[block >> 6], column, block, slots);
 }
 
 template <class T>
@@ -107,14 +113,29 @@ INLAY_INLINE bool holds(const Storage& storage, const ColumnHead& column, Entity
   return storage.is_current(entity, storage.slots) && has_value(column, entity.index());
 }
 
+/// The entity's T, or null if it has none or its index is not below `limit`.
+template <class T>
+INLAY_INLINE T* find_value(const Storage& storage, Entity entity, std::uint32_t limit) {
+  Page* const* const pages = pages_of<std::remove_const_t<T>>(storage);
+  if (!INLAY_LIKELY(storage.is_current(entity, limit))) return nullptr;
+  const std::uint32_t index = entity.index();
+  const Page& page = *pages[page_of(index)];
+  const Word present = page.present[cell_of(index)];
+  if (!has_bit(present, index)) return nullptr;
+  T* const value = value_in<T>(page.values[cell_of(index)], present, index & 63);
+  INLAY_ASSUME(value != nullptr);
+  return value;
+}
+
 template <class T>
 INLAY_INLINE T* try_edit_value(Storage& storage, Entity entity, const char* call) {
-  ColumnHead& column = column_of<T>(storage);
-  if (!INLAY_LIKELY(storage.is_current(entity, storage.writable_slots))) {
-    if (storage.locked) fail_locked(storage, call, &type_info<T>);
-    return nullptr;
+  T* const value = find_value<T>(storage, entity, storage.writable_slots);
+  if (value != nullptr) {
+    mark_written(column_of<T>(storage), block_of(entity.index()), bit_at(entity.index()));
+  } else if (storage.locked) {
+    fail_locked(storage, call, &type_info<T>);
   }
-  return has_value(column, entity.index()) ? &edit_at<T>(column, entity.index()) : nullptr;
+  return value;
 }
 
 template <class T, class... Args>
@@ -126,15 +147,13 @@ T* add_built(Storage& storage, Entity entity, const char* call, Args&&... args) 
 /// The page in which inline code may write the entity's T, present or not, or else null.
 template <class T>
 INLAY_INLINE Page* plain_page(Storage& storage, Entity entity) noexcept {
-  if (!INLAY_LIKELY(is_cached<T>(storage))) return nullptr;
-  const ColumnHead& column = *cache_entry<T>(storage).value;
-  if (!INLAY_LIKELY(column.plain && storage.is_current(entity, storage.writable_slots))) {
+  const ColumnEntry& entry = cache_entry<T>(storage);
+  if (!INLAY_LIKELY(entry.plain_key == column_key<T>() &&
+                    storage.is_current(entity, storage.writable_slots))) {
     return nullptr;
   }
-  Page* page = column.pages[page_of(entity.index())];
-#if defined(__GNUC__)
-  if (page == nullptr) __builtin_unreachable();
-#endif
+  Page* const page = entry.pages[page_of(entity.index())];
+  INLAY_ASSUME(page != nullptr);
   return page;
 }
 
@@ -175,12 +194,11 @@ INLAY_INLINE void set_value(Storage& storage, Entity entity, Value&& value) {
       const std::uint32_t cell = cell_of(index);
       const Word present = page->present[cell];
       if (INLAY_LIKELY(present != 0 && has_bit(storage.alive[block_of(index)], index))) {
+        T* const value_place = value_in<T>(page->values[cell], present, index & 63);
+        storage.restructure(!has_bit(present, index));
         page->present[cell] = present | bit_at(index);
         page->ledger.written[cell] = true;
-        storage.restructure(!has_bit(present, index));
-        if constexpr (!is_tag<T>) {
-          construct<T>(static_cast<T*>(page->values[cell]) + (index & 63), static_cast<T&&>(copy));
-        }
+        if constexpr (!is_tag<T>) construct<T>(value_place, static_cast<T&&>(copy));
         return;
       }
     }
@@ -224,9 +242,9 @@ INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
       const Word rest = present & ~bit_at(entity.index());
       if (rest == present) return false;
       if (INLAY_LIKELY(rest != 0)) {
+        storage.restructure();
         page->present[cell] = rest;
         page->ledger.written[cell] = true;
-        storage.restructure();
         return true;
       }
     }
