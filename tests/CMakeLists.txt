@@ -1,1 +1,18 @@
+add_library(test_property STATIC support/property.cpp)
+target_include_directories(test_property PUBLIC .)
+target_link_libraries(test_property PRIVATE rapidcheck GTest::gtest)
+target_compile_options(test_property PRIVATE ${inlay_unoptimised})
+
+add_library(test_allocations OBJECT support/allocations.cpp)
+target_include_directories(test_allocations PUBLIC .)
+
 add_subdirectory(core)
+
+add_test(NAME docs COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+         -P "${CMAKE_CURRENT_SOURCE_DIR}/docs/check_docs.cmake")
+add_test(NAME consumers COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/consume.sh"
+         "${CMAKE_CXX_COMPILER}" "${PROJECT_BINARY_DIR}")
+set_tests_properties(consumers PROPERTIES LABELS builds COST 100)
+# Only so that clang-tidy sees it.
+add_library(consumer OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+target_link_libraries(consumer PRIVATE inlay::inlay)

@@ -1,3 +1,26 @@
-inlay_test(core_test LABELS threads SOURCES
-  components_test.cpp entities_test.cpp erased_test.cpp loops_test.cpp observers_test.cpp
-  snapshots_test.cpp)
+inlay_test(core_test LIBRARIES test_property SOURCES
+  components_test.cpp entities_test.cpp erased_test.cpp loops_test.cpp model_test.cpp
+  observers_test.cpp snapshots_test.cpp)
+inlay_test(core_memory_test SOURCES memory_test.cpp LIBRARIES test_allocations)
+inlay_test(core_threads_test SOURCES threads_test.cpp LABELS threads)
+inlay_test(core_vector_test OPTIMISED SOURCES vector_test.cpp)
+target_include_directories(core_vector_test PRIVATE "${PROJECT_SOURCE_DIR}/src")
+inlay_compile_errors(compile_errors.cpp)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)
+  foreach(plugin core_plugin core_plugin_rebuilt)
+    add_library(${plugin} MODULE plugin/plugin.cpp)
+    target_include_directories(${plugin} PRIVATE ..)
+    target_link_libraries(${plugin} PRIVATE inlay::inlay)
+    # Exporting only its own functions is what lets a plugin be unloaded.
+    set_target_properties(${plugin} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+    target_compile_options(${plugin} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+    target_link_options(${plugin} PRIVATE LINKER:--exclude-libs,ALL)
+  endforeach()
+  target_compile_definitions(core_plugin_rebuilt PRIVATE REBUILT)
+  inlay_test(core_plugin_test SOURCES plugin/host_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
+  add_dependencies(core_plugin_test core_plugin core_plugin_rebuilt)
+  set_property(SOURCE plugin/host_test.cpp PROPERTY COMPILE_DEFINITIONS
+    "FIRST_BUILD=\"$<TARGET_FILE:core_plugin>\""
+    "SECOND_BUILD=\"$<TARGET_FILE:core_plugin_rebuilt>\"")
+endif()

@@ -15,12 +15,16 @@ export DISPLAY=:$number
 # Mesa is slow here, and X11's libraries keep memory that a leak check would report.
 export SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0 ASAN_OPTIONS=detect_leaks=0
 
-# play KEY...: holds the keys for 90 ticks, with a swarm too small to matter.
+# play KEY...: holds the keys for most of 240 ticks, with a swarm too small to matter.
 play() {
-  (($# == 0)) || xdotool keydown "$@"
-  run 0 --entities 1 --ticks 90
-  (($# == 0)) || xdotool keyup "$@"
-  says out '^ticks +90$'
+  timeout 60 "$program" --entities 1 --ticks 240 >out 2>err &
+  local game=$!
+  started+=("$game")
+  timeout 30 xdotool search --sync --onlyvisible --name 'Inlay swarm' windowfocus --sync
+  xdotool keydown "$@"
+  wait "$game" || fail "it exited with $?"
+  xdotool keyup "$@"
+  says out '^ticks +240$'
   [[ ! -s err ]] || fail "it wrote to stderr"
 }
 

@@ -1,0 +1,56 @@
+#include <gtest/gtest.h>
+
+#include "core/components.hpp"
+#include "support/allocations.hpp"
+
+namespace {
+
+using inlay::Entity;
+using inlay::World;
+using support::allocations_in;
+
+TEST(Reserve, PaysForEverySpawnOfSeveralKinds) {
+  World world;
+  spawn_numbered(world, 100);
+  world.reserve<Position, Velocity, Frozen>(20'000);
+  world.reserve<Position, Big>(3'000);
+  world.reserve<Health>(1'000);
+  const auto spawn_all = [&] {
+    for (int i = 0; i < 20'000; ++i) {
+      world.spawn(Position{}, Velocity{}, Frozen{});
+      if (i < 3'000) world.spawn(Position{}, Big{});
+      if (i < 1'000) world.spawn(Health{});
+    }
+  };
+  EXPECT_EQ(allocations_in(spawn_all), 0U);
+  EXPECT_GT(allocations_in(spawn_all), 0U);
+}
+
+TEST(SteadyFrame, AllocatesNothingEvenWithCommandsObserversAndRollback) {
+  World world({.checks = false});
+  Entities all = world.spawn_many(10'000, Position{}, Velocity{1, 1});
+  world.set_resource(Score{});
+  world.on_remove<Rare>([](World& same, Entity) { ++same.edit_resource<Score>().points; });
+  inlay::Commands commands(world);
+  std::array<inlay::Snapshot, 4> ring;
+  std::size_t tick = 0;
+  const auto play = [&] {
+    for (const std::size_t end = tick + 100; tick < end; ++tick) {
+      for (std::size_t i = tick % 50; i < all.size(); i += 50) {
+        world.destroy(all[i]);
+        all[i] = world.spawn(Position{}, Velocity{1, 1});
+        commands.set(all[i], Rare{1});
+      }
+      commands.apply();
+      world.each([](Position& place, const Velocity& speed) { place.x += speed.x; });
+      ring[tick % ring.size()] = world.snapshot();
+      for (auto [entity, place] : world.query<Position>()) place.y += 1;
+      world.restore(ring[tick % ring.size()]);
+    }
+  };
+  play();
+  EXPECT_EQ(allocations_in(play), 0U);
+  EXPECT_EQ(world.resource<Score>().points, 150 * 200);
+}
+
+}  // namespace

@@ -1,0 +1,93 @@
+#include <dlfcn.h>
+
+#include "core/plugin/shared.hpp"
+#include "support/expect_error.hpp"
+
+struct Disputed {
+  char value;
+};
+
+namespace {
+
+using inlay::Entity;
+using inlay::World;
+
+struct Secret {
+  int value;
+};
+
+class Plugin {
+ public:
+  explicit Plugin(const char* path) : path_(path), handle_(dlopen(path, RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) throw std::runtime_error(dlerror());
+  }
+  Plugin(const Plugin&) = delete;
+  Plugin& operator=(const Plugin&) = delete;
+
+  ~Plugin() {
+    dlclose(handle_);
+    EXPECT_EQ(dlopen(path_, RTLD_NOW | RTLD_NOLOAD), nullptr) << "it was not unloaded";
+  }
+
+  void call(const char* name, World& world) const {
+    reinterpret_cast<void (*)(World&)>(dlsym(handle_, name))(world);
+  }
+
+ private:
+  const char* path_;
+  void* handle_;
+};
+
+TEST(Plugin, SeesTheHostsComponentsWhicheverUsedThemFirst) {
+  for (const bool host_first : {true, false}) {
+    const Plugin plugin(FIRST_BUILD);
+    World world;
+    if (!host_first) plugin.call("spawn_labelled", world);
+    const Entity ours = world.spawn(Mass{5}, Label{"host"});
+    if (host_first) plugin.call("spawn_labelled", world);
+    plugin.call("double_masses", world);
+
+    const Entity theirs = world.find("made by the plugin");
+    EXPECT_EQ(world.get<Mass>(ours).grams, 10);
+    EXPECT_EQ(world.get<Mass>(theirs).grams, 4);
+    EXPECT_EQ(world.kind(ours), world.kind(theirs));
+    EXPECT_EQ(world.query<Secret>().count(), 0U);
+  }
+}
+
+TEST(Plugin, WithAnotherLayoutIsRefused) {
+  const Plugin plugin(FIRST_BUILD);
+  World world;
+  world.spawn(Disputed{});
+  EXPECT_REFUSED(plugin.call("use_disputed", world), "Disputed", "1 bytes", "8 bytes");
+  EXPECT_EQ(world.size(), 1U);
+}
+
+TEST(Plugin, LeavesNoCodeBehindInATypeThatTheHostUses) {
+  World world;
+  {
+    const Plugin plugin(FIRST_BUILD);
+    plugin.call("spawn_labelled", world);
+    world.spawn(Label{"host"});
+  }
+  world.restore(world.snapshot());
+  EXPECT_EQ(world.get<Label>(world.find("made by the plugin")).text, std::string(40, 'p'));
+  world.clear();
+}
+
+TEST(Plugin, MayComeBackWithANewLayoutOnceItsValuesAreGone) {
+  World world;
+  const Entity kept = world.spawn(Mass{1});
+  for (const char* build : {FIRST_BUILD, SECOND_BUILD, SECOND_BUILD, FIRST_BUILD}) {
+    const Plugin plugin(build);
+    plugin.call("cast_spell", world);
+    const inlay::Snapshot snapshot = world.snapshot();
+    plugin.call("end_spells", world);
+    world.restore(snapshot);
+    EXPECT_EQ(world.size(), 2U);
+    plugin.call("end_spells", world);
+    EXPECT_EQ(world.query<>().single(), kept);
+  }
+}
+
+}  // namespace

@@ -1,0 +1,39 @@
+// A plugin with its own copy of the library. It is built twice, the second time as REBUILT.
+
+#include "core/plugin/shared.hpp"
+
+/// Known to the plugin only.
+struct Spell {
+  std::string word;
+#ifdef REBUILT
+  int power = 7;
+#endif
+};
+
+/// The host has another layout under this name.
+struct Disputed {
+  double value;
+};
+
+namespace {
+struct Secret {
+  int value;
+};
+}  // namespace
+
+PLUGIN_EXPORT void spawn_labelled(inlay::World& world) {
+  world.build("made by the plugin").with(Label{std::string(40, 'p')}).with(Mass{2}).spawn();
+  world.spawn(Secret{1});
+}
+
+PLUGIN_EXPORT void double_masses(inlay::World& world) {
+  world.each([](const Label&, Mass& mass) { mass.grams *= 2; });
+}
+
+PLUGIN_EXPORT void use_disputed(inlay::World& world) { world.spawn(Disputed{1}); }
+
+PLUGIN_EXPORT void cast_spell(inlay::World& world) { world.spawn(Spell{std::string(40, 's')}); }
+
+PLUGIN_EXPORT void end_spells(inlay::World& world) {
+  world.each([&](inlay::Entity entity, const Spell&) { world.destroy(entity); });
+}
