@@ -8,3 +8,5 @@ if(INLAY_STRICT_FLOAT)
 endif()
 
 add_subdirectory(core)
+add_subdirectory(schedule)
+add_subdirectory(tbb)

@@ -2,3 +2,4 @@
 #pragma once
 
 #include <inlay/core.hpp>
+#include <inlay/schedule.hpp>

@@ -76,7 +76,7 @@ void Column::release_memory() noexcept {
 }
 
 void Column::review() noexcept {
-  watched = !followers.empty();
+  watched = std::ranges::any_of(followers, [](const Column* tag) { return tag->open_cells != 0; });
   const bool now_plain =
       is_simple() && !is_observed() && type.on_leave == nullptr && !watched && !poisons;
   const bool was_plain = std::exchange(plain, now_plain);
@@ -93,7 +93,9 @@ void Column::review() noexcept {
 
 void Column::publish() noexcept {
   ColumnEntry& entry = state.column_cache[type.name_hash % column_cache_size];
-  if (position == unlisted || (entry.column != nullptr && entry.column != this)) return;
+  if (position == unlisted || followed != nullptr ||
+      (entry.column != nullptr && entry.column != this))
+    return;
   const std::uint64_t key = cache_key(type.anchor, type.layout_hash);
   entry = {key, plain ? key : 0, this, pages};
 }
@@ -129,7 +131,7 @@ void Column::attach(std::uint32_t block, Cell cell) noexcept {
   record.cells[record.cell_count++] = &page;
   record.fussy_count += plain ? 0 : 1;
   blocks.insert(block);
-  ++open_cells;
+  if (++open_cells == 1 && followed != nullptr) followed->review();
 }
 
 Cell Column::detach(std::uint32_t block) noexcept {
@@ -141,7 +143,7 @@ Cell Column::detach(std::uint32_t block) noexcept {
   record.fussy_count -= plain ? 0 : 1;
   ++state.spawn_epoch;
   blocks.erase(block);
-  --open_cells;
+  if (--open_cells == 0 && followed != nullptr) followed->review();
   return {std::exchange(page.values[block & 63], nullptr),
           std::exchange(page.present[block & 63], 0)};
 }

@@ -146,6 +146,9 @@ struct Column : ColumnHead {
   std::unordered_set<Entity> lost_in_bulk;
   /// Tags that an entity loses with this type (see TypeInfo::follows).
   std::vector<Column*> followers;
+  Column* followed = nullptr;
+  /// A tracker is using this tag.
+  bool claimed = false;
 
   /// Later resources have higher numbers.
   std::uint64_t resource_order = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/lane.hpp"
+
 namespace inlay::detail {
 
 /// The head of an allocation, whose other `size` bytes hold commands.
@@ -13,12 +15,11 @@ struct CommandQueue::Chunk {
 
 CommandQueue::~CommandQueue() {
   discard();
-  while (chunks_ != nullptr) ::operator delete(std::exchange(chunks_, chunks_->next));
+  while (lender_ == nullptr && chunks_ != nullptr)
+    ::operator delete(std::exchange(chunks_, chunks_->next));
 }
 
 void* CommandQueue::allocate(std::size_t size, std::size_t align) {
-  constexpr std::size_t smallest_chunk = 1024;
-  constexpr std::size_t largest_chunk = std::size_t{256} << 10;
   while (true) {
     if (current_ != nullptr) {
       void* place = reinterpret_cast<char*>(current_ + 1) + used_;
@@ -29,15 +30,32 @@ void* CommandQueue::allocate(std::size_t size, std::size_t align) {
       }
     }
     Chunk*& next = current_ != nullptr ? current_->next : chunks_;
-    if (next == nullptr) {
-      const std::size_t usual =
-          current_ != nullptr ? std::min(2 * current_->size, largest_chunk) : smallest_chunk;
-      const std::size_t bytes = std::max(usual, size + align);
-      next = ::new (::operator new(sizeof(Chunk) + bytes)) Chunk{nullptr, bytes};
-    }
+    if (next == nullptr) next = new_chunk(size + align);
     current_ = next;
     used_ = 0;
   }
+}
+
+CommandQueue::Chunk* CommandQueue::new_chunk(std::size_t least) {
+  constexpr std::size_t smallest = 1024;
+  constexpr std::size_t largest = std::size_t{256} << 10;
+  const std::size_t usual = current_ != nullptr ? std::min(2 * current_->size, largest) : smallest;
+  const std::size_t size = std::max(usual, least);
+  if (lender_ == nullptr) return ::new (::operator new(sizeof(Chunk) + size)) Chunk{nullptr, size};
+  const std::lock_guard lock(guard_->mutex);
+  return ::new (lender_->allocate(sizeof(Chunk) + size, alignof(Chunk))) Chunk{nullptr, size};
+}
+
+void CommandQueue::borrow_from(CommandQueue& lender, Lending& guard) noexcept {
+  lender_ = &lender;
+  guard_ = &guard;
+}
+
+void CommandQueue::splice(CommandQueue& borrower) noexcept {
+  if (borrower.head_ == nullptr) return;
+  (head_ != nullptr ? tail_->next : head_) = std::exchange(borrower.head_, nullptr);
+  tail_ = borrower.tail_;
+  size_ += std::exchange(borrower.size_, 0);
 }
 
 void CommandQueue::push(Command& command) noexcept {
@@ -68,6 +86,8 @@ void CommandQueue::swap(CommandQueue& other) noexcept {
   std::swap(chunks_, other.chunks_);
   std::swap(current_, other.current_);
   std::swap(used_, other.used_);
+  std::swap(lender_, other.lender_);
+  std::swap(guard_, other.guard_);
 }
 
 }  // namespace inlay::detail

@@ -1,6 +1,8 @@
 #include <inlay/core/commands.hpp>
 #include <inlay/core/detail/erased.hpp>
 
+#include "core/lane.hpp"
+
 namespace inlay {
 
 Commands::Commands(World& world) noexcept
@@ -48,6 +50,10 @@ std::size_t Commands::size() const noexcept {
 }
 
 detail::CommandQueue& Commands::queue() {
+  if (detail::Lane* const lane = detail::Lane::current();
+      lane != nullptr && lane->serves(*storage_)) {
+    return lane->queue_for(queue_, [this] { discard_if_reset(); });
+  }
   discard_if_reset();
   return queue_;
 }

@@ -37,7 +37,11 @@ ImageStore::~ImageStore() {
 
 ImageType& ImageStore::type_for(Column& column) {
   if (column.image_type == nullptr) {
+    // A snapshot may outlive its world, and so the column's own copy of the followed type.
+    const TypeInfo* const follows =
+        column.followed != nullptr ? &type_for(*column.followed).type : nullptr;
     column.image_type = types.emplace_back(std::make_unique<ImageType>(column.type, &column)).get();
+    column.image_type->type.follows = follows;
   } else if (!column.image_type->type.has_code_of(column.type)) {
     column.image_type->type.use_code_of(column.type);
   }

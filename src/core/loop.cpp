@@ -16,19 +16,36 @@ INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
   for (const TermInfo& term : selection.terms) {
     const TypeInfo& type = *term.type;
     const auto& entry = storage.column_cache[type.name_hash % column_cache_size];
-    *columns++ = entry.key == cache_key(type.anchor, type.layout_hash)
-                     ? entry.column
-                     : &find_column(storage, type);
+    if (INLAY_LIKELY(entry.key == cache_key(type.anchor, type.layout_hash))) {
+      *columns++ = entry.column;
+    } else {
+      *columns++ = &column_of_term(selection, term);
+    }
   }
 }
 
 void check_access(const Selection& selection) {
   const State& state = state_of(*selection.storage);
-  if (state.lock == Lock::gone) fail_locked(state, "query");
+  if (state.lock == Lock::gone || state.lock == Lock::guards) fail_locked(state, "each");
   if (selection.grant != nullptr || state.lock == Lock::moved) return;
   for (const TermInfo& term : selection.terms) {
     if (term.writes) fail_locked(state, "each", term.type);
   }
+}
+
+/// Throws unless a loop, or with `values` false a count, is safe inside the running par_each.
+void check_nested(const Selection& selection, bool values) {
+  for (const TermInfo& term : selection.terms) {
+    if (term.type->follows != nullptr) {
+      check_beside_split(*selection.grant, *term.type->follows, false, "each");
+    } else if (values && term.handed) {
+      check_beside_split(*selection.grant, *term.type, term.writes, "each");
+    }
+  }
+}
+
+bool is_nested(const Selection& selection) noexcept {
+  return selection.grant != nullptr && selection.grant->splitting != nullptr;
 }
 
 /// Combines the terms of one query, a level at a time: groups of pages, pages, and blocks.
@@ -114,6 +131,7 @@ class Matcher {
 template <class Visit>
 void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit) {
   if (selection.storage->owner == nullptr) fail_locked(*selection.storage, "query");
+  if (is_nested(selection)) check_nested(selection, false);
   resolve(selection, columns);
   const Matcher matcher(selection, columns);
   matcher.each_page([&](std::uint32_t page, Word cells) {
@@ -146,7 +164,8 @@ std::string terms_text(const Selection& selection) {
   std::string text;
   for (const TermInfo& term : selection.terms) {
     const bool excluded = term.role == Role::excluded;
-    if (term.role == Role::optional || (excluded && same_type(*term.type, type_info<Disabled>))) {
+    if (term.role == Role::optional || term.type->follows != nullptr ||
+        (excluded && same_type(*term.type, type_info<Disabled>))) {
       continue;
     }
     text.append(text.empty() ? "" : ", ").append(excluded ? "Without<" : "");
@@ -160,11 +179,12 @@ std::string terms_text(const Selection& selection) {
 Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
   State& state = state_of(*selection.storage);
   if (!INLAY_LIKELY(!state.locked)) check_access(selection);
+  if (is_nested(selection)) check_nested(selection, true);
   resolve(selection, columns);
   selection_ = selection;
   began_ = state.structure;
-  // The world of a system's query is locked, so there is nothing to hold.
-  if (selection.grant == nullptr) state.loops.fetch_add(1, std::memory_order_relaxed);
+  holds_ = selection.grant == nullptr || !state.locked;
+  if (holds_) state.loops.fetch_add(1, std::memory_order_relaxed);
 
   const Matcher matcher(selection, columns);
   matcher.each_page([&](std::uint32_t page, Word cells) {
@@ -182,6 +202,7 @@ Loop& Loop::operator=(Loop&& other) noexcept {
   finish();
   selection_ = std::exchange(other.selection_, {});
   began_ = other.began_;
+  holds_ = other.holds_;
   size_ = std::exchange(other.size_, 0);
   spill_ = std::exchange(other.spill_, nullptr);
   if (spill_ != nullptr) {
@@ -198,7 +219,7 @@ void Loop::finish() noexcept {
   if (spill_ != nullptr) return_list(state, std::exchange(spill_, nullptr));
   list_ = inline_list_;
   size_ = 0;
-  if (selection_.grant != nullptr) return;
+  if (!holds_) return;
   state.loops.fetch_sub(1, std::memory_order_relaxed);
   state.sweep_if_due();
 }
@@ -224,6 +245,35 @@ Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns) const {
     if (columns[i] == nothing) columns[i] = &find_column(storage, *selection_.terms[i].type);
   }
   return mask & Matcher(selection_, columns).mask_of(block);
+}
+
+ColumnHead& column_of_term(const Selection& selection, const TermInfo& term) {
+  if (term.type->follows == nullptr) return find_column(*selection.storage, *term.type);
+  return mark_column(*selection.storage, *selection.grant, *term.type);
+}
+
+ColumnHead& mark_column(const Storage& storage, const Grant& grant, const TypeInfo& mark) {
+  const ColumnHead& followed = find_column(storage, *mark.follows);
+  for (ColumnHead* head : grant.marks) {
+    Column& column = column_of(*head);
+    if (column.followed == &followed && column.type.lost_on_write == mark.lost_on_write) {
+      return column;
+    }
+  }
+  fail("query: a system's query with Added or Changed was kept. Use it only inside that system.");
+}
+
+void check_beside_split(const Grant& grant, const TypeInfo& type, bool writes, const char* call) {
+  if (writes) {
+    fail(call_text(call, type) + ": inside par_each, two threads could write the same value. " +
+         "Write only the callback's parameters, or use Commands or an event.");
+  }
+  for (const TermInfo& term : grant.splitting->terms) {
+    if (!term.writes || !same_type(*term.type, type)) continue;
+    fail(call_text(call, type) + ": par_each is writing " + std::string(type.name) +
+         ", so the result would depend on the threads. Copy what is needed to another component " +
+         "in an earlier loop, or use each.");
+  }
 }
 
 std::size_t count_matches(const Selection& selection, ColumnHead** columns) {

@@ -25,7 +25,8 @@ std::string list_components(const Storage& storage, Entity entity) {
   std::vector<std::string_view> names;
   for (const ColumnHead* column : columns_on(storage, entity)) {
     const std::string_view name = type_of(*column).name;
-    if (!name.starts_with("inlay::detail::")) names.push_back(name);
+    if (!name.starts_with("inlay::detail::") && type_of(*column).follows == nullptr)
+      names.push_back(name);
   }
   if (names.empty()) return "no components";
   std::ranges::sort(names);
@@ -53,7 +54,7 @@ const char* why_locked(Lock lock) noexcept {
   switch (lock) {
     case Lock::systems:
       return "systems are running, and may change only what their parameters declare. Use "
-             "Commands&, or take World& to run alone.";
+             "Commands& or an EventWriter, or take World& to run alone.";
     case Lock::guards:
       return "the world is shared between threads through entity locks. Use a guard, or end the "
              "EntityLocks first.";
@@ -111,11 +112,15 @@ void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type
   const Storage& storage = *selection.storage;
   if (holds(storage, find_column(storage, type), entity)) {
     for (const TermInfo& term : selection.terms) {
-      const bool has = has_value(find_column(storage, *term.type), entity.index());
+      const bool has = has_value(column_of_term(selection, term), entity.index());
       if (term.role == Role::optional || has == (term.role == Role::required)) continue;
+      const std::string why =
+          term.type->follows != nullptr
+              ? "this system has already seen its " + std::string(term.type->follows->name)
+              : (has ? "it has " : "it has no ") + std::string(term.type->name);
       fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
-           " does not match the query, because it has " + (has ? "" : "no ") +
-           std::string(term.type->name) + ". Use " + alternative + " if it may not match.");
+           " does not match the query, because " + why + ". Use " + alternative +
+           " if it may not match.");
     }
   }
   fail_absent(storage, entity, type, call, alternative);

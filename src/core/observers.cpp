@@ -190,7 +190,10 @@ void announce_change(Storage& storage, Entity entity, ColumnHead& column) {
   announce(state_of(storage), entity, Occasion::change, &column_of(column));
 }
 
-void announce_reset(State& state) { announce(state, {}, Occasion::reset, nullptr); }
+void announce_reset(State& state) {
+  tend_resources(state, {});
+  announce(state, {}, Occasion::reset, nullptr);
+}
 
 bool is_leaving(const State& state, Entity entity, const Column* column) noexcept {
   const Notice* const notice = find_departure(state, entity, column);

@@ -4,11 +4,11 @@
 
 #include <inlay/core/world.hpp>
 
-#include <exception>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "core/attempt.hpp"
 #include "core/column.hpp"
 
 namespace inlay::detail {
@@ -47,32 +47,6 @@ struct Observers {
   bool has_disconnected = false;
   /// The world is being destroyed.
   bool silenced = false;
-};
-
-/// Keeps the first exception of several steps, so that the others still run.
-class FirstFailure {
- public:
-  template <class Step>
-  void attempt(Step step) noexcept {
-#if INLAY_EXCEPTIONS
-    try {
-      step();
-    } catch (...) {
-      if (!exception_) exception_ = std::current_exception();
-    }
-#else
-    step();
-#endif
-  }
-
-  explicit operator bool() const noexcept { return static_cast<bool>(exception_); }
-
-  void rethrow() const {
-    if (exception_) std::rethrow_exception(exception_);
-  }
-
- private:
-  std::exception_ptr exception_;
 };
 
 void announce_spawns(State& state, std::span<ColumnHead* const> columns,

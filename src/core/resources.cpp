@@ -48,6 +48,15 @@ bool remove_resource(Storage& storage, const TypeInfo& type) {
   return true;
 }
 
+void tend_resources(Storage& storage, const Occurrence& occurrence) {
+  State& state = state_of(storage);
+  // By position, because tending may add columns.
+  for (std::size_t i = 0; i < state.tended.size(); ++i) {
+    const Column& column = *state.tended[i];
+    if (column.resource != nullptr) column.type.tend(*state.owner, occurrence);
+  }
+}
+
 bool remove_latest_resource(State& state) noexcept {
   Column* latest = nullptr;
   for (const auto& column : state.columns) {

@@ -111,6 +111,8 @@ struct State : Storage {
   std::vector<Column*> by_name;
   /// Stands for every type that the world has not met.
   std::unique_ptr<Column> nothing;
+  /// Those whose types have a `tend`.
+  std::vector<Column*> tended;
   std::uint64_t resources_made = 0;
 
   // Placement

@@ -23,6 +23,13 @@ bool is_local(const TypeInfo& type) noexcept {
 }
 
 Column* look_up(const State& state, const TypeInfo& type) noexcept {
+  if (type.follows != nullptr) {
+    const Column* const followed = look_up(state, *type.follows);
+    if (followed == nullptr) return nullptr;
+    const auto found = std::ranges::find(followed->followers, type.name,
+                                         [](const Column* tag) { return tag->type.name; });
+    return found != followed->followers.end() ? *found : nullptr;
+  }
   const std::size_t mask = state.by_name.size() - 1;
   for (std::size_t place = type.name_hash & mask;; place = (place + 1) & mask) {
     Column* const column = state.by_name[place];
@@ -31,6 +38,7 @@ Column* look_up(const State& state, const TypeInfo& type) noexcept {
 }
 
 void enter(std::vector<Column*>& table, Column& column) noexcept {
+  if (column.followed != nullptr) return;
   const std::size_t mask = table.size() - 1;
   std::size_t place = column.type.name_hash & mask;
   while (table[place] != nullptr) place = (place + 1) & mask;
@@ -48,8 +56,11 @@ void require_replaceable(const State& state, const Column& column, const TypeInf
 }
 
 Column& add_column(State& state, const TypeInfo& type) {
-  Column* const followed = type.follows != nullptr ? &column_for(state, *type.follows) : nullptr;
+  Column* const followed = type.follows != nullptr ? &column_named(state, *type.follows) : nullptr;
   auto column = std::make_unique<Column>(state, type);
+  column->followed = followed;
+  column->type.follows = followed != nullptr ? &followed->type : nullptr;
+  make_room(state.tended, 1);
   make_room(state.columns, 1);
   make_room(state.heads, 1);
   if (followed != nullptr) make_room(followed->followers, 1);
@@ -62,10 +73,8 @@ Column& add_column(State& state, const TypeInfo& type) {
   column->position = state.columns.size();
   column->publish();
   state.heads.push_back(column.get());
-  if (followed != nullptr) {
-    followed->followers.push_back(column.get());
-    followed->review();
-  }
+  if (followed != nullptr) followed->followers.push_back(column.get());
+  if (type.tend != nullptr) state.tended.push_back(column.get());
   return *state.columns.emplace_back(std::move(column));
 }
 
@@ -89,7 +98,7 @@ void OwnedType::use_code_of(const TypeInfo& type) noexcept {
   copy = type.copy;
   destroy = type.destroy;
   on_leave = type.on_leave;
-  follows = type.follows;
+  tend = type.tend;
 }
 
 void OwnedType::hold(Keeper* next) noexcept {

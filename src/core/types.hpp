@@ -26,7 +26,7 @@ class OwnedType : public TypeInfo {
 
   [[nodiscard]] bool has_code_of(const TypeInfo& type) const noexcept {
     return anchor == type.anchor && copy == type.copy && destroy == type.destroy &&
-           on_leave == type.on_leave;
+           on_leave == type.on_leave && tend == type.tend;
   }
 
  private:

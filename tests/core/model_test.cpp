@@ -206,9 +206,8 @@ class Trial {
   /// An observer takes a type off the inline paths, which must change no result.
   void toggle_observer() {
     if (observer_.connected()) return observer_.disconnect();
-    observer_ = world_.on_remove<Health>([](World& world, Entity entity) {
-      REQUIRE(world.has<Health>(entity));
-    });
+    observer_ = world_.on_remove<Health>(
+        [](World& world, Entity entity) { REQUIRE(world.has<Health>(entity)); });
   }
 
   void take_snapshot() { past_[tape_.below(past_.size())] = {world_.snapshot(), model_}; }

@@ -106,7 +106,7 @@ class Commands {
  private:
   friend struct detail::Internals;
 
-  /// Where the next command goes.
+  /// Where the next command goes: inside par_each, a queue for this thread's part of the loop.
   detail::CommandQueue& queue();
   detail::CommandQueue& queue_in_round(std::uint64_t round);
   void discard_if_reset() noexcept;

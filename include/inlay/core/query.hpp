@@ -12,7 +12,9 @@
 namespace inlay {
 namespace detail {
 struct Internals;
-}
+template <class Set>
+struct Parallel;
+}  // namespace detail
 
 /// The entities that match a list of terms. World::query makes one.
 ///
@@ -42,10 +44,29 @@ class Query {
     if constexpr (valid) detail::each_match<Set>(*storage_, grant_, callback);
   }
 
+  /// As each, but a system's query splits the loop over its schedule's threads. Commands and events
+  /// come out in entity order. Inside, the system's queries throw on any edit, and on looking up a
+  /// type that this loop writes. The callback must not write to what it captures, or to a resource.
+  template <class F>
+  void par_each(F callback) const {
+    if constexpr (check_parallel()) detail::Parallel<Set>::each(selection(), callback);
+  }
+
+  /// Splits as par_each does. Each piece starts from `init`, which should therefore be neutral, and
+  /// takes in its matches by `result = fold(result, components...)`. The pieces are then combined
+  /// in order by `merge(left, right)`. They are the same for any number of threads.
+  template <class T, class Fold, class Merge>
+  [[nodiscard]] T par_reduce(T init, Fold fold, Merge merge) const {
+    if constexpr (check_parallel()) {
+      return detail::Parallel<Set>::reduce(selection(), init, fold, merge);
+    }
+    return init;
+  }
+
   /// For hand-written SIMD: calls `callback(mask, arrays...)` or `callback(mask, entities,
   /// arrays...)` for each block with a match. Each array has 64 values and is aligned to 64 bytes.
   /// Bit `i` of the std::uint64_t mask says that slot `i` matches. The other slots may be read, and
-  /// hold anything, but must be left as they are: they may belong to entities that do not match.
+  /// hold anything, but must not be stored to: they may belong to entities that do not match.
   template <class F>
   void each_block(F&& callback) const {
     using Walker = detail::Walk<typename Set::Handed>;
@@ -85,7 +106,7 @@ class Query {
 
   /// Whether `entity` is alive and matches.
   [[nodiscard]] bool contains(Entity entity) const {
-    return detail::terms_accept(*storage_, entity, typename Set::All{});
+    return detail::terms_accept(*storage_, grant_, entity, typename Set::All{});
   }
 
   /// One of the query's components. Null if `entity` does not match, or lacks an optional one.
@@ -94,9 +115,9 @@ class Query {
     using Component = std::remove_const_t<T>;
     static_assert(!valid || Set::template hands<Component>,
                   "inlay: a query only looks up its own components. Add this one to its terms.");
-    const detail::ColumnHead& column = detail::column_of<Component>(*storage_);
-    if (!contains(entity) || !detail::has_value(column, entity.index())) return nullptr;
-    return &detail::value_at<const T>(column, entity.index());
+    check_lookup<Component>(false, "get");
+    if (!contains(entity)) return nullptr;
+    return detail::find_value<const T>(*storage_, entity, storage_->slots);
   }
 
   /// As try_get, but throws where that gives null.
@@ -116,6 +137,7 @@ class Query {
     if (grant_ == nullptr && storage_->locked) {
       detail::fail_locked(*storage_, "edit", &detail::type_info<Component>);
     }
+    check_lookup<Component>(true, "edit");
     detail::ColumnHead& column = detail::column_of<Component>(*storage_);
     if (!contains(entity) || !detail::has_value(column, entity.index())) return nullptr;
     return &detail::edit_at<Component>(column, entity.index());
@@ -136,6 +158,19 @@ class Query {
 
   explicit Query(detail::Storage& storage, const detail::Grant* grant = nullptr) noexcept
       : storage_(storage), grant_(grant) {}
+
+  template <class T>
+  INLAY_INLINE void check_lookup(bool writes, const char* call) const {
+    if (grant_ != nullptr && grant_->splitting != nullptr) {
+      detail::check_beside_split(*grant_, detail::type_info<T>, writes, call);
+    }
+  }
+
+  static constexpr bool check_parallel() noexcept {
+    constexpr bool included = requires { sizeof(detail::Parallel<Set>); };
+    static_assert(included, "inlay: par_each and par_reduce need <inlay/schedule.hpp>.");
+    return included && valid;
+  }
 
   [[nodiscard]] detail::Selection selection() const noexcept {
     return detail::select<Set>(*storage_, grant_);

@@ -18,7 +18,9 @@
 namespace inlay {
 namespace detail {
 enum class Occasion : unsigned char { add, remove, change, spawn, destroy, reset };
-}
+template <class T>
+struct Sender;
+}  // namespace detail
 
 struct WorldOptions {
   /// Whether snapshot and restore look for writes that needed a touch, at the cost of reading every
@@ -251,11 +253,13 @@ class World {
   /// See Query for the terms. With none, it matches every enabled entity.
   template <class... Terms>
   [[nodiscard]] Query<Terms...> query() {
+    detail::check_no_marks<typename Query<Terms...>::Set>();
     return Query<Terms...>(*storage_);
   }
 
   template <class... Terms>
   [[nodiscard]] Query<Terms...> query() const {
+    detail::check_no_marks<typename Query<Terms...>::Set>();
     detail::check_read_only<typename Query<Terms...>::Set>();
     return Query<Terms...>(*storage_);
   }
@@ -317,6 +321,17 @@ class World {
                      [call = std::move(observer)](World& world, Entity) mutable { call(world); });
     }
     return {};
+  }
+
+  // Events
+
+  /// `send(event)` or `send(event, cause)` sends an event to the systems that read its type, and
+  /// returns its EventId.
+  template <class T, class... Cause>
+  auto send(T event, Cause... cause) {
+    constexpr bool included = requires { sizeof(detail::Sender<T>); };
+    static_assert(included, "inlay: send needs <inlay/schedule.hpp>.");
+    if constexpr (included) return detail::Sender<T>::send(*this, std::move(event), cause...);
   }
 
   // Snapshots

@@ -8,6 +8,8 @@
 
 namespace inlay::detail {
 
+struct Lending;
+
 struct Command {
   Command* next = nullptr;
   /// Runs the command if there is a world to run it on, and destroys it either way.
@@ -28,6 +30,10 @@ class CommandQueue {
   /// Memory that stays put until rewind.
   void* allocate(std::size_t size, std::size_t align);
   void push(Command& command) noexcept;
+  /// Moves the commands of a queue that borrows this one's memory to the end of this one.
+  void splice(CommandQueue& borrower) noexcept;
+  /// Has an empty queue take its memory from `lender`, a slice at a time, under `guard`.
+  void borrow_from(CommandQueue& lender, Lending& guard) noexcept;
   /// Takes the oldest command, or null.
   Command* pop() noexcept;
   /// Destroys every command without running it.
@@ -40,6 +46,7 @@ class CommandQueue {
  private:
   struct Chunk;
 
+  Chunk* new_chunk(std::size_t least);
   void swap(CommandQueue& other) noexcept;
 
   Command* head_ = nullptr;
@@ -48,6 +55,8 @@ class CommandQueue {
   Chunk* chunks_ = nullptr;
   Chunk* current_ = nullptr;
   std::size_t used_ = 0;
+  CommandQueue* lender_ = nullptr;
+  Lending* guard_ = nullptr;
 };
 
 template <class Action>

@@ -203,6 +203,13 @@ constexpr bool check_read_only() noexcept {
   return !Set::writes;
 }
 
+template <class Set>
+constexpr void check_no_marks() noexcept {
+  static_assert(!Set::has_marks,
+                "inlay: Added and Changed mean \"since this system last ran\", so they belong in a "
+                "system's Query parameter. Elsewhere, use a Tracker.");
+}
+
 /// World::each, which reads its terms off the callback.
 template <bool ReadOnly, class F>
 void each_by_parameters(Storage& storage, F& callback) {

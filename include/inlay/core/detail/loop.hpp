@@ -10,8 +10,15 @@
 
 namespace inlay::detail {
 
-/// What a system may do through its queries. Null for a query that came from a World.
-struct Grant;
+struct Selection;
+
+/// What a system's queries know of their system. One that came from a World has none.
+struct Grant {
+  /// The query whose par_each is running, if any.
+  const Selection* splitting = nullptr;
+  /// The system's tags for Added and Changed.
+  std::span<ColumnHead* const> marks;
+};
 
 /// A query as the type-erased matcher sees it.
 struct Selection {
@@ -82,6 +89,7 @@ class Loop {
 
   [[nodiscard]] INLAY_INLINE Storage& storage() const noexcept { return *selection_.storage; }
   [[nodiscard]] INLAY_INLINE const Word* list() const noexcept { return list_; }
+  [[nodiscard]] INLAY_INLINE std::size_t list_size() const noexcept { return size_; }
   [[nodiscard]] INLAY_INLINE MatchCursor cursor() const noexcept { return {list_, list_ + size_}; }
 
   /// Those of `mask`, which matched at the start, that still do.
@@ -101,6 +109,8 @@ class Loop {
 
   Selection selection_;
   Structure began_{};
+  /// False in a system, whose world is locked.
+  bool holds_ = false;
   Word* list_ = inline_list_;
   std::size_t size_ = 0;
   /// Borrowed from the world when the inline list is too short.
@@ -111,6 +121,14 @@ class Loop {
 std::size_t count_matches(const Selection& selection, ColumnHead** columns);
 std::vector<Entity> list_matches(const Selection& selection, ColumnHead** columns);
 Entity single_match(const Selection& selection, ColumnHead** columns);
+
+ColumnHead& column_of_term(const Selection& selection, const TermInfo& term);
+
+/// The system's own column for a term that is a mark.
+ColumnHead& mark_column(const Storage& storage, const Grant& grant, const TypeInfo& mark);
+
+/// Throws if the par_each that is running makes it a race to read or write `type`.
+void check_beside_split(const Grant& grant, const TypeInfo& type, bool writes, const char* call);
 
 [[noreturn]] void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type,
                               const char* call, const char* alternative);
@@ -149,20 +167,27 @@ struct BlockValues {
 };
 
 template <class Term>
-INLAY_INLINE bool term_accepts(const Storage& storage, std::uint32_t index) {
+INLAY_INLINE bool term_accepts(const Storage& storage, const Grant* grant, std::uint32_t index) {
+  using Component = typename Term::Component;
   if constexpr (Term::role == Role::optional) {
     return true;
+  } else if constexpr (is_mark<Component>) {
+    if (grant->splitting != nullptr) {
+      check_beside_split(*grant, *type_info<Component>.follows, false, "contains");
+    }
+    return !has_value(mark_column(storage, *grant, type_info<Component>), index);
   } else {
-    return has_value(column_of<typename Term::Component>(storage), index) ==
-           (Term::role == Role::required);
+    const Page& page = *pages_of<Component>(storage)[page_of(index)];
+    return has_bit(page.present[cell_of(index)], index) == (Term::role == Role::required);
   }
 }
 
 template <class... Terms>
-INLAY_INLINE bool terms_accept(const Storage& storage, Entity entity, List<Terms...>) {
+INLAY_INLINE bool terms_accept(const Storage& storage, const Grant* grant, Entity entity,
+                               List<Terms...>) {
   constexpr bool implies_alive = ((Terms::role == Role::required) || ...);
   return (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
-         (term_accepts<Terms>(storage, entity.index()) && ...);
+         (term_accepts<Terms>(storage, grant, entity.index()) && ...);
 }
 
 }  // namespace inlay::detail

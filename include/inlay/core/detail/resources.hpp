@@ -5,6 +5,22 @@
 
 namespace inlay::detail {
 
+/// What TypeInfo::tend is told.
+struct Occurrence {
+  enum What : unsigned char { world_reset, tick_ended, backlog_checked, readers_changed };
+
+  What what = world_reset;
+  /// For backlog_checked.
+  std::size_t limit = 0;
+  /// For readers_changed: what the names of the schedule's readers start with, and a function that
+  /// says whether one of them still reads a queue.
+  std::string_view prefix;
+  const Function<bool(const void* log, std::string_view reader)>* still_reads = nullptr;
+};
+
+/// Tells every resource that has a `tend`.
+void tend_resources(Storage& storage, const Occurrence& occurrence);
+
 /// Builds the resource, and then destroys the one that it replaces, if any.
 void* put_resource(Storage& storage, const Part& part, const char* call);
 bool remove_resource(Storage& storage, const TypeInfo& type);

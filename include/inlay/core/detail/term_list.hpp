@@ -27,28 +27,31 @@ struct TermInfo {
   const TypeInfo* type = nullptr;
   Role role = Role::required;
   bool writes = false;
+  /// False if only its presence matters.
+  bool handed = false;
 };
 
 /// One component's part in a query. T is const unless the query writes it.
-template <class T, Role R>
+template <class T, Role R, bool Handed = false>
 struct Term {
   using Value = T;
   using Component = std::remove_const_t<T>;
   using Argument = std::conditional_t<R == Role::optional, T*, std::add_lvalue_reference_t<T>>;
   static constexpr Role role = R;
   static constexpr bool writes = !std::is_const_v<T>;
+  static constexpr bool handed = Handed;
 };
 
 /// Splits what a user wrote into the terms that are handed out and those that only filter.
 template <class T>
 struct SplitTerm {
-  using Handed = List<Term<T, Role::required>>;
+  using Handed = List<Term<T, Role::required, true>>;
   using Filters = List<>;
 };
 
 template <class T>
 struct SplitTerm<T*> {
-  using Handed = List<Term<T, Role::optional>>;
+  using Handed = List<Term<T, Role::optional, true>>;
   using Filters = List<>;
 };
 
@@ -67,11 +70,27 @@ struct SplitTerm<Without<Ts...>> {
 template <class T>
 constexpr bool is_filter = SplitTerm<std::remove_cvref_t<T>>::Handed::size == 0;
 
-template <class Handed, class Filters>
+/// Terms that follow from what a user wrote, and so may repeat a type.
+template <class T>
+struct ImpliedTerms {
+  using Terms = List<>;
+};
+
+template <class T>
+  requires requires { typename SplitTerm<T>::Implied; }
+struct ImpliedTerms<T> {
+  using Terms = typename SplitTerm<T>::Implied;
+};
+
+/// Whether T stands for a tag that each system has its own of.
+template <class T>
+constexpr bool is_mark = requires { typename Traits<T>::Follows; };
+
+template <class Handed, class Filters, class Implied>
 struct TermSet;
 
-template <class... H, class... F>
-struct TermSet<List<H...>, List<F...>> {
+template <class... H, class... F, class... I>
+struct TermSet<List<H...>, List<F...>, List<I...>> {
   using Handed = List<H...>;
 
   template <class T>
@@ -81,13 +100,15 @@ struct TermSet<List<H...>, List<F...>> {
   static constexpr bool hands_mutable = (std::is_same_v<typename H::Value, T> || ...);
 
   static constexpr bool writes = (H::writes || ...);
+  static constexpr bool has_marks = (is_mark<typename F::Component> || ...);
 
-  static constexpr bool names_disabled =
-      hands<Disabled> || (std::is_same_v<typename F::Component, Disabled> || ...);
+  static constexpr bool names_disabled = hands<Disabled> ||
+                                         (std::is_same_v<typename F::Component, Disabled> || ...) ||
+                                         (std::is_same_v<typename I::Component, Disabled> || ...);
 
   /// The handed terms come first, so that they share their positions with `Handed`.
   using All =
-      Join<List<H..., F...>,
+      Join<List<H..., F..., I...>,
            std::conditional_t<names_disabled, List<>, List<Term<const Disabled, Role::excluded>>>>;
 
   static constexpr bool check() noexcept {
@@ -104,8 +125,9 @@ struct TermSet<List<H...>, List<F...>> {
 };
 
 template <class... Terms>
-using TermsOf = TermSet<Join<typename SplitTerm<Terms>::Handed...>,
-                        Join<typename SplitTerm<Terms>::Filters...>>;
+using TermsOf =
+    TermSet<Join<typename SplitTerm<Terms>::Handed...>, Join<typename SplitTerm<Terms>::Filters...>,
+            Join<typename ImpliedTerms<Terms>::Terms...>>;
 
 template <class Terms>
 struct TermTable;
@@ -113,7 +135,7 @@ struct TermTable;
 template <class... Terms>
 struct TermTable<List<Terms...>> {
   static constexpr TermInfo terms[] = {
-      {&type_info<typename Terms::Component>, Terms::role, Terms::writes}...};
+      {&type_info<typename Terms::Component>, Terms::role, Terms::writes, Terms::handed}...};
 };
 
 /// The parameters of a function, or of an object's only call operator, as `Parameters<F>::Types`.

@@ -18,6 +18,8 @@ class World;
 
 namespace inlay::detail {
 
+struct Occurrence;
+
 /// Counts the users of something that a type made at run time depends on.
 struct Keeper {
   void (*retain)(Keeper& self) noexcept = nullptr;
@@ -55,8 +57,12 @@ struct TypeInfo {
   /// How a module keeps its own components consistent, from `Traits<T>::on_leave`. It runs as an
   /// on_remove observer would, after the user's, in any world that the type reaches.
   void (*on_leave)(World& world, const Entity& entity) = nullptr;
+  /// How a module looks after a resource of its own, from `Traits<T>::tend`. Those of different
+  /// types run in no set order.
+  void (*tend)(World& world, const Occurrence& occurrence) = nullptr;
   /// For a tag that tracks changes to another type, from `Traits<T>::Follows`: an entity loses the
-  /// tag when it loses that type or, if `lost_on_write`, when that is handed out mutable.
+  /// tag when it loses that type or, if `lost_on_write`, when that is handed out mutable. Its name
+  /// need only be unique among the tags that follow that type.
   const TypeInfo* follows = nullptr;
   /// For a type made at run time: held by every world and snapshot that knows the type, and the way
   /// from `copy` and `destroy`, which get a copy of this TypeInfo, to their context.
@@ -171,6 +177,7 @@ constexpr TypeInfo describe_type() noexcept {
     type.bitwise = is_bitwise<T>;
     type.layout_hash = hash_layout(type);
     if constexpr (requires { &Traits<T>::on_leave; }) type.on_leave = &Traits<T>::on_leave;
+    if constexpr (requires { &Traits<T>::tend; }) type.tend = &Traits<T>::tend;
     if constexpr (requires { typename Traits<T>::Follows; }) {
       type.follows = type_info_address<typename Traits<T>::Follows>();
       type.lost_on_write = Traits<T>::lost_on_write;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <inlay/core/detail/term_list.hpp>
+
+namespace inlay {
+
+/// A term for a system's query: the entity has gained its T since this system last ran. On the
+/// first run, every T is new. The callback is given nothing for it.
+template <class T>
+struct Added {};
+
+/// As Added, but a T that was set, touched or handed out mutable counts too. A system does not see
+/// the changes that it made itself.
+template <class T>
+struct Changed {};
+
+namespace detail {
+
+/// Stands, in a list of terms, for the tag that says "this system has seen this T".
+template <class T, bool LostOnWrite>
+struct Mark {};
+
+template <class T, bool LostOnWrite>
+struct MarkTerm {
+  using Handed = List<>;
+  using Filters = List<Term<const Mark<std::remove_const_t<T>, LostOnWrite>, Role::excluded>>;
+  using Implied = List<Term<const T, Role::required>>;
+};
+
+template <class T>
+struct SplitTerm<Added<T>> : MarkTerm<T, false> {};
+
+template <class T>
+struct SplitTerm<Changed<T>> : MarkTerm<T, true> {};
+
+}  // namespace detail
+
+template <class T, bool LostOnWrite>
+struct Traits<detail::Mark<T, LostOnWrite>> {
+  using Follows = T;
+  static constexpr bool lost_on_write = LostOnWrite;
+};
+
+}  // namespace inlay

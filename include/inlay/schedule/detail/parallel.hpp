@@ -1,0 +1,119 @@
+// Query::par_each and par_reduce.
+#pragma once
+
+#include <inlay/core/query.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace inlay::detail {
+
+inline constexpr std::size_t most_pieces = 256;
+
+struct PieceWork {
+  void* self = nullptr;
+  void (*run)(void* self, const Loop& loop, MatchCursor piece, std::size_t number) = nullptr;
+  /// The result depends on where the pieces are cut.
+  bool exact = false;
+};
+
+/// Cuts the matches into at most `most_pieces`, and runs `work` on each, on any threads. For exact
+/// work the cuts depend only on which entities match.
+void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWork& work);
+
+template <class Set>
+struct Parallel {
+  using Walker = Walk<typename Set::Handed>;
+
+  template <class Body>
+  static void split(const Selection& selection, bool exact, Body body) {
+    ColumnHead* columns[Set::All::size];
+    auto run = [&](const Loop& loop, MatchCursor piece, std::size_t number) {
+      body(loop, piece, columns, number);
+    };
+    run_pieces(selection, columns,
+               {&run,
+                [](void* self, const Loop& loop, MatchCursor piece, std::size_t number) {
+                  (*static_cast<decltype(run)*>(self))(loop, piece, number);
+                },
+                exact});
+  }
+
+  template <class F>
+  static void each(const Selection& selection, F& callback) {
+    if constexpr (Walker::template check<F>()) {
+      constexpr bool shareable = fits<const F>();
+      static_assert(shareable,
+                    "inlay: threads share par_each's callback, so it cannot be mutable. Use "
+                    "par_reduce to gather a result.");
+      if constexpr (shareable) {
+        split(selection, false,
+              [&](const Loop& loop, MatchCursor piece, ColumnHead** columns, std::size_t) {
+                Walker::each(loop, piece, columns, std::as_const(callback));
+              });
+      }
+    }
+  }
+
+  template <class T, class Fold, class Merge>
+  static T reduce(const Selection& selection, const T& init, const Fold& fold, const Merge& merge) {
+    constexpr bool folds = fits<Step<T, Fold>>();
+    constexpr bool merges = std::is_invocable_r_v<T, const Merge&, T, T>;
+    static_assert(folds,
+                  "inlay: par_reduce's fold takes the result so far and then what each's callback "
+                  "would, and returns the new result. It cannot be mutable.");
+    static_assert(!folds || merges, "inlay: par_reduce's merge takes two results and returns one.");
+    if constexpr (folds && merges) {
+      Results<T> results;
+      split(selection, true,
+            [&](const Loop& loop, MatchCursor piece, ColumnHead** columns, std::size_t number) {
+              Step<T, Fold> step{init, fold};
+              Walker::each(loop, piece, columns, step);
+              results.pieces[number].emplace(std::move(step.result));
+            });
+      if (!results.pieces[0]) return init;
+      T total = std::move(*results.pieces[0]);
+      for (std::size_t i = 1; i < most_pieces && results.pieces[i]; ++i) {
+        total = merge(std::move(total), std::move(*results.pieces[i]));
+      }
+      return total;
+    }
+    return init;
+  }
+
+ private:
+  template <class F>
+  static constexpr bool fits() noexcept {
+    if constexpr (Walker::template takes_values<F>) {
+      return true;
+    } else {
+      return Walker::template takes_entity<F>;
+    }
+  }
+
+  template <class T, class Fold>
+  struct Step {
+    template <class... Args>
+      requires std::is_invocable_r_v<T, const Fold&, T, Args...>
+    INLAY_INLINE void operator()(Args&&... args) {
+      result = fold(std::move(result), static_cast<Args&&>(args)...);
+    }
+
+    T result;
+    const Fold& fold;
+  };
+
+  template <class T, bool OnStack = (sizeof(T) <= 64)>
+  struct Results {
+    std::optional<T> pieces[most_pieces];
+  };
+
+  template <class T>
+  struct Results<T, false> {
+    std::vector<std::optional<T>> pieces = std::vector<std::optional<T>>(most_pieces);
+  };
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,104 @@
+// Turns a function into a system, by reading its parameters.
+#pragma once
+
+#include <inlay/core/detail/function.hpp>
+#include <inlay/schedule/detail/context.hpp>
+
+#include <tuple>
+#include <utility>
+
+namespace inlay::detail {
+
+template <class... Terms>
+struct Parameter<Query<Terms...>> {
+  using Set = TermsOf<Terms...>;
+  static constexpr bool only_reads = !Set::writes && !Set::has_marks;
+
+  void declare(Needs& needs) const {
+    if constexpr (Set::check()) needs.add_query(TermTable<typename Set::All>::terms);
+  }
+
+  Query<Terms...> fetch(const SystemContext& context) const noexcept {
+    return Internals::query<Query<Terms...>>(*context.storage, &context);
+  }
+};
+
+template <>
+struct Parameter<Commands&> {
+  static constexpr bool only_reads = false;
+  static void declare(Needs& needs) noexcept { needs.commands = true; }
+  static Commands& fetch(const SystemContext& context) noexcept { return *context.commands; }
+};
+
+template <>
+struct Parameter<const World&> {
+  static constexpr bool only_reads = true;
+  static void declare(Needs& needs) noexcept { needs.reads_world = true; }
+  static const World& fetch(const SystemContext& context) noexcept {
+    return *context.storage->owner;
+  }
+};
+
+template <>
+struct Parameter<World&> {
+  static constexpr bool only_reads = false;
+  static void declare(Needs& needs) noexcept { needs.writes_world = true; }
+  static World& fetch(const SystemContext& context) noexcept { return *context.storage->owner; }
+};
+
+template <class P>
+concept IsParameter = requires { sizeof(Parameter<P>); };
+
+/// World and Commands go by reference. The rest are handles, which may be taken either way.
+template <class P>
+using ParameterKey = std::conditional_t<IsParameter<P>, P, std::remove_cvref_t<P>>;
+
+/// Calls a system or a condition. A system's result means nothing.
+using Body = Function<bool(SystemContext&)>;
+
+template <bool IsCondition, class F, class... P>
+Body body_with(F callable, Needs& needs, List<P...>) {
+  constexpr bool known = (IsParameter<ParameterKey<P>> && ...);
+  static_assert(known,
+                "inlay: a system's parameters are Query<...>, Res<T>, Commands&, EventReader<T>, "
+                "EventWriter<T>, const World& or World&. Components go in a Query.");
+  if constexpr (known) {
+    constexpr bool fits = !IsCondition || ((Parameter<ParameterKey<P>>::only_reads && ...) &&
+                                           std::is_invocable_r_v<bool, F&, P...>);
+    static_assert(fits,
+                  "inlay: a run_if condition returns bool and only reads: it takes Res<const T>, "
+                  "const World&, or a Query of const terms without Added or Changed.");
+    std::tuple<Parameter<ParameterKey<P>>...> parameters;
+    std::apply([&](auto&... each) { (each.declare(needs), ...); }, parameters);
+    return Body([call = std::move(callable), parameters](SystemContext& context) mutable {
+      // Braces fetch from left to right on every compiler.
+      const auto fetch = [&](auto&... each) {
+        return std::tuple<decltype(each.fetch(context))...>{each.fetch(context)...};
+      };
+      const auto invoke = [&](auto&... arguments) {
+        if constexpr (IsCondition && fits) {
+          return static_cast<bool>(call(static_cast<P&&>(arguments)...));
+        } else {
+          static_cast<void>(call(static_cast<P&&>(arguments)...));
+          return true;
+        }
+      };
+      auto arguments = std::apply(fetch, parameters);
+      return std::apply(invoke, arguments);
+    });
+  }
+  return {};
+}
+
+template <bool IsCondition, class F>
+Body body_of(F callable, Needs& needs) {
+  static_assert(HasParameters<F>,
+                "inlay: a system declares what it touches by its parameter types, so it is a "
+                "function, or an object with one operator(), and none of them is auto.");
+  if constexpr (HasParameters<F>) {
+    return body_with<IsCondition>(std::move(callable), needs, ParametersOf<F>{});
+  }
+  return {};
+}
+
+}  // namespace inlay::detail

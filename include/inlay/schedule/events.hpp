@@ -1,0 +1,185 @@
+#pragma once
+
+#include <inlay/schedule/detail/context.hpp>
+#include <inlay/schedule/envelope.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace inlay {
+namespace detail {
+
+/// The envelope of a system's next event, which it then counts as sent.
+Envelope take_envelope(SystemContext& context, Channel& channel, EventId cause);
+
+template <class T, bool WithEnvelopes>
+class EventIterator {
+ public:
+  struct End {};
+
+  EventIterator(const SystemContext& context, Channel& channel) : channel_(&channel) {
+    if (context.splitting != nullptr) {
+      fail_in_system(context, "events cannot be read inside par_each. Read them before it.");
+    }
+    const auto& events = *static_cast<const Events<T>*>(channel.events);
+    position_ = channel.position;
+    at_ = events.values.data() + (position_ - events.log.first);
+    end_ = events.values.data() + events.values.size();
+  }
+
+  decltype(auto) operator*() const noexcept {
+    channel_->position = position_ + 1;
+    if constexpr (WithEnvelopes) {
+      return std::pair<const T&, Envelope>(*at_, envelope_at(*channel_->log, position_));
+    } else {
+      return *at_;
+    }
+  }
+
+  EventIterator& operator++() noexcept {
+    ++at_;
+    ++position_;
+    return *this;
+  }
+
+  bool operator==(End) const noexcept { return at_ == end_; }
+
+  EventIterator begin() const noexcept { return *this; }
+  End end() const noexcept { return {}; }
+
+ private:
+  Channel* channel_;
+  std::uint64_t position_;
+  const T* at_;
+  const T* end_;
+};
+
+}  // namespace detail
+
+/// A system's parameter for sending events. Systems that run later in the tick see them at once.
+template <class T>
+class EventWriter {
+ public:
+  /// Returns the event's id. Inside par_each that is null: ids are given when the loop ends.
+  /// Throws if one run of a system sends more than 16,777,216 events.
+  INLAY_INLINE EventId send(T event, EventId cause = {}) const {
+    auto& values = static_cast<detail::Events<T>*>(channel_->events)->values;
+    const EventId id = context_->next.id;
+    if (INLAY_LIKELY(channel_->expected_id == id.counter && channel_->expected_cause == cause &&
+                     id.counter != context_->end_id && values.size() != values.capacity())) {
+      values.push_back(std::move(event));
+      channel_->expected_id = context_->next.id.counter = id.counter + 1;
+      return id;
+    }
+    return send_slowly(std::move(event), cause);
+  }
+
+ private:
+  friend struct detail::Parameter<EventWriter>;
+  EventWriter(detail::SystemContext& context, detail::Channel& channel) noexcept
+      : context_(&context), channel_(&channel) {}
+
+  INLAY_NOINLINE EventId send_slowly(T event, EventId cause) const {
+    if (context_->splitting != nullptr) {
+      detail::enqueue(detail::lane_actions(),
+                      [*this, kept = std::move(event), cause](World&) mutable {
+                        send(std::move(kept), cause);
+                      });
+      return {};
+    }
+    const Envelope envelope = detail::take_envelope(*context_, *channel_, cause);
+    detail::append(*static_cast<detail::Events<T>*>(channel_->events),
+                   *static_cast<detail::EventPort<T>*>(channel_->port), event, envelope);
+    // A system that runs alone may send through the world in between.
+    if (!context_->runs_alone) channel_->expected_id = envelope.id.counter + 1;
+    return envelope.id;
+  }
+
+  detail::SystemContext* context_;
+  detail::Channel* channel_;
+};
+
+/// A system's parameter for reading events: `for (const T& event : reader)`.
+///
+/// Each system reads each event exactly once, in the order sent. What it does not reach, because
+/// it breaks, throws or does not run, waits for it. Events sent during a loop wait for the next.
+template <class T>
+class EventReader {
+  using Iterator = detail::EventIterator<T, false>;
+
+ public:
+  [[nodiscard]] Iterator begin() const { return {*context_, *channel_}; }
+  [[nodiscard]] typename Iterator::End end() const noexcept { return {}; }
+
+  /// For `for (auto [event, envelope] : reader.with_envelopes())`.
+  [[nodiscard]] detail::EventIterator<T, true> with_envelopes() const {
+    return {*context_, *channel_};
+  }
+
+  /// How many events are unread.
+  [[nodiscard]] std::size_t size() const noexcept {
+    return channel_->kind->count(*channel_) -
+           static_cast<std::size_t>(channel_->position - channel_->log->first);
+  }
+
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+  /// Counts them all as read.
+  void skip() const noexcept { channel_->position += size(); }
+
+ private:
+  friend struct detail::Parameter<EventReader>;
+  EventReader(detail::SystemContext& context, detail::Channel& channel) noexcept
+      : context_(&context), channel_(&channel) {}
+
+  const detail::SystemContext* context_;
+  detail::Channel* channel_;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr Channel::Kind channel_kind = {
+    &type_info<T>,
+    [](Channel& channel, World& world) {
+      auto& events = ensure_resource<Events<T>>(world);
+      channel.events = &events;
+      channel.log = &events.log;
+      channel.port = &ensure_resource<EventPort<T>>(world);
+      channel.column = &column_of<Events<T>>(Internals::storage(world));
+    },
+    [](const Channel& channel) noexcept {
+      return static_cast<const Events<T>*>(channel.events)->values.size();
+    },
+    []() -> void (*)(World&) {
+      if constexpr (IsNotice<T>) return &NoticeSource<T>::gather;
+      return nullptr;
+    }()};
+
+template <class T, bool Writes>
+struct ChannelParameter {
+  static constexpr bool only_reads = false;
+
+  void declare(Needs& needs) {
+    if constexpr (check_event<T>()) position = needs.add_channel(channel_kind<T>, Writes);
+  }
+
+  std::size_t position = 0;
+};
+
+template <class T>
+struct Parameter<EventWriter<T>> : ChannelParameter<T, true> {
+  EventWriter<T> fetch(SystemContext& context) const noexcept {
+    return {context, context.channels[this->position]};
+  }
+};
+
+template <class T>
+struct Parameter<EventReader<T>> : ChannelParameter<T, false> {
+  EventReader<T> fetch(SystemContext& context) const noexcept {
+    return {context, context.channels[this->position]};
+  }
+};
+
+}  // namespace detail
+}  // namespace inlay

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <inlay/core/entity.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+
+namespace inlay {
+namespace detail {
+[[noreturn]] void fail_random(const char* call, const char* rule);
+}
+
+/// Random numbers that are the same on every platform, by SplitMix64. `Random{seed}` takes any
+/// seed. Keep one as a resource or a component, and it is part of snapshots. Not for secrets.
+///
+/// Draw once per statement, or inside braces: compilers evaluate arguments in different orders.
+struct Random {
+  std::uint64_t state = 0;
+
+  /// A generator of its own for one entity in one tick, which leaves this one as it is: how a
+  /// parallel loop draws. Give each system that draws for the same entity its own `purpose`.
+  [[nodiscard]] constexpr Random stream(Entity entity, std::uint64_t tick,
+                                        std::uint64_t purpose = 0) const noexcept {
+    const std::uint64_t moment = Random{Random{state}.bits() ^ tick}.bits() ^ purpose;
+    return {Random{Random{moment}.bits() ^ entity.bits()}.bits()};
+  }
+
+  /// 64 random bits.
+  constexpr std::uint64_t bits() noexcept {
+    std::uint64_t word = state += 0x9e3779b97f4a7c15;
+    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
+    word = (word ^ word >> 27) * 0x94d049bb133111eb;
+    return word ^ word >> 31;
+  }
+
+  /// From 0 to `count` - 1, each equally likely. Throws unless `count` is positive.
+  template <std::integral T>
+  constexpr T below(T count) {
+    if (count <= 0) detail::fail_random("below", "the count must be positive");
+    return static_cast<T>(up_to(static_cast<std::uint64_t>(count) - 1));
+  }
+
+  /// From `low` to `high`, both included. Throws if `low` is the greater.
+  template <std::integral T>
+  constexpr T between(T low, std::type_identity_t<T> high) {
+    if (low > high) detail::fail_random("between", "low must not be above high");
+    const auto base = static_cast<std::uint64_t>(low);
+    return static_cast<T>(base + up_to(static_cast<std::uint64_t>(high) - base));
+  }
+
+  /// From `low` to `high`, which only rounding can reach.
+  template <std::floating_point T>
+  constexpr T between(T low, std::type_identity_t<T> high) noexcept {
+    return low + (high - low) * unit<T>();
+  }
+
+  /// At least 0, and below 1.
+  template <std::floating_point T = double>
+  constexpr T unit() noexcept {
+    if constexpr (std::is_same_v<T, float>) {
+      return static_cast<float>(static_cast<std::int32_t>(bits() >> 40)) * 0x1p-24F;
+    } else {
+      return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53;
+    }
+  }
+
+  /// True with this probability.
+  constexpr bool chance(double probability) noexcept { return unit() < probability; }
+
+  double normal(double mean = 0, double deviation = 1) noexcept;
+  double exponential(double mean = 1) noexcept;
+
+  /// One element of an array or a vector. Throws if it is empty.
+  template <class Items>
+  constexpr auto& pick(Items& items) {
+    if (std::size(items) == 0) detail::fail_random("pick", "there must be something to pick");
+    return items[below(std::size(items))];
+  }
+
+  template <class Items>
+  constexpr void shuffle(Items&& items) {
+    using std::swap;
+    for (auto left = std::size(items); left > 1; --left) swap(items[left - 1], items[below(left)]);
+  }
+
+  friend constexpr bool operator==(const Random&, const Random&) noexcept = default;
+
+ private:
+  /// Scales a draw, and draws again in the rare case that would favour some results.
+  constexpr std::uint64_t up_to(std::uint64_t highest) noexcept {
+    constexpr std::uint64_t half = 0xffffffff;
+    if (highest < half) {
+      const std::uint64_t count = highest + 1;
+      std::uint64_t scaled = (bits() >> 32) * count;
+      while ((scaled & half) < count && (scaled & half) < (half + 1) % count) {
+        scaled = (bits() >> 32) * count;
+      }
+      return scaled >> 32;
+    }
+    std::uint64_t mask = highest;
+    for (int shift = 1; shift < 64; shift *= 2) mask |= mask >> shift;
+    std::uint64_t draw = bits() & mask;
+    while (draw > highest) draw = bits() & mask;
+    return draw;
+  }
+};
+
+}  // namespace inlay

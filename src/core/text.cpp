@@ -1,0 +1,56 @@
+#include "core/text.hpp"
+
+#include <bit>
+#include <cstdint>
+
+namespace inlay::detail {
+namespace {
+
+/// How many bytes the character at the start of `text` has, or zero if it is not valid.
+std::size_t character_size(std::string_view text) noexcept {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const auto size = static_cast<std::size_t>(std::countl_one(lead));
+  if (size == 0) return 1;
+  if (size == 1 || size > 4 || size > text.size()) return 0;
+  std::uint32_t code = lead & (0x7fU >> size);
+  for (const char letter : text.substr(1, size - 1)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte >> 6 != 2) return 0;
+    code = code << 6 | (byte & 0x3fU);
+  }
+  constexpr std::uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= lowest[size] && code <= 0x10ffff && !surrogate ? size : 0;
+}
+
+}  // namespace
+
+std::string valid_utf8(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const std::size_t size = character_size(text);
+    out += size != 0 ? text.substr(0, size) : "\xef\xbf\xbd";
+    text.remove_prefix(size != 0 ? size : 1);
+  }
+  return out;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string out = "\"";
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (letter == '"' || letter == '\\') {
+      out += {'\\', letter};
+    } else if (letter == '\n') {
+      out += "\\n";
+    } else if (byte < ' ') {
+      out += {'\\', 'u', '0', '0', digits[byte >> 4U], digits[byte & 15U]};
+    } else {
+      out += letter;
+    }
+  }
+  return out + '"';
+}
+
+}  // namespace inlay::detail

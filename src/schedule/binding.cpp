@@ -1,0 +1,159 @@
+#include "schedule/binding.hpp"
+
+#include <inlay/schedule/event_tap.hpp>
+
+#include <algorithm>
+
+#include "schedule/event_log.hpp"
+#include "schedule/marks.hpp"
+
+namespace inlay::detail {
+namespace {
+
+constexpr std::string_view added_prefix = "added: ";
+constexpr std::string_view changed_prefix = "changed: ";
+
+/// The key of the system that a mark belongs to, or nothing.
+std::string_view owner_of(const Column& mark) noexcept {
+  const std::string_view prefix = mark.type.lost_on_write ? changed_prefix : added_prefix;
+  if (mark.followed == nullptr || !mark.type.name.starts_with(prefix)) return {};
+  return mark.type.name.substr(prefix.size());
+}
+
+void bind_system(State& state, SystemRecord& system) {
+  World& world = *state.owner;
+  if (system.needs.commands) system.commands.emplace(world);
+  system.context.commands = system.commands ? &*system.commands : nullptr;
+
+  system.marks.clear();
+  for (const TypeInfo* mark : system.needs.marks) {
+    const std::string name =
+        std::string(mark->lost_on_write ? changed_prefix : added_prefix) + system.key;
+    system.marks.push_back(&ensure_mark(state, *mark->follows, {name, mark->lost_on_write}));
+  }
+  system.context.marks = system.marks;
+
+  for (Channel& channel : system.needs.channels) {
+    channel.kind->open(channel, world);
+    if (channel.writes) continue;
+    const bool first_reader = channel.log->cursors.empty();
+    cursor_of(channel, system.key);
+    if (first_reader && channel.kind->gather != nullptr) channel.kind->gather(world);
+  }
+}
+
+/// Drops what systems keep under `prefix`, unless `keeps(key, uses)` is true. `uses(system)` tells
+/// whether a system has a use for it.
+template <class Keeps>
+void drop_unused(State& state, std::string_view prefix, Keeps keeps) {
+  const Function<bool(const void*, std::string_view)> still_reads(
+      [&](const void* log, std::string_view key) {
+        return keeps(key, [&](const SystemRecord& system) {
+          return std::ranges::any_of(system.needs.channels, [&](const Channel& channel) {
+            return !channel.writes && channel.log == log;
+          });
+        });
+      });
+  tend_resources(state, {Occurrence::readers_changed, 0, prefix, &still_reads});
+
+  for (const auto& column : state.columns) {
+    const auto uses = [&](const SystemRecord& system) {
+      return std::ranges::count(system.marks, column.get()) != 0;
+    };
+    const std::string_view key = owner_of(*column);
+    if (key.starts_with(prefix) && !keeps(key, uses)) clear_marks(*column);
+  }
+
+  if (auto* const timers = state.owner->try_edit_resource<Timers>()) {
+    std::erase_if(timers->timers, [&](const Timers::Timer& timer) {
+      return timer.system.starts_with(prefix) &&
+             !keeps(timer.system, [](const SystemRecord& system) { return system.every > 1; });
+    });
+  }
+}
+
+bool take_turn(World& world, const SystemRecord& system, std::uint64_t tick) {
+  const auto find = [&](auto& timers) {
+    return std::ranges::lower_bound(timers, system.key, {}, &Timers::Timer::system);
+  };
+  if (const auto* const known = world.try_resource<Timers>()) {
+    const auto timer = find(known->timers);
+    if (timer != known->timers.end() && timer->system == system.key && tick < timer->tick &&
+        timer->tick - tick <= system.every) {
+      return false;
+    }
+  }
+  auto& timers = ensure_resource<Timers>(world).timers;
+  auto timer = find(timers);
+  if (timer == timers.end() || timer->system != system.key) {
+    timer = timers.insert(timer, {system.key, 0});
+  }
+  timer->tick = (tick / system.every + 1) * system.every;
+  return true;
+}
+
+void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
+  bool sends = false;
+  for (Channel& channel : system.needs.channels) {
+    channel.expected_id = 0;
+    sends = sends || channel.writes;
+    if (channel.writes) continue;
+    channel.position = cursor_of(channel, system.key).position;
+    if (channel.kind->gather == nullptr) continue;
+    // Ranges go out in the order of the systems, not of the observers that send the notices.
+    channel.log->next_notice_id = reserve_ranges(world, 1).counter + 1;
+    channel.column->resource_written = true;
+    channel.kind->gather(world);
+  }
+  if (!sends) return;
+  system.context.next = {reserve_ranges(world, 1), {}, tick, 0};
+  system.context.end_id = system.context.next.id.counter + EventIds::range;
+}
+
+}  // namespace
+
+void bind(State& state, const Roster& roster, const std::vector<Stage>& stages,
+          std::string_view prefix) {
+  for (const Stage& stage : stages) {
+    for (SystemRecord* system : stage.systems) bind_system(state, *system);
+  }
+  // A name that this schedule never had may belong to another schedule of the same name.
+  drop_unused(state, prefix, [&](std::string_view key, auto uses) {
+    const std::string_view name = key.substr(prefix.size());
+    const SystemRecord* const system = roster.find(name);
+    return system != nullptr ? uses(*system) : !roster.removed.contains(name);
+  });
+}
+
+void unbind(State& state, std::string_view prefix) {
+  drop_unused(state, prefix, [](std::string_view, auto) { return false; });
+}
+
+void prepare(State& state, const Batch& batch) {
+  World& world = *state.owner;
+  const std::uint64_t tick = tick_of(world);
+  for (SystemRecord* system : batch.systems) {
+    system->due = !system->paused && (system->every == 1 || take_turn(world, *system, tick));
+    if (!system->needs.channels.empty()) prepare_channels(world, *system, tick);
+  }
+  for (const SystemRecord* system : batch.systems) {
+    for (ColumnHead* mark : system->marks) open_marks(column_of(*mark));
+  }
+}
+
+void conclude(SystemRecord& system) {
+  for (Channel& channel : system.needs.channels) {
+    if (channel.writes) continue;
+    std::uint64_t& position = cursor_of(channel, system.key).position;
+    if (std::exchange(position, channel.position) != channel.position) {
+      raise_flag(channel.column->resource_written);
+    }
+  }
+  if (system.failure) return;
+  for (ColumnHead* mark : system.marks) {
+    if (system.needs.writes_world) open_marks(column_of(*mark));
+    set_marks(column_of(*mark));
+  }
+}
+
+}  // namespace inlay::detail

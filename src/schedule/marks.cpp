@@ -1,0 +1,89 @@
+#include "schedule/marks.hpp"
+
+#include <inlay/schedule/notices.hpp>
+
+namespace inlay::detail {
+namespace {
+
+constexpr MarkType known_to_notices{"notices: known", false};
+constexpr MarkType unchanged_for_notices{"notices: unchanged", true};
+
+}  // namespace
+
+Column& ensure_mark(State& state, const TypeInfo& followed, const MarkType& mark) {
+  TypeInfo type;
+  type.name = mark.name;
+  type.name_hash = mix_hash(followed.name_hash, hash_text(mark.name));
+  type.size = 1;
+  type.tag = type.bitwise = true;
+  type.transient = mark.transient || followed.transient;
+  type.copyable = !type.transient;
+  type.follows = &column_for(state, followed).type;
+  type.lost_on_write = mark.lost_on_write;
+  type.layout_hash = hash_layout(type);
+  return column_for(state, type);
+}
+
+void open_marks(Column& mark) {
+  const BlockSet& needed = mark.followed->blocks;
+  for (std::uint32_t page = 0; page < mark.state.page_count(); ++page) {
+    for (const std::uint32_t cell : SetBits(needed.in_page(page) & ~mark.blocks.in_page(page))) {
+      mark.open_cell(page << 6 | cell);
+    }
+  }
+}
+
+void set_marks(Column& mark) noexcept {
+  // An aliased value may be written at any time, so it is never known to be unchanged.
+  if (mark.type.lost_on_write && mark.followed->type.aliased) return;
+  for (std::uint32_t number = 0; number < mark.state.page_count(); ++number) {
+    const Page& values = *mark.followed->pages[number];
+    Page& marks = *mark.pages[number];
+    for (const std::uint32_t cell : SetBits(mark.blocks.in_page(number))) {
+      if (marks.present[cell] == values.present[cell]) continue;
+      marks.present[cell] = values.present[cell];
+      marks.ledger.written[cell] = true;
+    }
+  }
+}
+
+void clear_marks(Column& mark) noexcept {
+  State& state = mark.state;
+  for (std::uint32_t number = 0; mark.open_cells != 0 && number < state.page_count(); ++number) {
+    for (const std::uint32_t cell : SetBits(mark.blocks.in_page(number))) {
+      mark.pages[number]->present[cell] = 0;
+      mark.pages[number]->ledger.written[cell] = true;
+      state.tidy_later(number << 6 | cell);
+    }
+  }
+  state.sweep_if_due();
+}
+
+void gather_changes(World& world, const TypeInfo& type, void (*notify)(World&, Entity)) {
+  State& state = state_of(Internals::storage(world));
+  Column& known = ensure_mark(state, type, known_to_notices);
+  Column& unchanged = ensure_mark(state, type, unchanged_for_notices);
+  for (std::uint32_t page = 0; page < state.page_count(); ++page) {
+    for (const std::uint32_t cell : SetBits(known.blocks.in_page(page))) {
+      const std::uint32_t block = page << 6 | cell;
+      for (const std::uint32_t slot :
+           SetBits(presence(known, block) & ~presence(unchanged, block))) {
+        notify(world, state.entity_at(block << 6 | slot));
+      }
+    }
+  }
+  for (Column* mark : {&known, &unchanged}) {
+    open_marks(*mark);
+    set_marks(*mark);
+  }
+}
+
+void forget_changes(World& world, const TypeInfo& type) {
+  for (Column* mark : column_of(find_column(Internals::storage(world), type)).followers) {
+    if (mark->type.name == known_to_notices.name || mark->type.name == unchanged_for_notices.name) {
+      clear_marks(*mark);
+    }
+  }
+}
+
+}  // namespace inlay::detail

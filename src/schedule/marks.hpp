@@ -1,0 +1,28 @@
+// Change tracking. A mark is a tag, made at run time, that says "this value has been seen". The
+// core takes it away when the value goes or is written, so what lacks it is new or changed.
+#pragma once
+
+#include <string_view>
+
+#include "core/state.hpp"
+
+namespace inlay::detail {
+
+struct MarkType {
+  std::string_view name;
+  bool lost_on_write = false;
+  bool transient = false;
+};
+
+Column& ensure_mark(State& state, const TypeInfo& followed, const MarkType& mark);
+
+/// Opens a cell wherever the followed type has one. The world is not shared.
+void open_marks(Column& mark);
+
+/// Marks every value as seen, touching no other column. The cells are open.
+void set_marks(Column& mark) noexcept;
+
+/// Takes every mark away, after which the followed type pays nothing for them.
+void clear_marks(Column& mark) noexcept;
+
+}  // namespace inlay::detail

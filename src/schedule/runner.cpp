@@ -1,0 +1,288 @@
+#include "schedule/runner.hpp"
+
+#include <inlay/schedule/res.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/attempt.hpp"
+#include "schedule/binding.hpp"
+
+namespace inlay::detail {
+namespace {
+
+bool has_unread_events(const SystemRecord& system) noexcept {
+  return std::ranges::any_of(system.needs.channels, [](const Channel& channel) {
+    return !channel.writes && channel.position < channel.log->first + channel.kind->count(channel);
+  });
+}
+
+/// Gives a system that is due its turn, and returns when that ended.
+Clock::time_point take_turn(SystemRecord& system, Clock::time_point start) noexcept {
+  system.failure = attempt([&] {
+    if (system.on_events && !has_unread_events(system)) return;
+    for (const Body& condition : system.conditions) {
+      if (!condition(system.context)) return;
+    }
+    system.ran = true;
+    system.body(system.context);
+  });
+  if (system.ran) {
+    const std::exception_ptr thrown = attempt([&] { conclude(system); });
+    if (thrown && !system.failure) system.failure = thrown;
+  }
+  const Clock::time_point end = Clock::now();
+  system.turns[1] = std::exchange(system.turns[0], seconds_between(start, end));
+  if (system.ran) {
+    system.started = start;
+    system.last = system.turns[0];
+    system.total += system.last;
+    ++system.runs;
+  }
+  return end;
+}
+
+/// Why a system cannot run on a const World, or nothing.
+std::string why_not_const(const Needs& needs) {
+  if (needs.writes_world) return "takes World&";
+  if (needs.commands) return "takes Commands&";
+  if (!needs.marks.empty()) return "has Added or Changed, for which a Tracker can stand in";
+  for (const Access& access : needs.accesses) {
+    const std::string name(access.type->name);
+    if (access.space == Access::events) {
+      return access.writes ? "sends " + name
+                           : "has an EventReader<" + name + ">, for which an EventTap can stand in";
+    }
+    if (access.writes) return "writes " + name;
+  }
+  return {};
+}
+
+void require_valid(float dt) {
+  if (std::isfinite(dt) && dt >= 0) return;
+  fail("run: dt is " + std::to_string(dt) + ". It must be a number of seconds, zero or more.");
+}
+
+}  // namespace
+
+Runner::Runner(ScheduleOptions options)
+    : options_(std::move(options)), prefix_(options_.name + '/'), executor_(options_.executor) {
+  if (options_.name.empty() || options_.name.find('/') != std::string::npos) {
+    fail("Schedule: the name \"" + options_.name + "\" is empty or has a slash. Choose another.");
+  }
+  if (executor_ != nullptr || options_.threads == 1) return;
+  pool_ = std::make_unique<ThreadPool>(options_.threads);
+  if (pool_->threads() > 1) executor_ = pool_.get();
+}
+
+void Runner::require_idle(const char* call) const {
+  if (!running_) return;
+  fail(std::string(call) + ": the schedule \"" + options_.name +
+       "\" is running. Do this between ticks, or use run_if.");
+}
+
+Roster& Runner::edit_roster(const char* call) {
+  require_idle(call);
+  stages_.reset();
+  bound_world_ = 0;
+  return roster_;
+}
+
+SystemRecord& Runner::system(std::uint64_t id, const char* call) {
+  require_idle(call);
+  const auto found = std::ranges::find(roster_.systems, id, &SystemRecord::id);
+  if (found == roster_.systems.end()) fail(std::string(call) + ": this system has been removed.");
+  return **found;
+}
+
+SystemRecord& Runner::edit_system(std::uint64_t id, const char* call) {
+  edit_roster(call);
+  return system(id, call);
+}
+
+SystemRecord& Runner::add(std::string_view name, Body body, Needs needs) {
+  edit_roster("add");
+  if (name.empty()) fail("add: a system needs a name.");
+  if (const SystemRecord* const other = roster_.find(name)) {
+    fail("add: there is already a " + describe(*other) + ". Choose another name, or remove it.");
+  }
+  auto system = std::make_unique<SystemRecord>();
+  system->id = ++systems_added_;
+  system->name = name;
+  system->key = prefix_ + system->name;
+  system->body = std::move(body);
+  system->needs = std::move(needs);
+  system->stage = roster_.stages.size() - 1;
+  system->splitter.executor = executor_;
+  system->splitter.min_saving = options_.min_saving;
+  system->context.name = system->name;
+  system->context.channels = system->needs.channels;
+  system->context.runs_alone = system->needs.writes_world;
+  system->context.splitter = &system->splitter;
+  return *roster_.systems.emplace_back(std::move(system));
+}
+
+const std::vector<Stage>& Runner::stages() {
+  if (!stages_) stages_ = plan_stages(roster_);
+  return *stages_;
+}
+
+void Runner::run(State& state, float dt) {
+  require_idle("run");
+  require_unlocked(state, "run");
+  require_valid(dt);
+  const std::vector<Stage>& planned = stages();
+  // A command may replace the world.
+  const StorageRef kept(state);
+  running_ = true;
+  const OnExit finish([this] { running_ = false; });
+
+  ensure_resource<Time>(*state.owner).dt = dt;
+  for (const Stage& stage : planned) run_stage(state, stage, dt);
+  require_unlocked(state, "run");
+
+  // A schedule that runs inside another's system leaves the events that that may be reading.
+  const bool outermost = state.schedules == 0;
+  if (outermost) tend_resources(state, {.what = Occurrence::tick_ended, .prefix = {}});
+  auto& time = ensure_resource<Time>(*state.owner);
+  ++time.tick;
+  time.elapsed += static_cast<double>(dt);
+  if (outermost) tend_resources(state, {Occurrence::backlog_checked, options_.max_backlog, {}});
+}
+
+void Runner::bind_if_needed(State& state, float dt) {
+  if (bound_world_ == state.id && bound_resets_ == state.resets) return;
+  require_unlocked(state, "run");
+  bound_world_ = 0;
+  ensure_resource<Time>(*state.owner).dt = dt;
+  bind(state, roster_, *stages_, prefix_);
+  for (const auto& system : roster_.systems) {
+    system->context.storage = &state;
+    system->context.time = nullptr;
+  }
+  bound_world_ = state.id;
+  bound_resets_ = state.resets;
+}
+
+void Runner::run_stage(State& state, const Stage& stage, float dt) {
+  bind_if_needed(state, dt);
+  OnExit drop_commands([&] {
+    for (SystemRecord* system : stage.systems) {
+      if (system->commands) system->commands->discard();
+    }
+  });
+  for (const Batch& batch : stage.batches) {
+    prepare(state, batch);
+    ++state.schedules;
+    const OnExit leave([&] { --state.schedules; });
+    std::optional<ScopedLock> lock;
+    if (!batch.alone) lock.emplace(state, Lock::systems);
+    run_batch(batch);
+  }
+  for (SystemRecord* system : stage.systems) {
+    if (system->commands && !system->commands->empty()) system->commands->apply();
+  }
+  drop_commands.cancel();
+}
+
+void Runner::run_const(State& state, std::optional<float> dt) {
+  require_idle("run");
+  if (dt) require_valid(*dt);
+  if (state.lock == Lock::guards) fail_locked(state, "run");
+  const std::vector<Stage>& planned = stages();
+  for (const auto& system : roster_.systems) {
+    const Needs& needs = system->needs;
+    if (!needs.writes_world && !needs.commands && !changes_world(needs)) continue;
+    fail("run: " + describe(*system) + " cannot run on a const World, because it " +
+         why_not_const(needs) + ". To run a tick, call run(world, dt) on one that is not const.");
+  }
+
+  const Time* const known = std::as_const(*state.owner).try_resource<Time>();
+  Time time = known != nullptr ? *known : Time{};
+  time.dt = dt.value_or(time.dt);
+  bound_world_ = 0;
+  for (const auto& system : roster_.systems) {
+    system->context.storage = &state;
+    system->context.time = &time;
+    system->due = !system->paused && time.tick % system->every == 0;
+  }
+  running_ = true;
+  const OnExit finish([this] { running_ = false; });
+  for (const Stage& stage : planned) {
+    for (const Batch& batch : stage.batches) run_batch(batch);
+  }
+}
+
+void Runner::leave(State& state) {
+  require_idle("leave");
+  detail::require_idle(state, "leave");
+  bound_world_ = 0;
+  unbind(state, prefix_);
+}
+
+double Runner::saving_of(const Systems& wave) const {
+  double sum = 0;
+  double longest = 0;
+  for (const SystemRecord* system : wave) {
+    // The shorter of two turns, since any one may have been interrupted.
+    const double expected = system->due ? std::min(system->turns[0], system->turns[1]) : 0;
+    sum += expected;
+    longest = std::max(longest, expected);
+  }
+  return sum - std::max(longest, sum / static_cast<double>(executor_->threads()));
+}
+
+void Runner::run_batch(const Batch& batch) {
+  const auto worth_sharing = [this](const Systems& wave) {
+    return wave.size() > 1 && saving_of(wave) >= options_.min_saving;
+  };
+  if (executor_ == nullptr || std::ranges::none_of(batch.waves, worth_sharing)) {
+    return run_in_turn(batch.systems);
+  }
+  for (const Systems& wave : batch.waves) {
+    worth_sharing(wave) ? run_side_by_side(wave) : run_in_turn(wave);
+  }
+}
+
+void Runner::run_in_turn(const Systems& systems) {
+  Clock::time_point now = Clock::now();
+  for (SystemRecord* system : systems) {
+    if (!system->due) continue;
+    now = take_turn(*system, now);
+    if (std::exchange(system->ran, false) && trace_.is_on()) {
+      trace_.add(*system, roster_.stages[system->stage], std::this_thread::get_id());
+    }
+    if (system->failure) std::rethrow_exception(std::exchange(system->failure, nullptr));
+  }
+}
+
+void Runner::run_side_by_side(const Systems& systems) {
+  const auto task = [&](std::size_t i) {
+    if (!systems[i]->due) return;
+    systems[i]->thread = std::this_thread::get_id();
+    take_turn(*systems[i], Clock::now());
+  };
+  executor_->run(systems.size(), Executor::Task(&task));
+
+  std::exception_ptr first;
+  for (SystemRecord* system : systems) {
+    const std::exception_ptr failure = std::exchange(system->failure, nullptr);
+    if (!first) first = failure;
+    if (std::exchange(system->ran, false) && trace_.is_on()) {
+      trace_.add(*system, roster_.stages[system->stage], system->thread);
+    }
+  }
+  if (first) std::rethrow_exception(first);
+}
+
+void fail_in_system(const SystemContext& context, const std::string& what) {
+  fail("system \"" + std::string(context.name) + "\": " + what);
+}
+
+void fail_no_res(const SystemContext& context, const TypeInfo& type) {
+  fail_in_system(context, "the world has no " + std::string(type.name) +
+                              " resource. Add it with set_resource, or take a "
+                              "std::optional<Res<T>> if it may be absent.");
+}
+
+}  // namespace inlay::detail

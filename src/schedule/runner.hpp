@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/state.hpp"
+#include "schedule/order.hpp"
+#include "schedule/trace.hpp"
+
+namespace inlay::detail {
+
+/// The inside of a Schedule.
+class Runner {
+ public:
+  explicit Runner(ScheduleOptions options);
+
+  [[nodiscard]] const Roster& roster() const noexcept { return roster_; }
+  /// For a change to the systems or their order. Throws, in the name of `call`, while they run.
+  Roster& edit_roster(const char* call);
+  /// The same for one system, and throws if it has been removed.
+  SystemRecord& edit_system(std::uint64_t id, const char* call);
+  /// As edit_system, for a change that the order does not depend on.
+  SystemRecord& system(std::uint64_t id, const char* call);
+  SystemRecord& add(std::string_view name, Body body, Needs needs);
+
+  const std::vector<Stage>& stages();
+
+  void run(State& state, float dt);
+  void run_const(State& state, std::optional<float> dt);
+  void leave(State& state);
+
+  void require_idle(const char* call) const;
+
+  [[nodiscard]] const std::string& name() const noexcept { return options_.name; }
+  Trace& trace() noexcept { return trace_; }
+
+ private:
+  void bind_if_needed(State& state, float dt);
+  void run_stage(State& state, const Stage& stage, float dt);
+  void run_batch(const Batch& batch);
+  void run_in_turn(const Systems& systems);
+  void run_side_by_side(const Systems& systems);
+  [[nodiscard]] double saving_of(const Systems& wave) const;
+
+  ScheduleOptions options_;
+  std::string prefix_;
+  std::unique_ptr<ThreadPool> pool_;
+  /// Null for one thread.
+  Executor* executor_ = nullptr;
+  Roster roster_;
+  std::uint64_t systems_added_ = 0;
+  std::optional<std::vector<Stage>> stages_;
+  /// The id of the world that the systems are bound to, or zero, and its count of resets then.
+  std::uint64_t bound_world_ = 0;
+  std::uint64_t bound_resets_ = 0;
+  bool running_ = false;
+  Trace trace_;
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <inlay/schedule/detail/parallel.hpp>
+#include <inlay/schedule/executor.hpp>
+
+#include <exception>
+#include <vector>
+
+#include "core/lane.hpp"
+
+namespace inlay::detail {
+
+/// A loop's list of matches, cut into at most `most_pieces` lists.
+class Pieces {
+ public:
+  /// One piece.
+  void keep_whole(const Loop& loop);
+  /// Cuts that depend only on which entities match.
+  void cut_exactly(const Loop& loop);
+  /// Any cuts that share the work well.
+  void cut(const Loop& loop);
+
+  [[nodiscard]] std::size_t size() const noexcept { return starts_.size() - 1; }
+
+  [[nodiscard]] MatchCursor operator[](std::size_t number) const noexcept {
+    return {words_ + starts_[number], words_ + starts_[number + 1]};
+  }
+
+ private:
+  void append(std::uint32_t block, Word mask);
+
+  const Word* words_ = nullptr;
+  std::vector<std::size_t> starts_;
+  std::vector<Word> copy_;
+  /// Where in `copy_` the page that is being written starts.
+  std::size_t header_ = 0;
+};
+
+/// What one system needs to share its loops. It is kept, so a steady loop allocates nothing.
+struct Splitter {
+  struct Stretch {
+    Lane lane;
+    std::exception_ptr failure;
+  };
+
+  /// Null for one thread.
+  Executor* executor = nullptr;
+  double min_saving = 0;
+  Pieces pieces;
+  Lending lending;
+  std::vector<Stretch> stretches;
+};
+
+}  // namespace inlay::detail

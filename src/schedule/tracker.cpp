@@ -1,0 +1,92 @@
+#include <inlay/schedule/tracker.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "schedule/marks.hpp"
+
+namespace inlay::detail {
+
+class ErasedTracker::Record {
+ public:
+  Record(State& state, const TypeInfo& type) : storage_(state) {
+    require_unlocked(state, "Tracker");
+    // Columns last as long as their world, so trackers take over those of earlier ones.
+    for (std::size_t number = 0; unchanged_ == nullptr || unchanged_->claimed; ++number) {
+      const std::string name = "tracker " + std::to_string(number);
+      unchanged_ = &ensure_mark(state, type, {name, true, true});
+    }
+    unchanged_->claimed = true;
+  }
+
+  Record(const Record&) = delete;
+  Record& operator=(const Record&) = delete;
+
+  ~Record() {
+    unchanged_->claimed = false;
+    // Marks that stay behind cost time, but the next tracker ignores them.
+    if (!storage_->locked) clear_marks(*unchanged_);
+  }
+
+  const Changes& update() {
+    require_unlocked(*storage_, "Tracker::update");
+    changes_.added.clear();
+    changes_.changed.clear();
+    changes_.removed.clear();
+    blocks_.clear();
+    changed_blocks(*storage_, unchanged_->followed, bookmark_, blocks_);
+    for (const std::uint32_t block : blocks_) compare(block);
+    return changes_;
+  }
+
+ private:
+  struct Known {
+    Word present = 0;
+    std::array<std::uint32_t, 64> generations{};
+  };
+
+  void compare(std::uint32_t block) {
+    const Column& column = *unchanged_->followed;
+    const Word present = presence(column, block);
+    const Word unchanged = column.type.aliased ? 0 : presence(*unchanged_, block);
+    Known& known = known_[block];
+    for (const std::uint32_t slot : SetBits(present | known.present)) {
+      const Entity now = storage_->entity_at(block << 6 | slot);
+      const Entity then = make_entity(now.index(), known.generations[slot]);
+      if (has_bit(present & known.present, slot) && now == then) {
+        if (!has_bit(unchanged, slot)) changes_.changed.push_back(now);
+        continue;
+      }
+      if (has_bit(known.present, slot)) changes_.removed.push_back(then);
+      if (has_bit(present, slot)) changes_.added.push_back(now);
+      known.generations[slot] = now.generation();
+    }
+    known.present = present;
+    if (present == 0) {
+      known_.erase(block);
+    } else {
+      unchanged_->open_cell(block).present[block & 63] = present;
+    }
+  }
+
+  StorageRef storage_;
+  Column* unchanged_ = nullptr;
+  Bookmark bookmark_;
+  std::vector<std::uint32_t> blocks_;
+  std::unordered_map<std::uint32_t, Known> known_;
+  Changes changes_;
+};
+
+ErasedTracker::ErasedTracker(World& world, const TypeInfo& type)
+    : record_(std::make_unique<Record>(state_of(Internals::storage(world)), type)) {}
+
+ErasedTracker::ErasedTracker(ErasedTracker&& other) noexcept = default;
+ErasedTracker& ErasedTracker::operator=(ErasedTracker&& other) noexcept = default;
+ErasedTracker::~ErasedTracker() = default;
+
+const Changes& ErasedTracker::update() {
+  if (!record_) fail("Tracker::update: this tracker has been moved from.");
+  return record_->update();
+}
+
+}  // namespace inlay::detail
