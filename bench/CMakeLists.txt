@@ -68,7 +68,14 @@ bench_add(PEER SOURCES core/arrays.cpp core/choices.cpp)
 bench_add(SOURCES core/hash_map.cpp compile/user_arrays.cpp compile/compile_time.cpp)
 set_property(SOURCE compile/compile_time.cpp PROPERTY COMPILE_DEFINITIONS ${compile_settings})
 
-# Other modules: one bench_add each, inside if(TARGET inlay::NAME) where the module is optional.
+# Schedule
+bench_add(SOURCES schedule/overhead.cpp)
+if(TARGET economy_logic)
+  bench_add(SOURCES schedule/threads.cpp LIBRARIES economy_logic)
+endif()
+if(TARGET EnTT::EnTT)
+  bench_add(PEER SOURCES schedule/entt.cpp)
+endif()
 
 if(BUILD_TESTING)
   add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)

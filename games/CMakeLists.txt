@@ -8,6 +8,7 @@ if(NOT CLI11_FOUND OR NOT PNG_FOUND)
 endif()
 
 add_subdirectory(swarm)
+add_subdirectory(economy)
 if(BUILD_TESTING)
   add_subdirectory(../tests/games "${PROJECT_BINARY_DIR}/tests/games")
 endif()

@@ -7,6 +7,7 @@ add_library(test_allocations OBJECT support/allocations.cpp)
 target_include_directories(test_allocations PUBLIC .)
 
 add_subdirectory(core)
+add_subdirectory(schedule)
 
 add_test(NAME docs COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
          -P "${CMAKE_CURRENT_SOURCE_DIR}/docs/check_docs.cmake")

@@ -64,6 +64,7 @@ std::string wording(const Target& target) {
 }
 
 std::string sizes_text(const Target& target) {
+  if (target.entities == 1) return "";
   const std::string size = size_text(target.entities);
   return target.goal == Goal::scales ? size + " to " + size_text(10 * target.entities) : size;
 }

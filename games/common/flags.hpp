@@ -91,6 +91,7 @@ struct RunOptions {
   bool headless = false;
   std::uint64_t ticks = 0;  ///< Zero if not given.
   std::uint64_t seed = 1;
+  std::size_t threads = 0;  ///< Zero for one for each core.
   std::string screenshot;  ///< Empty if not given.
 
   /// Where a headless run stops if `ticks` is not given.
@@ -101,7 +102,7 @@ struct RunOptions {
   }
 };
 
-/// Adds --headless, --ticks, --seed and --screenshot.
+/// Adds --headless, --ticks, --seed, --threads and --screenshot.
 void add_run_options(Flags& flags, RunOptions& options);
 
 }  // namespace demo

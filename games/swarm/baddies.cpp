@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "swarm/math.hpp"
@@ -31,47 +32,18 @@ Velocity turned_toward(Velocity v, Offset goal, Agility agility) {
   return rotated(v, nearly_ahead ? exact : sharpest);
 }
 
-void chase(inlay::World& world, Position prey) {
-  world.each([prey](Velocity& v, const Position& p, const Agility& agility) {
-    v = turned_toward(v, prey - p, agility);
-  });
-}
-
-/// With nothing to chase, baddies follow a slowly drifting field of eddies.
-void wander(inlay::World& world) {
-  constexpr std::uint64_t drift_period = 1200;
+/// A slowly drifting field of eddies.
+Offset current_at(Position p, float drift) {
   constexpr float eddies_per_pixel = 1.F / 400;
-  const float drift =
-      static_cast<float>(world.resource<Clock>().tick % drift_period) / drift_period;
-  world.each([drift](Velocity& v, const Position& p, const Agility& agility) {
-    const Offset current{wave(p.y * eddies_per_pixel + drift),
-                         wave(p.x * eddies_per_pixel - drift)};
-    v = turned_toward(v, current, agility);
-  });
+  return {wave(p.y * eddies_per_pixel + drift), wave(p.x * eddies_per_pixel - drift)};
 }
 
-void throw_back(inlay::World& world, Position center, float radius) {
-  world.query<Velocity, const Position, inlay::With<Baddie>>().each(
-      [center, radius](Velocity& v, const Position& p) {
-        const Offset away = p - center;
-        const float distance = std::max(length(away), 0.001F);
-        const float scale = length(v) / distance;
-        const Velocity thrown{away.x * scale, away.y * scale};
-        const bool hit = std::abs(distance - radius) < shockwave_rim;
-        v = {hit ? thrown.x : v.x, hit ? thrown.y : v.y};
-      });
-}
-
-/// Ends the lives of the baddies that touch `prey`, and counts them.
-std::size_t spend_biters(inlay::World& world, Position prey) {
-  std::size_t count = 0;  // An int could alias a Lifetime, which would keep the loop scalar.
-  world.query<Lifetime, const Position, inlay::With<Baddie>>().each(
-      [&count, prey](Lifetime& life, const Position& p) {
-        const bool touching = within(p, prey, player_radius);
-        life.ticks *= touching ? 0 : 1;
-        count += touching ? 1 : 0;
-      });
-  return count;
+Velocity thrown_back(Velocity v, Offset away, float radius) {
+  const float distance = std::max(length(away), 0.001F);
+  const float scale = length(v) / distance;
+  const Velocity thrown{away.x * scale, away.y * scale};
+  const bool hit = std::abs(distance - radius) < shockwave_rim;
+  return {hit ? thrown.x : v.x, hit ? thrown.y : v.y};
 }
 
 /// Spawns baddies up to the population, each with up to `head_start` of its life already flown.
@@ -82,20 +54,19 @@ void hatch(inlay::World& world, float head_start) {
   const Player* const prey = world.try_get<Player>(swarm.prey);
   const float haste =
       1 + (prey ? static_cast<float>(prey->ticks_alive) / ticks_to_double_speed : 0);
-  Dice& dice = world.edit_resource<Dice>();
+  Random& random = world.edit_resource<Random>();
 
   for (std::size_t count = world.query<const Baddie>().count(); count < swarm.population; ++count) {
-    const auto pick = static_cast<std::size_t>(roll(dice, 0, static_cast<float>(hives.size())));
-    const inlay::Entity hive = hives[std::min(pick, hives.size() - 1)];
+    const inlay::Entity hive = random.pick(hives);
     const Position home = world.get<Position>(hive);
 
     const Offset inward = Position{arena_width / 2, arena_height / 2} - home;
-    const float scale = haste * roll(dice, 1.3F, 2.3F) / length(inward);
-    const Velocity v = rotated({inward.x * scale, inward.y * scale}, roll(dice, -1.5F, 1.5F));
-    const Agility agility{roll(dice, 0.008F, 0.03F)};
-    const float life = roll(dice, 4, 9) * ticks_per_second;
+    const float scale = haste * random.between(1.3F, 2.3F) / length(inward);
+    const Velocity v = rotated({inward.x * scale, inward.y * scale}, random.between(-1.5F, 1.5F));
+    const Agility agility{random.between(0.008F, 0.03F)};
+    const float life = random.between(4.F, 9.F) * ticks_per_second;
     // Up to one tick more, or each tick's arrivals would show as a separate stripe.
-    const float flown = roll(dice, 0, 1 + head_start * life);
+    const float flown = random.between(0.F, 1 + head_start * life);
 
     world.spawn(Baddie{world.get<Hive>(hive).brood},
                 Position{home.x + v.x * flown, home.y + v.y * flown}, v, agility,
@@ -105,54 +76,70 @@ void hatch(inlay::World& world, float head_start) {
 
 }  // namespace
 
-void patrol(inlay::World& world) {
+void patrol(Query<Velocity, const Position, With<Hive>> hives) {
   constexpr Position center{arena_width / 2, arena_height / 2};
   constexpr Solid beat{center.x - 8, center.y - 8};
-  world.query<Velocity, const Position, inlay::With<Hive>>().each(
-      [&](Velocity& v, const Position& p) {
-        if (!covers(center, beat, {p.x + v.x, p.y + v.y})) v = {-v.y, v.x};
-      });
-}
-
-void turn(inlay::World& world) {
-  if (const Position* prey = world.try_get<Position>(world.resource<Swarm>().prey)) {
-    chase(world, *prey);
-  } else {
-    wander(world);
+  for (auto [hive, v, p] : hives) {
+    if (!covers(center, beat, {p.x + v.x, p.y + v.y})) v = {-v.y, v.x};
   }
 }
 
-void repel(inlay::World& world) {
-  world.each([&](Shockwave& shockwave, const Position& center) {
+void turn(Query<Velocity, const Position, const Agility> baddies, Query<const Position> places,
+          Res<const Swarm> swarm, Res<const inlay::Time> time) {
+  if (const Position* prey = places.try_get<Position>(swarm->prey)) {
+    baddies.par_each([goal = *prey](Velocity& v, const Position& p, const Agility& agility) {
+      v = turned_toward(v, goal - p, agility);
+    });
+  } else {
+    constexpr std::uint64_t drift_period = 1200;
+    const float drift = static_cast<float>(time->tick % drift_period) / drift_period;
+    baddies.par_each([drift](Velocity& v, const Position& p, const Agility& agility) {
+      v = turned_toward(v, current_at(p, drift), agility);
+    });
+  }
+}
+
+void repel(Query<Shockwave, const Position> shockwaves,
+           Query<Velocity, const Position, With<Baddie>> baddies) {
+  shockwaves.each([&](Shockwave& shockwave, const Position& center) {
     shockwave.radius += shockwave_speed;
-    throw_back(world, center, shockwave.radius);
+    baddies.par_each([center, radius = shockwave.radius](Velocity& v, const Position& p) {
+      v = thrown_back(v, p - center, radius);
+    });
   });
 }
 
-void move(inlay::World& world) {
-  world.each([](Position& p, const Velocity& v) {
+void move(Query<Position, const Velocity> movers) {
+  movers.par_each([](Position& p, const Velocity& v) {
     p.x += v.x;
     p.y += v.y;
   });
 }
 
-void bite(inlay::World& world) {
-  const auto population = static_cast<float>(world.resource<Swarm>().population);
+void bite(Query<Player, const Position> players,
+          Query<Lifetime, const Position, With<Baddie>> baddies, Res<const Swarm> swarm) {
+  const auto population = static_cast<float>(swarm->population);
   const float damage = 1 / std::max(lethal_share_of_swarm * population, 1 / worst_bite);
-  world.each([&](Player& player, const Position& p) {
-    const float harm = damage * static_cast<float>(spend_biters(world, p));
-    player.health -= harm;
-    player.pain += harm;
+  players.each([&](Player& player, const Position& prey) {
+    // Counted in an int, it could alias a Lifetime, which would keep the loop scalar.
+    const auto spend = [prey](std::size_t count, Lifetime& life, const Position& p) {
+      const bool touching = within(p, prey, player_radius);
+      life.ticks *= touching ? 0 : 1;
+      return count + (touching ? 1 : 0);
+    };
+    const std::size_t bites = baddies.par_reduce(std::size_t{0}, spend, std::plus());
+    player.health -= damage * static_cast<float>(bites);
+    player.pain += damage * static_cast<float>(bites);
   });
 }
 
-void age(inlay::World& world) {
-  world.each([](Lifetime& life) { --life.ticks; });
+void age(Query<Lifetime> mortals) {
+  mortals.par_each([](Lifetime& life) { --life.ticks; });
 }
 
-void expire(inlay::World& world) {
-  world.each([&](inlay::Entity entity, const Lifetime& life) {
-    if (life.ticks <= 0) world.destroy(entity);
+void expire(Query<const Lifetime> mortals, Commands& commands) {
+  mortals.par_each([&](inlay::Entity entity, const Lifetime& life) {
+    if (life.ticks <= 0) commands.destroy(entity);
   });
 }
 

@@ -74,14 +74,6 @@ struct Input {
   std::int8_t x = 0, y = 0;
 };
 
-struct Clock {
-  std::uint64_t tick = 0;
-};
-
-struct Dice {
-  std::uint64_t state = 0;
-};
-
 struct Swarm {
   std::uint32_t population = 0;  ///< How many baddies there are at the end of every tick.
   inlay::Entity prey;            ///< Nothing clears this when the player dies: it goes stale.

@@ -138,7 +138,7 @@ void draw_figures(const inlay::World& world, Canvas& canvas) {
         canvas.ring(point(p), 9, 2, white);
         break;
       case Picture::gem:
-        draw_gem(canvas, point(p), world.resource<Clock>().tick);
+        draw_gem(canvas, point(p), world.resource<inlay::Time>().tick);
         break;
       case Picture::player:
         draw_player(canvas, p, world.get<Velocity>(entity), world.get<Player>(entity));
@@ -167,7 +167,7 @@ std::string with_commas(std::uint64_t number) {
 }
 
 std::string describe_tick(const inlay::World& world, const Overlay& overlay) {
-  if (!overlay.tick_milliseconds) return "tick " + with_commas(world.resource<Clock>().tick);
+  if (!overlay.tick_milliseconds) return "tick " + with_commas(world.resource<inlay::Time>().tick);
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "tick %.2f ms", *overlay.tick_milliseconds);
   return text.data();
@@ -210,12 +210,17 @@ void draw_hud(const inlay::World& world, const Overlay& overlay, Canvas& canvas)
 
 Canvas make_canvas() { return {static_cast<int>(arena_width), static_cast<int>(arena_height)}; }
 
-void draw(const inlay::World& world, const Overlay& overlay, Canvas& canvas) {
-  draw_ground(world, canvas);
-  draw_baddies(world, canvas);
-  draw_shockwaves(world, canvas);
-  draw_figures(world, canvas);
-  draw_hud(world, overlay, canvas);
+inlay::Schedule make_drawing(const Overlay& overlay, Canvas& canvas) {
+  inlay::Schedule drawing({.name = "drawing"});
+  const auto add_layer = [&](const char* name, void (*paint)(const inlay::World&, Canvas&)) {
+    drawing.add(name, [paint, &canvas](const inlay::World& world) { paint(world, canvas); });
+  };
+  add_layer("ground", draw_ground);
+  add_layer("baddies", draw_baddies);
+  add_layer("shockwaves", draw_shockwaves);
+  add_layer("figures", draw_figures);
+  drawing.add("hud", [&](const inlay::World& world) { draw_hud(world, overlay, canvas); });
+  return drawing;
 }
 
 }  // namespace swarm

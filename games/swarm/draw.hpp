@@ -1,6 +1,6 @@
 #pragma once
 
-#include <inlay/core.hpp>
+#include <inlay/schedule.hpp>
 #include <optional>
 
 #include "common/canvas.hpp"
@@ -17,6 +17,7 @@ struct Overlay {
 /// A canvas the size of the arena.
 [[nodiscard]] demo::Canvas make_canvas();
 
-void draw(const inlay::World& world, const Overlay& overlay, demo::Canvas& canvas);
+/// Systems that paint a const world onto `canvas`. Both arguments must outlive them.
+[[nodiscard]] inlay::Schedule make_drawing(const Overlay& overlay, demo::Canvas& canvas);
 
 }  // namespace swarm

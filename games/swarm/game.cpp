@@ -71,8 +71,8 @@ Position waypoint(const inlay::World& world, Position from, Position goal) {
 inlay::World new_game(const Settings& settings) {
   inlay::World world;
   world.set_resource(Input{});
-  world.set_resource(Clock{});
-  world.set_resource(Dice{settings.seed});
+  world.set_resource(inlay::Time{});
+  world.set_resource(Random{settings.seed});
   world.set_resource(Swarm{settings.baddies, {}});
   world.set_resource(Respawn{});
   world.set_resource(Score{});
@@ -83,29 +83,34 @@ inlay::World new_game(const Settings& settings) {
   return world;
 }
 
-void tick(inlay::World& world, Input input) {
-  world.set_resource(input);
+inlay::Schedule make_rules(std::size_t threads) {
+  inlay::Schedule rules({.threads = threads});
 
   // All that sets a velocity comes before moving, so that it takes effect in this tick.
-  steer(world);
-  keep_footing(world);
-  patrol(world);
-  turn(world);
-  repel(world);
-  move(world);
+  rules.add("steer", steer);
+  rules.add("keep footing", keep_footing);
+  rules.add("patrol", patrol);
+  rules.add("turn", turn);
+  rules.add("repel", repel);
+  rules.add("move", move);
 
-  reveal_bridges(world);
-  collect_gems(world);
-  bite(world);
-  respawn(world);
-  live_or_die(world);
+  rules.add("reveal bridges", reveal_bridges);
+  rules.add("collect gems", collect_gems);
+  rules.add("bite", bite);
+  rules.add("live or die", live_or_die);
+  rules.add("age", age);
+  rules.add("expire", expire);
 
   // New baddies take the slots that the dead have just left, so the swarm's blocks stay full.
-  age(world);
-  expire(world);
-  arrive(world);
+  rules.add_stage("births");
+  rules.add("respawn", respawn);
+  rules.add("arrive", arrive);
+  return rules;
+}
 
-  ++world.edit_resource<Clock>().tick;
+void tick(inlay::Schedule& rules, inlay::World& world, Input input) {
+  world.set_resource(input);
+  rules.run(world, 1.F / ticks_per_second);
 }
 
 Input autopilot(const inlay::World& world) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <inlay/core.hpp>
+#include <inlay/schedule.hpp>
 
 #include "swarm/components.hpp"
 
@@ -17,8 +17,11 @@ struct Settings {
 /// Two islands joined by hidden bridges, a player, a gem, and the swarm in flight.
 [[nodiscard]] inlay::World new_game(const Settings& settings);
 
-/// Runs every system once. The same settings and inputs always give the same world.
-void tick(inlay::World& world, Input input);
+/// The systems, in order. Any number of threads gives the same game.
+[[nodiscard]] inlay::Schedule make_rules(std::size_t threads = 1);
+
+/// Runs them once. The same settings and inputs always give the same world.
+void tick(inlay::Schedule& rules, inlay::World& world, Input input);
 
 /// What a player who runs for the gem, and never dodges, would press now.
 [[nodiscard]] Input autopilot(const inlay::World& world);

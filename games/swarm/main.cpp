@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <iostream>
 #include <thread>
+#include <utility>
 
 #include "common/flags.hpp"
 #include "common/png.hpp"
@@ -17,7 +18,17 @@ using Seconds = std::chrono::duration<double>;
 
 auto now() { return std::chrono::steady_clock::now(); }
 
-std::uint64_t ticks_done(const inlay::World& world) { return world.resource<swarm::Clock>().tick; }
+struct Game {
+  inlay::World world;
+  inlay::Schedule rules;
+  swarm::Overlay overlay{};
+  demo::Canvas canvas = swarm::make_canvas();
+  inlay::Schedule drawing = swarm::make_drawing(overlay, canvas);
+
+  [[nodiscard]] std::uint64_t ticks_done() const { return world.resource<inlay::Time>().tick; }
+  void tick(swarm::Input input) { swarm::tick(rules, world, input); }
+  void draw() { drawing.run(std::as_const(world)); }
+};
 
 swarm::Input read_keys(const demo::Window& window) {
   const auto held = [&](const char* key, const char* arrow) {
@@ -28,39 +39,35 @@ swarm::Input read_keys(const demo::Window& window) {
 }
 
 /// Plays in real time until the user quits, or for `ticks` if that is not zero.
-void play(inlay::World& world, demo::Window& window, demo::Canvas& canvas, std::uint64_t ticks) {
-  constexpr std::chrono::nanoseconds step{1'000'000'000 / swarm::ticks_per_second};
-  constexpr int max_ticks_per_frame = 4;  // A machine that cannot keep up plays in slow motion.
-  const auto finished = [&] { return ticks != 0 && ticks_done(world) >= ticks; };
+void play(Game& game, demo::Window& window, std::uint64_t ticks) {
+  inlay::FixedStep step(1.F / swarm::ticks_per_second, 4);
+  const auto finished = [&] { return ticks != 0 && game.ticks_done() >= ticks; };
+  swarm::Overlay& overlay = game.overlay;
 
-  swarm::Overlay overlay;
-  auto due = now();
-  while (!finished() && window.poll() && !window.pressed("Escape")) {
+  for (auto last = now(); !finished() && window.poll() && !window.pressed("Escape");) {
     if (window.pressed("P")) overlay.paused = !overlay.paused;
-    const auto frame_start = now();
-    due = std::max(due, frame_start - (max_ticks_per_frame - 1) * step);
-    for (; due <= frame_start; due += step) {
-      if (overlay.paused || finished()) continue;
-      const swarm::Input input = read_keys(window);
+    const auto previous = std::exchange(last, now());
+    for (int due = step.advance(Seconds(last - previous).count()); due > 0; --due) {
+      if (overlay.paused || finished()) break;
       const auto start = now();
-      swarm::tick(world, input);
+      game.tick(read_keys(window));
       const double took = Seconds(now() - start).count() * 1000;
       overlay.tick_milliseconds = 0.95 * overlay.tick_milliseconds.value_or(took) + 0.05 * took;
     }
-    swarm::draw(world, overlay, canvas);
-    window.show(canvas);
-    std::this_thread::sleep_until(due);
+    game.draw();
+    window.show(game.canvas);
+    std::this_thread::sleep_until(last + Seconds((1 - step.fraction()) * step.dt()));
   }
 }
 
-void play_headless(inlay::World& world, std::uint64_t ticks) {
+void play_headless(Game& game, std::uint64_t ticks) {
   const auto start = now();
   auto last_report = start;
-  while (ticks_done(world) < ticks) {
-    swarm::tick(world, swarm::autopilot(world));
+  while (game.ticks_done() < ticks) {
+    game.tick(swarm::autopilot(game.world));
     if (now() - last_report > std::chrono::seconds(5)) {
       last_report = now();
-      std::cerr << "swarm: tick " << ticks_done(world) << " of " << ticks << '\n';
+      std::cerr << "swarm: tick " << game.ticks_done() << " of " << ticks << '\n';
     }
   }
   const double seconds = Seconds(now() - start).count() / static_cast<double>(ticks);
@@ -73,7 +80,7 @@ void report(const inlay::World& world) {
   std::cout << "vector path  " << inlay::vector_path() << '\n'
             << "entities     " << world.size() << " (" << world.query<const swarm::Baddie>().count()
             << " baddies)\n"
-            << "ticks        " << ticks_done(world) << '\n'
+            << "ticks        " << world.resource<inlay::Time>().tick << '\n'
             << "score        gems " << score.gems << ", best " << score.best << ", deaths "
             << score.deaths << ", bridges found "
             << world.query<inlay::With<swarm::Bridge>, const swarm::Sprite>().count() << '\n';
@@ -81,23 +88,23 @@ void report(const inlay::World& world) {
 
 void run(const demo::RunOptions& options, std::uint32_t baddies) {
   if (!options.screenshot.empty()) demo::require_writable(options.screenshot);
-  inlay::World world = swarm::new_game({baddies, options.seed});
-  demo::Canvas canvas = swarm::make_canvas();
+  Game game{swarm::new_game({baddies, options.seed}), swarm::make_rules(options.threads)};
+  const demo::Canvas& canvas = game.canvas;
 
   demo::OpenedWindow opened;
   if (!options.headless) opened = demo::open_window("Inlay swarm", canvas.width(), canvas.height());
   if (opened.window) {
-    play(world, *opened.window, canvas, options.ticks);
+    play(game, *opened.window, options.ticks);
   } else {
     if (!options.headless) {
       std::cerr << "swarm: " << opened.why_not << "; running " << options.headless_ticks()
                 << " ticks headless\n";
     }
-    play_headless(world, options.headless_ticks());
-    if (!options.screenshot.empty()) swarm::draw(world, {}, canvas);
+    play_headless(game, options.headless_ticks());
+    if (!options.screenshot.empty()) game.draw();
   }
 
-  report(world);
+  report(game.world);
   if (!options.screenshot.empty()) demo::save_png(canvas, options.screenshot);
 }
 

@@ -45,13 +45,4 @@ inline float wave(float phase) {
   return (phase < 0 ? -4.F : 4.F) * x * (1 - std::abs(x));
 }
 
-/// A random number from `low` to `high`, by SplitMix64. Roll once per statement, or inside braces:
-/// compilers evaluate arguments and operands in different orders.
-inline float roll(Dice& dice, float low, float high) {
-  std::uint64_t bits = dice.state += 0x9e3779b97f4a7c15;
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-  return low + (high - low) * (static_cast<float>(bits >> 40) * 0x1p-24F);
-}
-
 }  // namespace swarm

@@ -189,8 +189,15 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
     if (context->runs_alone && !context->storage->locked) {
       lock.emplace(state_of(*context->storage), Lock::systems);
     }
-    context->splitting = &selection;
-    const OnExit finish([&] { context->splitting = nullptr; });
+    const auto announce = [&](bool running) {
+      context->splitting = running ? &selection : nullptr;
+      for (const TermInfo& term : selection.terms) {
+        const auto hash = static_cast<unsigned char>(term.type->name_hash);
+        if (term.writes) context->split_may_write[hash] = running;
+      }
+    };
+    announce(true);
+    const OnExit finish([&] { announce(false); });
     // The writers must not take their quick way, which goes straight to the queue.
     for (Channel& channel : context->channels) channel.expected_id = 0;
     split.run();

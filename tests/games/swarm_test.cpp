@@ -12,25 +12,33 @@ namespace swarm {
 namespace {
 
 using inlay::Entity;
-using inlay::With;
-using inlay::Without;
 using inlay::World;
 
 constexpr Input right{1, 0};
 
 void run(World& world, int ticks, Input input = {}) {
-  for (int i = 0; i < ticks; ++i) tick(world, input);
+  inlay::Schedule rules = make_rules();
+  for (int i = 0; i < ticks; ++i) tick(rules, world, input);
 }
 
-void run_autopilot(World& world, int ticks) {
-  for (int i = 0; i < ticks; ++i) tick(world, autopilot(world));
+void run_autopilot(World& world, int ticks, std::size_t threads = 1) {
+  inlay::Schedule rules = make_rules(threads);
+  for (int i = 0; i < ticks; ++i) tick(rules, world, autopilot(world));
+}
+
+template <class... Systems>
+inlay::Schedule only(Systems... systems) {
+  inlay::Schedule schedule;
+  std::string name;
+  (schedule.add(name += 'x', systems), ...);
+  return schedule;
 }
 
 Entity player_in(const World& world) { return world.resource<Swarm>().prey; }
 
 /// A sum over every moving thing, to the bit and in any order.
 std::uint64_t checksum(const World& world) {
-  std::uint64_t sum = world.resource<Dice>().state;
+  std::uint64_t sum = world.resource<Random>().state;
   world.each([&](const Position& p, const Velocity& v) {
     sum += std::bit_cast<std::uint64_t>(p) + 3 * std::bit_cast<std::uint64_t>(v);
   });
@@ -97,7 +105,8 @@ TEST_F(Rules, ABridgeIsDrawnOnlyOnceItHasBeenSteppedOn) {
   const Position center = world.get<Position>(bridge);
   const auto looks_like_the_chasm = [&] {
     demo::Canvas canvas = make_canvas();
-    draw(world, {}, canvas);
+    const Overlay overlay;
+    make_drawing(overlay, canvas).run(std::as_const(world));
     const int x = static_cast<int>(center.x) + 8;
     return canvas.at({x, static_cast<int>(center.y)}) == canvas.at({x, canvas.height() / 2});
   };
@@ -112,7 +121,7 @@ TEST_F(Rules, BaddiesTurnTowardThePlayerNoFasterThanTheirAgility) {
   const Entity down = add_baddie(east, {0, 2});
   const Entity up = add_baddie(east, {0, -2});
   const Entity away = add_baddie(east, {2, 0});
-  turn(world);
+  only(turn).run(world, 0);
   EXPECT_NEAR(world.get<Velocity>(down).x, -0.1, 0.001);
   EXPECT_NEAR(world.get<Velocity>(up).x, -0.1, 0.001);
 
@@ -204,10 +213,10 @@ TEST_F(Rules, ThePlayerRespawnsUnderANewHandle) {
 
 TEST_F(Rules, HivesStayOnTheEdgeOfTheArena) {
   const Entity hive = world.query<const Hive>().entities().front();
+  inlay::Schedule patrolling = only(patrol, move);
   float lowest = 0;
   for (int i = 0; i < 6000; ++i) {
-    patrol(world);
-    move(world);
+    patrolling.run(world, 0);
     const Position p = world.get<Position>(hive);
     const float gap = std::min({p.x, p.y, arena_width - p.x, arena_height - p.y});
     ASSERT_TRUE(gap > 0 && gap < 20) << p.x << ", " << p.y;
@@ -227,8 +236,9 @@ TEST(Game, TheDeadAreReplacedInTheSameTickAndTheSameBlocks) {
     World world = new_game({.baddies = baddies});
     const auto swarm = world.query<const Baddie>();
     const std::vector<Entity> first = swarm.entities();
+    inlay::Schedule rules = make_rules();
     for (int i = 0; i < 10 * ticks_per_second; ++i) {
-      run_autopilot(world, 1);
+      tick(rules, world, autopilot(world));
       ASSERT_EQ(swarm.count(), baddies);
     }
     EXPECT_TRUE(std::ranges::none_of(first, [&](Entity e) { return world.alive(e); }));
@@ -258,6 +268,15 @@ TEST(Game, ASeedGivesTheSameBitsWithEveryCompilerAndProcessor) {
   };
   EXPECT_EQ(play(7), 0x0U) << "If the rules have changed, pin the new value.";
   EXPECT_NE(play(8), play(7));
+}
+
+TEST(Game, IsTheSameOnAnyNumberOfThreads) {
+  const auto play = [](std::size_t threads) {
+    World world = new_game({.baddies = 5000});
+    run_autopilot(world, 50, threads);
+    return checksum(world);
+  };
+  EXPECT_EQ(play(1), play(3));
 }
 
 TEST(Game, ASnapshotHoldsTheWholeState) {

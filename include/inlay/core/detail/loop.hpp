@@ -16,6 +16,8 @@ struct Selection;
 struct Grant {
   /// The query whose par_each is running, if any.
   const Selection* splitting = nullptr;
+  /// By the hash of a name: false if that query is sure not to write the type.
+  bool split_may_write[256] = {};
   /// The system's tags for Added and Changed.
   std::span<ColumnHead* const> marks;
 };

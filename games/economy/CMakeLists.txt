@@ -1,0 +1,6 @@
+add_library(economy_logic STATIC bank.cpp economy.cpp firms.cpp households.cpp)
+target_include_directories(economy_logic PUBLIC ..)
+target_link_libraries(economy_logic PUBLIC inlay::inlay)
+
+add_executable(economy chart.cpp main.cpp)
+target_link_libraries(economy PRIVATE economy_logic demo_flags demo_window)

@@ -1,0 +1,126 @@
+#pragma once
+
+// The whole state of the economy. A tick is a week. Money is a whole number of cents, and only ever
+// changes hands, so its total is exactly constant.
+
+#include <cstdint>
+#include <inlay/schedule.hpp>
+#include <vector>
+
+namespace economy {
+
+using inlay::Entity;
+using Cents = std::int64_t;
+using Goods = std::int64_t;
+
+inline constexpr Cents first_wage = 100'000;
+inline constexpr Cents first_price = 1'100;
+inline constexpr Goods usual_output = 100;  ///< Of one worker in one tick.
+inline constexpr std::uint32_t agents_per_firm = 100;
+
+// Households and firms
+
+struct Wallet {
+  Cents cash = 0;
+};
+
+// Households
+
+struct Job {
+  Entity firm;  ///< Null or stale while unemployed.
+};
+
+/// What a household asks of its usual shop in this tick.
+struct Order {
+  Entity firm;
+  Goods goods = 0;
+};
+
+// Firms
+
+/// What households can see of a firm.
+struct Offer {
+  Cents price = 0;
+  Cents wage = 0;
+  std::int32_t vacancies = 0;
+};
+
+/// What a firm did in this tick, which households settle their own accounts by.
+struct Dealings {
+  Goods demanded = 0;
+  Goods available = 0;
+  Cents price = 0;
+  Cents wage_paid = 0;
+
+  /// A firm that is short gives each customer the same share of their order.
+  [[nodiscard]] Goods delivered(Goods ordered) const {
+    return demanded <= available ? ordered : ordered * available / demanded;
+  }
+};
+
+struct Firm {
+  Goods output = 0;  ///< Of one worker in one tick.
+  Goods stock = 0;
+  std::int32_t ticks_fully_staffed = 0;
+};
+
+struct Staff {
+  std::vector<Entity> households;
+};
+
+struct Customers {
+  std::vector<Entity> households;
+};
+
+// Events
+
+struct Application {
+  Entity household;
+  Entity firm;
+};
+
+struct Resignation {
+  Entity household;
+  Entity firm;
+};
+
+struct Layoff {
+  Entity household;
+};
+
+struct NewCustomer {
+  Entity household;
+  Entity firm;
+};
+
+/// What is left of a failed firm goes to the bank.
+struct Bankruptcy {
+  Cents cash = 0;
+};
+
+// Resources
+
+/// Takes in rents and profits, finances new firms, and shares the rest among all households.
+struct Bank {
+  Cents cash = 0;
+  Cents dividend = 0;  ///< For each household, in this tick.
+  std::uint32_t households = 0;
+  std::uint32_t founded = 0;
+  std::uint32_t bankrupt = 0;
+};
+
+/// Every firm, for households to pick from.
+struct Directory {
+  std::vector<Entity> firms;
+};
+
+/// The latest tick, summed up.
+struct Figures {
+  Cents price = first_price;  ///< The average paid.
+  Cents wage = first_wage;    ///< The average paid.
+  Goods sold = 0;
+  std::uint32_t employed = 0;
+  std::uint32_t firms = 0;
+};
+
+}  // namespace economy

@@ -1,0 +1,168 @@
+#include <cerrno>
+#include <chrono>
+#include <cstring>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include "common/flags.hpp"
+#include "common/png.hpp"
+#include "common/window.hpp"
+#include "economy/chart.hpp"
+#include "economy/economy.hpp"
+
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+auto now() { return std::chrono::steady_clock::now(); }
+
+struct Options : demo::RunOptions {
+  economy::Settings settings;
+  std::string csv = "economy.csv";
+  std::string trace;
+  std::string graph;
+};
+
+/// Throws unless all that was written to `file` has reached it.
+void flush(std::ofstream& file, const std::string& path) {
+  if (!file.flush()) throw std::runtime_error("cannot write '" + path + "': " + std::strerror(errno));
+}
+
+class Simulation {
+ public:
+  explicit Simulation(const Options& options)
+      : options_(options),
+        world_(economy::new_economy({options.settings.agents, options.seed})),
+        rules_(economy::make_rules(options.threads)),
+        csv_(options.csv) {
+    csv_ << "tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt\n";
+    if (!options.trace.empty()) rules_.start_trace();
+  }
+
+  [[nodiscard]] std::uint64_t ticks_done() const { return world_.resource<inlay::Time>().tick; }
+
+  void tick() {
+    const auto start = now();
+    rules_.run(world_, 1);
+    busy_ += now() - start;
+
+    if (weeks_.size() == 2 * weeks_charted) weeks_.erase(weeks_.begin(), weeks_.end() - weeks_charted);
+    const economy::Week& week = weeks_.emplace_back(economy::latest_week(world_));
+    csv_ << week.tick << ',' << week.figures.price << ',' << week.figures.wage << ','
+         << week.unemployment() << ',' << week.figures.sold << ',' << week.figures.firms << ','
+         << week.bank.founded << ',' << week.bank.bankrupt << '\n';
+  }
+
+  void draw(demo::Canvas& canvas) const { economy::draw_chart(weeks_, canvas); }
+
+  void finish(demo::Canvas& canvas) {
+    flush(csv_, options_.csv);
+    draw(canvas);
+    demo::save_png(canvas, options_.screenshot);
+    if (!options_.trace.empty()) rules_.save_trace(options_.trace).value();
+    if (!options_.graph.empty()) {
+      std::ofstream graph(options_.graph);
+      graph << rules_.graph();
+      flush(graph, options_.graph);
+    }
+
+    const economy::Week& week = weeks_.back();
+    const double seconds = busy_.count() / static_cast<double>(week.tick);
+    std::cout << std::fixed << std::setprecision(1) << "speed         " << 1 / seconds
+              << " ticks a second (" << std::setprecision(2) << seconds * 1000 << " ms a tick)\n"
+              << "vector path   " << inlay::vector_path() << '\n'
+              << "ticks         " << week.tick << '\n'
+              << "agents        " << world_.size() << '\n'
+              << "firms         " << week.bank.founded << " founded, " << week.bank.bankrupt
+              << " bankrupt\n"
+              << "price         " << static_cast<double>(week.figures.price) / 100 << '\n'
+              << "unemployment  " << 100 * week.unemployment() << "%\n"
+              << "money         " << economy::total_money(world_) << " cents, from " << first_money_
+              << '\n'
+              << "written       " << options_.csv << ", " << options_.screenshot << '\n';
+  }
+
+ private:
+  /// A long run charts at least this many of its latest weeks.
+  static constexpr std::ptrdiff_t weeks_charted = 5000;
+
+  const Options& options_;
+  inlay::World world_;
+  inlay::Schedule rules_;
+  economy::Cents first_money_ = economy::total_money(world_);
+  std::vector<economy::Week> weeks_;
+  std::ofstream csv_;
+  Seconds busy_{};
+};
+
+/// Shows a tick a frame until the user quits, or for `ticks` if that is not zero.
+void watch(Simulation& simulation, demo::Window& window, demo::Canvas& canvas, std::uint64_t ticks) {
+  bool paused = false;
+  do {
+    const auto start = now();
+    if (!paused) simulation.tick();
+    if (window.pressed("P")) paused = !paused;
+    simulation.draw(canvas);
+    window.show(canvas);
+    std::this_thread::sleep_until(start + Seconds(1.0 / 60));
+  } while (simulation.ticks_done() != ticks && window.poll() && !window.pressed("Escape"));
+}
+
+void run_headless(Simulation& simulation, std::uint64_t ticks) {
+  for (auto last_report = now(); simulation.ticks_done() < ticks;) {
+    simulation.tick();
+    if (now() - last_report < std::chrono::seconds(1)) continue;
+    last_report = now();
+    std::cerr << "economy: tick " << simulation.ticks_done() << " of " << ticks << '\n';
+  }
+}
+
+void run(const Options& options) {
+  for (const std::string& path : {options.csv, options.screenshot, options.trace, options.graph}) {
+    if (!path.empty()) demo::require_writable(path);
+  }
+  Simulation simulation(options);
+  demo::Canvas canvas = economy::make_canvas();
+
+  demo::OpenedWindow opened;
+  if (!options.headless) opened = demo::open_window("Inlay economy", canvas.width(), canvas.height());
+  if (opened.window) {
+    watch(simulation, *opened.window, canvas, options.ticks);
+  } else {
+    if (!options.headless) {
+      std::cerr << "economy: " << opened.why_not << "; running " << options.headless_ticks()
+                << " ticks headless\n";
+    }
+    run_headless(simulation, options.headless_ticks());
+  }
+  simulation.finish(canvas);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Options options;
+  options.screenshot = "economy.png";
+  demo::Flags flags("economy", "Households work and buy, and firms hire, set prices and fail.");
+  demo::add_run_options(flags, options);
+  flags.add_integer("--agents", options.settings.agents, economy::min_agents, economy::max_agents,
+                    "How many households and firms there are at first");
+  flags.add_text("--csv", options.csv, "FILE", "Where the time series goes");
+  flags.add_text("--trace", options.trace, "FILE.json", "Save a Chrome trace of the systems");
+  flags.add_text("--graph", options.graph, "FILE.dot", "Save the schedule as a Graphviz graph");
+  flags.set_footer(
+      "It writes economy.csv and the chart economy.png, unless told other names.\n"
+      "Keys: P pauses, Escape quits.");
+  if (const auto status = flags.parse(argc, argv)) return *status;
+
+  try {
+    run(options);
+  } catch (const std::exception& error) {
+    std::cerr << "economy: " << error.what() << '\n';
+    return 1;
+  }
+}

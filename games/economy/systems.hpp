@@ -1,0 +1,70 @@
+#pragma once
+
+// A household writes only its own components, and so does a firm. Each reads what the other
+// publishes, so both sides of a payment work out the same sum, and the big loops run in parallel.
+// The few dealings that need a decision between rivals go through events.
+
+#include "economy/components.hpp"
+
+namespace economy {
+
+using inlay::EventReader;
+using inlay::EventWriter;
+using inlay::Query;
+using inlay::Random;
+using inlay::Res;
+using inlay::Time;
+using inlay::With;
+
+/// Keeps the systems' random streams apart.
+enum Purpose : std::uint8_t { shopping, job_hunting, managing };
+
+// households.cpp
+
+/// Orders goods with a share of the household's cash, and now and then tries a cheaper shop.
+void shop(Query<Order, const Wallet> households, Query<const Offer, const Dealings> firms,
+          Res<const Directory> directory, Res<const Random> random, Res<const Time> time,
+          EventWriter<NewCustomer> new_customers);
+
+/// The unemployed apply for vacancies, and a few of the employed quit.
+void seek_work(Query<Job> households, Query<const Offer> firms, Res<const Directory> directory,
+               Res<const Random> random, Res<const Time> time,
+               EventWriter<Application> applications, EventWriter<Resignation> resignations);
+
+/// Pays for goods, and takes in wages and the dividend.
+void settle(Query<Wallet, const Order, const Job> households, Query<const Dealings> firms,
+            Res<const Bank> bank);
+
+void lose_jobs(EventReader<Layoff> layoffs, Query<Job> households);
+
+// firms.cpp
+
+void welcome(EventReader<NewCustomer> new_customers, Query<Customers> firms);
+
+/// Lets go those who have quit, and fills vacancies in the order of application.
+void hire(EventReader<Resignation> resignations, EventReader<Application> applications, Query<Offer, Staff> firms, Query<Job> households);
+
+/// Produces, sells, and pays wages, rent and profits.
+void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> firms,
+           Query<const Order> buyers, Res<Bank> bank,
+           Res<Figures> figures);
+
+/// Sets prices, wages and staff by how stock compares with demand, or goes bankrupt.
+void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms, Res<const Random> random,
+            Res<const Time> time, EventWriter<Layoff> layoffs, EventWriter<Bankruptcy> bankruptcies,
+            inlay::Commands& commands);
+
+// bank.cpp
+
+void pay_dividend(Res<Bank> bank, Res<const Figures> figures);
+void wind_up(EventReader<Bankruptcy> bankruptcies, Res<Bank> bank);
+
+/// Finances new firms, more readily the fewer there are.
+void found_firms(inlay::World& world);
+
+void list_firms(Query<With<Firm>> firms, Res<Directory> directory);
+
+/// Spawns a firm with no staff and no customers.
+Entity spawn_firm(inlay::World& world, Cents cash, const Figures& market);
+
+}  // namespace economy
