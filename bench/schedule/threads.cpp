@@ -50,7 +50,8 @@ void run_economy(Trial& trial) {
   inlay::World world = economy::new_economy({static_cast<std::uint32_t>(trial.entities())});
   inlay::Schedule rules = economy::make_rules(Threads);
   time_ticks(trial, rules, world, trial.passes(), trial.entities());
-  world.each([&](inlay::Entity agent, const economy::Wallet& wallet) { trial.check(agent, wallet); });
+  world.each(
+      [&](inlay::Entity agent, const economy::Wallet& wallet) { trial.check(agent, wallet); });
 }
 
 template <std::size_t Number>
@@ -65,7 +66,8 @@ void tiny_systems(Trial& trial) {
   inlay::Schedule schedule({.threads = Threads});
   [&]<std::size_t... I>(std::index_sequence<I...>) {
     (world.set_resource(Counter<I>{}), ...);
-    (schedule.add(std::to_string(I), [](inlay::Res<Counter<I>> counter) { ++counter->value; }), ...);
+    (schedule.add(std::to_string(I), [](inlay::Res<Counter<I>> counter) { ++counter->value; }),
+     ...);
     time_ticks(trial, schedule, world, 2000, sizeof...(I));
     trial.check(world.resource<Counter<I>>()...);
   }(std::make_index_sequence<50>{});
@@ -78,7 +80,8 @@ const Registration registration([](Catalog& catalog) {
       catalog.scenarios.end(),
       {{"compute", "one par_each that is bound by arithmetic", "ns per entity", two, 1'000'000},
        {"economy", "a tick of the economy demo", "ns per agent", two, 1'000'000},
-       {"tiny", "50 systems that each add one to a resource", "ns per system", two, any_size, false}});
+       {"tiny", "50 systems that each add one to a resource", "ns per system", two, any_size,
+        false}});
   catalog.entries.insert(catalog.entries.end(), {{"compute", two, compute<2>},
                                                  {"compute", one, compute<1>},
                                                  {"economy", two, run_economy<2>},

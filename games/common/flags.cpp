@@ -133,8 +133,9 @@ void add_run_options(Flags& flags, RunOptions& options) {
                         std::to_string(options.default_headless_ticks));
   flags.add_integer("--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                     "Random seed");
-  flags.add_integer("--threads", options.threads, 1, 256,
- "How many threads work, which changes no result; by default, one for each core");
+  flags.add_integer(
+      "--threads", options.threads, 1, 256,
+      "How many threads work, which changes no result; by default, one for each core");
   flags.add_text("--screenshot", options.screenshot, "FILE.png", "Save the last frame as a PNG");
 }
 

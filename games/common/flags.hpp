@@ -92,7 +92,7 @@ struct RunOptions {
   std::uint64_t ticks = 0;  ///< Zero if not given.
   std::uint64_t seed = 1;
   std::size_t threads = 0;  ///< Zero for one for each core.
-  std::string screenshot;  ///< Empty if not given.
+  std::string screenshot;   ///< Empty if not given.
 
   /// Where a headless run stops if `ticks` is not given.
   std::uint64_t default_headless_ticks = 600;

@@ -28,10 +28,13 @@ struct Series {
   double (*value)(const Week&);
 };
 
-constexpr Series prices{"Average price of a unit of goods", "", {36, 104, 196}, false,
-                        [](const Week& week) { return static_cast<double>(week.figures.price) / 100; }};
-constexpr Series unemployment{"Unemployment", "%", {208, 88, 32}, true,
-                              [](const Week& week) { return 100 * week.unemployment(); }};
+constexpr Series prices{
+    "Average price of a unit of goods", "", {36, 104, 196}, false, [](const Week& week) {
+      return static_cast<double>(week.figures.price) / 100;
+    }};
+constexpr Series unemployment{"Unemployment", "%", {208, 88, 32}, true, [](const Week& week) {
+                                return 100 * week.unemployment();
+                              }};
 
 /// 1, 2 or 5 times a power of ten, which cuts `range` into at most `count` parts.
 double round_step(double range, int count, double least) {
@@ -64,13 +67,14 @@ void draw_series(std::span<const Week> weeks, const Series& series, Rect area, C
 
   canvas.text({area.x, area.y - 32}, series.title, ink, 2);
   canvas.text({area.x + area.width, area.y - 32},
-              "now " + number_text(series.value(weeks.back()), 2) + series.unit, ink, 2, Align::right);
+              "now " + number_text(series.value(weeks.back()), 2) + series.unit, ink, 2,
+              Align::right);
   for (int line = 0; line <= lines; ++line) {
     const double value = bottom + line * step;
     const Point left = at(first, value);
     canvas.line(left, at(last, value), grid);
-    canvas.text({left.x - 12, left.y - 7}, number_text(value, step < 1 ? 2 : 0) + series.unit, faint,
-                2, Align::right);
+    canvas.text({left.x - 12, left.y - 7}, number_text(value, step < 1 ? 2 : 0) + series.unit,
+                faint, 2, Align::right);
   }
   const auto stride = static_cast<std::uint64_t>(round_step(last - first, 8, 1));
   for (auto tick = (weeks.front().tick + stride - 2) / stride * stride; tick <= weeks.back().tick;
@@ -84,7 +88,8 @@ void draw_series(std::span<const Week> weeks, const Series& series, Rect area, C
   for (const Week& week : weeks) {
     const Point to = at(static_cast<double>(week.tick), series.value(week));
     for (const Point shift : {Point{0, 0}, Point{1, 0}, Point{0, 1}}) {
-      canvas.line({from.x + shift.x, from.y + shift.y}, {to.x + shift.x, to.y + shift.y}, series.color);
+      canvas.line({from.x + shift.x, from.y + shift.y}, {to.x + shift.x, to.y + shift.y},
+                  series.color);
     }
     from = to;
   }

@@ -60,8 +60,8 @@ void set_wage(Firm& firm, Offer& offer, Random& dice) {
 /// Keeps the price a little above what a unit costs a firm of the usual size.
 void set_price(const Firm& firm, Offer& offer, Cents per_mille, Random& dice) {
   const Cents cost = offer.wage * (agents_per_firm + rent_in_wages) / agents_per_firm / firm.output;
-  offer.price = std::clamp(nudged(offer.price, per_mille, dice), cost * 103 / 100 + 1,
-                           cost * 125 / 100 + 1);
+  offer.price =
+      std::clamp(nudged(offer.price, per_mille, dice), cost * 103 / 100 + 1, cost * 125 / 100 + 1);
 }
 
 }  // namespace
@@ -72,7 +72,8 @@ void welcome(EventReader<NewCustomer> new_customers, Query<Customers> firms) {
   }
 }
 
-void hire(EventReader<Resignation> resignations, EventReader<Application> applications, Query<Offer, Staff> firms, Query<Job> households) {
+void hire(EventReader<Resignation> resignations, EventReader<Application> applications,
+          Query<Offer, Staff> firms, Query<Job> households) {
   for (const auto& [household, firm] : resignations) {
     std::erase(firms.edit<Staff>(firm).households, household);
   }
@@ -86,8 +87,7 @@ void hire(EventReader<Resignation> resignations, EventReader<Application> applic
 }
 
 void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> firms,
-           Query<const Order> buyers, Res<Bank> bank,
-           Res<Figures> figures) {
+           Query<const Order> buyers, Res<Bank> bank, Res<Figures> figures) {
   const auto run_firm = [&](Totals totals, Entity self, Firm& firm, Wallet& wallet,
                             Dealings& dealings, const Staff& staff, Customers& customers,
                             const Offer& offer) {

@@ -42,12 +42,12 @@ void lose_jobs(EventReader<Layoff> layoffs, Query<Job> households);
 void welcome(EventReader<NewCustomer> new_customers, Query<Customers> firms);
 
 /// Lets go those who have quit, and fills vacancies in the order of application.
-void hire(EventReader<Resignation> resignations, EventReader<Application> applications, Query<Offer, Staff> firms, Query<Job> households);
+void hire(EventReader<Resignation> resignations, EventReader<Application> applications,
+          Query<Offer, Staff> firms, Query<Job> households);
 
 /// Produces, sells, and pays wages, rent and profits.
 void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> firms,
-           Query<const Order> buyers, Res<Bank> bank,
-           Res<Figures> figures);
+           Query<const Order> buyers, Res<Bank> bank, Res<Figures> figures);
 
 /// Sets prices, wages and staff by how stock compares with demand, or goes bankrupt.
 void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms, Res<const Random> random,

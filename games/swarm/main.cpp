@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <exception>
 #include <iomanip>
 #include <iostream>
@@ -84,6 +85,10 @@ void report(const inlay::World& world) {
             << "score        gems " << score.gems << ", best " << score.best << ", deaths "
             << score.deaths << ", bridges found "
             << world.query<inlay::With<swarm::Bridge>, const swarm::Sprite>().count() << '\n';
+  if (const auto* place = world.try_get<swarm::Position>(world.resource<swarm::Swarm>().prey)) {
+    std::cout << "player       at " << std::lround(place->x) << ", " << std::lround(place->y)
+              << '\n';
+  }
 }
 
 void run(const demo::RunOptions& options, std::uint32_t baddies) {

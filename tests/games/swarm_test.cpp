@@ -266,7 +266,7 @@ TEST(Game, ASeedGivesTheSameBitsWithEveryCompilerAndProcessor) {
     run_autopilot(world, 300);
     return checksum(world);
   };
-  EXPECT_EQ(play(7), 0x0U) << "If the rules have changed, pin the new value.";
+  EXPECT_EQ(play(7), 8241891229031699730U) << "If the rules have changed, pin the new value.";
   EXPECT_NE(play(8), play(7));
 }
 

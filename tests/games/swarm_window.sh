@@ -28,13 +28,11 @@ play() {
   [[ ! -s err ]] || fail "it wrote to stderr"
 }
 
-echo "Running into the chasm finds no bridge, but sliding along it does, by either set of keys"
-play d
-says out 'bridges found 0'
-play d w
-says out 'bridges found 1'
-play Right Down
-says out 'bridges found 1'
+echo "Either set of keys takes the player to a corner of the island"
+play a w
+says out '^player +at (4|5)[0-9], (4|5)[0-9]$'
+play Left Down
+says out '^player +at (4|5)[0-9], 6(6|7)[0-9]$'
 
 echo "Escape quits, and the screenshot is saved"
 timeout 60 "$program" --entities 1 --screenshot shot.png >out 2>err &

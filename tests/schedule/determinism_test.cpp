@@ -38,9 +38,8 @@ inlay::System add_system(Schedule& schedule, const std::string& name, std::uint3
         query.par_each([](X& x, const Y& y) { stir(x.bits, y.bits); });
       });
     case 1:
-      return schedule.add(name, [](Query<X, With<Frozen>> query) {
-        query.each([](X& x) { stir(x.bits, 1); });
-      });
+      return schedule.add(
+          name, [](Query<X, With<Frozen>> query) { query.each([](X& x) { stir(x.bits, 1); }); });
     case 2:
       return schedule.add(name, [](Query<X, Without<Frozen>> query, Res<const Y> shared) {
         query.par_each([&](X& x) { stir(x.bits, shared->bits); });

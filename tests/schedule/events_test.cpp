@@ -228,12 +228,13 @@ TEST_F(Events, ThatAreRequestsAreAnsweredUnderTheirIds) {
   using inlay::Reply;
   const Entity hero = world.spawn(Player{});
   const Entity rat = world.spawn(Health{});
-  schedule.add("create", inlay::answer<inlay::Create>([](World& same, const inlay::Create& create,
-                                                         const Envelope&) {
-                 return create.what == "rat" ? inlay::grant(same.spawn(Health{9}))
-                                             : inlay::refuse("no such thing");
-               }));
-  schedule.add("kill", inlay::answer_kills([](World& same, const inlay::Kill& kill, const Envelope&) {
+  schedule.add("create", inlay::answer<inlay::Create>(
+                             [](World& same, const inlay::Create& create, const Envelope&) {
+                               return create.what == "rat" ? inlay::grant(same.spawn(Health{9}))
+                                                           : inlay::refuse("no such thing");
+                             }));
+  schedule.add("kill",
+               inlay::answer_kills([](World& same, const inlay::Kill& kill, const Envelope&) {
                  return same.has<Player>(kill.target) ? inlay::refuse("immortal") : inlay::grant();
                }));
   std::vector<Reply> replies;
@@ -288,7 +289,9 @@ TEST_F(Events, AreHeardOnceByATapEvenWhenTicksAreRolledBack) {
 
 TEST_F(Events, BeyondATapsCapacityAreCountedAndTheTapMayOutliveItsWorld) {
   inlay::EventTap<TakeDamage> tap(world, {.capacity = 3});
-  { const inlay::EventTap<TakeDamage> brief(world); }
+  {
+    const inlay::EventTap<TakeDamage> brief(world);
+  }
   schedule.add("send", send_tick);
   run(5);
   world = World();

@@ -30,7 +30,7 @@ TEST(Random, GivesTheSameBitsEverywhere) {
                                       static_cast<double>(random.below(10'000'000'000))};
     for (const double draw : draws) sum = sum * 31 + std::bit_cast<std::uint64_t>(draw);
   }
-  EXPECT_EQ(sum, 0x1U);
+  EXPECT_EQ(sum, 7495262257141110871U);
 }
 
 TEST(Random, CoversRangesEvenlyToTheirEnds) {

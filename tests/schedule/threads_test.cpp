@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <chrono>
-#include <fstream>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <latch>
 #include <set>
@@ -88,7 +88,8 @@ TEST(TinyWork, IsNotHandedToTheExecutor) {
   // The threshold is far above any turn, so the test does not depend on the machine's speed.
   Schedule schedule({.executor = &executor, .min_saving = 10});
   for (int i = 0; i < 50; ++i) {
-    schedule.add(std::to_string(i), [](Query<const Health> query) { query.par_each([](Health) {}); });
+    schedule.add(std::to_string(i),
+                 [](Query<const Health> query) { query.par_each([](Health) {}); });
   }
   schedule.run(world, 1);
   EXPECT_EQ(std::exchange(executor.calls, 0), 1) << "systems that are new count as long";
@@ -242,7 +243,7 @@ TEST(EntityLocks, LetThreadsTradeBetweenAnyPairsWithoutLossOrDeadlock) {
   {
     inlay::EntityLocks locks(world);
     std::vector<std::jthread> threads(4);
-    for (std::uint64_t seed = 0; std::jthread& thread : threads) {
+    for (std::uint64_t seed = 0; std::jthread & thread : threads) {
       thread = std::jthread([&, random = inlay::Random{++seed}]() mutable {
         for (int i = 0; i < 1000; ++i) {
           const std::array pair{random.pick(all), random.pick(all)};
@@ -274,7 +275,9 @@ TEST(EntityLocks, LetExactlyOneThreadDestroyEachEntity) {
       }
     }
   };
-  { const std::array threads{std::jthread(kill_all), std::jthread(kill_all)}; }
+  {
+    const std::array threads{std::jthread(kill_all), std::jthread(kill_all)};
+  }
   locks.end();
   EXPECT_EQ(kills, all.size());
   EXPECT_EQ(destroyed, all);

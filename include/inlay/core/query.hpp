@@ -162,7 +162,8 @@ class Query {
   template <class T>
   INLAY_INLINE void check_lookup(bool writes, const char* call) const {
     constexpr auto hash = static_cast<unsigned char>(detail::type_info<T>.name_hash);
-    if (grant_ != nullptr && (writes ? grant_->splitting != nullptr : grant_->split_may_write[hash])) {
+    if (grant_ != nullptr &&
+        (writes ? grant_->splitting != nullptr : grant_->split_may_write[hash])) {
       detail::check_beside_split(*grant_, detail::type_info<T>, writes, call);
     }
   }

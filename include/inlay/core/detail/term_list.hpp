@@ -36,7 +36,8 @@ template <class T, Role R, bool Handed = false>
 struct Term {
   using Value = T;
   using Component = std::remove_const_t<T>;
-  using Argument = std::conditional_t<R == Role::optional, T*, std::add_lvalue_reference_t<T>>;
+  using Argument = std::conditional_t<R == Role::optional, std::add_pointer_t<T>,
+                                      std::add_lvalue_reference_t<T>>;
   static constexpr Role role = R;
   static constexpr bool writes = !std::is_const_v<T>;
   static constexpr bool handed = Handed;
