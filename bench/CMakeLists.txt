@@ -58,6 +58,7 @@ endif()
 foreach(flecs flecs::flecs_static flecs::flecs)
   if(TARGET ${flecs})
     bench_add(PEER SOURCES core/flecs.cpp LIBRARIES ${flecs})
+    set(flecs_library ${flecs})
     bench_add(SOURCES compile/user_flecs.cpp)
     list(APPEND compile_settings
       "BENCH_FLECS_INCLUDES=\"$<JOIN:$<TARGET_PROPERTY:${flecs},INTERFACE_INCLUDE_DIRECTORIES>,:>\"")
@@ -76,6 +77,13 @@ endif()
 if(TARGET EnTT::EnTT)
   bench_add(PEER SOURCES schedule/entt.cpp)
 endif()
+
+# Relation
+bench_add(SOURCES relation/inlay.cpp relation/index.cpp)
+if(flecs_library)
+  bench_add(PEER SOURCES relation/flecs.cpp)
+endif()
+bench_add(SOURCES relation/parent_array.cpp)
 
 if(BUILD_TESTING)
   add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)

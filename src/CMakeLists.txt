@@ -9,4 +9,6 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(schedule)
+add_subdirectory(relation)
+add_subdirectory(reflect)
 add_subdirectory(tbb)

@@ -8,6 +8,8 @@ target_include_directories(test_allocations PUBLIC .)
 
 add_subdirectory(core)
 add_subdirectory(schedule)
+add_subdirectory(relation)
+add_subdirectory(reflect)
 
 add_test(NAME docs COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
          -P "${CMAKE_CURRENT_SOURCE_DIR}/docs/check_docs.cmake")

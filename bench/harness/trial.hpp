@@ -61,7 +61,7 @@ class Trial {
  private:
   template <class Value>
   static void absorb(std::uint64_t& hash, const Value& value) {
-    using Words = std::array<std::uint32_t, sizeof(Value) / sizeof(std::uint32_t)>;
+    using Words = std::array<std::uint32_t, sizeof(Value) / 4>;
     for (const std::uint32_t word : std::bit_cast<Words>(value)) {
       hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
       hash ^= hash >> 29U;

@@ -2,4 +2,6 @@
 #pragma once
 
 #include <inlay/core.hpp>
+#include <inlay/reflect.hpp>
+#include <inlay/relation.hpp>
 #include <inlay/schedule.hpp>

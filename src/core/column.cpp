@@ -76,7 +76,8 @@ void Column::release_memory() noexcept {
 }
 
 void Column::review() noexcept {
-  watched = std::ranges::any_of(followers, [](const Column* tag) { return tag->open_cells != 0; });
+  watched = !alarms.empty() ||
+            std::ranges::any_of(followers, [](const Column* tag) { return tag->open_cells != 0; });
   const bool now_plain =
       is_simple() && !is_observed() && type.on_leave == nullptr && !watched && !poisons;
   const bool was_plain = std::exchange(plain, now_plain);
@@ -131,6 +132,7 @@ void Column::attach(std::uint32_t block, Cell cell) noexcept {
   record.cells[record.cell_count++] = &page;
   record.fussy_count += plain ? 0 : 1;
   blocks.insert(block);
+  sound_alarms();
   if (++open_cells == 1 && followed != nullptr) followed->review();
 }
 
@@ -143,6 +145,7 @@ Cell Column::detach(std::uint32_t block) noexcept {
   record.fussy_count -= plain ? 0 : 1;
   ++state.spawn_epoch;
   blocks.erase(block);
+  sound_alarms();
   if (--open_cells == 0 && followed != nullptr) followed->review();
   return {std::exchange(page.values[block & 63], nullptr),
           std::exchange(page.present[block & 63], 0)};
@@ -222,6 +225,7 @@ void Column::link(std::uint32_t index, void* value) noexcept {
     *place = value;
   }
   present |= bit_at(index);
+  sound_alarms();
   page.ledger.written[cell_of(index)] = true;
 }
 
@@ -235,6 +239,7 @@ void* Column::unlink(std::uint32_t index) noexcept {
     std::copy(place + 1, entries + count_bits(present), place);
   }
   present &= ~bit_at(index);
+  sound_alarms();
   page.ledger.written[cell_of(index)] = true;
   if (present == 0) state.tidy_later(block_of(index));
   for (Column* follower : followers) take_tag(*follower, block_of(index), bit_at(index));
@@ -255,6 +260,7 @@ void Column::free_place(void* value) noexcept {
 }
 
 void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
+  column_of(column).sound_alarms();
   for (Column* follower : column_of(column).followers) {
     if (follower->type.lost_on_write) take_tag(*follower, block, slots);
   }

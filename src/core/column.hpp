@@ -62,6 +62,11 @@ struct Column : ColumnHead {
   /// Brings its cache entry up to date. The first type to reach a place in the cache keeps it.
   void publish() noexcept;
 
+  /// Thread-safe.
+  void sound_alarms() const noexcept {
+    for (bool* alarm : alarms) raise_flag(*alarm);
+  }
+
   [[nodiscard]] bool is_observed() const noexcept {
     return !on_add.empty() || !on_remove.empty() || !on_change.empty();
   }
@@ -147,6 +152,8 @@ struct Column : ColumnHead {
   /// Tags that an entity loses with this type (see TypeInfo::follows).
   std::vector<Column*> followers;
   Column* followed = nullptr;
+  /// Flags of its indexes, raised at every change.
+  std::vector<bool*> alarms;
   /// A tracker is using this tag.
   bool claimed = false;
 

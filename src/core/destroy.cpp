@@ -1,5 +1,8 @@
 #include "core/destroy.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "core/placement.hpp"
 #include "core/resources.hpp"
 
@@ -44,12 +47,43 @@ void erase_entity(State& state, Entity entity) {
   }
 }
 
+void run_hooks(State& state, Entity entity) {
+  // By position and under a pin, because a hook may empty this block's cells, or open more.
+  const std::uint32_t block = block_of(entity.index());
+  for (std::uint32_t i = 0; i < state.blocks[block].cell_count; ++i) {
+    const Page& page = *state.blocks[block].cells[i];
+    if (!has_bit(page.present[block & 63], entity.index())) continue;
+    if (const auto hook = page.column->type.on_leave) hook(*state.owner, entity);
+  }
+}
+
+void destroy_one(State& state, Entity entity, FirstFailure& failure) {
+  announce_destroy(state, entity, failure);
+  // Deleting an observer that disconnected itself runs the destructors of what it captured.
+  if (!state.is_alive(entity)) return;
+  const Pin pin(state);
+  if (!state.observers.silenced) run_hooks(state, entity);
+  if (state.is_alive(entity)) erase_entity(state, entity);
+}
+
+/// What the hooks doom goes next, depth first and in index order, with no recursion.
 INLAY_NOINLINE bool destroy_slowly(State& state, Entity entity) {
   if (is_leaving(state, entity, nullptr)) return false;
+  std::vector<Entity>& doomed = state.doomed;
+  const std::size_t first = doomed.size();
+  const OnExit finish([&] { doomed.resize(first); });
   FirstFailure failure;
-  if (!state.observers.silenced) announce_destroy(state, entity, failure);
-  // Deleting an observer that disconnected itself runs the destructors of what it captured.
-  if (state.is_alive(entity)) erase_entity(state, entity);
+  destroy_one(state, entity, failure);
+  for (std::size_t sorted = first; doomed.size() > first;) {
+    if (doomed.size() - sorted > 1) {
+      std::sort(doomed.begin() + static_cast<std::ptrdiff_t>(sorted), doomed.end(), std::greater());
+    }
+    const Entity next = doomed.back();
+    doomed.pop_back();
+    sorted = doomed.size();
+    if (state.is_alive(next) && !is_leaving(state, next, nullptr))
+      destroy_one(state, next, failure);
+  }
   failure.rethrow();
   return true;
 }
@@ -73,6 +107,10 @@ bool has_destructors(const Block& block) noexcept {
 }
 
 }  // namespace
+
+void doom(Storage& storage, Entity entity) { state_of(storage).doomed.push_back(entity); }
+
+void erase_unannounced(Storage& storage, Entity entity) { erase_entity(state_of(storage), entity); }
 
 void destroy_contents(State& state) noexcept {
   // A destructor may add more.

@@ -73,6 +73,7 @@ void import_values(Storage& storage, std::uint32_t block, Word slots, const Part
   if (column.is_simple()) {
     if (!column.type.tag) column.build_runs(block, slots, part);
     page.present[block & 63] |= slots;
+    column.sound_alarms();
     page.ledger.written[block & 63] = true;
     return;
   }

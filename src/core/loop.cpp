@@ -30,6 +30,8 @@ void check_access(const Selection& selection) {
   if (selection.grant != nullptr || state.lock == Lock::moved) return;
   for (const TermInfo& term : selection.terms) {
     if (term.writes) fail_locked(state, "each", term.type);
+    if (term.far_end != nullptr && term.far_end->writes)
+      fail_locked(state, "each", term.far_end->type);
   }
 }
 
@@ -38,6 +40,8 @@ void check_nested(const Selection& selection, bool values) {
   for (const TermInfo& term : selection.terms) {
     if (term.type->follows != nullptr) {
       check_beside_split(*selection.grant, *term.type->follows, false, "each");
+    } else if (values && term.far_end != nullptr) {
+      check_beside_split(*selection.grant, *term.far_end->type, term.far_end->writes, "each");
     } else if (values && term.handed) {
       check_beside_split(*selection.grant, *term.type, term.writes, "each");
     }
@@ -80,6 +84,18 @@ class Matcher {
       for (const std::uint32_t cell : SetBits(cells)) *masks++ = all[cell];
     } else {
       for (const std::uint32_t cell : SetBits(cells)) *masks++ = mask_of(page << 6 | cell);
+    }
+  }
+
+  /// Asks the terms that follow links about masks that the presence words gave.
+  INLAY_INLINE void refine(std::uint32_t page, Word cells, Word* masks) const {
+    for (const TermInfo& term : terms_) {
+      if (INLAY_LIKELY(term.far_end == nullptr) || term.far_end->refine == nullptr) continue;
+      Word* mask = masks;
+      for (const std::uint32_t cell : SetBits(cells)) {
+        *mask = term.far_end->refine(storage_, page << 6 | cell, *mask);
+        ++mask;
+      }
     }
   }
 
@@ -138,26 +154,11 @@ void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit
     Word masks[64];
     const Word* mask = masks;
     matcher.write_masks(page, cells, masks);
+    matcher.refine(page, cells, masks);
     for (const std::uint32_t cell : SetBits(cells)) {
       visit(page << 6 | cell, *mask++);
     }
   });
-}
-
-std::vector<Word>* borrow_list(State& state) {
-  for (auto& spare : state.spare_lists) {
-    if (spare.load(std::memory_order_relaxed) == nullptr) continue;
-    if (auto* const list = spare.exchange(nullptr, std::memory_order_acquire)) return list;
-  }
-  return new std::vector<Word>;
-}
-
-void return_list(State& state, std::vector<Word>* list) noexcept {
-  for (auto& spare : state.spare_lists) {
-    std::vector<Word>* none = nullptr;
-    if (spare.compare_exchange_strong(none, list, std::memory_order_release)) return;
-  }
-  delete list;
 }
 
 std::string terms_text(const Selection& selection) {
@@ -182,7 +183,10 @@ Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
   if (is_nested(selection)) check_nested(selection, true);
   resolve(selection, columns);
   selection_ = selection;
-  began_ = state.structure;
+  for (std::size_t i = 0; state.index_count != 0 && i < selection.terms.size(); ++i) {
+    careful_ = careful_ || (selection.terms[i].writes && !column_of(*columns[i]).alarms.empty());
+  }
+  began_ = careful_ ? Structure{~std::uint64_t{0}} : state.structure;
   holds_ = selection.grant == nullptr || !state.locked;
   if (holds_) state.loops.fetch_add(1, std::memory_order_relaxed);
 
@@ -192,6 +196,7 @@ Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
     entry[0] = page;
     entry[1] = cells;
     matcher.write_masks(page, cells, entry + 2);
+    matcher.refine(page, cells, entry + 2);
   });
 }
 
@@ -203,6 +208,9 @@ Loop& Loop::operator=(Loop&& other) noexcept {
   selection_ = std::exchange(other.selection_, {});
   began_ = other.began_;
   holds_ = other.holds_;
+  careful_ = other.careful_;
+  last_block_ = other.last_block_;
+  last_slots_ = std::exchange(other.last_slots_, 0);
   size_ = std::exchange(other.size_, 0);
   spill_ = std::exchange(other.spill_, nullptr);
   if (spill_ != nullptr) {
@@ -215,6 +223,7 @@ Loop& Loop::operator=(Loop&& other) noexcept {
 
 void Loop::finish() noexcept {
   if (selection_.storage == nullptr) return;
+  if (last_slots_ != 0) alarm_indexes();
   State& state = state_of(*std::exchange(selection_.storage, nullptr));
   if (spill_ != nullptr) return_list(state, std::exchange(spill_, nullptr));
   list_ = inline_list_;
@@ -236,7 +245,8 @@ Word* Loop::extend(std::size_t words) {
   return list_ + std::exchange(size_, size);
 }
 
-Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns) const {
+Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns, bool whole) const {
+  if (last_slots_ != 0) alarm_indexes();
   if (mask == 0) return 0;
   const Storage& storage = *selection_.storage;
   // A type that the world had not met may have arrived since.
@@ -244,7 +254,26 @@ Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns) const {
   for (std::size_t i = 0; i < selection_.terms.size(); ++i) {
     if (columns[i] == nothing) columns[i] = &find_column(storage, *selection_.terms[i].type);
   }
-  return mask & Matcher(selection_, columns).mask_of(block);
+  const Matcher matcher(selection_, columns);
+  mask &= matcher.mask_of(block);
+  matcher.refine(block >> 6, bit_at(block), &mask);
+  if (!careful_) return mask;
+  last_block_ = block;
+  return last_slots_ = whole ? mask : mask & ~without_lowest_bit(mask);
+}
+
+void Loop::ignore_indexes() noexcept {
+  if (std::exchange(careful_, false)) began_ = selection_.storage->structure;
+}
+
+void Loop::alarm_indexes() const noexcept {
+  for (const TermInfo& term : selection_.terms) {
+    Column* const column = term.writes ? &column_of(find_column(storage(), *term.type)) : nullptr;
+    if (column == nullptr || presence(*column, last_block_) == 0) continue;
+    raise_flag(column->page_of_block(last_block_).ledger.written[last_block_ & 63]);
+    column->sound_alarms();
+  }
+  last_slots_ = 0;
 }
 
 ColumnHead& column_of_term(const Selection& selection, const TermInfo& term) {

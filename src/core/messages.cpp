@@ -10,16 +10,6 @@ namespace inlay {
 namespace detail {
 namespace {
 
-std::string why_dead(const Storage& storage, Entity entity) {
-  if (!entity) return "the handle is null";
-  const std::string name = "entity " + to_string(entity);
-  if (entity.index() < storage.slots && entity.generation() != 0 &&
-      entity.generation() <= storage.generations[entity.index()]) {
-    return name + " is dead";
-  }
-  return name + " is not alive: it is from another world, or from before a restore";
-}
-
 std::string list_components(const Storage& storage, Entity entity) {
   constexpr std::size_t most_shown = 12;
   std::vector<std::string_view> names;
@@ -92,6 +82,16 @@ std::string describe_entity(const Storage& storage, Entity entity) {
   return text.append(name.size() > longest_name ? "...\"" : "\"");
 }
 
+std::string why_dead(const Storage& storage, Entity entity) {
+  if (!entity) return "the handle is null";
+  const std::string name = "entity " + to_string(entity);
+  if (entity.index() < storage.slots && entity.generation() != 0 &&
+      entity.generation() <= storage.generations[entity.index()]) {
+    return name + " is dead";
+  }
+  return name + " is not alive: it is from another world, or from before a restore";
+}
+
 void fail_dead(const Storage& storage, Entity entity, const std::string& call) {
   fail(call + ": " + why_dead(storage, entity) + ". Check world.alive first.");
 }
@@ -112,6 +112,14 @@ void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type
   const Storage& storage = *selection.storage;
   if (holds(storage, find_column(storage, type), entity)) {
     for (const TermInfo& term : selection.terms) {
+      if (term.far_end != nullptr && term.role == Role::required &&
+          (!has_value(column_of_term(selection, term), entity.index()) ||
+           term.far_end->refine(storage, block_of(entity.index()), bit_at(entity.index())) == 0)) {
+        fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
+             " does not match the query, because it has no link to an entity with " +
+             std::string(term.far_end->type->name) + ". Use " + alternative +
+             " if it may not match.");
+      }
       const bool has = has_value(column_of_term(selection, term), entity.index());
       if (term.role == Role::optional || has == (term.role == Role::required)) continue;
       const std::string why =

@@ -13,6 +13,9 @@ std::string call_text(const char* call, const TypeInfo& type);
 /// "a loop", "an observer" and so on, or null if the world is idle.
 const char* what_is_running(const Storage& storage) noexcept;
 
+/// `entity 41v3 is dead`, or whatever else keeps the handle from being alive.
+std::string why_dead(const Storage& storage, Entity entity);
+
 [[noreturn]] void fail_dead(const Storage& storage, Entity entity, const std::string& call);
 [[noreturn]] void fail_layout(const TypeInfo& known, const TypeInfo& given);
 

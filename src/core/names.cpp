@@ -19,7 +19,8 @@ std::string_view name_of(const Storage& storage, Entity entity) noexcept {
   return value_at<const Name>(names, entity.index()).text;
 }
 
-Entity NameIndex::find(const Storage& storage, std::string_view name) {
+template <class Visit>
+void NameIndex::search(const Storage& storage, std::string_view name, Visit visit) {
   const ColumnHead& names = column_of<Name>(storage);
   const std::lock_guard lock(mutex_);
   Bookmark now = bookmark_;
@@ -30,9 +31,27 @@ Entity NameIndex::find(const Storage& storage, std::string_view name) {
 
   const std::size_t hash = hash_name(name);
   for (auto at = entries_.lower_bound({hash, 0}); at != entries_.end() && at->first == hash; ++at) {
-    if (value_at<const Name>(names, at->second).text == name) return storage.entity_at(at->second);
+    if (value_at<const Name>(names, at->second).text != name) continue;
+    if (!visit(storage.entity_at(at->second))) return;
   }
-  return {};
+}
+
+Entity NameIndex::find(const Storage& storage, std::string_view name) {
+  Entity found;
+  search(storage, name, [&](Entity entity) {
+    found = entity;
+    return false;
+  });
+  return found;
+}
+
+std::vector<Entity> NameIndex::find_all(const Storage& storage, std::string_view name) {
+  std::vector<Entity> found;
+  search(storage, name, [&](Entity entity) {
+    found.push_back(entity);
+    return true;
+  });
+  return found;
 }
 
 void NameIndex::refresh(const ColumnHead& names, std::uint32_t block) {

@@ -18,12 +18,18 @@ std::string_view name_of(const Storage& storage, Entity entity) noexcept;
 /// and restoring pay nothing for it.
 class NameIndex {
  public:
+  /// The one with the lowest index, or null.
   Entity find(const Storage& storage, std::string_view name);
+  /// In index order.
+  std::vector<Entity> find_all(const Storage& storage, std::string_view name);
 
  private:
   /// By slot: the hash that `entries_` lists it under, or zero.
   using Hashes = std::array<std::size_t, 64>;
 
+  /// Calls `visit(entity)` for those with the name, in index order, while it returns true.
+  template <class Visit>
+  void search(const Storage& storage, std::string_view name, Visit visit);
   void refresh(const ColumnHead& names, std::uint32_t block);
 
   std::mutex mutex_;

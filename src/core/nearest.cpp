@@ -4,14 +4,12 @@
 #include <numeric>
 #include <vector>
 
+#include "core/text.hpp"
+
 namespace inlay::detail {
 namespace {
 
 constexpr std::size_t longest_compared = 200;
-
-char lower(char letter) noexcept {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
 
 /// How many insertions, deletions and replacements turn one into the other, ignoring case.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -20,7 +18,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   for (const char letter : from) {
     std::size_t diagonal = row[0]++;
     for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (lower(letter) == lower(to[i - 1]) ? 0 : 1);
+      const std::size_t replaced = diagonal + (lower_case(letter) == lower_case(to[i - 1]) ? 0 : 1);
       diagonal = row[i];
       row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
     }

@@ -8,10 +8,6 @@ namespace inlay {
 namespace detail {
 namespace {
 
-/// A type's on_leave runs after every observer. Those of different types must commute.
-constexpr std::uint64_t first_hook = std::uint64_t{1} << 63;
-constexpr std::uint64_t no_order = ~std::uint64_t{0};
-
 Listeners& listeners_of(Observers& observers, Occasion occasion, Column* column) noexcept {
   if (column != nullptr) {
     if (occasion == Occasion::add) return column->on_add;
@@ -75,20 +71,16 @@ class Round {
   template <class Wanted>
   bool run_next(std::size_t first, Wanted wanted, FirstFailure& failure) {
     Notice* chosen = nullptr;
-    Due earliest;
+    const Listener* earliest = nullptr;
     for (Notice& notice : std::span(notices_).subspan(first)) {
-      if (notice.cancelled || !wanted(notice)) continue;
-      const Due due = next_due(notice);
-      if (due.order >= earliest.order) continue;
+      const Listener* const due = notice.cancelled || !wanted(notice) ? nullptr : next_due(notice);
+      if (due == nullptr || (earliest != nullptr && due->order >= earliest->order)) continue;
       earliest = due;
       chosen = &notice;
     }
     if (chosen == nullptr) return false;
-    chosen->passed = earliest.order;
-    failure.attempt([&, entity = chosen->entity, column = chosen->column] {
-      if (earliest.listener != nullptr) return earliest.listener->callback(*state_.owner, entity);
-      column->type.on_leave(*state_.owner, entity);
-    });
+    chosen->passed = earliest->order;
+    failure.attempt([&, entity = chosen->entity] { earliest->callback(*state_.owner, entity); });
     return true;
   }
 
@@ -99,22 +91,13 @@ class Round {
   }
 
  private:
-  struct Due {
-    std::uint64_t order = no_order;
-    Listener* listener = nullptr;
-  };
-
-  [[nodiscard]] Due next_due(const Notice& notice) const noexcept {
+  [[nodiscard]] const Listener* next_due(const Notice& notice) const noexcept {
     const Listeners& list = listeners_of(state_.observers, notice.occasion, notice.column);
     for (auto at = std::ranges::upper_bound(list, notice.passed, {}, &Listener::order);
          at != list.end() && (*at)->order <= notice.newest; ++at) {
-      if ((*at)->connected) return {(*at)->order, *at};
+      if ((*at)->connected) return *at;
     }
-    if (notice.occasion == Occasion::remove && notice.column->type.on_leave != nullptr &&
-        notice.passed < first_hook && !state_.observers.silenced) {
-      return {first_hook | notice.column->type.name_hash >> 2, nullptr};
-    }
-    return {};
+    return nullptr;
   }
 
   State& state_;
@@ -201,7 +184,7 @@ bool is_leaving(const State& state, Entity entity, const Column* column) noexcep
 }
 
 bool announce_remove(State& state, Entity entity, Column& column, FirstFailure& failure) {
-  if (column.on_remove.empty() && column.type.on_leave == nullptr) return true;
+  if (column.on_remove.empty()) return true;
   Round round(state);
   const std::size_t own = round.post(entity, Occasion::remove, &column);
   // A destroy may have posted a notice that it has not started on. This one replaces it.
@@ -215,6 +198,7 @@ bool announce_remove(State& state, Entity entity, Column& column, FirstFailure& 
 }
 
 void announce_destroy(State& state, Entity entity, FirstFailure& failure) {
+  if (state.observers.all.empty()) return;
   Round round(state);
   round.post(entity, Occasion::destroy, nullptr);
   const auto is_ours = [&](const Notice& notice) {
@@ -224,8 +208,8 @@ void announce_destroy(State& state, Entity entity, FirstFailure& failure) {
     const Block& block = state.blocks[block_of(entity.index())];
     for (const Page* page : std::span(block.cells, block.cell_count)) {
       Column& column = *page->column;
-      if ((!column.on_remove.empty() || column.type.on_leave != nullptr) &&
-          has_value(column, entity.index()) && find_departure(state, entity, &column) == nullptr) {
+      if (!column.on_remove.empty() && has_value(column, entity.index()) &&
+          find_departure(state, entity, &column) == nullptr) {
         round.post(entity, Occasion::remove, &column);
       }
     }

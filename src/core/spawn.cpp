@@ -81,6 +81,7 @@ class Batch {
         if (column.is_simple()) {
           Page& page = column.page_of_block(block);
           page.present[block & 63] |= slots;
+          column.sound_alarms();
           page.ledger.written[block & 63] = true;
         } else {
           for (const std::uint32_t slot : SetBits(slots)) {
@@ -209,6 +210,30 @@ void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
     batch.commit(born.data());
   }
   announce_spawns(state, plan.columns, born);
+}
+
+Entity spawn_unannounced(Storage& storage, KindRecord& kind) {
+  Plan plan;
+  plan.kind = &kind;
+  Entity born;
+  Batch batch(state_of(storage), plan, {});
+  batch.build(1);
+  batch.commit(&born);
+  return born;
+}
+
+void announce_births(Storage& storage, std::span<const Entity> born) {
+  State& state = state_of(storage);
+  if (state.observers.all.empty()) return;
+  // Listed first, because what an observer adds is announced as it is added.
+  std::vector<std::vector<ColumnHead*>> columns;
+  columns.reserve(born.size());
+  for (const Entity entity : born) columns.push_back(columns_on(state, entity));
+  FirstFailure failure;
+  for (std::size_t i = 0; i < born.size(); ++i) {
+    failure.attempt([&] { announce_spawns(state, columns[i], born.subspan(i, 1)); });
+  }
+  failure.rethrow();
 }
 
 std::vector<Entity> spawn_many_parts(Storage& storage, PlanKey key, std::span<const Part> parts,

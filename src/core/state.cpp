@@ -104,6 +104,22 @@ void State::sweep() noexcept {
   }
 }
 
+std::vector<Word>* borrow_list(State& state) {
+  for (auto& spare : state.spare_lists) {
+    if (spare.load(std::memory_order_relaxed) == nullptr) continue;
+    if (auto* const list = spare.exchange(nullptr, std::memory_order_acquire)) return list;
+  }
+  return new std::vector<Word>;
+}
+
+void return_list(State& state, std::vector<Word>* list) noexcept {
+  for (auto& spare : state.spare_lists) {
+    std::vector<Word>* none = nullptr;
+    if (spare.compare_exchange_strong(none, list, std::memory_order_release)) return;
+  }
+  delete list;
+}
+
 void release(State& state) noexcept {
   if (state.references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete &state;
 }

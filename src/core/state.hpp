@@ -88,6 +88,7 @@ struct State : Storage {
   bool checks = false;
   bool poisons = false;
   Lock lock = Lock::none;
+  std::uint32_t index_count = 0;
   /// How many schedules are running.
   std::uint32_t schedules = 0;
 
@@ -131,6 +132,7 @@ struct State : Storage {
 
   std::vector<Claim> claims;
   std::vector<Loose> loose;
+  std::vector<Entity> doomed;
   std::vector<ColumnHead*> plan_scratch;
   /// Lists of matches that no loop is using.
   std::atomic<std::vector<Word>*> spare_lists[16] = {};
@@ -155,6 +157,10 @@ inline State& state_of(const Storage& storage) noexcept {
 }
 
 void release(State& state) noexcept;
+
+/// Scratch space of any size and contents, which any thread may borrow.
+std::vector<Word>* borrow_list(State& state);
+void return_list(State& state, std::vector<Word>* list) noexcept;
 
 /// While one exists, freed slots and emptied cells stay as they are, so that a constructor or a
 /// destructor may call the world.

@@ -1,6 +1,8 @@
 #include "core/text.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cstdint>
 
 namespace inlay::detail {
@@ -33,6 +35,28 @@ std::string valid_utf8(std::string_view text) {
     text.remove_prefix(size != 0 ? size : 1);
   }
   return out;
+}
+
+std::string_view trimmed(std::string_view text) noexcept {
+  constexpr std::string_view spaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+  return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept {
+  return std::ranges::equal(left, right, {}, lower_case, lower_case);
+}
+
+std::optional<Entity> parse_entity(std::string_view text) noexcept {
+  if (text == "null") return Entity{};
+  const char* const end = text.data() + text.size();
+  std::uint32_t index = 0;
+  std::uint32_t generation = 0;
+  const auto first = std::from_chars(text.data(), end, index);
+  if (first.ec != std::errc{} || first.ptr == end || *first.ptr != 'v') return std::nullopt;
+  const auto second = std::from_chars(first.ptr + 1, end, generation);
+  if (second.ec != std::errc{} || second.ptr != end) return std::nullopt;
+  return Entity::from_bits(std::uint64_t{generation} << 32 | index);
 }
 
 std::string in_quotes(std::string_view text) {

@@ -109,7 +109,7 @@ void OwnedType::hold(Keeper* next) noexcept {
 bool same_type(const TypeInfo& left, const TypeInfo& right) noexcept {
   if (left.name_hash != right.name_hash) return false;
   if (left.anchor == right.anchor) return true;
-#if defined(__clang__)
+#if defined(__clang__) && !defined(__cpp_rtti)
   // Its names hide that a type is local to a function, but one binary has one anchor for a type.
   if (left.binary == right.binary && left.binary != nullptr) return false;
 #endif

@@ -69,11 +69,20 @@ bool remove_value(Storage& storage, Entity entity, const TypeInfo& type) {
   FirstFailure failure;
   if (announce_remove(state, entity, column, failure) && holds(state, column, entity)) {
     const Pin pin(state);
-    const Work work(state, column, entity.index());
-    column.dispose(take_out(state, entity, column));
+    if (column.type.on_leave != nullptr) column.type.on_leave(*state.owner, entity);
+    discard_value(state, entity, column);
   }
   failure.rethrow();
   return true;
+}
+
+void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
+  State& state = state_of(storage);
+  Column& column = column_of(head);
+  if (!holds(state, column, entity)) return;
+  const Pin pin(state);
+  const Work work(state, column, entity.index());
+  column.dispose(take_out(state, entity, column));
 }
 
 void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept {

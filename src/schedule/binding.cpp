@@ -25,6 +25,8 @@ void bind_system(State& state, SystemRecord& system) {
   if (system.needs.commands) system.commands.emplace(world);
   system.context.commands = system.commands ? &*system.commands : nullptr;
 
+  for (const auto setup : system.needs.setups) setup(world);
+
   system.marks.clear();
   for (const TypeInfo* mark : system.needs.marks) {
     const std::string name =

@@ -87,7 +87,7 @@ bool are_disjoint(std::span<const TermInfo> left, std::span<const TermInfo> righ
 }
 
 std::string subject_of(const Access& access) {
-  const std::string name(access.type->name);
+  std::string name(access.type->name);
   if (access.space == Access::components) return name;
   return access.space == Access::resource ? "resource " + name : name + " events";
 }
@@ -199,6 +199,8 @@ void Needs::add_query(std::span<const TermInfo> terms) {
       marks.push_back(term.type);
       // Afterwards the system marks every value as seen, whether it matched or not.
       accesses.push_back({Access::components, term.type->follows, false, {}});
+    } else if (term.far_end != nullptr) {
+      accesses.push_back({Access::components, term.far_end->type, term.far_end->writes, {}});
     } else if (term.handed) {
       accesses.push_back({Access::components, term.type, term.writes, terms});
     }

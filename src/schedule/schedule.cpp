@@ -49,6 +49,7 @@ System System::add_condition(detail::Body body, const detail::Needs& needs) cons
   detail::SystemRecord& system = runner_->edit_system(id_, "run_if");
   system.needs.accesses.insert(system.needs.accesses.end(), needs.accesses.begin(),
                                needs.accesses.end());
+  system.needs.setups.insert(system.needs.setups.end(), needs.setups.begin(), needs.setups.end());
   system.needs.reads_world = system.needs.reads_world || needs.reads_world;
   system.conditions.push_back(std::move(body));
   return *this;

@@ -163,7 +163,7 @@ void Pieces::append(std::uint32_t block, Word mask) {
 }
 
 void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWork& work) {
-  const Loop loop(selection, columns);
+  Loop loop(selection, columns);
   // Every Grant is part of a SystemContext, which its schedule may change.
   auto* const context =
       const_cast<SystemContext*>(static_cast<const SystemContext*>(selection.grant));
@@ -175,6 +175,7 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
     return;
   }
 
+  loop.ignore_indexes();
   Splitter& splitter = *context->splitter;
   if (work.exact) {
     splitter.pieces.cut_exactly(loop);
@@ -198,6 +199,10 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
     };
     announce(true);
     const OnExit finish([&] { announce(false); });
+    for (const TermInfo& term : selection.terms) {
+      if (term.far_end == nullptr) continue;
+      check_beside_split(*context, *term.far_end->type, term.far_end->writes, "Via");
+    }
     // The writers must not take their quick way, which goes straight to the queue.
     for (Channel& channel : context->channels) channel.expected_id = 0;
     split.run();

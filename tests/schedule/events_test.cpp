@@ -1,5 +1,6 @@
 #include <inlay/schedule.hpp>
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 

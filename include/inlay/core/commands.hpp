@@ -49,12 +49,11 @@ class Commands {
 
   /// World::spawn. The entity gets its handle at apply.
   template <class... Components>
-  PendingSpawn spawn(Components... components) {
+  PendingSpawn spawn(Components&&... components) {
     detail::CommandQueue& target = queue();
     auto* born = ::new (target.allocate(sizeof(Entity), alignof(Entity))) Entity;
-    detail::enqueue(target, [born, ... kept = std::move(components)](World& world) mutable {
-      *born = world.spawn(std::move(kept)...);
-    });
+    detail::enqueue(target, [born, ... kept = std::forward<Components>(components)](
+                                World& world) mutable { *born = world.spawn(std::move(kept)...); });
     return {*this, born};
   }
 

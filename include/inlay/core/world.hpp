@@ -374,6 +374,11 @@ struct Internals {
   static Storage& storage(const World& world) noexcept { return *world.storage_; }
 
   template <class Q>
+  static Selection selection(const Q& query) noexcept {
+    return query.selection();
+  }
+
+  template <class Q>
   static Q query(Storage& storage, const Grant* grant) noexcept {
     return Q(storage, grant);
   }

@@ -49,6 +49,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   INLAY_INLINE static Word visit(const Storage& storage, F& callback, std::uint32_t block,
                                  Word mask, const BlockValues<Terms>... values) {
     const Structure before = storage.structure;
+    const Word others = ~mask;
     const std::uint32_t first = block << 6;
     const std::uint32_t* const generations = storage.generations + first;
     if (mask == all_bits) {
@@ -64,7 +65,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
         mask = without_lowest_bit(mask);
       } while (mask != 0);
     }
-    return 0;
+    return others;
   }
 
   template <class F>
@@ -74,6 +75,20 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
                                     const BlockValues<Terms>... values) {
     (values.hand_out(*pages[I], *columns[I], block, mask), ...);
     return visit(storage, callback, block, mask, values...);
+  }
+
+  /// Visits one entity that matched at the start, out of turn, if it still does.
+  template <class F>
+  INLAY_NOINLINE static void one(const Loop& loop, ColumnHead** columns, std::uint32_t index,
+                                 F& callback) {
+    const std::uint32_t block = block_of(index);
+    if (loop.still_matching(block, bit_at(index), columns) == 0) return;
+    const Storage& storage = loop.storage();
+    [[maybe_unused]] Page* const pages[] = {columns[I]->pages[block >> 6]..., nullptr};
+    [&](const BlockValues<Terms>... values) {
+      (values.hand_out(*pages[I], *columns[I], block, bit_at(index)), ...);
+      call(callback, storage.generations + (block << 6), block << 6, index & 63, values...);
+    }(BlockValues<Terms>::in(storage, *pages[I], block)...);
   }
 
   template <class F>
@@ -96,7 +111,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
             ((pages[I] = columns[I]->pages[page]), ...);
           }
           waiting &= hand_out(storage, callback, block, mask, pages, columns,
-                              BlockValues<Terms>::in(*pages[I], block)...);
+                              BlockValues<Terms>::in(storage, *pages[I], block)...);
         }
         cells = without_lowest_bit(cells);
       } while (cells != 0);
@@ -132,9 +147,10 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
 
   template <class F>
   static constexpr bool check_block() noexcept {
-    constexpr bool arrays = ((Terms::role == Role::required && !is_tag<typename Terms::Component> &&
-                              !is_indirect<typename Terms::Component>) &&
-                             ...);
+    constexpr bool arrays =
+        ((Terms::role == Role::required && !Terms::follows_link &&
+          !is_tag<typename Terms::Component> && !is_indirect<typename Terms::Component>) &&
+         ...);
     static_assert(arrays,
                   "inlay: each_block hands out arrays, which optional terms, tags and indirect "
                   "components do not have. Put a tag in With<>, or use each.");
@@ -155,26 +171,28 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     std::uint32_t block = 0;
     Word mask = 0;
     while (cursor.next(block, mask)) {
-      mask = loop.still_matching(block, mask, columns);
+      mask = loop.still_matching(block, mask, columns, true);
       if (mask == 0) continue;
       if constexpr (takes_arrays<F>) {
-        static_cast<void>(callback(mask, array<Terms>(*columns[I], block, mask)...));
+        static_cast<void>(
+            callback(mask, array<Terms>(loop.storage(), *columns[I], block, mask)...));
       } else {
         Entity entities[64];
         for (const std::uint32_t slot : SetBits(mask)) {
           entities[slot] = loop.storage().entity_at(block << 6 | slot);
         }
         static_cast<void>(callback(mask, static_cast<const Entity*>(entities),
-                                   array<Terms>(*columns[I], block, mask)...));
+                                   array<Terms>(loop.storage(), *columns[I], block, mask)...));
       }
     }
   }
 
   template <class Term>
-  static typename Term::Value* array(ColumnHead& column, std::uint32_t block, Word mask) noexcept {
+  static typename Term::Value* array(const Storage& storage, ColumnHead& column,
+                                     std::uint32_t block, Word mask) noexcept {
     if (!column.plain) expose_block(column, block);
     Page& page = *column.pages[block >> 6];
-    const auto values = BlockValues<Term>::in(page, block);
+    const auto values = BlockValues<Term>::in(storage, page, block);
     values.hand_out(page, column, block, mask);
     return static_cast<typename Term::Value*>(values.values);
   }

@@ -70,6 +70,17 @@ void* erased_value(const ColumnHead& column, std::uint32_t index) noexcept;
 /// Bytes that the column holds on the heap, leaving out what its values own.
 std::size_t memory_of(const Storage& storage, const ColumnHead& column) noexcept;
 
+// Entities that observers are not told of, or not yet
+
+/// An entity of this kind with no components.
+Entity spawn_unannounced(Storage& storage, KindRecord& kind);
+
+/// Runs on_spawn and on_add for such entities, once they are whole.
+void announce_births(Storage& storage, std::span<const Entity> born);
+
+/// Destroys a living entity, with no observer or on_leave.
+void erase_unannounced(Storage& storage, Entity entity);
+
 // Versions
 
 /// Where a reader of versions left off. The default has seen nothing.

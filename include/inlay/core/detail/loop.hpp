@@ -94,25 +94,37 @@ class Loop {
   [[nodiscard]] INLAY_INLINE std::size_t list_size() const noexcept { return size_; }
   [[nodiscard]] INLAY_INLINE MatchCursor cursor() const noexcept { return {list_, list_ + size_}; }
 
-  /// Those of `mask`, which matched at the start, that still do.
-  INLAY_INLINE Word still_matching(std::uint32_t block, Word mask, ColumnHead** columns) const {
+  /// Those of `mask`, which matched at the start, that still do. It may give only the first of them
+  /// unless it is asked for the `whole`, and the caller then comes back for the rest.
+  INLAY_INLINE Word still_matching(std::uint32_t block, Word mask, ColumnHead** columns,
+                                   bool whole = false) const {
     if (INLAY_LIKELY(selection_.storage->structure == began_)) return mask;
-    return rematch(block, mask, columns);
+    return rematch(block, mask, columns, whole);
   }
 
   /// The same, for a caller that has seen the structure differ from `began`.
-  Word rematch(std::uint32_t block, Word mask, ColumnHead** columns) const;
+  Word rematch(std::uint32_t block, Word mask, ColumnHead** columns, bool whole = false) const;
+
+  /// For a loop in which no index can be read: it need not keep them right entity by entity.
+  void ignore_indexes() noexcept;
+
   [[nodiscard]] INLAY_INLINE Structure began() const noexcept { return began_; }
 
  private:
   static constexpr std::size_t inline_words = 24;
 
   Word* extend(std::size_t words);
+  void alarm_indexes() const noexcept;
 
   Selection selection_;
   Structure began_{};
   /// False in a system, whose world is locked.
   bool holds_ = false;
+  /// It writes a type that has an index, which its callback may read. So it goes an entity at a
+  /// time, by never seeming to be at `began_`, and marks each as written afterwards too.
+  bool careful_ = false;
+  mutable std::uint32_t last_block_ = 0;
+  mutable Word last_slots_ = 0;
   Word* list_ = inline_list_;
   std::size_t size_ = 0;
   /// Borrowed from the world when the inline list is too short.
@@ -144,7 +156,8 @@ struct BlockValues {
   void* values = nullptr;
   Word present = 0;
 
-  INLAY_INLINE static BlockValues in(const Page& page, std::uint32_t block) noexcept {
+  INLAY_INLINE static BlockValues in(const Storage&, const Page& page,
+                                     std::uint32_t block) noexcept {
     return {page.values[block & 63], page.present[block & 63]};
   }
 
@@ -173,6 +186,9 @@ INLAY_INLINE bool term_accepts(const Storage& storage, const Grant* grant, std::
   using Component = typename Term::Component;
   if constexpr (Term::role == Role::optional) {
     return true;
+  } else if constexpr (Term::follows_link) {
+    return has_value(column_of<Component>(storage), index) &&
+           Term::refine(storage, block_of(index), bit_at(index)) != 0;
   } else if constexpr (is_mark<Component>) {
     if (grant->splitting != nullptr) {
       check_beside_split(*grant, *type_info<Component>.follows, false, "contains");

@@ -72,7 +72,7 @@ class QueryIterator<TermCount, List<Terms...>, std::index_sequence<I...>> {
       place_.mask = loop_.still_matching(place_.block, place_.waiting, place_.columns);
       if (place_.mask == 0) continue;
       place_.seen = loop_.storage().structure;
-      place_.values = {BlockValues<Terms>::in(page(I), place_.block)...};
+      place_.values = {BlockValues<Terms>::in(loop_.storage(), page(I), place_.block)...};
       return;
     } while (place_.cursor.next(place_.block, place_.waiting));
     place_.mask = 0;

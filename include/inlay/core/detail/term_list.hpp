@@ -22,6 +22,17 @@ using Join = decltype((List<>{} + ... + Lists{}));
 
 enum class Role : unsigned char { required, excluded, optional };
 
+struct Storage;
+
+/// What a term that follows a link uses at the other end.
+struct FarInfo {
+  const TypeInfo* type = nullptr;
+  bool writes = false;
+  /// Keeps those of a block's `slots` whose targets have it. Null if it is optional.
+  std::uint64_t (*refine)(const Storage& storage, std::uint32_t block,
+                          std::uint64_t slots) = nullptr;
+};
+
 /// A term as the type-erased matcher sees it.
 struct TermInfo {
   const TypeInfo* type = nullptr;
@@ -29,6 +40,7 @@ struct TermInfo {
   bool writes = false;
   /// False if only its presence matters.
   bool handed = false;
+  const FarInfo* far_end = nullptr;
 };
 
 /// One component's part in a query. T is const unless the query writes it.
@@ -41,6 +53,11 @@ struct Term {
   static constexpr Role role = R;
   static constexpr bool writes = !std::is_const_v<T>;
   static constexpr bool handed = Handed;
+  /// What no other term of the query may share.
+  using Identity = Component;
+  static constexpr const FarInfo* far_end = nullptr;
+  static constexpr bool follows_link = false;
+  static constexpr bool writes_far = false;
 };
 
 /// Splits what a user wrote into the terms that are handed out and those that only filter.
@@ -100,7 +117,7 @@ struct TermSet<List<H...>, List<F...>, List<I...>> {
   template <class T>
   static constexpr bool hands_mutable = (std::is_same_v<typename H::Value, T> || ...);
 
-  static constexpr bool writes = (H::writes || ...);
+  static constexpr bool writes = ((H::writes || H::writes_far) || ...);
   static constexpr bool has_marks = (is_mark<typename F::Component> || ...);
 
   static constexpr bool names_disabled = hands<Disabled> ||
@@ -116,7 +133,7 @@ struct TermSet<List<H...>, List<F...>, List<I...>> {
     constexpr bool storable =
         ((is_storable<typename H::Component> && !is_filter<typename H::Component>) && ...) &&
         ((is_storable<typename F::Component> && !is_filter<typename F::Component>) && ...);
-    constexpr bool distinct = are_distinct<typename H::Component..., typename F::Component...>;
+    constexpr bool distinct = are_distinct<typename H::Identity..., typename F::Identity...>;
     static_assert(storable,
                   "inlay: a query term is T, const T, T* (optional), With<T...> or Without<T...>, "
                   "where T is a component type. Leave out any &.");
@@ -135,8 +152,8 @@ struct TermTable;
 
 template <class... Terms>
 struct TermTable<List<Terms...>> {
-  static constexpr TermInfo terms[] = {
-      {&type_info<typename Terms::Component>, Terms::role, Terms::writes, Terms::handed}...};
+  static constexpr TermInfo terms[] = {{&type_info<typename Terms::Component>, Terms::role,
+                                        Terms::writes, Terms::handed, Terms::far_end}...};
 };
 
 /// The parameters of a function, or of an object's only call operator, as `Parameters<F>::Types`.

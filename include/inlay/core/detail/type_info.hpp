@@ -46,7 +46,8 @@ struct TypeInfo {
   bool copyable = false;
   /// memcpy copies it, and it needs no destructor.
   bool bitwise = false;
-  /// Another source file may have a different type of this name. Set only in a world's own copy.
+  /// Another source file may have a different type of this name. From `Traits<T>::local`, or
+  /// worked out from the name for a world's own copy.
   bool local = false;
   /// See `follows`.
   bool lost_on_write = false;
@@ -54,8 +55,9 @@ struct TypeInfo {
   void (*copy)(const TypeInfo& type, void* to, const void* from) = nullptr;
   /// Null if there is nothing to do.
   void (*destroy)(const TypeInfo& type, void* value) noexcept = nullptr;
-  /// How a module keeps its own components consistent, from `Traits<T>::on_leave`. It runs as an
-  /// on_remove observer would, after the user's, in any world that the type reaches.
+  /// How a module keeps its own components consistent, from `Traits<T>::on_leave`. It runs after
+  /// every observer, just before the value goes. It runs no observer itself, and those of different
+  /// types run in no set order.
   void (*on_leave)(World& world, const Entity& entity) = nullptr;
   /// How a module looks after a resource of its own, from `Traits<T>::tend`. Those of different
   /// types run in no set order.
@@ -121,12 +123,10 @@ constexpr bool is_tag = std::is_empty_v<T> && is_bitwise<T>;
 
 template <class T>
 constexpr bool is_indirect = [] {
-  if constexpr (is_tag<T>) {
-    return false;
-  } else if constexpr (requires { Traits<T>::indirect; }) {
-    return Traits<T>::indirect;
+  if constexpr (requires { Traits<T>::indirect; }) {
+    return Traits<T>::indirect && !is_tag<T>;
   } else {
-    return sizeof(T) > largest_direct_size;
+    return sizeof(T) > largest_direct_size && !is_tag<T>;
   }
 }();
 
@@ -175,6 +175,7 @@ constexpr TypeInfo describe_type() noexcept {
     type.aliased = is_aliased<T>;
     type.copyable = is_copyable<T> && !is_transient<T>;
     type.bitwise = is_bitwise<T>;
+    type.local = requires { requires Traits<T>::local; };
     type.layout_hash = hash_layout(type);
     if constexpr (requires { &Traits<T>::on_leave; }) type.on_leave = &Traits<T>::on_leave;
     if constexpr (requires { &Traits<T>::tend; }) type.tend = &Traits<T>::tend;

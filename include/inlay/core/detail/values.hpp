@@ -34,6 +34,12 @@ void* add_value(Storage& storage, Entity entity, const Part& part, const char* c
 /// Runs observers and removes the value. False if there is none, or it is already on its way out.
 bool remove_value(Storage& storage, Entity entity, const TypeInfo& type);
 
+/// Removes a value, if there is one, with no observer or on_leave.
+void discard_value(Storage& storage, Entity entity, ColumnHead& column) noexcept;
+
+/// For an on_leave, in a destroy: has `entity` destroyed before that call returns.
+void doom(Storage& storage, Entity entity);
+
 /// Removes a value whose destructor has already run.
 void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept;
 

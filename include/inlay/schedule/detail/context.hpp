@@ -61,6 +61,8 @@ struct Needs {
   std::vector<Channel> channels;
   /// The type of each Mark term.
   std::vector<const TypeInfo*> marks;
+  /// Run on a world that is not const, before the system first runs in it.
+  std::vector<void (*)(World&)> setups;
   bool commands = false;
   bool reads_world = false;
   bool writes_world = false;

@@ -59,9 +59,10 @@ using Body = Function<bool(SystemContext&)>;
 template <bool IsCondition, class F, class... P>
 Body body_with(F callable, Needs& needs, List<P...>) {
   constexpr bool known = (IsParameter<ParameterKey<P>> && ...);
-  static_assert(known,
-                "inlay: a system's parameters are Query<...>, Res<T>, Commands&, EventReader<T>, "
-                "EventWriter<T>, const World& or World&. Components go in a Query.");
+  static_assert(
+      known,
+      "inlay: a system's parameters are Query<...>, Res<T>, Commands&, EventReader<T>, "
+      "EventWriter<T>, Index<...>, Relations, const World& or World&. Components go in a Query.");
   if constexpr (known) {
     constexpr bool fits = !IsCondition || ((Parameter<ParameterKey<P>>::only_reads && ...) &&
                                            std::is_invocable_r_v<bool, F&, P...>);

@@ -1,0 +1,313 @@
+// Builds the Shape of a C++ type.
+#pragma once
+
+#include <inlay/reflect/detail/aggregate.hpp>
+#include <inlay/reflect/detail/enum_names.hpp>
+#include <inlay/reflect/detail/shape.hpp>
+#include <inlay/relation/detail/link_storage.hpp>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+namespace inlay::detail {
+
+template <class T, template <class...> class Template>
+inline constexpr bool is_instance = false;
+
+template <template <class...> class Template, class... Args>
+inline constexpr bool is_instance<Template<Args...>, Template> = true;
+
+template <class T>
+inline constexpr bool is_std_array = false;
+
+template <class T, std::size_t Length>
+inline constexpr bool is_std_array<std::array<T, Length>> = true;
+
+template <class T>
+concept IsTuple = is_instance<T, std::pair> || is_instance<T, std::tuple>;
+
+template <class T>
+concept IsSet = requires(T& set) { set.extract(set.begin()).value(); };
+
+template <class T>
+concept IsMap = requires(T& map) { map.extract(map.begin()).mapped(); };
+
+template <class T>
+concept IsList = requires(T& list) {
+  list.pop_back();
+  { list[0] } -> std::same_as<typename T::value_type&>;
+} && !requires { typename T::traits_type; };
+
+template <class T>
+constexpr bool is_field_type() noexcept;
+
+template <template <class...> class Template, class... Types>
+constexpr bool are_field_types(const Template<Types...>*) noexcept {
+  return (is_field_type<Types>() && ...);
+}
+
+/// False for what no description could make sense of. Any other class may be described by hand.
+template <class T>
+constexpr bool is_field_type() noexcept {
+  if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
+    return false;
+  } else if constexpr (std::is_array_v<T>) {
+    return is_field_type<std::remove_extent_t<T>>();
+  } else if constexpr (IsMap<T>) {
+    return is_field_type<typename T::key_type>() && is_field_type<typename T::mapped_type>();
+  } else if constexpr (IsList<T> || IsSet<T> || is_std_array<T> || is_instance<T, std::optional>) {
+    return is_field_type<typename T::value_type>();
+  } else if constexpr (IsTuple<T> || is_instance<T, std::variant>) {
+    return are_field_types(static_cast<const T*>(nullptr));
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return sizeof(T) <= 8 && !std::is_same_v<T, long double>;
+  } else {
+    constexpr bool points_elsewhere =
+        requires { typename T::element_type; } || std::is_same_v<T, std::string_view>;
+    return std::is_enum_v<T> || ((std::is_class_v<T> || std::is_union_v<T>) && !points_elsewhere);
+  }
+}
+
+template <class T>
+constexpr bool has_usable_fields() noexcept {
+  if constexpr (HasFindableFields<T>) {
+    return are_field_types(static_cast<const MembersOf<T>*>(nullptr));
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+Shape& shape_for(Registry& registry);
+
+/// Where `part` lies within `hollow<T>.value`.
+template <class T>
+std::size_t offset_in(const volatile void* part) noexcept {
+  return static_cast<std::size_t>(static_cast<const volatile char*>(part) -
+                                  reinterpret_cast<const volatile char*>(&hollow<T>));
+}
+
+template <class T>
+const T& as(const void* value) noexcept {
+  return *static_cast<const T*>(value);
+}
+
+/// Shapes hand out parts without const, whatever they are given.
+template <class T>
+T& as_mutable(const void* value) noexcept {
+  return const_cast<T&>(as<T>(value));
+}
+
+template <class T>
+void describe_sequence(Shape& shape) {
+  using Element = typename T::value_type;
+  shape.kind = IsList<T> ? Form::list : Form::optional;
+  shape.inner = {&shape_for<Element>(*shape.registry)};
+  if constexpr (IsList<T>) {
+    shape.contiguous = std::contiguous_iterator<typename T::iterator>;
+    shape.operations.count = [](const void* list) -> std::size_t { return as<T>(list).size(); };
+    shape.operations.item = [](const Shape&, const void* list, std::size_t position) -> void* {
+      return std::addressof(as_mutable<T>(list)[position]);
+    };
+  } else {
+    shape.operations.count = [](const void* maybe) -> std::size_t {
+      return as<T>(maybe).has_value();
+    };
+    shape.operations.item = [](const Shape&, const void* maybe, std::size_t) -> void* {
+      return std::addressof(*as_mutable<T>(maybe));
+    };
+  }
+  if constexpr (std::is_default_constructible_v<Element>) {
+    shape.operations.reset = [](const Shape&, void* value, std::size_t count) {
+      if constexpr (IsList<T>) {
+        T(count).swap(as_mutable<T>(value));
+      } else if (count == 0) {
+        as_mutable<T>(value).reset();
+      } else {
+        as_mutable<T>(value).emplace();
+      }
+    };
+  }
+}
+
+template <class T>
+void describe_lookup(Shape& shape) {
+  using Key = typename T::key_type;
+  shape.kind = IsMap<T> ? Form::map : Form::set;
+  shape.unordered = !requires { typename T::key_compare; };
+  shape.repeats_keys = !requires { typename T::insert_return_type; };
+  shape.inner = {&shape_for<Key>(*shape.registry)};
+  if constexpr (IsMap<T>)
+    shape.inner.push_back(&shape_for<typename T::mapped_type>(*shape.registry));
+  Operations& operations = shape.operations;
+  operations.count = [](const void* value) -> std::size_t { return as<T>(value).size(); };
+  operations.reset = [](const Shape&, void* value, std::size_t) { as_mutable<T>(value).clear(); };
+  operations.list_entries = [](const void* value, std::vector<MapEntry>& entries) {
+    for (const auto& entry : as<T>(value)) {
+      if constexpr (IsMap<T>) {
+        entries.push_back({std::addressof(entry.first), std::addressof(entry.second)});
+      } else {
+        entries.push_back({std::addressof(entry), nullptr});
+      }
+    }
+  };
+  operations.insert = [](void* value, void* key, [[maybe_unused]] void* mapped) {
+    T& lookup = as_mutable<T>(value);
+    const std::size_t before = lookup.size();
+    if constexpr (IsMap<T>) {
+      lookup.emplace(std::move(as_mutable<Key>(key)),
+                     std::move(as_mutable<typename T::mapped_type>(mapped)));
+    } else {
+      lookup.emplace(std::move(as_mutable<Key>(key)));
+    }
+    return lookup.size() != before;
+  };
+  operations.rekey = [](void* value, void (*change)(void*, void*, void*), void* context) {
+    T& lookup = as_mutable<T>(value);
+    std::vector<typename T::node_type> nodes;
+    while (!lookup.empty()) nodes.push_back(lookup.extract(lookup.begin()));
+    for (auto& node : nodes) {
+      if constexpr (IsMap<T>) {
+        change(context, std::addressof(node.key()), std::addressof(node.mapped()));
+      } else {
+        change(context, std::addressof(node.value()), nullptr);
+      }
+      lookup.insert(std::move(node));
+    }
+  };
+}
+
+template <class T, std::size_t... I>
+void describe_variant(Shape& shape, std::index_sequence<I...>) {
+  shape.kind = Form::variant;
+  shape.inner = {&shape_for<std::variant_alternative_t<I, T>>(*shape.registry)...};
+  shape.operations.count = [](const void* value) { return as<T>(value).index(); };
+  shape.operations.item = [](const Shape&, const void* value, std::size_t) {
+    return std::visit([](auto& held) -> void* { return std::addressof(held); },
+                      as_mutable<T>(value));
+  };
+  if constexpr ((std::is_default_constructible_v<std::variant_alternative_t<I, T>> && ...)) {
+    shape.operations.reset = [](const Shape&, void* value, std::size_t alternative) {
+      ((alternative == I ? void(as_mutable<T>(value).template emplace<I>()) : void()), ...);
+    };
+  }
+}
+
+template <class T, std::size_t... I>
+void describe_tuple(Shape& shape, std::index_sequence<I...>) {
+  [[maybe_unused]] const auto name = [](std::size_t position) -> std::string {
+    if (!is_instance<T, std::pair>) return std::to_string(position);
+    return position == 0 ? "first" : "second";
+  };
+  shape.own_name.clear();
+  shape.members = {Field{name(I), &shape_for<std::tuple_element_t<I, T>>(*shape.registry),
+                         offset_in<T>(std::addressof(std::get<I>(hollow<T>.value)))}...};
+}
+
+template <class T, class... Types, std::size_t... I>
+void describe_fields([[maybe_unused]] Shape& shape, const Members<Types...>*,
+                     std::index_sequence<I...>) {
+  (add_found_field(shape, field_signature<FieldAddress{hollow_members<T>.addresses[I]}>(),
+                   shape_for<Types>(*shape.registry), offset_in<T>(hollow_members<T>.addresses[I])),
+   ...);
+}
+
+template <class T>
+void describe_form(Shape& shape) {
+  Registry& registry = *shape.registry;
+  if constexpr (std::is_enum_v<T>) {
+    shape.kind = Form::enumeration;
+    shape.inner = {&shape_for<std::underlying_type_t<T>>(registry)};
+    add_found_names(shape, {enum_names<T>.text, enum_names<T>.size});
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    shape.kind = std::is_same_v<T, bool>       ? Form::boolean
+                 : std::is_floating_point_v<T> ? Form::real
+                 : is_signed_everywhere<T>     ? Form::signed_integer
+                                               : Form::unsigned_integer;
+  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, Entity>) {
+    shape.kind = std::is_same_v<T, Entity> ? Form::entity : Form::string;
+  } else if constexpr (std::is_array_v<T> || is_std_array<T>) {
+    using Element = std::remove_reference_t<decltype(std::declval<T&>()[0])>;
+    shape.kind = Form::array;
+    shape.inner = {&shape_for<Element>(registry)};
+    shape.extent = std::size(hollow<T>.value);
+  } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
+    // It packs its elements, which therefore have no addresses.
+    struct Flag {
+      bool value;
+    };
+    Shape& flags = shape_for<std::vector<Flag>>(registry);
+    flags.inner = {&shape_for<bool>(registry)};
+    shape.own_name = "vector<bool>";
+    make_custom(shape, flags);
+    shape.to_proxy = decltype(shape.to_proxy)([](const void* value, void* proxy) {
+      for (const bool flag : as<T>(value)) as_mutable<std::vector<Flag>>(proxy).push_back({flag});
+    });
+    shape.from_proxy = decltype(shape.from_proxy)([](void* value, void* proxy) {
+      as_mutable<T>(value).clear();
+      for (const Flag flag : as<std::vector<Flag>>(proxy))
+        as_mutable<T>(value).push_back(flag.value);
+      return true;
+    });
+  } else if constexpr (IsList<T> || is_instance<T, std::optional>) {
+    describe_sequence<T>(shape);
+  } else if constexpr (IsMap<T> || IsSet<T>) {
+    describe_lookup<T>(shape);
+  } else if constexpr (is_instance<T, std::variant>) {
+    describe_variant<T>(shape, std::make_index_sequence<std::variant_size_v<T>>{});
+  } else if constexpr (IsTuple<T>) {
+    describe_tuple<T>(shape, std::make_index_sequence<std::tuple_size_v<T>>{});
+  } else if constexpr (has_usable_fields<T>()) {
+    describe_fields<T>(shape, static_cast<const MembersOf<T>*>(nullptr),
+                       std::make_index_sequence<field_count<T>>{});
+  } else {
+    shape.opaque = true;
+  }
+}
+
+template <class T>
+Shape& shape_for(Registry& registry) {
+  constexpr std::string_view spelling = type_name<T>();
+  const auto [shape, fresh] = intern_shape(registry, &type_anchor<T>, spelling);
+  if (!fresh) return *shape;
+  shape->bytes = sizeof(T);
+  shape->align = alignof(T);
+  if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T>) {
+    shape->operations.construct = [](const Shape&, void* place) { ::new (place) T(); };
+    shape->operations.destroy = [](const Shape&, void* value) noexcept { as<T>(value).~T(); };
+  }
+  describe_form<T>(*shape);
+  return *shape;
+}
+
+/// Whether T can be added with no description by hand.
+template <class T>
+constexpr bool is_reflectable() noexcept {
+  constexpr bool standard = !std::is_class_v<T> || std::is_same_v<T, std::string> ||
+                            std::is_same_v<T, Entity> || IsList<T> || IsMap<T> || IsSet<T> ||
+                            IsTuple<T> || is_std_array<T> || is_instance<T, std::optional> ||
+                            is_instance<T, std::variant>;
+  if constexpr (standard && !std::is_union_v<T>) {
+    return is_field_type<T>();
+  } else {
+    return has_usable_fields<T>();
+  }
+}
+
+template <class R>
+inline constexpr RelationOperations relation_operations = {
+    &type_info<typename Outgoing<R>::Type>, &type_info<Sources<R>>,
+    [](const Storage& storage, Entity source, std::vector<MapEntry>& links) {
+      for (const Link<R>& link : LinkTable<R>::links_of(storage, source)) {
+        links.push_back({&link.target, std::addressof(link.data)});
+      }
+    },
+    [](World& world, Entity source, Entity target, void* data) {
+      LinkTable<R>::add(world, source, target, std::move(as_mutable<R>(data)));
+    }};
+
+}  // namespace inlay::detail

@@ -1,0 +1,113 @@
+// Finds an enum's names, by having the compiler spell each value that it is likely to have.
+#pragma once
+
+#include <inlay/core/detail/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace inlay::detail {
+
+/// The values tried are -128 to 255 and the higher powers of two, as far as the type holds them.
+constexpr std::size_t candidate_count(std::size_t size, bool is_signed) noexcept {
+  return size == 1 ? 256 : (is_signed ? 384 : 256) + (size - 1) * 8;
+}
+
+constexpr std::uint64_t candidate(std::size_t place, bool is_signed) noexcept {
+  const std::uint64_t value = std::uint64_t{place} - (is_signed ? 128 : 0);
+  return static_cast<std::int64_t>(value) < 256 ? value : std::uint64_t{1} << (value - 248);
+}
+
+constexpr bool is_name_letter(char letter) noexcept {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         (letter >= '0' && letter <= '9') || letter == '_' || letter == '$' || (letter & 0x80) != 0;
+}
+
+/// `char` and `wchar_t` are signed on some platforms only, so they always count as unsigned.
+template <class T>
+inline constexpr bool is_signed_everywhere =
+    std::is_signed_v<T> && !std::is_same_v<T, char> && !std::is_same_v<T, wchar_t>;
+
+template <auto... V>
+constexpr const char* values_signature() noexcept {
+  return INLAY_SIGNATURE;
+}
+
+// An enum with no fixed type has only as many bits as its names need. A value beyond those is an
+// error that clang 16 to 19 can turn off, and a failed substitution in later versions.
+#if defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#endif
+
+template <class E, auto Number>
+inline constexpr auto value_if_held = 0;
+
+template <class E, auto Number>
+  requires requires { typename std::integral_constant<E, __builtin_bit_cast(E, Number)>; }
+inline constexpr auto value_if_held<E, Number> = __builtin_bit_cast(E, Number);
+
+template <class E, std::size_t... Places>
+constexpr const char* spell_candidates(std::index_sequence<Places...>) noexcept {
+  using Number = std::underlying_type_t<E>;
+  constexpr bool is_signed = is_signed_everywhere<Number>;
+  if constexpr (requires { E{Number{}}; }) {
+    return values_signature<E{static_cast<Number>(candidate(Places, is_signed))}...>();
+  } else {
+    return values_signature<
+        value_if_held<E, static_cast<Number>(candidate(Places, is_signed))>...>();
+  }
+}
+
+#if defined(__clang__)
+#pragma clang diagnostic pop
+#endif
+
+template <std::size_t Capacity>
+struct NameList {
+  char text[Capacity] = {};
+  std::size_t size = 0;
+};
+
+/// Cuts `V = {Ore::ice, (Ore)1, Ore::iron}` down to `ice,,iron,`.
+template <std::size_t Capacity>
+constexpr NameList<Capacity> keep_names(const char* at) noexcept {
+  NameList<Capacity> names;
+  while (*at != '=') ++at;
+  at += 3;
+  for (int depth = 0; depth >= 0; ++at) {
+    const char letter = *at;
+    if (letter >= 'A' && letter <= 'z') continue;
+    if (letter == '\0') return {};
+    if (letter == '(' || letter == '<' || letter == '{') ++depth;
+    if (letter == ')' || letter == '>' || letter == '}') --depth;
+    if (depth > 0 || (depth == 0 && letter != ',')) continue;
+    const char* word = at;
+    while (is_name_letter(word[-1])) --word;
+    if (*word > '9' || *word < '0') {
+      while (word != at) names.text[names.size++] = *word++;
+    }
+    names.text[names.size++] = ',';
+  }
+  return names;
+}
+
+/// The name of each candidate, or nothing, with a comma after each.
+template <class E>
+inline constexpr auto enum_names = [] {
+  using Number = std::underlying_type_t<E>;
+  constexpr std::size_t count =
+      std::is_same_v<Number, bool> ? 2 : candidate_count(sizeof(E), is_signed_everywhere<Number>);
+  constexpr const char* signature = spell_candidates<E>(std::make_index_sequence<count>{});
+  constexpr auto roomy = keep_names<std::string_view(signature).size()>(signature);
+  // Only this short copy reaches the program.
+  NameList<roomy.size + 1> names;
+  for (; names.size < roomy.size; ++names.size) names.text[names.size] = roomy.text[names.size];
+  return names;
+}();
+
+}  // namespace inlay::detail

@@ -1,0 +1,123 @@
+// The inside of a Type: enough to walk, build and change its values without the C++ type.
+#pragma once
+
+#include <inlay/core/detail/function.hpp>
+#include <inlay/core/world.hpp>
+#include <inlay/reflect/type.hpp>
+#include <inlay/reflect/value.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace inlay::detail {
+
+class Registry;
+
+/// An element of a set, which has no value, or of a map.
+struct MapEntry {
+  const void* key = nullptr;
+  const void* value = nullptr;
+};
+
+/// Each is null where it does not apply, or would need a default constructor that is missing.
+struct Operations {
+  void (*construct)(const Shape& shape, void* place) = nullptr;
+  void (*destroy)(const Shape& shape, void* value) noexcept = nullptr;
+
+  /// How many elements there are, or which alternative a variant holds.
+  std::size_t (*count)(const void* value) = nullptr;
+  /// An element of a list or an optional, or what a variant holds.
+  void* (*item)(const Shape& shape, const void* value, std::size_t position) = nullptr;
+  /// Replaces the contents with this many default elements, or with this alternative. A set or a
+  /// map takes only zero.
+  void (*reset)(const Shape& shape, void* value, std::size_t count) = nullptr;
+
+  void (*list_entries)(const void* value, std::vector<MapEntry>& entries) = nullptr;
+  /// Moves from both. False if the key is taken.
+  bool (*insert)(void* value, void* key, void* mapped) = nullptr;
+  /// Lets `change(context, key, mapped)` alter each entry, keys too.
+  void (*rekey)(void* value, void (*change)(void*, void*, void*), void* context) = nullptr;
+};
+
+/// A relation's links, for code that does not know its type.
+struct RelationOperations {
+  const TypeInfo* source_end;
+  const TypeInfo* target_end;
+  /// Appends each link's target and data.
+  void (*list)(const Storage& storage, Entity source, std::vector<MapEntry>& links);
+  /// Moves from `data`.
+  void (*add)(World& world, Entity source, Entity target, void* data);
+};
+
+/// Bytes of a plain value that are no padding.
+struct ByteRun {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
+/// What follows from a type's description and those of its parts.
+struct Facts {
+  /// Every value is numbers and handles at fixed places, which `runs` lists in the order of a walk.
+  bool plain = false;
+  bool has_entities = false;
+  std::vector<ByteRun> runs;
+};
+
+struct Shape : Type {
+  Shape() = default;
+
+  Registry* registry = nullptr;
+  /// Empty for a type that is named after its parts.
+  std::string own_name;
+  std::string about;
+  Form kind = Form::record;
+  std::size_t bytes = 0;
+  std::size_t align = 1;
+  std::vector<Field> members;
+  std::vector<Enumerator> names;
+  std::vector<const Type*> inner;
+  std::size_t extent = 0;
+  /// A set or map whose own order means nothing.
+  bool unordered = false;
+  bool repeats_keys = false;
+  /// A list whose elements are neighbours.
+  bool contiguous = false;
+  /// A record whose fields are unknown until they are described by hand.
+  bool opaque = false;
+  bool described_by_hand = false;
+  Operations operations;
+
+  /// For a custom type. Both arguments are live values. `from_proxy` is false if it refuses one.
+  Function<void(const void* value, void* proxy)> to_proxy;
+  Function<bool(void* value, void* proxy)> from_proxy;
+
+  /// Set for what can be a component, or a field of a type made at run time.
+  const TypeInfo* info = nullptr;
+  const RelationOperations* relation = nullptr;
+  /// For a record made at run time: a Record of what its fields start as.
+  Value defaults;
+  /// Use facts_of, which brings it up to date.
+  mutable Facts facts;
+};
+
+inline const Shape& shape_of(const Type& type) noexcept { return static_cast<const Shape&>(type); }
+
+/// The shape that a C++ type has in a registry, and whether it has only just been made.
+std::pair<Shape*, bool> intern_shape(Registry& registry, const void* anchor,
+                                     std::string_view spelling);
+
+/// Lists a type under a name, or under its own if that is empty. Throws if another has the name.
+void enrol(Shape& shape, const TypeInfo& info, std::string_view name);
+
+void add_found_field(Shape& shape, std::string_view signature, const Shape& type,
+                     std::size_t offset);
+/// `list` has the name of each candidate value, or nothing, and a comma after each.
+void add_found_names(Shape& shape, std::string_view list);
+
+// Descriptions by hand. The first replaces what was found.
+void add_field(Shape& shape, std::string_view name, const Shape& type, std::size_t offset);
+void add_enumerator(Shape& shape, std::string_view name, std::int64_t value);
+void make_custom(Shape& shape, const Shape& proxy);
+
+}  // namespace inlay::detail

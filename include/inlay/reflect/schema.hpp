@@ -1,0 +1,175 @@
+#pragma once
+
+#include <inlay/core/result.hpp>
+#include <inlay/reflect/detail/describe.hpp>
+#include <inlay/reflect/type.hpp>
+#include <inlay/reflect/value.hpp>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace inlay {
+
+/// Says more about a type that Schema::add has added. It must not outlive the schema.
+template <class T>
+class TypeBuilder {
+ public:
+  /// Describes one field by hand. The first call replaces the fields that were found. Throws if the
+  /// name is taken, or is not a name as Schema::add describes.
+  template <class Member, class Owner>
+  TypeBuilder field(std::string_view name, Member Owner::* member) const {
+    constexpr bool fits = detail::is_field_type<Member>();
+    static_assert(fits,
+                  "inlay: a field cannot be const, a function, a pointer or a view. Leave it out, "
+                  "or describe the whole type with as<Other>(to, from).");
+    if constexpr (fits) {
+      const T& hollow = detail::hollow<T>.value;
+      detail::add_field(*shape_, name, detail::shape_for<Member>(*shape_->registry),
+                        detail::offset_in<T>(std::addressof(hollow.*member)));
+    }
+    return *this;
+  }
+
+  /// Names a value of an enum. Values from -128 to 255, and higher powers of two, are found
+  /// unaided.
+  TypeBuilder value(std::string_view name, T enumerator) const
+    requires std::is_enum_v<T>
+  {
+    using Integer = std::underlying_type_t<T>;
+    using Bits = std::conditional_t<std::is_same_v<Integer, char>, unsigned char, Integer>;
+    detail::add_enumerator(*shape_, name, static_cast<std::int64_t>(static_cast<Bits>(enumerator)));
+    return *this;
+  }
+
+  /// Has the type read and written as an Other. `to(value)` returns one, and `from(other)` returns
+  /// a T, or a `std::optional<T>` that is empty if it refuses.
+  template <class Other, class To, class From>
+  TypeBuilder as(To to, From from) const {
+    constexpr bool fits = std::is_invocable_r_v<Other, const To&, const T&> &&
+                          std::is_invocable_r_v<std::optional<T>, const From&, Other> &&
+                          std::is_default_constructible_v<Other> && detail::is_field_type<Other>();
+    static_assert(
+        fits,
+        "inlay: as<Other>(to, from) takes a function from const T& to Other, and one from "
+        "Other to T or std::optional<T>. Other needs a default constructor.");
+    if constexpr (fits) {
+      detail::make_custom(*shape_, detail::shape_for<Other>(*shape_->registry));
+      shape_->to_proxy = decltype(shape_->to_proxy)([to](const void* value, void* proxy) {
+        detail::as_mutable<Other>(proxy) = to(detail::as<T>(value));
+      });
+      shape_->from_proxy = decltype(shape_->from_proxy)([from](void* value, void* proxy) {
+        std::optional<T> made = from(std::move(detail::as_mutable<Other>(proxy)));
+        if (made) detail::as_mutable<T>(value) = std::move(*made);
+        return made.has_value();
+      });
+    }
+    return *this;
+  }
+
+  /// Text for editors and tools to show.
+  TypeBuilder description(std::string_view text) const {
+    shape_->about = text;
+    return *this;
+  }
+
+ private:
+  friend class Schema;
+  explicit TypeBuilder(detail::Shape& shape) noexcept : shape_(&shape) {}
+
+  detail::Shape* shape_;
+};
+
+/// A field of a component that is made at run time.
+struct FieldDefinition {
+  std::string name;
+  /// bool, i8 to i64, u8 to u64, f32, f64, string, Entity, a copyable type of the schema, or one of
+  /// `vector<T>`, `optional<T>` and `array<T, N>` around any of these.
+  std::string type;
+  /// What it starts as. Null means the type's own default.
+  Value initial = {};
+};
+
+/// Describes types, for whatever handles a world without its C++ types. One schema may serve many
+/// worlds, and any number of threads once it is complete. The order of the calls means nothing.
+class Schema {
+ public:
+  Schema();
+  /// `other` refuses every call until a schema is assigned to it.
+  Schema(Schema&& other) noexcept : registry_(std::exchange(other.registry_, nullptr)) {}
+  Schema& operator=(Schema other) noexcept {
+    std::swap(registry_, other.registry_);
+    return *this;
+  }
+  ~Schema();
+
+  /// Adds a component, resource or relation under its C++ name, without the namespace. An
+  /// aggregate's fields and an enum's names are found, and the types of its fields need no add of
+  /// their own. Throws if another type has the name.
+  template <class T>
+  TypeBuilder<T> add() {
+    constexpr bool reflectable = detail::is_reflectable<T>();
+    static_assert(reflectable,
+                  "inlay: fields are found only in a struct without constructors, whose fields are "
+                  "public, in one class, at most 64, and not const, bit-fields or pointers. Write "
+                  "schema.add<T>(\"Name\").field(\"x\", &T::x), or .as<Other>(to, from).");
+    static_assert(!reflectable || !detail::type_name<T>().ends_with('>'),
+                  "inlay: compilers spell templates differently, so give this one a name: "
+                  "schema.add<T>(\"Name\").");
+    return add_as<T>({});
+  }
+
+  template <class First, class Second, class... Rest>
+  void add() {
+    add<First>();
+    add<Second>();
+    (add<Rest>(), ...);
+  }
+
+  /// The same, under a name that outlives the C++ one, and for a type that needs describing by
+  /// hand. A name has up to 200 letters, digits, underscores and colons, and any UTF-8 counts as
+  /// letters.
+  template <class T>
+  TypeBuilder<T> add(std::string_view name) {
+    require_name(name);
+    return add_as<T>(name);
+  }
+
+  /// Makes a component type at run time, which is stored as any other. It may have 1,024 fields and
+  /// 1 MiB. Worlds and snapshots that hold its values may outlive the schema.
+  Result<const Type*> define(std::string_view name, const std::vector<FieldDefinition>& fields,
+                             std::string_view description = {});
+
+  /// Letter case is ignored where that is unambiguous. A wrong name suggests the nearest.
+  [[nodiscard]] Result<const Type*> find(std::string_view name) const;
+
+  /// Throws if it has not been added.
+  template <class T>
+  [[nodiscard]] const Type& type() const {
+    return type(detail::type_info<T>);
+  }
+
+  /// What has been added or defined, by name.
+  [[nodiscard]] std::vector<const Type*> types() const;
+
+  friend detail::Registry& registry_of(const Schema& schema);
+
+ private:
+  template <class T>
+  TypeBuilder<T> add_as(std::string_view name) {
+    detail::Shape& shape = detail::shape_for<T>(registry_of(*this));
+    if constexpr (detail::IsRelation<T>) shape.relation = &detail::relation_operations<T>;
+    detail::enrol(shape, detail::type_info<T>, name);
+    return TypeBuilder<T>(shape);
+  }
+
+  static void require_name(std::string_view name);
+  [[nodiscard]] const Type& type(const detail::TypeInfo& info) const;
+
+  detail::Registry* registry_;
+};
+
+}  // namespace inlay

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace inlay {
+namespace detail {
+struct Shape;
+}
+
+class Type;
+
+enum class Form : unsigned char {
+  boolean,
+  signed_integer,
+  unsigned_integer,
+  real,
+  enumeration,
+  string,
+  entity,
+  /// A struct, a pair or a tuple.
+  record,
+  /// A C array or a std::array.
+  array,
+  /// A vector or a deque.
+  list,
+  optional,
+  variant,
+  set,
+  map,
+  /// It is read and written as another type: see TypeBuilder::as.
+  custom,
+};
+
+struct Field {
+  std::string name;
+  const Type* type = nullptr;
+  std::size_t offset = 0;
+};
+
+struct Enumerator {
+  std::string name;
+  /// An unsigned value above the highest signed one wraps.
+  std::int64_t value = 0;
+};
+
+/// What a Schema knows of one type. It lasts as long as that schema.
+class Type {
+ public:
+  Type(const Type&) = delete;
+  Type& operator=(const Type&) = delete;
+
+  /// Such as "Position", "f32" or "vector<string>".
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] const std::string& description() const noexcept;
+  [[nodiscard]] Form form() const noexcept;
+  [[nodiscard]] std::size_t size() const noexcept;
+
+  /// A record's, in order.
+  [[nodiscard]] std::span<const Field> fields() const noexcept;
+
+  /// Letter case is ignored where that is unambiguous. Null if there is none.
+  [[nodiscard]] const Field* find_field(std::string_view name) const noexcept;
+
+  /// An enumeration's, in order of value.
+  [[nodiscard]] std::span<const Enumerator> enumerators() const noexcept;
+
+  /// The types that it is made of: the element of an array, list, optional or set; a map's key and
+  /// value; a variant's alternatives; an enumeration's integer; what a custom type is read as.
+  [[nodiscard]] std::span<const Type* const> parts() const noexcept;
+
+  /// An array's.
+  [[nodiscard]] std::size_t length() const noexcept;
+
+ private:
+  friend struct detail::Shape;
+  Type() = default;
+  ~Type() = default;
+};
+
+}  // namespace inlay

@@ -1,0 +1,73 @@
+// Parents and ordered children. They are kept as components, so they split no blocks, and snapshots
+// hold them. Destroying a parent destroys its subtree before the call returns: the parent first,
+// and then each child's subtree, in index order.
+#pragma once
+
+#include <inlay/relation/entity_list.hpp>
+#include <inlay/relation/relations.hpp>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace inlay {
+
+/// Stands for the hierarchy in the query terms Via, Linked and Unlinked.
+struct ChildOf {};
+
+/// Makes `child` the last child of `parent`, or puts it just `before` one of them. A null parent
+/// makes it a root. Throws if either is dead, or `parent` is `child` or one of its descendants. The
+/// cost is constant for a child with no children, and otherwise follows the parent's depth.
+void set_parent(World& world, Entity child, Entity parent, Entity before = {});
+
+/// Null for a root or a dead entity.
+[[nodiscard]] Entity parent(Relations world, Entity child) noexcept;
+
+/// In order. None for a dead entity.
+[[nodiscard]] EntityList children(Relations world, Entity parent);
+[[nodiscard]] std::size_t child_count(Relations world, Entity parent) noexcept;
+
+/// The entity and all that are below it, each followed by its children's subtrees in order.
+[[nodiscard]] std::vector<Entity> subtree(Relations world, Entity root);
+
+/// Follows names that are joined by slashes, as in "ship/turret/barrel", from the roots or else
+/// from the children of `start`. Of several matches it gives the first, and null for none.
+[[nodiscard]] Entity find_path(Relations world, std::string_view path, Entity start = {});
+
+/// The names from its root down, with a handle such as "41v3" for an entity that has none, which
+/// find_path takes too. A slash or backslash in a name gets a backslash. Throws if it is dead.
+[[nodiscard]] std::string path_of(Relations world, Entity entity);
+
+namespace detail {
+
+struct Child {
+  /// The parent.
+  Entity target;
+  Entity previous;
+  Entity next;
+};
+
+struct Children {
+  Entity first;
+  Entity last;
+  std::uint64_t count = 0;
+};
+
+void leave_parent(World& world, const Entity& child);
+void leave_children(World& world, const Entity& parent);
+
+}  // namespace detail
+
+template <>
+struct Traits<detail::Child> {
+  static void on_leave(World& world, const Entity& child) { detail::leave_parent(world, child); }
+};
+
+template <>
+struct Traits<detail::Children> {
+  static void on_leave(World& world, const Entity& parent) {
+    detail::leave_children(world, parent);
+  }
+};
+
+}  // namespace inlay

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <inlay/relation/detail/index_table.hpp>
+#include <inlay/schedule/detail/context.hpp>
+
+namespace inlay {
+namespace detail {
+
+/// Throws unless an index of `type` may be read now.
+void check_index_access(const Storage& storage, const Grant* grant, const TypeInfo& type);
+
+[[noreturn]] void fail_no_index(const SystemContext& context, const TypeInfo& type);
+[[noreturn]] void fail_not_unique(const Storage& storage, const TypeInfo& type,
+                                  const EntityList& entities);
+
+template <class I>
+struct IndexParameter;
+
+/// What Index and UniqueIndex share.
+template <class T, auto KeyOf>
+class IndexHandle {
+  static_assert(std::is_invocable_v<decltype(KeyOf), const T&>,
+                "inlay: an index's key is a pointer to a member of the component, or a function "
+                "that takes the component.");
+  using Table = IndexTable<T, KeyOf>;
+
+ public:
+  using Key = typename Table::Key;
+  static_assert(is_hashable<Key>(),
+                "inlay: a key is a type with std::hash and ==, a struct of integers without "
+                "padding, or a pair, tuple or array of keys.");
+
+  /// The first one made for a world starts the index, which lasts as long as the world.
+  explicit IndexHandle(World& world) : storage_(Internals::storage(world)), table_(&start(world)) {}
+
+  /// How many entities have the key.
+  [[nodiscard]] std::size_t count(const Key& key) const {
+    const EntityList* const entities = look_up(key);
+    return entities != nullptr ? entities->size() : 0;
+  }
+
+  [[nodiscard]] bool contains(const Key& key) const { return look_up(key) != nullptr; }
+
+ protected:
+  INLAY_INLINE const EntityList* look_up(const Key& key) const {
+    if (!INLAY_LIKELY(grant_ != nullptr ? grant_->splitting == nullptr : !storage_->locked)) {
+      check_index_access(*storage_, grant_, type_info<T>);
+    }
+    return table_->find(key);
+  }
+
+  [[nodiscard]] const Storage& storage() const noexcept { return *storage_; }
+
+ private:
+  template <class I>
+  friend struct IndexParameter;
+  using Component = T;
+
+  static Table& start(World& world) {
+    Table* const existing = world.try_edit_resource<Table>();
+    return existing != nullptr ? *existing : world.emplace_resource<Table>(world);
+  }
+
+  explicit IndexHandle(const SystemContext& context)
+      : storage_(*context.storage),
+        table_(static_cast<Table*>(column_of<Table>(*storage_).resource)),
+        grant_(&context) {
+    if (table_ == nullptr) fail_no_index(context, type_info<T>);
+  }
+
+  StorageRef storage_;
+  Table* table_;
+  const Grant* grant_ = nullptr;
+};
+
+template <class I>
+struct IndexParameter {
+  static constexpr bool only_reads = true;
+
+  void declare(Needs& needs) const {
+    needs.accesses.push_back({Access::components, &type_info<typename I::Component>, false, {}});
+    needs.setups.push_back([](World& world) { I::start(world); });
+  }
+
+  I fetch(const SystemContext& context) const { return I(context); }
+};
+
+}  // namespace detail
+
+/// Finds the entities, disabled ones too, whose T has a given key: the whole value, a member
+/// (`Index<Unit, &Unit::team>`), or what a function makes of it (`Index<Position, tile_of>`).
+///
+/// Make one from a World, or take one as a system's parameter, which reads T. A lookup first
+/// catches up with the blocks that have changed, however they did, and is then one hash lookup. A
+/// write through a reference that was taken before the last lookup needs `touch`, except to a
+/// loop's own parameter. Loops that write an indexed type go one entity at a time, unless by
+/// par_each.
+template <class T, auto KeyOf = detail::WholeValue{}>
+class Index : public detail::IndexHandle<T, KeyOf> {
+  using Base = detail::IndexHandle<T, KeyOf>;
+
+ public:
+  using Base::Base;
+
+  /// In index order.
+  [[nodiscard]] EntityList find(const typename Base::Key& key) const {
+    const EntityList* const entities = this->look_up(key);
+    return entities != nullptr ? *entities : EntityList();
+  }
+
+  /// The one with the lowest index, or null.
+  [[nodiscard]] Entity first(const typename Base::Key& key) const {
+    const EntityList* const entities = this->look_up(key);
+    return entities != nullptr ? *entities->begin() : Entity();
+  }
+};
+
+/// An Index on a key that no two entities should share. They may for a while, as in a swap.
+template <class T, auto KeyOf = detail::WholeValue{}>
+class UniqueIndex : public detail::IndexHandle<T, KeyOf> {
+  using Base = detail::IndexHandle<T, KeyOf>;
+
+ public:
+  using Base::Base;
+
+  /// Null if no entity has the key. Throws, naming them, if several do.
+  [[nodiscard]] Entity find(const typename Base::Key& key) const {
+    const EntityList* const entities = this->look_up(key);
+    if (entities == nullptr) return {};
+    if (entities->size() > 1) {
+      detail::fail_not_unique(this->storage(), detail::type_info<T>, *entities);
+    }
+    return *entities->begin();
+  }
+};
+
+template <class T, auto KeyOf>
+struct detail::Parameter<Index<T, KeyOf>> : detail::IndexParameter<Index<T, KeyOf>> {};
+
+template <class T, auto KeyOf>
+struct detail::Parameter<UniqueIndex<T, KeyOf>> : detail::IndexParameter<UniqueIndex<T, KeyOf>> {};
+
+}  // namespace inlay

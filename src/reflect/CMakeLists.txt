@@ -1,0 +1,4 @@
+target_sources(inlay_inlay PRIVATE
+  assign.cpp by_name.cpp clone.cpp define.cpp defined_values.cpp naming.cpp print.cpp
+  property.cpp registry.cpp scalars.cpp schema.cpp steps.cpp type.cpp value.cpp value_text.cpp
+  walk.cpp)

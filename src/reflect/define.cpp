@@ -1,0 +1,124 @@
+// Schema::define: lays out a component from the names of its fields' types.
+
+#include <algorithm>
+#include <charconv>
+
+#include "reflect/assign.hpp"
+#include "reflect/defined_values.hpp"
+#include "reflect/naming.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+constexpr std::size_t most_defined_fields = 1024;
+constexpr std::size_t most_bytes = std::size_t{1} << 20;
+constexpr int deepest_type = 16;
+
+std::size_t rounded_up(std::size_t size, std::size_t align) noexcept {
+  return (size + align - 1) / align * align;
+}
+
+Result<const Shape*> named_type(const Registry& registry, std::string_view name) {
+  const auto name_of = [](const auto& entry) -> const std::string& { return entry.first; };
+  const Result<const Type*> listed = registry.find(name);
+  const auto* const primitive = find_named(registry.primitives, name, name_of);
+  if (primitive != nullptr && (!listed || primitive->first == name)) return primitive->second;
+  if (!listed) {
+    return Error(std::string(listed.error().what()) +
+                 " Built in are bool, i8 to i64, u8 to u64, f32, f64, string and Entity.");
+  }
+  const Shape& shape = shape_of(**listed);
+  if (shape.info->copyable && shape.operations.construct != nullptr) return &shape;
+  return Error(shape.name() +
+               " cannot be a field, unless it has a default value and can be copied.");
+}
+
+Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, int depth) {
+  const std::string_view text = trimmed(spelling);
+  const std::size_t open = text.find('<');
+  if (open == std::string_view::npos) return named_type(registry, text);
+  if (depth == deepest_type) return Error("a type may nest at most 16 deep.");
+
+  const std::string_view head = trimmed(text.substr(0, open));
+  std::string_view inside = text.substr(open + 1, text.size() - open - 2);
+  const bool is_array = head == "array";
+  std::size_t length = 0;
+  if (const std::size_t comma = inside.rfind(','); is_array && comma != std::string_view::npos) {
+    const std::string_view digits = trimmed(inside.substr(comma + 1));
+    const char* const end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, length).ptr != end) length = 0;
+    inside = inside.substr(0, comma);
+  }
+  if (!text.ends_with('>') || (is_array ? length == 0 : head != "vector" && head != "optional")) {
+    return Error(shown(text) + " is not one of vector<T>, optional<T> and array<T, N>.");
+  }
+  Result<const Shape*> element = parse_type(registry, inside, depth + 1);
+  if (!element) return element;
+  if (length > most_bytes / (*element)->bytes)
+    return Error("it is larger than the limit of 1 MiB.");
+
+  Shape& shape = registry.new_shape();
+  shape.kind = is_array ? Form::array : head == "vector" ? Form::list : Form::optional;
+  shape.inner = {*element};
+  shape.extent = length;
+  shape.bytes = is_array ? length * (*element)->bytes : sizeof(DefinedList);
+  shape.align = is_array ? (*element)->align : alignof(DefinedList);
+  finish_defined(shape);
+  return &shape;
+}
+
+/// Returns what is wrong, or nothing.
+std::string append_field(Shape& record, const FieldDefinition& field) {
+  if (std::string problem = check_name(field.name); !problem.empty()) return problem;
+  if (std::ranges::count(record.members, field.name, &Field::name) != 0)
+    return "it is given twice.";
+  const Result<const Shape*> found = parse_type(*record.registry, field.type, 0);
+  if (!found) return found.error().what();
+  const Shape& type = **found;
+  const std::size_t offset = rounded_up(record.bytes, type.align);
+  if (offset + type.bytes > most_bytes) return "it makes the type larger than the limit of 1 MiB.";
+  if (!field.initial.is_null()) {
+    const auto problem = assign(type, Scratch(type).get(), field.initial, false);
+    if (problem) return problem->error("its initial value").what();
+  }
+  record.members.push_back({field.name, &type, offset});
+  record.bytes = offset + type.bytes;
+  record.align = std::max(record.align, type.align);
+  return {};
+}
+
+}  // namespace
+}  // namespace detail
+
+Result<const Type*> Schema::define(std::string_view name,
+                                   const std::vector<FieldDefinition>& fields,
+                                   std::string_view description) {
+  using namespace detail;
+  Registry& registry = registry_of(*this);
+  if (const std::string problem = registry.name_problem(name, nullptr); !problem.empty()) {
+    return Error("define: " + problem);
+  }
+  const std::string call = "define " + std::string(name) + ": ";
+  if (fields.size() > most_defined_fields)
+    return Error(call + "a type may have at most 1024 fields.");
+
+  Shape& shape = registry.new_shape();
+  Value::Record defaults;
+  for (const FieldDefinition& field : fields) {
+    if (const std::string problem = append_field(shape, field); !problem.empty()) {
+      return Error(call + "field " + shown(field.name).append(": ").append(problem));
+    }
+    if (!field.initial.is_null()) defaults.push_back({field.name, field.initial});
+  }
+  shape.bytes = rounded_up(std::max<std::size_t>(shape.bytes, 1), shape.align);
+  shape.own_name = name;
+  shape.about = description;
+  if (!defaults.empty()) shape.defaults = std::move(defaults);
+  finish_defined(shape);
+  registry.forget_facts();
+  registry.list(shape, std::string(name));
+  return &shape;
+}
+
+}  // namespace inlay

@@ -1,0 +1,39 @@
+#include "reflect/naming.hpp"
+
+#include <inlay/reflect/detail/enum_names.hpp>
+
+#include <algorithm>
+
+namespace inlay::detail {
+
+std::string check_name(std::string_view name) {
+  constexpr std::size_t longest = 200;
+  const auto fits = [](char letter) { return is_name_letter(letter) || letter == ':'; };
+  if (!name.empty() && name.size() <= longest && std::ranges::all_of(name, fits) &&
+      valid_utf8(name) == name) {
+    return {};
+  }
+  return shown(name) +
+         " is not a name, which has 1 to 200 letters, digits, underscores and colons.";
+}
+
+std::string unqualified(std::string_view spelling) {
+  std::size_t end = spelling.size();
+  if (spelling.ends_with('>')) {
+    for (int depth = 0; end > 0;) {
+      --end;
+      depth += (spelling[end] == '>' ? 1 : 0) - (spelling[end] == '<' ? 1 : 0);
+      if (depth == 0) break;
+    }
+  }
+  std::size_t start = end;
+  while (start > 0 && is_name_letter(spelling[start - 1])) --start;
+  return start != end ? std::string(spelling.substr(start, end - start)) : "unnamed";
+}
+
+std::string shown(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return in_quotes(valid_utf8(text.substr(0, longest)) + (text.size() > longest ? "..." : ""));
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,63 @@
+#include <inlay/reflect/print.hpp>
+#include <inlay/relation/hierarchy.hpp>
+
+#include <algorithm>
+
+#include "core/messages.hpp"
+#include "core/text.hpp"
+#include "reflect/purpose.hpp"
+#include "reflect/value_text.hpp"
+
+namespace inlay {
+
+using namespace detail;
+
+namespace {
+
+std::string label(const World& world, Entity entity) {
+  const std::string_view name = world.name(entity);
+  return to_string(entity) + (name.empty() ? "" : ' ' + in_quotes(name));
+}
+
+/// A space and the value, or nothing for a tag.
+std::string value_text(const Shape& shape, const void* value) {
+  if (shape.info->tag) return {};
+  return ' ' + (shape.opaque ? "(not described)" : text_of(shape, value, true));
+}
+
+}  // namespace
+
+std::string to_string(const World& world, const Schema& schema, Entity entity) {
+  const Storage& storage = Internals::storage(world);
+  if (!world.alive(entity)) return why_dead(storage, entity);
+
+  std::vector<std::string> lines;
+  for (const ColumnHead* column : columns_on(storage, entity)) {
+    const TypeInfo& type = type_of(*column);
+    const Purpose purpose = purpose_of(type);
+    if (purpose != Purpose::component && purpose != Purpose::link) continue;
+    const Shape* const shape = registry_of(schema).find(type);
+    if (shape == nullptr) {
+      lines.push_back(user_name_of(type) + (type.tag ? "" : " (not in the schema)"));
+    } else if (purpose == Purpose::component) {
+      lines.push_back(shape->name() + value_text(*shape, erased_value(*column, entity.index())));
+    } else {
+      std::vector<MapEntry> links;
+      shape->relation->list(storage, entity, links);
+      for (const MapEntry& link : links) {
+        lines.push_back(shape->name() + " -> " + label(world, as<Entity>(link.key)) +
+                        value_text(*shape, link.value));
+      }
+    }
+  }
+  std::ranges::sort(lines);
+
+  std::string text = "entity " + label(world, entity);
+  if (const Entity above = parent(world, entity)) text += "\n  parent: " + label(world, above);
+  if (const std::size_t count = child_count(world, entity))
+    text += "\n  children: " + std::to_string(count);
+  for (const std::string& line : lines) text.append("\n  ").append(line);
+  return text;
+}
+
+}  // namespace inlay

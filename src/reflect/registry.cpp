@@ -1,0 +1,135 @@
+#include "reflect/registry.hpp"
+
+#include <inlay/core/detail/erased.hpp>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "reflect/naming.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// A value with more separate runs than this is walked a part at a time.
+constexpr std::size_t most_runs = 256;
+
+/// False if that makes too many.
+bool add_runs(Facts& whole, const Facts& part, std::size_t offset) {
+  for (const ByteRun& run : part.runs) {
+    if (!whole.runs.empty() &&
+        whole.runs.back().offset + whole.runs.back().size == offset + run.offset) {
+      whole.runs.back().size += run.size;
+    } else {
+      whole.runs.push_back({offset + run.offset, run.size});
+    }
+  }
+  return part.plain && whole.runs.size() <= most_runs;
+}
+
+/// A type cannot hold itself in place, so this ends.
+void find_runs(const Shape& shape, std::unordered_map<const Shape*, bool>& done) {
+  if (std::exchange(done[&shape], true)) return;
+  Facts& facts = shape.facts;
+  facts.runs.clear();
+  facts.plain = shape.kind <= Form::enumeration || shape.kind == Form::entity;
+  if (facts.plain) {
+    facts.runs.push_back({0, shape.bytes});
+  } else if (shape.kind == Form::record && !shape.opaque) {
+    facts.plain = true;
+    for (const Field& field : shape.members) {
+      find_runs(shape_of(*field.type), done);
+      facts.plain = facts.plain && add_runs(facts, shape_of(*field.type).facts, field.offset);
+    }
+  } else if (shape.kind == Form::array) {
+    const Shape& element = inner_of(shape);
+    find_runs(element, done);
+    facts.plain = element.facts.plain;
+    for (std::size_t i = 0; facts.plain && i < shape.extent; ++i) {
+      facts.plain = add_runs(facts, element.facts, i * element.bytes);
+    }
+  }
+}
+
+/// An opaque type counts, so that whoever looks for its handles finds that it is not described.
+bool holds_entities_directly(const Shape& shape) {
+  const auto has = [](const Type* type) { return shape_of(*type).facts.has_entities; };
+  return shape.kind == Form::entity || shape.opaque || std::ranges::any_of(shape.inner, has) ||
+         std::ranges::any_of(shape.members, has, &Field::type);
+}
+
+}  // namespace
+
+Shape& Registry::new_shape() {
+  Shape& shape = shapes_.emplace_back();
+  shape.registry = this;
+  forget_facts();
+  return shape;
+}
+
+std::pair<Shape*, bool> Registry::intern(const void* anchor, std::string_view spelling) {
+  Shape*& shape = by_anchor_[anchor];
+  if (shape != nullptr) return {shape, false};
+  shape = &new_shape();
+  shape->own_name = unqualified(spelling);
+  return {shape, true};
+}
+
+std::string Registry::name_problem(std::string_view name, const Shape* shape) const {
+  if (std::string problem = check_name(name); !problem.empty()) return problem;
+  const auto other = listed_.find(name);
+  if ((other == listed_.end() || other->second == shape) && !primitives.contains(name)) return {};
+  return "the schema already has another type called " + std::string(name) +
+         ". Give one of them a name of its own.";
+}
+
+void Registry::list(Shape& shape, std::string name) {
+  const auto old = listed_.find(shape.own_name);
+  if (old != listed_.end() && old->second == &shape) {
+    listed_.erase(old);
+  } else {
+    by_info_.emplace(shape.info->name_hash, std::pair(shape.info, &shape));
+    if (const RelationOperations* const relation = shape.relation) {
+      for (const TypeInfo* end : {relation->source_end, relation->target_end}) {
+        by_info_.emplace(end->name_hash, std::pair(end, &shape));
+      }
+    }
+  }
+  shape.own_name = name;
+  listed_.emplace(std::move(name), &shape);
+}
+
+Result<const Type*> Registry::find(std::string_view name) const {
+  if (const auto exact = listed_.find(name); exact != listed_.end()) return exact->second;
+  const auto name_of = [](const auto& entry) -> const std::string& { return entry.first; };
+  if (const auto* const entry = find_named(listed_, name, name_of)) return entry->second;
+  return Error("the schema has no type " + shown(name) + '.' + suggest(listed_, name, name_of));
+}
+
+const Shape* Registry::find(const TypeInfo& info) const noexcept {
+  for (auto [at, end] = by_info_.equal_range(info.name_hash); at != end; ++at) {
+    const auto [known, shape] = at->second;
+    if (same_type(*known, info) && known->layout_hash == info.layout_hash) return shape;
+  }
+  return nullptr;
+}
+
+void Registry::know_facts() {
+  if (facts_known_.load(std::memory_order_acquire)) return;
+  const std::lock_guard lock(facts_mutex_);
+  if (facts_known_.load(std::memory_order_relaxed)) return;
+  std::unordered_map<const Shape*, bool> done;
+  for (const Shape& shape : shapes_) {
+    find_runs(shape, done);
+    shape.facts.has_entities = false;
+  }
+  // Types may hold each other through containers, so this goes on until nothing changes.
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const Shape& shape : shapes_) {
+      if (shape.facts.has_entities || !holds_entities_directly(shape)) continue;
+      shape.facts.has_entities = changed = true;
+    }
+  }
+  facts_known_.store(true, std::memory_order_release);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,37 @@
+// Values that have no parts: numbers, bool, enums, strings and handles.
+#pragma once
+
+#include <inlay/reflect/detail/shape.hpp>
+
+#include <array>
+#include <charconv>
+#include <optional>
+#include <string>
+
+namespace inlay::detail {
+
+inline bool is_scalar(const Shape& shape) noexcept { return shape.kind <= Form::entity; }
+
+/// The shortest text that reads back as the same number, in any locale.
+template <class Number>
+std::string number_text(Number number) {
+  std::array<char, 32> letters{};
+  return {letters.data(),
+          std::to_chars(letters.data(), letters.data() + letters.size(), number).ptr};
+}
+
+/// The bits of a whole number in this range. A real number counts if it is whole.
+std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
+                                        std::uint64_t highest) noexcept;
+std::optional<double> real_in(const Value& value) noexcept;
+
+Value read_scalar(const Shape& shape, const void* value);
+
+/// Without quotes.
+std::string scalar_text(const Shape& shape, const void* value);
+
+/// Returns what is wrong with `value`, or else writes it and returns nothing. With `from_text`, a
+/// string stands for whatever it spells.
+std::string write_scalar(const Shape& shape, void* place, const Value& value, bool from_text);
+
+}  // namespace inlay::detail

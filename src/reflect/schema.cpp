@@ -1,0 +1,90 @@
+#include <inlay/schedule/random.hpp>
+#include <inlay/schedule/time.hpp>
+
+#include "reflect/naming.hpp"
+#include "reflect/registry.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+constexpr std::string_view own_prefix = "inlay::";
+
+template <class... Types>
+void add_primitives(Registry& registry) {
+  for (const auto& [shape, info] : {std::pair(&shape_for<Types>(registry), &type_info<Types>)...}) {
+    shape->info = info;
+    registry.primitives.emplace(shape->name(), shape);
+  }
+}
+
+}  // namespace
+
+void enrol(Shape& shape, const TypeInfo& info, std::string_view name) {
+  Registry& registry = *shape.registry;
+  const Shape* const known = registry.find(info);
+  if (known == &shape && name.empty()) return;
+  if (known != nullptr && known != &shape) {
+    fail("add: " + std::string(info.name) + " has already been added by another binary. Add it " +
+         "in only one of them.");
+  }
+  std::string chosen(name.empty() ? shape.own_name : name);
+  if (const std::string problem = registry.name_problem(chosen, &shape); !problem.empty()) {
+    fail("add<" + std::string(info.name) + ">: " + problem);
+  }
+  shape.info = &info;
+  registry.list(shape, std::move(chosen));
+}
+
+Result<const Shape*> find_component(const Schema& schema, std::string_view name) {
+  const Result<const Type*> type = schema.find(name);
+  if (!type) return type.error();
+  if (shape_of(**type).relation == nullptr) return &shape_of(**type);
+  return Error((*type)->name() + " is a relation, and not a component.");
+}
+
+}  // namespace detail
+
+Schema::Schema() : registry_(new detail::Registry) {
+  detail::OnExit undo([this] { registry_->release(); });
+  detail::add_primitives<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
+                         std::uint16_t, std::uint32_t, std::uint64_t, float, double, std::string,
+                         Entity>(*registry_);
+  add<Disabled>("inlay::Disabled").description("Queries skip this entity.");
+  add<Time>("inlay::Time");
+  add<Random>("inlay::Random");
+  undo.cancel();
+}
+
+Schema::~Schema() {
+  if (registry_ != nullptr) registry_->release();
+}
+
+detail::Registry& registry_of(const Schema& schema) {
+  if (schema.registry_ != nullptr) return *schema.registry_;
+  detail::fail("this schema has been moved from. Use the one that it was moved to.");
+}
+
+void Schema::require_name(std::string_view name) {
+  const std::string problem = detail::check_name(name);
+  if (!problem.empty()) detail::fail("add: " + problem);
+}
+
+Result<const Type*> Schema::find(std::string_view name) const {
+  return registry_of(*this).find(name);
+}
+
+const Type& Schema::type(const detail::TypeInfo& info) const {
+  if (const detail::Shape* const shape = registry_of(*this).find(info)) return *shape;
+  detail::fail("type: the schema has no " + std::string(info.name) + ". Add it first.");
+}
+
+std::vector<const Type*> Schema::types() const {
+  std::vector<const Type*> types;
+  for (const auto& [name, shape] : registry_of(*this).listed()) {
+    if (!name.starts_with(detail::own_prefix)) types.push_back(shape);
+  }
+  return types;
+}
+
+}  // namespace inlay

@@ -1,0 +1,203 @@
+#include "reflect/value_text.hpp"
+
+#include <charconv>
+
+#include "reflect/naming.hpp"
+#include "reflect/scalars.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// What a type is written as, once custom types and perhaps optionals are seen through.
+const Shape& written_as(const Shape& shape, bool through_optionals = false) noexcept {
+  const bool wraps =
+      shape.kind == Form::custom || (through_optionals && shape.kind == Form::optional);
+  return wraps ? written_as(inner_of(shape), through_optionals) : shape;
+}
+
+/// A name that the parser would cut short, or take for an empty optional, needs quotes.
+std::string word(const std::string& name) {
+  return name == "none" || name.find(':') != std::string::npos ? in_quotes(name) : name;
+}
+
+class Printer final : public Visitor {
+ public:
+  void scalar(const Shape& shape, const void* value) override {
+    const std::string own = scalar_text(shape, value);
+    text += shape.kind == Form::string ? in_quotes(own) : word(own);
+  }
+
+  void open(const Shape& shape, std::size_t count) override {
+    if (shape.kind == Form::optional) {
+      if (count == 0) text += "none";
+      return;
+    }
+    text += has_braces(shape) ? '{' : '[';
+    if (shape.kind == Form::variant) text += word(alternative_name(shape, count)) + ": ";
+  }
+
+  void next(const Shape& shape, std::size_t position) override {
+    if (shape.kind == Form::map && position % 2 == 1) {
+      text += has_braces(shape) ? ": " : ", ";
+    } else if (shape.kind == Form::map && !has_braces(shape)) {
+      text += position == 0 ? "[" : "], [";
+    } else if (position != 0) {
+      text += ", ";
+    }
+    if (shape.kind == Form::record) text += word(shape.members[position].name) + ": ";
+  }
+
+  void close(const Shape& shape) override {
+    if (shape.kind == Form::optional) return;
+    if (shape.kind == Form::map && !has_braces(shape) && text.back() != '[') text += ']';
+    text += has_braces(shape) ? '}' : ']';
+  }
+
+  std::string text;
+
+ private:
+  /// A map whose keys have parts is a list of pairs.
+  static bool has_braces(const Shape& shape) noexcept {
+    return shape.kind == Form::record || shape.kind == Form::variant ||
+           (shape.kind == Form::map && is_scalar(written_as(inner_of(shape))));
+  }
+};
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) noexcept : text_(text) {}
+
+  Result<Value> whole() {
+    Value value = any(0);
+    if (peek() != end) refuse("the end");
+    if (problem_.empty()) return value;
+    return Error(problem_);
+  }
+
+ private:
+  static constexpr int end = -1;
+  static constexpr int deepest = 64;
+
+  /// The next byte that is not a space. After a problem, there is none.
+  int peek() noexcept {
+    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
+    return at_ < text_.size() && problem_.empty() ? static_cast<unsigned char>(text_[at_]) : end;
+  }
+
+  bool take(char wanted) noexcept {
+    if (peek() != wanted) return false;
+    ++at_;
+    return true;
+  }
+
+  void refuse(const std::string& wanted) {
+    if (problem_.empty())
+      problem_ = "expected " + wanted + " at character " + std::to_string(at_ + 1) + '.';
+  }
+
+  Value any(int depth) {
+    if (depth > deepest) refuse("no more than " + std::to_string(deepest) + " levels");
+    if (take('[')) {
+      Value::List items;
+      items_until(']', [&] { items.push_back(any(depth + 1)); });
+      return items;
+    }
+    if (take('{')) {
+      Value::Record members;
+      items_until('}', [&] {
+        std::string name = atom();
+        if (!take(':')) refuse("':'");
+        members.push_back({std::move(name), any(depth + 1)});
+      });
+      return members;
+    }
+    const bool bare = peek() != '"';
+    std::string scalar = atom();
+    return bare && scalar == "none" ? Value() : Value(std::move(scalar));
+  }
+
+  template <class Item>
+  void items_until(char closer, Item item) {
+    while (!take(closer)) {
+      item();
+      if (take(',') || peek() == closer) continue;
+      return refuse(std::string("',' or '") + closer + '\'');
+    }
+  }
+
+  std::string atom() {
+    if (take('"')) return rest_of_string();
+    const std::size_t start = at_;
+    at_ = std::min(text_.find_first_of(",:[]{}\"", at_), text_.size());
+    if (at_ == start) refuse("a value");
+    return std::string(trimmed(text_.substr(start, at_ - start)));
+  }
+
+  std::string rest_of_string() {
+    std::string out;
+    while (at_ < text_.size()) {
+      const char letter = text_[at_++];
+      if (letter == '"') return out;
+      out += letter == '\\' ? escape() : letter;
+    }
+    refuse("a closing quote");
+    return out;
+  }
+
+  char escape() {
+    constexpr std::string_view written = "\"\\nrt";
+    constexpr std::string_view meant = "\"\\\n\r\t";
+    const std::string_view rest = text_.substr(at_, 5);
+    if (const std::size_t which = rest.empty() ? written.size() : written.find(rest[0]);
+        which < written.size()) {
+      ++at_;
+      return meant[which];
+    }
+    unsigned code = 0;
+    if (rest.size() == 5 && rest[0] == 'u' &&
+        std::from_chars(&rest[1], &rest[4] + 1, code, 16).ptr == &rest[4] + 1 && code < 128) {
+      at_ += 5;
+    } else {
+      refuse(R"(\", \\, \n, \r, \t or \u0000 to \u007f)");
+    }
+    return static_cast<char>(code);
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  std::string problem_;
+};
+
+Value split_at_semicolons(std::string_view text) {
+  Value::List items;
+  for (bool more = !text.empty(); more;) {
+    const std::size_t semicolon = text.find(';');
+    items.emplace_back(trimmed(text.substr(0, semicolon)));
+    more = semicolon != std::string_view::npos;
+    if (more) text.remove_prefix(semicolon + 1);
+  }
+  return items;
+}
+
+}  // namespace
+
+std::string text_of(const Shape& shape, const void* value, bool nested) {
+  if (shape.kind == Form::custom)
+    return text_of(inner_of(shape), Proxy(shape, value).get(), nested);
+  if (is_scalar(shape) && !nested) return scalar_text(shape, value);
+  Printer printer;
+  walk(shape, value, printer);
+  return std::move(printer.text);
+}
+
+Result<Value> parse_text(const Shape& shape, std::string_view text, bool nested) {
+  if (is_scalar(written_as(shape)) && !nested) return Value(text);
+  const std::string_view bare = trimmed(text);
+  if (bare.find_first_of("[{\"") == 0) return Parser(text).whole();
+  if (bare == "none" && written_as(shape).kind == Form::optional) return Value();
+  const Shape& content = written_as(shape, true);
+  return is_scalar(content) || content.kind == Form::variant ? Value(bare)
+                                                             : split_at_semicolons(bare);
+}
+
+}  // namespace inlay::detail

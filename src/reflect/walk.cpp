@@ -1,0 +1,266 @@
+#include "reflect/walk.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+#include "core/types.hpp"
+#include "reflect/scalars.hpp"
+
+namespace inlay::detail {
+namespace {
+
+class ValueMaker final : public Visitor {
+ public:
+  Value take() { return std::move(frames_[0].parts[0]); }
+
+  void scalar(const Shape& shape, const void* value) override {
+    frames_.back().parts.push_back(read_scalar(shape, value));
+  }
+
+  void open(const Shape&, std::size_t count) override { frames_.push_back({count, {}}); }
+
+  void close(const Shape& shape) override {
+    Value whole = assemble(shape, frames_.back().count, frames_.back().parts);
+    frames_.pop_back();
+    frames_.back().parts.push_back(std::move(whole));
+  }
+
+ private:
+  struct Frame {
+    std::size_t count = 0;
+    Value::List parts;
+  };
+
+  static Value assemble(const Shape& shape, std::size_t count, Value::List& parts) {
+    Value::Record members;
+    Value::List entries;
+    switch (shape.kind) {
+      case Form::optional:
+        return count == 0 ? Value() : std::move(parts[0]);
+      case Form::variant:
+        members.push_back({alternative_name(shape, count), std::move(parts[0])});
+        return members;
+      case Form::record:
+        for (std::size_t i = 0; i < count; ++i) {
+          members.push_back({shape.members[i].name, std::move(parts[i])});
+        }
+        return members;
+      case Form::map:
+        for (std::size_t i = 0; i < count; ++i) {
+          entries.emplace_back(Value::List{std::move(parts[2 * i]), std::move(parts[2 * i + 1])});
+        }
+        return entries;
+      default:
+        return std::move(parts);
+    }
+  }
+
+  std::vector<Frame> frames_{1};
+};
+
+/// Makes bytes that sort as the values do: numbers by size, text by its bytes, and containers by
+/// their length and then their parts.
+class SortKey final : public Visitor {
+ public:
+  void scalar(const Shape& shape, const void* value) override {
+    const Shape& stored = shape.kind == Form::enumeration ? inner_of(shape) : shape;
+    const Value read = read_scalar(stored, value);
+    if (const auto* const text = read.get_if<std::string>()) {
+      // Two zeros end it, and a zero inside it is followed by a one.
+      for (const char letter : *text) bytes.append(1, letter).append(letter == 0 ? 1 : 0, '\1');
+      bytes.append(2, '\0');
+    } else if (const auto* const entity = read.get_if<Entity>()) {
+      add(std::rotl(entity->bits(), 32));
+    } else if (const auto* const real = read.get_if<double>()) {
+      const auto bits = std::bit_cast<std::uint64_t>(*real);
+      add((bits & top_bit) != 0 ? ~bits : bits | top_bit);
+    } else if (const auto* const truth = read.get_if<bool>()) {
+      add(*truth ? 1 : 0);
+    } else if (stored.kind == Form::signed_integer) {
+      add(static_cast<std::uint64_t>(read.as<std::int64_t>()) ^ top_bit);
+    } else {
+      add(read.as<std::uint64_t>());
+    }
+  }
+
+  void open(const Shape&, std::size_t count) override { add(count); }
+
+  std::string bytes;
+
+ private:
+  static constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;
+
+  void add(std::uint64_t number) {
+    for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(number >> shift);
+  }
+};
+
+void walk_elements(const Shape& shape, const void* value, Visitor& visitor) {
+  const Shape& element = inner_of(shape);
+  const std::size_t count = length_of(shape, value);
+  visitor.open(shape, count);
+  const bool in_one_piece = count != 0 && shape.kind == Form::list && shape.contiguous;
+  if (!in_one_piece || !facts_of(element).plain ||
+      !visitor.plain(element, element_of(shape, value, 0), count)) {
+    for (std::size_t i = 0; i < count; ++i) {
+      visitor.next(shape, i);
+      walk(element, element_of(shape, value, i), visitor);
+    }
+  }
+}
+
+void* allocate(const Shape& shape) {
+  return ::operator new(shape.bytes, std::align_val_t{shape.align});
+}
+
+void deallocate(const Shape& shape, void* place) noexcept {
+  ::operator delete(place, std::align_val_t{shape.align});
+}
+
+}  // namespace
+
+void walk(const Shape& shape, const void* value, Visitor& visitor) {
+  if (facts_of(shape).plain && visitor.plain(shape, value, 1)) return;
+  if (is_scalar(shape)) return visitor.scalar(shape, value);
+  if (shape.kind == Form::custom) return walk(inner_of(shape), Proxy(shape, value).get(), visitor);
+
+  std::size_t position = 0;
+  const auto walk_part = [&](const Shape& part, const void* where) {
+    visitor.next(shape, position++);
+    walk(part, where, visitor);
+  };
+  if (shape.kind == Form::record) {
+    require_described(shape);
+    visitor.open(shape, shape.members.size());
+    for (const Field& field : shape.members)
+      walk_part(shape_of(*field.type), field_of(field, value));
+  } else if (shape.kind == Form::variant) {
+    const std::size_t alternative = alternative_of(shape, value);
+    visitor.open(shape, alternative);
+    walk_part(inner_of(shape, alternative), shape.operations.item(shape, value, 0));
+  } else if (shape.kind == Form::set || shape.kind == Form::map) {
+    const std::vector<MapEntry> entries = entries_of(shape, value);
+    visitor.open(shape, entries.size());
+    for (const MapEntry& entry : entries) {
+      walk_part(inner_of(shape), entry.key);
+      if (shape.kind == Form::map) walk_part(inner_of(shape, 1), entry.value);
+    }
+  } else {
+    walk_elements(shape, value, visitor);
+  }
+  visitor.close(shape);
+}
+
+Value value_of(const Shape& shape, const void* value) {
+  ValueMaker maker;
+  walk(shape, value, maker);
+  return maker.take();
+}
+
+void change_entities(const Shape& shape, void* value, const Function<void(Entity&)>& change) {
+  if (!facts_of(shape).has_entities) return;
+  if (shape.kind == Form::entity) {
+    change(as_mutable<Entity>(value));
+  } else if (shape.kind == Form::record) {
+    require_described(shape);
+    for (const Field& field : shape.members) {
+      change_entities(shape_of(*field.type), field_of(field, value), change);
+    }
+  } else if (shape.kind == Form::variant) {
+    change_entities(inner_of(shape, alternative_of(shape, value)),
+                    shape.operations.item(shape, value, 0), change);
+  } else if (shape.kind == Form::custom) {
+    const Proxy proxy(shape, value);
+    change_entities(inner_of(shape), proxy.get(), change);
+    if (!shape.from_proxy(value, proxy.get())) {
+      fail("the `from` function of " + shape.name() + " refused a value with other handles.");
+    }
+  } else if (shape.kind == Form::set || shape.kind == Form::map) {
+    auto change_entry = [&](void* key, void* mapped) {
+      change_entities(inner_of(shape), key, change);
+      if (mapped != nullptr) change_entities(inner_of(shape, 1), mapped, change);
+    };
+    shape.operations.rekey(
+        value,
+        [](void* self, void* key, void* mapped) {
+          (*static_cast<decltype(change_entry)*>(self))(key, mapped);
+        },
+        &change_entry);
+  } else {
+    for (std::size_t i = 0, count = length_of(shape, value); i < count; ++i) {
+      change_entities(inner_of(shape), element_of(shape, value, i), change);
+    }
+  }
+}
+
+void require_described(const Shape& shape) {
+  if (!shape.opaque) return;
+  const std::string name = shape.name();
+  fail("the fields of " + name +
+       " cannot be found, and have not been described. Write schema.add<" + name + ">(\"" + name +
+       "\").field(\"x\", &" + name + "::x), or .as<Other>(to, from).");
+}
+
+std::size_t length_of(const Shape& shape, const void* value) {
+  return shape.kind == Form::array ? shape.extent : shape.operations.count(value);
+}
+
+void* element_of(const Shape& shape, const void* value, std::size_t position) {
+  if (shape.kind != Form::array) return shape.operations.item(shape, value, position);
+  return const_cast<char*>(static_cast<const char*>(value)) + position * inner_of(shape).bytes;
+}
+
+std::size_t alternative_of(const Shape& shape, const void* value) {
+  const std::size_t alternative = shape.operations.count(value);
+  if (alternative < shape.inner.size()) return alternative;
+  fail("a " + shape.name() + " has been left with no value by an exception. Assign it one.");
+}
+
+std::string alternative_name(const Shape& shape, std::size_t alternative) {
+  std::string name = shape.inner[alternative]->name();
+  const auto has_it = [&](const Type* other) { return other->name() == name; };
+  const bool fits = std::ranges::count_if(shape.inner, has_it) == 1 && !name.ends_with('>');
+  return fits ? name : std::to_string(alternative);
+}
+
+std::vector<MapEntry> entries_of(const Shape& shape, const void* value) {
+  std::vector<MapEntry> entries;
+  shape.operations.list_entries(value, entries);
+  if (!shape.unordered) return entries;
+  std::vector<std::pair<std::string, MapEntry>> keyed;
+  keyed.reserve(entries.size());
+  for (const MapEntry& entry : entries) {
+    SortKey key;
+    walk(inner_of(shape), entry.key, key);
+    if (shape.repeats_keys && entry.value != nullptr) walk(inner_of(shape, 1), entry.value, key);
+    keyed.emplace_back(std::move(key.bytes), entry);
+  }
+  std::ranges::sort(keyed, {}, [](const auto& pair) -> const std::string& { return pair.first; });
+  std::ranges::transform(keyed, entries.begin(), [](const auto& pair) { return pair.second; });
+  return entries;
+}
+
+Scratch::Scratch(const Shape& shape) : shape_(shape), place_(allocate(shape)), copied_(false) {
+  OnExit undo([this] { deallocate(shape_, place_); });
+  shape.operations.construct(shape, place_);
+  undo.cancel();
+}
+
+Scratch::Scratch(const Shape& shape, const void* original)
+    : shape_(shape), place_(allocate(shape)), copied_(true) {
+  OnExit undo([this] { deallocate(shape_, place_); });
+  copy_value(*shape.info, place_, original);
+  undo.cancel();
+}
+
+Scratch::~Scratch() {
+  if (!copied_) {
+    shape_.operations.destroy(shape_, place_);
+  } else if (shape_.info->destroy != nullptr) {
+    shape_.info->destroy(*shape_.info, place_);
+  }
+  deallocate(shape_, place_);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,86 @@
+// The one way to read a value whose C++ type is not known. The order never depends on addresses or
+// on the standard library, and padding is never seen.
+#pragma once
+
+#include "reflect/registry.hpp"
+
+namespace inlay::detail {
+
+/// A custom type is visited as the type that it is read as.
+class Visitor {
+ public:
+  virtual ~Visitor() = default;
+
+  /// The fast path: `count` neighbouring values of a type whose Facts are plain. Returning true
+  /// says that they have been dealt with, through Facts::runs, and need not be taken apart.
+  virtual bool plain(const Shape& /*shape*/, const void* /*values*/, std::size_t /*count*/) {
+    return false;
+  }
+
+  virtual void scalar(const Shape& shape, const void* value) = 0;
+
+  /// Any other value is a call to `open`, then `next` before each part, then `close`. `count` is
+  /// how many fields, elements or entries it has, or which alternative a variant holds. Each entry
+  /// of a map is two parts, and a variant is one.
+  virtual void open(const Shape& shape, std::size_t count) = 0;
+  virtual void next(const Shape& /*shape*/, std::size_t /*position*/) {}
+  virtual void close(const Shape& /*shape*/) {}
+};
+
+/// Throws on a type that has not been described.
+void walk(const Shape& shape, const void* value, Visitor& visitor);
+
+Value value_of(const Shape& shape, const void* value);
+
+/// Calls `change` on every handle in a value.
+void change_entities(const Shape& shape, void* value, const Function<void(Entity&)>& change);
+
+// One level of a value, for code that goes only part of the way down.
+
+void require_described(const Shape& shape);
+
+/// How many elements an array, a list or an optional has, and where one is.
+std::size_t length_of(const Shape& shape, const void* value);
+void* element_of(const Shape& shape, const void* value, std::size_t position);
+
+/// Which alternative a variant holds. Throws if an exception has left it with none.
+std::size_t alternative_of(const Shape& shape, const void* value);
+
+/// What a variant's alternative is called: its type's name if that tells it apart, else its number.
+std::string alternative_name(const Shape& shape, std::size_t alternative);
+
+/// The entries of a set or a map, in its own order if it has one, and otherwise sorted.
+std::vector<MapEntry> entries_of(const Shape& shape, const void* value);
+
+inline void* field_of(const Field& field, const void* record) noexcept {
+  return const_cast<char*>(static_cast<const char*>(record)) + field.offset;
+}
+
+/// A value on the heap.
+class Scratch {
+ public:
+  /// The default value. The type has one.
+  explicit Scratch(const Shape& shape);
+  /// A copy. The type has a TypeInfo, and is copyable.
+  Scratch(const Shape& shape, const void* original);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] void* get() const noexcept { return place_; }
+
+ private:
+  const Shape& shape_;
+  void* place_;
+  bool copied_;
+};
+
+/// What a custom value is read as.
+class Proxy : public Scratch {
+ public:
+  Proxy(const Shape& custom, const void* value) : Scratch(inner_of(custom)) {
+    custom.to_proxy(value, get());
+  }
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,44 @@
+// Each case must give exactly one error, which holds the words after it. Those of the relation
+// module are here too, to share the time that the headers take.
+
+#include <inlay/reflect.hpp>
+
+#include <memory>
+
+struct Position {
+  float x, y;
+};
+struct Built {
+  explicit Built(int) {}
+  int* pointer = nullptr;
+};
+struct Pointing {
+  std::vector<std::shared_ptr<int>> shared;
+};
+struct Packed {
+  int bits : 3;
+};
+struct Likes {};
+
+template <>
+struct inlay::Traits<Likes> : inlay::ToMany<inlay::OnTargetDeath::unlink> {};
+
+void misuse([[maybe_unused]] inlay::World& world, [[maybe_unused]] inlay::Schema& schema) {
+#if defined(CASE_NOT_AN_AGGREGATE)  // error: .field("x", &T::x)
+  schema.add<Built>();
+#elif defined(CASE_POINTER_INSIDE)       // error: bit-fields or pointers
+  schema.add<Pointing>();
+#elif defined(CASE_BIT_FIELD)            // error: bit-fields or pointers
+  schema.add<Packed>();
+#elif defined(CASE_UNNAMED_TEMPLATE)     // error: give this one a name
+  schema.add<std::pair<int, int>>();
+#elif defined(CASE_POINTER_FIELD)        // error: Leave it out
+  schema.add<Built>("Built").field("pointer", &Built::pointer);
+#elif defined(CASE_UNDECLARED_RELATION)  // error: declare the relation first
+  inlay::link<Position>(world, {}, {});
+#elif defined(CASE_VIA_TO_MANY)          // error: Via follows a ToOne relation
+  static_cast<void>(world.query<inlay::Via<Likes, Position>>());
+#elif defined(CASE_KEY_WITHOUT_HASH)     // error: a key is a type with std::hash
+  const inlay::Index<Position> index(world);
+#endif
+}

@@ -1,0 +1,158 @@
+#include <limits>
+
+#include "relation/relations.hpp"
+#include "support/expect_error.hpp"
+
+namespace {
+
+using inlay::ChildOf;
+using inlay::Entity;
+using inlay::Via;
+using inlay::World;
+
+class Hierarchy : public testing::Test {
+ protected:
+  Entity add(const char* name, Entity parent = {}) {
+    const Entity entity = world.build(name).with(Health{1}).spawn();
+    set_parent(world, entity, parent);
+    return entity;
+  }
+
+  World world;
+  Entity ship = add("ship");
+  Entity hull = add("hull", ship);
+  Entity turret = add("turret", ship);
+  Entity barrel = add("barrel", turret);
+};
+
+TEST_F(Hierarchy, KeepsChildrenInOrderThroughInsertingMovingAndDestroying) {
+  const Entity mast = add("mast");
+  set_parent(world, mast, ship, turret);
+  EXPECT_EQ(list(children(world, ship)), (Entities{hull, mast, turret}));
+  set_parent(world, hull, ship);
+  set_parent(world, mast, ship, mast);
+  EXPECT_EQ(subtree(world, ship), (Entities{ship, mast, turret, barrel, hull}));
+  world.destroy(turret);
+  set_parent(world, mast, {});
+  EXPECT_EQ(list(children(world, ship)), Entities{hull});
+  EXPECT_EQ(parent(world, hull), ship);
+  EXPECT_FALSE(parent(world, mast) || parent(world, barrel) || child_count(world, turret) != 0);
+  EXPECT_EQ(world.query<inlay::Unlinked<ChildOf>>().entities(), (Entities{ship, mast}));
+}
+
+TEST_F(Hierarchy, RefusesACycleADeadEndOrAStrangeSiblingAndChangesNothing) {
+  const Entity dead = add("dead");
+  world.destroy(dead);
+  EXPECT_REFUSED(set_parent(world, hull, hull), "\"hull\"", "itself");
+  EXPECT_REFUSED(set_parent(world, ship, barrel), "\"ship\"", "\"barrel\"", "descendant");
+  EXPECT_REFUSED(set_parent(world, turret, barrel), "descendant");
+  EXPECT_REFUSED(set_parent(world, hull, dead), "is dead");
+  EXPECT_REFUSED(set_parent(world, dead, ship), "is dead");
+  EXPECT_REFUSED(set_parent(world, hull, ship, barrel), "is not a child");
+  EXPECT_EQ(subtree(world, ship), (Entities{ship, hull, turret, barrel}));
+}
+
+TEST_F(Hierarchy, SplitsNoBlockAndChangesNoKind) {
+  EXPECT_EQ(barrel.index(), ship.index() + 3);
+  EXPECT_EQ(world.kind(barrel), world.kind(ship));
+}
+
+TEST_F(Hierarchy, DestroysASubtreeTopDownEvenIfObserversMeddleOrThrow) {
+  std::string log;
+  const Entity safe = add("safe");
+  world.on_destroy([&](World& same, Entity entity) {
+    log += std::string(same.name(entity)) + std::to_string(child_count(same, entity)) + ' ';
+    if (entity == ship) add("late", ship);
+    if (entity == turret) set_parent(same, barrel, safe);
+    if (entity == hull) throw Explosion();
+  });
+  EXPECT_THROW(world.destroy(ship), Explosion);
+  EXPECT_EQ(log, "ship2 hull0 turret1 late0 ");
+  EXPECT_EQ(world.query<>().entities(), (Entities{barrel, safe}));
+}
+
+TEST_F(Hierarchy, LetsAChildsObserverDestroyItsParent) {
+  int deaths = 0;
+  world.on_destroy([&](World& same, Entity) {
+    ++deaths;
+    same.destroy(ship);
+  });
+  EXPECT_TRUE(world.destroy(barrel));
+  EXPECT_EQ(deaths, 4);
+  EXPECT_EQ(world.size(), 0U);
+}
+
+TEST_F(Hierarchy, FindsPathsThroughTwinsSlashesAndUnnamedEntities) {
+  const Entity twin = add("turret", ship);
+  const Entity odd = add("a/b\\", twin);
+  const Entity unnamed = add("", odd);
+  const Entity unnamed_root = add("");
+  EXPECT_EQ(find_path(world, "ship/turret/barrel"), barrel);
+  EXPECT_EQ(find_path(world, "/turret/barrel/", ship), barrel);
+  EXPECT_FALSE(find_path(world, "turret") || find_path(world, "ship/keel") || find_path(world, ""));
+  EXPECT_EQ(path_of(world, unnamed), "ship/turret/a\\/b\\\\/6v1");
+  for (const Entity entity : {odd, unnamed, unnamed_root, add("leaf", unnamed_root)}) {
+    EXPECT_EQ(find_path(world, path_of(world, entity)), entity);
+  }
+}
+
+TEST_F(Hierarchy, IsVisitedTopDownWhateverTheIndicesAndPastAncestorsThatDoNotMatch) {
+  const Entity gap = world.spawn();
+  const Entity fleet = add("fleet");
+  set_parent(world, ship, gap);
+  set_parent(world, gap, fleet);
+  set_parent(world, hull, barrel);
+  Entities order;
+  each_top_down(world.query<Health, Via<ChildOf, const Health*>>(),
+                [&](Entity entity, Health& own, const Health* above) {
+                  order.push_back(entity);
+                  if (above != nullptr) own.points += above->points;
+                });
+  EXPECT_EQ(order, (Entities{fleet, ship, turret, barrel, hull}));
+  EXPECT_EQ(world.get<Health>(hull).points, 4);
+}
+
+TEST_F(Hierarchy, MayBeChangedDuringATopDownVisit) {
+  set_parent(world, hull, barrel);
+  int visits = 0;
+  each_top_down(world.query<const Health>(), [&](const Health&) {
+    if (++visits != 2) return;
+    world.destroy(barrel);
+    world.spawn_many(5000, Health{});
+  });
+  EXPECT_EQ(visits, 2);
+}
+
+TEST(Chain, OfAHundredThousandIsWalkedAndDestroyedWithoutRecursion) {
+  World world({.checks = false});
+  const Entities all = world.spawn_many(100'000, Health{0});
+  for (std::size_t i = 1; i < all.size(); ++i) set_parent(world, all[i - 1], all[i]);
+  each_top_down(world.query<Health, Via<ChildOf, const Health>>(),
+                [](Health& own, const Health& above) { own.points = above.points + 1; });
+  EXPECT_EQ(world.get<Health>(all[0]).points, 99'999);
+  EXPECT_EQ(subtree(world, all.back()).size(), all.size());
+  EXPECT_REFUSED(set_parent(world, all.back(), all[0]), "descendant");
+  world.destroy(all.back());
+  EXPECT_EQ(world.size(), 0U);
+}
+
+TEST(SortedVisit, GoesByKeyThenIndexWithNaNLastAndSkipsWhatHasGone) {
+  World world;
+  Entities all;
+  for (const float y : {3.F, -std::numeric_limits<float>::quiet_NaN(), 1.F, 3.F, 2.F, 0.F}) {
+    all.push_back(world.spawn(Position{0, y}));
+  }
+  const Position* const before = &world.get<Position>(all[0]);
+  Entities order;
+  each_sorted(
+      world.query<Position>(), [](const Position& place) { return place.y; },
+      [&](Entity entity, Position& place) {
+        order.push_back(entity);
+        place.y = 9;
+        world.destroy(all[4]);
+      });
+  EXPECT_EQ(order, (Entities{all[5], all[2], all[0], all[3], all[1]}));
+  EXPECT_EQ(&world.get<Position>(all[0]), before);
+}
+
+}  // namespace
