@@ -78,8 +78,8 @@ void Column::release_memory() noexcept {
 void Column::review() noexcept {
   watched = !alarms.empty() ||
             std::ranges::any_of(followers, [](const Column* tag) { return tag->open_cells != 0; });
-  const bool now_plain =
-      is_simple() && !is_observed() && type.on_leave == nullptr && !watched && !poisons;
+  goes_quietly = is_simple() && !watched && !poisons;
+  const bool now_plain = goes_quietly && !is_observed() && type.on_leave == nullptr;
   const bool was_plain = std::exchange(plain, now_plain);
   publish();
   if (was_plain == plain) return;

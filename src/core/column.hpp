@@ -135,6 +135,8 @@ struct Column : ColumnHead {
   /// The blocks whose cells are open.
   BlockSet blocks;
   std::uint32_t open_cells = 0;
+  /// Once observers and on_leave have run, a value goes with no more than its bit.
+  bool goes_quietly = false;
   /// Absent slots are poisoned.
   bool poisons = false;
   /// Arrays of 64 values or, for an indirect type or a tag, single values.

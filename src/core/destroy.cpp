@@ -25,21 +25,44 @@ INLAY_NOINLINE void free_slot_later(State& state, Entity entity) noexcept {
   state.sweep_if_due();
 }
 
+/// Erases a living entity, whose values need nothing but their bits cleared.
+INLAY_INLINE void erase_quietly(State& state, Entity entity) noexcept {
+  const std::uint32_t index = entity.index();
+  Block& block = state.blocks[block_of(index)];
+  // Which cells hold the entity is hard to predict, so all are treated as if they did.
+  const Word others = ~bit_at(index);
+  bool needs_tidying = entity.generation() == last_generation;
+  for (Page* page : std::span(block.cells, block.cell_count)) {
+    needs_tidying |= (page->present[cell_of(index)] &= others) == 0;
+    page->ledger.written[cell_of(index)] = true;
+  }
+  mark_dead(state, index);
+  if (!INLAY_LIKELY(!needs_tidying && state.alive[block_of(index)] != 0 && !state.is_holding())) {
+    free_slot_later(state, entity);
+  } else if (std::exchange(block.closed, block.closed & others) == all_bits) {
+    note_block_has_room(*block.kind, block_of(index));
+  }
+}
+
 /// The entity is gone before any of its destructors runs, so they find a whole world.
 void erase_entity(State& state, Entity entity) {
   const std::uint32_t index = entity.index();
   const Block& block = state.blocks[block_of(index)];
-  make_room(state.loose, block.cell_count);
+  const std::span cells(block.cells, block.cell_count);
+  if (state.observers.depth != 0) cancel_notices(state, entity, nullptr);
+  if (std::ranges::all_of(cells, [](const Page* page) { return page->column->goes_quietly; })) {
+    return erase_quietly(state, entity);
+  }
+  make_room(state.loose, cells.size());
   const Pin pin(state);
   const std::size_t first = state.loose.size();
-  for (const Page* page : std::span(block.cells, block.cell_count)) {
+  for (const Page* page : cells) {
     if (has_bit(page->present[cell_of(index)], index)) {
       state.loose.push_back({page->column, page->column->unlink(index)});
     }
   }
   mark_dead(state, index);
   free_slot_later(state, entity);
-  cancel_notices(state, entity, nullptr);
   while (state.loose.size() > first) {
     const Loose last = state.loose.back();
     state.loose.pop_back();
@@ -49,6 +72,7 @@ void erase_entity(State& state, Entity entity) {
 
 void run_hooks(State& state, Entity entity) {
   // By position and under a pin, because a hook may empty this block's cells, or open more.
+  const Pin pin(state);
   const std::uint32_t block = block_of(entity.index());
   for (std::uint32_t i = 0; i < state.blocks[block].cell_count; ++i) {
     const Page& page = *state.blocks[block].cells[i];
@@ -61,7 +85,6 @@ void destroy_one(State& state, Entity entity, FirstFailure& failure) {
   announce_destroy(state, entity, failure);
   // Deleting an observer that disconnected itself runs the destructors of what it captured.
   if (!state.is_alive(entity)) return;
-  const Pin pin(state);
   if (!state.observers.silenced) run_hooks(state, entity);
   if (state.is_alive(entity)) erase_entity(state, entity);
 }
@@ -133,25 +156,11 @@ bool World::destroy(Entity entity) {
     if (state.locked) fail_locked(state, "destroy");
     return false;
   }
-  const std::uint32_t index = entity.index();
-  Block& block = state.blocks[block_of(index)];
+  const Block& block = state.blocks[block_of(entity.index())];
   if (!INLAY_LIKELY((block.fussy_count | state.fussy_destroys) == 0)) {
     return destroy_slowly(state, entity);
   }
-
-  // Which cells hold the entity is hard to predict, so all are treated as if they did.
-  const Word others = ~bit_at(index);
-  bool needs_tidying = entity.generation() == last_generation;
-  for (Page* page : std::span(block.cells, block.cell_count)) {
-    needs_tidying |= (page->present[cell_of(index)] &= others) == 0;
-    page->ledger.written[cell_of(index)] = true;
-  }
-  mark_dead(state, index);
-  if (!INLAY_LIKELY(!needs_tidying && state.alive[block_of(index)] != 0 && !state.is_holding())) {
-    free_slot_later(state, entity);
-  } else if (std::exchange(block.closed, block.closed & others) == all_bits) {
-    note_block_has_room(*block.kind, block_of(index));
-  }
+  erase_quietly(state, entity);
   return true;
 }
 

@@ -80,6 +80,15 @@ void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
   State& state = state_of(storage);
   Column& column = column_of(head);
   if (!holds(state, column, entity)) return;
+  const std::uint32_t index = entity.index();
+  Page& page = *column.pages[page_of(index)];
+  const Word rest = page.present[cell_of(index)] & ~bit_at(index);
+  if (column.goes_quietly && rest != 0 && state.observers.depth == 0) {
+    state.restructure();
+    page.present[cell_of(index)] = rest;
+    page.ledger.written[cell_of(index)] = true;
+    return;
+  }
   const Pin pin(state);
   const Work work(state, column, entity.index());
   column.dispose(take_out(state, entity, column));

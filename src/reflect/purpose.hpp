@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inlay/core/detail/erased.hpp>
+#include <inlay/relation/hierarchy.hpp>
 
 #include <string>
 
@@ -18,6 +19,9 @@ enum class Purpose : unsigned char {
 
 inline Purpose purpose_of(const TypeInfo& type) noexcept {
   if (same_type(type, type_info<Name>)) return Purpose::name;
+  if (same_type(type, type_info<AheadOfParent>) || same_type(type, type_info<Siblings>)) {
+    return Purpose::bookkeeping;
+  }
   if (type.follows == nullptr && type.on_leave == nullptr) return Purpose::component;
   return type.name.starts_with("inlay::detail::Link") ? Purpose::link : Purpose::bookkeeping;
 }

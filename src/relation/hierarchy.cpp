@@ -12,14 +12,24 @@ const T* find(const Storage& storage, Entity entity) {
   return find_value<const T>(storage, entity, storage.slots);
 }
 
-/// Takes a child out of its parent's list, and leaves its own component as it is.
-void unlink_child(World& world, const Child& child) {
-  auto& family = world.edit<Children>(child.target);
-  (child.previous ? world.edit<Child>(child.previous).next : family.first) = child.next;
-  (child.next ? world.edit<Child>(child.next).previous : family.last) = child.previous;
-  if (--family.count != 0) return;
+template <class T>
+void discard(World& world, Entity entity) {
   Storage& storage = Internals::storage(world);
-  discard_value(storage, child.target, column_of<Children>(storage));
+  discard_value(storage, entity, column_of<T>(storage));
+}
+
+/// Takes a child out of its parent's list, and leaves its own components as they are.
+void unlink_child(World& world, Entity parent, Siblings child) {
+  auto& family = world.edit<Children>(parent);
+  (child.previous ? world.edit<Siblings>(child.previous).next : family.first) = child.next;
+  (child.next ? world.edit<Siblings>(child.next).previous : family.last) = child.previous;
+  if (--family.count == 0) discard<Children>(world, parent);
+}
+
+template <class T>
+T& edit_or_add(World& world, Entity entity) {
+  T* const existing = world.try_edit<T>(entity);
+  return existing != nullptr ? *existing : world.emplace<T>(entity);
 }
 
 void require_can_adopt(const Storage& storage, Entity child, Entity parent, Entity before) {
@@ -46,16 +56,16 @@ void require_can_adopt(const Storage& storage, Entity child, Entity parent, Enti
 }  // namespace
 
 void leave_parent(World& world, const Entity& child) {
-  unlink_child(world, world.get<Child>(child));
+  unlink_child(world, world.get<Child>(child).target, world.get<Siblings>(child));
+  discard<Siblings>(world, child);
+  discard<AheadOfParent>(world, child);
 }
 
 void leave_children(World& world, const Entity& parent) {
-  Storage& storage = Internals::storage(world);
-  ColumnHead& links = column_of<Child>(storage);
   for (Entity child = world.get<Children>(parent).first; child;) {
-    const Entity next = world.get<Child>(child).next;
-    doom(storage, child);
-    discard_value(storage, std::exchange(child, next), links);
+    const Entity next = world.get<Siblings>(child).next;
+    doom(Internals::storage(world), child);
+    discard<Child>(world, std::exchange(child, next));
   }
 }
 
@@ -64,6 +74,7 @@ void leave_children(World& world, const Entity& parent) {
 using detail::Child;
 using detail::Children;
 using detail::find;
+using detail::Siblings;
 
 void set_parent(World& world, Entity child, Entity parent, Entity before) {
   detail::Storage& storage = detail::Internals::storage(world);
@@ -78,22 +89,22 @@ void set_parent(World& world, Entity child, Entity parent, Entity before) {
   if (before == child) return;
 
   // All that can fail comes first. The count goes up early, so that the family cannot be dropped.
-  Child* link = world.try_edit<Child>(child);
+  if (child < parent) world.set(child, detail::AheadOfParent{});
+  auto& siblings = detail::edit_or_add<Siblings>(world, child);
+  auto& link = detail::edit_or_add<Child>(world, child);
   detail::OnExit undo([&] {
-    if (link != nullptr && !link->target) {
-      discard_value(storage, child, detail::column_of<Child>(storage));
-    }
+    if (!link.target) detail::discard<Child>(world, child);
   });
-  if (link == nullptr) link = &world.emplace<Child>(child);
-  Children* family = world.try_edit<Children>(parent);
-  if (family == nullptr) family = &world.emplace<Children>(parent);
+  auto& family = detail::edit_or_add<Children>(world, parent);
   undo.cancel();
-  ++family->count;
-  if (link->target) detail::unlink_child(world, *link);
+  ++family.count;
+  if (parent < child) world.remove<detail::AheadOfParent>(child);
+  if (link.target) detail::unlink_child(world, link.target, siblings);
 
-  Entity& from_next = before ? world.edit<Child>(before).previous : family->last;
-  *link = {parent, std::exchange(from_next, child), before};
-  (link->previous ? world.edit<Child>(link->previous).next : family->first) = child;
+  link.target = parent;
+  Entity& from_next = before ? world.edit<Siblings>(before).previous : family.last;
+  siblings = {std::exchange(from_next, child), before};
+  (siblings.previous ? world.edit<Siblings>(siblings.previous).next : family.first) = child;
   // Which entities match a Via has changed.
   storage.restructure();
 }
@@ -107,7 +118,7 @@ EntityList children(Relations world, Entity parent) {
   EntityList list;
   const auto* const family = find<Children>(storage_of(world), parent);
   for (Entity child = family != nullptr ? family->first : Entity{}; child;
-       child = find<Child>(storage_of(world), child)->next) {
+       child = find<Siblings>(storage_of(world), child)->next) {
     list.push_back(child);
   }
   return list;
@@ -127,8 +138,8 @@ std::vector<Entity> subtree(Relations world, Entity root) {
       at = family->first;
       continue;
     }
-    while (at != root && !find<Child>(storage, at)->next) at = parent(world, at);
-    at = at != root ? find<Child>(storage, at)->next : Entity{};
+    while (at != root && !find<Siblings>(storage, at)->next) at = parent(world, at);
+    at = at != root ? find<Siblings>(storage, at)->next : Entity{};
   }
   return found;
 }

@@ -60,7 +60,8 @@ void fail_no_index(const SystemContext& context, const TypeInfo& type) {
                      " cannot be started on a const World. Make one from the world first.");
 }
 
-void fail_not_unique(const Storage& storage, const TypeInfo& type, const EntityList& entities) {
+void fail_not_unique(const Storage& storage, const TypeInfo& type,
+                     std::span<const Entity> entities) {
   fail(call_text("UniqueIndex", type) + ": " + describe_entity(storage, entities[0]) + " and " +
        describe_entity(storage, entities[1]) +
        " have the same key. Check contains before giving one out, or use Index.");

@@ -4,34 +4,63 @@
 
 namespace inlay::detail {
 
-Descent::Descent(const Loop& loop)
-    : storage_(loop.storage()),
-      blocks_(storage_.slots >> 6),
-      words_(borrow_list(state_of(storage_))) {
-  OnExit undo([this] { return_list(state_of(storage_), words_); });
-  words_->assign(2 * std::size_t{blocks_}, 0);
-  undo.cancel();
-  passed_ = words_->data() + blocks_;
-  std::uint32_t block = 0;
-  Word mask = 0;
-  for (MatchCursor cursor = loop.cursor(); cursor.next(block, mask);) (*words_)[block] = mask;
+Reordering::~Reordering() {
+  if (list_ != nullptr) return_list(state_of(loop_.storage()), list_);
 }
 
-Descent::~Descent() { return_list(state_of(storage_), words_); }
-
-std::span<const Word> Descent::pass_with_ancestors(Entity entity) {
-  const std::size_t first = 2 * std::size_t{blocks_};
-  words_->resize(first);
-  for (; entity && !is_passed(entity); entity = parent(*storage_.owner, entity)) {
-    const std::uint32_t index = entity.index();
-    passed_[block_of(index)] |= bit_at(index);
-    if (!has_bit((*words_)[block_of(index)], index)) continue;
-    words_->push_back(index);
-    passed_ = words_->data() + blocks_;
+void Reordering::append(std::uint32_t block, Word slots) {
+  if (slots == 0) return;
+  if (list_ == nullptr) {
+    list_ = borrow_list(state_of(loop_.storage()));
+    list_->clear();
   }
-  const std::span<Word> line = std::span(*words_).subspan(first);
-  std::ranges::reverse(line);
-  return line;
+  for (const Word word : {Word{block >> 6}, bit_at(block), slots}) list_->push_back(word);
+}
+
+MatchCursor Reordering::cursor() const noexcept {
+  if (list_ == nullptr) return {};
+  return {list_->data(), list_->data() + list_->size()};
+}
+
+MatchCursor Reordering::top_down() {
+  State& state = state_of(loop_.storage());
+  const Column& ahead = column_of(column_of<AheadOfParent>(state));
+  if (ahead.open_cells == 0) return loop_.cursor();
+
+  // By block, the matches that are still waiting, and the entities that have been brought forward.
+  // Above those, one line of ancestors.
+  std::vector<Word>& words = *borrow_list(state);
+  const OnExit give_back([&] { return_list(state, &words); });
+  const std::size_t blocks = state.slots >> 6;
+  words.assign(2 * blocks, 0);
+  std::uint32_t block = 0;
+  Word mask = 0;
+  for (MatchCursor matches = loop_.cursor(); matches.next(block, mask);) words[block] = mask;
+  const auto take = [&](std::uint32_t from, Word slots) {
+    append(from, words[from] & slots);
+    words[from] &= ~slots;
+  };
+
+  for (block = 0; block < blocks; ++block) {
+    // Even a child that does not match, since its descendants may.
+    for (const std::uint32_t slot : SetBits(presence(ahead, block))) {
+      take(block, bits_below(slot));
+      const Entity child = state.entity_at(block << 6 | slot);
+      for (Entity above = parent(*state.owner, child); above.index() > child.index();
+           above = parent(*state.owner, above)) {
+        Word& brought = words[blocks + block_of(above.index())];
+        if (has_bit(brought, above.index())) break;
+        brought |= bit_at(above.index());
+        words.push_back(above.index());
+      }
+      for (; words.size() > 2 * blocks; words.pop_back()) {
+        const auto index = static_cast<std::uint32_t>(words.back());
+        take(block_of(index), bit_at(index));
+      }
+    }
+    take(block, all_bits);
+  }
+  return cursor();
 }
 
 }  // namespace inlay::detail

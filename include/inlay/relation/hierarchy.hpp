@@ -43,9 +43,16 @@ namespace detail {
 struct Child {
   /// The parent.
   Entity target;
+};
+
+/// Every Child has one. It is apart so that a loop that follows parents reads less.
+struct Siblings {
   Entity previous;
   Entity next;
 };
+
+/// A child whose index is lower than its parent's. Where there is none, index order is top down.
+struct AheadOfParent {};
 
 struct Children {
   Entity first;

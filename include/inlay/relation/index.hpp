@@ -1,6 +1,7 @@
 #pragma once
 
 #include <inlay/relation/detail/index_table.hpp>
+#include <inlay/relation/entity_list.hpp>
 #include <inlay/schedule/detail/context.hpp>
 
 namespace inlay {
@@ -11,7 +12,7 @@ void check_index_access(const Storage& storage, const Grant* grant, const TypeIn
 
 [[noreturn]] void fail_no_index(const SystemContext& context, const TypeInfo& type);
 [[noreturn]] void fail_not_unique(const Storage& storage, const TypeInfo& type,
-                                  const EntityList& entities);
+                                  std::span<const Entity> entities);
 
 template <class I>
 struct IndexParameter;
@@ -34,15 +35,12 @@ class IndexHandle {
   explicit IndexHandle(World& world) : storage_(Internals::storage(world)), table_(&start(world)) {}
 
   /// How many entities have the key.
-  [[nodiscard]] std::size_t count(const Key& key) const {
-    const EntityList* const entities = look_up(key);
-    return entities != nullptr ? entities->size() : 0;
-  }
+  [[nodiscard]] std::size_t count(const Key& key) const { return look_up(key).size(); }
 
-  [[nodiscard]] bool contains(const Key& key) const { return look_up(key) != nullptr; }
+  [[nodiscard]] bool contains(const Key& key) const { return !look_up(key).empty(); }
 
  protected:
-  INLAY_INLINE const EntityList* look_up(const Key& key) const {
+  INLAY_INLINE std::span<const Entity> look_up(const Key& key) const {
     if (!INLAY_LIKELY(grant_ != nullptr ? grant_->splitting == nullptr : !storage_->locked)) {
       check_index_access(*storage_, grant_, type_info<T>);
     }
@@ -104,14 +102,15 @@ class Index : public detail::IndexHandle<T, KeyOf> {
 
   /// In index order.
   [[nodiscard]] EntityList find(const typename Base::Key& key) const {
-    const EntityList* const entities = this->look_up(key);
-    return entities != nullptr ? *entities : EntityList();
+    EntityList list;
+    for (const Entity entity : this->look_up(key)) list.push_back(entity);
+    return list;
   }
 
   /// The one with the lowest index, or null.
   [[nodiscard]] Entity first(const typename Base::Key& key) const {
-    const EntityList* const entities = this->look_up(key);
-    return entities != nullptr ? *entities->begin() : Entity();
+    const std::span<const Entity> entities = this->look_up(key);
+    return entities.empty() ? Entity() : entities[0];
   }
 };
 
@@ -125,12 +124,11 @@ class UniqueIndex : public detail::IndexHandle<T, KeyOf> {
 
   /// Null if no entity has the key. Throws, naming them, if several do.
   [[nodiscard]] Entity find(const typename Base::Key& key) const {
-    const EntityList* const entities = this->look_up(key);
-    if (entities == nullptr) return {};
-    if (entities->size() > 1) {
-      detail::fail_not_unique(this->storage(), detail::type_info<T>, *entities);
+    const std::span<const Entity> entities = this->look_up(key);
+    if (entities.size() > 1) {
+      detail::fail_not_unique(this->storage(), detail::type_info<T>, entities);
     }
-    return *entities->begin();
+    return entities.empty() ? Entity() : entities[0];
   }
 };
 

@@ -81,6 +81,9 @@ struct BlockValues<FarTerm<L, Written>> {
   void* links = nullptr;
   Word present = 0;
   ColumnHead* column = nullptr;
+  /// Neighbours often share a target, whose value is then looked up once.
+  mutable std::uint32_t last_index = ~std::uint32_t{0};
+  mutable typename Term::Far* last_value = nullptr;
 
   INLAY_INLINE static BlockValues in(const Storage& storage, const Page& page,
                                      std::uint32_t block) {
@@ -98,18 +101,21 @@ struct BlockValues<FarTerm<L, Written>> {
     const Entity target = value_in<const L>(links, present, slot)->target;
     if constexpr (Term::is_target) {
       return target;
-    } else if constexpr (Term::role == Role::optional) {
-      return has_value(*column, target.index()) ? &far_value(target.index()) : nullptr;
     } else {
-      return far_value(target.index());
-    }
-  }
-
-  INLAY_INLINE typename Term::Far& far_value(std::uint32_t index) const noexcept {
-    if constexpr (Term::writes_far) {
-      return edit_at<typename Term::Bare>(*column, index);
-    } else {
-      return value_at<typename Term::Far>(*column, index);
+      const std::uint32_t index = target.index();
+      if (index != last_index) {
+        last_index = index;
+        const bool has = Term::role == Role::required || has_value(*column, index);
+        last_value = has ? &value_at<typename Term::Far>(*column, index) : nullptr;
+      }
+      if constexpr (Term::writes_far) {
+        if (last_value != nullptr) mark_written(*column, block_of(index), bit_at(index));
+      }
+      if constexpr (Term::role == Role::optional) {
+        return last_value;
+      } else {
+        return *last_value;
+      }
     }
   }
 };

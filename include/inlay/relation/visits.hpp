@@ -12,44 +12,24 @@
 namespace inlay {
 namespace detail {
 
-/// Which entities a top-down visit has yet to reach.
-class Descent {
+/// A loop's matches in another order.
+class Reordering {
  public:
-  explicit Descent(const Loop& loop);
-  Descent(const Descent&) = delete;
-  Descent& operator=(const Descent&) = delete;
-  ~Descent();
+  explicit Reordering(const Loop& loop) noexcept : loop_(loop) {}
+  Reordering(const Reordering&) = delete;
+  Reordering& operator=(const Reordering&) = delete;
+  ~Reordering();
 
-  /// Counts the entity as passed, unless it already is, or its parent is not.
-  INLAY_INLINE bool pass_in_turn(Entity entity) {
-    const std::uint32_t index = entity.index();
-    const Page& page = *pages_of<Child>(storage_)[page_of(index)];
-    const Word passed = passed_[block_of(index)];
-    if (has_bit(passed, index)) return false;
-    if (has_bit(page.present[cell_of(index)], index) &&
-        !is_passed(static_cast<const Child*>(page.values[cell_of(index)])[index & 63].target)) {
-      return false;
-    }
-    passed_[block_of(index)] = passed | bit_at(index);
-    return true;
-  }
+  void append(std::uint32_t block, Word slots);
+  [[nodiscard]] MatchCursor cursor() const noexcept;
 
-  /// Counts the entity and its ancestors as passed, and returns the indices of those that were
-  /// waiting, from the top down.
-  std::span<const Word> pass_with_ancestors(Entity entity);
+  /// Index order, except that ancestors with higher indices are brought forward.
+  [[nodiscard]] MatchCursor top_down();
 
  private:
-  /// An entity in a block that is newer than the loop has nothing to wait for.
-  INLAY_INLINE bool is_passed(Entity entity) const noexcept {
-    const std::uint32_t block = block_of(entity.index());
-    return block >= blocks_ || has_bit(passed_[block], entity.index());
-  }
-
-  Storage& storage_;
-  std::uint32_t blocks_;
-  /// Holds the bits of the matches, then those of the passed, and then a line of ancestors.
-  std::vector<Word>* words_;
-  Word* passed_ = nullptr;
+  const Loop& loop_;
+  /// Borrowed from the world at the first append.
+  std::vector<Word>* list_ = nullptr;
 };
 
 template <class Key>
@@ -76,8 +56,8 @@ struct SortedBy<List<P>> {
 }  // namespace detail
 
 /// As `query.each(callback)`, but every entity comes after all of its ancestors that match. With
-/// `Via<ChildOf, const Global*>` in the query, this propagates transforms. An entity that is moved
-/// during the visit may come before its new parent.
+/// `Via<ChildOf, const Global*>` in the query, this propagates transforms. The order is fixed
+/// when the visit begins.
 template <class... Terms, class F>
 void each_top_down(const Query<Terms...>& query, F&& callback) {
   using Set = detail::TermsOf<Terms...>;
@@ -85,22 +65,8 @@ void each_top_down(const Query<Terms...>& query, F&& callback) {
   if constexpr (Walker::template check<F>()) {
     detail::ColumnHead* columns[Set::All::size];
     const detail::Loop loop(detail::Internals::selection(query), columns);
-    detail::Descent descent(loop);
-    // Most parents have lower indices than their children, so index order is nearly right.
-    auto in_turn = [&]<class... Args>(Entity entity, Args&&... args)
-      requires(sizeof...(Args) == Set::Handed::size)
-    {
-      if (!INLAY_LIKELY(descent.pass_in_turn(entity))) {
-        for (const detail::Word index : descent.pass_with_ancestors(entity)) {
-          Walker::one(loop, columns, static_cast<std::uint32_t>(index), callback);
-        }
-      } else if constexpr (Walker::template takes_values<F>) {
-        callback(static_cast<Args&&>(args)...);
-      } else {
-        callback(entity, static_cast<Args&&>(args)...);
-      }
-    };
-    Walker::each(loop, loop.cursor(), columns, in_turn);
+    detail::Reordering order(loop);
+    Walker::each(loop, order.top_down(), columns, callback);
   }
 }
 
@@ -114,17 +80,21 @@ void each_sorted(const Query<Terms...>& query, Key key, F&& callback) {
   static_assert(fits, "inlay: each_sorted's key takes one component, as in [](const Depth& d).");
   if constexpr (fits && Walker::template check<F>()) {
     using Component = typename detail::SortedBy<detail::ParametersOf<Key>>::Component;
-    using Value = std::decay_t<std::invoke_result_t<Key&, const Component&>>;
+    using Rank = std::decay_t<std::invoke_result_t<Key&, const Component&>>;
     detail::ColumnHead* columns[Set::All::size];
     const detail::Loop loop(detail::Internals::selection(query), columns);
-    std::vector<std::pair<Value, std::uint32_t>> order;
+    std::vector<std::pair<Rank, std::uint32_t>> order;
     for (const Entity entity : query.entities()) {
       order.emplace_back(key(query.template get<Component>(entity)), entity.index());
     }
     std::stable_sort(order.begin(), order.end(), [](const auto& left, const auto& right) {
       return detail::sorts_before(left.first, right.first);
     });
-    for (const auto& entry : order) Walker::one(loop, columns, entry.second, callback);
+    detail::Reordering sorted(loop);
+    for (const auto& entry : order) {
+      sorted.append(detail::block_of(entry.second), detail::bit_at(entry.second));
+    }
+    Walker::each(loop, sorted.cursor(), columns, callback);
   }
 }
 

@@ -77,20 +77,6 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     return visit(storage, callback, block, mask, values...);
   }
 
-  /// Visits one entity that matched at the start, out of turn, if it still does.
-  template <class F>
-  INLAY_NOINLINE static void one(const Loop& loop, ColumnHead** columns, std::uint32_t index,
-                                 F& callback) {
-    const std::uint32_t block = block_of(index);
-    if (loop.still_matching(block, bit_at(index), columns) == 0) return;
-    const Storage& storage = loop.storage();
-    [[maybe_unused]] Page* const pages[] = {columns[I]->pages[block >> 6]..., nullptr};
-    [&](const BlockValues<Terms>... values) {
-      (values.hand_out(*pages[I], *columns[I], block, bit_at(index)), ...);
-      call(callback, storage.generations + (block << 6), block << 6, index & 63, values...);
-    }(BlockValues<Terms>::in(storage, *pages[I], block)...);
-  }
-
   template <class F>
   INLAY_INLINE static void walk(const Loop& loop, MatchCursor cursor, ColumnHead** columns,
                                 F& callback) {

@@ -3,16 +3,14 @@
 
 #include <inlay/core/detail/function.hpp>
 #include <inlay/core/world.hpp>
-#include <inlay/relation/entity_list.hpp>
+#include <inlay/relation/detail/key_map.hpp>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <functional>
 #include <memory>
-#include <string_view>
-#include <tuple>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -44,53 +42,6 @@ class ColumnWatch {
   std::unique_ptr<Progress> progress_;
 };
 
-template <class Key>
-concept IsTupleLike = requires { std::tuple_size<Key>::value; };
-
-template <class Key>
-concept HasStdHash = requires(const Key& key) { std::hash<Key>()(key); };
-
-template <class Key>
-constexpr bool is_hashable() noexcept {
-  if constexpr (HasStdHash<Key> || std::has_unique_object_representations_v<Key>) {
-    return std::equality_comparable<Key> || std::has_unique_object_representations_v<Key>;
-  } else if constexpr (IsTupleLike<Key>) {
-    return []<std::size_t... I>(std::index_sequence<I...>) {
-      return (is_hashable<std::remove_cvref_t<std::tuple_element_t<I, Key>>>() && ...);
-    }(std::make_index_sequence<std::tuple_size_v<Key>>{});
-  } else {
-    return false;
-  }
-}
-
-/// Hashes with one argument, and compares with two.
-struct KeyTraits {
-  template <class Key>
-  std::size_t operator()(const Key& key) const {
-    std::uint64_t hash = 0;
-    if constexpr (HasStdHash<Key>) {
-      hash = std::hash<Key>()(key);
-    } else if constexpr (IsTupleLike<Key>) {
-      std::apply([&](const auto&... parts) { ((hash = mix_hash(hash, (*this)(parts))), ...); },
-                 key);
-    } else {
-      std::uint64_t words[(sizeof(Key) + 7) / 8] = {};
-      std::memcpy(words, &key, sizeof(Key));
-      for (const std::uint64_t word : words) hash = mix_hash(hash, word);
-    }
-    return static_cast<std::size_t>(hash);
-  }
-
-  template <class Key>
-  bool operator()(const Key& left, const Key& right) const {
-    if constexpr (std::equality_comparable<Key>) {
-      return left == right;
-    } else {
-      return std::memcmp(&left, &right, sizeof(Key)) == 0;
-    }
-  }
-};
-
 /// The key function of an index on a whole component.
 struct WholeValue {
   template <class T>
@@ -108,7 +59,7 @@ class IndexTable {
       : storage_(Internals::storage(world)), watch_(world, type_info<T>) {}
 
   /// In index order. It is good until the column next changes.
-  INLAY_INLINE const EntityList* find(const Key& key) {
+  INLAY_INLINE std::span<const Entity> find(const Key& key) {
     if (!INLAY_LIKELY(!watch_.is_stale())) {
       watch_.catch_up(
           [](void* self, std::span<const std::uint32_t> blocks) {
@@ -116,23 +67,36 @@ class IndexTable {
           },
           this);
     }
-    const auto found = buckets_.find(key);
-    return found != buckets_.end() ? &found->second.entities : nullptr;
+    const Entry& entry = buckets_.find(key);
+    if (!entry.key) return {};
+    const Bucket& bucket = entry.mapped;
+    return bucket.crowd ? std::span<const Entity>(bucket.crowd->entities)
+                        : std::span(&bucket.only, 1);
   }
 
  private:
-  struct Bucket {
-    EntityList entities;
+  struct Crowd {
+    std::vector<Entity> entities;
     /// It is in `untidy_`, and may list entities that have left, twice, or out of order.
     bool untidy = false;
   };
 
-  using Buckets = std::unordered_map<Key, Bucket, KeyTraits, KeyTraits>;
-  using Entry = typename Buckets::value_type;
+  struct Bucket {
+    Entity only;
+    /// Null while there has been only one.
+    std::unique_ptr<Crowd> crowd;
+  };
 
+  using Entry = typename KeyMap<Key, Bucket>::Entry;
+
+  /// What an index is filed under.
   struct Slot {
-    Entry* entry = nullptr;
+    std::optional<Key> key;
     Entity entity;
+
+    [[nodiscard]] bool is(Entity other, const Key& its_key) const {
+      return key && entity == other && same_key(*key, its_key);
+    }
   };
 
   void update(std::span<const std::uint32_t> blocks) {
@@ -150,57 +114,56 @@ class IndexTable {
       }
       if (presence(column, block) == 0) blocks_.erase(block);
     }
-    for (; !untidy_.empty(); untidy_.pop_back()) tidy(*untidy_.back());
+    for (; !untidy_.empty(); untidy_.pop_back()) tidy(buckets_.find(untidy_.back()));
   }
 
   void file(Slot& slot, Entity entity, const Key& key) {
-    if (slot.entry != nullptr && slot.entity == entity && KeyTraits()(slot.entry->first, key))
-      return;
+    if (slot.is(entity, key)) return;
     take_out(slot);
     // A key that does not equal itself, such as NaN, could never be found or erased.
-    if (!KeyTraits()(key, key)) return;
-    Entry& entry = *buckets_.try_emplace(key).first;
-    EntityList& entities = entry.second.entities;
-    if (!entities.empty() && entities.end()[-1] >= entity) tidy_later(entry);
-    entities.push_back(entity);
-    slot = {&entry, entity};
+    if (!same_key(key, key)) return;
+    if (Entry& entry = buckets_.find(key); entry.key) {
+      Bucket& bucket = entry.mapped;
+      if (!bucket.crowd) bucket.crowd = std::make_unique<Crowd>(Crowd{{bucket.only}});
+      if (bucket.crowd->entities.back() >= entity) tidy_later(entry);
+      bucket.crowd->entities.push_back(entity);
+    } else {
+      buckets_.insert(key, {entity, nullptr});
+    }
+    slot = {key, entity};
   }
 
   void take_out(Slot& slot) {
-    if (slot.entry != nullptr) tidy_later(*slot.entry);
+    if (!slot.key) return;
+    Entry& entry = buckets_.find(*slot.key);
+    entry.mapped.crowd ? tidy_later(entry) : buckets_.erase(entry);
     slot = {};
   }
 
   void tidy_later(Entry& entry) {
-    if (!entry.second.untidy) untidy_.push_back(&entry);
-    entry.second.untidy = true;
+    if (!entry.mapped.crowd->untidy) untidy_.push_back(*entry.key);
+    entry.mapped.crowd->untidy = true;
   }
 
   void tidy(Entry& entry) {
-    kept_.clear();
-    for (const Entity entity : entry.second.entities) {
+    Crowd& crowd = *entry.mapped.crowd;
+    std::vector<Entity>& entities = crowd.entities;
+    std::erase_if(entities, [&](Entity entity) {
       const auto block = blocks_.find(block_of(entity.index()));
-      if (block == blocks_.end()) continue;
-      const Slot& slot = block->second[entity.index() & 63];
-      if (slot.entry == &entry && slot.entity == entity) kept_.push_back(entity);
-    }
-    if (kept_.empty()) {
-      buckets_.erase(buckets_.find(entry.first));
-      return;
-    }
-    std::sort(kept_.begin(), kept_.end());
-    kept_.erase(std::unique(kept_.begin(), kept_.end()), kept_.end());
-    Bucket bucket;
-    for (const Entity entity : kept_) bucket.entities.push_back(entity);
-    entry.second = std::move(bucket);
+      return block == blocks_.end() || !block->second[entity.index() & 63].is(entity, *entry.key);
+    });
+    if (!std::is_sorted(entities.begin(), entities.end()))
+      std::sort(entities.begin(), entities.end());
+    entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
+    crowd.untidy = false;
+    if (entities.empty()) buckets_.erase(entry);
   }
 
   const Storage& storage_;
   ColumnWatch watch_;
-  Buckets buckets_;
+  KeyMap<Key, Bucket> buckets_;
   std::unordered_map<std::uint32_t, std::array<Slot, 64>> blocks_;
-  std::vector<Entry*> untidy_;
-  std::vector<Entity> kept_;
+  std::vector<Key> untidy_;
 };
 
 }  // namespace inlay::detail
