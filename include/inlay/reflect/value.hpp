@@ -12,6 +12,18 @@
 #include <vector>
 
 namespace inlay {
+namespace detail {
+
+/// A template, so that Value can name it before it is complete itself.
+template <class T>
+struct Named {
+  std::string name;
+  T value;
+
+  bool operator==(const Named&) const = default;
+};
+
+}  // namespace detail
 
 /// A value of any reflected type, without its C++ type.
 ///
@@ -27,7 +39,8 @@ namespace inlay {
 /// | variant                   | Record of one member, named for the alternative    |
 class Value {
  public:
-  struct Member;
+  /// Has a `name` and a `value`.
+  using Member = detail::Named<Value>;
   using List = std::vector<Value>;
   using Record = std::vector<Member>;
 
@@ -86,13 +99,6 @@ class Value {
   std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, Entity, List,
                Record>
       held_;
-};
-
-struct Value::Member {
-  std::string name;
-  Value value;
-
-  bool operator==(const Member&) const = default;
 };
 
 std::string to_string(const Value& value);
