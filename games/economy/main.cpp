@@ -155,6 +155,8 @@ int main(int argc, char** argv) {
   demo::add_run_options(flags, options);
   flags.add_integer("--agents", options.settings.agents, economy::min_agents, economy::max_agents,
                     "How many households and firms there are at first");
+  flags.add_integer("--entities", options.settings.agents, economy::min_agents, economy::max_agents,
+                    "The same as --agents");
   flags.add_text("--csv", options.csv, "FILE", "Where the time series goes");
   flags.add_text("--trace", options.trace, "FILE.json", "Save a Chrome trace of the systems");
   flags.add_text("--graph", options.graph, "FILE.dot", "Save the schedule as a Graphviz graph");

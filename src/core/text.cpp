@@ -52,7 +52,7 @@ std::optional<Entity> parse_entity(std::string_view text) noexcept {
   const char* const end = text.data() + text.size();
   std::uint32_t index = 0;
   std::uint32_t generation = 0;
-  const auto first = std::from_chars(text.data(), end, index);
+  const auto first = std::from_chars(text.data(), text.data() + text.size(), index);
   if (first.ec != std::errc{} || first.ptr == end || *first.ptr != 'v') return std::nullopt;
   const auto second = std::from_chars(first.ptr + 1, end, generation);
   if (second.ec != std::errc{} || second.ptr != end) return std::nullopt;

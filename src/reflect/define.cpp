@@ -46,8 +46,8 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
   std::size_t length = 0;
   if (const std::size_t comma = inside.rfind(','); is_array && comma != std::string_view::npos) {
     const std::string_view digits = trimmed(inside.substr(comma + 1));
-    const char* const end = digits.data() + digits.size();
-    if (std::from_chars(digits.data(), end, length).ptr != end) length = 0;
+    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), length);
+    if (read.ptr != digits.data() + digits.size()) length = 0;
     inside = inside.substr(0, comma);
   }
   if (!text.ends_with('>') || (is_array ? length == 0 : head != "vector" && head != "optional")) {

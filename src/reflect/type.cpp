@@ -25,7 +25,7 @@ void require_new_name(const char* call, std::string_view name, bool taken) {
   if (taken) fail(call + (": the type already has one called " + shown(name) + '.'));
 }
 
-void sort_names(Shape& shape) { std::ranges::stable_sort(shape.names, {}, &Enumerator::value); }
+void sort_names(Shape& shape) { std::ranges::sort(shape.names, {}, &Enumerator::value); }
 
 }  // namespace
 

@@ -105,12 +105,12 @@ TEST(Index, AsAParameterWaitsForWritersAndMayBeReadByManyThreads) {
   World world;
   const Entities all = spawn_numbered(world, 2000);
   inlay::Schedule schedule({.threads = 3, .min_saving = 0});
-  schedule.add("age", [](Query<Health> query, ByPoints index) {
+  schedule.add("age", [](Query<Health> query, const ByPoints& index) {
     query.par_each([](Health& health) { ++health.points; });
     EXPECT_REFUSED(query.par_each([&](Health&) { static_cast<void>(index.count(0)); }), "par_each");
   });
   for (const char* name : {"first", "second"}) {
-    schedule.add(name, [](Query<const Health> query, ByPoints index) {
+    schedule.add(name, [](Query<const Health> query, Index<Health, &Health::points> index) {
       query.par_each(
           [&](Entity entity, Health health) { ASSERT_EQ(index.first(health.points), entity); });
     });
@@ -122,7 +122,7 @@ TEST(Index, AsAParameterWaitsForWritersAndMayBeReadByManyThreads) {
   EXPECT_REFUSED(schedule.run(world, 1), "Take the index as a parameter");
 
   inlay::Schedule drawing;
-  drawing.add("draw", [&](ByPoints index) { EXPECT_EQ(index.first(4), all[0]); });
+  drawing.add("draw", [&](const ByPoints& index) { EXPECT_EQ(index.first(4), all[0]); });
   drawing.run(std::as_const(world));
   const World fresh;
   EXPECT_REFUSED(drawing.run(fresh), "const World");

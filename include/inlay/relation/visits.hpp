@@ -87,8 +87,9 @@ void each_sorted(const Query<Terms...>& query, Key key, F&& callback) {
     for (const Entity entity : query.entities()) {
       order.emplace_back(key(query.template get<Component>(entity)), entity.index());
     }
-    std::stable_sort(order.begin(), order.end(), [](const auto& left, const auto& right) {
-      return detail::sorts_before(left.first, right.first);
+    std::sort(order.begin(), order.end(), [](const auto& left, const auto& right) {
+      if (detail::sorts_before(left.first, right.first)) return true;
+      return !detail::sorts_before(right.first, left.first) && left.second < right.second;
     });
     detail::Reordering sorted(loop);
     for (const auto& entry : order) {

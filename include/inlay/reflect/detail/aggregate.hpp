@@ -158,6 +158,8 @@ constexpr int count_by_probes() {
   }
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): each test may only be made once those before it have failed
+
 /// The number of bases and fields.
 template <class T, int Count = 0>
 constexpr int count_initialisers() {
@@ -219,6 +221,8 @@ constexpr int count_fields() {
   }
 }
 
+// NOLINTEND(bugprone-branch-clone)
+
 template <class T>
 inline constexpr int field_count = count_fields<T>();
 
@@ -229,7 +233,8 @@ template <class Bound>
 inline constexpr bool are_values = false;
 
 template <class... Types>
-inline constexpr bool are_values<Members<Types...>> = !(std::is_reference_v<Types> || ...);
+inline constexpr bool are_values<Members<Types...>> =
+    !std::disjunction_v<std::is_reference<Types>...>;
 
 template <class T>
 concept HasFindableFields = (field_count<T> != uncountable) && are_values<MembersOf<T>>;

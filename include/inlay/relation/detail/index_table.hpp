@@ -45,7 +45,7 @@ class ColumnWatch {
 /// The key function of an index on a whole component.
 struct WholeValue {
   template <class T>
-  const T& operator()(const T& value) const noexcept {
+  T operator()(const T& value) const {
     return value;
   }
 };
