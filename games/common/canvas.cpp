@@ -118,8 +118,9 @@ void Canvas::text(Point p, std::string_view words, Ink ink, int scale, Align ali
   for (const char character : words) {
     for (int y = 0; y < glyph_height; ++y) {
       for (int x = 0; x < glyph_width; ++x) {
-        if (glyph_covers(character, x, y))
+        if (glyph_covers(character, x, y)) {
           fill({p.x + x * scale, p.y + y * scale, scale, scale}, ink);
+        }
       }
     }
     p.x += glyph_advance * scale;

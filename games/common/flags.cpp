@@ -110,8 +110,9 @@ std::optional<int> Flags::parse(int argc, const char* const* argv, std::ostream&
     return 0;
   } catch (const CLI::ParseError& error) {
     problem = error.what();
-    if (problem.ends_with(" missing"))
+    if (problem.ends_with(" missing")) {
       problem = problem.substr(0, problem.find(':')) + " needs a value";
+    }
   }
   // A misspelt flag comes first, since it is the likely cause of any other problem.
   for (const std::string& extra : parser_->remaining()) {

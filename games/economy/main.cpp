@@ -29,8 +29,9 @@ struct Options : demo::RunOptions {
 
 /// Throws unless all that was written to `file` has reached it.
 void flush(std::ofstream& file, const std::string& path) {
-  if (!file.flush())
+  if (!file.flush()) {
     throw std::runtime_error("cannot write '" + path + "': " + std::strerror(errno));
+  }
 }
 
 class Simulation {
@@ -51,8 +52,9 @@ class Simulation {
     rules_.run(world_, 1);
     busy_ += now() - start;
 
-    if (weeks_.size() == 2 * weeks_charted)
+    if (weeks_.size() == 2 * weeks_charted) {
       weeks_.erase(weeks_.begin(), weeks_.end() - weeks_charted);
+    }
     const economy::Week& week = weeks_.emplace_back(economy::latest_week(world_));
     csv_ << week.tick << ',' << week.figures.price << ',' << week.figures.wage << ','
          << week.unemployment() << ',' << week.figures.sold << ',' << week.figures.firms << ','
@@ -132,8 +134,9 @@ void run(const Options& options) {
   demo::Canvas canvas = economy::make_canvas();
 
   demo::OpenedWindow opened;
-  if (!options.headless)
+  if (!options.headless) {
     opened = demo::open_window("Inlay economy", canvas.width(), canvas.height());
+  }
   if (opened.window) {
     watch(simulation, *opened.window, canvas, options.ticks);
   } else {

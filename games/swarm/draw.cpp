@@ -51,10 +51,12 @@ void draw_island(Canvas& canvas, Rect area) {
     canvas.fill({area.x, area.y + area.height + depth, area.width, 1}, rim.faded(share));
   }
   canvas.fill(area, ground);
-  for (int x = tile; x < area.width; x += tile)
+  for (int x = tile; x < area.width; x += tile) {
     canvas.fill({area.x + x, area.y, 1, area.height}, grid);
-  for (int y = area.height % tile / 2; y < area.height; y += tile)
+  }
+  for (int y = area.height % tile / 2; y < area.height; y += tile) {
     canvas.fill({area.x, area.y + y, area.width, 1}, grid);
+  }
   canvas.outline(area, rim);
 }
 
@@ -65,8 +67,9 @@ void draw_bridge(Canvas& canvas, Rect area) {
     canvas.fill(board, wood.faded(x / plank % 3 == 1 ? 0.6F : 0.75F));
     canvas.outline(board, wood);
   }
-  for (const int y : {area.y, area.y + area.height})
+  for (const int y : {area.y, area.y + area.height}) {
     canvas.fill({area.x, y - 1, area.width, 2}, gold.faded(0.7F));
+  }
 }
 
 void draw_ground(const inlay::World& world, Canvas& canvas) {

@@ -15,8 +15,9 @@ struct CommandQueue::Chunk {
 
 CommandQueue::~CommandQueue() {
   discard();
-  while (lender_ == nullptr && chunks_ != nullptr)
+  while (lender_ == nullptr && chunks_ != nullptr) {
     ::operator delete(std::exchange(chunks_, chunks_->next));
+  }
 }
 
 void* CommandQueue::allocate(std::size_t size, std::size_t align) {

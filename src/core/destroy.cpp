@@ -85,7 +85,7 @@ void destroy_one(State& state, Entity entity, FirstFailure& failure) {
   announce_destroy(state, entity, failure);
   // Deleting an observer that disconnected itself runs the destructors of what it captured.
   if (!state.is_alive(entity)) return;
-  if (!state.observers.silenced) run_hooks(state, entity);
+  run_hooks(state, entity);
   if (state.is_alive(entity)) erase_entity(state, entity);
 }
 
@@ -104,8 +104,8 @@ INLAY_NOINLINE bool destroy_slowly(State& state, Entity entity) {
     const Entity next = doomed.back();
     doomed.pop_back();
     sorted = doomed.size();
-    if (state.is_alive(next) && !is_leaving(state, next, nullptr))
-      destroy_one(state, next, failure);
+    if (!state.is_alive(next) || is_leaving(state, next, nullptr)) continue;
+    destroy_one(state, next, failure);
   }
   failure.rethrow();
   return true;
@@ -140,7 +140,7 @@ void destroy_contents(State& state) noexcept {
   for (bool found = true; found;) {
     found = false;
     visit_living(state, has_destructors, [&](Entity entity) {
-      erase_entity(state, entity);
+      destroy_slowly(state, entity);
       found = true;
     });
     found = found || remove_latest_resource(state);

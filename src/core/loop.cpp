@@ -30,8 +30,9 @@ void check_access(const Selection& selection) {
   if (selection.grant != nullptr || state.lock == Lock::moved) return;
   for (const TermInfo& term : selection.terms) {
     if (term.writes) fail_locked(state, "each", term.type);
-    if (term.far_end != nullptr && term.far_end->writes)
+    if (term.far_end != nullptr && term.far_end->writes) {
       fail_locked(state, "each", term.far_end->type);
+    }
   }
 }
 

@@ -15,8 +15,9 @@ std::string list_components(const Storage& storage, Entity entity) {
   std::vector<std::string_view> names;
   for (const ColumnHead* column : columns_on(storage, entity)) {
     const std::string_view name = type_of(*column).name;
-    if (!name.starts_with("inlay::detail::") && type_of(*column).follows == nullptr)
+    if (!name.starts_with("inlay::detail::") && type_of(*column).follows == nullptr) {
       names.push_back(name);
+    }
   }
   if (names.empty()) return "no components";
   std::ranges::sort(names);
@@ -166,6 +167,11 @@ const char* what_is_running(const Storage& storage) noexcept {
   if (state.observers.depth != 0) return "an observer";
   if (state.loops.load(std::memory_order_relaxed) != 0) return "a loop";
   return state.pins != 0 ? "a component's constructor or destructor" : nullptr;
+}
+
+void require_no_loop(const Storage& storage, const std::string& call) {
+  if (state_of(storage).loops.load(std::memory_order_relaxed) == 0) return;
+  fail(call + ": this cannot be done inside a loop. Do it before the loop begins.");
 }
 
 void require_idle(const Storage& storage, const char* call) {

@@ -16,6 +16,9 @@ const char* what_is_running(const Storage& storage) noexcept;
 /// `entity 41v3 is dead`, or whatever else keeps the handle from being alive.
 std::string why_dead(const Storage& storage, Entity entity);
 
+/// For a reader of versions, which would miss what a running loop has yet to write.
+void require_no_loop(const Storage& storage, const std::string& call);
+
 [[noreturn]] void fail_dead(const Storage& storage, Entity entity, const std::string& call);
 [[noreturn]] void fail_layout(const TypeInfo& known, const TypeInfo& given);
 

@@ -214,8 +214,9 @@ class Restoration {
       } else if (change.column->is_simple()) {
         commit_arrays(change);
       } else {
-        for (std::uint32_t i = count_bits(change.cells); i > 0; --i)
+        for (std::uint32_t i = count_bits(change.cells); i > 0; --i) {
           swap_in(*change.column, *next++);
+        }
       }
       if (change.column != nullptr && change.column->watched) {
         for (const std::uint32_t cell : SetBits(change.cells)) {

@@ -25,6 +25,8 @@ State* new_hollow_state(World& owner) noexcept {
 }
 
 void end_world(State& state) noexcept {
+  // Destructors may call the world, whatever it was locked for.
+  state.set_lock(Lock::none);
   disconnect_all(state);
   destroy_contents(state);
   state.owner = nullptr;

@@ -78,8 +78,9 @@ class Assigner {
         return Problem{"", shape.name() + " has no field " + shown(member.name) + '.' +
                                suggest(shape.members, member.name, &Field::name)};
       }
-      if (std::ranges::count(seen, found) != 0)
+      if (std::ranges::count(seen, found) != 0) {
         return Problem{'.' + found->name, "it is given twice."};
+      }
       seen.push_back(found);
       if (Outcome problem = field(*found, place, member.value)) return problem;
     }
@@ -138,15 +139,17 @@ class Assigner {
   Outcome entry(const Shape& shape, void* place, const Value& key, const Value* mapped,
                 bool key_from_text) const {
     const Scratch new_key(inner_of(shape));
-    if (Outcome problem = Assigner(key_from_text).any(inner_of(shape), new_key.get(), key))
+    if (Outcome problem = Assigner(key_from_text).any(inner_of(shape), new_key.get(), key)) {
       return problem;
+    }
     std::optional<Scratch> new_value;
     if (mapped != nullptr) {
       new_value.emplace(inner_of(shape, 1));
       if (Outcome problem = any(inner_of(shape, 1), new_value->get(), *mapped)) return problem;
     }
-    if (shape.operations.insert(place, new_key.get(), new_value ? new_value->get() : nullptr))
+    if (shape.operations.insert(place, new_key.get(), new_value ? new_value->get() : nullptr)) {
       return {};
+    }
     return Problem{"", "the key " + valid_utf8(to_string(key).substr(0, 60)) + " is given twice."};
   }
 

@@ -146,8 +146,9 @@ void NamedQuery::each_erased(void* self,
       const std::uint32_t index = block << 6 | slot;
       for (std::size_t i = 0; i < named_; ++i) {
         values[i] = has_value(*columns[i], index) ? erased_value(*columns[i], index) : nullptr;
-        if (values[i] != nullptr && terms_[i].writes)
+        if (values[i] != nullptr && terms_[i].writes) {
           mark_written(*columns[i], block, bit_at(slot));
+        }
       }
       visit(self, storage_->entity_at(index), values);
     }

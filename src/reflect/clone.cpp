@@ -127,8 +127,9 @@ class Cloner {
     for (const Entity copy : copies) {
       set_parent(*to_.owner, copy, {});
       for (const ColumnHead* column : columns_on(to_, copy)) {
-        if (purpose_of(type_of(*column)) == Purpose::link)
+        if (purpose_of(type_of(*column)) == Purpose::link) {
           remove_value(to_, copy, type_of(*column));
+        }
       }
     }
     for (const Entity copy : copies) erase_unannounced(to_, copy);

@@ -55,8 +55,9 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
   }
   Result<const Shape*> element = parse_type(registry, inside, depth + 1);
   if (!element) return element;
-  if (length > most_bytes / (*element)->bytes)
+  if (length > most_bytes / (*element)->bytes) {
     return Error("it is larger than the limit of 1 MiB.");
+  }
 
   Shape& shape = registry.new_shape();
   shape.kind = is_array ? Form::array : head == "vector" ? Form::list : Form::optional;
@@ -71,8 +72,9 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
 /// Returns what is wrong, or nothing.
 std::string append_field(Shape& record, const FieldDefinition& field) {
   if (std::string problem = check_name(field.name); !problem.empty()) return problem;
-  if (std::ranges::count(record.members, field.name, &Field::name) != 0)
+  if (std::ranges::count(record.members, field.name, &Field::name) != 0) {
     return "it is given twice.";
+  }
   const Result<const Shape*> found = parse_type(*record.registry, field.type, 0);
   if (!found) return found.error().what();
   const Shape& type = **found;
@@ -100,8 +102,9 @@ Result<const Type*> Schema::define(std::string_view name,
     return Error("define: " + problem);
   }
   const std::string call = "define " + std::string(name) + ": ";
-  if (fields.size() > most_defined_fields)
+  if (fields.size() > most_defined_fields) {
     return Error(call + "a type may have at most 1024 fields.");
+  }
 
   Shape& shape = registry.new_shape();
   Value::Record defaults;

@@ -54,8 +54,9 @@ std::string to_string(const World& world, const Schema& schema, Entity entity) {
 
   std::string text = "entity " + label(world, entity);
   if (const Entity above = parent(world, entity)) text += "\n  parent: " + label(world, above);
-  if (const std::size_t count = child_count(world, entity))
+  if (const std::size_t count = child_count(world, entity)) {
     text += "\n  children: " + std::to_string(count);
+  }
   for (const std::string& line : lines) text.append("\n  ").append(line);
   return text;
 }

@@ -62,10 +62,12 @@ struct PropertyAccess {
       if (column.resource != nullptr) return column.resource;
       return Error("the world has no " + name + " resource.");
     }
-    if (holds(storage, column, property.entity_))
+    if (holds(storage, column, property.entity_)) {
       return erased_value(column, property.entity_.index());
-    if (!storage.is_alive(property.entity_))
+    }
+    if (!storage.is_alive(property.entity_)) {
       return Error(why_dead(storage, property.entity_) + '.');
+    }
     return Error(describe_entity(storage, property.entity_) + " has no " + name + '.');
   }
 
@@ -119,8 +121,9 @@ struct PropertyAccess {
       if (leaf.operations.construct == nullptr) {
         return Error(property.path() + ": it cannot be copied or made, so set one part at a time.");
       }
-      if (const Outcome problem = put(leaf, Scratch(leaf).get()))
+      if (const Outcome problem = put(leaf, Scratch(leaf).get())) {
         return problem->error(property.path());
+      }
     }
     if (Result<void> done = visit(property, steps, true, put); !done) return done;
 

@@ -173,8 +173,9 @@ std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
     return *big <= highest ? std::optional(*big) : std::nullopt;
   }
   const auto* const number = value.get_if<std::int64_t>();
-  if (number == nullptr || *number < lowest || std::cmp_greater(*number, highest))
+  if (number == nullptr || *number < lowest || std::cmp_greater(*number, highest)) {
     return std::nullopt;
+  }
   return static_cast<std::uint64_t>(*number);
 }
 

@@ -31,8 +31,9 @@ std::size_t end_of_brackets(std::string_view text) noexcept {
 /// the value itself. An empty optional stays as it is.
 template <class Use>
 auto seen_through(const Shape& shape, const void* value, Use use) -> decltype(use(shape, value)) {
-  if (shape.kind == Form::custom)
+  if (shape.kind == Form::custom) {
     return seen_through(inner_of(shape), Proxy(shape, value).get(), use);
+  }
   if (shape.kind == Form::variant) {
     return seen_through(inner_of(shape, alternative_of(shape, value)),
                         shape.operations.item(shape, value, 0), use);
@@ -63,8 +64,9 @@ Found find_entry(const Shape& map, void* value, std::string& step) {
   std::string wanted = step;
   if (parsed && inner_of(map).operations.construct != nullptr) {
     const Scratch key(inner_of(map));
-    if (const auto problem = assign(inner_of(map), key.get(), *parsed, true))
+    if (const auto problem = assign(inner_of(map), key.get(), *parsed, true)) {
       return no_part(problem->what);
+    }
     wanted = key_step(map, key.get());
   }
   for (const MapEntry& entry : entries_of(map, value)) {
@@ -147,8 +149,9 @@ std::vector<std::pair<std::string, const Shape*>> steps_from(const Shape& shape,
   return seen_through(shape, value, [](const Shape& held, const void* at) {
     std::vector<std::pair<std::string, const Shape*>> steps;
     if (is_scalar(held) || held.kind == Form::record) {
-      for (const Field& field : held.members)
+      for (const Field& field : held.members) {
         steps.emplace_back(field.name, &shape_of(*field.type));
+      }
     } else if (held.kind == Form::map) {
       for (const MapEntry& entry : entries_of(held, at)) {
         steps.emplace_back(key_step(held, entry.key), &inner_of(held, 1));

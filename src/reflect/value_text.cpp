@@ -91,8 +91,9 @@ class Parser {
   }
 
   void refuse(const std::string& wanted) {
-    if (problem_.empty())
+    if (problem_.empty()) {
       problem_ = "expected " + wanted + " at character " + std::to_string(at_ + 1) + '.';
+    }
   }
 
   Value any(int depth) {
@@ -182,8 +183,9 @@ Value split_at_semicolons(std::string_view text) {
 }  // namespace
 
 std::string text_of(const Shape& shape, const void* value, bool nested) {
-  if (shape.kind == Form::custom)
+  if (shape.kind == Form::custom) {
     return text_of(inner_of(shape), Proxy(shape, value).get(), nested);
+  }
   if (is_scalar(shape) && !nested) return scalar_text(shape, value);
   Printer printer;
   walk(shape, value, printer);

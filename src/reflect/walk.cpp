@@ -133,8 +133,9 @@ void walk(const Shape& shape, const void* value, Visitor& visitor) {
   if (shape.kind == Form::record) {
     require_described(shape);
     visitor.open(shape, shape.members.size());
-    for (const Field& field : shape.members)
+    for (const Field& field : shape.members) {
       walk_part(shape_of(*field.type), field_of(field, value));
+    }
   } else if (shape.kind == Form::variant) {
     const std::size_t alternative = alternative_of(shape, value);
     visitor.open(shape, alternative);

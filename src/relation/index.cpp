@@ -17,6 +17,7 @@ struct ColumnWatch::Progress {
 ColumnWatch::ColumnWatch(World& world, const TypeInfo& type)
     : progress_(std::make_unique<Progress>(column_for(state_of(Internals::storage(world)), type))) {
   Column& column = progress_->column;
+  require_no_loop(column.state, "starting an " + call_text("Index", type));
   column.alarms.push_back(&stale_);
   ++column.state.index_count;
   column.review();

@@ -177,8 +177,9 @@ std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const Syst
   if (is_ordered_before(earlier, later)) add("ordered by before or after");
   for (const auto& [one, other] : {std::tie(earlier, later), std::tie(later, earlier)}) {
     if (one.needs.writes_world) add(one.name + " takes World&");
-    if (one.needs.reads_world && changes_world(other.needs))
+    if (one.needs.reads_world && changes_world(other.needs)) {
       add(one.name + " reads the whole world");
+    }
   }
   for (const Access& first : earlier.needs.accesses) {
     for (const Access& second : later.needs.accesses) {

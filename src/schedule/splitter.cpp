@@ -89,8 +89,9 @@ class Split {
     if (stretch.failure) return;
     const Lane::Scope scope(stretch.lane, *context_.storage, splitter_.lending);
     stretch.failure = attempt([&] {
-      for (std::size_t i = first; i < end; ++i)
+      for (std::size_t i = first; i < end; ++i) {
         work_.run(work_.self, loop_, splitter_.pieces[i], i);
+      }
     });
   }
 

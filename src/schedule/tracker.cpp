@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/messages.hpp"
 #include "schedule/marks.hpp"
 
 namespace inlay::detail {
@@ -30,6 +31,7 @@ class ErasedTracker::Record {
 
   const Changes& update() {
     require_unlocked(*storage_, "Tracker::update");
+    require_no_loop(*storage_, "Tracker::update");
     changes_.added.clear();
     changes_.changed.clear();
     changes_.removed.clear();

@@ -171,10 +171,12 @@ TEST(Canvas, RoundShapesReachTheirRadius) {
   Canvas canvas(41, 41);
   canvas.disc({20, 20}, 5, white);
   canvas.ring({20, 20}, 15, 3, white);
-  for (const demo::Point lit : {demo::Point{20, 20}, {16, 20}, {20, 35}, {8, 11}})
+  for (const demo::Point lit : {demo::Point{20, 20}, {16, 20}, {20, 35}, {8, 11}}) {
     EXPECT_EQ(canvas.at(lit), white);
-  for (const demo::Point dark : {demo::Point{26, 20}, {24, 24}, {20, 38}, {5, 5}})
+  }
+  for (const demo::Point dark : {demo::Point{26, 20}, {24, 24}, {20, 38}, {5, 5}}) {
     EXPECT_EQ(canvas.at(dark), Color{});
+  }
 
   canvas.clear({});
   canvas.glow({20, 20}, 10, white);

@@ -21,8 +21,9 @@ using testing::HasSubstr;
 
 std::string outline(const Type& type) {
   std::string text;
-  for (const inlay::Field& field : type.fields())
+  for (const inlay::Field& field : type.fields()) {
     text += field.name + ':' + field.type->name() + ' ';
+  }
   for (const inlay::Enumerator& each : type.enumerators()) {
     text += each.name + '=' + std::to_string(each.value) + ' ';
   }
@@ -106,8 +107,9 @@ TEST(Walk, TakesPlainDataInRunsWithoutItsPadding) {
   };
   struct Bytes final : inlay::detail::Visitor {
     bool plain(const inlay::detail::Shape& shape, const void*, std::size_t count) override {
-      for (const auto& run : facts_of(shape).runs)
+      for (const auto& run : facts_of(shape).runs) {
         log += std::to_string(count) + 'x' + std::to_string(run.size) + ' ';
+      }
       return true;
     }
     void scalar(const inlay::detail::Shape&, const void*) override { log += "scalar "; }
@@ -169,8 +171,9 @@ TEST_F(Defined, TypesAreAddedListedAndRemovedByNameBesideCompiledOnes) {
   EXPECT_THAT(problem(remove_component(world, schema, wizard, "Spell")), HasSubstr("has no Spell"));
 
   std::string names;
-  for (const Type* type : components(world, schema, wizard))
+  for (const Type* type : components(world, schema, wizard)) {
     names += type->name() + type->description();
+  }
   EXPECT_EQ(names, "CursedLifeDead at zero.ManaFor spells.");
 }
 

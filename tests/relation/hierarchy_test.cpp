@@ -123,6 +123,19 @@ TEST_F(Hierarchy, MayBeChangedDuringATopDownVisit) {
   EXPECT_EQ(visits, 2);
 }
 
+TEST(Teardown, LeavesTheHierarchyWholeForDestructorsThatReadIt) {
+  std::string log;
+  {
+    World world;
+    const Entity root = world.spawn();
+    for (int i = 0; i < 3; ++i) {
+      const auto count = [&, root](void*) { log += std::to_string(children(world, root).size()); };
+      set_parent(world, world.spawn(std::shared_ptr<void>(nullptr, count)), root);
+    }
+  }
+  EXPECT_EQ(log, "210");
+}
+
 TEST(Chain, OfAHundredThousandIsWalkedAndDestroyedWithoutRecursion) {
   World world({.checks = false});
   const Entities all = world.spawn_many(100'000, Health{0});

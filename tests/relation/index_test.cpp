@@ -49,6 +49,7 @@ TEST(Index, IsRightInsideTheLoopThatMovesItsEntities) {
   for (const bool range_for : {false, true}) {
     World world;
     const Entities all = spawn_numbered(world, 130);
+    EXPECT_REFUSED(world.each([&](Health&) { ByPoints{world}; }), "before the loop");
     const ByPoints index(world);
     // Each steps into the place that the one before it has just left.
     const auto step = [&](Health& health) {

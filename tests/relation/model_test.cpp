@@ -29,8 +29,9 @@ struct Model {
     Entities doomed = std::exchange(children[entity], {});
     for_each_relation([&]<class R>(std::size_t which) {
       std::erase_if(links[which], [&](const auto& link) {
-        if (link.second == entity && inlay::Traits<R>::destroys_source)
+        if (link.second == entity && inlay::Traits<R>::destroys_source) {
           doomed.push_back(link.first);
+        }
         return link.first == entity || link.second == entity;
       });
     });
@@ -67,10 +68,12 @@ void compare(World& world, Model& model) {
     Pairs forward;
     Pairs backward;
     for (const Entity entity : world.query<>().entities()) {
-      for (const Entity to : inlay::targets<R>(world, entity))
+      for (const Entity to : inlay::targets<R>(world, entity)) {
         REQUIRE(forward.emplace(entity, to).second);
-      for (const Entity by : inlay::sources<R>(world, entity))
+      }
+      for (const Entity by : inlay::sources<R>(world, entity)) {
         REQUIRE(backward.emplace(by, entity).second);
+      }
     }
     REQUIRE(forward == model.links[which] && backward == forward);
   });

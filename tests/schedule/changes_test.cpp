@@ -182,6 +182,7 @@ TEST_F(Changes, ReachEachTrackerAsANetDifference) {
   EXPECT_EQ(changes.removed, Entities{all[2]});
   EXPECT_EQ(second.update().added.size(), 100U);
   EXPECT_TRUE(first.update().changed.empty());
+  EXPECT_REFUSED(world.each([&](Health&) { static_cast<void>(first.update()); }), "inside a loop");
   world = World();
   EXPECT_REFUSED(first.update(), "destroyed");
 }

@@ -145,9 +145,8 @@ TEST_P(ParEach, ReducesToTheSameBitsOnAnyThreadsOrNone) {
     Schedule schedule = eager(threads);
     schedule.add("sum", [&](Query<const Health> query) {
       EXPECT_EQ(sum(query), expected);
-      const auto append = [](Entities list, Entity entity, const Health&) {
+      const auto append = [](Entities& list, Entity entity, const Health&) {
         list.push_back(entity);
-        return list;
       };
       const auto join = [](Entities left, const Entities& right) {
         left.insert(left.end(), right.begin(), right.end());

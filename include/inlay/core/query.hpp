@@ -54,7 +54,8 @@ class Query {
 
   /// Splits as par_each does. Each piece starts from `init`, which should therefore be neutral, and
   /// takes in its matches by `result = fold(result, components...)`. The pieces are then combined
-  /// in order by `merge(left, right)`. They are the same for any number of threads.
+  /// in order by `merge(left, right)`. They are the same for any number of threads. Either
+  /// function may instead take its first argument as `T&`, and change it.
   template <class T, class Fold, class Merge>
   [[nodiscard]] T par_reduce(T init, Fold fold, Merge merge) const {
     if constexpr (check_parallel()) {

@@ -31,7 +31,8 @@ class IndexHandle {
                 "inlay: a key is a type with std::hash and ==, a struct of integers without "
                 "padding, or a pair, tuple or array of keys.");
 
-  /// The first one made for a world starts the index, which lasts as long as the world.
+  /// The first one made for a world starts the index, which lasts as long as the world. That
+  /// throws inside a loop.
   explicit IndexHandle(World& world) : storage_(Internals::storage(world)), table_(&start(world)) {}
 
   /// How many entities have the key.

@@ -45,7 +45,8 @@ class Tracker {
   explicit Tracker(World& world) : erased_(world, detail::type_info<T>) {}
 
   /// What has happened since the last call. To the first, every T is added. The lists are good
-  /// until the next call. The cost follows the blocks that changed. Throws while systems run.
+  /// until the next call. The cost follows the blocks that changed. Throws inside a loop, and
+  /// beside other systems.
   [[nodiscard]] const Changes& update() { return erased_.update(); }
 
  private:

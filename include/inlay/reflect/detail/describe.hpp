@@ -249,8 +249,9 @@ void describe_form(Shape& shape) {
     });
     shape.from_proxy = decltype(shape.from_proxy)([](void* value, void* proxy) {
       as_mutable<T>(value).clear();
-      for (const Flag flag : as<std::vector<Flag>>(proxy))
+      for (const Flag flag : as<std::vector<Flag>>(proxy)) {
         as_mutable<T>(value).push_back(flag.value);
+      }
       return true;
     });
   } else if constexpr (IsList<T> || is_instance<T, std::optional>) {

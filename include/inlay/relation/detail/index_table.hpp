@@ -152,8 +152,9 @@ class IndexTable {
       const auto block = blocks_.find(block_of(entity.index()));
       return block == blocks_.end() || !block->second[entity.index() & 63].is(entity, *entry.key);
     });
-    if (!std::is_sorted(entities.begin(), entities.end()))
+    if (!std::is_sorted(entities.begin(), entities.end())) {
       std::sort(entities.begin(), entities.end());
+    }
     entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
     crowd.untidy = false;
     if (entities.empty()) buckets_.erase(entry);

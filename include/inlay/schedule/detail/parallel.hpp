@@ -23,6 +23,23 @@ struct PieceWork {
 /// work the cuts depend only on which entities match.
 void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWork& work);
 
+/// It takes the result by a reference that a temporary cannot bind to, so it can change it.
+template <class F, class T, class... Args>
+concept UpdatesInPlace =
+    std::is_invocable_v<const F&, T&, Args...> && !std::is_invocable_v<const F&, T, Args...>;
+
+template <class F, class T, class... Args>
+concept Combines = std::is_invocable_r_v<T, const F&, T, Args...> || UpdatesInPlace<F, T, Args...>;
+
+template <class F, class T, class... Args>
+INLAY_INLINE void combine(const F& function, T& result, Args&&... args) {
+  if constexpr (UpdatesInPlace<F, T, Args...>) {
+    function(result, static_cast<Args&&>(args)...);
+  } else {
+    result = function(std::move(result), static_cast<Args&&>(args)...);
+  }
+}
+
 template <class Set>
 struct Parallel {
   using Walker = Walk<typename Set::Handed>;
@@ -60,7 +77,7 @@ struct Parallel {
   template <class T, class Fold, class Merge>
   static T reduce(const Selection& selection, const T& init, const Fold& fold, const Merge& merge) {
     constexpr bool folds = fits<Step<T, Fold>>();
-    constexpr bool merges = std::is_invocable_r_v<T, const Merge&, T, T>;
+    constexpr bool merges = Combines<Merge, T, T>;
     static_assert(folds,
                   "inlay: par_reduce's fold takes the result so far and then what each's callback "
                   "would, and returns the new result. It cannot be mutable.");
@@ -76,7 +93,7 @@ struct Parallel {
       if (!results.pieces[0]) return init;
       T total = std::move(*results.pieces[0]);
       for (std::size_t i = 1; i < most_pieces && results.pieces[i]; ++i) {
-        total = merge(std::move(total), std::move(*results.pieces[i]));
+        combine(merge, total, std::move(*results.pieces[i]));
       }
       return total;
     }
@@ -96,9 +113,9 @@ struct Parallel {
   template <class T, class Fold>
   struct Step {
     template <class... Args>
-      requires std::is_invocable_r_v<T, const Fold&, T, Args...>
+      requires Combines<Fold, T, Args...>
     INLAY_INLINE void operator()(Args&&... args) {
-      result = fold(std::move(result), static_cast<Args&&>(args)...);
+      combine(fold, result, static_cast<Args&&>(args)...);
     }
 
     T result;
