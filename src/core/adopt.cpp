@@ -9,13 +9,6 @@
 namespace inlay::detail {
 namespace {
 
-template <class Visit>
-void each_open_cell(const Column& column, Visit visit) {
-  for (std::uint32_t page = 0; column.open_cells != 0 && page < column.state.page_count(); ++page) {
-    for (const std::uint32_t cell : SetBits(column.blocks.in_page(page))) visit(page << 6 | cell);
-  }
-}
-
 class Adoption {
  public:
   Adoption(State& to, State& from) noexcept : to_(to), from_(from), pin_(to), orphans_(to) {}
@@ -32,7 +25,7 @@ class Adoption {
       Column& source = column_for(from_, column->type);
       pairs_.push_back({column.get(), &source});
       old_cells += column->open_cells;
-      each_open_cell(source, [&](std::uint32_t block) {
+      source.blocks.each([&](std::uint32_t block) {
         column->prepare_to_attach(block, from_.blocks[block].cell_count);
       });
     }
@@ -72,11 +65,9 @@ class Adoption {
   /// Leaves the old resource, and the pools that hold the old cells, to `source`.
   void exchange(Column& column, Column& source) noexcept {
     const std::size_t first_old = old_cells_.size();
-    each_open_cell(column, [&](std::uint32_t block) {
-      old_cells_.push_back({&source, block, column.detach(block)});
-    });
-    each_open_cell(source,
-                   [&](std::uint32_t block) { column.attach(block, source.detach(block)); });
+    column.blocks.each(
+        [&](std::uint32_t block) { old_cells_.push_back({&source, block, column.detach(block)}); });
+    source.blocks.each([&](std::uint32_t block) { column.attach(block, source.detach(block)); });
     for (const LooseCell& old : std::span(old_cells_).subspan(first_old)) {
       note_replaced(column, old.block);
     }

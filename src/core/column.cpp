@@ -84,12 +84,10 @@ void Column::review() noexcept {
   publish();
   if (was_plain == plain) return;
   ++state.spawn_epoch;
-  for (std::uint32_t number = 0; open_cells != 0 && number < state.page_count(); ++number) {
-    for (const std::uint32_t cell : SetBits(blocks.in_page(number))) {
-      std::uint32_t& fussy_count = state.blocks[number << 6 | cell].fussy_count;
-      fussy_count = plain ? fussy_count - 1 : fussy_count + 1;
-    }
-  }
+  blocks.each([this](std::uint32_t block) {
+    std::uint32_t& fussy_count = state.blocks[block].fussy_count;
+    fussy_count = plain ? fussy_count - 1 : fussy_count + 1;
+  });
 }
 
 void Column::publish() noexcept {
@@ -119,8 +117,7 @@ Page& Column::open_new_cell(std::uint32_t block) {
 void Column::prepare_to_attach(std::uint32_t block, std::uint32_t others) {
   ensure_page(block >> 6);
   Block& record = state.blocks[block];
-  const std::uint32_t count = record.cell_count + others + 1;
-  if (count > record.cell_capacity) state.reserve_cells(record, count);
+  state.reserve_cells(record, record.cell_count + others + 1);
 }
 
 void Column::attach(std::uint32_t block, Cell cell) noexcept {

@@ -111,6 +111,13 @@ struct Column : ColumnHead {
     if (type.indirect) grow_table(block, count);
   }
   void link(std::uint32_t index, void* value) noexcept;
+  /// The same for values of a simple type, which are built in their slots.
+  void link_simple(std::uint32_t block, Word slots) noexcept {
+    Page& page = page_of_block(block);
+    page.present[block & 63] |= slots;
+    page.ledger.written[block & 63] = true;
+    sound_alarms();
+  }
   /// Takes the value out of the world, and leaves it to be disposed of under a Pin.
   void* unlink(std::uint32_t index) noexcept;
   void dispose(void* value) noexcept;

@@ -11,13 +11,10 @@ const TypeInfo& type_of(const ColumnHead& column) noexcept { return column_of(co
 
 const BlockSet& blocks_of(const ColumnHead& column) noexcept { return column_of(column).blocks; }
 
-std::size_t count_values(const Storage& storage, const ColumnHead& column) noexcept {
+std::size_t count_values(const Storage&, const ColumnHead& column) noexcept {
   std::size_t count = 0;
-  for (std::uint32_t page = 0; page < storage.slots >> 12; ++page) {
-    for (const std::uint32_t cell : SetBits(blocks_of(column).in_page(page))) {
-      count += count_bits(column.pages[page]->present[cell]);
-    }
-  }
+  blocks_of(column).each(
+      [&](std::uint32_t block) { count += count_bits(presence(column, block)); });
   return count;
 }
 
@@ -68,13 +65,11 @@ void import_values(Storage& storage, std::uint32_t block, Word slots, const Part
   Column& column = column_for(state, *part.type);
   const Pin pin(state);
   state.tidy_later(block);
-  Page& page = column.open_cell(block);
+  column.open_cell(block);
   state.restructure();
   if (column.is_simple()) {
     if (!column.type.tag) column.build_runs(block, slots, part);
-    page.present[block & 63] |= slots;
-    column.sound_alarms();
-    page.ledger.written[block & 63] = true;
+    column.link_simple(block, slots);
     return;
   }
   column.make_room_for(block, count_bits(slots));

@@ -7,20 +7,18 @@
 namespace inlay::detail {
 namespace {
 
-void append_members(const State& state, const BlockSet& set, std::vector<std::uint32_t>& blocks) {
-  for (std::uint32_t page = 0; page < state.page_count(); ++page) {
-    for (const std::uint32_t cell : SetBits(set.in_page(page))) blocks.push_back(page << 6 | cell);
-  }
+void append_members(const BlockSet& set, std::vector<std::uint32_t>& blocks) {
+  set.each([&](std::uint32_t block) { blocks.push_back(block); });
 }
 
 /// The `count` blocks that new kinds will take first.
 std::vector<std::uint32_t> next_empty_blocks(State& state, std::size_t count) {
   std::vector<std::uint32_t> blocks;
-  append_members(state, state.empty_blocks, blocks);
+  append_members(state.empty_blocks, blocks);
   if (blocks.size() < count) {
     state.grow_to(state.page_count() + (count - blocks.size() + 63) / 64);
     blocks.clear();
-    append_members(state, state.empty_blocks, blocks);
+    append_members(state.empty_blocks, blocks);
   }
   blocks.resize(count);
   return blocks;
@@ -39,7 +37,7 @@ void keep_promises(State& state) {
     if (plan.promised_blocks == 0) continue;
     // Which plan gets which empty block depends on the order of the spawns.
     std::vector<std::uint32_t> blocks = empty;
-    append_members(state, plan.kind->with_room, blocks);
+    append_members(plan.kind->with_room, blocks);
     const auto width = static_cast<std::uint32_t>(plan.columns.size());
     most_columns = std::max(most_columns, plan.columns.size());
     for (const std::uint32_t block : blocks) {

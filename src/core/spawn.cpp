@@ -79,10 +79,7 @@ class Batch {
       for (ColumnHead* head : plan_.columns) {
         Column& column = column_of(*head);
         if (column.is_simple()) {
-          Page& page = column.page_of_block(block);
-          page.present[block & 63] |= slots;
-          column.sound_alarms();
-          page.ledger.written[block & 63] = true;
+          column.link_simple(block, slots);
         } else {
           for (const std::uint32_t slot : SetBits(slots)) {
             column.link(block << 6 | slot, (next++)->value);

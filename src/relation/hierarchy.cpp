@@ -1,3 +1,4 @@
+#include <inlay/relation/detail/own_components.hpp>
 #include <inlay/relation/hierarchy.hpp>
 
 #include "core/messages.hpp"
@@ -12,24 +13,12 @@ const T* find(const Storage& storage, Entity entity) {
   return find_value<const T>(storage, entity, storage.slots);
 }
 
-template <class T>
-void discard(World& world, Entity entity) {
-  Storage& storage = Internals::storage(world);
-  discard_value(storage, entity, column_of<T>(storage));
-}
-
 /// Takes a child out of its parent's list, and leaves its own components as they are.
 void unlink_child(World& world, Entity parent, Siblings child) {
   auto& family = world.edit<Children>(parent);
   (child.previous ? world.edit<Siblings>(child.previous).next : family.first) = child.next;
   (child.next ? world.edit<Siblings>(child.next).previous : family.last) = child.previous;
   if (--family.count == 0) discard<Children>(world, parent);
-}
-
-template <class T>
-T& edit_or_add(World& world, Entity entity) {
-  T* const existing = world.try_edit<T>(entity);
-  return existing != nullptr ? *existing : world.emplace<T>(entity);
 }
 
 void require_can_adopt(const Storage& storage, Entity child, Entity parent, Entity before) {

@@ -48,30 +48,24 @@ void set_marks(Column& mark) noexcept {
 }
 
 void clear_marks(Column& mark) noexcept {
-  State& state = mark.state;
-  for (std::uint32_t number = 0; mark.open_cells != 0 && number < state.page_count(); ++number) {
-    for (const std::uint32_t cell : SetBits(mark.blocks.in_page(number))) {
-      mark.pages[number]->present[cell] = 0;
-      mark.pages[number]->ledger.written[cell] = true;
-      state.tidy_later(number << 6 | cell);
-    }
-  }
-  state.sweep_if_due();
+  mark.blocks.each([&](std::uint32_t block) {
+    Page& page = mark.page_of_block(block);
+    page.present[block & 63] = 0;
+    page.ledger.written[block & 63] = true;
+    mark.state.tidy_later(block);
+  });
+  mark.state.sweep_if_due();
 }
 
 void gather_changes(World& world, const TypeInfo& type, void (*notify)(World&, Entity)) {
   State& state = state_of(Internals::storage(world));
   Column& known = ensure_mark(state, type, known_to_notices);
   Column& unchanged = ensure_mark(state, type, unchanged_for_notices);
-  for (std::uint32_t page = 0; page < state.page_count(); ++page) {
-    for (const std::uint32_t cell : SetBits(known.blocks.in_page(page))) {
-      const std::uint32_t block = page << 6 | cell;
-      for (const std::uint32_t slot :
-           SetBits(presence(known, block) & ~presence(unchanged, block))) {
-        notify(world, state.entity_at(block << 6 | slot));
-      }
+  known.blocks.each([&](std::uint32_t block) {
+    for (const std::uint32_t slot : SetBits(presence(known, block) & ~presence(unchanged, block))) {
+      notify(world, state.entity_at(block << 6 | slot));
     }
-  }
+  });
   for (Column* mark : {&known, &unchanged}) {
     open_marks(*mark);
     set_marks(*mark);

@@ -55,10 +55,7 @@ class IndexHandle {
   friend struct IndexParameter;
   using Component = T;
 
-  static Table& start(World& world) {
-    Table* const existing = world.try_edit_resource<Table>();
-    return existing != nullptr ? *existing : world.emplace_resource<Table>(world);
-  }
+  static Table& start(World& world) { return ensure_resource<Table>(world, world); }
 
   explicit IndexHandle(const SystemContext& context)
       : storage_(*context.storage),

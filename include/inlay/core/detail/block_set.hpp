@@ -50,6 +50,17 @@ class BlockSet {
 
   [[nodiscard]] bool empty() const noexcept { return lowest() == no_block; }
 
+  /// Calls `visit(block)` for each member in order. It may erase the block that it is given.
+  template <class Visit>
+  void each(Visit visit) const {
+    for (std::uint32_t group = 0; group < summary_.size(); ++group) {
+      for (const std::uint32_t offset : SetBits(summary_[group])) {
+        const std::uint32_t page = group << 6 | offset;
+        for (const std::uint32_t cell : SetBits(pages_[page])) visit(page << 6 | cell);
+      }
+    }
+  }
+
   /// The members within one page.
   [[nodiscard]] Word in_page(std::uint32_t page) const noexcept { return pages_[page]; }
 

@@ -2,7 +2,7 @@
 // that a link is removed in constant time.
 #pragma once
 
-#include <inlay/core/world.hpp>
+#include <inlay/relation/detail/own_components.hpp>
 
 #include <cstdint>
 #include <span>
@@ -112,20 +112,18 @@ struct LinkTable {
     }
     const std::span<const Link<R>> old = links_of(storage, source);
     const auto own_place = static_cast<std::uint32_t>(many ? old.size() : 0);
-    auto* in = world.try_edit<Sources<R>>(target);
-    if (in == nullptr) in = &world.emplace<Sources<R>>(target);
-    const auto place = static_cast<std::uint32_t>(in->sources.size());
+    std::vector<Source>& sources = edit_or_add<Sources<R>>(world, target).sources;
+    const auto place = static_cast<std::uint32_t>(sources.size());
     OnExit undo([&] {
-      in->sources.resize(place);
+      sources.resize(place);
       if (place == 0) discard<Sources<R>>(world, target);
       if (links_of(storage, source).empty()) discard<Out>(world, source);
     });
-    in->sources.push_back({source, own_place});
+    sources.push_back({source, own_place});
 
     Link<R> link{target, place, std::move(data)};
     if constexpr (many) {
-      Out* const out = world.try_edit<Out>(source);
-      (out != nullptr ? *out : world.emplace<Out>(source)).links.push_back(std::move(link));
+      edit_or_add<Out>(world, source).links.push_back(std::move(link));
     } else if (old.empty()) {
       world.set(source, std::move(link));
     } else {
@@ -172,12 +170,6 @@ struct LinkTable {
   }
 
  private:
-  template <class T>
-  static void discard(World& world, Entity entity) {
-    Storage& storage = Internals::storage(world);
-    discard_value(storage, entity, column_of<T>(storage));
-  }
-
   static void forget_source(World& world, Entity target, std::uint32_t place) {
     std::vector<Source>& sources = world.edit<Sources<R>>(target).sources;
     const Source moved = sources.at(place) = sources.back();

@@ -98,10 +98,10 @@ constexpr bool check_event() noexcept {
   return fits;
 }
 
-template <class T>
-T& ensure_resource(World& world) {
+template <class T, class... Args>
+T& ensure_resource(World& world, Args&... args) {
   T* const existing = world.try_edit_resource<T>();
-  return existing != nullptr ? *existing : world.emplace_resource<T>();
+  return existing != nullptr ? *existing : world.emplace_resource<T>(args...);
 }
 
 template <class T>
