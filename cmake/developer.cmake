@@ -1,6 +1,7 @@
 # Settings for work on Inlay itself. A project that embeds Inlay never reads this file.
 
 option(INLAY_WERROR "Treat warnings as errors" OFF)
+option(INLAY_FUZZ "Build the libFuzzer targets, with clang" OFF)
 set(INLAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -16,6 +17,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${INLAY_WERROR}>:-Werror>)
+endif()
+if(INLAY_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(INLAY_SANITIZE)
   add_compile_options(-fsanitize=${INLAY_SANITIZE} -fno-sanitize-recover=all

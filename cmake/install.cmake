@@ -12,5 +12,6 @@ install(DIRECTORY include/inlay TYPE INCLUDE)
 
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/inlay-config-version.cmake"
                                  COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/inlay-config.cmake "${PROJECT_BINARY_DIR}/inlay-config-version.cmake"
+install(FILES cmake/inlay-config.cmake cmake/inlay-dependencies.cmake
+              "${PROJECT_BINARY_DIR}/inlay-config-version.cmake"
         DESTINATION "${inlay_package_dir}")

@@ -3,7 +3,7 @@ find_package(PNG QUIET)
 find_package(SDL2 QUIET)
 
 add_subdirectory(common)
-if(NOT CLI11_FOUND OR NOT PNG_FOUND)
+if(NOT TARGET demo_session)
   return()
 endif()
 

@@ -10,6 +10,12 @@ add_subdirectory(core)
 add_subdirectory(schedule)
 add_subdirectory(relation)
 add_subdirectory(reflect)
+if(TARGET inlay::sql)
+  add_subdirectory(io)
+  add_subdirectory(sql)
+  add_subdirectory(history)
+  add_subdirectory(fuzz)
+endif()
 
 add_test(NAME docs COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
          -P "${CMAKE_CURRENT_SOURCE_DIR}/docs/check_docs.cmake")

@@ -25,3 +25,8 @@ else()
   message(STATUS "SDL2 not found (libsdl2-dev): the demos will run headless only")
   target_sources(demo_window PRIVATE window_none.cpp)
 endif()
+
+if(CLI11_FOUND AND TARGET inlay::history)
+  add_library(demo_session STATIC session.cpp)
+  target_link_libraries(demo_session PUBLIC demo_canvas demo_flags inlay::history)
+endif()

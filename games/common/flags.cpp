@@ -52,7 +52,7 @@ void Flags::add(const std::string& name, const std::string& placeholder, const s
                 const std::string& expected, const Reader& read) {
   const auto store = [=](const std::string& text) {
     // CLI11 would take the next flag for a value that was left out.
-    if (text.starts_with("--") || !read(text)) refuse(name, text, expected);
+    if ((name.starts_with("--") && text.starts_with("--")) || !read(text)) refuse(name, text, expected);
   };
   parser_->add_option_function<std::string>(name, store, help)->type_name(placeholder);
 }
@@ -64,6 +64,11 @@ void Flags::add_text(const std::string& name, std::string& value, const std::str
         if (!text.empty()) value = text;
         return !text.empty();
       });
+}
+
+void Flags::add_texts(const std::string& name, std::vector<std::string>& values,
+                      const std::string& placeholder, const std::string& help) {
+  parser_->add_option(name, values, help)->type_name(placeholder);
 }
 
 void Flags::add_choice(const std::string& name, std::string& value,
@@ -93,6 +98,10 @@ void Flags::add_choices(const std::string& name, std::vector<std::string>& value
 }
 
 void Flags::require(const std::string& name) { parser_->get_option(name)->required(); }
+
+void Flags::exclude(const std::string& name, const std::string& other) {
+  parser_->get_option(name)->excludes(parser_->get_option(other));
+}
 
 void Flags::set_footer(const std::string& text) { parser_->footer(text); }
 

@@ -55,6 +55,10 @@ class Flags {
   void add_text(const std::string& name, std::string& value, const std::string& placeholder,
                 const std::string& help);
 
+  /// Any number of texts.
+  void add_texts(const std::string& name, std::vector<std::string>& values, const std::string& placeholder,
+                 const std::string& help);
+
   /// One of `choices`, in any letter case. `value` gets the spelling that `choices` has.
   void add_choice(const std::string& name, std::string& value,
                   const std::vector<std::string>& choices, const std::string& help);
@@ -65,6 +69,9 @@ class Flags {
 
   /// Makes it an error to leave out an option that was added under `name`.
   void require(const std::string& name);
+
+  /// Makes it an error to give both of two options that have been added.
+  void exclude(const std::string& name, const std::string& other);
 
   /// Text for the end of the help.
   void set_footer(const std::string& text);

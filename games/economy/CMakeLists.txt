@@ -3,4 +3,4 @@ target_include_directories(economy_logic PUBLIC ..)
 target_link_libraries(economy_logic PUBLIC inlay::inlay)
 
 add_executable(economy chart.cpp main.cpp)
-target_link_libraries(economy PRIVATE economy_logic demo_flags demo_window)
+target_link_libraries(economy PRIVATE economy_logic demo_session demo_window)

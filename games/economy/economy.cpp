@@ -4,6 +4,17 @@
 
 namespace economy {
 
+const inlay::Schema& schema() {
+  static const inlay::Schema types = [] {
+    inlay::Schema all;
+    all.add<Wallet, Job, Order, Offer, Dealings, Firm, Staff, Customers>();
+    all.add<Application, Resignation, Layoff, NewCustomer, Bankruptcy>();
+    all.add<Bank, Directory, Figures>();
+    return all;
+  }();
+  return types;
+}
+
 inlay::World new_economy(const Settings& settings) {
   const std::uint32_t firm_count = settings.agents / agents_per_firm;
   const std::uint32_t household_count = settings.agents - firm_count;

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <inlay/reflect.hpp>
+
 #include "economy/components.hpp"
 
 namespace economy {
@@ -14,6 +16,9 @@ struct Settings {
   std::uint32_t agents = 100'000;  ///< One in a hundred starts as a firm.
   std::uint64_t seed = 1;
 };
+
+/// Every type of components.hpp.
+[[nodiscard]] const inlay::Schema& schema();
 
 [[nodiscard]] inlay::World new_economy(const Settings& settings);
 

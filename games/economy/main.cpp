@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "common/flags.hpp"
 #include "common/png.hpp"
+#include "common/session.hpp"
 #include "common/window.hpp"
 #include "economy/chart.hpp"
 #include "economy/economy.hpp"
@@ -21,6 +21,7 @@ using Seconds = std::chrono::duration<double>;
 auto now() { return std::chrono::steady_clock::now(); }
 
 struct Options : demo::RunOptions {
+  demo::SessionOptions session;
   economy::Settings settings;
   std::string csv = "economy.csv";
   std::string trace;
@@ -40,16 +41,19 @@ class Simulation {
       : options_(options),
         world_(economy::new_economy({options.settings.agents, options.seed})),
         rules_(economy::make_rules(options.threads)),
+        session_("economy", world_, economy::schema(), [this](inlay::World& world) { rules_.run(world, 1); }, options.session),
         csv_(options.csv) {
     csv_ << "tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt\n";
     if (!options.trace.empty()) rules_.start_trace();
   }
 
-  [[nodiscard]] std::uint64_t ticks_done() const { return world_.resource<inlay::Time>().tick; }
+  [[nodiscard]] std::uint64_t ticks_done() const { return session_.ticks_done(); }
+  [[nodiscard]] std::uint64_t headless_ticks() const { return session_.headless_ticks(options_); }
+  [[nodiscard]] bool has_ended() { return session_.playback() && session_.playback()->ended(); }
 
   void tick() {
     const auto start = now();
-    rules_.run(world_, 1);
+    session_.tick();
     busy_ += now() - start;
 
     if (weeks_.size() == 2 * weeks_charted) {
@@ -65,6 +69,7 @@ class Simulation {
 
   void finish(demo::Canvas& canvas) {
     flush(csv_, options_.csv);
+    if (weeks_.empty()) weeks_.push_back(economy::latest_week(world_));
     draw(canvas);
     demo::save_png(canvas, options_.screenshot);
     if (!options_.trace.empty()) rules_.save_trace(options_.trace).value();
@@ -75,7 +80,7 @@ class Simulation {
     }
 
     const economy::Week& week = weeks_.back();
-    const double seconds = busy_.count() / static_cast<double>(week.tick);
+    const double seconds = busy_.count() / static_cast<double>(std::max<std::uint64_t>(ticks_done(), 1));
     std::cout << std::fixed << std::setprecision(1) << "speed         " << 1 / seconds
               << " ticks a second (" << std::setprecision(2) << seconds * 1000 << " ms a tick)\n"
               << "vector path   " << inlay::vector_path() << '\n'
@@ -88,6 +93,7 @@ class Simulation {
               << "money         " << economy::total_money(world_) << " cents, from " << first_money_
               << '\n'
               << "written       " << options_.csv << ", " << options_.screenshot << '\n';
+    session_.finish();
   }
 
  private:
@@ -97,6 +103,7 @@ class Simulation {
   const Options& options_;
   inlay::World world_;
   inlay::Schedule rules_;
+  demo::Session session_;
   economy::Cents first_money_ = economy::total_money(world_);
   std::vector<economy::Week> weeks_;
   std::ofstream csv_;
@@ -109,7 +116,7 @@ void watch(Simulation& simulation, demo::Window& window, demo::Canvas& canvas,
   bool paused = false;
   do {
     const auto start = now();
-    if (!paused) simulation.tick();
+    if (simulation.ticks_done() == 0 || (!paused && !simulation.has_ended())) simulation.tick();
     if (window.pressed("P")) paused = !paused;
     simulation.draw(canvas);
     window.show(canvas);
@@ -141,10 +148,10 @@ void run(const Options& options) {
     watch(simulation, *opened.window, canvas, options.ticks);
   } else {
     if (!options.headless) {
-      std::cerr << "economy: " << opened.why_not << "; running " << options.headless_ticks()
+      std::cerr << "economy: " << opened.why_not << "; running " << simulation.headless_ticks()
                 << " ticks headless\n";
     }
-    run_headless(simulation, options.headless_ticks());
+    run_headless(simulation, simulation.headless_ticks());
   }
   simulation.finish(canvas);
 }
@@ -163,6 +170,7 @@ int main(int argc, char** argv) {
   flags.add_text("--csv", options.csv, "FILE", "Where the time series goes");
   flags.add_text("--trace", options.trace, "FILE.json", "Save a Chrome trace of the systems");
   flags.add_text("--graph", options.graph, "FILE.dot", "Save the schedule as a Graphviz graph");
+  demo::add_session_options(flags, options.session);
   flags.set_footer(
       "It writes economy.csv and the chart economy.png, unless told other names.\n"
       "Keys: P pauses, Escape quits.");

@@ -68,7 +68,7 @@ void hatch(inlay::World& world, float head_start) {
     // Up to one tick more, or each tick's arrivals would show as a separate stripe.
     const float flown = random.between(0.F, 1 + head_start * life);
 
-    world.spawn(Baddie{world.get<Hive>(hive).brood},
+    demo::spawn(world, "baddie", Baddie{world.get<Hive>(hive).brood},
                 Position{home.x + v.x * flown, home.y + v.y * flown}, v, agility,
                 Lifetime{static_cast<std::int32_t>(life - flown) + 1});
   }

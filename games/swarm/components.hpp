@@ -8,6 +8,7 @@
 namespace swarm {
 
 inline constexpr int ticks_per_second = 60;
+inline constexpr float tick_seconds = 1.F / ticks_per_second;
 inline constexpr float arena_width = 1280;
 inline constexpr float arena_height = 720;
 

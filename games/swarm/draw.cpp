@@ -197,10 +197,12 @@ void draw_hud(const inlay::World& world, const Overlay& overlay, Canvas& canvas)
         white, 2, Align::right);
   draw_health(canvas, player ? player->health : 0);
   label(canvas, {middle, canvas.height() - 26},
-        "WASD or arrows: move   Cross between the lamps to reach the gem   P: pause   Esc: quit",
+        overlay.replaying ? "Replay   Left, Right: seek   Comma, full stop: step   P: pause   Esc: quit" : "WASD: move   Cross between the lamps to reach the gem   Hold R: rewind   P: pause   Esc: quit",
         grey, 2, Align::center);
 
-  if (overlay.paused) {
+  if (overlay.rewinding) {
+    label(canvas, {middle, 330}, "<< Rewind", white, 6, Align::center);
+  } else if (overlay.paused) {
     label(canvas, {middle, 330}, "Paused", white, 6, Align::center);
   } else if (!player) {
     const int seconds = (world.resource<Respawn>().ticks + ticks_per_second - 1) / ticks_per_second;

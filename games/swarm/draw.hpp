@@ -12,6 +12,8 @@ struct Overlay {
   /// Left out when nobody is watching, so that a seed always gives the same picture.
   std::optional<double> tick_milliseconds;
   bool paused = false;
+  bool rewinding = false;
+  bool replaying = false;
 };
 
 /// A canvas the size of the arena.

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "embedded/swarm_xml.hpp"
 #include "swarm/math.hpp"
 #include "swarm/systems.hpp"
 
@@ -11,41 +12,13 @@ namespace {
 constexpr float chasm_x = arena_width / 2;
 constexpr float chasm_half_width = 80;
 
-void spawn_level(inlay::World& world) {
-  constexpr float border = 48;
-  constexpr Solid island{(chasm_x - chasm_half_width - border) / 2, arena_height / 2 - border};
-  for (const float x : {border + island.half_width, arena_width - border - island.half_width}) {
-    world.build("island")
-        .with(Position{x, arena_height / 2})
-        .with(island)
-        .with(Sprite{Picture::island})
-        .spawn();
+inlay::Blueprints load_blueprints(const std::string& file) {
+  inlay::Blueprints blueprints(schema());
+  (file.empty() ? blueprints.add_text(embedded::swarm_xml, "swarm.xml") : blueprints.add_file(file)).value();
+  for (const std::string needed : {"level", "player", "baddie", "shockwave"}) {
+    if (!blueprints.has(needed)) throw inlay::Error(file + ": the game needs a blueprint named " + needed + '.');
   }
-
-  // A bridge has no sprite. The posts at its corners are the only sign that it is there.
-  constexpr Solid bridge{chasm_half_width, 44};
-  for (const float y : {190.F, arena_height - 190}) {
-    world.build("bridge").with(Position{chasm_x, y}).with(bridge).with<Bridge>().spawn();
-    for (const float dx : {-bridge.half_width, bridge.half_width}) {
-      for (const float dy : {-bridge.half_height, bridge.half_height}) {
-        world.spawn(Position{chasm_x + dx, y + dy}, Sprite{Picture::post});
-      }
-    }
-  }
-
-  world.build("gem").with(Position{1000, 260}).with<Gem>().with(Sprite{Picture::gem}).spawn();
-}
-
-void spawn_hives(inlay::World& world) {
-  constexpr float inset = 12;
-  constexpr float speed = 1.5F;
-  constexpr Sprite sprite{Picture::hive};
-  world.spawn(Hive{0}, Position{inset, inset}, Velocity{speed, 0}, sprite);
-  world.spawn(Hive{1}, Position{1000, inset}, Velocity{speed, 0}, sprite);
-  world.spawn(Hive{2}, Position{arena_width - inset, arena_height - inset}, Velocity{-speed, 0},
-              sprite);
-  world.spawn(Hive{3}, Position{arena_width - 1000, arena_height - inset}, Velocity{-speed, 0},
-              sprite);
+  return blueprints;
 }
 
 /// Where to head next on the way to `goal`: straight there, or onto and over the best bridge.
@@ -68,6 +41,16 @@ Position waypoint(const inlay::World& world, Position from, Position goal) {
 
 }  // namespace
 
+const inlay::Schema& schema() {
+  static const inlay::Schema types = [] {
+    inlay::Schema all;
+    all.add<Position, Velocity, Agility, Lifetime, Baddie, Hive, Player, Gem, Shockwave, Solid, Bridge, Sprite>();
+    all.add<Input, Swarm, Respawn, Score>();
+    return all;
+  }();
+  return types;
+}
+
 inlay::World new_game(const Settings& settings) {
   inlay::World world;
   world.set_resource(Input{});
@@ -76,8 +59,8 @@ inlay::World new_game(const Settings& settings) {
   world.set_resource(Swarm{settings.baddies, {}});
   world.set_resource(Respawn{});
   world.set_resource(Score{});
-  spawn_level(world);
-  spawn_hives(world);
+  world.set_resource(demo::Cast{load_blueprints(settings.blueprints)});
+  demo::spawn(world, "level");
   respawn(world);
   release_swarm(world);
   return world;
@@ -110,13 +93,14 @@ inlay::Schedule make_rules(std::size_t threads) {
 
 void tick(inlay::Schedule& rules, inlay::World& world, Input input) {
   world.set_resource(input);
-  rules.run(world, 1.F / ticks_per_second);
+  rules.run(world, tick_seconds);
 }
 
 Input autopilot(const inlay::World& world) {
   const Position* const player = world.try_get<Position>(world.resource<Swarm>().prey);
-  if (!player) return {};
-  const Position gem = world.get<Position>(world.query<inlay::With<Gem>>().single());
+  const std::vector<inlay::Entity> gems = world.query<inlay::With<Gem, Position>>().entities();
+  if (!player || gems.empty()) return {};
+  const Position gem = world.get<Position>(gems[0]);
   const Offset way = waypoint(world, *player, gem) - *player;
   const auto press = [](float distance) -> std::int8_t {
     if (std::abs(distance) < 2 * player_speed) return 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <inlay/reflect.hpp>
 #include <inlay/schedule.hpp>
 
 #include "swarm/components.hpp"
@@ -12,7 +13,11 @@ inline constexpr std::uint32_t max_baddies = 10'000'000;
 struct Settings {
   std::uint32_t baddies = 100'000;
   std::uint64_t seed = 1;
+  std::string blueprints = {};  ///< A file to use in place of swarm.xml.
 };
+
+/// Every type of components.hpp.
+[[nodiscard]] const inlay::Schema& schema();
 
 /// Two islands joined by hidden bridges, a player, a gem, and the swarm in flight.
 [[nodiscard]] inlay::World new_game(const Settings& settings);

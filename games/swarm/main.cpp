@@ -7,9 +7,10 @@
 #include <thread>
 #include <utility>
 
-#include "common/flags.hpp"
+#include "common/cast.hpp"
+#include "common/controls.hpp"
 #include "common/png.hpp"
-#include "common/window.hpp"
+#include "common/session.hpp"
 #include "swarm/draw.hpp"
 #include "swarm/game.hpp"
 
@@ -19,15 +20,26 @@ using Seconds = std::chrono::duration<double>;
 
 auto now() { return std::chrono::steady_clock::now(); }
 
+struct Options : demo::RunOptions {
+  demo::SessionOptions session;
+  swarm::Settings settings;
+};
+
 struct Game {
+  explicit Game(const Options& options)
+      : world(swarm::new_game(options.settings)),
+        rules(swarm::make_rules(options.threads)),
+        session("swarm", world, swarm::schema(),
+                [this](inlay::World& running) { rules.run(running, swarm::tick_seconds); }, options.session) {}
+
   inlay::World world;
   inlay::Schedule rules;
+  demo::Session session;
   swarm::Overlay overlay{};
   demo::Canvas canvas = swarm::make_canvas();
   inlay::Schedule drawing = swarm::make_drawing(overlay, canvas);
 
-  [[nodiscard]] std::uint64_t ticks_done() const { return world.resource<inlay::Time>().tick; }
-  void tick(swarm::Input input) { swarm::tick(rules, world, input); }
+  void tick(swarm::Input input) { session.tick(inlay::Inputs().set_resource(input)); }
   void draw() { drawing.run(std::as_const(world)); }
 };
 
@@ -41,19 +53,27 @@ swarm::Input read_keys(const demo::Window& window) {
 
 /// Plays in real time until the user quits, or for `ticks` if that is not zero.
 void play(Game& game, demo::Window& window, std::uint64_t ticks) {
-  inlay::FixedStep step(1.F / swarm::ticks_per_second, 4);
-  const auto finished = [&] { return ticks != 0 && game.ticks_done() >= ticks; };
+  inlay::FixedStep step(swarm::tick_seconds, 4);
+  inlay::Timeline past(game.world, {}, {.max_bytes = std::size_t{512} << 20});
+  inlay::Playback* const replay = game.session.playback();
+  const auto finished = [&] { return ticks != 0 && game.session.ticks_done() >= ticks; };
   swarm::Overlay& overlay = game.overlay;
+  overlay.replaying = replay != nullptr;
 
   for (auto last = now(); !finished() && window.poll() && !window.pressed("Escape");) {
     if (window.pressed("P")) overlay.paused = !overlay.paused;
+    if (replay) demo::seek_by_keys(window, *replay);
+    overlay.rewinding = !replay && window.held("R");
     const auto previous = std::exchange(last, now());
     for (int due = step.advance(Seconds(last - previous).count()); due > 0; --due) {
-      if (overlay.paused || finished()) break;
+      if (overlay.rewinding) past.undo();
+      if (overlay.rewinding || overlay.paused || finished()) continue;
       const auto start = now();
       game.tick(read_keys(window));
       const double took = Seconds(now() - start).count() * 1000;
       overlay.tick_milliseconds = 0.95 * overlay.tick_milliseconds.value_or(took) + 0.05 * took;
+      if (!replay) past.checkpoint();
+      if (game.session.ticks_done() % swarm::ticks_per_second == 0) demo::reload_cast(game.world);
     }
     game.draw();
     window.show(game.canvas);
@@ -64,13 +84,14 @@ void play(Game& game, demo::Window& window, std::uint64_t ticks) {
 void play_headless(Game& game, std::uint64_t ticks) {
   const auto start = now();
   auto last_report = start;
-  while (game.ticks_done() < ticks) {
+  while (game.session.ticks_done() < ticks) {
     game.tick(swarm::autopilot(game.world));
     if (now() - last_report > std::chrono::seconds(5)) {
       last_report = now();
-      std::cerr << "swarm: tick " << game.ticks_done() << " of " << ticks << '\n';
+      std::cerr << "swarm: tick " << game.session.ticks_done() << " of " << ticks << '\n';
     }
   }
+  if (ticks == 0) return;
   const double seconds = Seconds(now() - start).count() / static_cast<double>(ticks);
   std::cout << std::fixed << "speed        " << std::setprecision(0) << 1 / seconds
             << " ticks a second (" << std::setprecision(3) << seconds * 1000 << " ms a tick)\n";
@@ -91,9 +112,9 @@ void report(const inlay::World& world) {
   }
 }
 
-void run(const demo::RunOptions& options, std::uint32_t baddies) {
+void run(const Options& options) {
   if (!options.screenshot.empty()) demo::require_writable(options.screenshot);
-  Game game{swarm::new_game({baddies, options.seed}), swarm::make_rules(options.threads)};
+  Game game(options);
   const demo::Canvas& canvas = game.canvas;
 
   demo::OpenedWindow opened;
@@ -101,32 +122,35 @@ void run(const demo::RunOptions& options, std::uint32_t baddies) {
   if (opened.window) {
     play(game, *opened.window, options.ticks);
   } else {
-    if (!options.headless) {
-      std::cerr << "swarm: " << opened.why_not << "; running " << options.headless_ticks()
-                << " ticks headless\n";
-    }
-    play_headless(game, options.headless_ticks());
+    const std::uint64_t ticks = game.session.headless_ticks(options);
+    if (!options.headless) std::cerr << "swarm: " << opened.why_not << "; running " << ticks << " ticks headless\n";
+    play_headless(game, ticks);
     if (!options.screenshot.empty()) game.draw();
   }
 
   report(game.world);
   if (!options.screenshot.empty()) demo::save_png(canvas, options.screenshot);
+  game.session.finish();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  demo::RunOptions options;
-  std::uint32_t baddies = swarm::Settings{}.baddies;
+  Options options;
   demo::Flags flags("swarm", "Collect gems while a swarm hunts you.");
   demo::add_run_options(flags, options);
-  flags.add_integer("--entities", baddies, 1, swarm::max_baddies,
+  flags.add_integer("--entities", options.settings.baddies, 1, swarm::max_baddies,
                     "How many baddies are in the swarm");
-  flags.set_footer("Keys: WASD or the arrows move, P pauses, Escape quits.");
+  flags.add_text("--blueprints", options.settings.blueprints, "FILE",
+                 "Take the entities from a copy of games/swarm/swarm.xml, and follow its changes");
+  demo::add_session_options(flags, options.session);
+  flags.set_footer(std::string("Keys: WASD or the arrows move, holding R rewinds, P pauses, Escape quits.\n") +
+                   demo::replay_keys);
   if (const auto status = flags.parse(argc, argv)) return *status;
+  options.settings.seed = options.seed;
 
   try {
-    run(options, baddies);
+    run(options);
   } catch (const std::exception& error) {
     std::cerr << "swarm: " << error.what() << '\n';
     return 1;

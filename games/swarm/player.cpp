@@ -69,7 +69,7 @@ void collect_gems(Query<Player, const Position> players, Query<Position, With<Ge
       ++score->gems;
       score->best = std::max(score->best, score->gems);
       player.health = std::min(player.health + gem_healing, 1.F);
-      commands.spawn(Shockwave{}, place, Lifetime{shockwave_ticks});
+      demo::spawn(commands, "shockwave", place);
       place = across_the_chasm(islands, place, *random);
     }
   }
@@ -85,7 +85,7 @@ void live_or_die(Query<Player, const Position> players, Res<Score> score, Res<Re
     } else {
       ++score->deaths;
       countdown->ticks = respawn_ticks;
-      commands.spawn(Shockwave{}, place, Lifetime{shockwave_ticks});
+      demo::spawn(commands, "shockwave", place);
       commands.destroy(entity);
     }
   }
@@ -94,15 +94,10 @@ void live_or_die(Query<Player, const Position> players, Res<Score> score, Res<Re
 void respawn(inlay::World& world) {
   if (world.alive(world.resource<Swarm>().prey)) return;
   if (world.edit_resource<Respawn>().ticks-- > 0) return;
-  const inlay::Entity player = world.build("player")
-                                   .with(Player{})
-                                   .with(player_start)
-                                   .with(Velocity{})
-                                   .with(Sprite{Picture::player})
-                                   .spawn();
+  const inlay::Entity player = demo::spawn(world, "player");
   world.edit_resource<Swarm>().prey = player;
   world.edit_resource<Score>().gems = 0;
-  world.spawn(Shockwave{}, player_start, Lifetime{shockwave_ticks});
+  demo::spawn(world, "shockwave", world.get<Position>(player));
 }
 
 }  // namespace swarm

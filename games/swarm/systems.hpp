@@ -4,6 +4,7 @@
 
 #include <inlay/schedule.hpp>
 
+#include "common/cast.hpp"
 #include "swarm/components.hpp"
 
 namespace swarm {
@@ -18,8 +19,8 @@ using inlay::Without;
 inline constexpr float player_radius = 11;
 inline constexpr float player_speed = 5;
 inline constexpr int respawn_ticks = 3 * ticks_per_second;
+/// A shockwave fades over this many of its last ticks.
 inline constexpr int shockwave_ticks = 36;
-inline constexpr Position player_start{300, arena_height / 2};
 
 // baddies.cpp
 

@@ -51,6 +51,7 @@ class Adoption {
     to_.resources_made += from_.resources_made;
     to_.restructure();
     ++to_.resets;
+    ++to_.edits;
 
     orphans_.dispose();
     for (const LooseCell& old : old_cells_) old.column->destroy(old.cell);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <inlay/core/detail/config.hpp>
+#include <inlay/core/result.hpp>
 
 #include <exception>
 
@@ -19,6 +20,21 @@ std::exception_ptr attempt(Step step) noexcept {
   step();
 #endif
   return nullptr;
+}
+
+/// Runs `step`, and returns the Error that it threw, if any. Other exceptions pass through.
+template <class Step>
+Result<void> catching(Step step) {
+#if INLAY_EXCEPTIONS
+  try {
+    step();
+  } catch (const Error& error) {
+    return error;
+  }
+#else
+  step();
+#endif
+  return {};
 }
 
 /// Keeps the first exception of several steps, so that the others still run.

@@ -11,11 +11,32 @@ const TypeInfo& type_of(const ColumnHead& column) noexcept { return column_of(co
 
 const BlockSet& blocks_of(const ColumnHead& column) noexcept { return column_of(column).blocks; }
 
-std::size_t count_values(const Storage&, const ColumnHead& column) noexcept {
+std::size_t count_values(const ColumnHead& column) noexcept {
   std::size_t count = 0;
   blocks_of(column).each(
       [&](std::uint32_t block) { count += count_bits(presence(column, block)); });
   return count;
+}
+
+std::vector<Entity> holders_of(const Storage& storage, const ColumnHead& column) {
+  std::vector<Entity> holders;
+  blocks_of(column).each([&](std::uint32_t block) {
+    for (const std::uint32_t slot : SetBits(presence(column, block))) {
+      holders.push_back(storage.entity_at(block << 6 | slot));
+    }
+  });
+  return holders;
+}
+
+std::vector<Entity> living_entities(const Storage& storage) {
+  std::vector<Entity> living;
+  living.reserve(storage.size);
+  for (std::uint32_t block = 0; block < storage.slots >> 6; ++block) {
+    for (const std::uint32_t slot : SetBits(storage.alive[block])) {
+      living.push_back(storage.entity_at(block << 6 | slot));
+    }
+  }
+  return living;
 }
 
 std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity) {

@@ -1,6 +1,8 @@
 #include "core/image.hpp"
 
-#include <inlay/core/snapshot.hpp>
+#include <inlay/core/detail/erased.hpp>
+
+#include <algorithm>
 
 #include <algorithm>
 #include <bit>
@@ -110,6 +112,41 @@ void release(WorldImage& image) noexcept {
 
 void release(ImageStore& store) noexcept {
   if (store.references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete &store;
+}
+
+namespace {
+
+std::size_t memory_beyond(const PageImage& page, const PageImage* base, const ImageType& type) noexcept {
+  if (&page == base) return 0;
+  std::size_t bytes = sizeof(PageImage);
+  for (const std::uint32_t cell : SetBits(type.type.tag ? 0 : page.occupied)) {
+    if (base != nullptr && has_bit(base->occupied, cell) && base->blocks[cell] == page.blocks[cell]) continue;
+    bytes += type.offset + (type.type.size << type.power_for(page.present[cell]));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::size_t memory_beyond(const Snapshot& snapshot, const Snapshot& base) noexcept {
+  static const WorldImage nothing;
+  const WorldImage& image = *Internals::image(snapshot);
+  const WorldImage& older = base ? *Internals::image(base) : nothing;
+  std::size_t bytes = sizeof image + image.columns.size() * sizeof(ColumnImage) +
+                      image.pages.size() * sizeof(void*);
+  for (const ColumnImage& column : image.columns) {
+    const auto found = std::ranges::find(older.columns, column.type, &ColumnImage::type);
+    const ColumnImage same = found != older.columns.end() ? *found : ColumnImage{};
+    if (column.resource != nullptr && column.resource != same.resource) {
+      bytes += column.type->offset + column.type->type.size;
+    }
+    auto others = std::span(older.pages).subspan(same.first_page, same.page_count);
+    for (const PageImage* page : std::span(image.pages).subspan(column.first_page, column.page_count)) {
+      while (!others.empty() && others[0]->number < page->number) others = others.subspan(1);
+      bytes += memory_beyond(*page, others.empty() ? nullptr : others[0], *column.type);
+    }
+  }
+  return bytes;
 }
 
 }  // namespace detail

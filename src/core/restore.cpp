@@ -228,6 +228,7 @@ class Restoration {
     for (ResourceChange& change : lists_.resources) commit_resource(change);
     state_.restructure();
     ++state_.resets;
+    ++state_.edits;
   }
 
   void commit_slots(const PageChange& change) noexcept {

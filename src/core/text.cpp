@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstdint>
 
 namespace inlay::detail {
@@ -37,6 +36,16 @@ std::string valid_utf8(std::string_view text) {
   return out;
 }
 
+std::size_t utf8_length(std::string_view text) noexcept {
+  std::size_t length = 0;
+  while (length < text.size()) {
+    const std::size_t size = character_size(text.substr(length));
+    if (size == 0) break;
+    length += size;
+  }
+  return length;
+}
+
 std::string_view trimmed(std::string_view text) noexcept {
   constexpr std::string_view spaces = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
@@ -49,14 +58,12 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept
 
 std::optional<Entity> parse_entity(std::string_view text) noexcept {
   if (text == "null") return Entity{};
-  const char* const end = text.data() + text.size();
-  std::uint32_t index = 0;
-  std::uint32_t generation = 0;
-  const auto first = std::from_chars(text.data(), text.data() + text.size(), index);
-  if (first.ec != std::errc{} || first.ptr == end || *first.ptr != 'v') return std::nullopt;
-  const auto second = std::from_chars(first.ptr + 1, end, generation);
-  if (second.ec != std::errc{} || second.ptr != end) return std::nullopt;
-  return Entity::from_bits(std::uint64_t{generation} << 32 | index);
+  const std::size_t split = text.find('v');
+  if (split == std::string_view::npos) return std::nullopt;
+  const auto index = parse_whole<std::uint32_t>(text.substr(0, split));
+  const auto generation = parse_whole<std::uint32_t>(text.substr(split + 1));
+  if (!index || !generation) return std::nullopt;
+  return Entity::from_bits(std::uint64_t{*generation} << 32 | *index);
 }
 
 std::string in_quotes(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <inlay/core/entity.hpp>
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,11 @@ namespace inlay::detail {
 
 /// With U+FFFD in place of each byte that is not part of a character.
 std::string valid_utf8(std::string_view text);
+
+/// How many bytes at the start of `text` are whole characters.
+std::size_t utf8_length(std::string_view text) noexcept;
+
+inline bool is_utf8(std::string_view text) noexcept { return utf8_length(text) == text.size(); }
 
 /// In double quotes, escaped as JSON is. Bytes above 127 stay as they are.
 std::string in_quotes(std::string_view text);
@@ -24,6 +30,15 @@ constexpr char lower_case(char letter) noexcept {
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept;
+
+/// Empty unless all of `text` is one number that fits. `base` is as for from_chars.
+template <class Number, class... Base>
+std::optional<Number> parse_whole(std::string_view text, Base... base) noexcept {
+  Number number{};
+  const auto read = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  if (read.ec != std::errc{} || read.ptr != text.data() + text.size()) return std::nullopt;
+  return number;
+}
 
 /// Reads what to_string(Entity) writes.
 std::optional<Entity> parse_entity(std::string_view text) noexcept;

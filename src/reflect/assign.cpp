@@ -1,7 +1,9 @@
 #include "reflect/assign.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/types.hpp"
 #include "reflect/naming.hpp"
 #include "reflect/scalars.hpp"
 
@@ -25,9 +27,19 @@ Outcome within(const std::string& step, Outcome outcome) {
 
 std::string position_step(std::size_t position) { return '[' + std::to_string(position) + ']'; }
 
+/// `real` holds a double.
+bool is_same_number(const Value& real, const Value& other) {
+  const double number = real.as<double>();
+  if (const auto* const other_real = other.get_if<double>()) {
+    return number == *other_real || std::isnan(number);
+  }
+  const auto bits_of = [](const Value& value) { return integer_in(value, INT64_MIN, UINT64_MAX); };
+  return bits_of(real) == bits_of(other);
+}
+
 class Assigner {
  public:
-  explicit Assigner(bool from_text) noexcept : from_text_(from_text) {}
+  explicit Assigner(const AssignRules& rules) noexcept : rules_(rules) {}
 
   Outcome any(const Shape& shape, void* place, const Value& value) const {
     switch (shape.kind) {
@@ -48,11 +60,71 @@ class Assigner {
       default:
         break;
     }
-    std::string problem = write_scalar(shape, place, value, from_text_);
-    return problem.empty() ? Outcome() : Problem{"", std::move(problem)};
+    return scalar(shape, place, value);
   }
 
  private:
+  Outcome scalar(const Shape& shape, void* place, const Value& value) const {
+    const auto* const text = value.get_if<std::string>();
+    if (text != nullptr && shape.kind == Form::entity && rules_.find_entity != nullptr) {
+      const Result<Entity> found = (*rules_.find_entity)(*text);
+      if (!found) return Problem{"", found.error().what()};
+      as_mutable<Entity>(place) = *found;
+      return {};
+    }
+    if (value.is_null() && shape.kind == Form::entity && rules_.from_text) {
+      return scalar(shape, place, Entity{});
+    }
+    if (rules_.evolution != nullptr) return saved_scalar(shape, place, value);
+    std::string problem = write_scalar(shape, place, value, rules_.from_text);
+    return problem.empty() ? Outcome() : Problem{"", std::move(problem)};
+  }
+
+  Outcome saved_scalar(const Shape& shape, void* place, const Value& value) const {
+    std::string problem;
+    if (shape.kind != Form::enumeration) {
+      problem = write_scalar(shape, place, value, false);
+    } else if (const auto* const text = value.get_if<std::string>()) {
+      const std::string name = latest_name(shape, shape.names, *text);
+      // A dropped name leaves the default.
+      if (!is_dropped(shape, shape.names, name)) problem = write_scalar(shape, place, name, false);
+    } else {
+      problem = write_scalar(inner_of(shape), place, value, false);
+    }
+    if (!problem.empty()) return Problem{"", std::move(problem)};
+    if (shape.kind != Form::real || is_same_number(read_scalar(shape, place), value)) return {};
+    return Problem{"", to_string(value) + " would be rounded in an " + shape.name() +
+                           ". Convert it in a migration."};
+  }
+
+  template <class Members>
+  static bool has_member(const Members& members, const std::string& name) {
+    return find_named(members, name, &Members::value_type::name) != nullptr;
+  }
+
+  template <class Members>
+  std::string latest_name(const Shape& shape, const Members& members,
+                          const std::string& name) const {
+    if (rules_.evolution == nullptr || has_member(members, name)) return name;
+    return rules_.evolution->latest(shape.own_name + '.', name, [&](const std::string& later) {
+      return has_member(members, later);
+    });
+  }
+
+  template <class Members>
+  bool is_dropped(const Shape& shape, const Members& members, const std::string& name) const {
+    return rules_.evolution != nullptr && !has_member(members, name) &&
+           rules_.evolution->dropped.contains(shape.own_name + '.' + name);
+  }
+
+  Problem unknown_field(const Shape& shape, const std::string& name) const {
+    std::string what = shape.name() + " has no field " + shown(name) + '.';
+    if (rules_.evolution == nullptr) return {"", what + suggest(shape.members, name, &Field::name)};
+    const std::string path = in_quotes(shape.own_name + '.' + name);
+    return {"", what + " Its data would be lost. Declare rename(" + path + ", ...) or drop(" + path +
+                    ") with inlay::Upgrades."};
+  }
+
   Outcome field(const Field& field, void* record, const Value& value) const {
     return within('.' + field.name, any(shape_of(*field.type), field_of(field, record), value));
   }
@@ -73,11 +145,10 @@ class Assigner {
     }
     std::vector<const Field*> seen;
     for (const Value::Member& member : *members) {
-      const Field* const found = shape.find_field(member.name);
-      if (found == nullptr) {
-        return Problem{"", shape.name() + " has no field " + shown(member.name) + '.' +
-                               suggest(shape.members, member.name, &Field::name)};
-      }
+      const std::string name = latest_name(shape, shape.members, member.name);
+      if (is_dropped(shape, shape.members, name)) continue;
+      const Field* const found = shape.find_field(name);
+      if (found == nullptr) return unknown_field(shape, name);
       if (std::ranges::count(seen, found) != 0) {
         return Problem{'.' + found->name, "it is given twice."};
       }
@@ -90,7 +161,8 @@ class Assigner {
   Outcome elements(const Shape& shape, void* place, const Value& value) const {
     const auto* const items = value.get_if<Value::List>();
     if (shape.kind == Form::array) {
-      if (items == nullptr || items->size() != shape.extent) {
+      const std::size_t fewest = rules_.evolution != nullptr ? 0 : shape.extent;
+      if (items == nullptr || items->size() < fewest || items->size() > shape.extent) {
         return expected("a list of " + std::to_string(shape.extent), value);
       }
     } else if (items == nullptr) {
@@ -117,6 +189,14 @@ class Assigner {
     return count == 0 ? Outcome() : any(inner_of(shape), element_of(shape, place, 0), value);
   }
 
+  /// An alternative is called after its type, which may have been renamed.
+  std::string alternative_asked(const Shape& shape, const std::string& name) const {
+    if (rules_.evolution == nullptr) return name;
+    return rules_.evolution->latest({}, name, [&](const std::string& later) {
+      return std::ranges::count(shape.inner, later, &Type::name) != 0;
+    });
+  }
+
   /// A value that names no alternative is for the one that is held.
   Outcome variant(const Shape& shape, void* place, const Value& value) const {
     std::size_t alternative = alternative_of(shape, place);
@@ -124,7 +204,7 @@ class Assigner {
     const auto* const members = value.get_if<Value::Record>();
     for (std::size_t i = 0; members != nullptr && members->size() == 1 && i < shape.inner.size();
          ++i) {
-      const std::string& name = members->front().name;
+      const std::string name = alternative_asked(shape, members->front().name);
       if (name != alternative_name(shape, i) && name != std::to_string(i)) continue;
       if (i != alternative) {
         if (shape.operations.reset == nullptr) return lacks_default(shape);
@@ -139,7 +219,9 @@ class Assigner {
   Outcome entry(const Shape& shape, void* place, const Value& key, const Value* mapped,
                 bool key_from_text) const {
     const Scratch new_key(inner_of(shape));
-    if (Outcome problem = Assigner(key_from_text).any(inner_of(shape), new_key.get(), key)) {
+    AssignRules key_rules = rules_;
+    key_rules.from_text = key_from_text;
+    if (Outcome problem = Assigner(key_rules).any(inner_of(shape), new_key.get(), key)) {
       return problem;
     }
     std::optional<Scratch> new_value;
@@ -147,7 +229,7 @@ class Assigner {
       new_value.emplace(inner_of(shape, 1));
       if (Outcome problem = any(inner_of(shape, 1), new_value->get(), *mapped)) return problem;
     }
-    if (shape.operations.insert(place, new_key.get(), new_value ? new_value->get() : nullptr)) {
+    if (shape.operations.insert(shape, place, new_key.get(), new_value ? new_value->get() : nullptr)) {
       return {};
     }
     return Problem{"", "the key " + valid_utf8(to_string(key).substr(0, 60)) + " is given twice."};
@@ -174,9 +256,9 @@ class Assigner {
       const auto* const pair = item.get_if<Value::List>();
       Outcome problem;
       if (shape.kind == Form::set) {
-        problem = entry(shape, place, item, nullptr, from_text_);
+        problem = entry(shape, place, item, nullptr, rules_.from_text);
       } else if (pair != nullptr && pair->size() == 2) {
-        problem = entry(shape, place, pair->front(), &pair->back(), from_text_);
+        problem = entry(shape, place, pair->front(), &pair->back(), rules_.from_text);
       } else {
         problem = expected("a key and a value", item);
       }
@@ -191,13 +273,27 @@ class Assigner {
     return shape.from_proxy(place, proxy.get()) ? Outcome() : expected("a " + shape.name(), value);
   }
 
-  bool from_text_;
+  AssignRules rules_;
 };
 
 }  // namespace
 
+void build_copy(const Shape& shape, void* place, const void* original) {
+  if (shape.info->copyable || shape.info->bitwise) return copy_value(*shape.info, place, original);
+  build_default(shape, place);
+  OnExit undo([&] { destroy_default(shape, place); });
+  const auto problem = assign(shape, place, value_of(shape, original), false);
+  if (problem) fail(problem->error(shape.name()).what());
+  undo.cancel();
+}
+
 std::optional<Problem> assign(const Shape& shape, void* place, const Value& value, bool from_text) {
-  return Assigner(from_text).any(shape, place, value);
+  return assign(shape, place, value, AssignRules{from_text});
+}
+
+std::optional<Problem> assign(const Shape& shape, void* place, const Value& value,
+                              const AssignRules& rules) {
+  return Assigner(rules).any(shape, place, value);
 }
 
 }  // namespace inlay::detail

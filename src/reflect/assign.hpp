@@ -21,4 +21,16 @@ struct Problem {
 /// `from_text`, a string stands for whatever it spells.
 std::optional<Problem> assign(const Shape& shape, void* place, const Value& value, bool from_text);
 
+struct AssignRules {
+  bool from_text = false;
+  /// Set if the value is from an older save: renames and drops apply, an array may have grown, and
+  /// no number may be rounded.
+  const Evolution* evolution = nullptr;
+  /// If set, it says what text stands for where a handle is expected.
+  const Function<Result<Entity>(std::string_view)>* find_entity = nullptr;
+};
+
+std::optional<Problem> assign(const Shape& shape, void* place, const Value& value,
+                              const AssignRules& rules);
+
 }  // namespace inlay::detail

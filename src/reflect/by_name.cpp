@@ -75,10 +75,7 @@ Result<void> add_component(World& world, const Schema& schema, Entity entity, st
     if (!initial.is_null()) assign(shape, place, initial, false);
     undo.cancel();
   };
-  const Part part{shape.info, &build, [](void* place, std::size_t, void* self) {
-                    (*static_cast<decltype(build)*>(self))(place);
-                  }};
-  add_value(storage, entity, part, "add_component");
+  add_value(storage, entity, part_calling(*shape.info, build), "add_component");
   return {};
 }
 

@@ -1,5 +1,6 @@
+#include "reflect/clone.hpp"
+
 #include <inlay/core/detail/erased.hpp>
-#include <inlay/reflect/clone.hpp>
 #include <inlay/relation/hierarchy.hpp>
 
 #include <algorithm>
@@ -7,8 +8,9 @@
 
 #include "core/messages.hpp"
 #include "core/types.hpp"
+#include "reflect/assign.hpp"
+#include "reflect/companions.hpp"
 #include "reflect/purpose.hpp"
-#include "reflect/walk.hpp"
 
 namespace inlay {
 namespace detail {
@@ -16,11 +18,12 @@ namespace {
 
 class Cloner {
  public:
-  Cloner(const World& from, const Schema& schema, std::span<const Entity> originals, World& to)
+  Cloner(const World& from, const Registry& registry, std::span<const Entity> originals, World& to,
+ bool transplants)
       : from_(Internals::storage(from)),
         to_(Internals::storage(to)),
-        registry_(registry_of(schema)),
-        originals_(originals) {}
+        registry_(registry),
+        originals_(originals), transplants_(transplants) {}
 
   std::vector<Entity> run() {
     require_unlocked(to_, "clone");
@@ -28,7 +31,7 @@ class Cloner {
 
     std::vector<Entity> copies;
     copies.reserve(originals_.size());
-    OnExit undo([&] { take_back(copies); });
+    OnExit undo([&] { take_back(to_, copies); });
     for (const Entity original : originals_) {
       copy_of_[original] = copies.emplace_back(spawn_unannounced(to_, kind_for(original)));
     }
@@ -36,7 +39,7 @@ class Cloner {
     for (const Entity original : originals_) copy_family(original);
     for (const Entity original : originals_) copy_links(original);
     undo.cancel();
-    announce_births(to_, copies);
+    if (!transplants_) announce_births(to_, copies);
     return copies;
   }
 
@@ -52,7 +55,7 @@ class Cloner {
       const Purpose purpose = purpose_of(type);
       if (type.transient || (purpose != Purpose::component && purpose != Purpose::link)) continue;
       const std::string name = user_name_of(type);
-      if (!type.copyable) refuse(" has a " + name + ", which cannot be copied.");
+      if (!type.copyable && !transplants_) refuse(" has a " + name + ", which cannot be copied.");
       if (!type.tag && registry_.find(type) == nullptr) {
         refuse(" has a " + name +
                ", which is not in the schema, so its handles are unknown. Add it.");
@@ -84,12 +87,11 @@ class Cloner {
       const TypeInfo& type = type_of(*column);
       const Purpose purpose = purpose_of(type);
       if (type.transient || (purpose != Purpose::component && purpose != Purpose::name)) continue;
-      std::pair source(&type, erased_value(*column, original.index()));
-      import_values(to_, block_of(index), bit_at(index),
-                    {&type, &source, [](void* place, std::size_t, void* self) {
-                       const auto [info, value] = *static_cast<decltype(source)*>(self);
-                       copy_value(*info, place, value);
-                     }});
+      const void* const value = erased_value(*column, original.index());
+      auto build = [&](void* place) {
+        type.copyable ? copy_value(type, place, value) : build_copy(*registry_.find(type), place, value);
+      };
+      import_values(to_, block_of(index), bit_at(index), part_calling(type, build));
       if (const Shape* const shape = registry_.find(type)) {
         change_entities(*shape, erased_value(find_column(to_, type), index), remap_);
       }
@@ -110,41 +112,55 @@ class Cloner {
     for (const ColumnHead* column : columns_on(from_, original)) {
       if (purpose_of(type_of(*column)) != Purpose::link) continue;
       const Shape& relation = *registry_.find(type_of(*column));
-      std::vector<MapEntry> links;
-      relation.relation->list(from_, original, links);
-      for (const MapEntry& link : links) {
-        const Entity target = mapped(as<Entity>(link.key));
+      for (const LinkView& link : links_of(relation, from_, original)) {
+        const Entity target = mapped(*link.target);
         if (!target) continue;
-        const Scratch data(relation, link.value);
+        const Scratch data(relation, link.data);
         change_entities(relation, data.get(), remap_);
         relation.relation->add(*to_.owner, mapped(original), target, data.get());
       }
     }
   }
 
-  /// The copies let go of the entities outside the set before they go themselves.
-  void take_back(std::span<const Entity> copies) const noexcept {
-    for (const Entity copy : copies) {
-      set_parent(*to_.owner, copy, {});
-      for (const ColumnHead* column : columns_on(to_, copy)) {
-        if (purpose_of(type_of(*column)) == Purpose::link) {
-          remove_value(to_, copy, type_of(*column));
-        }
-      }
-    }
-    for (const Entity copy : copies) erase_unannounced(to_, copy);
+  /// No entity has generation zero. Distinct handles stay so, which keeps a map's keys apart.
+  Entity stand_in_for(Entity outsider) {
+    const auto number = static_cast<std::uint32_t>(stand_ins_.size() + 1);
+    return stand_ins_.try_emplace(outsider, make_entity(number, 0)).first->second;
   }
 
   const Storage& from_;
   Storage& to_;
   const Registry& registry_;
   std::span<const Entity> originals_;
+  bool transplants_;
   std::unordered_map<Entity, Entity> copy_of_;
+  std::unordered_map<Entity, Entity> stand_ins_;
   std::unordered_map<const KindRecord*, KindRecord*> kinds_;
-  Function<void(Entity&)> remap_{[this](Entity& entity) { entity = mapped(entity); }};
+  Function<void(Entity&)> remap_{[this](Entity& entity) {
+    const Entity copy = mapped(entity);
+    entity = transplants_ && entity && !copy ? stand_in_for(entity) : copy;
+  }};
 };
 
 }  // namespace
+
+std::vector<Entity> transplant(const World& world, const Registry& registry,
+                               std::span<const Entity> entities, World& destination) {
+  return Cloner(world, registry, entities, destination, true).run();
+}
+
+void take_back(Storage& storage, std::span<const Entity> unannounced) noexcept {
+  for (const Entity entity : unannounced) {
+    set_parent(*storage.owner, entity, {});
+    for (const ColumnHead* column : columns_on(storage, entity)) {
+      if (purpose_of(type_of(*column)) == Purpose::link) {
+        remove_value(storage, entity, type_of(*column));
+      }
+    }
+  }
+  for (const Entity entity : unannounced) erase_unannounced(storage, entity);
+}
+
 }  // namespace detail
 
 Entity clone(World& world, const Schema& schema, Entity root) {
@@ -158,7 +174,7 @@ Entity clone(const World& world, const Schema& schema, Entity root, World& desti
 
 std::vector<Entity> clone_all(const World& world, const Schema& schema,
                               std::span<const Entity> entities, World& destination) {
-  return detail::Cloner(world, schema, entities, destination).run();
+  return detail::Cloner(world, registry_of(schema), entities, destination, false).run();
 }
 
 }  // namespace inlay

@@ -15,10 +15,6 @@ constexpr std::size_t most_defined_fields = 1024;
 constexpr std::size_t most_bytes = std::size_t{1} << 20;
 constexpr int deepest_type = 16;
 
-std::size_t rounded_up(std::size_t size, std::size_t align) noexcept {
-  return (size + align - 1) / align * align;
-}
-
 Result<const Shape*> named_type(const Registry& registry, std::string_view name) {
   const auto name_of = [](const auto& entry) -> const std::string& { return entry.first; };
   const Result<const Type*> listed = registry.find(name);
@@ -63,8 +59,7 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
   shape.kind = is_array ? Form::array : head == "vector" ? Form::list : Form::optional;
   shape.inner = {*element};
   shape.extent = length;
-  shape.bytes = is_array ? length * (*element)->bytes : sizeof(DefinedList);
-  shape.align = is_array ? (*element)->align : alignof(DefinedList);
+  lay_out_defined(shape);
   finish_defined(shape);
   return &shape;
 }
@@ -78,15 +73,13 @@ std::string append_field(Shape& record, const FieldDefinition& field) {
   const Result<const Shape*> found = parse_type(*record.registry, field.type, 0);
   if (!found) return found.error().what();
   const Shape& type = **found;
-  const std::size_t offset = rounded_up(record.bytes, type.align);
-  if (offset + type.bytes > most_bytes) return "it makes the type larger than the limit of 1 MiB.";
+  record.members.push_back({field.name, &type});
+  lay_out_defined(record);
+  if (record.bytes > most_bytes) return "it makes the type larger than the limit of 1 MiB.";
   if (!field.initial.is_null()) {
     const auto problem = assign(type, Scratch(type).get(), field.initial, false);
     if (problem) return problem->error("its initial value").what();
   }
-  record.members.push_back({field.name, &type, offset});
-  record.bytes = offset + type.bytes;
-  record.align = std::max(record.align, type.align);
   return {};
 }
 
@@ -114,12 +107,11 @@ Result<const Type*> Schema::define(std::string_view name,
     }
     if (!field.initial.is_null()) defaults.push_back({field.name, field.initial});
   }
-  shape.bytes = rounded_up(std::max<std::size_t>(shape.bytes, 1), shape.align);
+  lay_out_defined(shape);
   shape.own_name = name;
   shape.about = description;
   if (!defaults.empty()) shape.defaults = std::move(defaults);
   finish_defined(shape);
-  registry.forget_facts();
   registry.list(shape, std::string(name));
   return &shape;
 }

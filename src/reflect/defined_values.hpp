@@ -5,14 +5,13 @@
 
 namespace inlay::detail {
 
-/// A vector or an optional.
-struct DefinedList {
-  void* items = nullptr;
-  std::size_t count = 0;
-};
+/// Sets the size and alignment of a record, array, container or variant, and a record's offsets.
+/// The parts that lie in place have theirs.
+void lay_out_defined(Shape& shape) noexcept;
 
-/// Gives a record, array, list or optional, whose layout and parts are set, its operations and its
-/// TypeInfo. Every part has a copyable TypeInfo and a default value.
+/// Gives a shape that is laid out its operations and its TypeInfo. Every part has a default value
+/// and can be copied, and those that lie in place have their TypeInfo. A set or a map keeps its
+/// entries as they are given, unsorted and unchecked.
 void finish_defined(Shape& shape);
 
 }  // namespace inlay::detail

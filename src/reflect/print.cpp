@@ -5,6 +5,7 @@
 
 #include "core/messages.hpp"
 #include "core/text.hpp"
+#include "reflect/companions.hpp"
 #include "reflect/purpose.hpp"
 #include "reflect/value_text.hpp"
 
@@ -42,11 +43,9 @@ std::string to_string(const World& world, const Schema& schema, Entity entity) {
     } else if (purpose == Purpose::component) {
       lines.push_back(shape->name() + value_text(*shape, erased_value(*column, entity.index())));
     } else {
-      std::vector<MapEntry> links;
-      shape->relation->list(storage, entity, links);
-      for (const MapEntry& link : links) {
-        lines.push_back(shape->name() + " -> " + label(world, as<Entity>(link.key)) +
-                        value_text(*shape, link.value));
+      for (const LinkView& link : links_of(*shape, storage, entity)) {
+        lines.push_back(shape->name() + " -> " + label(world, *link.target) +
+                        value_text(*shape, link.data));
       }
     }
   }

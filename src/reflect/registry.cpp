@@ -32,21 +32,37 @@ void find_runs(const Shape& shape, std::unordered_map<const Shape*, bool>& done)
   Facts& facts = shape.facts;
   facts.runs.clear();
   facts.plain = shape.kind <= Form::enumeration || shape.kind == Form::entity;
+  facts.has_bools = shape.kind == Form::boolean;
+  facts.packed = facts.plain ? shape.bytes : 1;
+  const auto take_in = [&](const Shape& part, std::size_t count) {
+    find_runs(part, done);
+    facts.has_bools = facts.has_bools || part.facts.has_bools;
+    facts.packed += count * part.facts.packed;
+  };
   if (facts.plain) {
     facts.runs.push_back({0, shape.bytes});
   } else if (shape.kind == Form::record && !shape.opaque) {
     facts.plain = true;
+    facts.packed = 0;
     for (const Field& field : shape.members) {
-      find_runs(shape_of(*field.type), done);
+      take_in(shape_of(*field.type), 1);
       facts.plain = facts.plain && add_runs(facts, shape_of(*field.type).facts, field.offset);
     }
   } else if (shape.kind == Form::array) {
     const Shape& element = inner_of(shape);
-    find_runs(element, done);
+    facts.packed = 0;
+    take_in(element, shape.extent);
     facts.plain = element.facts.plain;
-    for (std::size_t i = 0; facts.plain && i < shape.extent; ++i) {
+    if (facts.plain && is_dense(element.facts, element.bytes) && shape.extent != 0) {
+      facts.runs.push_back({0, facts.packed});
+      return;
+    }
+    for (std::size_t i = 0; facts.plain && facts.packed != 0 && i < shape.extent; ++i) {
       facts.plain = add_runs(facts, element.facts, i * element.bytes);
     }
+  } else if (shape.kind == Form::custom) {
+    facts.packed = 0;
+    take_in(inner_of(shape), 1);
   }
 }
 
@@ -76,8 +92,8 @@ std::pair<Shape*, bool> Registry::intern(const void* anchor, std::string_view sp
 
 std::string Registry::name_problem(std::string_view name, const Shape* shape) const {
   if (std::string problem = check_name(name); !problem.empty()) return problem;
-  const auto other = listed_.find(name);
-  if ((other == listed_.end() || other->second == shape) && !primitives.contains(name)) return {};
+  const Shape* const other = find_exactly(name);
+  if ((other == nullptr || other == shape) && !primitives.contains(name)) return {};
   return "the schema already has another type called " + std::string(name) +
          ". Give one of them a name of its own.";
 }
@@ -87,15 +103,28 @@ void Registry::list(Shape& shape, std::string name) {
   if (old != listed_.end() && old->second == &shape) {
     listed_.erase(old);
   } else {
-    by_info_.emplace(shape.info->name_hash, std::pair(shape.info, &shape));
-    if (const RelationOperations* const relation = shape.relation) {
-      for (const TypeInfo* end : {relation->source_end, relation->target_end}) {
-        by_info_.emplace(end->name_hash, std::pair(end, &shape));
-      }
-    }
+    note_kept(*shape.info, {&shape});
   }
   shape.own_name = name;
   listed_.emplace(std::move(name), &shape);
+}
+
+void Registry::hide(Shape& shape, std::string name) {
+  note_kept(*shape.info, {&shape});
+  shape.own_name = name;
+  hidden_.emplace(std::move(name), &shape);
+}
+
+bool Registry::hides(const Shape& shape) const noexcept {
+  const auto found = hidden_.find(shape.own_name);
+  return found != hidden_.end() && found->second == &shape;
+}
+
+const Shape* Registry::find_exactly(std::string_view name) const noexcept {
+  for (const auto* names : {&listed_, &hidden_}) {
+    if (const auto found = names->find(name); found != names->end()) return found->second;
+  }
+  return nullptr;
 }
 
 Result<const Type*> Registry::find(std::string_view name) const {
@@ -106,15 +135,19 @@ Result<const Type*> Registry::find(std::string_view name) const {
 }
 
 const Shape* Registry::find(const TypeInfo& info) const noexcept {
-  for (auto [at, end] = by_info_.equal_range(info.name_hash); at != end; ++at) {
-    const auto [known, shape] = at->second;
-    if (same_type(*known, info) && known->layout_hash == info.layout_hash) return shape;
-  }
-  return nullptr;
+  const auto [subject, keeping] = find_kept(info);
+  return subject != nullptr && keeping <= Keeping::links && !hides(*subject) ? subject : nullptr;
 }
 
-void Registry::know_facts() {
-  if (facts_known_.load(std::memory_order_acquire)) return;
+Kept Registry::find_kept(const TypeInfo& info) const noexcept {
+  for (auto [at, end] = by_info_.equal_range(info.name_hash); at != end; ++at) {
+    const auto [known, kept] = at->second;
+    if (same_type(*known, info) && known->layout_hash == info.layout_hash) return kept;
+  }
+  return {};
+}
+
+void Registry::find_facts() {
   const std::lock_guard lock(facts_mutex_);
   if (facts_known_.load(std::memory_order_relaxed)) return;
   std::unordered_map<const Shape*, bool> done;

@@ -8,12 +8,20 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "reflect/evolution.hpp"
+
 namespace inlay::detail {
 
 /// The TypeInfo of a type made at run time. Holding its keeper keeps the whole registry.
 struct DefinedInfo : Keeper {
   const Shape* shape = nullptr;
   TypeInfo info;
+};
+
+/// What a column is to a schema.
+struct Kept {
+  const Shape* subject = nullptr;
+  Keeping keeping = Keeping::values;
 };
 
 /// The inside of a Schema, which the worlds that hold its run-time types share.
@@ -31,35 +39,75 @@ class Registry {
   /// Why `shape` cannot have the name, or nothing.
   [[nodiscard]] std::string name_problem(std::string_view name, const Shape* shape) const;
   void list(Shape& shape, std::string name);
+  /// Names one of the library's own types, which saves hold but nobody may change by name.
+  void hide(Shape& shape, std::string name);
+  [[nodiscard]] bool hides(const Shape& shape) const noexcept;
+  void note_kept(const TypeInfo& info, Kept kept) { by_info_.emplace(info.name_hash, Known{&info, kept}); }
 
   [[nodiscard]] Result<const Type*> find(std::string_view name) const;
-  /// The type that was added for `info`, or the relation that it is an end of. Otherwise null.
+  /// The type that was added for `info`, or the relation whose links it is. Otherwise null.
   [[nodiscard]] const Shape* find(const TypeInfo& info) const noexcept;
+  /// The same for queues and hidden types too. The subject is null if there is none.
+  [[nodiscard]] Kept find_kept(const TypeInfo& info) const noexcept;
+  /// The listed or hidden type of exactly this name, or null.
+  [[nodiscard]] const Shape* find_exactly(std::string_view name) const noexcept;
   [[nodiscard]] const std::map<std::string, Shape*, std::less<>>& listed() const noexcept {
     return listed_;
   }
 
   /// After any change to a description.
   void forget_facts() noexcept { facts_known_.store(false, std::memory_order_relaxed); }
-  void know_facts();
+  void know_facts() {
+    if (!facts_known_.load(std::memory_order_acquire)) find_facts();
+  }
 
   /// The numbers, string and Entity, by name.
   std::map<std::string, const Shape*, std::less<>> primitives;
+  Evolution evolution;
 
  private:
+  struct Known {
+    const TypeInfo* info;
+    Kept kept;
+  };
+
+  void find_facts();
+
   std::atomic<std::size_t> references_{1};
   std::deque<Shape> shapes_;
   std::deque<DefinedInfo> infos_;
   std::unordered_map<const void*, Shape*> by_anchor_;
   std::map<std::string, Shape*, std::less<>> listed_;
-  std::unordered_multimap<std::uint64_t, std::pair<const TypeInfo*, const Shape*>> by_info_;
+  std::map<std::string, Shape*, std::less<>> hidden_;
+  std::unordered_multimap<std::uint64_t, Known> by_info_;
   std::mutex facts_mutex_;
   std::atomic<bool> facts_known_{false};
+};
+
+/// Keeps a registry for whatever may outlive its Schema.
+class SharedRegistry {
+ public:
+  explicit SharedRegistry(Registry& registry) noexcept : registry_(&registry) { registry.retain(); }
+  explicit SharedRegistry(const Schema& schema) : SharedRegistry(registry_of(schema)) {}
+  SharedRegistry(const SharedRegistry& other) noexcept : SharedRegistry(*other.registry_) {}
+  SharedRegistry& operator=(const SharedRegistry&) = delete;
+  ~SharedRegistry() { registry_->release(); }
+
+  const Registry& operator*() const noexcept { return *registry_; }
+  const Registry* operator->() const noexcept { return registry_; }
+
+ private:
+  Registry* registry_;
 };
 
 inline const Facts& facts_of(const Shape& shape) {
   shape.registry->know_facts();
   return shape.facts;
+}
+
+/// Whether a plain value's bytes are all fields, in the order of a walk.
+inline bool is_dense(const Facts& facts, std::size_t bytes) noexcept {
+  return facts.runs.size() == 1 && facts.packed == bytes;
 }
 
 inline const Shape& inner_of(const Shape& shape, std::size_t position = 0) noexcept {

@@ -59,9 +59,8 @@ std::pair<std::int64_t, std::uint64_t> range_of(const Shape& shape) {
 template <class Number>
 Value parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? Value(number) : Value();
+  const std::optional<Number> number = parse_whole<Number>(text);
+  return number ? Value(*number) : Value();
 }
 
 Value parse_integer(std::string_view text) {
@@ -161,6 +160,20 @@ std::string write_typed(const Shape& shape, void* place, const Value& value) {
 
 }  // namespace
 
+std::string primitive_name(const Shape& shape) {
+  if (shape.kind == Form::boolean) return "bool";
+  if (shape.kind == Form::string) return "string";
+  if (shape.kind == Form::entity) return "Entity";
+  const char letter = shape.kind == Form::real ? 'f' : shape.kind == Form::signed_integer ? 'i' : 'u';
+  return letter + std::to_string(8 * shape.bytes);
+}
+
+bool is_primitive_name(std::string_view name) noexcept {
+  constexpr std::string_view names[] = {"bool", "i8",  "i16", "i32", "i64",    "u8",    "u16",
+                                        "u32",  "u64", "f32", "f64", "string", "Entity"};
+  return std::ranges::find(names, name) != std::end(names);
+}
+
 std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
                                         std::uint64_t highest) noexcept {
   if (const auto* const real = value.get_if<double>()) {
@@ -226,6 +239,8 @@ std::string write_scalar(const Shape& shape, void* place, const Value& value, bo
       (text != nullptr ? shown(*text) : valid_utf8(to_string(value).substr(0, 60))) + '.';
   if (shape.kind == Form::enumeration) {
     problem += suggest(shape.names, text != nullptr ? *text : to_string(value), &Enumerator::name);
+  } else if (parses && shape.kind != Form::real && text->find(',') != std::string::npos) {
+    problem += " A comma is ambiguous here: write the digits alone.";
   }
   return problem;
 }

@@ -12,6 +12,10 @@ namespace inlay::detail {
 
 inline bool is_scalar(const Shape& shape) noexcept { return shape.kind <= Form::entity; }
 
+/// "bool", "i8" to "u64", "f32", "f64", "string" or "Entity", for any scalar but an enum.
+std::string primitive_name(const Shape& shape);
+bool is_primitive_name(std::string_view name) noexcept;
+
 /// The shortest text that reads back as the same number, in any locale.
 template <class Number>
 std::string number_text(Number number) {

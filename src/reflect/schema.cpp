@@ -1,29 +1,17 @@
-#include <inlay/schedule/random.hpp>
-#include <inlay/schedule/time.hpp>
-
 #include "reflect/naming.hpp"
+#include "reflect/own_types.hpp"
 #include "reflect/registry.hpp"
 
 namespace inlay {
 namespace detail {
-namespace {
 
-constexpr std::string_view own_prefix = "inlay::";
+Shape& new_shape(Registry& registry) { return registry.new_shape(); }
 
-template <class... Types>
-void add_primitives(Registry& registry) {
-  for (const auto& [shape, info] : {std::pair(&shape_for<Types>(registry), &type_info<Types>)...}) {
-    shape->info = info;
-    registry.primitives.emplace(shape->name(), shape);
-  }
-}
-
-}  // namespace
-
-void enrol(Shape& shape, const TypeInfo& info, std::string_view name) {
+bool enrol(Shape& shape, const TypeInfo& info, std::string_view name) {
   Registry& registry = *shape.registry;
   const Shape* const known = registry.find(info);
-  if (known == &shape && name.empty()) return;
+  if (registry.hides(shape)) return false;
+  if (known == &shape && name.empty()) return false;
   if (known != nullptr && known != &shape) {
     fail("add: " + std::string(info.name) + " has already been added by another binary. Add it " +
          "in only one of them.");
@@ -34,6 +22,7 @@ void enrol(Shape& shape, const TypeInfo& info, std::string_view name) {
   }
   shape.info = &info;
   registry.list(shape, std::move(chosen));
+  return known == nullptr;
 }
 
 Result<const Shape*> find_component(const Schema& schema, std::string_view name) {
@@ -47,12 +36,7 @@ Result<const Shape*> find_component(const Schema& schema, std::string_view name)
 
 Schema::Schema() : registry_(new detail::Registry) {
   detail::OnExit undo([this] { registry_->release(); });
-  detail::add_primitives<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
-                         std::uint16_t, std::uint32_t, std::uint64_t, float, double, std::string,
-                         Entity>(*registry_);
-  add<Disabled>("inlay::Disabled").description("Queries skip this entity.");
-  add<Time>("inlay::Time");
-  add<Random>("inlay::Random");
+  detail::add_own_types(*this);
   undo.cancel();
 }
 

@@ -2,6 +2,7 @@
 
 #include "reflect/naming.hpp"
 #include "reflect/registry.hpp"
+#include "reflect/scalars.hpp"
 
 namespace inlay {
 namespace detail {
@@ -9,7 +10,11 @@ namespace {
 
 std::string with_parts(std::string name, const std::vector<const Type*>& parts) {
   name += '<';
-  for (const Type* part : parts) name.append(name.back() == '<' ? "" : ", ").append(part->name());
+  for (const Type* part : parts) {
+    // The types that a save describes could otherwise have names of any length.
+    if (name.size() > 200) return name + ", ...>";
+    name.append(name.back() == '<' ? "" : ", ").append(part->name());
+  }
   return name + '>';
 }
 
@@ -94,18 +99,8 @@ std::string Type::name() const {
   const detail::Shape& shape = shape_of(*this);
   const auto listed = shape.registry->listed().find(shape.own_name);
   if (listed != shape.registry->listed().end() && listed->second == this) return shape.own_name;
-  const std::string bits = std::to_string(8 * shape.bytes);
+  if (is_scalar(shape) && shape.kind != Form::enumeration) return primitive_name(shape);
   switch (shape.kind) {
-    case Form::boolean:
-      return "bool";
-    case Form::signed_integer:
-      return 'i' + bits;
-    case Form::unsigned_integer:
-      return 'u' + bits;
-    case Form::real:
-      return 'f' + bits;
-    case Form::string:
-      return "string";
     case Form::array:
       return "array<" + shape.inner[0]->name() + ", " + std::to_string(shape.extent) + '>';
     case Form::list:

@@ -1,6 +1,8 @@
 #include <inlay/core/error.hpp>
 #include <inlay/reflect/value.hpp>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "reflect/scalars.hpp"
 
@@ -15,6 +17,30 @@ Value::Value(List items) noexcept : held_(std::move(items)) {}
 Value::Value(Record members) noexcept : held_(std::move(members)) {}
 
 bool Value::operator==(const Value& other) const { return held_ == other.held_; }
+
+const Value& Value::operator[](std::string_view name) const {
+  if (const auto* const members = get_if<Record>()) {
+    const auto found = std::ranges::find(*members, name, &Member::name);
+    if (found != members->end()) return found->value;
+  }
+  detail::fail("Value: " + to_string(*this).substr(0, 200) + " has no member " +
+               detail::in_quotes(name) + '.');
+}
+
+Value& Value::operator[](std::string_view name) {
+  if (is_null()) held_ = Record{};
+  auto* const members = std::get_if<Record>(&held_);
+  if (members != nullptr && std::ranges::count(*members, name, &Member::name) == 0) {
+    members->push_back({std::string(name), {}});
+  }
+  return const_cast<Value&>(std::as_const(*this)[name]);
+}
+
+Value Value::take(std::string_view name) {
+  Value member = std::move(const_cast<Value&>(std::as_const(*this)[name]));
+  std::erase_if(std::get<Record>(held_), [&](const Member& each) { return each.name == name; });
+  return member;
+}
 
 double Value::as_real() const {
   if (const std::optional<double> number = detail::real_in(*this)) return *number;

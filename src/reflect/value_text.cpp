@@ -1,6 +1,7 @@
 #include "reflect/value_text.hpp"
 
 #include <charconv>
+#include <span>
 
 #include "reflect/naming.hpp"
 #include "reflect/scalars.hpp"
@@ -169,15 +170,64 @@ class Parser {
   std::string problem_;
 };
 
-Value split_at_semicolons(std::string_view text) {
-  Value::List items;
+/// How many items a value takes in a flat list: one, unless it is a struct or an array.
+std::size_t width_of(const Shape& any) noexcept {
+  const Shape& shape = written_as(any);
+  if (shape.kind == Form::array) return shape.extent * width_of(inner_of(shape));
+  if (shape.kind != Form::record) return 1;
+  std::size_t width = 0;
+  for (const Field& field : shape.members) width += width_of(shape_of(*field.type));
+  return width;
+}
+
+/// Takes the items of one value from the front of a flat list, which has enough.
+Value take_items(const Shape& any, std::span<const std::string_view>& items) {
+  const Shape& shape = written_as(any);
+  Value::List parts;
+  if (shape.kind == Form::record) {
+    for (const Field& field : shape.members) {
+      parts.push_back(take_items(shape_of(*field.type), items));
+    }
+  } else if (shape.kind == Form::array) {
+    while (parts.size() < shape.extent) parts.push_back(take_items(inner_of(shape), items));
+  } else {
+    const std::string_view item = items.front();
+    items = items.subspan(1);
+    return shape.kind == Form::optional && item == "none" ? Value() : Value(item);
+  }
+  return parts;
+}
+
+Result<Value> parse_flat_list(const Shape& shape, std::string_view text) {
+  std::vector<std::string_view> all;
   for (bool more = !text.empty(); more;) {
     const std::size_t semicolon = text.find(';');
-    items.emplace_back(trimmed(text.substr(0, semicolon)));
+    all.push_back(trimmed(text.substr(0, semicolon)));
     more = semicolon != std::string_view::npos;
     if (more) text.remove_prefix(semicolon + 1);
   }
-  return items;
+  const bool fixed = shape.kind == Form::record || shape.kind == Form::array;
+  std::size_t width = fixed ? width_of(shape) : 0;
+  for (const Type* part : shape.inner) width += fixed ? 0 : width_of(shape_of(*part));
+  // A semicolon may end the list, unless the empty item after it is needed.
+  if (!all.empty() && all.back().empty() && width != 0 && (all.size() - 1) % width == 0) {
+    all.pop_back();
+  }
+  if (fixed ? all.size() != width : width == 0 || all.size() % width != 0) {
+    return Error("expected " + std::string(fixed ? "" : "a multiple of ") + std::to_string(width) +
+                 " values for " + shape.name() + ", separated by ';', but there are " +
+                 std::to_string(all.size()) + '.');
+  }
+  std::span<const std::string_view> items = all;
+  if (fixed) return take_items(shape, items);
+  Value::List elements;
+  while (!items.empty()) {
+    Value first = take_items(inner_of(shape), items);
+    elements.push_back(shape.kind != Form::map
+                           ? std::move(first)
+                           : Value::List{std::move(first), take_items(inner_of(shape, 1), items)});
+  }
+  return elements;
 }
 
 }  // namespace
@@ -198,8 +248,8 @@ Result<Value> parse_text(const Shape& shape, std::string_view text, bool nested)
   if (bare.find_first_of("[{\"") == 0) return Parser(text).whole();
   if (bare == "none" && written_as(shape).kind == Form::optional) return Value();
   const Shape& content = written_as(shape, true);
-  return is_scalar(content) || content.kind == Form::variant ? Value(bare)
-                                                             : split_at_semicolons(bare);
+  if (is_scalar(content) || content.kind == Form::variant) return Value(bare);
+  return parse_flat_list(content, bare);
 }
 
 }  // namespace inlay::detail

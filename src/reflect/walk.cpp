@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <new>
 
 #include "core/types.hpp"
@@ -195,12 +196,15 @@ void change_entities(const Shape& shape, void* value, const Function<void(Entity
   }
 }
 
-void require_described(const Shape& shape) {
-  if (!shape.opaque) return;
+std::string why_opaque(const Shape& shape) {
   const std::string name = shape.name();
-  fail("the fields of " + name +
+  return "the fields of " + name +
        " cannot be found, and have not been described. Write schema.add<" + name + ">(\"" + name +
-       "\").field(\"x\", &" + name + "::x), or .as<Other>(to, from).");
+       "\").field(\"x\", &" + name + "::x), or .as<Other>(to, from).";
+}
+
+void require_described(const Shape& shape) {
+  if (shape.opaque) fail(why_opaque(shape));
 }
 
 std::size_t length_of(const Shape& shape, const void* value) {
@@ -219,6 +223,7 @@ std::size_t alternative_of(const Shape& shape, const void* value) {
 }
 
 std::string alternative_name(const Shape& shape, std::size_t alternative) {
+  if (!shape.labels.empty()) return shape.labels[alternative];
   std::string name = shape.inner[alternative]->name();
   const auto has_it = [&](const Type* other) { return other->name() == name; };
   const bool fits = std::ranges::count_if(shape.inner, has_it) == 1 && !name.ends_with('>');
@@ -242,22 +247,46 @@ std::vector<MapEntry> entries_of(const Shape& shape, const void* value) {
   return entries;
 }
 
+bool has_default(const Shape& shape) noexcept {
+  return shape.operations.construct != nullptr || (shape.info != nullptr && shape.info->bitwise) ||
+         (shape.kind == Form::array && has_default(inner_of(shape)));
+}
+
+// A C array has no operations of its own.
+
+void build_default(const Shape& shape, void* place) {
+  if (shape.operations.construct != nullptr) return shape.operations.construct(shape, place);
+  std::memset(place, 0, shape.bytes);
+  if (shape.kind != Form::array || !has_default(inner_of(shape))) return;
+  std::size_t built = 0;
+  OnExit undo([&] {
+    while (built > 0) destroy_default(inner_of(shape), element_of(shape, place, --built));
+  });
+  for (; built < shape.extent; ++built) build_default(inner_of(shape), element_of(shape, place, built));
+  undo.cancel();
+}
+
+void destroy_default(const Shape& shape, void* value) noexcept {
+  if (shape.operations.destroy != nullptr) return shape.operations.destroy(shape, value);
+  for (std::size_t i = 0; i < shape.extent; ++i) destroy_default(inner_of(shape), element_of(shape, value, i));
+}
+
 Scratch::Scratch(const Shape& shape) : shape_(shape), place_(allocate(shape)), copied_(false) {
   OnExit undo([this] { deallocate(shape_, place_); });
-  shape.operations.construct(shape, place_);
+  build_default(shape, place_);
   undo.cancel();
 }
 
 Scratch::Scratch(const Shape& shape, const void* original)
     : shape_(shape), place_(allocate(shape)), copied_(true) {
   OnExit undo([this] { deallocate(shape_, place_); });
-  copy_value(*shape.info, place_, original);
+  build_copy(shape, place_, original);
   undo.cancel();
 }
 
 Scratch::~Scratch() {
   if (!copied_) {
-    shape_.operations.destroy(shape_, place_);
+    destroy_default(shape_, place_);
   } else if (shape_.info->destroy != nullptr) {
     shape_.info->destroy(*shape_.info, place_);
   }

@@ -37,6 +37,8 @@ void change_entities(const Shape& shape, void* value, const Function<void(Entity
 
 // One level of a value, for code that goes only part of the way down.
 
+/// Says how to describe a type whose fields are unknown.
+std::string why_opaque(const Shape& shape);
 void require_described(const Shape& shape);
 
 /// How many elements an array, a list or an optional has, and where one is.
@@ -56,12 +58,20 @@ inline void* field_of(const Field& field, const void* record) noexcept {
   return const_cast<char*>(static_cast<const char*>(record)) + field.offset;
 }
 
+/// Whether build_default can make one: it has a default constructor, or is only bytes.
+bool has_default(const Shape& shape) noexcept;
+/// Without a constructor, every byte is zero.
+void build_default(const Shape& shape, void* place);
+/// The type has a TypeInfo. One that cannot be copied starts as its default, and takes each field.
+void build_copy(const Shape& shape, void* place, const void* original);
+void destroy_default(const Shape& shape, void* value) noexcept;
+
 /// A value on the heap.
 class Scratch {
  public:
   /// The default value. The type has one.
   explicit Scratch(const Shape& shape);
-  /// A copy. The type has a TypeInfo, and is copyable.
+  /// A copy, as build_copy makes it.
   Scratch(const Shape& shape, const void* original);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

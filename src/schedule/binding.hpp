@@ -3,18 +3,9 @@
 
 #include "core/state.hpp"
 #include "schedule/order.hpp"
+#include "schedule/timers.hpp"
 
 namespace inlay::detail {
-
-/// When each system with an `every` runs next. Ordered by name.
-struct Timers {
-  struct Timer {
-    std::string system;
-    std::uint64_t tick = 0;
-  };
-
-  std::vector<Timer> timers;
-};
 
 /// Finds or makes what each system keeps in the world, and drops what removed ones kept. Doing it
 /// again changes nothing. `prefix` starts the key of each system.

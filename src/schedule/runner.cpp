@@ -58,6 +58,10 @@ std::string why_not_const(const Needs& needs) {
   return {};
 }
 
+void tell_watcher(const State& state, std::string_view system) {
+  if (state.system_watcher != nullptr) (*state.system_watcher)(system);
+}
+
 void require_valid(float dt) {
   if (std::isfinite(dt) && dt >= 0) return;
   fail("run: dt is " + std::to_string(dt) + ". It must be a number of seconds, zero or more.");
@@ -138,6 +142,7 @@ void Runner::run(State& state, float dt) {
   const OnExit finish([this] { running_ = false; });
 
   ensure_resource<Time>(*state.owner).dt = dt;
+  tell_watcher(state, {});
   for (const Stage& stage : planned) run_stage(state, stage, dt);
   require_unlocked(state, "run");
 
@@ -177,10 +182,19 @@ void Runner::run_stage(State& state, const Stage& stage, float dt) {
     const OnExit leave([&] { --state.schedules; });
     std::optional<ScopedLock> lock;
     if (!batch.alone) lock.emplace(state, Lock::systems);
-    run_batch(batch);
+    if (state.system_watcher == nullptr) {
+      run_batch(batch);
+      continue;
+    }
+    for (SystemRecord* system : batch.systems) {
+      run_in_turn({system});
+      tell_watcher(state, system->name);
+    }
   }
   for (SystemRecord* system : stage.systems) {
-    if (system->commands && !system->commands->empty()) system->commands->apply();
+    if (!system->commands) continue;
+    if (!system->commands->empty()) system->commands->apply();
+    tell_watcher(state, system->name);
   }
   drop_commands.cancel();
 }

@@ -11,7 +11,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)
   foreach(plugin core_plugin core_plugin_rebuilt)
     add_library(${plugin} MODULE plugin/plugin.cpp)
     target_include_directories(${plugin} PRIVATE ..)
-    target_link_libraries(${plugin} PRIVATE inlay::inlay)
+    target_link_libraries(${plugin} PRIVATE inlay::inlay $<TARGET_NAME_IF_EXISTS:inlay::io>)
+    target_compile_options(${plugin} PRIVATE ${inlay_unoptimised})
     # Exporting only its own functions is what lets a plugin be unloaded.
     set_target_properties(${plugin} PROPERTIES CXX_VISIBILITY_PRESET hidden)
     target_compile_options(${plugin} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
@@ -23,4 +24,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)
   set_property(SOURCE plugin/host_test.cpp PROPERTY COMPILE_DEFINITIONS
     "FIRST_BUILD=\"$<TARGET_FILE:core_plugin>\""
     "SECOND_BUILD=\"$<TARGET_FILE:core_plugin_rebuilt>\"")
+  set_property(SOURCE plugin/host_test.cpp plugin/plugin.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+    $<$<TARGET_EXISTS:inlay::io>:WITH_SAVES>)
 endif()

@@ -51,7 +51,7 @@ TEST(Erased, TypesHaveNoFixedLimit) {
   for (std::size_t i = 0; i < types.size(); ++i) {
     const ColumnHead& column = find_column(storage_of(copy), types[i].info);
     ASSERT_EQ(*static_cast<int*>(erased_value(column, entity.index())), static_cast<int>(i));
-    ASSERT_EQ(count_values(storage_of(world), find_column(storage_of(world), types[i].info)), 0U);
+    ASSERT_EQ(count_values(find_column(storage_of(world), types[i].info)), 0U);
   }
 }
 

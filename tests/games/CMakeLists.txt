@@ -1,5 +1,5 @@
 inlay_test(games_test SOURCES common_test.cpp economy_test.cpp swarm_test.cpp
-           LIBRARIES demo_flags economy_logic swarm_draw PNG::PNG)
+           LIBRARIES demo_session economy_logic swarm_draw PNG::PNG)
 
 foreach(game swarm economy)
   add_test(NAME ${game}_command_line
@@ -10,3 +10,5 @@ if(SDL2_FOUND)
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/swarm_window.sh" $<TARGET_FILE:swarm>)
   set_tests_properties(swarm_window PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 endif()
+add_test(NAME same_everywhere
+         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/same_everywhere.sh" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

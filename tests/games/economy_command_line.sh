@@ -35,3 +35,7 @@ run 1 --headless --ticks 1000000000 --csv missing/series.csv
 says err "cannot write 'missing/series.csv': No such file"
 run 1 --headless --agents 100 --ticks 2 --csv /dev/full
 says err "cannot write '/dev/full': No space"
+
+echo "The sync test passes"
+run 0 --headless --agents 300 --ticks 10 --sync-test
+says out '^hash [0-9a-f]{16}$'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-source "$(dirname "$0")/program.sh"
+here=$(cd "$(dirname "$0")" && pwd)
+source "$here/program.sh"
 
 echo "The help lists every flag, and the limit on entities"
 run 0 --help
@@ -41,3 +42,24 @@ cmp -s first.png again.png || fail "one seed gave two pictures"
 echo "An unwritable screenshot is refused before the run"
 run 1 --headless --ticks 1000000000 --screenshot missing/shot.png
 says err "cannot write 'missing/shot.png': No such file"
+
+echo "The sync test passes, and a recording replays with no other flag, even if it was cut short"
+run 0 --headless --entities 200 --ticks 40 --sync-test --record game.replay
+hash=$(tail -n 1 out)
+[[ $hash =~ ^hash\ [0-9a-f]{16}$ ]] || fail "the last line is no hash"
+run 0 --replay game.replay
+says out "^$hash$"
+head -c -100 game.replay >cut.replay
+run 0 --headless --replay cut.replay
+says err 'cut short after tick 40'
+says out "^$hash$"
+run 1 --headless --load game.replay
+run 2 --replay game.replay --record other.replay
+
+echo "Its entities come from a blueprint file"
+sed 's/"300; 360"/"100; 100"/' "$here/../../games/swarm/swarm.xml" >moved.xml
+run 0 --headless --entities 1 --ticks 1 --blueprints moved.xml
+says out '^player +at 10[01], 10[01]$'
+sed -i 's/"100; 100"/"100"/' moved.xml
+run 1 --headless --blueprints moved.xml
+says err 'moved.xml:[0-9]+: Position'

@@ -36,6 +36,8 @@ inlay::Schedule only(Systems... systems) {
 
 Entity player_in(const World& world) { return world.resource<Swarm>().prey; }
 
+constexpr Position player_start{300, arena_height / 2};
+
 /// A sum over every moving thing, to the bit and in any order.
 std::uint64_t checksum(const World& world) {
   std::uint64_t sum = world.resource<Random>().state;

@@ -4,8 +4,9 @@
 
 namespace inlay {
 namespace detail {
+struct Internals;
 struct WorldImage;
-}
+}  // namespace detail
 
 /// A world's state at one moment, made by World::snapshot and brought back by World::restore.
 ///
@@ -28,6 +29,7 @@ class Snapshot {
 
  private:
   friend class World;
+  friend struct detail::Internals;
   detail::WorldImage* image_ = nullptr;
 };
 

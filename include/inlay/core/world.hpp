@@ -373,6 +373,8 @@ namespace detail {
 struct Internals {
   static Storage& storage(const World& world) noexcept { return *world.storage_; }
 
+  static const WorldImage* image(const Snapshot& snapshot) noexcept { return snapshot.image_; }
+
   template <class Q>
   static Selection selection(const Q& query) noexcept {
     return query.selection();

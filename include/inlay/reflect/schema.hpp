@@ -1,7 +1,7 @@
 #pragma once
 
 #include <inlay/core/result.hpp>
-#include <inlay/reflect/detail/describe.hpp>
+#include <inlay/reflect/detail/companions.hpp>
 #include <inlay/reflect/type.hpp>
 #include <inlay/reflect/value.hpp>
 
@@ -106,7 +106,7 @@ class Schema {
   }
   ~Schema();
 
-  /// Adds a component, resource or relation under its C++ name, without the namespace. An
+  /// Adds a component, resource, event or relation under its C++ name, without the namespace. An
   /// aggregate's fields and an enum's names are found, and the types of its fields need no add of
   /// their own. Throws if another type has the name.
   template <class T>
@@ -161,8 +161,7 @@ class Schema {
   template <class T>
   TypeBuilder<T> add_as(std::string_view name) {
     detail::Shape& shape = detail::shape_for<T>(registry_of(*this));
-    if constexpr (detail::IsRelation<T>) shape.relation = &detail::relation_operations<T>;
-    detail::enrol(shape, detail::type_info<T>, name);
+    if (detail::enrol(shape, detail::type_info<T>, name)) detail::add_companions<T>(shape);
     return TypeBuilder<T>(shape);
   }
 

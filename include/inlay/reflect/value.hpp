@@ -86,6 +86,14 @@ class Value {
     }
   }
 
+  /// The member of a Record that has exactly this name. The const one throws if there is none, and
+  /// the other adds it. Both throw on anything but a Record, which the other makes of null.
+  const Value& operator[](std::string_view name) const;
+  Value& operator[](std::string_view name);
+
+  /// Takes a member out of a Record, and returns it. Throws if there is none.
+  Value take(std::string_view name);
+
   bool operator==(const Value& other) const;
 
   /// For messages and debugging.

@@ -90,4 +90,24 @@ TEST(Plugin, MayComeBackWithANewLayoutOnceItsValuesAreGone) {
   }
 }
 
+#ifdef WITH_SAVES
+TEST(Plugin, RebuiltWithANewFieldKeepsItsValuesThroughASave) {
+  World world;
+  world.set_resource(Saved{});
+  Entity spell;
+  {
+    const Plugin plugin(FIRST_BUILD);
+    plugin.call("cast_spell", world);
+    spell = world.query<>().single();
+    world.set(spell, Mass{0});
+    plugin.call("save_all", world);
+    plugin.call("end_spells", world);
+  }
+  const Plugin plugin(SECOND_BUILD);
+  plugin.call("load_and_weigh", world);
+  EXPECT_EQ(world.get<Mass>(spell).grams, 40 * 7);
+  plugin.call("end_spells", world);
+}
+#endif
+
 }  // namespace

@@ -2,6 +2,10 @@
 
 #include "core/plugin/shared.hpp"
 
+#ifdef WITH_SAVES
+#include <inlay/io.hpp>
+#endif
+
 /// Known to the plugin only.
 struct Spell {
   std::string word;
@@ -37,3 +41,28 @@ PLUGIN_EXPORT void cast_spell(inlay::World& world) { world.spawn(Spell{std::stri
 PLUGIN_EXPORT void end_spells(inlay::World& world) {
   world.each([&](inlay::Entity entity, const Spell&) { world.destroy(entity); });
 }
+
+#ifdef WITH_SAVES
+namespace {
+inlay::Schema make_schema() {
+  inlay::Schema schema;
+  schema.add<Spell, Mass>();
+  return schema;
+}
+}  // namespace
+
+PLUGIN_EXPORT void save_all(inlay::World& world) {
+  world.edit_resource<Saved>().bytes = *inlay::save_bytes(world, make_schema());
+}
+
+/// Sets each mass to the length of its spell, times its power.
+PLUGIN_EXPORT void load_and_weigh(inlay::World& world) {
+  inlay::load_bytes(world, make_schema(), world.resource<Saved>().bytes).value();
+  world.each([](const Spell& spell, Mass& mass) {
+    mass.grams = static_cast<int>(spell.word.size());
+#ifdef REBUILT
+    mass.grams *= spell.power;
+#endif
+  });
+}
+#endif

@@ -12,4 +12,13 @@ struct Label {
   std::string text;
 };
 
+/// A resource that carries a save from one build of the plugin to the next.
+struct Saved {
+  std::string bytes;
+};
+template <>
+struct inlay::Traits<Saved> {
+  static constexpr bool transient = true;
+};
+
 #define PLUGIN_EXPORT extern "C" [[gnu::visibility("default")]]

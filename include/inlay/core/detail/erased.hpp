@@ -59,7 +59,11 @@ bool same_type(const TypeInfo& left, const TypeInfo& right) noexcept;
 const BlockSet& blocks_of(const ColumnHead& column) noexcept;
 
 /// How many entities have the type. It counts presence bits.
-std::size_t count_values(const Storage& storage, const ColumnHead& column) noexcept;
+std::size_t count_values(const ColumnHead& column) noexcept;
+
+/// Those that have the type, disabled or not, in index order.
+std::vector<Entity> holders_of(const Storage& storage, const ColumnHead& column);
+std::vector<Entity> living_entities(const Storage& storage);
 
 /// The columns of a living entity's components, in no order that may reach a result.
 std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity);
@@ -69,6 +73,9 @@ void* erased_value(const ColumnHead& column, std::uint32_t index) noexcept;
 
 /// Bytes that the column holds on the heap, leaving out what its values own.
 std::size_t memory_of(const Storage& storage, const ColumnHead& column) noexcept;
+
+/// The same for a snapshot, leaving out what it shares with `base`, which may be empty.
+std::size_t memory_beyond(const Snapshot& snapshot, const Snapshot& base) noexcept;
 
 // Entities that observers are not told of, or not yet
 
@@ -121,6 +128,14 @@ void import_values(Storage& storage, std::uint32_t block, Word slots, const Part
 /// As `world.restore(from.snapshot())`, but it moves from `from`, and copies no value, so it takes
 /// any type. Build a world in `from`, then call this: all or nothing.
 void adopt(World& world, World&& from);
+
+/// A part that calls `build(place)`, which must outlive it, to make one value at a time.
+template <class Build>
+Part part_calling(const TypeInfo& type, Build& build) noexcept {
+  return {&type, &build, [](void* place, std::size_t, void* self) {
+            (*static_cast<Build*>(self))(place);
+          }};
+}
 
 /// World::spawn, for a list of types that is only known at run time.
 inline Entity spawn_erased(Storage& storage, std::span<const Part> parts) {

@@ -4,7 +4,6 @@
 #include <inlay/reflect/detail/aggregate.hpp>
 #include <inlay/reflect/detail/enum_names.hpp>
 #include <inlay/reflect/detail/shape.hpp>
-#include <inlay/relation/detail/link_storage.hpp>
 
 #include <array>
 #include <optional>
@@ -103,10 +102,10 @@ T& as_mutable(const void* value) noexcept {
 }
 
 template <class T>
-void describe_sequence(Shape& shape) {
+void describe_sequence(Shape& shape, const Shape& element) {
   using Element = typename T::value_type;
   shape.kind = IsList<T> ? Form::list : Form::optional;
-  shape.inner = {&shape_for<Element>(*shape.registry)};
+  shape.inner = {&element};
   if constexpr (IsList<T>) {
     shape.contiguous = std::contiguous_iterator<typename T::iterator>;
     shape.operations.count = [](const void* list) -> std::size_t { return as<T>(list).size(); };
@@ -155,7 +154,7 @@ void describe_lookup(Shape& shape) {
       }
     }
   };
-  operations.insert = [](void* value, void* key, [[maybe_unused]] void* mapped) {
+  operations.insert = [](const Shape&, void* value, void* key, [[maybe_unused]] void* mapped) {
     T& lookup = as_mutable<T>(value);
     const std::size_t before = lookup.size();
     if constexpr (IsMap<T>) {
@@ -255,7 +254,7 @@ void describe_form(Shape& shape) {
       return true;
     });
   } else if constexpr (IsList<T> || is_instance<T, std::optional>) {
-    describe_sequence<T>(shape);
+    describe_sequence<T>(shape, shape_for<typename T::value_type>(registry));
   } else if constexpr (IsMap<T> || IsSet<T>) {
     describe_lookup<T>(shape);
   } else if constexpr (is_instance<T, std::variant>) {
@@ -271,16 +270,21 @@ void describe_form(Shape& shape) {
 }
 
 template <class T>
+void describe_lifetime(Shape& shape) {
+  shape.bytes = sizeof(T);
+  shape.align = alignof(T);
+  if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T>) {
+    shape.operations.construct = [](const Shape&, void* place) { ::new (place) T(); };
+    shape.operations.destroy = [](const Shape&, void* value) noexcept { as<T>(value).~T(); };
+  }
+}
+
+template <class T>
 Shape& shape_for(Registry& registry) {
   constexpr std::string_view spelling = type_name<T>();
   const auto [shape, fresh] = intern_shape(registry, &type_anchor<T>, spelling);
   if (!fresh) return *shape;
-  shape->bytes = sizeof(T);
-  shape->align = alignof(T);
-  if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T>) {
-    shape->operations.construct = [](const Shape&, void* place) { ::new (place) T(); };
-    shape->operations.destroy = [](const Shape&, void* value) noexcept { as<T>(value).~T(); };
-  }
+  describe_lifetime<T>(*shape);
   describe_form<T>(*shape);
   return *shape;
 }
@@ -298,17 +302,5 @@ constexpr bool is_reflectable() noexcept {
     return has_usable_fields<T>();
   }
 }
-
-template <class R>
-inline constexpr RelationOperations relation_operations = {
-    &type_info<typename Outgoing<R>::Type>, &type_info<Sources<R>>,
-    [](const Storage& storage, Entity source, std::vector<MapEntry>& links) {
-      for (const Link<R>& link : LinkTable<R>::links_of(storage, source)) {
-        links.push_back({&link.target, std::addressof(link.data)});
-      }
-    },
-    [](World& world, Entity source, Entity target, void* data) {
-      LinkTable<R>::add(world, source, target, std::move(as_mutable<R>(data)));
-    }};
 
 }  // namespace inlay::detail

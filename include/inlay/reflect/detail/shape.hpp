@@ -10,9 +10,14 @@
 #include <string_view>
 #include <vector>
 
+namespace inlay {
+struct Envelope;
+}
+
 namespace inlay::detail {
 
 class Registry;
+struct Source;
 
 /// An element of a set, which has no value, or of a map.
 struct MapEntry {
@@ -35,20 +40,27 @@ struct Operations {
 
   void (*list_entries)(const void* value, std::vector<MapEntry>& entries) = nullptr;
   /// Moves from both. False if the key is taken.
-  bool (*insert)(void* value, void* key, void* mapped) = nullptr;
+  bool (*insert)(const Shape& shape, void* value, void* key, void* mapped) = nullptr;
   /// Lets `change(context, key, mapped)` alter each entry, keys too.
   void (*rekey)(void* value, void (*change)(void*, void*, void*), void* context) = nullptr;
 };
 
-/// A relation's links, for code that does not know its type.
+/// Changes a relation's links, for code that does not know its type.
 struct RelationOperations {
-  const TypeInfo* source_end;
-  const TypeInfo* target_end;
-  /// Appends each link's target and data.
-  void (*list)(const Storage& storage, Entity source, std::vector<MapEntry>& links);
+  bool to_many = false;
+  /// Null, as `sources` is, for a relation that is known only from a save.
+  const TypeInfo* target_end = nullptr;
   /// Moves from `data`.
-  void (*add)(World& world, Entity source, Entity target, void* data);
+  void (*add)(World& world, Entity source, Entity target, void* data) = nullptr;
+  /// `place` is among the source's links.
+  void (*remove)(World& world, Entity source, std::uint32_t place) = nullptr;
+  /// The list at a target's end, made if need be.
+  std::vector<Source>& (*sources)(World& world, Entity target) = nullptr;
 };
+
+/// What a column holds on behalf of a type: its components and resource, its links, a queue of it
+/// or of one of its notices, or a mark that tracks its changes.
+enum class Keeping : unsigned char { values, links, events, added, changed, removed, mark };
 
 /// Bytes of a plain value that are no padding.
 struct ByteRun {
@@ -61,6 +73,10 @@ struct Facts {
   /// Every value is numbers and handles at fixed places, which `runs` lists in the order of a walk.
   bool plain = false;
   bool has_entities = false;
+  /// Among the parts that lie in place.
+  bool has_bools = false;
+  /// The fewest bytes that a value takes in a save. For a plain type, the sum of its runs.
+  std::size_t packed = 0;
   std::vector<ByteRun> runs;
 };
 
@@ -77,6 +93,8 @@ struct Shape : Type {
   std::vector<Field> members;
   std::vector<Enumerator> names;
   std::vector<const Type*> inner;
+  /// For a variant made at run time: what its alternatives are called.
+  std::vector<std::string> labels;
   std::size_t extent = 0;
   /// A set or map whose own order means nothing.
   bool unordered = false;
@@ -95,6 +113,10 @@ struct Shape : Type {
   /// Set for what can be a component, or a field of a type made at run time.
   const TypeInfo* info = nullptr;
   const RelationOperations* relation = nullptr;
+  /// For a type that can be an event. It moves from `event`.
+  void (*deliver)(World& world, void* event, const Envelope& envelope) = nullptr;
+  /// By Keeping, where it applies: see companion_of.
+  const Shape* kept[static_cast<std::size_t>(Keeping::mark) + 1] = {};
   /// For a record made at run time: a Record of what its fields start as.
   Value defaults;
   /// Use facts_of, which brings it up to date.
@@ -107,8 +129,11 @@ inline const Shape& shape_of(const Type& type) noexcept { return static_cast<con
 std::pair<Shape*, bool> intern_shape(Registry& registry, const void* anchor,
                                      std::string_view spelling);
 
+Shape& new_shape(Registry& registry);
+
 /// Lists a type under a name, or under its own if that is empty. Throws if another has the name.
-void enrol(Shape& shape, const TypeInfo& info, std::string_view name);
+/// True the first time.
+bool enrol(Shape& shape, const TypeInfo& info, std::string_view name);
 
 void add_found_field(Shape& shape, std::string_view signature, const Shape& type,
                      std::size_t offset);

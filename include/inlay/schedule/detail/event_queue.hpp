@@ -129,6 +129,12 @@ void deliver(World& world, T event, const Envelope& envelope) {
 }
 
 template <class T>
+void deliver_erased(World& world, void* event, const Envelope& envelope) {
+  append(ensure_resource<Events<T>>(world), ensure_resource<EventPort<T>>(world),
+         *static_cast<T*>(event), envelope);
+}
+
+template <class T>
 void drop_oldest(std::vector<T>& values, std::size_t count) {
   const auto kept = values.begin() + static_cast<std::ptrdiff_t>(count);
   if (count == values.size()) {

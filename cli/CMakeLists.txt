@@ -1,0 +1,15 @@
+if(NOT TARGET demo_flags OR NOT TARGET inlay::sql)
+  message(STATUS "The inlay tool needs CLI11 and inlay::sql: skipping it")
+  return()
+endif()
+
+add_executable(inlay check.cpp files.cpp main.cpp query.cpp show.cpp)
+target_include_directories(inlay PRIVATE ..)
+target_link_libraries(inlay PRIVATE demo_flags inlay::history inlay::sql inlay::json)
+if(INLAY_INSTALL)
+  install(TARGETS inlay)
+endif()
+if(BUILD_TESTING AND TARGET swarm)
+  add_test(NAME inlay_command_line COMMAND "${PROJECT_SOURCE_DIR}/tests/cli/command_line.sh"
+           $<TARGET_FILE:inlay> $<TARGET_FILE:swarm>)
+endif()

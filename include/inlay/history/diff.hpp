@@ -1,0 +1,38 @@
+// Where two states differ, down to entity and field. It covers what a hash does, bit for bit.
+#pragma once
+
+#include <inlay/io/opened_save.hpp>
+
+#include <string>
+#include <vector>
+
+namespace inlay {
+
+struct Difference {
+  /// Null for a resource or a queue of events.
+  Entity entity;
+  /// Such as "Body.position.x" or "Cargo.items[2]". Empty if it is about the entity itself.
+  std::string path;
+  /// Each side's value as JSON, or "absent". For an entity, its state and kind.
+  std::string left;
+  std::string right;
+
+  friend bool operator==(const Difference&, const Difference&) = default;
+};
+
+/// As in `entity 41v3: Body.position.x: 1 -> 2.5`.
+[[nodiscard]] std::string to_string(const Difference& difference);
+
+using Differences = std::vector<Difference>;
+
+/// The first `limit` differences: by entity, then by type's name, and resources last. Each fails
+/// where saving would for want of a type.
+Result<Differences> diff(const World& left, const World& right, const Schema& schema,
+                         std::size_t limit = 1000);
+Result<Differences> diff(const Snapshot& left, const Snapshot& right, const Schema& schema,
+                         std::size_t limit = 1000);
+
+/// Types and fields are matched by name, so the saves may be of different releases.
+Result<Differences> diff(const OpenedSave& left, const OpenedSave& right, std::size_t limit = 1000);
+
+}  // namespace inlay

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <inlay/history/inputs.hpp>
+
+#include <deque>
+
+namespace inlay {
+
+struct TimelineOptions {
+  /// The oldest ticks are forgotten to stay within both. The present and the tick before it are
+  /// always kept. Memory that values own, such as a vector's elements, is not counted.
+  std::size_t max_bytes = std::size_t{256} << 20;
+  std::size_t max_ticks = 3600;
+};
+
+/// A world's recent past: a snapshot for each tick, and the inputs that led from each to the next.
+/// Its memory follows what changed. Ticks are numbered from the world's Time::tick at the start.
+///
+/// It follows a world that is moved. Its calls throw where `snapshot` and `restore` would, and on a
+/// tick that it does not hold. If the step throws, the world goes back to the start of that tick.
+class Timeline {
+ public:
+  /// An editor, which only makes checkpoints, needs no step.
+  explicit Timeline(World& world, Step step = {}, TimelineOptions options = {});
+
+  /// Applies the inputs and runs one tick. If the world had gone back, its old future is dropped.
+  void advance(Inputs inputs = {});
+
+  /// Takes the world as it is now for the next tick, without running one: call it after each action
+  /// that `undo` should take back, or after each tick that you run yourself.
+  void checkpoint();
+
+  /// Restores a tick. Later ones are kept until the next advance or checkpoint.
+  void go_to(std::uint64_t tick);
+
+  /// Each goes one tick, and is false if there is none.
+  bool undo();
+  bool redo();
+
+  /// The inputs that were applied in the state of `tick`, which is before `newest`.
+  [[nodiscard]] const Inputs& inputs(std::uint64_t tick) const;
+  /// Replaces them. Nothing runs until `rerun`.
+  void set_inputs(std::uint64_t tick, Inputs inputs);
+
+  /// Goes back to a tick, and runs forward to `newest` with the inputs as they are now. Checkpoints
+  /// and other edits since that tick are not made again.
+  void rerun(std::uint64_t from);
+
+  /// The one that the world is at.
+  [[nodiscard]] std::uint64_t tick() const noexcept { return tick_; }
+  [[nodiscard]] std::uint64_t oldest() const noexcept { return oldest_; }
+  [[nodiscard]] std::uint64_t newest() const noexcept { return oldest_ + moments_.size() - 1; }
+
+  [[nodiscard]] const Snapshot& snapshot(std::uint64_t tick) const;
+
+  /// What counts against `max_bytes`.
+  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+
+ private:
+  struct Moment {
+    Snapshot state;
+    /// What it does not share with the moment before.
+    std::size_t bytes = 0;
+    /// How the next came from it.
+    Inputs inputs = {};
+    bool stepped = false;
+  };
+
+  [[nodiscard]] World& world() const;
+  [[nodiscard]] std::size_t position_of(std::uint64_t tick, bool of_inputs, const char* call) const;
+  void run_tick(const Inputs& inputs);
+  void append(Inputs inputs, bool stepped);
+  void keep(std::size_t position, Snapshot state);
+  void drop_future() noexcept;
+  void drop_past() noexcept;
+
+  detail::StorageRef storage_;
+  Step step_;
+  TimelineOptions options_;
+  std::deque<Moment> moments_;
+  std::uint64_t oldest_;
+  std::uint64_t tick_;
+  std::size_t bytes_ = 0;
+  /// The world's count of edits when it last equalled the moment of `tick_`.
+  std::uint64_t edits_ = 0;
+};
+
+}  // namespace inlay

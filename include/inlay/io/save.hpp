@@ -1,0 +1,95 @@
+// Saves hold all of a world's state, exactly, with a description of its types. A loaded world goes
+// on as the saved one would have, with the same handles.
+//
+// Saving fails, by name, on a type in the world that is neither in the schema nor transient. Every
+// call here throws inside a loop, an observer or a system if it would change the world.
+#pragma once
+
+#include <inlay/core/result.hpp>
+#include <inlay/core/world.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <iosfwd>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace inlay {
+
+class Schema;
+
+enum class SaveFormat : unsigned char {
+  /// JSON for a file whose name ends in ".json", and otherwise binary.
+  by_name,
+  binary,
+  json,
+};
+
+/// Is told now and then what share of the work is done, from 0 to 1.
+using Progress = std::function<void(double share)>;
+
+struct SaveOptions {
+  SaveFormat format = SaveFormat::by_name;
+  /// Whether a binary save is compressed.
+  bool compress = true;
+  /// Saves only these entities, with no resources or events. The others are saved as dead, and
+  /// links and parents that lead to them are left out. Fails if one is dead.
+  std::optional<std::vector<Entity>> only = {};
+  Progress progress = {};
+};
+
+struct LoadOptions {
+  /// The most that the save may take when uncompressed, and the most that its values may take in
+  /// memory.
+  std::uint64_t max_bytes = std::uint64_t{1} << 32;
+  /// The most slots, living or dead, that the world may have.
+  std::uint32_t max_entities = std::uint32_t{1} << 26;
+  Progress progress = {};
+};
+
+/// Writes beside the file, syncs, and then renames: after any failure or crash, the old file is
+/// whole.
+Result<void> save(const World& world, const Schema& schema, const std::filesystem::path& path,
+                  const SaveOptions& options = {});
+Result<void> save(const World& world, const Schema& schema, std::ostream& stream,
+                  const SaveOptions& options = {});
+Result<std::string> save_bytes(const World& world, const Schema& schema,
+                               const SaveOptions& options = {});
+
+/// Takes a snapshot, which costs what changed since the last, and saves that on a new thread. The
+/// world may go on, and both it and the schema may be destroyed. As with any `std::async`,
+/// destroying the future waits for it.
+[[nodiscard]] std::future<Result<void>> save_in_background(World& world, const Schema& schema,
+                                                           const std::filesystem::path& path,
+                                                           const SaveOptions& options = {});
+/// Saves a snapshot on the calling thread, which may be any.
+Result<void> save(const Snapshot& snapshot, const Schema& schema, const std::filesystem::path& path,
+                  const SaveOptions& options = {});
+
+/// Replaces the world's contents, as World::restore does, or fails and changes nothing. The format
+/// is told from the contents. Older saves are brought up to date as Upgrades describes.
+Result<void> load(World& world, const Schema& schema, const std::filesystem::path& path,
+                  const LoadOptions& options = {});
+/// Reads a binary save to its own end, and JSON to the end of the stream.
+Result<void> load(World& world, const Schema& schema, std::istream& stream,
+                  const LoadOptions& options = {});
+Result<void> load_bytes(World& world, const Schema& schema, std::string_view bytes,
+                        const LoadOptions& options = {});
+
+/// From each entity's handle in a save to its new one.
+using MergedEntities = std::map<Entity, Entity>;
+
+/// Adds a save's entities to the world under new handles, with their names, children and links, or
+/// fails and changes nothing. Handles in their components follow, and one whose entity is not in
+/// the save is never alive. Resources and events are not merged. Observers run once all are whole.
+Result<MergedEntities> merge(World& world, const Schema& schema, const std::filesystem::path& path,
+                             const LoadOptions& options = {});
+Result<MergedEntities> merge_bytes(World& world, const Schema& schema, std::string_view bytes,
+                                   const LoadOptions& options = {});
+
+}  // namespace inlay

@@ -1,0 +1,68 @@
+// A live world as SQLite tables, which hold no copy of it. docs/sql.md lists them.
+#pragma once
+
+#include <inlay/core/result.hpp>
+#include <inlay/core/world.hpp>
+#include <inlay/reflect/value.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace inlay {
+
+namespace detail {
+class SqlSession;
+}
+class Schema;
+
+/// A statement that passes a limit fails, and changes nothing.
+struct SqlOptions {
+  /// Zero means no limit.
+  double max_seconds = 0;
+  /// The most memory that the rows, or the pending changes, may take.
+  std::uint64_t max_bytes = std::uint64_t{1} << 30;
+  /// Rows after this many are left out, which is no failure.
+  std::size_t max_rows = SIZE_MAX;
+};
+
+struct SqlRows {
+  std::vector<std::string> columns;
+  /// Each value is null, an `int64_t`, a `double` or a string. An entity is its `bits()`.
+  std::vector<std::vector<Value>> rows;
+  /// Whether `max_rows` left any out.
+  bool truncated = false;
+  /// How many rows were inserted, updated or deleted.
+  std::size_t changed = 0;
+  /// What an INSERT INTO entities made, in order.
+  std::vector<Entity> spawned;
+};
+
+/// Runs SQL on one world. It follows a world that is moved, and may outlive the schema. Each
+/// thread needs its own. A statement can reach no file.
+class Sql {
+ public:
+  Sql(World& world, const Schema& schema);
+  /// Refuses statements that write.
+  Sql(const World& world, const Schema& schema);
+  /// `other` refuses every call until another is assigned to it.
+  Sql(Sql&& other) noexcept;
+  Sql& operator=(Sql&& other) noexcept;
+  ~Sql();
+
+  /// Runs one statement, with a parameter for each `?`. INSERT, UPDATE and DELETE see the world as
+  /// it was before them, and make all their changes or none. Observers then run as they would for
+  /// the same calls on the World. Throws on a write while systems are running.
+  Result<SqlRows> run(std::string_view statement, const std::vector<Value>& parameters = {},
+                      const SqlOptions& options = {});
+
+  /// A table's or a column's name, as it can stand in a statement.
+  [[nodiscard]] static std::string quote_name(std::string_view name);
+
+ private:
+  std::unique_ptr<detail::SqlSession> session_;
+};
+
+}  // namespace inlay

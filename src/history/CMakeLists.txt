@@ -1,0 +1,13 @@
+inlay_find_dependencies(history)
+if(NOT inlay_found)
+  return()
+endif()
+
+inlay_library(history)
+target_sources(inlay_history PRIVATE
+  diff.cpp hash.cpp inputs.cpp math.cpp playback.cpp recorder.cpp recording.cpp sync_test.cpp
+  timeline.cpp)
+target_link_libraries(inlay_history PUBLIC inlay::io)
+# Whatever INLAY_STRICT_FLOAT says: the exact sums and products there depend on it.
+set_property(SOURCE math.cpp PROPERTY COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-fast-math;-ffp-contract=off>")

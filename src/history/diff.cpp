@@ -1,0 +1,241 @@
+// Blocks are compared as bytes. Values that differ are then compared as JSON, which is exact, has
+// the names of fields, and does not care that the two sides' types may be different.
+
+#include <inlay/history/diff.hpp>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "io/binary_values.hpp"
+#include "io/json_values.hpp"
+#include "io/manifest.hpp"
+
+namespace inlay {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::size_t longest_shown = 200;
+
+void append_json(Json json, std::string& out) {
+  if (json.kind() < JsonKind::array) {
+    out += json.is(JsonKind::string) ? in_quotes(json.text()) : json.spelling();
+    return;
+  }
+  const bool is_object = json.is(JsonKind::object);
+  out += is_object ? '{' : '[';
+  for (const Json part : json) {
+    if (out.size() > longest_shown) break;
+    if (part != json.begin()) out += ", ";
+    if (is_object) out += in_quotes(part.key()) + ": ";
+    append_json(part, out);
+  }
+  out += is_object ? '}' : ']';
+}
+
+std::string shown_json(const std::optional<Json>& json) {
+  if (!json) return "absent";
+  std::string text;
+  append_json(*json, text);
+  if (text.size() <= longest_shown) return text;
+  text.resize(utf8_length(std::string_view(text).substr(0, longest_shown)));
+  return text + "...";
+}
+
+struct Side {
+  const Storage& storage;
+  const Registry& registry;
+  Contents contents;
+
+  [[nodiscard]] Word alive(std::uint32_t block) const {
+    return block < contents.blocks ? storage.alive[block] : 0;
+  }
+
+  [[nodiscard]] Entity last_at(std::uint32_t index) const {
+    return make_entity(index, block_of(index) < contents.blocks ? storage.generations[index] : 0);
+  }
+
+  [[nodiscard]] Word slots(const Table* table, std::uint32_t block) const {
+    return table != nullptr && block < contents.blocks ? presence(*table->column, block) : 0;
+  }
+
+  [[nodiscard]] std::string kind_text(std::uint32_t block) const {
+    if (alive(block) == 0) return {};
+    std::string names;
+    for (const std::uint32_t table : contents.kinds[contents.kind_of(storage, block)]) {
+      names.append(names.empty() ? "" : ", ").append(contents.tables[table].name);
+    }
+    return '(' + names + ')';
+  }
+
+  [[nodiscard]] std::string slot_text(std::uint32_t index) const {
+    const Entity last = last_at(index);
+    if (last.generation() == 0) return "unused";
+    if (!has_bit(alive(block_of(index)), index)) return to_string(last) + " dead";
+    return to_string(last) + " alive " + kind_text(block_of(index));
+  }
+};
+
+class Differ {
+ public:
+  Differ(const Side& left, const Side& right, std::size_t limit) : sides_{&left, &right}, limit_(limit) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      for (const Table& table : sides_[i]->contents.tables) pairs_[table.name].tables[i] = &table;
+    }
+    for (auto& [name, pair] : pairs_) {
+      pair.alike = pair.tables[0] != nullptr && pair.tables[1] != nullptr &&
+                   same_layout(describe_tables(left.registry, {*pair.tables[0]}),
+                               describe_tables(right.registry, {*pair.tables[1]}));
+    }
+  }
+
+  Differences run() {
+    const std::uint32_t blocks = std::max(sides_[0]->contents.blocks, sides_[1]->contents.blocks);
+    for (std::uint32_t block = 0; block < blocks && !is_full(); ++block) compare_block(block);
+    for (const auto& [name, pair] : pairs_) {
+      compare_values({}, name, pair, [](const Side&, const Table& table) { return table.column->resource; });
+    }
+    return std::move(found_);
+  }
+
+ private:
+  /// The tables of one name. A side that lacks it has null.
+  struct Pair {
+    const Table* tables[2] = {};
+    bool alike = false;
+  };
+
+  [[nodiscard]] bool is_full() const noexcept { return found_.size() >= limit_; }
+
+  void add(Difference difference) {
+    if (!is_full()) found_.push_back(std::move(difference));
+  }
+
+  bool may_differ(const Pair& pair, std::uint32_t block) {
+    const Word slots = sides_[0]->slots(pair.tables[0], block);
+    if (slots != sides_[1]->slots(pair.tables[1], block)) return true;
+    if (slots == 0 || pair.tables[0]->shape == nullptr) return false;
+    for (std::size_t i = 0; pair.alike && i < 2; ++i) {
+      texts_[i].clear();
+      encode_block(*pair.tables[i]->shape, *pair.tables[i]->column, block, slots, texts_[i]);
+    }
+    return !pair.alike || texts_[0] != texts_[1];
+  }
+
+  void compare_block(std::uint32_t block) {
+    std::vector<const std::pair<const std::string, Pair>*> suspects;
+    for (const auto& entry : pairs_) {
+      if (may_differ(entry.second, block)) suspects.push_back(&entry);
+    }
+    const Side& left = *sides_[0];
+    const Side& right = *sides_[1];
+    const bool same_kind = left.kind_text(block) == right.kind_text(block);
+    for (std::uint32_t index = block << 6; block_of(index) == block && !is_full(); ++index) {
+      const bool alive[] = {has_bit(left.alive(block), index), has_bit(right.alive(block), index)};
+      const bool same_entity = left.last_at(index) == right.last_at(index) && alive[0] == alive[1];
+      const Entity entity = alive[0] || (!alive[1] && left.last_at(index).generation() != 0)
+                                ? left.last_at(index)
+                                : right.last_at(index);
+      if (!same_entity || (alive[0] && !same_kind)) {
+        add({entity, "", left.slot_text(index), right.slot_text(index)});
+      }
+      if (!same_entity || !alive[0]) continue;
+      for (const auto* suspect : suspects) {
+        compare_values(entity, suspect->first, suspect->second, [&](const Side& side, const Table& table) {
+          return has_bit(side.slots(&table, block), index) ? erased_value(*table.column, index) : nullptr;
+        });
+      }
+    }
+  }
+
+  /// `find(side, table)` gives the value, or null.
+  template <class Find>
+  void compare_values(Entity entity, const std::string& name, const Pair& pair, Find find) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      const Table* const table = pair.tables[i];
+      const void* const value = table != nullptr ? find(*sides_[i], *table) : nullptr;
+      texts_[i] = value != nullptr && table->shape == nullptr ? "{}" : "";
+      if (value != nullptr && table->shape != nullptr) write_json(*table->shape, value, texts_[i]);
+    }
+    if (texts_[0] == texts_[1]) return;
+    std::optional<Json> roots[2];
+    for (std::size_t i = 0; i < 2; ++i) {
+      if (texts_[i].empty()) continue;
+      if (parse_json(texts_[i], trees_[i])) return add({entity, name, "one value", "another"});
+      roots[i] = Json(trees_[i]);
+    }
+    compare_json(entity, name, roots[0], roots[1]);
+  }
+
+  void compare_json(Entity entity, const std::string& path, const std::optional<Json>& left,
+                    const std::optional<Json>& right) {
+    if (is_full()) return;
+    if (!left || !right || left->kind() != right->kind() || left->kind() < JsonKind::array) {
+      if (left && right && left->kind() == right->kind() && left->spelling() == right->spelling()) return;
+      return add({entity, path, shown_json(left), shown_json(right)});
+    }
+    if (left->is(JsonKind::object)) {
+      const auto path_to = [&](Json member) { return path + '.' + std::string(member.key()); };
+      for (const Json member : *left) compare_json(entity, path_to(member), member, right->find(member.key()));
+      for (const Json member : *right) {
+        if (!left->find(member.key())) compare_json(entity, path_to(member), {}, member);
+      }
+      return;
+    }
+    Json at[] = {left->begin(), right->begin()};
+    for (std::size_t i = 0; i < std::max(left->size(), right->size()) && !is_full(); ++i) {
+      const auto next = [&](Json list, Json& item) {
+        const std::optional<Json> taken = i < list.size() ? std::optional(item) : std::nullopt;
+        if (taken) ++item;
+        return taken;
+      };
+      compare_json(entity, path + '[' + std::to_string(i) + ']', next(*left, at[0]), next(*right, at[1]));
+    }
+  }
+
+  const Side* sides_[2];
+  std::size_t limit_;
+  std::map<std::string, Pair> pairs_;
+  Differences found_;
+  std::string texts_[2];
+  JsonTree trees_[2];
+};
+
+Result<Differences> diff_worlds(const World& left, const Schema& left_schema, const World& right,
+                                const Schema& right_schema, std::size_t limit) {
+  std::vector<Side> sides;
+  for (const auto& [world, schema] : {std::pair(&left, &left_schema), std::pair(&right, &right_schema)}) {
+    Result<Contents> contents = contents_of(Internals::storage(*world), registry_of(*schema));
+    if (!contents) return Error(std::string("diff: ") + contents.error().what());
+    sides.push_back({Internals::storage(*world), registry_of(*schema), std::move(*contents)});
+  }
+  return Differ(sides[0], sides[1], limit).run();
+}
+
+}  // namespace
+
+std::string to_string(const Difference& difference) {
+  return (difference.entity ? "entity " + to_string(difference.entity) + ": " : "resource ") +
+         (difference.path.empty() ? "" : difference.path + ": ") + difference.left + " -> " +
+         difference.right;
+}
+
+Result<Differences> diff(const World& left, const World& right, const Schema& schema, std::size_t limit) {
+  return diff_worlds(left, schema, right, schema, limit);
+}
+
+Result<Differences> diff(const Snapshot& left, const Snapshot& right, const Schema& schema,
+                         std::size_t limit) {
+  World left_world({.checks = false});
+  World right_world({.checks = false});
+  left_world.restore(left);
+  right_world.restore(right);
+  return diff(left_world, right_world, schema, limit);
+}
+
+Result<Differences> diff(const OpenedSave& left, const OpenedSave& right, std::size_t limit) {
+  return diff_worlds(left.world, left.schema, right.world, right.schema, limit);
+}
+
+}  // namespace inlay

@@ -1,0 +1,146 @@
+#include "history/inputs.hpp"
+
+#include <inlay/schedule/event_tap.hpp>
+
+#include "core/state.hpp"
+#include "io/binary_values.hpp"
+#include "reflect/naming.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+/// What the value of an item that was decoded points at.
+struct Decoded {
+  explicit Decoded(const Shape& of) : shape(of), value(of) {}
+  const Shape& shape;
+  Scratch value;
+};
+
+/// Replaces the value in place, as the typed calls do, so that the same observers run.
+void overwrite(const Shape& shape, void* place, const void* value) {
+  std::string bytes;
+  encode_value(shape, value, bytes);
+  ByteReader in(bytes);
+  Budget unlimited(UINT64_MAX);
+  decode_value(shape, place, in, unlimited);
+}
+
+void apply_decoded(World& world, const InputItem& item) {
+  const auto& decoded = *static_cast<const Decoded*>(item.value.get());
+  const Shape& shape = decoded.shape;
+  const void* const value = decoded.value.get();
+  Storage& storage = Internals::storage(world);
+  ColumnHead& column = find_column(storage, *shape.info);
+  auto build = [&](void* place) { build_copy(shape, place, value); };
+
+  if (item.act == InputItem::event) {
+    shape.deliver(world, Scratch(shape, value).get(), input_envelope(world, item));
+  } else if (item.act == InputItem::resource && column.resource == nullptr) {
+    put_resource(storage, part_calling(*shape.info, build), "Inputs::apply");
+  } else if (item.act == InputItem::resource) {
+    overwrite(shape, column.resource, value);
+    column.resource_written = true;
+  } else if (holds(storage, column, item.entity)) {
+    overwrite(shape, erased_value(column, item.entity.index()), value);
+    mark_written(column, block_of(item.entity.index()), bit_at(item.entity.index()));
+    announce_change(storage, item.entity, column);
+  } else if (storage.is_alive(item.entity)) {
+    add_value(storage, item.entity, part_calling(*shape.info, build), "Inputs::apply");
+  }
+}
+
+bool can_be_input(const Shape& shape, InputItem::Act act) noexcept {
+  return shape.relation == nullptr && has_default(shape) && !shape.registry->hides(shape) &&
+         (act != InputItem::event || shape.deliver != nullptr);
+}
+
+}  // namespace
+
+Envelope input_envelope(World& world, const InputItem& item) {
+  return {item.id ? item.id : next_envelope(world, {}).id, {}, tick_of(world), item.sender};
+}
+
+void* add_input(Inputs& inputs, const Shape& shape, InputItem item) {
+  const auto decoded = std::make_shared<Decoded>(shape);
+  item.type = shape.info;
+  item.value = decoded;
+  item.apply = apply_decoded;
+  items_of(inputs).push_back(std::move(item));
+  return decoded->value.get();
+}
+
+Result<std::string> encode_inputs(const Inputs& inputs, const Registry& registry) {
+  std::string out;
+  for (const InputItem& item : items_of(inputs)) {
+    const Shape* const shape = registry.find(*item.type);
+    if (shape == nullptr || !can_be_input(*shape, item.act)) {
+      return Error("the input " + std::string(item.type->name) +
+                   (shape == nullptr ? " is not in the schema. Add it."
+                                     : " is transient, or has no default constructor."));
+    }
+    put_count(out, item.act);
+    put_text(out, shape->own_name);
+    if (item.act == InputItem::event) {
+      put_count(out, item.sender);
+      put_count(out, item.id.origin);
+      put_count(out, item.id.counter);
+    }
+    if (item.act == InputItem::component) put_fixed(out, item.entity.bits());
+    const void* value = item.value.get();
+    if (item.apply == apply_decoded) value = static_cast<const Decoded*>(value)->value.get();
+    const std::string problem = encode_value(*shape, value, out);
+    if (!problem.empty()) return Error("the input " + shape->name() + ": " + problem);
+  }
+  return out;
+}
+
+Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry, std::uint64_t max_bytes) {
+  Inputs inputs;
+  Budget budget(max_bytes);
+  for (ByteReader in(bytes); in.left() != 0;) {
+    InputItem item;
+    item.act = static_cast<InputItem::Act>(in.count(InputItem::component));
+    const std::string name = registry.evolution.latest({}, std::string(in.text()), [&](const std::string& later) {
+      return registry.find_exactly(later) != nullptr;
+    });
+    if (item.act == InputItem::event) {
+      item.sender = in.count32();
+      item.id = {in.count32(), in.count()};
+    }
+    if (item.act == InputItem::component) item.entity = Entity::from_bits(in.fixed<std::uint64_t>());
+    const Shape* const shape = registry.find_exactly(name);
+    if (shape == nullptr || !can_be_input(*shape, item.act)) {
+      return Error("the input " + shown(name) + " is not in the schema.");
+    }
+    if (!budget.spend(1, sizeof(InputItem) + shape->bytes)) return Error(std::string(too_large));
+    if (!decode_value(*shape, add_input(inputs, *shape, std::move(item)), in, budget) || !in.ok()) {
+      return Error("the input " + name + ": " + in.problem());
+    }
+  }
+  return inputs;
+}
+
+std::uint64_t& edits_of(const Storage& storage) noexcept { return state_of(storage).edits; }
+
+World& world_of(const StorageRef& storage, const char* user) {
+  if (storage->owner == nullptr) fail(std::string(user) + ": its world is gone.");
+  return *storage->owner;
+}
+
+}  // namespace detail
+
+Inputs& Inputs::add(const Inputs& more) {
+  const std::vector<Item> copies = more.items_;
+  items_.insert(items_.end(), copies.begin(), copies.end());
+  return *this;
+}
+
+void Inputs::apply(World& world) const {
+  detail::require_unlocked(detail::Internals::storage(world), "Inputs::apply");
+  for (const Item& item : items_) item.apply(world, item);
+}
+
+void note_edit(World& world) noexcept { ++detail::edits_of(detail::Internals::storage(world)); }
+
+}  // namespace inlay

@@ -1,0 +1,96 @@
+#include <inlay/history/playback.hpp>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "history/inputs.hpp"
+#include "history/recording.hpp"
+#include "io/save.hpp"
+
+namespace inlay {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::uint64_t ticks_per_waypoint = 32;
+constexpr std::size_t most_waypoints = 8;
+
+}  // namespace
+
+Playback::Playback(World& world, const Schema& schema, Recording recording, Step step)
+    : storage_(Internals::storage(world)), schema_(&schema), recording_(std::move(recording)),
+      step_(std::move(step)), hasher_(world, schema) {}
+
+Result<Playback> Playback::start(World& world, const Schema& schema, Recording recording, Step step) {
+  if (!step) fail("Playback::start: it needs the game's step.");
+  Playback playback(world, schema, std::move(recording), std::move(step));
+  const Result<void> loaded = playback.load_keyframe(playback.recording_.first_tick());
+  if (!loaded) return loaded.error();
+  return playback;
+}
+
+World& Playback::world() const { return world_of(storage_, "Playback"); }
+
+Result<void> Playback::load_keyframe(std::uint64_t tick) {
+  const RecordingIndex& index = *recording_.index_;
+  require_idle(Internals::storage(world()), "Playback");
+  Loader loader(index.place(tick), &registry_of(*schema_), index.options);
+  Result<void> loaded = adopt_loaded(world(), loader.finish(read_save(index.keyframes.at(tick).save, loader)));
+  if (loaded) tick_ = tick;
+  return loaded;
+}
+
+Result<void> Playback::check_hash() {
+  const RecordingIndex& index = *recording_.index_;
+  const std::optional<std::uint64_t> recorded = index.hashes[static_cast<std::size_t>(tick_ - index.first_tick)];
+  if (!recorded || (diverged_at_ && *diverged_at_ <= tick_)) return {};
+  const std::uint64_t found = hasher_.hash();
+  if (found == *recorded) return {};
+  diverged_at_ = tick_;
+  return error_at(index.place(tick_), 0,
+                  "the replay diverges here. The world's hash is " + hash_text(found) + ", and " +
+                      hash_text(*recorded) + " was recorded.");
+}
+
+Result<void> Playback::step() {
+  if (ended()) return {};
+  const RecordingIndex& index = *recording_.index_;
+  const Result<Inputs> inputs = decode_inputs(index.inputs[static_cast<std::size_t>(tick_ - index.first_tick)],
+                                              registry_of(*schema_), index.options.max_bytes);
+  if (!inputs) return error_at(index.place(tick_), 0, inputs.error().what());
+  inputs->apply(world());
+  step_(world());
+  const auto keyframe = index.keyframes.find(++tick_);
+  if (keyframe != index.keyframes.end() && keyframe->second.is_jump) return load_keyframe(tick_);
+  return check_hash();
+}
+
+Result<void> Playback::step_back() { return seek(tick_ - (tick_ != 0 ? 1 : 0)); }
+
+Result<void> Playback::seek(std::uint64_t tick) {
+  tick = std::clamp(tick, recording_.first_tick(), recording_.last_tick());
+  const std::uint64_t keyframe = std::prev(recording_.index_->keyframes.upper_bound(tick))->first;
+  if (tick_ < keyframe || tick_ > tick) {
+    const auto after = waypoints_.upper_bound(tick);
+    if (after != waypoints_.begin() && std::prev(after)->first >= keyframe) {
+      world().restore(std::prev(after)->second);
+      tick_ = std::prev(after)->first;
+    } else if (Result<void> loaded = load_keyframe(keyframe); !loaded) {
+      return loaded;
+    }
+  }
+  waypoints_.erase(waypoints_.upper_bound(tick), waypoints_.end());
+
+  while (tick_ < tick) {
+    if (tick_ % ticks_per_waypoint == 0 && tick - tick_ <= most_waypoints * ticks_per_waypoint) {
+      // A world that can be saved but not copied does without.
+      static_cast<void>(catching([&] { waypoints_.emplace(tick_, world().snapshot()); }));
+      if (waypoints_.size() > most_waypoints) waypoints_.erase(waypoints_.begin());
+    }
+    if (Result<void> stepped = step(); !stepped) return stepped;
+  }
+  return {};
+}
+
+}  // namespace inlay

@@ -1,0 +1,108 @@
+#include <inlay/history/sync_test.hpp>
+#include <inlay/schedule/event_tap.hpp>
+
+#include <algorithm>
+
+#include "core/state.hpp"
+#include "history/inputs.hpp"
+
+namespace inlay {
+
+using namespace detail;
+
+namespace {
+
+/// The hash that a world had after a system's turn.
+using Trail = std::vector<std::pair<std::string, std::uint64_t>>;
+
+/// Runs one tick several times over, from one state.
+class Reruns {
+ public:
+  Reruns(World& world, const Step& step, const Inputs& inputs)
+      : world_(world), step_(step), inputs_(inputs), start_(world.snapshot()) {}
+
+  /// Calls `watch(system)` as State::system_watcher says.
+  template <class Watch>
+  void run(Watch watch) {
+    State& state = state_of(Internals::storage(world_));
+    // The world ends where one run would have left it, so going back is no edit.
+    const std::uint64_t edits = state.edits;
+    if (std::exchange(has_run_, true)) world_.restore(start_);
+    state.edits = edits;
+
+    const Function<void(std::string_view)> watcher(std::move(watch));
+    const OnExit unwatch([&, outer = std::exchange(state.system_watcher, &watcher)] { state.system_watcher = outer; });
+    inputs_.apply(world_);
+    step_(world_);
+  }
+
+  /// The last of the trail is the end of the tick.
+  Trail run_hashed(Hasher& hasher) {
+    Trail trail;
+    run([&](std::string_view system) { trail.emplace_back(system, hasher.hash()); });
+    trail.emplace_back("", hasher.hash());
+    return trail;
+  }
+
+  /// The world as it was at one place of the trail. No snapshot can be taken there.
+  Result<OpenedSave> run_and_copy(const Schema& schema, std::size_t place) {
+    Result<std::string> bytes = Error("the tick ended before that place.");
+    run([&, count = std::size_t{0}](std::string_view) mutable {
+      if (count++ == place) bytes = save_bytes(world_, schema, {.compress = false});
+    });
+    return bytes ? open_save_bytes(*bytes, {UINT64_MAX / 2, UINT32_MAX}) : bytes.error();
+  }
+
+ private:
+  World& world_;
+  const Step& step_;
+  const Inputs& inputs_;
+  Snapshot start_;
+  bool has_run_ = false;
+};
+
+}  // namespace
+
+std::string to_string(const Desync& desync) {
+  return "tick " + std::to_string(desync.tick) + " ran two ways, first " +
+         (desync.system.empty() ? "outside any system" : "in the system \"" + desync.system + '"') +
+         ": " + to_string(desync.difference);
+}
+
+SyncTest::SyncTest(World& world, const Schema& schema, Step step)
+    : storage_(Internals::storage(world)), schema_(&schema), step_(std::move(step)), hasher_(world, schema) {}
+
+std::optional<Desync> SyncTest::advance(const Inputs& inputs) {
+  World& world = world_of(storage_, "SyncTest");
+  Desync desync;
+  desync.tick = tick_of(world);
+  Reruns reruns(world, step_, inputs);
+  const Trail left = reruns.run_hashed(hasher_);
+  desync.left = world.snapshot();
+  const Trail right = reruns.run_hashed(hasher_);
+  if (left.back() == right.back()) return std::nullopt;
+
+  desync.right = world.snapshot();
+  const auto parted = std::ranges::mismatch(left, right).in1;
+  desync.system = parted->first;
+
+  // Two more runs show what that system itself did differently, if it does so again.
+  const auto place = static_cast<std::size_t>(parted - left.begin());
+  const Result<OpenedSave> third = reruns.run_and_copy(*schema_, place);
+  const Result<OpenedSave> fourth = reruns.run_and_copy(*schema_, place);
+  Differences found = third && fourth ? *diff(*third, *fourth, 1) : Differences();
+  if (found.empty()) found = *diff(desync.left, desync.right, *schema_, 1);
+  if (found.empty()) {
+    fail("SyncTest: the hash changed and the snapshot did not. A write through a kept reference needs touch.");
+  }
+  desync.difference = found.front();
+  return desync;
+}
+
+Step sync_tested(const Schema& schema, Step step) {
+  return [&schema, kept = std::move(step)](World& world) {
+    if (const auto desync = SyncTest(world, schema, kept).advance()) fail("sync test: " + to_string(*desync));
+  };
+}
+
+}  // namespace inlay

@@ -1,0 +1,132 @@
+#include <inlay/core/detail/erased.hpp>
+#include <inlay/history/timeline.hpp>
+#include <inlay/schedule/event_tap.hpp>
+
+#include "core/attempt.hpp"
+#include "history/inputs.hpp"
+
+namespace inlay {
+
+using namespace detail;
+
+Timeline::Timeline(World& world, Step step, TimelineOptions options)
+    : storage_(Internals::storage(world)),
+      step_(std::move(step)),
+      options_(options),
+      moments_(1),
+      oldest_(tick_of(world)),
+      tick_(oldest_) {
+  keep(0, world.snapshot());
+}
+
+World& Timeline::world() const { return world_of(storage_, "Timeline"); }
+
+std::size_t Timeline::position_of(std::uint64_t tick, bool of_inputs, const char* call) const {
+  if (tick >= oldest_ && tick <= newest() && !(of_inputs && tick == newest())) {
+    return static_cast<std::size_t>(tick - oldest_);
+  }
+  fail(std::string(call) + ": the timeline has no " + (of_inputs ? "inputs for " : "") + "tick " +
+       std::to_string(tick) + ". It holds " + std::to_string(oldest_) + " to " +
+       std::to_string(newest()) + '.');
+}
+
+/// `state` is that of the world now.
+void Timeline::keep(std::size_t position, Snapshot state) {
+  Moment& moment = moments_[position];
+  moment.state = std::move(state);
+  bytes_ -= moment.bytes;
+  moment.bytes = memory_beyond(moment.state, position != 0 ? moments_[position - 1].state : Snapshot());
+  bytes_ += moment.bytes;
+  edits_ = edits_of(*storage_);
+}
+
+void Timeline::drop_future() noexcept {
+  for (; newest() > tick_; moments_.pop_back()) bytes_ -= moments_.back().bytes;
+}
+
+void Timeline::drop_past() noexcept {
+  while (oldest_ + 1 < tick_ && (moments_.size() - 1 > options_.max_ticks || bytes_ > options_.max_bytes)) {
+    bytes_ -= moments_[0].bytes + moments_[1].bytes;
+    moments_.pop_front();
+    ++oldest_;
+    bytes_ += moments_[0].bytes = memory_beyond(moments_[0].state, {});
+  }
+}
+
+void Timeline::run_tick(const Inputs& inputs) {
+  const std::exception_ptr thrown = attempt([&] {
+    inputs.apply(world());
+    step_(world());
+  });
+  if (!thrown) return;
+  go_to(tick_);
+  std::rethrow_exception(thrown);
+}
+
+void Timeline::append(Inputs inputs, bool stepped) {
+  Snapshot state = world().snapshot();
+  drop_future();
+  moments_.back().inputs = std::move(inputs);
+  moments_.back().stepped = stepped;
+  moments_.emplace_back();
+  keep(moments_.size() - 1, std::move(state));
+  ++tick_;
+  drop_past();
+}
+
+void Timeline::advance(Inputs inputs) {
+  if (!step_) fail("advance: this Timeline has no step. Give it one, or call checkpoint.");
+  require_idle(*storage_, "advance");
+  if (edits_ != edits_of(*storage_)) keep(position_of(tick_, false, "advance"), world().snapshot());
+  run_tick(inputs);
+  append(std::move(inputs), true);
+}
+
+void Timeline::checkpoint() { append({}, false); }
+
+void Timeline::go_to(std::uint64_t tick) {
+  world().restore(moments_[position_of(tick, false, "go_to")].state);
+  tick_ = tick;
+  edits_ = edits_of(*storage_);
+}
+
+bool Timeline::undo() {
+  if (tick_ == oldest_) return false;
+  go_to(tick_ - 1);
+  return true;
+}
+
+bool Timeline::redo() {
+  if (tick_ == newest()) return false;
+  go_to(tick_ + 1);
+  return true;
+}
+
+const Inputs& Timeline::inputs(std::uint64_t tick) const {
+  return moments_[position_of(tick, true, "inputs")].inputs;
+}
+
+void Timeline::set_inputs(std::uint64_t tick, Inputs inputs) {
+  Moment& moment = moments_[position_of(tick, true, "set_inputs")];
+  if (!moment.stepped) fail("set_inputs: no tick was run from " + std::to_string(tick) + ", but a checkpoint made.");
+  moment.inputs = std::move(inputs);
+}
+
+const Snapshot& Timeline::snapshot(std::uint64_t tick) const {
+  return moments_[position_of(tick, false, "snapshot")].state;
+}
+
+void Timeline::rerun(std::uint64_t from) {
+  std::size_t position = position_of(from, false, "rerun");
+  go_to(from);
+  // If a tick throws, the future that did not come about goes.
+  const OnExit tidy([this] { drop_future(), drop_past(); });
+  for (; position + 1 < moments_.size(); ++position, ++tick_) {
+    // The old state goes first, so that the new one takes its memory.
+    moments_[position + 1].state = {};
+    if (moments_[position].stepped) run_tick(moments_[position].inputs);
+    keep(position + 1, world().snapshot());
+  }
+}
+
+}  // namespace inlay

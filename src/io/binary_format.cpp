@@ -1,0 +1,220 @@
+#include <algorithm>
+#include <array>
+
+#include "io/binary_values.hpp"
+#include "io/formats.hpp"
+#include "io/packing.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// The first byte is no text, and the last two show a transfer that changed line ends.
+constexpr std::string_view magic = "\x89INLAY\r\n";
+constexpr std::uint32_t compressed_flag = 1;
+constexpr std::size_t checksum_offset = 32;
+
+/// What a block's first byte says.
+enum BlockFlag : std::uint8_t { any_alive = 1, all_alive = 2, one_generation = 4 };
+
+/// Often enough for a progress bar.
+constexpr std::uint32_t blocks_per_report = 4096;
+
+std::uint64_t checksum_of(std::string_view save) noexcept {
+  return hash_bytes(save.substr(binary_header_size), hash_bytes(save.substr(0, checksum_offset)));
+}
+
+void write_slots(const Storage& storage, const Contents& contents, std::string& out) {
+  put_count(out, contents.blocks);
+  for (std::uint32_t block = 0; block < contents.blocks; ++block) {
+    const Word alive = storage.alive[block];
+    const std::uint32_t* const generations = storage.generations + (block << 6);
+    const bool alike = std::equal(generations, generations + 63, generations + 1);
+    out += static_cast<char>((alive != 0 ? any_alive : 0) | (alive == all_bits ? all_alive : 0) |
+                             (alike ? one_generation : 0));
+    if (alive != 0) put_count(out, contents.kind_of(storage, block));
+    if (alive != 0 && alive != all_bits) put_fixed(out, alive);
+    for (std::size_t slot = 0; slot < (alike ? 1 : 64); ++slot) put_count(out, generations[slot]);
+  }
+}
+
+void read_slots(ByteReader& in, WorldBuilder& builder) {
+  const std::uint32_t blocks = in.count32();
+  if (!in.has_room_for(blocks, 2)) return;
+  if (const Result<void> reserved = builder.reserve(std::uint64_t{blocks} << 6); !reserved) {
+    in.refuse(reserved.error().what());
+  }
+  std::array<std::uint32_t, 64> generations{};
+  for (std::uint32_t block = 0; block < blocks && in.ok(); ++block) {
+    const std::uint32_t flags = in.count32(any_alive | all_alive | one_generation);
+    std::uint32_t kind = 0;
+    Word alive = 0;
+    if ((flags & any_alive) != 0) {
+      kind = in.count32();
+      alive = (flags & all_alive) != 0 ? all_bits : in.fixed<Word>();
+      if (kind >= builder.kind_count()) in.refuse("a block has a kind that is not listed.");
+    }
+    Word unborn = 0;
+    if ((flags & one_generation) != 0) {
+      generations.fill(in.count32());
+      unborn = generations[0] == 0 ? all_bits : 0;
+    } else {
+      for (std::uint32_t slot = 0; slot < 64; ++slot) {
+        generations[slot] = in.count32();
+        unborn |= Word{generations[slot] == 0} << slot;
+      }
+    }
+    if ((alive & unborn) != 0) in.refuse("a living entity has generation zero.");
+    if (in.ok()) builder.set_block(block, kind, alive, generations.data());
+  }
+}
+
+/// A block is twice its distance from the one before, plus one if it has a word of its own and not
+/// that of the living. Zero ends the table.
+std::string write_table(const Storage& storage, const Table& table, std::string& out) {
+  const ColumnHead& column = *table.column;
+  std::string problem;
+  out += column.resource != nullptr ? '\1' : '\0';
+  if (column.resource != nullptr) problem = encode_value(*table.shape, column.resource, out);
+  std::uint32_t next = 0;
+  blocks_of(column).each([&](std::uint32_t block) {
+    const Word slots = presence(column, block);
+    if (slots == 0 || !problem.empty()) return;
+    const bool own_word = slots != storage.alive[block];
+    put_count(out, 2 * std::uint64_t{block + 1 - std::exchange(next, block + 1)} + own_word);
+    if (own_word) put_fixed(out, slots);
+    if (table.shape != nullptr) problem = encode_block(*table.shape, column, block, slots, out);
+  });
+  out += '\0';
+  return problem;
+}
+
+void read_table(ByteReader& in, WorldBuilder& builder, std::size_t table, const Loader& loader) {
+  const Shape* const shape = builder.tables()[table].shape;
+  if (in.count(1) != 0 && in.has_room_for(1, shape != nullptr ? facts_of(*shape).packed : 0)) {
+    const Result<void*> place = builder.add_resource(table);
+    place ? decode_value(*shape, *place, in, builder.budget()) : in.refuse(place.error().what());
+  }
+  const std::uint32_t blocks = builder.storage().slots >> 6;
+  std::uint32_t next = 0;
+  while (const std::uint64_t step = in.count(2 * std::uint64_t{blocks - next} + 1)) {
+    if (step == 1) return static_cast<void>(in.refuse("a block is given twice."));
+    next += static_cast<std::uint32_t>(step / 2);
+    const Word slots = step % 2 != 0 ? in.fixed<Word>() : builder.storage().alive[next - 1];
+    builder.decode_block(table, next - 1, slots, in);
+    if (next % blocks_per_report == 0) loader.report(in.share_read());
+  }
+}
+
+/// Enough for all plain values, so that the buffer seldom has to move.
+std::size_t likely_size(const Contents& contents) {
+  std::size_t size = binary_header_size + 16 * std::size_t{contents.blocks};
+  for (const Table& table : contents.tables) {
+    const std::size_t each = table.shape != nullptr ? facts_of(*table.shape).packed : 0;
+    blocks_of(*table.column).each([&](std::uint32_t block) {
+      size += 16 + each * count_bits(presence(*table.column, block));
+    });
+  }
+  return size;
+}
+
+/// Fills in the header, for which `save` starts with room.
+void seal(std::string& save, bool compressing) {
+  const std::uint64_t size = save.size() - binary_header_size;
+  if (compressing) {
+    std::string packed(binary_header_size, '\0');
+    compress(std::string_view(save).substr(binary_header_size), packed);
+    save = std::move(packed);
+    save.shrink_to_fit();
+  }
+  std::string header(magic);
+  put_fixed(header, format_version);
+  put_fixed(header, compressing ? compressed_flag : 0U);
+  put_fixed(header, size);
+  put_fixed(header, std::uint64_t{save.size() - binary_header_size});
+  std::ranges::copy(header, save.begin());
+  put_fixed(header, checksum_of(save));
+  std::ranges::copy(header, save.begin());
+}
+
+/// The payload, which lies in `save` or else in `unpacked`.
+Result<std::string_view> unseal(std::string_view save, std::uint64_t max_bytes,
+                                std::string& unpacked) {
+  ByteReader in(save);
+  in.bytes(magic.size());
+  const auto version = in.fixed<std::uint32_t>();
+  if (version > format_version) return Error(newer_format(version));
+  const auto flags = in.fixed<std::uint32_t>();
+  const auto size = in.fixed<std::uint64_t>();
+  const auto stored = in.fixed<std::uint64_t>();
+  const auto checksum = in.fixed<std::uint64_t>();
+  if (!in.ok() || stored > in.left()) return Error("it is cut short, or its header is damaged.");
+  if (checksum != checksum_of(save)) return Error("it is damaged: its checksum does not match.");
+  if (version == 0 || flags > compressed_flag || stored != in.left() ||
+      (flags == 0 && size != stored)) {
+    return Error("its header is damaged.");
+  }
+  if (size > max_bytes) {
+    return Error("it holds " + std::to_string(size) + " bytes, and the limit is " +
+                 std::to_string(max_bytes) + ". See LoadOptions::max_bytes.");
+  }
+  if (flags == 0) return in.bytes(stored);
+  Result<std::string> bytes = decompress(in.bytes(stored), size);
+  if (!bytes) return bytes.error();
+  unpacked = std::move(*bytes);
+  return std::string_view(unpacked);
+}
+
+}  // namespace
+
+bool looks_binary(std::string_view bytes) noexcept {
+  return !bytes.empty() && magic.starts_with(bytes.substr(0, magic.size() - 2));
+}
+
+std::uint64_t size_after_header(std::string_view header) noexcept {
+  std::uint64_t size = 0;
+  header.copy(reinterpret_cast<char*>(&size), sizeof size, checksum_offset - sizeof size);
+  return size;
+}
+
+Result<std::string> write_binary(const Storage& storage, const SavePlan& plan,
+                                 const SaveOptions& options) {
+  const std::string manifest = manifest_text(plan.manifest);
+  const std::size_t expected = likely_size(plan.contents) + manifest.size() + 1024;
+  std::string save;
+  save.reserve(expected);
+  save.resize(binary_header_size);
+  put_text(save, manifest);
+  write_slots(storage, plan.contents, save);
+  for (const Table& table : plan.contents.tables) {
+    const std::string problem = write_table(storage, table, save);
+    if (!problem.empty()) return Error(table.name + ": " + problem);
+    if (options.progress) {
+      options.progress(std::min(static_cast<double>(save.size()) / static_cast<double>(expected), 0.99));
+    }
+  }
+  seal(save, options.compress);
+  return save;
+}
+
+Result<void> read_binary(std::string_view bytes, Loader& loader) {
+  std::string unpacked;
+  const Result<std::string_view> payload = unseal(bytes, loader.options().max_bytes, unpacked);
+  if (!payload) return loader.error(payload.error().what());
+  ByteReader in(*payload);
+  const Result<Manifest> manifest = parse_manifest(in.text());
+  if (!manifest) return loader.error(manifest.error().what());
+  const Result<WorldBuilder*> builder = loader.begin(
+      *manifest, payload->size(), unpacked.empty() ? "binary" : "binary, compressed");
+  if (!builder) return builder.error();
+
+  read_slots(in, **builder);
+  if (!in.ok()) return loader.error(in.problem());
+  for (std::size_t table = 0; table < manifest->tables.size(); ++table) {
+    read_table(in, **builder, table, loader);
+    if (!in.ok()) return loader.error((*builder)->tables()[table].name + ": " + in.problem());
+  }
+  if (in.left() != 0) return loader.error("there are bytes after its last table.");
+  return {};
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,51 @@
+// Blueprints that are ready to spawn, and how they come from their texts.
+#pragma once
+
+#include <inlay/core/detail/erased.hpp>
+
+#include <map>
+
+#include "io/blueprint_files.hpp"
+#include "reflect/registry.hpp"
+
+namespace inlay::detail {
+
+inline constexpr std::uint32_t no_member = UINT32_MAX;
+
+/// Within a prototype, a handle to one of the blueprint's own entities. No entity has it.
+constexpr Entity stand_in(std::uint32_t member) noexcept {
+  return make_entity(UINT32_MAX - member, 0);
+}
+
+/// One component or link of a blueprint.
+struct Ingredient {
+  Prototype prototype;
+  /// Null for a type that the schema lacks.
+  const Shape* shape = nullptr;
+  bool has_stand_ins = false;
+  /// For a link.
+  std::uint32_t target = no_member;
+};
+
+/// One entity of a blueprint.
+struct BlueprintMember {
+  std::uint32_t parent = no_member;
+  std::vector<Ingredient> components;
+  std::vector<Ingredient> links;
+};
+
+/// Its members, each followed by its children's subtrees.
+using Recipe = std::vector<BlueprintMember>;
+using Recipes = std::map<std::string, Recipe, std::less<>>;
+using BlueprintSources = std::vector<std::shared_ptr<const BlueprintSource>>;
+
+/// The error lists every mistake, those that the sources already have included.
+Result<Recipes> compile_blueprints(const Registry& registry, const BlueprintSources& sources);
+
+/// Spawns one copy for each of `roots`, or none.
+void spawn_recipe(Storage& storage, const Recipe& recipe, std::span<const Part> overrides,
+                  std::span<Entity> roots);
+std::vector<Entity> spawn_recipe_many(Storage& storage, const Recipe& recipe,
+                                      std::span<const Part> overrides, std::size_t count);
+
+}  // namespace inlay::detail

@@ -1,0 +1,28 @@
+#include "io/filling.hpp"
+
+namespace inlay::detail {
+
+std::string why_unfillable(const Shape& container) {
+  bool fillable = container.operations.reset != nullptr;
+  if (container.kind == Form::set || container.kind == Form::map) {
+    for (const Type* part : container.inner) fillable = fillable && has_default(shape_of(*part));
+  }
+  if (fillable) return {};
+  return container.name() + " cannot be loaded, because a part of it has no default constructor.";
+}
+
+std::string make_room_in(const Shape& container, void* place, std::uint64_t count, Budget& budget) {
+  constexpr std::size_t node_bytes = 64;
+  const bool is_variant = container.kind == Form::variant;
+  const bool has_nodes = container.kind == Form::set || container.kind == Form::map;
+  if (count == container.operations.count(place) && (is_variant || count == 0)) return {};
+  if (std::string problem = why_unfillable(container); !problem.empty()) return problem;
+
+  std::size_t size = has_nodes ? node_bytes : 0;
+  for (const Type* part : container.inner) size += part->size();
+  if (!is_variant && !budget.spend(count, size)) return std::string(too_large);
+  container.operations.reset(container, place, has_nodes ? 0 : static_cast<std::size_t>(count));
+  return {};
+}
+
+}  // namespace inlay::detail

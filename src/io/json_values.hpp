@@ -1,0 +1,38 @@
+// Values as JSON, exactly. docs/formats.md has the table.
+#pragma once
+
+#include "io/json_tree.hpp"
+#include "io/limits.hpp"
+#include "reflect/walk.hpp"
+
+namespace inlay::detail {
+
+/// Appends a value, on one line. Returns why it could not be read back, or nothing.
+std::string write_json(const Shape& shape, const void* value, std::string& out);
+
+/// Whether a value may be written as null. An optional wraps such a one in a list.
+inline bool may_be_null(const Shape& shape) noexcept {
+  if (shape.kind == Form::custom) return may_be_null(inner_of(shape));
+  return shape.kind == Form::optional || shape.kind == Form::entity;
+}
+
+void write_json_string(std::string_view text, std::string& out);
+void write_json_entity(Entity entity, std::string& out);
+
+/// The text of a real number that is not finite: "inf", "-inf", "nan", or "nan:" and its bits.
+std::string special_real_text(const Shape& shape, const void* value);
+/// Takes that, in any case, or a decimal number. False if it is neither, or does not fit.
+bool read_real_text(const Shape& shape, void* place, std::string_view text);
+
+/// Reads over a live value, which stays valid. Every field must be given. A fault starts with the
+/// path to the part at fault, as in ".items[2]: ".
+std::optional<Fault> read_json(const Shape& shape, void* place, Json json, Budget& budget);
+
+/// The same from text.
+std::optional<Fault> read_json_text(const Shape& shape, void* place, std::string_view text,
+                                    Budget& budget);
+
+/// What write_json_string wrote, or nothing if it is not that.
+std::optional<std::string> read_json_string(Json json);
+
+}  // namespace inlay::detail

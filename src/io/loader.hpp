@@ -1,0 +1,56 @@
+// What reading a save means in any format: choose whose types to read it into, build, and convert.
+#pragma once
+
+#include <inlay/io/opened_save.hpp>
+
+#include "io/manifest.hpp"
+#include "io/world_builder.hpp"
+
+namespace inlay::detail {
+
+class Loader {
+ public:
+  /// With no `game`, the save is read into its own types. `source` names it in errors.
+  Loader(std::string source, const Registry* game, const LoadOptions& options)
+      : source_(std::move(source)), game_(game), options_(options) {}
+
+  [[nodiscard]] const LoadOptions& options() const noexcept { return options_; }
+  /// Has the builder hold the save's own types even if the game's are the same, so none is custom.
+  void always_convert() noexcept { always_converts_ = true; }
+
+  void report(double share) const;
+
+  /// "source: what", or with a line, "source:12: what".
+  [[nodiscard]] Error error(std::string_view what, std::size_t line = 0) const;
+
+  /// The builder has the manifest's tables and kinds. `size` is that of the data, uncompressed.
+  Result<WorldBuilder*> begin(const Manifest& manifest, std::uint64_t size, std::string format);
+
+  /// Each takes what the format's reader returned.
+  Result<World> finish(const Result<void>& read);
+  Result<OpenedSave> finish_opened(const Result<void>& read);
+
+ private:
+  [[nodiscard]] std::optional<std::vector<Table>> game_tables(const Manifest& manifest) const;
+
+  std::string source_;
+  const Registry* game_;
+  const LoadOptions& options_;
+  bool always_converts_ = false;
+  std::string format_;
+  std::optional<Schema> stored_;
+  std::optional<WorldBuilder> builder_;
+};
+
+/// Gives the world what was read, if that went well.
+Result<void> adopt_loaded(World& world, Result<World> loaded);
+
+/// What is about to be written, which is known to be readable.
+struct SavePlan {
+  Contents contents;
+  Manifest manifest;
+};
+
+Result<SavePlan> plan_save(const Storage& storage, const Registry& registry);
+
+}  // namespace inlay::detail

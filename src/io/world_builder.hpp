@@ -1,0 +1,77 @@
+// Builds a new world from data that may be anything. It checks limits before it allocates, and what
+// it hands over is consistent.
+#pragma once
+
+#include <inlay/io/save.hpp>
+
+#include "io/bytes.hpp"
+#include "io/limits.hpp"
+#include "io/tables.hpp"
+
+namespace inlay::detail {
+
+/// Tables and kinds go by their positions in the lists that it was given.
+class WorldBuilder {
+ public:
+  WorldBuilder(std::vector<Table> tables, const std::vector<std::vector<std::uint32_t>>& kinds,
+               const LoadOptions& options);
+
+  WorldBuilder(const WorldBuilder&) = delete;
+  WorldBuilder& operator=(const WorldBuilder&) = delete;
+  ~WorldBuilder();
+
+  [[nodiscard]] const std::vector<Table>& tables() const noexcept { return tables_; }
+  [[nodiscard]] std::size_t kind_count() const noexcept { return kinds_.size(); }
+  [[nodiscard]] Budget& budget() noexcept { return budget_; }
+  [[nodiscard]] World& world() noexcept { return world_; }
+  [[nodiscard]] Storage& storage() const noexcept { return Internals::storage(world_); }
+
+  /// Makes room for this many slots.
+  Result<void> reserve(std::uint64_t slots);
+
+  /// All of a block that has been reserved. `kind` counts only if a slot is alive.
+  void set_block(std::uint32_t block, std::uint32_t kind, Word alive,
+                 const std::uint32_t* generations);
+
+  /// Or else slots one at a time, in any order. They may reach only as far as a file of `size` bytes
+  /// could list, so that a small one cannot claim a huge world. An entity with no kind takes that of
+  /// its block.
+  void vouch_for(std::uint64_t size) noexcept { vouched_ += 256 * size; }
+  Result<void> add_entity(Entity entity, std::optional<std::uint64_t> kind);
+  Result<void> add_dead(Entity first, std::uint64_t count);
+
+  /// A default value for a living entity, to be filled in. For a mark, some address.
+  Result<void*> add_value(std::size_t table, Entity entity);
+  Result<void*> add_resource(std::size_t table);
+
+  /// Reads what encode_block wrote, into a block that has none of the table's values yet.
+  bool decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
+
+  /// Works out what saves leave out, and checks what one value alone cannot show.
+  Result<World> finish();
+
+ private:
+  Result<void> claim(Entity first, std::uint32_t count, KindRecord* kind);
+  /// Returns what is wrong, or nothing.
+  std::string prepare(const Table& table, std::uint32_t block, Word slots);
+  void add_defaults(const Table& table, std::uint32_t block, Word slots);
+
+  World world_{WorldOptions{.checks = false}};
+  std::vector<Table> tables_;
+  std::vector<KindRecord*> kinds_;
+  std::uint32_t max_entities_;
+  Budget budget_;
+  /// The most slots that add_entity and add_dead may reach.
+  std::uint64_t vouched_ = std::uint64_t{1} << 20;
+};
+
+/// The most slots in one call to add_dead.
+inline constexpr std::uint32_t longest_dead_run = 4096;
+
+/// Dead slots that have been used, as runs of one generation: the first's last handle, and a count.
+std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const Storage& storage);
+
+/// Why the table's values cannot be made, or nothing.
+std::string why_unloadable(const Table& table);
+
+}  // namespace inlay::detail

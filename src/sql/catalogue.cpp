@@ -1,0 +1,103 @@
+// Which tables a world has, and what they share.
+
+#include "core/messages.hpp"
+#include "core/text.hpp"
+#include "reflect/own_types.hpp"
+#include "sql/database.hpp"
+#include "sql/live_table.hpp"
+
+namespace inlay::detail {
+
+std::string LiveTable::declaration(bool with_primary_key) const {
+  std::string text;
+  std::string key;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const std::string separated = (i != 0 ? ", " : "") + quote_name(columns[i].name);
+    text.append(separated).append(columns[i].declared.empty() ? "" : " ").append(columns[i].declared);
+    if (i < primary_key_size) key += separated;
+  }
+  return quote_name(name) + '(' + text + (with_primary_key ? ", PRIMARY KEY(" + key + "))" : ")");
+}
+
+void LiveTable::add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows) const {
+  for (const std::uint32_t slot : SetBits(slots)) rows.push_back({storage_.entity_at(block << 6 | slot)});
+}
+
+Verdict LiveTable::read_entity(const RowChange& change, std::size_t column, Entity& entity) const {
+  const std::string place = name + '.' + columns[column].name + ": ";
+  const Value given = change.cells[column].value_or(Value());
+  entity = entity_in(given).value_or(Entity{});
+  if (!entity) {
+    return Refusal{place + "expected an entity, not " + valid_utf8(to_string(given).substr(0, 60)) + '.'};
+  }
+  if (!storage_.is_alive(entity)) return Refusal{place + why_dead(storage_, entity) + '.'};
+  return {};
+}
+
+Verdict LiveTable::keep_fixed(const RowChange& change, std::size_t column) const {
+  const std::optional<Value>& given = change.cells[column];
+  if (!given || (change.row && *given == cell(*change.row, column))) return {};
+  return Refusal{name + '.' + columns[column].name + " cannot be set."};
+}
+
+Verdict LiveTable::check_fields(const RowChange& change, Budget& budget) const {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Shape* const shape = columns[i].shape;
+    if (shape == nullptr || !change.cells[i]) continue;
+    const std::string problem = has_default(*shape)
+                                    ? write_cell(*shape, Scratch(*shape).get(), *change.cells[i], budget)
+                                    : ": its type has no default constructor.";
+    if (!problem.empty()) return Refusal{name + '.' + columns[i].name + problem};
+  }
+  return {};
+}
+
+void LiveTable::write_fields(const RowChange& change, void* value) const {
+  Budget unlimited(UINT64_MAX);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].shape == nullptr || !change.cells[i]) continue;
+    write_cell(*columns[i].shape, static_cast<char*>(value) + columns[i].offset, *change.cells[i],
+               unlimited);
+  }
+}
+
+void announce_write(Storage& storage, Entity entity, const TypeInfo& type) {
+  ColumnHead& column = find_column(storage, type);
+  mark_written(column, block_of(entity.index()), bit_at(entity.index()));
+  announce_change(storage, entity, column);
+}
+
+std::vector<const Shape*> subjects_of(const Storage& storage, const Registry& registry) {
+  std::vector<const Shape*> subjects;
+  for (const auto& [name, shape] : registry.listed()) {
+    if (same_type(*shape->info, type_info<Disabled>)) continue;
+    if (name.starts_with(own_prefix) && count_values(find_column(storage, *shape->info)) == 0) continue;
+    subjects.push_back(shape);
+  }
+  return subjects;
+}
+
+Catalogue make_catalogue(Storage& storage, const std::vector<const Shape*>& subjects,
+                         std::vector<const Shape*> resource_types) {
+  UniqueNames names;
+  for (const char* own : {"entities", "components", "entity_components", "resources", "inlay_state",
+                          "inlay_columns", "inlay_slots", "inlay_marks"}) {
+    names.take(own);
+  }
+  Catalogue catalogue;
+  for (const Shape* shape : subjects) {
+    const bool reserved = equal_ignoring_case(shape->own_name.substr(0, 7), "sqlite_");
+    catalogue.subjects.push_back({shape, names.take((reserved ? "_" : "") + shape->own_name)});
+  }
+  catalogue.tables.push_back(entity_table(storage));
+  catalogue.tables.push_back(subject_table(storage, catalogue.subjects));
+  catalogue.tables.push_back(membership_table(storage, catalogue.subjects));
+  catalogue.tables.push_back(resource_table(storage, std::move(resource_types)));
+  for (const SqlSubject& subject : catalogue.subjects) {
+    const auto make = subject.shape->relation != nullptr ? link_table : component_table;
+    catalogue.tables.push_back(make(storage, subject));
+  }
+  return catalogue;
+}
+
+}  // namespace inlay::detail

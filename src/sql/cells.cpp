@@ -1,0 +1,178 @@
+#include "sql/cells.hpp"
+
+#include <cmath>
+
+#include "io/filling.hpp"
+#include "io/json_values.hpp"
+#include "reflect/naming.hpp"
+#include "reflect/scalars.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// SQLite takes 2,000, and a struct has at most 1,024 fields of its own.
+constexpr std::size_t most_flat_columns = 1024;
+
+const Shape& seen_through(const Shape& shape) noexcept {
+  return shape.kind == Form::custom ? seen_through(inner_of(shape)) : shape;
+}
+
+/// Whether it is an optional whose emptiness can be NULL.
+bool is_nullable(const Shape& shape) noexcept {
+  return shape.kind == Form::optional && is_scalar(seen_through(inner_of(shape))) &&
+         !may_be_null(inner_of(shape));
+}
+
+std::string_view declared_type(const Shape& any) noexcept {
+  const Shape& shape = seen_through(any);
+  if (is_nullable(shape)) return declared_type(inner_of(shape));
+  // REAL would lose the sign of zero, and INTEGER would round the text of a big u64.
+  if (shape.kind == Form::real || shape.kind == Form::enumeration ||
+      (shape.kind == Form::unsigned_integer && shape.bytes == 8)) {
+    return "";
+  }
+  return is_scalar(shape) && shape.kind != Form::string ? "INTEGER" : "TEXT";
+}
+
+/// False once there are too many.
+bool list_fields(const Shape& shape, const SqlColumn& above, bool nested,
+                 std::vector<SqlColumn>& found) {
+  for (const Field& field : shape.members) {
+    const Shape& type = shape_of(*field.type);
+    const bool top = above.path.empty();
+    SqlColumn column{top ? field.name : above.name + '_' + field.name, declared_type(type),
+                     top ? field.name : above.path + '.' + field.name, &type,
+                     above.offset + field.offset};
+    if (nested && type.kind == Form::record && !type.members.empty()) {
+      if (!list_fields(type, column, true, found)) return false;
+    } else {
+      found.push_back(std::move(column));
+    }
+    if (found.size() > most_flat_columns) return false;
+  }
+  return true;
+}
+
+/// The double that is nearest the float's shortest decimal, so that `x = 0.1` finds 0.1F.
+double widened(float number) {
+  const auto exact = static_cast<double>(number);
+  if (std::abs(exact) < 1e6 && std::trunc(exact * 2) == exact * 2) return exact;
+  const double near = parse_whole<double>(number_text(number)).value_or(exact);
+  return std::abs(near) <= 0x1.fffffep127 && static_cast<float>(near) == number ? near : exact;
+}
+
+std::string at_fault(const std::string& problem) { return problem.empty() ? "" : ": " + problem; }
+
+std::string write_scalar_cell(const Shape& shape, void* place, const Value& cell) {
+  const auto* const text = cell.get_if<std::string>();
+  if (shape.kind == Form::entity) {
+    const std::optional<Entity> entity = entity_in(cell);
+    return write_scalar(shape, place, entity ? Value(*entity) : cell, false);
+  }
+  if (shape.kind == Form::real && text != nullptr && read_real_text(shape, place, *text)) return {};
+  if (shape.kind == Form::boolean && (cell == 0 || cell == 1)) {
+    return write_scalar(shape, place, cell == 1, false);
+  }
+  if (shape.kind == Form::string && text == nullptr && !cell.is_null()) {
+    return write_scalar(shape, place, to_string(cell), false);
+  }
+  // An enum may hold a number that it has no name for.
+  const bool is_number = shape.kind == Form::enumeration &&
+                         (text == nullptr || parse_whole<std::uint64_t>(*text).has_value());
+  return write_scalar(is_number ? inner_of(shape) : shape, place, cell, true);
+}
+
+}  // namespace
+
+std::string UniqueNames::take(const std::string& wanted) {
+  std::string name = wanted;
+  for (int number = 2;; ++number) {
+    std::string lower = name;
+    std::ranges::transform(lower, lower.begin(), lower_case);
+    if (taken_.insert(std::move(lower)).second) return name;
+    name = wanted + '_' + std::to_string(number);
+  }
+}
+
+void add_field_columns(const Shape& shape, std::vector<SqlColumn>& columns) {
+  std::vector<SqlColumn> found;
+  const auto list = [&](bool nested) {
+    found.clear();
+    return list_fields(shape, {}, nested, found);
+  };
+  if (shape.kind != Form::record || (!list(true) && !list(false))) {
+    found = {{"value", declared_type(shape), "", &shape, 0}};
+  }
+  UniqueNames names;
+  for (const SqlColumn& column : columns) names.take(column.name);
+  for (SqlColumn& column : found) {
+    column.name = names.take(column.name);
+    columns.push_back(std::move(column));
+  }
+}
+
+Value cell_of(Entity entity) noexcept {
+  return entity ? Value(static_cast<std::int64_t>(entity.bits())) : Value();
+}
+
+std::optional<Entity> entity_in(const Value& cell) noexcept {
+  if (cell.is_null()) return Entity{};
+  if (const auto* const text = cell.get_if<std::string>()) return parse_entity(*text);
+  const std::optional<std::uint64_t> bits = integer_in(cell, INT64_MIN, INT64_MAX);
+  return bits ? std::optional(Entity::from_bits(*bits)) : std::nullopt;
+}
+
+Value cell_of(const Shape& shape, const void* value) {
+  if (shape.kind == Form::custom) return cell_of(inner_of(shape), Proxy(shape, value).get());
+  if (is_nullable(shape)) {
+    return length_of(shape, value) != 0 ? cell_of(inner_of(shape), element_of(shape, value, 0)) : Value();
+  }
+  if (!is_scalar(shape)) return json_cell_of(shape, value);
+  if (shape.kind != Form::real) return *cell_of(read_scalar(shape, value));
+  const double number = shape.bytes == 4 ? widened(as<float>(value)) : as<double>(value);
+  return std::isnan(number) ? Value(special_real_text(shape, value)) : Value(number);
+}
+
+Value json_cell_of(const Shape& shape, const void* value) {
+  std::string text;
+  if (const std::string problem = write_json(shape, value, text); !problem.empty()) fail(problem);
+  return text;
+}
+
+std::optional<Value> cell_of(const Value& parameter) {
+  if (const auto* const truth = parameter.get_if<bool>()) return Value(*truth ? 1 : 0);
+  if (const auto* const entity = parameter.get_if<Entity>()) return cell_of(*entity);
+  if (parameter.get_if<std::uint64_t>() != nullptr) return Value(to_string(parameter));
+  if (const auto* const real = parameter.get_if<double>(); real != nullptr && std::isnan(*real)) {
+    return Value("nan");
+  }
+  if (parameter.get_if<Value::List>() != nullptr || parameter.get_if<Value::Record>() != nullptr) {
+    return std::nullopt;
+  }
+  return parameter;
+}
+
+std::string write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
+  if (shape.kind == Form::custom) {
+    const Scratch proxy(inner_of(shape));
+    std::string problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
+    if (!problem.empty() || shape.from_proxy(place, proxy.get())) return problem;
+    return at_fault(valid_utf8(to_string(cell).substr(0, 60)) + " is not a valid " + shape.name() + '.');
+  }
+  if (shape.kind == Form::optional && (cell.is_null() || is_nullable(shape))) {
+    const std::string problem = make_room_in(shape, place, cell.is_null() ? 0 : 1, budget);
+    if (!problem.empty() || cell.is_null()) return at_fault(problem);
+    return write_cell(inner_of(shape), element_of(shape, place, 0), cell, budget);
+  }
+  if (!is_scalar(shape)) return write_json_cell(shape, place, cell, budget);
+  return at_fault(write_scalar_cell(shape, place, cell));
+}
+
+std::string write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
+  const auto* const text = cell.get_if<std::string>();
+  if (text == nullptr) return at_fault("expected JSON text, not " + to_string(cell) + '.');
+  const std::optional<Fault> fault = read_json_text(shape, place, *text, budget);
+  return fault ? fault->what : "";
+}
+
+}  // namespace inlay::detail

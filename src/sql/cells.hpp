@@ -1,0 +1,52 @@
+// How values become cells, and back. A cell is a Value that SQLite can hold: null, an int64_t, a
+// double that is a number, or a string. docs/sql.md has the table.
+#pragma once
+
+#include <algorithm>
+#include <set>
+
+#include "io/limits.hpp"
+#include "reflect/walk.hpp"
+
+namespace inlay::detail {
+
+struct SqlColumn {
+  std::string name;
+  /// "INTEGER", "TEXT", or empty where SQLite must not convert what it is given.
+  std::string_view declared;
+  // For a field: where it is in its component.
+  std::string path = {};
+  const Shape* shape = nullptr;
+  std::size_t offset = 0;
+};
+
+/// Hands out names that differ even to SQLite, which ignores letter case.
+class UniqueNames {
+ public:
+  /// `wanted`, or else that with "_2", "_3" and so on.
+  std::string take(const std::string& wanted);
+
+ private:
+  std::set<std::string> taken_;
+};
+
+/// Appends a column for each field of a type, and for each field of its nested structs.
+void add_field_columns(const Shape& shape, std::vector<SqlColumn>& columns);
+
+Value cell_of(Entity entity) noexcept;
+/// Takes a handle's bits or its text.
+std::optional<Entity> entity_in(const Value& cell) noexcept;
+
+/// Throws on a value that could not be read back.
+Value cell_of(const Shape& shape, const void* value);
+Value json_cell_of(const Shape& shape, const void* value);
+
+/// Each writes over a live value, which stays valid, and returns what is wrong or nothing. That
+/// starts with the path to the part at fault, if any, and a colon.
+std::string write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
+std::string write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
+
+/// A parameter of a statement as a cell. Empty for a list or a record.
+std::optional<Value> cell_of(const Value& parameter);
+
+}  // namespace inlay::detail

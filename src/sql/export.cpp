@@ -1,0 +1,175 @@
+#include <inlay/sql/sqlite_file.hpp>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "io/files.hpp"
+#include "io/loader.hpp"
+#include "sql/database.hpp"
+#include "sql/live_table.hpp"
+
+namespace inlay {
+
+using namespace detail;
+
+namespace {
+
+/// Keeps the first error, and does nothing after it.
+class Exporter {
+ public:
+  Exporter(Storage& storage, const Registry& registry, const SavePlan& plan, Database& database,
+           const Progress& progress)
+      : storage_(storage), registry_(registry), plan_(plan), database_(database), progress_(progress) {}
+
+  Result<void> run() {
+    // The file is a draft, which is synced and renamed once it is whole.
+    done_ = database_.execute(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
+        "CREATE TABLE inlay_state(name TEXT PRIMARY KEY, value TEXT);"
+        "CREATE TABLE inlay_columns(component TEXT, \"table\" TEXT, \"column\" TEXT, field TEXT);"
+        "CREATE TABLE inlay_slots(first INTEGER, count INTEGER, kind INTEGER);"
+        "CREATE TABLE inlay_marks(mark TEXT, entity INTEGER)");
+
+    std::vector<const Shape*> subjects = subjects_of(storage_, registry_);
+    std::erase_if(subjects, [&](const Shape* shape) { return !is_saved(*shape); });
+    std::vector<const Shape*> resources;
+    for (const Table& table : plan_.contents.tables) {
+      if (is_listed(table)) resources.push_back(table.subject);
+    }
+    const Catalogue catalogue = make_catalogue(storage_, subjects, resources);
+    for (const auto& table : catalogue.tables) total_ += table->refresh();
+    for (const auto& table : catalogue.tables) copy_table(*table);
+    write_columns(catalogue);
+    write_slots();
+    write_state();
+    return done_ ? database_.execute("COMMIT") : done_;
+  }
+
+ private:
+  [[nodiscard]] bool is_listed(const Table& table) const {
+    return table.key.keeping == Keeping::values && !registry_.hides(*table.subject);
+  }
+
+  [[nodiscard]] bool is_saved(const Shape& shape) const {
+    return std::ranges::any_of(plan_.contents.tables, [&](const Table& table) {
+      return table.subject == &shape && table.key.keeping <= Keeping::links;
+    });
+  }
+
+  void start_inserting(const std::string& table, std::size_t columns) {
+    std::string text = "INSERT INTO " + quote_name(table) + " VALUES (?";
+    while (--columns > 0) text += ", ?";
+    Result<Statement> statement = database_.prepare(text + ')');
+    if (done_ && !statement) done_ = statement.error();
+    if (done_) insert_ = std::move(*statement);
+  }
+
+  void insert(const std::vector<Value>& cells) {
+    if (done_) done_ = insert_.run(cells);
+  }
+
+  void copy_table(const LiveTable& table) {
+    const char* const ending = table.primary_key_size > 1 ? " WITHOUT ROWID" : "";
+    if (done_) done_ = database_.execute("CREATE TABLE " + table.declaration(true) + ending);
+    start_inserting(table.name, table.columns.size());
+    std::vector<Row> rows;
+    std::vector<Value> cells(table.columns.size());
+    for (std::uint32_t block = 0; done_ && block < table.blocks(); ++block) {
+      rows.clear();
+      table.scan(block, rows);
+      for (const Row row : rows) {
+        for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = table.cell(row, i);
+        insert(cells);
+        if (++written_ % 65'536 == 0 && progress_) {
+          progress_(std::min(static_cast<double>(written_) / static_cast<double>(total_), 0.99));
+        }
+      }
+    }
+  }
+
+  /// So that importing does not depend on how names are chosen.
+  void write_columns(const Catalogue& catalogue) {
+    start_inserting("inlay_columns", 4);
+    for (std::size_t i = 0; i < catalogue.subjects.size(); ++i) {
+      const LiveTable& table = *catalogue.tables[Catalogue::fixed_tables + i];
+      for (const SqlColumn& column : table.columns) {
+        insert({catalogue.subjects[i].shape->own_name, table.name, column.name,
+                column.shape != nullptr ? Value(column.path) : Value()});
+      }
+    }
+  }
+
+  /// Every slot that was ever used, in runs of one generation and kind.
+  void write_slots() {
+    start_inserting("inlay_slots", 3);
+    Entity first;
+    std::uint32_t count = 0;
+    Value kind;
+    const auto end_run = [&] {
+      if (count != 0) insert({cell_of(first), std::exchange(count, 0), kind});
+    };
+    for (std::uint32_t block = 0; block < plan_.contents.blocks; ++block) {
+      const Value own = storage_.alive[block] != 0 ? Value(plan_.contents.kind_of(storage_, block)) : Value();
+      if (own != kind) end_run();
+      kind = own;
+      for (std::uint32_t slot = 0; slot < 64; ++slot) {
+        const Entity last = storage_.entity_at(block << 6 | slot);
+        if (last.generation() == 0) continue;
+        if (count == longest_dead_run || last.bits() != first.bits() + count) end_run();
+        if (count++ == 0) first = last;
+      }
+    }
+    end_run();
+  }
+
+  void write_state() {
+    start_inserting("inlay_state", 2);
+    insert({"manifest", manifest_text(plan_.manifest)});
+    for (const Table& table : plan_.contents.tables) {
+      if (table.column->resource == nullptr || is_listed(table)) continue;
+      insert({table.name, json_cell_of(*table.shape, table.column->resource)});
+    }
+    start_inserting("inlay_marks", 2);
+    for (const Table& table : plan_.contents.tables) {
+      if (table.key.keeping != Keeping::mark) continue;
+      for (const Entity entity : holders_of(storage_, *table.column)) insert({table.name, cell_of(entity)});
+    }
+  }
+
+  Storage& storage_;
+  const Registry& registry_;
+  const SavePlan& plan_;
+  Database& database_;
+  const Progress& progress_;
+  Statement insert_{nullptr};
+  Result<void> done_;
+  std::size_t written_ = 0;
+  std::size_t total_ = 1;
+};
+
+Result<void> write_draft(Storage& storage, const Registry& registry, const std::filesystem::path& draft,
+                         const Progress& progress) {
+  const Result<SavePlan> plan = plan_save(storage, registry);
+  if (!plan) return plan.error();
+  Result<Database> database = Database::open(draft, true);
+  if (!database) return database.error();
+  Result<void> done;
+  const Result<void> ran =
+      catching([&] { done = Exporter(storage, registry, *plan, *database, progress).run(); });
+  return ran ? done : ran;
+}
+
+}  // namespace
+
+Result<void> export_sqlite(const World& world, const Schema& schema,
+                           const std::filesystem::path& path, const Progress& progress) {
+  Replacement replacement(path);
+  if (Result<void> started = replacement.start(); !started) return started;
+  const Result<void> written =
+      write_draft(Internals::storage(world), registry_of(schema), replacement.draft(), progress);
+  if (!written) return error_at(name_of(path), 0, std::string("cannot save: ") + written.error().what());
+  if (progress) progress(1);
+  return replacement.commit();
+}
+
+}  // namespace inlay

@@ -1,0 +1,152 @@
+#include <unordered_map>
+
+#include "sql/live_table.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// A row's `part` is the link's position among its source's.
+class RelationTable final : public LiveTable {
+ public:
+  RelationTable(Storage& storage, const SqlSubject& subject)
+      : LiveTable(storage, subject.table),
+        shape_(*subject.shape),
+        kept_(*companion_of(shape_, Keeping::links)) {
+    columns = {{"source", "INTEGER"}, {"target", "INTEGER"}, {"source_place", "INTEGER"},
+               {"target_place", "INTEGER"}};
+    add_field_columns(shape_, columns);
+    keys = {source_column, target_column};
+    primary_key_size = 2;
+  }
+
+  std::size_t refresh() override {
+    column_ = &find_column(storage_, *kept_.info);
+    by_target_.clear();
+    return count_values(*column_);
+  }
+
+  void scan(std::uint32_t block, std::vector<Row>& rows) const override {
+    for (const std::uint32_t slot : SetBits(slots_with(storage_, *column_, block))) {
+      add_links_of(storage_.entity_at(block << 6 | slot), rows);
+    }
+  }
+
+  void find(std::size_t column, Entity key, std::vector<Row>& rows) override {
+    if (column == source_column) return add_links_of(key, rows);
+    if (shape_.relation->target_end != nullptr) {
+      for (const Source& source : sources_of(shape_, storage_, key)) {
+        rows.push_back({source.entity, source.place});
+      }
+      return;
+    }
+    // A world that open_save made keeps only the sources' ends.
+    if (by_target_.empty()) {
+      std::vector<Row> all;
+      for (std::uint32_t block = 0; block < blocks(); ++block) scan(block, all);
+      for (const Row row : all) by_target_[*link_at(row).target].push_back(row);
+    }
+    if (const auto found = by_target_.find(key); found != by_target_.end()) rows = found->second;
+  }
+
+  [[nodiscard]] Value cell(Row row, std::size_t column) const override {
+    const LinkView link = link_at(row);
+    switch (column) {
+      case source_column: return cell_of(row.entity);
+      case target_column: return cell_of(*link.target);
+      case source_place_column: return row.part;
+      case target_place_column: return *link.place;
+      default: return cell_of(*columns[column].shape, static_cast<char*>(link.data) + columns[column].offset);
+    }
+  }
+
+  Verdict stage(RowChange change, PendingChanges& pending) override {
+    if (shape_.relation->target_end == nullptr) {
+      return Refusal{"links in a world that open_save made can only be read."};
+    }
+    Entity source = change.row.value_or(Row{}).entity;
+    const Entity old_target = change.row ? *link_at(*change.row).target : Entity{};
+    if (change.cells.empty()) return pending.add([=, this] { unlink(source, old_target); });
+
+    Entity target = old_target;
+    Verdict refusal = change.row ? keep_fixed(change, source_column)
+                                 : read_entity(change, source_column, source);
+    if (!refusal && (!change.row || change.cells[target_column])) {
+      refusal = read_entity(change, target_column, target);
+    }
+    if (!refusal) refusal = keep_fixed(change, source_place_column);
+    if (!refusal) refusal = keep_fixed(change, target_place_column);
+    if (!refusal) refusal = check_fields(change, pending.budget);
+    if (!refusal && !has_default(shape_)) refusal = {shape_.name() + " has no default constructor."};
+    if (!refusal && target != old_target && is_taken(source, target, change, pending)) {
+      refusal = {describe_entity(storage_, source) + " already has that " + shape_.name() + " link.", true};
+    }
+    if (refusal) return refusal;
+
+    return pending.add([=, this, change = std::move(change)] {
+      const std::optional<Row> old = find_link(source, old_target);
+      if (!storage_.is_alive(source) || !storage_.is_alive(target) || (old_target && !old)) return;
+      const Scratch data = old ? Scratch(shape_, link_at(*old).data) : Scratch(shape_);
+      write_fields(change, data.get());
+      if (target != old_target) unlink(source, old_target);
+      shape_.relation->add(world(), source, target, data.get());
+    });
+  }
+
+ private:
+  enum : std::size_t { source_column, target_column, source_place_column, target_place_column };
+
+  [[nodiscard]] std::uint32_t count_links(Entity source) const {
+    const ColumnHead& column = find_column(storage_, *kept_.info);
+    if (!holds(storage_, column, source)) return 0;
+    if (!shape_.relation->to_many) return 1;
+    return static_cast<std::uint32_t>(length_of(kept_, erased_value(column, source.index())));
+  }
+
+  void add_links_of(Entity source, std::vector<Row>& rows) const {
+    for (std::uint32_t i = 0, count = count_links(source); i < count; ++i) rows.push_back({source, i});
+  }
+
+  [[nodiscard]] LinkView link_at(Row row) const {
+    const void* const kept = erased_value(find_column(storage_, *kept_.info), row.entity.index());
+    return view_link(shape_, shape_.relation->to_many ? element_of(kept_, kept, row.part) : kept);
+  }
+
+  /// From the end that has fewer.
+  [[nodiscard]] std::optional<Row> find_link(Entity source, Entity target) const {
+    const std::span<const Source> sources = sources_of(shape_, storage_, target);
+    const std::uint32_t count = count_links(source);
+    if (sources.size() < count) {
+      const auto found = std::ranges::find(sources, source, &Source::entity);
+      return found != sources.end() ? std::optional(Row{source, found->place}) : std::nullopt;
+    }
+    for (Row row{source}; row.part < count; ++row.part) {
+      if (*link_at(row).target == target) return row;
+    }
+    return std::nullopt;
+  }
+
+  bool is_taken(Entity source, Entity target, const RowChange& change, PendingChanges& pending) const {
+    const bool to_many = shape_.relation->to_many;
+    const bool repeats = !pending.inserted.emplace(source, to_many ? target.bits() : 0).second;
+    const bool exists = to_many ? find_link(source, target).has_value()
+                                : !change.row && count_links(source) != 0;
+    return (repeats || exists) && !change.replaces;
+  }
+
+  void unlink(Entity source, Entity target) const {
+    if (const auto row = find_link(source, target)) shape_.relation->remove(world(), source, row->part);
+  }
+
+  const Shape& shape_;
+  const Shape& kept_;
+  const ColumnHead* column_ = nullptr;
+  std::unordered_map<Entity, std::vector<Row>> by_target_;
+};
+
+}  // namespace
+
+std::unique_ptr<LiveTable> link_table(Storage& storage, const SqlSubject& subject) {
+  return std::make_unique<RelationTable>(storage, subject);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,181 @@
+// The tables that cover many types. In each, a row's `part` is a position in its list of them.
+
+#include "reflect/scalars.hpp"
+#include "sql/live_table.hpp"
+
+namespace inlay::detail {
+namespace {
+
+class SubjectTable final : public LiveTable {
+ public:
+  SubjectTable(Storage& storage, std::vector<SqlSubject> subjects)
+      : LiveTable(storage, "components"), subjects_(std::move(subjects)) {
+    columns = {{"id", "INTEGER"}, {"name", "TEXT"}, {"description", "TEXT"}, {"table", "TEXT"}};
+  }
+
+  std::size_t refresh() override { return subjects_.size(); }
+
+  void scan(std::uint32_t block, std::vector<Row>& rows) const override {
+    for (std::uint32_t i = 0; block == 0 && i < subjects_.size(); ++i) rows.push_back({{}, i});
+  }
+
+  [[nodiscard]] std::uint32_t blocks() const noexcept override { return 1; }
+
+  [[nodiscard]] Value cell(Row row, std::size_t column) const override {
+    const SqlSubject& subject = subjects_[row.part];
+    if (column == 0) return row.part + 1;
+    return column == 1 ? subject.shape->own_name : column == 2 ? subject.shape->about : subject.table;
+  }
+
+  Verdict stage(RowChange, PendingChanges&) override {
+    return Refusal{"components can only be read. The schema makes it."};
+  }
+
+ private:
+  std::vector<SqlSubject> subjects_;
+};
+
+class MembershipTable final : public LiveTable {
+ public:
+  MembershipTable(Storage& storage, std::vector<SqlSubject> subjects)
+      : LiveTable(storage, "entity_components"), subjects_(std::move(subjects)) {
+    columns = {{"entity", "INTEGER"}, {"component", "INTEGER"}};
+    keys = {0, 1};
+    primary_key_size = 2;
+  }
+
+  std::size_t refresh() override {
+    held_.clear();
+    for (const SqlSubject& subject : subjects_) held_.push_back(&find_column(storage_, subject.held()));
+    return 4 * storage_.size;
+  }
+
+  void scan(std::uint32_t block, std::vector<Row>& rows) const override {
+    for (std::uint32_t i = 0; i < held_.size(); ++i) add_holders(i, block, rows);
+    std::ranges::stable_sort(rows, {}, &Row::entity);
+  }
+
+  void find(std::size_t column, Entity key, std::vector<Row>& rows) override {
+    for (std::uint32_t i = 0; i < held_.size(); ++i) {
+      if (column == 0 && holds(storage_, *held_[i], key)) rows.push_back({key, i});
+      if (column == 1 && key.bits() == i + 1) {
+        blocks_of(*held_[i]).each([&](std::uint32_t block) { add_holders(i, block, rows); });
+      }
+    }
+  }
+
+  [[nodiscard]] Value cell(Row row, std::size_t column) const override {
+    return column == 0 ? cell_of(row.entity) : Value(row.part + 1);
+  }
+
+  Verdict stage(RowChange change, PendingChanges& pending) override {
+    if (change.row && !change.cells.empty()) return Refusal{name + " takes INSERT and DELETE only."};
+    Row row = change.row.value_or(Row{});
+    if (!change.row) {
+      if (Verdict refusal = read_entity(change, 0, row.entity)) return refusal;
+      const auto id = integer_in(change.cells[1].value_or(Value()), 1, subjects_.size());
+      if (!id) return Refusal{name + ".component: expected an id from the table components."};
+      row.part = static_cast<std::uint32_t>(*id - 1);
+    }
+    const Shape& shape = *subjects_[row.part].shape;
+    if (shape.relation != nullptr) {
+      return Refusal{shape.name() + " is a relation. Change its links in its own table."};
+    }
+    if (change.row) return pending.add([=, this, &shape] { remove_value(storage_, row.entity, *shape.info); });
+    if (!pending.inserted.emplace(row.entity, row.part).second ||
+        holds(storage_, *held_[row.part], row.entity)) {
+      if (change.replaces) return {};
+      return Refusal{describe_entity(storage_, row.entity) + " already has " + shape.name() + '.', true};
+    }
+    return stage_addition(storage_, row.entity, shape, pending, [](void*) {});
+  }
+
+ private:
+  void add_holders(std::uint32_t part, std::uint32_t block, std::vector<Row>& rows) const {
+    for (const std::uint32_t slot : SetBits(slots_with(storage_, *held_[part], block))) {
+      rows.push_back({storage_.entity_at(block << 6 | slot), part});
+    }
+  }
+
+  std::vector<SqlSubject> subjects_;
+  std::vector<const ColumnHead*> held_;
+};
+
+class ResourceTable final : public LiveTable {
+ public:
+  ResourceTable(Storage& storage, std::vector<const Shape*> types)
+      : LiveTable(storage, "resources"), types_(std::move(types)) {
+    columns = {{"name", "TEXT"}, {"value", "TEXT"}};
+  }
+
+  std::size_t refresh() override { return types_.size(); }
+
+  void scan(std::uint32_t, std::vector<Row>& rows) const override {
+    for (std::uint32_t i = 0; i < types_.size(); ++i) {
+      if (column_for(*types_[i]).resource != nullptr) rows.push_back({{}, i});
+    }
+  }
+
+  [[nodiscard]] std::uint32_t blocks() const noexcept override { return 1; }
+
+  [[nodiscard]] Value cell(Row row, std::size_t column) const override {
+    const Shape& shape = *types_[row.part];
+    return column == 0 ? shape.own_name : json_cell_of(shape, column_for(shape).resource);
+  }
+
+  Verdict stage(RowChange change, PendingChanges& pending) override {
+    if (change.cells.empty()) {
+      return pending.add([this, type = types_[change.row->part]] { remove_resource(storage_, *type->info); });
+    }
+    if (Verdict refusal = change.row ? keep_fixed(change, 0) : Verdict()) return refusal;
+    const Value given = change.row ? cell(*change.row, 0) : change.cells[0].value_or(Value());
+    const auto found = std::ranges::find(types_, given, [](const Shape* type) { return Value(type->own_name); });
+    if (found == types_.end()) return Refusal{"the schema has no type " + to_string(given) + '.'};
+    const Shape& shape = **found;
+    if (!has_default(shape)) return Refusal{shape.name() + " has no default constructor."};
+    if (!change.row && !change.replaces &&
+        (column_for(shape).resource != nullptr ||
+         !pending.inserted.emplace(Entity{}, found - types_.begin()).second)) {
+      return Refusal{"the world already has a " + shape.name() + " resource.", true};
+    }
+    if (change.cells[1]) {
+      const std::string problem = write_json_cell(shape, Scratch(shape).get(), *change.cells[1], pending.budget);
+      if (!problem.empty()) return Refusal{shape.name() + problem};
+    }
+    return pending.add([this, &shape, value = change.cells[1]] { put(shape, value); });
+  }
+
+ private:
+  [[nodiscard]] ColumnHead& column_for(const Shape& shape) const {
+    return find_column(storage_, *shape.info);
+  }
+
+  void put(const Shape& shape, const std::optional<Value>& value) const {
+    auto build = [&](void* place) { build_default(shape, place); };
+    if (column_for(shape).resource == nullptr) {
+      put_resource(storage_, part_calling(*shape.info, build), "INSERT");
+    }
+    Budget unlimited(UINT64_MAX);
+    if (value) write_json_cell(shape, column_for(shape).resource, *value, unlimited);
+    raise_flag(column_for(shape).resource_written);
+  }
+
+  std::vector<const Shape*> types_;
+};
+
+}  // namespace
+
+std::unique_ptr<LiveTable> subject_table(Storage& storage, std::vector<SqlSubject> subjects) {
+  return std::make_unique<SubjectTable>(storage, std::move(subjects));
+}
+
+std::unique_ptr<LiveTable> membership_table(Storage& storage, std::vector<SqlSubject> subjects) {
+  return std::make_unique<MembershipTable>(storage, std::move(subjects));
+}
+
+std::unique_ptr<LiveTable> resource_table(Storage& storage, std::vector<const Shape*> types) {
+  std::erase_if(types, [](const Shape* type) { return type->relation != nullptr; });
+  return std::make_unique<ResourceTable>(storage, std::move(types));
+}
+
+}  // namespace inlay::detail

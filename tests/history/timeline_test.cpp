@@ -1,0 +1,146 @@
+#include <gmock/gmock.h>
+#include <inlay/history.hpp>
+
+#include "io/town.hpp"
+#include "support/expect_error.hpp"
+#include "support/property.hpp"
+
+namespace {
+
+inlay::Inputs arrivals(std::uint64_t count) {
+  return inlay::Inputs().set_resource(town::Gate{static_cast<int>(count % 3)});
+}
+
+struct Town {
+  [[nodiscard]] std::uint64_t hash() const { return inlay::hash(world, town::schema()); }
+  [[nodiscard]] std::uint64_t tick() const { return world.resource<inlay::Time>().tick; }
+
+  inlay::World world = town::make_world(1);
+  inlay::Schedule rules = town::make_rules();
+  inlay::Step step = [this](inlay::World& running) { rules.run(running, 0.5F); };
+};
+
+TEST(Timeline, AnyMixOfRunRollbackSaveAndLoadEndsAsAStraightRunDoes) {
+  std::vector<std::uint64_t> straight(2);
+  for (Town town; straight.size() < 200; straight.push_back(town.hash())) {
+    arrivals(town.tick()).apply(town.world);
+    town.step(town.world);
+  }
+  EXPECT_TRUE(support::holds_for_all(60, [&](support::Tape& tape) {
+    Town town;
+    inlay::Hasher hasher(town.world, town::schema());
+    inlay::Timeline timeline(town.world, town.step, {.max_ticks = 9});
+    std::string saved = town::text_of(town.world);
+    while (!tape.ended()) {
+      const std::uint64_t held = timeline.oldest() + tape.below(timeline.newest() - timeline.oldest() + 1);
+      const std::uint32_t choice = tape.below(8);
+      if (choice == 0) timeline.go_to(held);
+      if (choice == 1) timeline.rerun(held);
+      if (choice == 2) saved = *inlay::save_bytes(town.world, town::schema(), {.format = static_cast<inlay::SaveFormat>(tape.below(3))});
+      if (choice == 3) {
+        inlay::load_bytes(town.world, town::schema(), saved).value();
+        timeline = inlay::Timeline(town.world, town.step);
+      }
+      for (std::uint32_t i = 3; i < choice; ++i) timeline.advance(arrivals(town.tick()));
+      REQUIRE(timeline.tick() == town.tick());
+      REQUIRE(town.tick() == 1 || hasher.hash() == straight[town.tick()]);
+    }
+  }));
+}
+
+TEST(Timeline, RerunsWithChangedInputsAndRepeatsNoSound) {
+  Town late;
+  Town prompt;
+  inlay::EventTap<town::Rumour> sound(late.world);
+  late.world.set(late.world.find("mayor"), Mesh{1});
+  inlay::Timeline guessed(late.world, late.step);
+  inlay::Timeline known(prompt.world, prompt.step);
+  for (std::uint64_t tick = 1; tick < 30; ++tick) {
+    guessed.advance(arrivals(1));
+    known.advance(arrivals(tick == 20 ? 2 : 1));
+  }
+  EXPECT_FALSE(sound.take().empty());
+  guessed.rerun(5);
+  EXPECT_TRUE(sound.take().empty());
+  EXPECT_NE(late.hash(), prompt.hash());
+  guessed.set_inputs(20, arrivals(2));
+  guessed.rerun(20);
+  EXPECT_EQ(late.hash(), prompt.hash());
+  EXPECT_REFUSED(guessed.go_to(31), "tick 31", "1 to 30");
+}
+
+TEST(Timeline, UndoesAndRedoesForAnEditor) {
+  inlay::World world;
+  inlay::Timeline history(world);
+  const inlay::Entity entity = world.spawn(Health{1});
+  history.checkpoint();
+  world.set(entity, Health{2});
+  history.checkpoint();
+  EXPECT_TRUE(history.undo() && history.undo() && !history.undo());
+  EXPECT_FALSE(world.alive(entity));
+  EXPECT_TRUE(history.redo());
+  world.set(entity, Health{3});
+  history.checkpoint();
+  EXPECT_FALSE(history.redo());
+  EXPECT_TRUE(history.undo());
+  EXPECT_EQ(world.get<Health>(entity).points, 1);
+  EXPECT_REFUSED(history.advance(), "no step");
+}
+
+TEST(Timeline, ForgetsTheOldestTicksToKeepItsBudget) {
+  inlay::World world;
+  world.spawn_many(6400, Position{});
+  inlay::Timeline timeline(world, [](inlay::World& same) { same.each([](Position& p) { ++p.x; }); }, {.max_bytes = 400'000});
+  for (int i = 0; i < 30; ++i) timeline.advance();
+  EXPECT_LE(timeline.bytes(), 400'000U);
+  EXPECT_THAT(timeline.newest() - timeline.oldest(), testing::AllOf(testing::Ge(4U), testing::Le(7U)));
+}
+
+TEST(Timeline, PutsTheWorldBackIfATickThrows) {
+  inlay::World world;
+  inlay::Timeline timeline(world, [](inlay::World& same) {
+    same.spawn(Frozen{});
+    if (same.has_resource<Score>()) throw Explosion();
+  });
+  for (int i = 0; i < 3; ++i) timeline.advance();
+  timeline.set_inputs(1, inlay::Inputs().set_resource(Score{}));
+  EXPECT_THROW(timeline.rerun(0), Explosion);
+  EXPECT_EQ(world.size(), 1U);
+  EXPECT_EQ(timeline.newest(), 1U);
+}
+
+TEST(SyncTest, PassesAnHonestGameAndChangesNothing) {
+  Town tested;
+  Town plain;
+  inlay::SyncTest test(tested.world, town::schema(), tested.step);
+  for (int i = 0; i < 40; ++i) {
+    EXPECT_FALSE(test.advance(arrivals(1)));
+    plain.step(plain.world);
+  }
+  EXPECT_EQ(tested.hash(), plain.hash());
+}
+
+TEST(SyncTest, NamesTheSystemEntityAndFieldOfStateKeptOutside) {
+  for (const bool by_command : {false, true}) {
+    Town town;
+    const inlay::Entity early = town.world.spawn(Position{});
+    const inlay::Entity victim = town.world.spawn(Position{});
+    town.rules.add("count", [=, calls = 0.F](inlay::Query<Position> all, inlay::Commands& commands, inlay::Res<const inlay::Time> time) mutable {
+      if (time->tick < 4) return;
+      by_command ? commands.set(victim, Position{0, ++calls}) : void(all.edit<Position>(victim).y = ++calls);
+    });
+    town.rules.add_stage("later");
+    town.rules.add("spread", [=](inlay::Query<Position> all) { all.edit<Position>(early).x = all.get<Position>(victim).y; });
+
+    inlay::SyncTest test(town.world, town::schema(), town.step);
+    std::optional<inlay::Desync> desync;
+    for (int i = 0; i < 9 && !desync; ++i) desync = test.advance();
+    ASSERT_TRUE(desync);
+    EXPECT_EQ(std::tie(desync->tick, desync->system, desync->difference.entity, desync->difference.path),
+              std::tuple(std::uint64_t{4}, std::string("count"), victim, std::string("Position.y")));
+    EXPECT_EQ(inlay::diff(desync->left, desync->right, town::schema())->size(), 2U);
+    EXPECT_REFUSED(inlay::sync_tested(town::schema(), town.step)(town.world), "tick 5", "\"count\"", "Position.y");
+  }
+}
+
+}  // namespace

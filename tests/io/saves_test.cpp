@@ -1,0 +1,287 @@
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <bit>
+#include <csignal>
+
+#include "io/town.hpp"
+#include "support/expect_error.hpp"
+#include "support/property.hpp"
+
+namespace {
+
+using inlay::Entity;
+using inlay::SaveFormat;
+using inlay::World;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using town::schema;
+using town::text_of;
+
+const inlay::SaveOptions all_formats[] = {{}, {.compress = false}, {.format = SaveFormat::json}};
+
+World reloaded(const World& world, const inlay::SaveOptions& options = {}) {
+  World copy;
+  inlay::load_bytes(copy, schema(), *inlay::save_bytes(world, schema(), options)).value();
+  return copy;
+}
+
+TEST(Saves, KeepEveryKindOfFieldToTheBit) {
+  const World world = town::make_world(0);
+  for (const inlay::SaveOptions& options : all_formats) {
+    const World copy = reloaded(world, options);
+    const Entity mayor = copy.find("mayor");
+    const auto& all = copy.get<game::Everything>(mayor);
+    const game::Everything expected = town::awkward(mayor);
+    EXPECT_EQ(std::bit_cast<std::uint64_t>(all.mass), 0xfff8000000000123);
+    EXPECT_TRUE(std::signbit(all.position.x));
+    EXPECT_EQ(std::tie(all.low, all.high, all.title, all.owner, all.color, all.prices, all.seams, all.seen, all.range),
+              std::tie(expected.low, expected.high, expected.title, expected.owner, expected.color,
+                       expected.prices, expected.seams, expected.seen, expected.range));
+    EXPECT_EQ(all.items[0].name, expected.items[0].name);
+    EXPECT_EQ(all.pairs.value(), 8);
+    EXPECT_EQ(text_of(copy), text_of(world));
+  }
+}
+
+TEST(Saves, LetAWorldGoOnExactlyAsItWouldHave) {
+  EXPECT_TRUE(support::holds_for_all(8, [](support::Tape& tape) {
+    World straight = town::make_world(static_cast<int>(tape.below(40)), tape.below(1000));
+    World copy = town::make_world(static_cast<int>(tape.below(3)), 77);
+    const std::string bytes = *inlay::save_bytes(straight, schema(), all_formats[tape.below(3)]);
+    REQUIRE(inlay::load_bytes(copy, schema(), bytes).has_value());
+    town::run(straight, 15);
+    town::run(copy, 15);
+    REQUIRE(text_of(copy) == text_of(straight));
+  }));
+}
+
+TEST(Saves, OpenWithoutTheGameAndComeBackTheSame) {
+  const World world = town::make_world(60);
+  for (const inlay::SaveOptions& options : all_formats) {
+    const inlay::OpenedSave opened = *inlay::open_save_bytes(*inlay::save_bytes(world, schema(), options));
+    EXPECT_EQ(*inlay::property(opened.world, opened.schema, opened.world.find("mayor"), "Life.points")->get(), 3);
+    World back;
+    inlay::load_bytes(back, schema(), *inlay::save_bytes(opened.world, opened.schema)).value();
+    EXPECT_EQ(text_of(back), text_of(world));
+  }
+}
+
+TEST(Saves, OfFormatVersionOneStillOpenAndGoOn) {
+  for (const char* name : {"town-1.inlay", "town-1.json"}) {
+    World world;
+    inlay::load(world, schema(), std::string(TESTS_FOLDER "io/files/") + name).value();
+    EXPECT_EQ(text_of(world), text_of(town::make_world(60))) << name;
+  }
+}
+
+TEST(Saves, DoNotDependOnTheOrderOfTypes) {
+  inlay::Schema schemas[2];
+  schemas[0].add<Position, Health>();
+  schemas[1].add<Health, Position>();
+  World worlds[2];
+  worlds[0].spawn(Position{1, 2}, Health{3});
+  worlds[1].spawn(Health{3}, Mesh{1}, Position{1, 2});
+  EXPECT_EQ(*inlay::save_bytes(worlds[0], schemas[0]), *inlay::save_bytes(worlds[1], schemas[1]));
+}
+
+TEST(Saves, NameATypeThatTheSchemaLacks) {
+  World world;
+  const Entity entity = world.spawn(Position{});
+  world.set(entity, Velocity{});
+  EXPECT_FAILS(inlay::save_bytes(world, schema()), "Velocity", "not in the schema");
+  world.remove<Velocity>(entity);
+  world.send(Score{1});
+  EXPECT_FAILS(inlay::save_bytes(world, schema()), "Score", "not in the schema");
+}
+
+TEST(Saves, RunOnlyResetObserversAndKeepTransients) {
+  World world = town::make_world(0);
+  const std::string bytes = *inlay::save_bytes(world, schema());
+  world.set(world.find("mayor"), Mesh{5});
+  std::string heard;
+  world.on_add<Health>([&](World&, Entity) { heard += "add "; });
+  world.on_remove<Health>([&](World&, Entity) { heard += "remove "; });
+  world.on_reset([&](World&) { heard += "reset "; });
+  inlay::load_bytes(world, schema(), bytes).value();
+  EXPECT_EQ(heard, "reset ");
+  EXPECT_EQ(world.get<Mesh>(world.find("mayor")).points, 5);
+  world.each([&](const Health&) { EXPECT_REFUSED(inlay::load_bytes(world, schema(), bytes), "load", "loop"); });
+}
+
+TEST(Saves, NeverRaiseAnEntityThatWasDeadOrLeftOut) {
+  World world;
+  const Entity dead = world.spawn(Health{1});
+  const Entity left_out = world.spawn(Health{2});
+  const Entity keeper = world.spawn(game::Tree{{{{}, dead}}, left_out});
+  world.destroy(dead);
+  for (inlay::SaveOptions options : all_formats) {
+    options.only = std::vector{keeper};
+    World loaded = reloaded(world, options);
+    World merged;
+    const Entity copy = inlay::merge_bytes(merged, schema(), *inlay::save_bytes(world, schema(), options))->at(keeper);
+    for (const auto& [each, holder] : {std::pair(&loaded, keeper), std::pair(&merged, copy)}) {
+      EXPECT_EQ(each->size(), 1U);
+      each->spawn_many(300, Health{});
+      EXPECT_FALSE(each->alive(each->get<game::Tree>(holder).owner));
+      EXPECT_FALSE(each->alive(each->get<game::Tree>(holder).branches[0].owner));
+    }
+  }
+}
+
+TEST(Saves, MergeAPartUnderNewHandles) {
+  World world;
+  const Entity ship = world.build("ship").with(Health{9}).spawn();
+  const Entity outsider = world.spawn(Health{1});
+  const Entity aft = world.build("aft").with(game::Tree{{}, ship}).spawn();
+  const Entity fore = world.build("fore").spawn();
+  inlay::set_parent(world, fore, ship);
+  inlay::set_parent(world, aft, ship);
+  inlay::link(world, aft, outsider, Likes{"far"});
+  inlay::link(world, aft, fore, Likes{"near"});
+  const Folder folder;
+  inlay::save(world, schema(), folder / "ship.json", {.only = inlay::subtree(world, ship)}).value();
+
+  int seen = 0;
+  world.on_add<game::Tree>([&](World& same, Entity born) { seen += inlay::parent(same, born) ? 1 : 0; });
+  inlay::MergedEntities to = *inlay::merge(world, schema(), folder / "ship.json");
+  EXPECT_EQ(world.size(), 7U);
+  EXPECT_EQ(seen, 1);
+  EXPECT_THAT(list(inlay::children(world, to[ship])), ElementsAre(to[fore], to[aft]));
+  EXPECT_THAT(list(inlay::targets<Likes>(world, to[aft])), ElementsAre(to[fore]));
+  EXPECT_EQ(world.get<game::Tree>(to[aft]).owner, to[ship]);
+}
+
+TEST(Saves, HoldAChainOfAHundredThousandParents) {
+  World world;
+  const Entities chain = world.spawn_many(100'000, Frozen{});
+  for (std::size_t i = 1; i < chain.size(); ++i) inlay::set_parent(world, chain[i], chain[i - 1]);
+  World copy = reloaded(world);
+  EXPECT_EQ(inlay::parent(copy, chain.back()), chain[99'998]);
+  copy.destroy(chain[0]);
+  EXPECT_EQ(copy.size(), 0U);
+}
+
+TEST(Saves, GoThroughStreamsOneAfterAnother) {
+  std::stringstream stream;
+  for (const int ticks : {3, 9}) inlay::save(town::make_world(ticks), schema(), stream).value();
+  World world;
+  for (const std::uint64_t ticks : {3U, 9U}) {
+    inlay::load(world, schema(), stream).value();
+    EXPECT_EQ(world.resource<inlay::Time>().tick, ticks);
+  }
+  EXPECT_FAILS(inlay::load(world, schema(), stream), "empty");
+}
+
+TEST(Saves, InTheBackgroundHoldTheMomentOfTheCall) {
+  const Folder folder;
+  World world = town::make_world(30);
+  const std::string before = text_of(world);
+  auto saving = inlay::save_in_background(world, schema(), folder / "auto.json");
+  town::run(world, 30);
+  saving.get().value();
+  EXPECT_EQ(bytes_of(folder / "auto.json"), before);
+}
+
+TEST(BadSaves, CutOrAlteredAnywhereNameTheFileAndLeaveTheWorld) {
+  const Folder folder;
+  World world = town::make_world(2);
+  const std::string before = text_of(world);
+  for (const inlay::SaveOptions& options : all_formats) {
+    const std::string bytes = *inlay::save_bytes(town::make_world(9), schema(), options);
+    for (std::size_t at = 0; at + 2 < bytes.size(); at += at < 48 ? 1 : 397) {
+      EXPECT_FAILS(inlay::load(world, schema(), folder.write("cut", bytes.substr(0, at))), "cut:");
+      if (options.format == SaveFormat::json) continue;
+      std::string altered = bytes;
+      altered[at] ^= 4;
+      EXPECT_FAILS(inlay::load(world, schema(), folder.write("altered", altered)), "altered:");
+    }
+  }
+  EXPECT_FAILS(inlay::load(world, schema(), folder / "missing"), "missing", "No such file");
+  EXPECT_EQ(text_of(world), before);
+}
+
+TEST(BadSaves, OfANewerFormatAreRefusedAsSuch) {
+  World world;
+  std::string bytes = *inlay::save_bytes(world, schema());
+  bytes[8] = 2;
+  EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes), "format version 2", "newer");
+  bytes = replaced(text_of(world), "\"format_version\": 1", "\"format_version\": 7");
+  EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes), "format version 7", "newer");
+}
+
+TEST(BadSaves, InJsonGiveTheLineAndTheCause) {
+  World world;
+  const Entity first = world.spawn(Health{41});
+  inlay::set_parent(world, world.spawn(Health{42}), first);
+  const std::string text = text_of(world);
+  const std::string line = ':' + std::to_string(1 + std::ranges::count(text.substr(0, text.find("41}")), '\n')) + ':';
+  const auto load = [&](const char* old, const std::string& with) {
+    return inlay::load_bytes(world, schema(), replaced(text, old, with));
+  };
+  EXPECT_FAILS(load("41}", "1e30}"), line, "Life.points", "whole number");
+  EXPECT_FAILS(load("41}", "41, \"points\": 1}"), line, "twice");
+  EXPECT_FAILS(load("\"points\": 41", "\"pints\": 41"), line, "points");
+  EXPECT_FAILS(load("41}", "41,}"), line, "not valid JSON");
+  EXPECT_FAILS(load("41}", std::string(100'000, '[')), line, "200 deep");
+  EXPECT_FAILS(load("\"$id\": \"1v1\"", "\"$id\": \"0v1\""), "twice");
+  EXPECT_FAILS(load("\"target\": \"0v1\"", "\"target\": \"1v1\""), "own ancestor");
+  EXPECT_FAILS(load("\"$id\": \"1v1\"", "\"$id\": \"60000000v1\""), "limit");
+  EXPECT_EQ(text_of(world), text);
+}
+
+TEST(BadSaves, MeetTheCallersLimits) {
+  World world;
+  world.spawn_many(10'000, Position{});
+  for (const inlay::SaveOptions& options : all_formats) {
+    const std::string bytes = *inlay::save_bytes(world, schema(), options);
+    EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes, {.max_entities = 5000}), "max_entities");
+    EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes, {.max_bytes = 50'000}), "max_bytes");
+  }
+}
+
+TEST(Saves, InJsonReadTheSameAsEditorsWriteThem) {
+  const std::string text = text_of(town::make_world(5));
+  std::string crlf;
+  for (const char letter : text) crlf += letter == '\n' ? "\r\n" : std::string(1, letter);
+  for (const std::string& variant : {"\xef\xbb\xbf" + text, crlf, "// A comment\n" + text}) {
+    World world;
+    inlay::load_bytes(world, schema(), variant).value();
+    EXPECT_EQ(text_of(world), text);
+  }
+}
+
+/// Saves in a child process whose files may not pass 1,000 bytes, and returns its wait status.
+int save_on_a_small_disk(const World& world, const std::filesystem::path& path, bool is_killed) {
+  const pid_t child = fork();
+  if (child == 0) {
+    std::signal(SIGXFSZ, is_killed ? +[](int) { std::raise(SIGKILL); } : SIG_IGN);
+    const rlimit limit{1000, 1000};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    _exit(problem(inlay::save(world, schema(), path)).starts_with(path.string() + ": cannot write") ? 0 : 1);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+TEST(Saving, ToAFullDiskOrWhenKilledKeepsThePreviousSave) {
+  const Folder folder;
+  const auto path = folder / "slot.json";
+  inlay::save(town::make_world(1), schema(), path).value();
+  const std::string previous = bytes_of(path);
+  const World world = town::make_world(5);
+  EXPECT_EQ(save_on_a_small_disk(world, path, false), 0);
+  EXPECT_EQ(bytes_of(path), previous);
+  EXPECT_EQ(save_on_a_small_disk(world, path, true), SIGKILL);
+  EXPECT_EQ(bytes_of(path), previous);
+
+  inlay::save(world, schema(), path).value();
+  EXPECT_EQ(bytes_of(path), text_of(world));
+  EXPECT_FALSE(exists(folder / "slot.json.saving"));
+  EXPECT_THAT(problem(inlay::save(world, schema(), folder / "no/slot")), HasSubstr("no/slot: cannot write"));
+}
+
+}  // namespace

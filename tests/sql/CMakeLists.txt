@@ -1,0 +1,1 @@
+inlay_test(sql_test LIBRARIES test_property test_town inlay::sql inlay::sqlite SOURCES sql_test.cpp sqlite_file_test.cpp)

@@ -1,0 +1,62 @@
+#include <inlay/sql.hpp>
+#include <sqlite3.h>
+
+#include "io/town.hpp"
+#include "support/expect_error.hpp"
+
+namespace {
+
+/// As any other program would.
+void edit(const std::filesystem::path& path, const char* statements) {
+  sqlite3* database = nullptr;
+  sqlite3_open(path.string().c_str(), &database);
+  EXPECT_EQ(sqlite3_exec(database, statements, nullptr, nullptr, nullptr), SQLITE_OK) << sqlite3_errmsg(database);
+  sqlite3_close(database);
+}
+
+TEST(SqliteFiles, HoldAWorldExactly) {
+  const Folder folder;
+  for (const int ticks : {0, 13, 200}) {
+    const inlay::World world = town::make_world(ticks);
+    inlay::export_sqlite(world, town::schema(), folder / "town.sqlite").value();
+    const inlay::OpenedSave opened = *inlay::open_sqlite(folder / "town.sqlite");
+    inlay::export_sqlite(opened.world, opened.schema, folder / "again.sqlite").value();
+    for (const char* name : {"town.sqlite", "again.sqlite"}) {
+      inlay::World copy;
+      inlay::import_sqlite(copy, town::schema(), folder / name).value();
+      EXPECT_EQ(town::text_of(copy), town::text_of(world)) << name;
+    }
+  }
+}
+
+TEST(SqliteFiles, OfFormatVersionOneStillOpen) {
+  inlay::World world;
+  inlay::import_sqlite(world, town::schema(), TESTS_FOLDER "io/files/town-1.sqlite").value();
+  EXPECT_EQ(town::text_of(world), town::text_of(town::make_world(60)));
+}
+
+TEST(SqliteFiles, TakeEditsByOtherToolsAndRefuseBadOnes) {
+  const Folder folder;
+  const auto path = folder / "edited.sqlite";
+  inlay::World world;
+  const Entities all = spawn_numbered(world, 3);
+  inlay::export_sqlite(world, town::schema(), path).value();
+  edit(path, "UPDATE Life SET points = points + 10; DELETE FROM entities WHERE id = (SELECT max(id) FROM entities)");
+  EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), path), "edited.sqlite", "Life", "2v1");
+  edit(path, "DELETE FROM Life WHERE points = 12; UPDATE entities SET name = 'named';"
+             "INSERT INTO Likes (source, target, why) SELECT min(id), max(id), 'new' FROM entities");
+  inlay::import_sqlite(world, town::schema(), path).value();
+  EXPECT_EQ(world.get<Health>(all[1]).points, 11);
+  EXPECT_EQ(world.find("named"), all[0]);
+  EXPECT_EQ(list(inlay::sources<Likes>(world, all[1])), Entities{all[0]});
+  EXPECT_EQ(to_string(world.spawn(Health{})), "2v2");
+
+  edit(path, "UPDATE Life SET points = 'many'");
+  EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), path), "edited.sqlite", "points", "many");
+  edit(path, "DROP TABLE Life; CREATE VIEW Life AS SELECT 1 AS entity, 2 AS points");
+  EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), path), "edited.sqlite", "Life");
+  EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), folder.write("text", std::string(999, 'x'))), "text:");
+  EXPECT_EQ(world.size(), 3U);
+}
+
+}  // namespace
