@@ -99,6 +99,11 @@ if(TARGET swarm_logic)
   bench_add(SOURCES history/inlay.cpp LIBRARIES swarm_logic inlay::history)
 endif()
 
+# Networking
+if(TARGET inlay::net)
+  bench_add(SOURCES net/inlay.cpp LIBRARIES inlay::net)
+endif()
+
 if(BUILD_TESTING)
   add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)
   target_link_libraries(bench_mismatch PRIVATE bench_harness demo_flags inlay::inlay)

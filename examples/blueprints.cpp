@@ -40,7 +40,8 @@ int main() {
   inlay::Result<inlay::Blueprints> things = inlay::Blueprints::load(schema, "ships.xml");
   if (!things) return std::puts(things.error().what());
   const inlay::Entity frigate = things->spawn(world, "frigate", Position{3, 4});
-  std::puts(inlay::to_string(world, schema, frigate).c_str());
+  const std::string post(world.name(world.get<Gunner>(frigate).gun));
+  std::printf("the gunner is at the %s\n", post.c_str());
 
   things->add(inlay::Blueprint("wreck").extends("ship").set("Hull.points", 1)).value();
   things->spawn_many(world, "wreck", 1000);
@@ -52,3 +53,6 @@ int main() {
 }
 
 // Output:
+// the gunner is at the turret
+// 1002 entities
+// ships.xml:1: the schema has no type "Hul". Did you mean "Hull"?

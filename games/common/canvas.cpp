@@ -93,6 +93,31 @@ void Canvas::line(Point from, Point to, Ink ink) {
   }
 }
 
+void Canvas::polygon(std::span<const Point> corners, Ink ink) {
+  if (corners.empty()) return;
+  const auto [top, bottom] = std::ranges::minmax(corners, {}, &Point::y);
+  std::vector<int> crossings;
+  for (int y = std::max(top.y, 0); y < std::min(bottom.y, height_); ++y) {
+    crossings.clear();
+    Point from = corners.back();
+    for (const Point to : corners) {
+      if ((from.y <= y) != (to.y <= y)) {
+        const double share = (y + 0.5 - from.y) / (static_cast<double>(to.y) - from.y);
+        crossings.push_back(static_cast<int>(std::lround(std::lerp(from.x, to.x, share))));
+      }
+      from = to;
+    }
+    std::ranges::sort(crossings);
+    for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) fill({crossings[i], y, crossings[i + 1] - crossings[i], 1}, ink);
+  }
+}
+
+void Canvas::bar(Rect rect, float share, Color color) {
+  fill(rect, color.faded(0.25F));
+  rect.width = share > 0 ? static_cast<int>(static_cast<float>(rect.width) * std::min(share, 1.F)) : 0;
+  fill(rect, color);
+}
+
 void Canvas::disc(Point center, float radius, Ink ink) {
   const float edge = radius + 0.5F;
   shade_round(*this, center, 0, edge, ink, [edge](float distance) { return edge - distance; });

@@ -75,6 +75,12 @@ class Canvas {
   /// Includes both ends.
   void line(Point from, Point to, Ink ink);
 
+  /// The inside of any outline, even one that is not convex.
+  void polygon(std::span<const Point> corners, Ink ink);
+
+  /// A gauge, filled from the left by `share`, which is clamped to 0..1.
+  void bar(Rect rect, float share, Color color);
+
   /// Round shapes have smooth edges.
   void disc(Point center, float radius, Ink ink);
   void ring(Point center, float radius, float thickness, Ink ink);

@@ -67,6 +67,13 @@ class Flags {
   void add_choices(const std::string& name, std::vector<std::string>& values,
                    const std::vector<std::string>& choices, const std::string& help);
 
+  /// Stores a value, or returns false if it is not what was expected.
+  using Reader = std::function<bool(const std::string&)>;
+
+  /// Any other kind of value. A refusal says that it `expected` something else.
+  void add(const std::string& name, const std::string& placeholder, const std::string& help,
+           const std::string& expected, const Reader& read);
+
   /// Makes it an error to leave out an option that was added under `name`.
   void require(const std::string& name);
 
@@ -83,12 +90,6 @@ class Flags {
                                          std::ostream& err);
 
  private:
-  /// Stores a value, or returns false if it is not what was expected.
-  using Reader = std::function<bool(const std::string&)>;
-
-  void add(const std::string& name, const std::string& placeholder, const std::string& help,
-           const std::string& expected, const Reader& read);
-
   struct Parser;
   std::unique_ptr<Parser> parser_;
 };

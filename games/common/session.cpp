@@ -17,6 +17,10 @@ void add_session_options(Flags& flags, SessionOptions& options) {
   flags.exclude("--replay", "--record");
 }
 
+void print_hash(const inlay::World& world, const inlay::Schema& schema) {
+  std::cout << "hash " << inlay::hash_text(inlay::hash(world, schema)) << '\n' << std::flush;
+}
+
 Session::Session(const std::string& game, inlay::World& world, const inlay::Schema& schema,
                  inlay::Step step, SessionOptions options)
     : world_(world), schema_(schema),
@@ -54,7 +58,7 @@ std::uint64_t Session::headless_ticks(const RunOptions& options) const {
 void Session::finish() {
   if (!options_.save.empty()) inlay::save(world_, schema_, options_.save).value();
   if (recorder_) recorder_->finish().value();
-  std::cout << "hash " << inlay::hash_text(inlay::hash(world_, schema_)) << '\n' << std::flush;
+  print_hash(world_, schema_);
 }
 
 }  // namespace demo

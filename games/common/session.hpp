@@ -24,6 +24,9 @@ struct SessionOptions {
 /// Adds --load, --save, --record, --replay and --sync-test.
 void add_session_options(Flags& flags, SessionOptions& options);
 
+/// The last line of every demo.
+void print_hash(const inlay::World& world, const inlay::Schema& schema);
+
 /// Its calls throw if a file cannot be read or written, a replay diverges, or the sync test fails.
 class Session {
  public:

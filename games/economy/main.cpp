@@ -5,12 +5,11 @@
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
-#include <thread>
 #include <vector>
 
+#include "common/controls.hpp"
 #include "common/png.hpp"
 #include "common/session.hpp"
-#include "common/window.hpp"
 #include "economy/chart.hpp"
 #include "economy/economy.hpp"
 
@@ -65,7 +64,10 @@ class Simulation {
          << week.bank.founded << ',' << week.bank.bankrupt << '\n';
   }
 
-  void draw(demo::Canvas& canvas) const { economy::draw_chart(weeks_, canvas); }
+  const demo::Canvas& draw(demo::Canvas& canvas) const {
+    if (!weeks_.empty()) economy::draw_chart(weeks_, canvas);
+    return canvas;
+  }
 
   void finish(demo::Canvas& canvas) {
     flush(csv_, options_.csv);
@@ -111,17 +113,15 @@ class Simulation {
 };
 
 /// Shows a tick a frame until the user quits, or for `ticks` if that is not zero.
-void watch(Simulation& simulation, demo::Window& window, demo::Canvas& canvas,
-           std::uint64_t ticks) {
+void watch(Simulation& simulation, demo::Window& window, demo::Canvas& canvas, std::uint64_t ticks) {
   bool paused = false;
-  do {
-    const auto start = now();
-    if (simulation.ticks_done() == 0 || (!paused && !simulation.has_ended())) simulation.tick();
-    if (window.pressed("P")) paused = !paused;
-    simulation.draw(canvas);
-    window.show(canvas);
-    std::this_thread::sleep_until(start + Seconds(1.0 / 60));
-  } while (simulation.ticks_done() != ticks && window.poll() && !window.pressed("Escape"));
+  demo::run_loop(&window, 1.F / 60, {
+      .goes_on = [&] { return ticks == 0 || simulation.ticks_done() < ticks; },
+      .tick = [&] {
+        if (!paused && !simulation.has_ended()) simulation.tick();
+      },
+      .take_keys = [&] { paused = paused != window.pressed("P"); },
+      .draw = [&](float) -> auto& { return simulation.draw(canvas); }});
 }
 
 void run_headless(Simulation& simulation, std::uint64_t ticks) {
@@ -140,17 +140,9 @@ void run(const Options& options) {
   Simulation simulation(options);
   demo::Canvas canvas = economy::make_canvas();
 
-  demo::OpenedWindow opened;
-  if (!options.headless) {
-    opened = demo::open_window("Inlay economy", canvas.width(), canvas.height());
-  }
-  if (opened.window) {
-    watch(simulation, *opened.window, canvas, options.ticks);
+  if (const auto window = demo::window_for("economy", options, canvas)) {
+    watch(simulation, *window, canvas, options.ticks);
   } else {
-    if (!options.headless) {
-      std::cerr << "economy: " << opened.why_not << "; running " << simulation.headless_ticks()
-                << " ticks headless\n";
-    }
     run_headless(simulation, simulation.headless_ticks());
   }
   simulation.finish(canvas);

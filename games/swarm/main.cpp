@@ -4,10 +4,8 @@
 #include <exception>
 #include <iomanip>
 #include <iostream>
-#include <thread>
 #include <utility>
 
-#include "common/cast.hpp"
 #include "common/controls.hpp"
 #include "common/png.hpp"
 #include "common/session.hpp"
@@ -40,45 +38,38 @@ struct Game {
   inlay::Schedule drawing = swarm::make_drawing(overlay, canvas);
 
   void tick(swarm::Input input) { session.tick(inlay::Inputs().set_resource(input)); }
-  void draw() { drawing.run(std::as_const(world)); }
-};
 
-swarm::Input read_keys(const demo::Window& window) {
-  const auto held = [&](const char* key, const char* arrow) {
-    return window.held(key) || window.held(arrow) ? 1 : 0;
-  };
-  return {static_cast<std::int8_t>(held("D", "Right") - held("A", "Left")),
-          static_cast<std::int8_t>(held("S", "Down") - held("W", "Up"))};
-}
+  const demo::Canvas& draw() {
+    drawing.run(std::as_const(world));
+    return canvas;
+  }
+};
 
 /// Plays in real time until the user quits, or for `ticks` if that is not zero.
 void play(Game& game, demo::Window& window, std::uint64_t ticks) {
-  inlay::FixedStep step(swarm::tick_seconds, 4);
   inlay::Timeline past(game.world, {}, {.max_bytes = std::size_t{512} << 20});
   inlay::Playback* const replay = game.session.playback();
-  const auto finished = [&] { return ticks != 0 && game.session.ticks_done() >= ticks; };
   swarm::Overlay& overlay = game.overlay;
   overlay.replaying = replay != nullptr;
 
-  for (auto last = now(); !finished() && window.poll() && !window.pressed("Escape");) {
+  const auto tick = [&] {
+    if (overlay.rewinding) past.undo();
+    if (overlay.rewinding || overlay.paused) return;
+    const auto start = now();
+    game.tick({window.axis({"A", "Left"}, {"D", "Right"}), window.axis({"W", "Up"}, {"S", "Down"})});
+    const double took = Seconds(now() - start).count() * 1000;
+    overlay.tick_milliseconds = 0.95 * overlay.tick_milliseconds.value_or(took) + 0.05 * took;
+    if (!replay) past.checkpoint();
+    if (game.session.ticks_done() % swarm::ticks_per_second == 0) demo::reload_cast(game.world);
+  };
+  const auto take_keys = [&] {
     if (window.pressed("P")) overlay.paused = !overlay.paused;
     if (replay) demo::seek_by_keys(window, *replay);
     overlay.rewinding = !replay && window.held("R");
-    const auto previous = std::exchange(last, now());
-    for (int due = step.advance(Seconds(last - previous).count()); due > 0; --due) {
-      if (overlay.rewinding) past.undo();
-      if (overlay.rewinding || overlay.paused || finished()) continue;
-      const auto start = now();
-      game.tick(read_keys(window));
-      const double took = Seconds(now() - start).count() * 1000;
-      overlay.tick_milliseconds = 0.95 * overlay.tick_milliseconds.value_or(took) + 0.05 * took;
-      if (!replay) past.checkpoint();
-      if (game.session.ticks_done() % swarm::ticks_per_second == 0) demo::reload_cast(game.world);
-    }
-    game.draw();
-    window.show(game.canvas);
-    std::this_thread::sleep_until(last + Seconds((1 - step.fraction()) * step.dt()));
-  }
+  };
+  demo::run_loop(&window, swarm::tick_seconds,
+                 {[&] { return ticks == 0 || game.session.ticks_done() < ticks; }, tick, take_keys,
+                  [&](float) -> auto& { return game.draw(); }});
 }
 
 void play_headless(Game& game, std::uint64_t ticks) {
@@ -115,21 +106,13 @@ void report(const inlay::World& world) {
 void run(const Options& options) {
   if (!options.screenshot.empty()) demo::require_writable(options.screenshot);
   Game game(options);
-  const demo::Canvas& canvas = game.canvas;
-
-  demo::OpenedWindow opened;
-  if (!options.headless) opened = demo::open_window("Inlay swarm", canvas.width(), canvas.height());
-  if (opened.window) {
-    play(game, *opened.window, options.ticks);
+  if (const auto window = demo::window_for("swarm", options, game.canvas)) {
+    play(game, *window, options.ticks);
   } else {
-    const std::uint64_t ticks = game.session.headless_ticks(options);
-    if (!options.headless) std::cerr << "swarm: " << opened.why_not << "; running " << ticks << " ticks headless\n";
-    play_headless(game, ticks);
-    if (!options.screenshot.empty()) game.draw();
+    play_headless(game, game.session.headless_ticks(options));
   }
-
   report(game.world);
-  if (!options.screenshot.empty()) demo::save_png(canvas, options.screenshot);
+  if (!options.screenshot.empty()) demo::save_png(game.draw(), options.screenshot);
   game.session.finish();
 }
 

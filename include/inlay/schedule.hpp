@@ -10,6 +10,7 @@
 #include <inlay/schedule/executor.hpp>
 #include <inlay/schedule/fixed_step.hpp>
 #include <inlay/schedule/notices.hpp>
+#include <inlay/schedule/peers.hpp>
 #include <inlay/schedule/random.hpp>
 #include <inlay/schedule/requests.hpp>
 #include <inlay/schedule/res.hpp>

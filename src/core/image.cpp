@@ -73,6 +73,7 @@ void release(PageImage& page, ImageType& type, ImageStore& store) noexcept {
   page.serial = 0;
   if (type.type.bitwise && !type.type.indirect && !type.type.tag) {
     Pool& pool = type.pools[type.power_for(all_bits)];
+    for (const std::uint32_t cell : SetBits(page.occupied)) prefetch(page.blocks[cell]);
     // Backwards, so that the next snapshot takes them in the order that it writes them.
     for (std::uint32_t cell = 64; cell-- > 0;) {
       if (has_bit(page.occupied, cell) && --page.blocks[cell]->references == 0) {

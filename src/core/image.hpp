@@ -114,6 +114,13 @@ struct ImageStore {
   WorldImage* spare = nullptr;
 };
 
+/// Starts fetching memory that is about to be written. Images are mostly out of the cache.
+inline void prefetch([[maybe_unused]] const void* place) noexcept {
+#if defined(__GNUC__)
+  __builtin_prefetch(place, 1);
+#endif
+}
+
 /// The copy that a ledger was last equal to, if that still exists. The caller holds the mutex.
 template <class AnyLedger>
 auto* base_of(const AnyLedger& ledger) noexcept {

@@ -90,6 +90,7 @@ class Capture {
     }
     if (const Word kept = base != nullptr ? base->occupied & ~changed : 0; kept != 0) {
       page->occupied = kept;
+      for (const std::uint32_t cell : SetBits(kept)) prefetch(base->blocks[cell]);
       for (const std::uint32_t cell : SetBits(kept)) {
         page->present[cell] = base->present[cell];
         page->blocks[cell] = base->blocks[cell];

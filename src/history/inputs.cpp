@@ -41,12 +41,8 @@ void apply_decoded(World& world, const InputItem& item) {
   } else if (item.act == InputItem::resource) {
     overwrite(shape, column.resource, value);
     column.resource_written = true;
-  } else if (holds(storage, column, item.entity)) {
-    overwrite(shape, erased_value(column, item.entity.index()), value);
-    mark_written(column, block_of(item.entity.index()), bit_at(item.entity.index()));
-    announce_change(storage, item.entity, column);
-  } else if (storage.is_alive(item.entity)) {
-    add_value(storage, item.entity, part_calling(*shape.info, build), "Inputs::apply");
+  } else {
+    set_erased(storage, item.entity, shape, value);
   }
 }
 
@@ -59,6 +55,17 @@ bool can_be_input(const Shape& shape, InputItem::Act act) noexcept {
 
 Envelope input_envelope(World& world, const InputItem& item) {
   return {item.id ? item.id : next_envelope(world, {}).id, {}, tick_of(world), item.sender};
+}
+
+void set_erased(Storage& storage, Entity entity, const Shape& shape, const void* value) {
+  ColumnHead& column = find_column(storage, *shape.info);
+  if (holds(storage, column, entity)) {
+    overwrite(shape, erased_value(column, entity.index()), value);
+    announce_write(storage, entity, column);
+  } else if (storage.is_alive(entity)) {
+    auto build = [&](void* place) { build_copy(shape, place, value); };
+    add_value(storage, entity, part_calling(*shape.info, build), "set");
+  }
 }
 
 void* add_input(Inputs& inputs, const Shape& shape, InputItem item) {

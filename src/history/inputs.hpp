@@ -18,6 +18,9 @@ Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry, s
 /// Appends an item whose value is of a type that has a default, and returns that value to be filled.
 void* add_input(Inputs& inputs, const Shape& shape, InputItem item);
 
+/// World::set, from a copy of `value`. It does nothing if the entity is dead.
+void set_erased(Storage& storage, Entity entity, const Shape& shape, const void* value);
+
 /// How many restores, loads and noted edits the world has had.
 std::uint64_t& edits_of(const Storage& storage) noexcept;
 

@@ -44,8 +44,8 @@ void Timeline::drop_future() noexcept {
   for (; newest() > tick_; moments_.pop_back()) bytes_ -= moments_.back().bytes;
 }
 
-void Timeline::drop_past() noexcept {
-  while (oldest_ + 1 < tick_ && (moments_.size() - 1 > options_.max_ticks || bytes_ > options_.max_bytes)) {
+void Timeline::forget_before(std::uint64_t tick) noexcept {
+  while (oldest_ + 1 < tick_ && (oldest_ < tick || moments_.size() - 1 > options_.max_ticks || bytes_ > options_.max_bytes)) {
     bytes_ -= moments_[0].bytes + moments_[1].bytes;
     moments_.pop_front();
     ++oldest_;
@@ -71,7 +71,7 @@ void Timeline::append(Inputs inputs, bool stepped) {
   moments_.emplace_back();
   keep(moments_.size() - 1, std::move(state));
   ++tick_;
-  drop_past();
+  forget_before(0);
 }
 
 void Timeline::advance(Inputs inputs) {
@@ -120,7 +120,7 @@ void Timeline::rerun(std::uint64_t from) {
   std::size_t position = position_of(from, false, "rerun");
   go_to(from);
   // If a tick throws, the future that did not come about goes.
-  const OnExit tidy([this] { drop_future(), drop_past(); });
+  const OnExit tidy([this] { drop_future(), forget_before(0); });
   for (; position + 1 < moments_.size(); ++position, ++tick_) {
     // The old state goes first, so that the new one takes its memory.
     moments_[position + 1].state = {};

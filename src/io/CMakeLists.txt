@@ -12,3 +12,8 @@ target_sources(inlay_io PRIVATE
   upgrades.cpp world_builder.cpp)
 target_link_libraries(inlay_io PUBLIC inlay::inlay PRIVATE
   inlay::pugixml inlay::zstd $<BUILD_INTERFACE:inlay::json> $<BUILD_INTERFACE:inlay::xxhash>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT APPLE)
+  target_sources(inlay_io PRIVATE hash_avx2.cpp)
+  set_property(SOURCE hash_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2)
+  set_property(SOURCE packing.cpp PROPERTY COMPILE_DEFINITIONS INLAY_HASH_AVX2)
+endif()

@@ -1,5 +1,7 @@
 #include "io/packing.hpp"
 
+#include <inlay/core/vector_path.hpp>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 #include <zstd.h>
@@ -9,7 +11,13 @@
 
 namespace inlay::detail {
 
+XXH64_hash_t hash_with_avx2(const char* bytes, size_t size, XXH64_hash_t seed) noexcept;
+
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) noexcept {
+#ifdef INLAY_HASH_AVX2
+  static const bool has_avx2 = vector_path() == "avx2";
+  if (has_avx2) return hash_with_avx2(bytes.data(), bytes.size(), seed);
+#endif
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 

@@ -2,6 +2,7 @@
 
 #include <inlay/core/detail/erased.hpp>
 #include <inlay/relation/hierarchy.hpp>
+#include <inlay/schedule/peers.hpp>
 #include <inlay/schedule/random.hpp>
 #include <inlay/schedule/requests.hpp>
 
@@ -54,6 +55,8 @@ void add_own_types(Schema& schema) {
   schema.add<Create>("inlay::Create");
   schema.add<Kill>("inlay::Kill");
   schema.add<Reply>("inlay::Reply");
+  schema.add<PeerJoined>("inlay::PeerJoined");
+  schema.add<PeerLeft>("inlay::PeerLeft");
 }
 
 }  // namespace inlay::detail

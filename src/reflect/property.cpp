@@ -132,8 +132,7 @@ struct PropertyAccess {
     if (!entity) {
       raise_flag(column.resource_written);
     } else {
-      mark_written(column, block_of(entity.index()), bit_at(entity.index()));
-      announce_change(storage, entity, column);
+      announce_write(storage, entity, column);
     }
     return {};
   }

@@ -61,12 +61,6 @@ void LiveTable::write_fields(const RowChange& change, void* value) const {
   }
 }
 
-void announce_write(Storage& storage, Entity entity, const TypeInfo& type) {
-  ColumnHead& column = find_column(storage, type);
-  mark_written(column, block_of(entity.index()), bit_at(entity.index()));
-  announce_change(storage, entity, column);
-}
-
 std::vector<const Shape*> subjects_of(const Storage& storage, const Registry& registry) {
   std::vector<const Shape*> subjects;
   for (const auto& [name, shape] : registry.listed()) {

@@ -44,7 +44,7 @@ class ComponentTable final : public LiveTable {
       return pending.add([this, entity, change = std::move(change)] {
         if (!holds(storage_, *column_, entity)) return;
         write_fields(change, erased_value(*column_, entity.index()));
-        announce_write(storage_, entity, *shape_.info);
+        announce_write(storage_, entity, find_column(storage_, *shape_.info));
       });
     }
 

@@ -109,9 +109,6 @@ inline Word slots_with(const Storage& storage, const ColumnHead& column, std::ui
   return block < storage.slots >> 6 ? presence(column, block) : 0;
 }
 
-/// Marks a component changed and runs on_change.
-void announce_write(Storage& storage, Entity entity, const TypeInfo& type);
-
 /// A component or a relation, and its table's name. Its id is its position plus one.
 struct SqlSubject {
   const Shape* shape = nullptr;

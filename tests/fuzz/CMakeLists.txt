@@ -1,7 +1,7 @@
-add_library(fuzz_readers STATIC readers.cpp)
+add_library(fuzz_readers STATIC peers.cpp readers.cpp)
 target_include_directories(fuzz_readers PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_options(fuzz_readers PRIVATE ${inlay_unoptimised})
-target_link_libraries(fuzz_readers PUBLIC test_town inlay::history inlay::sql)
+target_link_libraries(fuzz_readers PUBLIC test_town test_online inlay::sql)
 
 inlay_test(readers_test SOURCES readers_test.cpp LIBRARIES fuzz_readers)
 

@@ -5,11 +5,12 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <optional>
 
 #include "fuzz/readers.hpp"
 
 namespace {
-const fuzz::Reader* chosen = nullptr;
+std::optional<fuzz::Reader> chosen;
 }
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -17,9 +18,9 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
   const char* const name = std::getenv("FUZZ_READER");
   for (const fuzz::Reader& reader : fuzz::readers()) {
     if (name == nullptr) std::cout << reader.name << '\n';
-    if (name != nullptr && reader.name == name) chosen = &reader;
+    if (name != nullptr && reader.name == name) chosen = reader;
   }
-  if (chosen == nullptr) std::exit(name == nullptr ? 0 : 2);
+  if (!chosen) std::exit(name == nullptr ? 0 : 2);
   int number = 0;
   for (const std::string& seed : chosen->seeds()) std::ofstream("seed-" + std::to_string(++number), std::ios::binary) << seed;
   return 0;

@@ -148,6 +148,10 @@ constexpr Reader all[] = {
 
 }  // namespace
 
-std::span<const Reader> readers() { return all; }
+std::vector<Reader> readers() {
+  std::vector<Reader> found = message_readers();
+  found.insert(found.end(), std::begin(all), std::end(all));
+  return found;
+}
 
 }  // namespace fuzz

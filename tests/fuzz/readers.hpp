@@ -1,7 +1,6 @@
 // Every reader of outside data, as a function that any bytes may be given to.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +15,9 @@ struct Reader {
   std::vector<std::string> (*seeds)();
 };
 
-std::span<const Reader> readers();
+std::vector<Reader> readers();
+
+/// Those of the messages that peers send.
+std::vector<Reader> message_readers();
 
 }  // namespace fuzz

@@ -12,3 +12,6 @@ if(SDL2_FOUND)
 endif()
 add_test(NAME same_everywhere
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/same_everywhere.sh" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+if(TARGET space)
+  add_test(NAME space_command_line COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/space_command_line.sh" $<TARGET_FILE:space>)
+endif()

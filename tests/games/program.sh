@@ -28,3 +28,17 @@ run() {
 says() { grep -Eq -- "$2" "$1" || fail "$1 lacks '$2'"; }
 
 is_png() { [[ $(head -c 4 "$1" | tail -c 3) == PNG ]] || fail "$1 is not a PNG"; }
+
+# host ARGS...: starts the program as a host on a free port, writing to the file host_out. It sets
+# $host to the process and $address to where it listens.
+host() {
+  : >host_out
+  timeout 100 "$program" --host 0 "$@" >>host_out 2>&1 &
+  host=$!
+  started+=("$host")
+  until grep -q '^public key' host_out; do
+    kill -0 "$host" || { cat host_out; fail "the host did not start"; }
+    sleep 0.05
+  done
+  address=$(sed -n 's/^listening on //p' host_out)
+}

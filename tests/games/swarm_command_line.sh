@@ -24,7 +24,7 @@ says out '^ticks +2$'
 
 echo "With no display, it says so and stops by itself"
 run 0 --entities 1
-says err 'no display.*600 ticks headless'
+says err 'no display.*running headless'
 says out '^ticks +600$'
 for driver in offscreen dummy; do
   SDL_VIDEODRIVER=$driver run 0 --entities 1 --ticks 3

@@ -46,6 +46,9 @@ class Timeline {
   /// and other edits since that tick are not made again.
   void rerun(std::uint64_t from);
 
+  /// Forgets the ticks before this one, but never the one before the present.
+  void forget_before(std::uint64_t tick) noexcept;
+
   /// The one that the world is at.
   [[nodiscard]] std::uint64_t tick() const noexcept { return tick_; }
   [[nodiscard]] std::uint64_t oldest() const noexcept { return oldest_; }
@@ -72,7 +75,6 @@ class Timeline {
   void append(Inputs inputs, bool stepped);
   void keep(std::size_t position, Snapshot state);
   void drop_future() noexcept;
-  void drop_past() noexcept;
 
   detail::StorageRef storage_;
   Step step_;

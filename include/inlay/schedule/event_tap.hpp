@@ -78,8 +78,13 @@ class EventTap {
     if (events != nullptr) feed(*static_cast<const detail::Events<T>*>(events));
     taken_.swap(waiting_);
     waiting_.clear();
+    taken_envelopes_.swap(waiting_envelopes_);
+    waiting_envelopes_.clear();
     return taken_;
   }
+
+  /// Those of the events that `take` last returned, in the same order.
+  [[nodiscard]] const std::vector<Envelope>& envelopes() const noexcept { return taken_envelopes_; }
 
   /// Lets it hear again what it has heard, as after a rewind that the player sees.
   void forget() noexcept { hearing_.forget(); }
@@ -95,9 +100,11 @@ class EventTap {
     const std::uint64_t now = detail::tick_of(*storage_->owner);
     for (auto i = static_cast<std::size_t>(log.settled - log.first); i < events.values.size();
          ++i) {
-      if (!hearing_.hear(detail::envelope_at(log, log.first + i), now)) continue;
+      const Envelope envelope = detail::envelope_at(log, log.first + i);
+      if (!hearing_.hear(envelope, now)) continue;
       if (waiting_.size() < capacity_) {
         waiting_.push_back(events.values[i]);
+        waiting_envelopes_.push_back(envelope);
       } else {
         ++dropped_;
       }
@@ -109,6 +116,8 @@ class EventTap {
   detail::Hearing hearing_;
   std::vector<T> waiting_;
   std::vector<T> taken_;
+  std::vector<Envelope> waiting_envelopes_;
+  std::vector<Envelope> taken_envelopes_;
   std::uint64_t dropped_ = 0;
 };
 

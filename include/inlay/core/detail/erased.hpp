@@ -77,6 +77,12 @@ std::size_t memory_of(const Storage& storage, const ColumnHead& column) noexcept
 /// The same for a snapshot, leaving out what it shares with `base`, which may be empty.
 std::size_t memory_beyond(const Snapshot& snapshot, const Snapshot& base) noexcept;
 
+/// World::touch, for a value that exists.
+inline void announce_write(Storage& storage, Entity entity, ColumnHead& column) {
+  mark_written(column, block_of(entity.index()), bit_at(entity.index()));
+  announce_change(storage, entity, column);
+}
+
 // Entities that observers are not told of, or not yet
 
 /// An entity of this kind with no components.

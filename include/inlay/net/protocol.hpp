@@ -1,0 +1,108 @@
+#pragma once
+
+#include <inlay/reflect/schema.hpp>
+#include <inlay/schedule/event_tap.hpp>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace inlay {
+
+namespace detail {
+
+struct ProtocolText;
+
+enum class Traffic : unsigned char { component, event, request, input };
+
+/// Calls `hear(event, envelope)` for each event since the last call.
+using EventDrain = std::function<void(const std::function<void(const void*, const Envelope&)>& hear)>;
+
+template <class T>
+EventDrain tap_events(World& world) {
+  return [tap = std::make_shared<EventTap<T>>(world)](const auto& hear) {
+    const std::vector<T>& events = tap->take();
+    for (std::size_t i = 0; i < events.size(); ++i) hear(&events[i], tap->envelopes()[i]);
+  };
+}
+
+}  // namespace detail
+
+/// What a server and its clients send each other. Both must declare the same, in any order. Each
+/// type is one of the schema's, with a default constructor. A Server or a Client takes a copy.
+///
+///     inlay::Protocol protocol(schema, "space 1.0");
+///     protocol.component<Position>().quantise("x", -4000, 4000, 0.05).interpolate();
+///     protocol.request<inlay::Create>();
+class Protocol {
+ public:
+  /// Says more about one type. A field is a real number, at a path such as "position.x". These throw
+  /// if there is no such field. It must not outlive its protocol.
+  class Entry {
+   public:
+    /// Sends the field as the nearest multiple of `step` above `low`, in as few bits as the range
+    /// needs, which may be up to 32. A value outside the range is sent whole.
+    Entry quantise(std::string_view field, double low, double high, double step) const;
+
+    /// Has clients keep the component's recent values, for Client::smoothed.
+    Entry interpolate() const;
+
+    /// Interpolates a field, such as an angle, the short way round a circle of this size.
+    Entry wrap(std::string_view field, double period) const;
+
+   private:
+    friend class Protocol;
+    Entry(detail::ProtocolText& text, std::size_t position) noexcept : text_(&text), position_(position) {}
+
+    detail::ProtocolText* text_;
+    std::size_t position_;
+  };
+
+  /// Peers whose names differ do not connect, so put the game's version in it. The schema must
+  /// outlive the protocol's declarations.
+  Protocol(const Schema& schema, std::string_view name);
+  /// `other` may only be assigned to or destroyed.
+  Protocol(Protocol&& other) noexcept;
+  Protocol& operator=(Protocol&& other) noexcept;
+  ~Protocol();
+
+  // Each throws if the type is declared twice in one role. There may be 64 components.
+
+  /// A component or a relation that clients are sent.
+  template <class T>
+  Entry component() {
+    return add(detail::Traffic::component, detail::type_info<T>, nullptr);
+  }
+
+  /// Clients are also sent entities' names, or their parents. The order of children is not sent.
+  void names();
+  void hierarchy();
+
+  /// An event that is sent on to clients, reliably and in order. If it has handles, only those that
+  /// can see the first get it.
+  template <class T>
+  Entry event() {
+    return add(detail::Traffic::event, detail::type_info<T>, &detail::tap_events<T>);
+  }
+
+  /// An event that clients may send to the server, which answers each with a Reply.
+  template <class T>
+  Entry request() {
+    return add(detail::Traffic::request, detail::type_info<T>, nullptr);
+  }
+
+  /// The one component that a client sets in each tick, on the entity that it controls.
+  template <class T>
+  Entry input() {
+    return add(detail::Traffic::input, detail::type_info<T>, nullptr);
+  }
+
+  friend const detail::ProtocolText& text_of(const Protocol& protocol) noexcept { return *protocol.text_; }
+
+ private:
+  Entry add(detail::Traffic traffic, const detail::TypeInfo& type, detail::EventDrain (*tap)(World&));
+
+  std::unique_ptr<detail::ProtocolText> text_;
+};
+
+}  // namespace inlay

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <inlay/history/inputs.hpp>
+#include <inlay/net/protocol.hpp>
+#include <inlay/net/transport.hpp>
+#include <inlay/schedule/peers.hpp>
+#include <inlay/schedule/requests.hpp>
+
+namespace inlay {
+
+namespace detail {
+class ServerCore;
+}
+
+/// Times are in ticks, which are calls to Server::send.
+struct ServerOptions {
+  std::size_t max_clients = 64;
+  /// For each client. Changes that do not fit wait, and gain on others by their priority.
+  std::size_t bytes_per_tick = 16'384;
+  /// How long a connection may go without a sign of life.
+  std::uint32_t timeout_ticks = 300;
+  /// How long a client that lost its connection may take to come back as the same peer.
+  std::uint32_t reconnect_ticks = 900;
+  /// Is told, in a sentence, of each client that comes or goes, and why.
+  std::function<void(std::string_view)> log = {};
+};
+
+/// What one client may see in this tick. Nothing of any other entity is sent to it, not even in a
+/// handle or a link.
+class View {
+ public:
+  /// A dead entity is ignored, and so is one with no component of the protocol.
+  void show(Entity entity, float priority = 1) { shown_.push_back({entity, priority}); }
+
+  struct Shown {
+    Entity entity;
+    float priority;
+  };
+
+ private:
+  friend class detail::ServerCore;
+  std::vector<Shown> shown_;
+};
+
+/// Runs the one true world for its clients. In each tick:
+///
+///     server.receive().apply(world);
+///     schedule.run(world, dt);
+///     server.send();
+///
+/// The server itself never changes the world, so recording what `receive` returns records the game.
+/// It follows a world that is moved. Destroying it closes its connections.
+class Server {
+ public:
+  Server(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport, ServerOptions options = {});
+  /// `other` may only be assigned to or destroyed.
+  Server(Server&& other) noexcept;
+  Server& operator=(Server&& other) noexcept;
+  ~Server();
+
+  /// Sets the rule for a type of request. Without one, all are refused. `rule(world, request,
+  /// peer)` sees the world as it was before this tick, and returns grant() or refuse(reason).
+  ///
+  /// One that is granted becomes an event, with the client's id for it and the client as its sender.
+  /// The client gets the Reply that a system gives, as with inlay::answer. If every reader has read
+  /// it and none replied in that tick, it is granted.
+  template <class Request, class F>
+  void allow(F rule) {
+    constexpr bool fits = std::is_invocable_r_v<Reply, F&, const World&, const Request&, PeerId>;
+    static_assert(fits,
+                  "inlay: a permission rule takes (const inlay::World&, const Request&, inlay::PeerId), "
+                  "and returns inlay::grant() or inlay::refuse().");
+    if constexpr (fits) {
+      set_rule(detail::type_info<Request>, [rule](const World& world, const void* request, PeerId peer) mutable {
+        return rule(world, *static_cast<const Request*>(request), peer);
+      });
+    }
+  }
+
+  /// `rule(world, peer, view)` is called for each client in each tick. Without one, every client
+  /// sees every entity.
+  void set_visibility(std::function<void(const World&, PeerId, View&)> rule);
+
+  /// The entity that gets the client's input, and that it predicts. It is always visible to it. Null
+  /// takes control away. It does nothing if the client has left.
+  void give_control(PeerId peer, Entity entity);
+
+  /// Takes in what has arrived, and returns it as events and inputs for the next tick: PeerJoined,
+  /// PeerLeft, the requests that are allowed, and each client's input.
+  [[nodiscard]] Inputs receive();
+
+  /// Sends each client what has changed for it. Throws inside a loop, and on a single value that
+  /// takes more than 60,000 bytes.
+  void send();
+
+  /// The client leaves at the next `receive`, and cannot reconnect as the same peer.
+  void kick(PeerId peer, std::string_view reason);
+
+  /// Those that have joined and not left, in order.
+  [[nodiscard]] std::vector<PeerId> clients() const;
+
+  /// All zero while the client has no connection.
+  [[nodiscard]] ConnectionStats stats(PeerId peer) const;
+
+ private:
+  void set_rule(const detail::TypeInfo& type, std::function<Reply(const World&, const void*, PeerId)> rule);
+
+  std::unique_ptr<detail::ServerCore> core_;
+};
+
+}  // namespace inlay

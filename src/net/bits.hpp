@@ -1,0 +1,136 @@
+// Numbers packed into bits, lowest first.
+#pragma once
+
+#include <inlay/core/entity.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <string>
+#include <string_view>
+
+namespace inlay::detail {
+
+class BitWriter {
+ public:
+  /// `value` has no bits above the first `count`, which is at most 64.
+  void put(std::uint64_t value, unsigned count) {
+    const unsigned used = size_ % 8;
+    size_ += count;
+    if (used != 0) {
+      bytes_.back() = static_cast<char>(static_cast<unsigned char>(bytes_.back()) | value << used);
+      value >>= 8 - used;
+    }
+    for (; 8 * bytes_.size() < size_; value >>= 8) bytes_ += static_cast<char>(value);
+  }
+
+  void put_flag(bool flag) { put(flag ? 1 : 0, 1); }
+
+  /// As many zeros as it has bits, a one, and then its bits but the highest. Zero takes one bit.
+  void put_small(std::uint64_t value) {
+    const auto width = static_cast<unsigned>(std::bit_width(value));
+    put(0, width);
+    put(1, 1);
+    if (width > 1) put(value ^ std::uint64_t{1} << (width - 1), width - 1);
+  }
+
+  /// Its width, and then its bits.
+  void put_number(std::uint64_t value) {
+    const auto width = static_cast<unsigned>(std::bit_width(value));
+    put_small(width);
+    if (width > 1) put(value ^ std::uint64_t{1} << (width - 1), width - 1);
+  }
+
+  void put_handle(Entity entity) {
+    put_small(entity.generation());
+    if (entity.generation() != 0) put_number(entity.index());
+  }
+
+  void put_text(std::string_view text) {
+    put_number(text.size());
+    for (const char byte : text) put(static_cast<unsigned char>(byte), 8);
+  }
+
+  void append(const BitWriter& other) {
+    std::size_t left = other.size_;
+    for (const char byte : other.bytes_) {
+      const auto count = static_cast<unsigned>(std::min<std::size_t>(left, 8));
+      put(static_cast<unsigned char>(byte), count);
+      left -= count;
+    }
+  }
+
+  void clear() noexcept {
+    bytes_.clear();
+    size_ = 0;
+  }
+
+  [[nodiscard]] std::size_t bits() const noexcept { return size_; }
+  [[nodiscard]] const std::string& bytes() const noexcept { return bytes_; }
+
+  friend bool operator==(const BitWriter&, const BitWriter&) = default;
+
+ private:
+  std::string bytes_;
+  std::size_t size_ = 0;
+};
+
+/// Reads bits that may be anything. After the first problem, all that it reads is zero.
+class BitReader {
+ public:
+  explicit BitReader(std::string_view bytes) noexcept : bytes_(bytes) {}
+
+  [[nodiscard]] bool ok() const noexcept { return ok_; }
+  [[nodiscard]] std::size_t left() const noexcept { return ok_ ? 8 * bytes_.size() - at_ : 0; }
+
+  /// Always false.
+  bool refuse() noexcept { return ok_ = false; }
+
+  std::uint64_t get(unsigned count) noexcept {
+    if (count > left()) return refuse(), 0;
+    std::uint64_t value = 0;
+    for (unsigned done = 0; done < count;) {
+      const auto used = static_cast<unsigned>(at_ % 8);
+      const unsigned taken = std::min(8 - used, count - done);
+      value |= std::uint64_t{static_cast<unsigned char>(bytes_[at_ / 8]) >> used & ((1U << taken) - 1)} << done;
+      done += taken;
+      at_ += taken;
+    }
+    return value;
+  }
+
+  bool flag() noexcept { return get(1) != 0; }
+
+  std::uint64_t small(std::uint64_t highest = UINT64_MAX) noexcept {
+    std::uint64_t width = 0;
+    while (width <= 64 && !flag()) ++width;
+    return with_width(width, highest);
+  }
+
+  std::uint64_t number(std::uint64_t highest = UINT64_MAX) noexcept { return with_width(small(), highest); }
+
+  Entity handle() noexcept {
+    const std::uint64_t generation = small(UINT32_MAX);
+    return Entity::from_bits(generation != 0 ? generation << 32 | number(UINT32_MAX) : 0);
+  }
+
+  std::string text() {
+    std::string bytes(static_cast<std::size_t>(number(left() / 8)), '\0');
+    for (char& byte : bytes) byte = static_cast<char>(get(8));
+    return bytes;
+  }
+
+ private:
+  std::uint64_t with_width(std::uint64_t width, std::uint64_t highest) noexcept {
+    if (width == 0) return 0;
+    if (width > 64) return refuse(), 0;
+    const std::uint64_t value = std::uint64_t{1} << (width - 1) | get(static_cast<unsigned>(width - 1));
+    if (value > highest) refuse();
+    return ok_ ? value : 0;
+  }
+
+  std::string_view bytes_;
+  std::size_t at_ = 0;
+  bool ok_ = true;
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,75 @@
+// One type's values as bits. Handles are kept apart, since each receiver is told different ones.
+#pragma once
+
+#include <span>
+
+#include "io/limits.hpp"
+#include "net/bits.hpp"
+#include "reflect/walk.hpp"
+
+namespace inlay::detail {
+
+/// A value, or one link, whose target is then its first handle.
+struct Piece {
+  BitWriter bits;
+  std::vector<Entity> handles;
+
+  friend bool operator==(const Piece&, const Piece&) = default;
+};
+
+class Codec {
+ public:
+  /// A part that is no struct.
+  struct Leaf {
+    std::string path;
+    const Shape* shape = nullptr;
+    std::size_t offset = 0;
+    // For a real number. It is quantised if it has bits.
+    unsigned bits = 0;
+    double low = 0;
+    double step = 0;
+    double period = 0;
+
+    [[nodiscard]] double read(const void* value) const noexcept;
+    void write(void* value, double number) const noexcept;
+  };
+
+  explicit Codec(const Shape& shape);
+
+  [[nodiscard]] const Shape& shape() const noexcept { return *shape_; }
+  [[nodiscard]] std::span<const Leaf> leaves() const noexcept { return leaves_; }
+
+  /// Throws, in the name of `call`, if there is no such field.
+  Leaf& real_field(std::string_view path, const char* call);
+
+  /// Appends to both parts of the piece. Throws on a value that could not be read back.
+  void encode(const void* value, Piece& piece) const;
+
+  /// Reads over a live value, which stays valid. `handles` are those of the piece.
+  bool decode(BitReader& in, std::span<const Entity> handles, void* value, Budget& budget) const;
+
+  /// Writes a piece from its handle `first` on, as `tell(handle)` gives them.
+  template <class Tell>
+  void write(const Piece& piece, std::size_t first, BitWriter& out, Tell tell) const {
+    if (has_handles_) out.put_small(piece.handles.size() - first);
+    for (const Entity handle : std::span(piece.handles).subspan(first)) out.put_handle(tell(handle));
+    out.append(piece.bits);
+  }
+
+  /// Reads what `write` wrote, with each handle as `map(handle)` gives it.
+  template <class Map>
+  bool read(BitReader& in, void* value, Budget& budget, Map map) const {
+    std::vector<Entity> handles(has_handles_ ? static_cast<std::size_t>(in.small(in.left())) : 0);
+    for (Entity& handle : handles) handle = map(in.handle());
+    return decode(in, handles, value, budget);
+  }
+
+ private:
+  void add_leaves(const Shape& shape, const std::string& path, std::size_t offset);
+
+  const Shape* shape_;
+  bool has_handles_;
+  std::vector<Leaf> leaves_;
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,114 @@
+#include "net/lockstep.hpp"
+
+#include "history/inputs.hpp"
+#include "io/binary_values.hpp"
+
+namespace inlay::detail {
+
+Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& input, std::uint64_t tick,
+                   const std::vector<Entry>& before, const RollbackOptions& options)
+    : schema_(schema), input_(input), step_(std::move(step)), hasher_(world, schema),
+      timeline_(world,
+                [this](World& running) {
+                  step_(running);
+                  hashes_.push_back(hasher_.hash());
+                },
+                {SIZE_MAX, SIZE_MAX}),
+      offset_(tick - timeline_.tick()), confirmed_(tick), first_hash_(tick), hashes_{hasher_.hash()} {
+  for (const Entry& entry : before) streams_.emplace_back(tick, entry);
+  if (!options.record.empty()) writer_.emplace(schema, options.record, options.record_options).add_jump(tick, world);
+}
+
+std::vector<std::uint64_t> Lockstep::ends() const {
+  std::vector<std::uint64_t> all;
+  all.reserve(streams_.size());
+  for (const InputStream& stream : streams_) all.push_back(stream.end());
+  return all;
+}
+
+std::uint64_t Lockstep::known() const noexcept {
+  return std::ranges::min_element(streams_, {}, &InputStream::end)->end();
+}
+
+void Lockstep::push(std::size_t seat, Entry entry) {
+  InputStream& stream = streams_[seat];
+  if (stream.end() < tick() && entry != stream.at(stream.end())) wrong_ = std::min(wrong_, stream.end());
+  stream.push(std::move(entry));
+}
+
+bool Lockstep::decode(const std::string& bytes, void* value) const {
+  ByteReader in(bytes);
+  Budget budget(1 << 20);
+  return decode_value(input_, value, in, budget) && in.ok() && in.left() == 0;
+}
+
+bool Lockstep::take(const InputsMessage::Stretch& stretch) {
+  const InputStream& stream = streams_[stretch.seat];
+  std::uint64_t end = stretch.first;
+  for (const auto& [count, entry] : stretch.runs) {
+    if (end > stream.end()) break;
+    end += count;
+    if (end <= stream.end()) continue;
+    if (end > confirmed_ + 4 * longest_lead || (entry && !decode(*entry, Scratch(input_).get()))) return false;
+    while (stream.end() < end) push(stretch.seat, entry);
+  }
+  return true;
+}
+
+Inputs Lockstep::inputs_for(std::uint64_t tick) const {
+  Inputs inputs;
+  for (PeerId player = 1; player <= streams_.size(); ++player) {
+    const Entry& entry = streams_[player - 1].at(tick);
+    const bool was_there = streams_[player - 1].before(tick).has_value();
+    if (entry && !was_there) inputs.send(PeerJoined{player});
+    if (!entry && was_there) inputs.send(PeerLeft{player});
+    if (entry) decode(*entry, add_input(inputs, input_, {.act = InputItem::event, .value = {}, .sender = player}));
+  }
+  return inputs;
+}
+
+void Lockstep::run_tick() { timeline_.advance(inputs_for(tick())); }
+
+World Lockstep::world_at(std::uint64_t tick) const {
+  World world({.checks = false});
+  world.restore(state_at(tick));
+  return world;
+}
+
+std::string Lockstep::save_at(std::uint64_t tick) const { return *save_bytes(world_at(tick), schema_); }
+
+Result<void> Lockstep::settle() {
+  if (const std::uint64_t from = std::exchange(wrong_, UINT64_MAX); from < tick()) {
+    for (std::uint64_t each = from; each < tick(); ++each) timeline_.set_inputs(each - offset_, inputs_for(each));
+    reruns_ += tick() - from;
+    hashes_.resize(static_cast<std::size_t>(from - first_hash_ + 1));
+    timeline_.rerun(from - offset_);
+  }
+  for (const std::uint64_t end = std::min(known(), tick()); confirmed_ < end; ++confirmed_) {
+    if (!writer_) continue;
+    if (writer_->wants_keyframe()) writer_->add_keyframe(world_at(confirmed_));
+    if (writer_->wants_hash()) writer_->add_hash(hash_at(confirmed_));
+    writer_->add_tick(timeline_.inputs(confirmed_ - offset_));
+  }
+  return writer_ ? writer_->flush() : Result<void>();
+}
+
+void Lockstep::forget_states_before(std::uint64_t tick) noexcept {
+  for (; first_hash_ < tick; ++first_hash_) hashes_.pop_front();
+  timeline_.forget_before(first_hash_ - offset_);
+}
+
+void Lockstep::forget_entries_before(std::uint64_t tick) noexcept {
+  for (InputStream& stream : streams_) stream.forget_before(tick);
+}
+
+Result<void> Lockstep::finish() {
+  if (tick() != confirmed_) timeline_.go_to(confirmed_ - offset_);
+  if (!writer_) return {};
+  if (!writer_->has_keyframe()) writer_->add_keyframe(world_at(confirmed_));
+  writer_->add_hash(hash_at(confirmed_));
+  const OnExit forget([this] { writer_.reset(); });
+  return writer_->finish();
+}
+
+}  // namespace inlay::detail

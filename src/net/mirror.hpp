@@ -1,0 +1,103 @@
+// A client's copies of the server's entities.
+#pragma once
+
+#include <inlay/core/detail/erased.hpp>
+
+#include <deque>
+#include <unordered_map>
+
+#include "net/protocol.hpp"
+
+namespace inlay::detail {
+
+/// What a state packet says beside its records.
+struct StateHeader {
+  std::uint64_t packet = 0;
+  std::uint64_t tick = 0;
+  /// The slot of the controlled entity, plus one.
+  std::uint64_t controlled = 0;
+  std::uint64_t last_input = 0;
+  /// Whether the packet had that entity's record, and it was the newest.
+  bool resets_controlled = false;
+};
+
+class Mirror {
+ public:
+  Mirror(World& world, const Agreement& agreement, std::uint32_t max_entities) noexcept
+      : storage_(Internals::storage(world)), agreement_(agreement), max_entities_(max_entities) {}
+
+  /// Applies a state packet, after its first byte. Empty if it makes no sense, and then nothing has
+  /// changed.
+  std::optional<StateHeader> apply(BitReader& in);
+
+  /// The copy of an entity that the server shows, or showed lately. Otherwise null.
+  [[nodiscard]] Entity local(Entity remote) const noexcept;
+  [[nodiscard]] Entity remote(Entity local) const noexcept;
+  [[nodiscard]] Entity in_slot(std::uint64_t slot) const noexcept;
+
+  /// Writes over a component's real numbers what they were at a tick of the server's.
+  void smooth(std::size_t type, Entity local, double tick, void* value) const;
+
+ private:
+  /// A value, or a link, with the server's handles.
+  struct Arrival {
+    std::size_t type = 0;
+    /// Null for one that is absent, and for a parent.
+    std::shared_ptr<Scratch> value;
+    Entity target;
+  };
+
+  struct ParsedRecord {
+    std::uint32_t slot = 0;
+    Record kind = Record::update;
+    Entity remote;
+    Word types = 0;
+    std::vector<Arrival> arrivals;
+  };
+
+  struct Sample {
+    std::uint64_t tick = 0;
+    std::vector<double> reals;
+  };
+
+  struct Slot {
+    /// Null while it is free.
+    Entity remote;
+    /// Records from up to this tick are about an earlier entity.
+    std::uint64_t freed = 0;
+  };
+
+  struct Copy {
+    Entity local;
+    /// An entity that leaves and comes back has two for a while.
+    std::uint32_t slots = 0;
+    /// When it lost the last.
+    std::uint64_t left = 0;
+    /// By type: the tick of the value that it has, and its recent values in order.
+    std::vector<std::uint64_t> ticks;
+    std::map<std::size_t, std::deque<Sample>> samples;
+  };
+
+  [[nodiscard]] World& world() const;
+  bool parse(BitReader& in, std::vector<ParsedRecord>& records) const;
+  bool parse_values(BitReader& in, ParsedRecord& record, Budget& budget) const;
+  void spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& born);
+  void despawn(Slot& slot, std::uint64_t tick);
+  bool update(const ParsedRecord& record, std::uint64_t tick, bool is_newborn);
+  void set_value(Entity entity, const Declaration& type, void* value, bool is_newborn);
+  void set_links(Entity entity, const Declaration& type, std::span<const Arrival> links);
+  void set_parent_of(Entity entity, Entity above);
+  static void add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value, std::uint64_t tick);
+
+  StorageRef storage_;
+  const Agreement& agreement_;
+  std::uint32_t max_entities_;
+  std::vector<Slot> slots_;
+  /// By the server's handle.
+  std::unordered_map<Entity, Copy> copies_;
+  std::unordered_map<Entity, Entity> remotes_;
+  /// Copies that have gone, and when. Late events can still name them.
+  std::deque<std::pair<Entity, std::uint64_t>> departed_;
+};
+
+}  // namespace inlay::detail

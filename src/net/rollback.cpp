@@ -1,0 +1,142 @@
+#include "net/rollback.hpp"
+
+#include <inlay/core/detail/erased.hpp>
+
+#include "history/inputs.hpp"
+#include "io/binary_values.hpp"
+#include "reflect/own_types.hpp"
+
+namespace inlay::detail {
+namespace {
+
+const Shape& input_shape(const Schema& schema, const TypeInfo& type) {
+  const Shape* const shape = registry_of(schema).find(type);
+  if (shape != nullptr && shape->deliver != nullptr && has_default(*shape)) return *shape;
+  fail("RollbackSession: the input " + std::string(type.name) + " must be in the schema, and have a default constructor.");
+}
+
+}  // namespace
+
+void SaveSender::send_some(Transport& transport, ConnectionId connection) {
+  constexpr std::size_t piece_size = 32'000;
+  for (int count = 0; count < 4 && !is_done() && transport.stats(connection).bytes_waiting < 8 * piece_size; ++count) {
+    const std::string_view piece = std::string_view(rest_).substr(sent_, piece_size);
+    sent_ += piece.size();
+    std::string message = start_message(Message::save_piece);
+    put_count(message, sent_ == rest_.size() ? 1 : 0);
+    transport.send(connection, message.append(piece), Delivery::reliable);
+    if (sent_ == rest_.size()) start({});
+  }
+}
+
+bool SaveReceiver::take(ByteReader& in) {
+  if (is_whole || bytes.size() + in.left() > largest_sent_save) return false;
+  is_whole = in.count(1) != 0;
+  bytes += in.bytes(in.left());
+  return in.ok();
+}
+
+RollbackCore::RollbackCore(RollbackSetup setup)
+    : storage_(Internals::storage(setup.world)), schema_(setup.schema), step_(std::move(setup.step)),
+      input_(input_shape(schema_, setup.input)), transport_(std::move(setup.transport)),
+      options_(std::move(setup.options)), terms_{"rollback", options_.name, {}} {
+  if (!transport_ || !step_) fail("RollbackSession: it needs a transport and a step.");
+  if (options_.input_delay > 30 || options_.max_rollback > 120) {
+    fail("RollbackSession: input_delay is at most 30, and max_rollback at most 120.");
+  }
+  terms_.types["input " + input_.own_name] = 0;
+  for (const auto& [name, shape] : registry_of(schema_).listed()) {
+    if (!shape->info->transient && !name.starts_with(own_prefix)) terms_.types["type " + name] = fingerprint(*shape);
+  }
+}
+
+World& RollbackCore::world() const { return world_of(storage_, "RollbackSession"); }
+
+void RollbackCore::log(const std::string& sentence) const {
+  if (options_.log) options_.log(sentence);
+}
+
+Result<void> RollbackCore::advance(const void* input) {
+  require_idle(Internals::storage(world()), "advance");
+  if (!outcome_) return outcome_;
+  std::string bytes;
+  if (!encode_value(input_, input, bytes).empty() || bytes.size() > largest_entry) {
+    fail("advance: this " + input_.name() + " takes more than 128 bytes.");
+  }
+  ++calls_;
+  for (std::size_t count = 0; count < most_messages_per_tick && outcome_; ++count) {
+    const std::optional<TransportEvent> event = transport_->poll();
+    if (!event) break;
+    handle(*event);
+  }
+  Result<void> played = outcome_ ? play(bytes) : outcome_;
+  transport_->flush();
+  return played;
+}
+
+Result<void> RollbackCore::leave() {
+  close_all();
+  transport_->flush();
+  if (outcome_) outcome_ = Error("this peer has left the session.");
+  return game ? game->finish() : Result<void>();
+}
+
+bool RollbackCore::may_run(bool guessing) const noexcept {
+  return game->tick() < last_tick_ && game->tick() < game->known() + (guessing ? options_.max_rollback : 0);
+}
+
+void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& head, std::span<const std::uint64_t> from) const {
+  const std::string start = head.head();
+  std::string message = start;
+  for (std::size_t seat = 0; seat < from.size(); ++seat) {
+    const InputStream& stream = game->streams()[seat];
+    if (from[seat] < stream.first() || from[seat] >= stream.end()) continue;
+    std::string stretch;
+    put_count(stretch, seat);
+    stream.write(from[seat], largest_datagram - start.size() - largest_entry - 16, stretch);
+    if (message.size() + stretch.size() > largest_datagram) {
+      transport_->send(connection, std::exchange(message, start), Delivery::unreliable);
+    }
+    message += stretch;
+  }
+  transport_->send(connection, message, Delivery::unreliable);
+}
+
+Error RollbackCore::report_desync(std::uint64_t tick, std::string_view other_save, const std::string& guest_name, bool is_host) {
+  std::string message = "desync: the host and " + guest_name + " first differ after tick " + std::to_string(tick - 1);
+  World worlds[2] = {World({.checks = false}), World({.checks = false})};
+  worlds[is_host ? 0 : 1].restore(game->state_at(tick));
+  const Result<void> loaded = load_bytes(worlds[is_host ? 1 : 0], schema_, other_save, {.max_bytes = largest_sent_world});
+  desync = {tick - 1, "", {}, worlds[0].snapshot(), worlds[1].snapshot()};
+  if (!loaded) return Error(message + ". The other's state did not arrive whole.");
+
+  const Differences found = *diff(worlds[0], worlds[1], schema_, 1);
+  if (!found.empty()) desync->difference = found[0];
+  message += found.empty() ? ", in their hashes only." : ": " + harmless(to_string(found[0])) + '.';
+  for (std::size_t i = 0; i < 2 && !options_.desync_folder.empty(); ++i) {
+    const auto path = options_.desync_folder / ("desync-" + std::to_string(tick - 1) + (i == 0 ? "-host" : "-guest") + ".inlay");
+    const Result<void> saved = save(worlds[i], schema_, path);
+    message += saved ? " Saved " + name_of(path) + '.' : std::string(" ") + saved.error().what();
+  }
+  return Error(message);
+}
+
+RollbackBase::RollbackBase(bool hosts, World& world, const Schema& schema, Step step, const TypeInfo& input,
+                           std::unique_ptr<Transport> transport, RollbackOptions options)
+    : core_((hosts ? make_host : make_guest)({world, schema, std::move(step), input, std::move(transport), std::move(options)})) {}
+RollbackBase::RollbackBase(RollbackBase&& other) noexcept = default;
+RollbackBase& RollbackBase::operator=(RollbackBase&& other) noexcept = default;
+RollbackBase::~RollbackBase() = default;
+
+Result<void> RollbackBase::advance(const void* input) { return core_->advance(input); }
+Result<void> RollbackBase::leave() { return core_->leave(); }
+PeerId RollbackBase::player() const noexcept { return core_->player; }
+bool RollbackBase::started() const noexcept { return core_->started(); }
+bool RollbackBase::ended() const noexcept { return core_->ended(); }
+std::uint64_t RollbackBase::tick() const noexcept { return core_->game ? core_->game->tick() : 0; }
+std::uint64_t RollbackBase::confirmed_tick() const noexcept { return core_->game ? core_->game->confirmed() : 0; }
+std::uint64_t RollbackBase::ticks_rerun() const noexcept { return core_->game ? core_->game->reruns() : 0; }
+const std::optional<Desync>& RollbackBase::desync() const noexcept { return core_->desync; }
+ConnectionStats RollbackBase::stats(PeerId player) const { return core_->stats(player); }
+
+}  // namespace inlay::detail

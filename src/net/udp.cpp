@@ -1,0 +1,316 @@
+#include <enet/enet.h>
+#include <inlay/net/udp.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <map>
+#include <system_error>
+
+#include "net/cipher.hpp"
+#include "net/wire.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+constexpr std::string_view greeting = "inlay udp 1";
+constexpr std::size_t longest_token = 256;
+/// Beyond `max_connections`, so that a full server can say so, and strangers take no client's place.
+constexpr std::size_t spare_peers = 64;
+constexpr std::size_t most_bytes_waiting = std::size_t{4} << 20;
+/// The most of ENet's events that one poll goes through, if none of them is the caller's concern.
+constexpr int most_events_per_poll = 256;
+/// Of IP, UDP and ENet, around each packet.
+constexpr std::size_t header_bytes = 40;
+
+/// The first byte of each encrypted message.
+enum Sealed : char { data, token, welcome, farewell };
+
+std::string_view bytes_of(const CipherKey& key) { return {reinterpret_cast<const char*>(key.data()), key.size()}; }
+
+CipherKey key_in(std::string_view bytes) {
+  CipherKey key{};
+  bytes.copy(reinterpret_cast<char*>(key.data()), key.size());
+  return key;
+}
+
+struct UdpSettings {
+  /// Set for a server.
+  std::optional<Keys> lasting;
+  std::optional<CipherKey> pinned;
+  ENetAddress address{};
+  std::string token;
+  std::size_t max_connections = 1;
+  enet_uint32 timeout_milliseconds = 0;
+};
+
+class UdpTransport final : public Transport {
+ public:
+  UdpTransport(ENetHost* host, UdpSettings settings) noexcept : host_(host), settings_(std::move(settings)) {
+    host->maximumPacketSize = largest_message + Cipher::overhead + 1;
+    host->maximumWaitingData = 16 * largest_message;
+  }
+
+  ~UdpTransport() override {
+    enet_host_flush(host_);
+    for (const auto& [id, connection] : connections_) enet_peer_disconnect_now(connection.peer, 0);
+    enet_host_destroy(host_);
+    enet_deinitialize();
+  }
+
+  std::optional<TransportEvent> poll() override {
+    for (int turn = 0; turn < most_events_per_poll && ready_.empty(); ++turn) {
+      ENetEvent event;
+      // It fails on a datagram that is too large, which is then gone.
+      const int status = enet_host_service(host_, &event, 0);
+      if (status == 0) break;
+      if (status > 0) handle(event);
+    }
+    if (ready_.empty()) return std::nullopt;
+    TransportEvent next = std::move(ready_.front());
+    ready_.pop_front();
+    return next;
+  }
+
+  void send(ConnectionId id, std::string_view bytes, Delivery delivery) override {
+    if (bytes.size() > (delivery == Delivery::reliable ? largest_message : largest_datagram)) {
+      fail("send: a message of " + std::to_string(bytes.size()) + " bytes is too large.");
+    }
+    const auto found = connections_.find(id);
+    if (found == connections_.end() || found->second.stage != Stage::open) return;
+    if (found->second.stats.bytes_waiting > most_bytes_waiting) return drop(id, "it has stopped reading");
+    send_sealed(found->second, data, bytes, delivery);
+  }
+
+  void flush() override {
+    const enet_uint32 now = enet_time_get();
+    for (auto at = connections_.begin(); at != connections_.end();) {
+      const auto& [id, connection] = *at++;
+      if (connection.stage != Stage::open && now - connection.since > settings_.timeout_milliseconds) {
+        drop(id, "it timed out");
+      }
+    }
+    enet_host_flush(host_);
+  }
+
+  void close(ConnectionId id, std::string_view reason) override {
+    std::erase_if(ready_, [&](const TransportEvent& event) { return event.connection == id; });
+    const auto found = connections_.find(id);
+    if (found == connections_.end() || found->second.stage == Stage::closing) return;
+    Connection& connection = found->second;
+    if (connection.cipher) send_sealed(connection, farewell, reason.substr(0, 1000));
+    connection.stage = Stage::closing;
+    connection.since = enet_time_get();
+    enet_host_flush(host_);
+    enet_peer_disconnect_later(connection.peer, 0);
+  }
+
+  bool reconnect() override {
+    if (settings_.lasting) return false;
+    while (!connections_.empty()) forget(connections_.begin()->first);
+    ENetPeer* const peer = enet_host_connect(host_, &settings_.address, 2, 0);
+    if (peer != nullptr) adopt(peer);
+    return peer != nullptr;
+  }
+
+  [[nodiscard]] ConnectionStats stats(ConnectionId id) const override {
+    const auto found = connections_.find(id);
+    if (found == connections_.end() || !found->second.cipher) return {};
+    ConnectionStats stats = found->second.stats;
+    stats.round_trip = found->second.peer->roundTripTime / 1000.0;
+    stats.loss = found->second.cipher->loss();
+    return stats;
+  }
+
+ private:
+  enum class Stage : unsigned char { meeting, proving, open, closing };
+
+  struct Connection {
+    ConnectionId id = 0;
+    ENetPeer* peer = nullptr;
+    Stage stage = Stage::meeting;
+    enet_uint32 since = enet_time_get();
+    Keys passing;
+    std::optional<Cipher> cipher;
+    ConnectionStats stats;
+  };
+
+  Connection& adopt(ENetPeer* peer) {
+    Connection& connection = connections_[++last_id_];
+    connection.id = last_id_;
+    connection.peer = peer;
+    peer->data = &connection;
+    enet_peer_timeout(peer, 0, settings_.timeout_milliseconds, settings_.timeout_milliseconds);
+    return connection;
+  }
+
+  /// ENet frees the packets that it holds, whose callbacks reach the connection, before that goes.
+  void forget(ConnectionId id) {
+    ENetPeer* const peer = connections_.at(id).peer;
+    enet_peer_disconnect_now(peer, 0);
+    enet_peer_reset(peer);
+    peer->data = nullptr;
+    connections_.erase(id);
+  }
+
+  /// A server hears nothing of a connection that never opened.
+  void drop(ConnectionId id, std::string reason, TransportEvent::Kind kind = TransportEvent::lost) {
+    const Stage stage = connections_.at(id).stage;
+    forget(id);
+    if (stage == Stage::open || (stage != Stage::closing && !settings_.lasting)) {
+      ready_.push_back({kind, id, std::move(reason)});
+    }
+  }
+
+  static void send_plain(Connection& connection, std::string_view bytes, Delivery delivery = Delivery::reliable) {
+    const bool reliable = delivery == Delivery::reliable;
+    ENetPacket* const packet = enet_packet_create(
+        bytes.data(), bytes.size(),
+        reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT);
+    if (packet == nullptr) return;
+    connection.stats.bytes_sent += header_bytes + bytes.size();
+    connection.stats.bytes_waiting += header_bytes + bytes.size();
+    packet->userData = &connection;
+    packet->freeCallback = [](ENetPacket* gone) {
+      static_cast<Connection*>(gone->userData)->stats.bytes_waiting -= header_bytes + gone->dataLength;
+    };
+    if (enet_peer_send(connection.peer, reliable ? 0 : 1, packet) != 0) enet_packet_destroy(packet);
+  }
+
+  static void send_sealed(Connection& connection, Sealed kind, std::string_view bytes, Delivery delivery = Delivery::reliable) {
+    send_plain(connection, connection.cipher->seal(std::string(1, kind).append(bytes), delivery), delivery);
+  }
+
+  void handle(const ENetEvent& event) {
+    auto* connection = static_cast<Connection*>(event.peer->data);
+    const std::unique_ptr<ENetPacket, decltype(&enet_packet_destroy)> packet(
+        event.type == ENET_EVENT_TYPE_RECEIVE ? event.packet : nullptr, &enet_packet_destroy);
+    if (event.type == ENET_EVENT_TYPE_CONNECT) {
+      if (settings_.lasting && connection != nullptr) drop(connection->id, "it timed out");
+      if (settings_.lasting) connection = &adopt(event.peer);
+      // ENet would otherwise throw datagrams away whenever the round trip wavers.
+      enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+      if (settings_.lasting || connection == nullptr) return;
+      connection->passing = Keys::make();
+      send_plain(*connection, std::string(greeting).append(bytes_of(connection->passing.public_key)));
+    } else if (connection != nullptr && !packet) {
+      drop(connection->id, connection->stage == Stage::open ? "it timed out" : "nothing answers there");
+    } else if (connection != nullptr && connection->stage != Stage::closing) {
+      connection->stats.bytes_received += header_bytes + packet->dataLength;
+      const std::string_view bytes(reinterpret_cast<const char*>(packet->data), packet->dataLength);
+      const Delivery delivery = event.channelID == 0 ? Delivery::reliable : Delivery::unreliable;
+      if (connection->cipher) return receive_sealed(*connection, bytes, delivery);
+      if (delivery == Delivery::reliable) receive_greeting(*connection, bytes);
+    }
+  }
+
+  void receive_greeting(Connection& connection, std::string_view bytes) {
+    const std::size_t keys = settings_.lasting ? 1 : 2;
+    if (bytes.starts_with(greeting) && bytes.size() == greeting.size() + keys * sizeof(CipherKey)) {
+      const CipherKey first = key_in(bytes.substr(greeting.size()));
+      if (settings_.pinned && *settings_.pinned != first) {
+        return drop(connection.id, "its key is " + hex_of(first) + ", and not the one that was given", TransportEvent::closed);
+      }
+      if (settings_.lasting) connection.passing = Keys::make();
+      connection.cipher = settings_.lasting
+                              ? Cipher::for_server(*settings_.lasting, connection.passing, first)
+                              : Cipher::for_client(connection.passing, first, key_in(bytes.substr(greeting.size() + sizeof(CipherKey))));
+    }
+    if (!connection.cipher) return drop(connection.id, "it does not speak this transport", TransportEvent::closed);
+    connection.stage = Stage::proving;
+    connection.passing.secret_key = {};
+    if (!settings_.lasting) return send_sealed(connection, token, settings_.token);
+    send_plain(connection, std::string(greeting).append(bytes_of(settings_.lasting->public_key))
+                               .append(bytes_of(connection.passing.public_key)));
+  }
+
+  void receive_sealed(Connection& connection, std::string_view bytes, Delivery delivery) {
+    const std::optional<std::string> plain = connection.cipher->open(bytes, delivery);
+    if (!plain || plain->empty()) {
+      if (delivery == Delivery::reliable) drop(connection.id, "a message was forged or damaged");
+      return;
+    }
+    const char kind = plain->front();
+    const std::string_view body = std::string_view(*plain).substr(1);
+    if (kind == farewell) return drop(connection.id, harmless(body), TransportEvent::closed);
+    if (connection.stage == Stage::open) {
+      if (kind == data) ready_.push_back({TransportEvent::message, connection.id, std::string(body)});
+      return;
+    }
+    if (kind != (settings_.lasting ? token : welcome)) return;
+    if (settings_.lasting) {
+      if (!settings_.token.empty() && !same_secret(body, settings_.token)) return close(connection.id, "the token is wrong");
+      const auto open = std::ranges::count(connections_, Stage::open, [](const auto& entry) { return entry.second.stage; });
+      if (std::cmp_greater_equal(open, settings_.max_connections)) return close(connection.id, "the server is full");
+      send_sealed(connection, welcome, {});
+    }
+    connection.stage = Stage::open;
+    ready_.push_back({TransportEvent::connected, connection.id});
+  }
+
+  ENetHost* host_;
+  UdpSettings settings_;
+  std::map<ConnectionId, Connection> connections_;
+  ConnectionId last_id_ = 0;
+  std::deque<TransportEvent> ready_;
+};
+
+/// `options` is either kind. On success, ENet is left started for the transport to stop.
+Result<ENetHost*> make_host(const auto& options, UdpSettings& settings) {
+  const std::string place = options.address + ':' + std::to_string(options.port);
+  if (options.token.size() > longest_token) return Error(place + ": a token has at most 256 bytes.");
+  if (!(options.timeout >= 0.01 && options.timeout <= 3600)) return Error(place + ": the timeout is from 0.01 to 3600 seconds.");
+  settings.token = options.token;
+  settings.timeout_milliseconds = static_cast<enet_uint32>(1000 * options.timeout);
+  settings.address.port = options.port;
+
+  if (enet_initialize() != 0) return Error(place + ": the network cannot start.");
+  OnExit stop([] { enet_deinitialize(); });
+  if (enet_address_set_host(&settings.address, options.address.c_str()) != 0) {
+    return Error(place + ": it is not an IPv4 address, or the name of one.");
+  }
+  ENetHost* const host = settings.lasting ? enet_host_create(&settings.address, settings.max_connections + spare_peers, 2, 0, 0)
+                                          : enet_host_create(nullptr, 1, 2, 0, 0);
+  if (host == nullptr) return Error(place + ": cannot use it: " + std::generic_category().message(errno) + '.');
+  // Room for a burst from one peer, so that it does not crowd out the others' packets.
+  for (const auto option : {ENET_SOCKOPT_RCVBUF, ENET_SOCKOPT_SNDBUF}) enet_socket_set_option(host->socket, option, 4 << 20);
+  stop.cancel();
+  return host;
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+KeyPair make_key_pair() {
+  const Keys keys = Keys::make();
+  return {hex_of(keys.public_key), hex_of(keys.secret_key)};
+}
+
+Result<Listener> listen_udp(const ListenOptions& options) {
+  const std::optional<CipherKey> secret = key_from_hex(options.secret_key);
+  if (!secret && !options.secret_key.empty()) return Error("the secret key is not 64 hex digits.");
+  if (options.max_connections == 0 || options.max_connections > 4000) return Error("max_connections is from 1 to 4000.");
+  UdpSettings settings;
+  settings.lasting = secret ? Keys::from_secret(*secret) : Keys::make();
+  settings.max_connections = options.max_connections;
+  const Result<ENetHost*> host = make_host(options, settings);
+  if (!host) return host.error();
+  return Listener{std::make_unique<UdpTransport>(*host, settings), (*host)->address.port, hex_of(settings.lasting->public_key)};
+}
+
+Result<std::unique_ptr<Transport>> connect_udp(const ConnectOptions& options) {
+  UdpSettings settings;
+  settings.pinned = key_from_hex(options.server_key);
+  if (!settings.pinned && !options.server_key.empty()) return Error("the server's key is not 64 hex digits.");
+  if (options.port == 0) return Error(options.address + ": it needs a port.");
+  const Result<ENetHost*> host = make_host(options, settings);
+  if (!host) return host.error();
+  std::unique_ptr<Transport> transport = std::make_unique<UdpTransport>(*host, std::move(settings));
+  transport->reconnect();
+  return transport;
+}
+
+}  // namespace inlay

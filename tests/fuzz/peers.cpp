@@ -1,0 +1,115 @@
+// A script is what one end of a connection hears: messages, each after its length. An empty one
+// ends a tick. The seeds are overheard from honest peers.
+
+#include "fuzz/readers.hpp"
+#include "io/bytes.hpp"
+#include "net/online.hpp"
+
+namespace fuzz {
+namespace {
+
+using inlay::TransportEvent;
+
+class Scripted final : public inlay::Transport {
+ public:
+  Scripted(std::string_view script, bool& closed) : in_(script), closed_(closed) {}
+
+  std::optional<TransportEvent> poll() override {
+    if (!std::exchange(connected_, true)) return TransportEvent{TransportEvent::connected, 1};
+    const std::string_view bytes = in_.text();
+    if (bytes.empty() || closed_) return std::nullopt;
+    return TransportEvent{TransportEvent::message, 1, std::string(bytes)};
+  }
+  void send(inlay::ConnectionId, std::string_view, inlay::Delivery) override {}
+  void close(inlay::ConnectionId, std::string_view) override { closed_ = true; }
+
+ private:
+  inlay::detail::ByteReader in_;
+  bool& closed_;
+  bool connected_ = false;
+};
+
+constexpr int ticks = 16;
+
+struct Town {
+  explicit Town(std::unique_ptr<inlay::Transport> transport) : server(world, town::make_protocol(), std::move(transport)) {
+    const auto anything = [](const inlay::World&, const auto&, inlay::PeerId) { return inlay::grant(); };
+    server.allow<town::Rumour>(anything);
+    server.allow<inlay::Kill>(anything);
+    rules.add("kill", inlay::answer_kills());
+  }
+
+  void tick() {
+    server.receive().apply(world);
+    server.give_control(1, world.find("mayor"));
+    rules.run(world, 0.5F);
+    server.send();
+  }
+
+  inlay::World world = town::make_world(12);
+  inlay::Schedule rules = town::make_rules();
+  inlay::Server server;
+};
+
+struct Tourist {
+  explicit Tourist(std::unique_ptr<inlay::Transport> transport)
+      : client(world, town::make_protocol(), std::move(transport), {.max_entities = 4096}) {
+    client.set_prediction([](inlay::World&, inlay::Entity) {});
+  }
+
+  void tick() {
+    if (!client.update() || client.peer() == 0) return;
+    client.control(town::Gate{2});
+    client.request(town::Rumour{client.controlled(), "news"});
+    for (const inlay::Entity entity : world.query<const Position>().entities()) static_cast<void>(client.smoothed<Position>(entity));
+  }
+
+  inlay::World world;
+  inlay::Client client;
+};
+
+template <bool Hosts>
+struct Player : town::Peer {
+  explicit Player(std::unique_ptr<inlay::Transport> transport) : Peer(Hosts, std::move(transport), {.desync_folder = ""}) {}
+  void tick() { static_cast<void>(advance()); }
+};
+
+template <class End>
+bool read_script(std::string_view script) {
+  bool closed = false;
+  End end(std::make_unique<Scripted>(script, closed));
+  for (int tick = 0; tick < ticks; ++tick) end.tick();
+  return !closed;
+}
+
+template <class Host, class Guest, bool OfHost>
+std::vector<std::string> overhear() {
+  inlay::MemoryNetwork network;
+  std::string heard[2];
+  const auto tapped = [&](std::unique_ptr<inlay::Transport> inner, std::string& script) {
+    return std::make_unique<town::Tap>(std::move(inner), [&script](std::string_view bytes, inlay::Delivery) {
+      inlay::detail::put_text(script, bytes);
+      return true;
+    });
+  };
+  Host host(tapped(network.listen(), heard[0]));
+  Guest guest(tapped(network.connect(), heard[1]));
+  for (int tick = 0; tick < ticks; ++tick) {
+    heard[1] += '\0';
+    host.tick();
+    heard[0] += '\0';
+    guest.tick();
+  }
+  return {heard[OfHost ? 1 : 0]};
+}
+
+}  // namespace
+
+std::vector<Reader> message_readers() {
+  return {{"server_messages", read_script<Town>, overhear<Town, Tourist, true>},
+          {"client_messages", read_script<Tourist>, overhear<Town, Tourist, false>},
+          {"host_messages", read_script<Player<true>>, overhear<Player<true>, Player<false>, true>},
+          {"guest_messages", read_script<Player<false>>, overhear<Player<true>, Player<false>, false>}};
+}
+
+}  // namespace fuzz

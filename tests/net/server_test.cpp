@@ -1,0 +1,297 @@
+#include <gmock/gmock.h>
+
+#include <list>
+
+#include "net/online.hpp"
+#include "support/expect_error.hpp"
+
+namespace {
+
+using inlay::Entity;
+using testing::HasSubstr;
+
+struct Visitor {
+  Visitor(std::unique_ptr<inlay::Transport> transport, const inlay::Protocol& protocol)
+      : client(world, protocol, std::move(transport)) {}
+
+  void update() {
+    outcome = problem(client.update());
+    for (const inlay::Reply& reply : reply_tap.take()) replies.push_back(reply);
+  }
+
+  inlay::World world;
+  inlay::Client client;
+  inlay::EventTap<inlay::Reply> reply_tap{world};
+  std::vector<inlay::Reply> replies;
+  std::string outcome;
+};
+
+class Serving : public testing::Test {
+ protected:
+  Visitor& join() { return visitors.emplace_back(network.connect(), protocol); }
+
+  void run(int ticks) {
+    for (; ticks > 0; --ticks) {
+      network.advance(town::tick_seconds);
+      server.receive().apply(world);
+      rules.run(world, 0.5F);
+      server.send();
+      for (Visitor& visitor : visitors) visitor.update();
+    }
+  }
+
+  /// Has Create make an entity.
+  void allow_creating() {
+    server.allow<inlay::Create>([](const inlay::World&, const inlay::Create& request, inlay::PeerId) {
+      return request.what == "gold" ? inlay::refuse("no gold") : inlay::grant();
+    });
+    rules.add("create", inlay::answer<inlay::Create>([](inlay::World& same, const inlay::Create&, const inlay::Envelope& envelope) {
+      return inlay::grant(same.spawn(Health{static_cast<int>(envelope.sender)}));
+    }));
+  }
+
+  std::unique_ptr<inlay::Transport> listen() {
+    return std::make_unique<town::Tap>(network.listen(), [this](std::string_view bytes, inlay::Delivery) {
+      sent += bytes;
+      return true;
+    });
+  }
+
+  inlay::MemoryNetwork network;
+  inlay::Protocol protocol = town::make_protocol();
+  inlay::World world;
+  inlay::Schedule rules;
+  std::string sent;
+  std::string log;
+  inlay::Server server{world, protocol, listen(), {.max_clients = 3, .bytes_per_tick = 2000, .log = [this](std::string_view line) { log.append(line) += '\n'; }}};
+  std::list<Visitor> visitors;
+};
+
+TEST_F(Serving, ClientsConvergeOnWhatTheyMaySeeThroughLossDelayAndReordering) {
+  network.set_conditions(town::bad_network);
+  world.restore(town::make_world(0).snapshot());
+  rules = town::make_rules();
+  rules.add("move house", [](inlay::Query<town::Citizen> citizens, inlay::Res<inlay::Random> random) {
+    std::vector<Entity> all = citizens.entities();
+    for (int i = 0; i < 2 && !all.empty(); ++i) citizens.edit<town::Citizen>(random->pick(all)).street = random->below(4);
+  });
+  server.set_visibility(town::show_all_but_a_street);
+  join().world.spawn_many(100, Frozen{});
+  visitors.front().world.clear();
+  for (int round = 0; round < 3; ++round) {
+    run(90);
+    if (round == 0) join();
+    for (const auto& system : rules.times()) rules.system(system.name).pause();
+    run(130);
+    for (Visitor& visitor : visitors) EXPECT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world));
+    for (const auto& system : rules.times()) rules.system(system.name).resume();
+  }
+  EXPECT_GT(visitors.front().world.size(), 100U);
+}
+
+TEST_F(Serving, SendsNothingOfWhatIsHiddenOrUnchanged) {
+  server.set_visibility(town::show_all_but_a_street);
+  const Entity open = world.build("in plain sight").with(town::Citizen{}).spawn();
+  const Entity secret = world.spawn(town::Citizen{true, 3});
+  Visitor& visitor = join();
+  inlay::EventTap<town::Rumour> heard(visitor.world);
+  const auto traffic = [&] {
+    sent.clear();
+    run(1);
+    return sent.size();
+  };
+  run(10);
+  const std::size_t idle = traffic();
+  EXPECT_LT(idle, 8U);
+  world.touch<town::Citizen>(open);
+  world.set_name(secret, "the password");
+  world.send(town::Rumour{secret, "where the key is"});
+  EXPECT_EQ(traffic(), idle);
+
+  world.set(open, game::Tree{{{}}, secret});
+  inlay::link(world, open, secret, Likes{std::string(500, 'x')});
+  world.send(town::Rumour{open, "hello"});
+  EXPECT_LT(traffic(), 100U);
+  const Entity copy = visitor.world.find("in plain sight");
+  EXPECT_FALSE(visitor.world.get<game::Tree>(copy).owner);
+  ASSERT_EQ(heard.take().size(), 1U);
+
+  world.edit<town::Citizen>(secret).street = 0;
+  run(1);
+  EXPECT_EQ(visitor.world.name(visitor.world.get<game::Tree>(copy).owner), "the password");
+  EXPECT_EQ(inlay::targets<Likes>(visitor.world, copy).size(), 1U);
+}
+
+TEST_F(Serving, QuantisesWithinARangeAndSendsLargeValues) {
+  const Entity entity = world.spawn(Position{1.3F, 1e9F}, town::awkward({}));
+  world.edit<game::Everything>(entity).title.assign(30'000, 't');
+  Visitor& visitor = join();
+  run(5);
+  const Entity copy = visitor.client.local(entity);
+  EXPECT_EQ(visitor.world.get<Position>(copy), (Position{1.25F, 1e9F}));
+  EXPECT_EQ(*inlay::property(visitor.world, town::schema(), copy, "Everything")->text(),
+            *inlay::property(world, town::schema(), entity, "Everything")->text());
+  world.edit<game::Everything>(entity).title.assign(70'000, 't');
+  EXPECT_REFUSED(run(1), "Everything", "60000 bytes");
+}
+
+TEST_F(Serving, KeepsToItsBudgetByPriorityAndStarvesNothing) {
+  const Entities all = world.spawn_many(1500, town::Citizen{});
+  server.set_visibility([&](const inlay::World&, inlay::PeerId, inlay::View& view) {
+    for (const Entity entity : all) view.show(entity, entity == all.back() ? 100 : 1);
+  });
+  rules.add("earn", [](inlay::Query<town::Citizen> citizens) { citizens.each([](town::Citizen& each) { ++each.coins; }); });
+  Visitor& visitor = join();
+  run(40);
+  EXPECT_THAT(sent.size(), testing::AllOf(testing::Le(41 * 2000U), testing::Ge(30 * 2000U)));
+  EXPECT_EQ(visitor.world.get<town::Citizen>(visitor.client.local(all.back())).coins, 40);
+  EXPECT_EQ(visitor.world.size(), all.size());
+  visitor.world.each([](const town::Citizen& each) { ASSERT_GT(each.coins, 20); });
+}
+
+TEST_F(Serving, DeniesByDefaultAndRepliesUnderTheRequestsId) {
+  allow_creating();
+  server.allow<town::Rumour>([](const inlay::World&, const town::Rumour&, inlay::PeerId) { return inlay::grant(); });
+  std::vector<inlay::Envelope> seen;
+  rules.add("listen", [&](inlay::EventReader<town::Rumour> rumours) {
+    for (const auto& [rumour, envelope] : rumours.with_envelopes()) seen.push_back(envelope);
+  }).every(5);
+  Visitor& first = join();
+  Visitor& second = join();
+  EXPECT_REFUSED(first.client.request(inlay::Kill{}), "not connected");
+  run(4);
+  EXPECT_REFUSED(first.client.request(Health{}), "Health", "protocol");
+  const inlay::EventId ids[] = {second.client.request(inlay::Kill{}), second.client.request(inlay::Create{"gold"}),
+                                second.client.request(inlay::Create{"tin"}), second.client.request(town::Rumour{})};
+  EXPECT_NE(first.client.request(inlay::Kill{}), ids[0]);
+  run(12);
+
+  ASSERT_EQ(second.replies.size(), 4U);
+  for (std::size_t i = 0; i < 4; ++i) {
+    EXPECT_EQ(second.replies[i].request, ids[i]);
+    EXPECT_EQ(second.replies[i].granted, i >= 2);
+  }
+  EXPECT_EQ(second.replies[0].reason, "the server allows no inlay::Kill");
+  EXPECT_EQ(second.replies[1].reason, "no gold");
+  EXPECT_EQ(second.world.get<Health>(second.replies[2].entity).points, 2);
+  ASSERT_EQ(seen.size(), 1U);
+  EXPECT_EQ(std::pair(seen[0].id, seen[0].sender), std::pair(ids[3], second.client.peer()));
+  EXPECT_EQ(first.replies.size(), 1U);
+}
+
+TEST_F(Serving, CarriesARequestOutOnceAcrossReconnections) {
+  network.set_conditions({.loss = 0.2, .delay = 0.1, .jitter = 0.05, .timeout = 0.5});
+  allow_creating();
+  Visitor& visitor = join();
+  run(60);
+  for (int i = 0; i < 150; ++i) visitor.client.request(inlay::Create{"tin"});
+  for (int cuts = 0; cuts < 3; ++cuts) {
+    run(6);
+    network.cut_off(0);
+    run(25);
+    EXPECT_FALSE(visitor.client.connected());
+    network.cut_off(0, false);
+    for (int i = 0; i < 200 && !visitor.client.connected(); ++i) run(1);
+  }
+  run(250);
+  EXPECT_EQ(visitor.client.peer(), 1U);
+  EXPECT_THAT(log, HasSubstr("client 1 is back"));
+  EXPECT_EQ(world.size(), 150U);
+  EXPECT_EQ(visitor.replies.size(), 150U);
+  EXPECT_EQ(visitor.world.size(), 150U);
+}
+
+TEST_F(Serving, PredictsItsOwnEntityAndSmoothsTheOthers) {
+  network.set_conditions({.loss = 0.1, .delay = 0.1});
+  const Entity own = world.spawn(Position{}, town::Gate{0});
+  const Entity other = world.spawn(Position{-90, 0});
+  const auto move = [](inlay::World& same, Entity entity) {
+    same.edit<Position>(entity).x += static_cast<float>(same.get<town::Gate>(entity).arrivals) / 2;
+  };
+  rules.add("move", [&](inlay::World& same) { move(same, own), ++same.edit<Position>(other).x; });
+  Visitor& visitor = join();
+  visitor.client.set_prediction(move);
+  run(30);
+  server.give_control(1, own);
+  run(30);
+  const Entity copy = visitor.client.local(other);
+  float shown = visitor.client.smoothed<Position>(copy).x;
+  for (int tick = 1; tick <= 40; ++tick) {
+    visitor.client.control(town::Gate{1});
+    run(1);
+    EXPECT_NEAR(visitor.world.get<Position>(visitor.client.controlled()).x, tick / 2.0, 1.01);
+    const float now = visitor.client.smoothed<Position>(copy).x;
+    EXPECT_NEAR(now - std::exchange(shown, now), 1, 0.2);
+    EXPECT_NEAR(visitor.client.smoothed<Position>(copy, 0.5F).x, now + 0.5, 0.01);
+  }
+  EXPECT_LT(world.get<Position>(own).x, 19.5);
+
+  world.edit<Position>(own).y = 7;
+  for (int tick = 0; tick < 30; ++tick) visitor.client.control(town::Gate{0}), run(1);
+  EXPECT_EQ(visitor.world.get<Position>(visitor.client.controlled()), world.get<Position>(own));
+}
+
+TEST_F(Serving, NamesWhatDiffersInTheHandshake) {
+  struct Citizen {
+    float street;
+  };
+  inlay::Schema other;
+  other.add<Citizen>("Citizen");
+  inlay::Protocol changed(other, "town");
+  changed.component<Citizen>();
+  inlay::Protocol more = town::make_protocol();
+  more.component<Frozen>();
+  for (const auto& [theirs, cause] :
+       {std::pair(&changed, "the component Citizen differs"), std::pair(&more, "only the joiner has the component Frozen")}) {
+    Visitor& visitor = visitors.emplace_back(network.connect(), *theirs);
+    run(4);
+    EXPECT_THAT(visitor.outcome, HasSubstr(cause));
+  }
+  Visitor& renamed = visitors.emplace_back(network.connect(), town::make_protocol(town::schema(), "town 2"));
+  for (int i = 0; i < 4; ++i) join();
+  run(4);
+  EXPECT_THAT(renamed.outcome, HasSubstr("\"town 2\""));
+  EXPECT_THAT(visitors.back().outcome, HasSubstr("full"));
+  server.kick(2, "for a test");
+  run(2);
+  EXPECT_THAT(server.clients(), testing::ElementsAre(1, 3));
+  EXPECT_REFUSED(more.component<Position>(), "twice");
+  EXPECT_REFUSED(more.event<Position>().quantise("z", 0, 1, 0.1), "Position", "\"z\"");
+}
+
+TEST_F(Serving, DropsAClientThatMisbehavesAndDisturbsNoOther) {
+  std::vector<std::string> honest;
+  visitors.emplace_back(std::make_unique<town::Tap>(network.connect(), [&](std::string_view bytes, inlay::Delivery) {
+    honest.emplace_back(bytes);
+    return true;
+  }), protocol);
+  const Entity clock = world.spawn(Health{0});
+  rules.add("count", [&](inlay::Query<Health> all) { ++all.edit<Health>(clock).points; });
+  run(5);
+
+  const std::tuple<std::string, int, const char*> attacks[] = {{"\xff nonsense", 1, "makes no sense"},
+                                                               {'\6' + std::string(60'000, '\xff'), 1, "makes no sense"},
+                                                               {honest.at(1), 50'000, "more than the limit"},
+                                                               {"", 0, "stopped answering"}};
+  for (const auto& [bytes, count, cause] : attacks) {
+    const auto rogue = network.connect();
+    run(1);
+    const inlay::ConnectionId connection = rogue->poll()->connection;
+    rogue->send(connection, honest[0], inlay::Delivery::reliable);
+    run(1);
+    EXPECT_EQ(server.clients().size(), 2U);
+    for (int i = 0; i < count; ++i) rogue->send(connection, bytes, inlay::Delivery::reliable);
+    log.clear();
+    for (int tick = 0; tick < 310 && log.empty(); ++tick) {
+      while (rogue->poll()) {
+      }
+      run(1);
+    }
+    EXPECT_THAT(log, HasSubstr(cause));
+    EXPECT_THAT(server.clients(), testing::ElementsAre(1));
+    Visitor& good = visitors.front();
+    EXPECT_EQ(good.world.get<Health>(good.client.local(clock)).points, world.get<Health>(clock).points);
+  }
+}
+
+}  // namespace
