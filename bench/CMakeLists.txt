@@ -104,6 +104,11 @@ if(TARGET inlay::net)
   bench_add(SOURCES net/inlay.cpp LIBRARIES inlay::net)
 endif()
 
+# The inspector
+if(TARGET inlay::inspect AND TARGET swarm_logic)
+  bench_add(SOURCES inspect/inlay.cpp LIBRARIES inlay::inspect inlay::httplib)
+endif()
+
 if(BUILD_TESTING)
   add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)
   target_link_libraries(bench_mismatch PRIVATE bench_harness demo_flags inlay::inlay)

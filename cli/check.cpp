@@ -13,9 +13,10 @@ Opened check_world(const std::string& path) {
     std::cout << path << ": ok, " << opened.save.world.size() << " entities\n";
     return opened;
   }
-  for (const std::uint64_t tick : opened.recording->keyframes()) opened.recording->open_keyframe(tick).value();
-  std::cout << path << (opened.recording->finished() ? ": ok" : ": cut short, but whole") << " up to tick "
-            << opened.recording->last_tick() << '\n';
+  for (const std::uint64_t tick : opened.recording->keyframes())
+    opened.recording->open_keyframe(tick).value();
+  std::cout << path << (opened.recording->finished() ? ": ok" : ": cut short, but whole")
+            << " up to tick " << opened.recording->last_tick() << '\n';
   return opened;
 }
 
@@ -24,10 +25,12 @@ Opened check_world(const std::string& path) {
 int check(int argc, char** argv) {
   std::vector<std::string> paths;
   std::string schema_path;
-  demo::Flags flags("inlay check", "Checks saves and recordings, and checks blueprints against a save's types.");
+  demo::Flags flags("inlay check",
+                    "Checks saves and recordings, and checks blueprints against a save's types.");
   flags.add_texts("FILE", paths, "PATH", "Saves, recordings and blueprint files, in any order");
   flags.require("FILE");
-  flags.add_text("--schema", schema_path, "SAVE", "The save whose types count; by default, the first");
+  flags.add_text("--schema", schema_path, "SAVE",
+                 "The save whose types count; by default, the first");
   flags.set_footer("Example: inlay check slot1.inlay ships.xml stations.xml");
   if (const auto status = flags.parse(argc, argv)) return *status;
   if (!schema_path.empty()) paths.insert(paths.begin(), schema_path);
@@ -54,8 +57,10 @@ int check(int argc, char** argv) {
 
   if (blueprint_files.empty() || (!schema && status != success)) return status;
   if (!schema) {
-    throw Failure(bad_usage, "blueprints are checked against the types in a save. Name one too: inlay check SAVE " +
-                                 blueprint_files[0].string());
+    throw Failure(
+        bad_usage,
+        "blueprints are checked against the types in a save. Name one too: inlay check SAVE " +
+            blueprint_files[0].string());
   }
   const auto blueprints = inlay::Blueprints::load(*schema, blueprint_files);
   if (!blueprints) report(blueprints.error());

@@ -17,7 +17,8 @@ enum Status : int {
 
 /// Ends the program with a message.
 struct Failure : std::runtime_error {
-  Failure(Status exit_status, const std::string& message) : std::runtime_error(message), status(exit_status) {}
+  Failure(Status exit_status, const std::string& message)
+      : std::runtime_error(message), status(exit_status) {}
   Status status;
 };
 
@@ -27,5 +28,6 @@ int diff(int argc, char** argv);
 int sql(int argc, char** argv);
 int convert(int argc, char** argv);
 int check(int argc, char** argv);
+int view(int argc, char** argv);
 
 }  // namespace cli

@@ -14,7 +14,8 @@ namespace {
 
 std::string lower_extension(const std::string& path) {
   std::string extension = std::filesystem::path(path).extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return extension;
 }
 
@@ -22,7 +23,8 @@ std::string lower_extension(const std::string& path) {
 
 FileKind kind_of(const std::string& path) {
   // A pipe can be read only once.
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return FileKind::save;
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+    return FileKind::save;
   std::ifstream file(path, std::ios::binary);
   std::string start(4096, '\0');
   start.resize(static_cast<std::size_t>(file.read(start.data(), std::ssize(start)).gcount()));
@@ -32,7 +34,8 @@ FileKind kind_of(const std::string& path) {
 
   // Without its zeros, UTF-16 is near enough. The first key that only one kind has decides.
   std::erase(start, '\0');
-  for (char& letter : start) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : start)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const auto first_of = [&](std::initializer_list<const char*> words) {
     std::size_t first = std::string::npos;
     for (const char* word : words) first = std::min(first, start.find(word));
@@ -56,7 +59,8 @@ inlay::Progress progress_of(const std::string& doing) {
 void Input::add_to(demo::Flags& flags, const std::string& name, const std::string& tick_flag) {
   flags.add_text(name, path, "PATH", "A save (.inlay, .json or .sqlite) or a recording");
   flags.require(name);
-  flags.add_integer(tick_flag, tick, 0, last / 2, "Which keyframe, if " + name + " is a recording; by default, its last");
+  flags.add_integer(tick_flag, tick, 0, last / 2,
+                    "Which keyframe, if " + name + " is a recording; by default, its last");
 }
 
 Opened open(const Input& input) {
@@ -64,12 +68,14 @@ Opened open(const Input& input) {
   const FileKind kind = kind_of(input.path);
   if (kind == FileKind::recording) {
     const inlay::Recording recording = *inlay::Recording::open(input.path, options);
-    const std::uint64_t tick = input.tick != Input::last ? input.tick : recording.keyframes().back();
+    const std::uint64_t tick =
+        input.tick != Input::last ? input.tick : recording.keyframes().back();
     return {*recording.open_keyframe(tick), recording, tick};
   }
   Opened opened{kind == FileKind::sqlite ? *inlay::open_sqlite(input.path, options)
                                          : *inlay::open_save(input.path, options)};
-  if (input.tick != Input::last) throw Failure(bad_usage, input.path + " is a save, so it has no ticks to choose from.");
+  if (input.tick != Input::last)
+    throw Failure(bad_usage, input.path + " is a save, so it has no ticks to choose from.");
   return opened;
 }
 
@@ -80,7 +86,9 @@ std::string printable(std::string_view text, bool keep_lines) {
     if ((byte >= ' ' && byte != 127) || (keep_lines && letter == '\n')) {
       shown += letter;
     } else {
-      shown += letter == '\n' ? "\\n" : letter == '\t' ? "\\t" : "\\x" + inlay::hash_text(byte).substr(14);
+      shown += letter == '\n'   ? "\\n"
+               : letter == '\t' ? "\\t"
+                                : "\\x" + inlay::hash_text(byte).substr(14);
     }
   }
   return shown;
@@ -89,7 +97,8 @@ std::string printable(std::string_view text, bool keep_lines) {
 int convert(int argc, char** argv) {
   Input input;
   std::string output;
-  demo::Flags flags("inlay convert", "Writes a save, or a keyframe of a recording, in another format.");
+  demo::Flags flags("inlay convert",
+                    "Writes a save, or a keyframe of a recording, in another format.");
   input.add_to(flags, "IN");
   flags.add_text("OUT", output, "PATH", "Its name chooses the format: .inlay, .json or .sqlite");
   flags.require("OUT");
@@ -100,7 +109,8 @@ int convert(int argc, char** argv) {
     throw Failure(bad_usage, output + ": its name must end in .inlay, .json or .sqlite.");
   }
   const Opened opened = open(input);
-  if (std::error_code ignored; opened.recording && std::filesystem::equivalent(input.path, output, ignored)) {
+  if (std::error_code ignored;
+      opened.recording && std::filesystem::equivalent(input.path, output, ignored)) {
     throw Failure(bad_usage, output + " is the recording itself, whose other ticks would be lost.");
   }
   const auto& [schema, world, format, version] = opened.save;

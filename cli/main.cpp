@@ -20,6 +20,9 @@ constexpr Command commands[] = {
     {"convert", "IN OUT", "Write it as .inlay, .json or .sqlite", cli::convert},
     {"diff", "A B", "List where two differ, by entity and field", cli::diff},
     {"check", "FILE...", "Check saves, and blueprints against a save's types", cli::check},
+#ifdef WITH_INSPECTOR
+    {"view", "FILE", "Show it in the browser", cli::view},
+#endif
 };
 
 void print_usage(std::ostream& out) {

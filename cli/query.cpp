@@ -17,7 +17,8 @@ using inlay::Value;
 
 /// In characters, which is near enough to their width.
 std::size_t length_of(const std::string& text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
 }
 
 void print_table(const SqlRows& result) {
@@ -39,7 +40,9 @@ void print_table(const SqlRows& result) {
       const std::string text = shown(row[i]);
       const std::string padding(widths[i] - std::min(widths[i], length_of(text)), ' ');
       const bool is_text = row[i].get_if<std::string>() != nullptr;
-      line += (i != 0 ? "  " : "") + (!is_text ? padding + text : i + 1 < row.size() ? text + padding : text);
+      line += (i != 0 ? "  " : "") + (!is_text             ? padding + text
+                                      : i + 1 < row.size() ? text + padding
+                                                           : text);
     }
     std::cout << line << '\n';
   };
@@ -60,7 +63,8 @@ std::string csv_field(const Value& cell) {
   const bool is_formula = text->find_first_of("\t\r") == 0 ||
                           (text->find_first_of("=+-@") == text->find_first_not_of(" \n") &&
                            text->find_first_of("=+-@") != std::string::npos);
-  const bool is_plain = !is_formula && !text->empty() && text->find_first_of(",;\"\t\r\n") == std::string::npos &&
+  const bool is_plain = !is_formula && !text->empty() &&
+                        text->find_first_of(",;\"\t\r\n") == std::string::npos &&
                         text->find_first_of(" .0123456789") != 0;
   if (is_plain) return *text;
   std::string field = is_formula ? "\"'" : "\"";
@@ -79,7 +83,8 @@ void print_csv(const SqlRows& result) {
 
 std::string json_text(const Value& cell) {
   const auto* const text = cell.get_if<std::string>();
-  if (text != nullptr) return nlohmann::json(*text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  if (text != nullptr)
+    return nlohmann::json(*text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   const auto* const real = cell.get_if<double>();
   if (real != nullptr && std::isinf(*real)) return json_text(to_string(cell));
   return cell.is_null() ? "null" : to_string(cell);
@@ -90,13 +95,15 @@ void print_json(const SqlRows& result) {
   std::set<std::string> taken;
   for (const std::string& name : result.columns) {
     std::string key = name;
-    for (int number = 2; !taken.insert(key).second; ++number) key = name + '_' + std::to_string(number);
+    for (int number = 2; !taken.insert(key).second; ++number)
+      key = name + '_' + std::to_string(number);
     keys.push_back(json_text(key));
   }
   std::cout << '[';
   for (const std::vector<Value>& row : result.rows) {
     std::cout << (&row != result.rows.data() ? ",\n  {" : "\n  {");
-    for (std::size_t i = 0; i < row.size(); ++i) std::cout << (i != 0 ? ", " : "") << keys[i] << ": " << json_text(row[i]);
+    for (std::size_t i = 0; i < row.size(); ++i)
+      std::cout << (i != 0 ? ", " : "") << keys[i] << ": " << json_text(row[i]);
     std::cout << '}';
   }
   std::cout << (result.rows.empty() ? "]\n" : "\n]\n");
@@ -119,16 +126,20 @@ int sql(int argc, char** argv) {
   flags.add_switch("--csv", csv, "The same as --format csv");
   flags.add_switch("--json", json, "The same as --format json");
   flags.add_integer("--time-limit", seconds, 1, 1'000'000, "Give up after N seconds");
-  flags.set_footer("To list the tables: inlay sql FILE \"SELECT * FROM components\"\n"
-                   "To change a save, convert it to .sqlite, edit that, and convert it back.");
+  flags.set_footer(
+      "To list the tables: inlay sql FILE \"SELECT * FROM components\"\n"
+      "To change a save, convert it to .sqlite, edit that, and convert it back.");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
   const Opened opened = open(input);
   const inlay::Result<SqlRows> result =
       inlay::Sql(opened.save.world, opened.save.schema)
-          .run(statement, {}, {.max_seconds = static_cast<double>(seconds), .max_bytes = std::uint64_t{1} << 32});
+          .run(statement, {},
+               {.max_seconds = static_cast<double>(seconds), .max_bytes = std::uint64_t{1} << 32});
   if (!result) throw Failure(bad_query, std::string("the query failed: ") + result.error().what());
-  (csv || format == "csv" ? print_csv : json || format == "json" ? print_json : print_table)(*result);
+  (csv || format == "csv"     ? print_csv
+   : json || format == "json" ? print_json
+                              : print_table)(*result);
   return success;
 }
 

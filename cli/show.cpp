@@ -18,7 +18,8 @@ void describe(const inlay::Recording& recording, std::uint64_t tick) {
   if (!recording.note().empty()) line("note") << printable(recording.note()) << '\n';
   line("keyframes");
   const char* separator = "";
-  for (const std::uint64_t each : recording.keyframes()) std::cout << std::exchange(separator, ", ") << each;
+  for (const std::uint64_t each : recording.keyframes())
+    std::cout << std::exchange(separator, ", ") << each;
   std::cout << "\n\n";
   line("keyframe") << tick << '\n';
 }
@@ -46,25 +47,28 @@ int info(int argc, char** argv) {
   if (opened.recording) describe(*opened.recording, opened.tick);
   line("format") << format << '\n';
   line("version") << version << '\n';
-  if (const auto* const time = world.try_resource<inlay::Time>()) line("tick") << time->tick << '\n';
+  if (const auto* const time = world.try_resource<inlay::Time>())
+    line("tick") << time->tick << '\n';
   line("entities") << world.size() << '\n';
   line("hash") << inlay::hash_text(inlay::hash(world, schema)) << "\n\n";
 
   const std::vector<inlay::Holding> all = *inlay::holdings(world, schema);
   std::size_t width = 0;
-  for (const inlay::Holding& each : all) width = std::max(width, std::min<std::size_t>(each.name.size(), 40));
+  for (const inlay::Holding& each : all)
+    width = std::max(width, std::min<std::size_t>(each.name.size(), 40));
   for (const inlay::Holding& each : all) {
     std::string count = each.entities != 0 || !each.resource ? std::to_string(each.entities) : "";
     if (each.resource) count += count.empty() ? "resource" : " and a resource";
-    std::cout << std::left << std::setw(static_cast<int>(width + 2)) << printable(each.name) << std::right
-              << std::setw(9) << count << fields_of(schema, each.name) << '\n';
+    std::cout << std::left << std::setw(static_cast<int>(width + 2)) << printable(each.name)
+              << std::right << std::setw(9) << count << fields_of(schema, each.name) << '\n';
   }
   return success;
 }
 
 int dump(int argc, char** argv) {
   Input input;
-  demo::Flags flags("inlay dump", "Prints every resource and entity. For a program to read, convert to .json.");
+  demo::Flags flags("inlay dump",
+                    "Prints every resource and entity. For a program to read, convert to .json.");
   input.add_to(flags, "FILE");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
@@ -85,7 +89,9 @@ int diff(int argc, char** argv) {
   Input left;
   Input right;
   std::size_t limit = 100;
-  demo::Flags flags("inlay diff", "Lists where two worlds differ, by entity and field. It exits with 1 if they do.");
+  demo::Flags flags(
+      "inlay diff",
+      "Lists where two worlds differ, by entity and field. It exits with 1 if they do.");
   left.add_to(flags, "A", "--tick-a");
   right.add_to(flags, "B", "--tick-b");
   flags.add_integer("--limit", limit, 1, 100'000'000, "The most differences to list");

@@ -11,7 +11,7 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/inlay_tbb.cmake")
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/inlay-dependencies.cmake")
-foreach(inlay_module io sql history net)
+foreach(inlay_module io sql history net inspect)
   if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/inlay_${inlay_module}.cmake")
     inlay_find_dependencies(${inlay_module} INSTALLED)
     if(inlay_found)

@@ -26,10 +26,10 @@ void client_and_server(const inlay::Schema& schema) {
     return wish.what == "walker" ? inlay::grant() : inlay::refuse("only walkers");
   });
   rules.add("create", inlay::answer<inlay::Create>([&](inlay::World& w, auto&, auto& envelope) {
-    const inlay::Entity walker = w.spawn(Position{}, Stick{});
-    server.give_control(envelope.sender, walker);
-    return inlay::grant(walker);
-  }));
+              const inlay::Entity walker = w.spawn(Position{}, Stick{});
+              server.give_control(envelope.sender, walker);
+              return inlay::grant(walker);
+            }));
   rules.add("walk", [](inlay::Query<Position, const Stick> walkers) {
     walkers.each([](Position& p, const Stick& stick) { p.x = stick.x > 0 ? 5 : p.x; });
   });
@@ -48,7 +48,8 @@ void client_and_server(const inlay::Schema& schema) {
 
     client.update().value();
     if (client.connected() && !std::exchange(asked, true)) client.request(inlay::Create{"walker"});
-    for (const inlay::Reply& reply : replies.take()) std::puts(reply.granted ? "granted" : "refused");
+    for (const inlay::Reply& reply : replies.take())
+      std::puts(reply.granted ? "granted" : "refused");
     client.control(Stick{1});
   }
   std::printf("x = %g\n", client.smoothed<Position>(client.controlled()).x);
@@ -66,7 +67,7 @@ void rollback(const inlay::Schema& schema) {
   inlay::World other;
   world.set_resource(Position{});
 
-  inlay::Listener listener = *inlay::listen_udp({.token = "sesame"});
+  inlay::UdpListener listener = *inlay::listen_udp({.token = "sesame"});
   auto line = *inlay::connect_udp({"127.0.0.1", listener.port, listener.public_key, "sesame"});
 
   using Session = inlay::RollbackSession<Stick>;

@@ -24,7 +24,8 @@ void open_in_the_sequel(const char* path) {
       .rename("Life.points", "left")
       .drop("Position")
       .migrate(1, [](inlay::Migration& save) {
-        save.each("Health", [](inlay::Value& old) { old["points"] = 10 * old["points"].as<int>(); });
+        save.each("Health",
+                  [](inlay::Value& old) { old["points"] = 10 * old["points"].as<int>(); });
       });
 
   inlay::World world;

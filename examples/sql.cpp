@@ -15,9 +15,9 @@ int main() {
 
   inlay::Sql sql(world, schema);
   sql.run("UPDATE Health SET points = points - ? WHERE entity IN Poisoned", {5}).value();
-  const inlay::Result<inlay::SqlRows> weak = sql.run(
-      "SELECT name, points FROM Health JOIN entities ON id = entity WHERE points < ?", {10},
-      {.max_seconds = 0.1});
+  const inlay::Result<inlay::SqlRows> weak =
+      sql.run("SELECT name, points FROM Health JOIN entities ON id = entity WHERE points < ?", {10},
+              {.max_seconds = 0.1});
   for (const auto& row : weak->rows) {
     std::printf("%s has %d\n", row[0].as<std::string>().c_str(), row[1].as<int>());
   }

@@ -34,6 +34,15 @@ install_entt() {
     'entt=3.16' </dev/null >&2 || say "could not install EnTT; the benchmark will run without it"
 }
 
+# install_node_package NAME VERSION: into build/node/NAME, for work on the inspector's page.
+install_node_package() {
+  [[ ! -e $root/build/node/$1/node_modules/$1 ]] || return 0
+  command -v npm >/dev/null || install_packages node
+  say "installing $1 $2 from npm into build/node"
+  npm install --prefix "$root/build/node/$1" --no-audit --no-fund --silent "$1@$2" </dev/null >&2 ||
+    say "could not install $1"
+}
+
 # configure FOLDER CMAKE_ARGUMENT...: runs CMake unless it already ran with all the same inputs.
 configure() {
   local folder=$1 inputs

@@ -16,6 +16,9 @@ if(TARGET inlay::sql AND TARGET inlay::net)
   add_subdirectory(history)
   add_subdirectory(net)
   add_subdirectory(fuzz)
+  if(TARGET inlay::inspect)
+    add_subdirectory(inspect)
+  endif()
 endif()
 
 add_test(NAME docs COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"

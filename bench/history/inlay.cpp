@@ -74,7 +74,8 @@ void weigh_timeline(Trial& trial) {
     world.write_stretch(Parts);
     timeline.checkpoint();
   }
-  trial.record(static_cast<double>(heap_bytes() - before) / static_cast<double>(ticks * trial.entities()));
+  trial.record(static_cast<double>(heap_bytes() - before) /
+               static_cast<double>(ticks * trial.entities()));
   timeline.go_to(0);
   check_movers(trial, world, world.handles);
 }
@@ -82,16 +83,20 @@ void weigh_timeline(Trial& trial) {
 const Registration registration([](Catalog& catalog) {
   catalog.scenarios.insert(
       catalog.scenarios.end(),
-      {{"rollback", "going back 8 ticks of swarm and running them again, with snapshots", "ns per entity and tick", "inlay", 1'000'000},
-       {"rehash", "a kept hash, after one stretch of 1% was written", "ns per entity", "inlay", 1'000'000},
-       {"timeline-bytes", "the heap that a tick adds to a timeline when 1% was written", "bytes per entity and tick", "inlay", 100'000}});
-  catalog.entries.insert(catalog.entries.end(), {{"rollback", "inlay", time_swarm_ticks<true>},
-                                                 {"rollback", "plain-ticks", time_swarm_ticks<false>},
-                                                 {"rehash", "inlay", time_hashes<true>},
-                                                 {"rehash", "full-hash", time_hashes<false>},
-                                                 {"timeline-bytes", "inlay", weigh_timeline<100>},
-                                                 {"timeline-bytes", "10%-written", weigh_timeline<10>},
-                                                 {"timeline-bytes", "all-written", weigh_timeline<1>}});
+      {{"rollback", "going back 8 ticks of swarm and running them again, with snapshots",
+        "ns per entity and tick", "inlay", 1'000'000},
+       {"rehash", "a kept hash, after one stretch of 1% was written", "ns per entity", "inlay",
+        1'000'000},
+       {"timeline-bytes", "the heap that a tick adds to a timeline when 1% was written",
+        "bytes per entity and tick", "inlay", 100'000}});
+  catalog.entries.insert(catalog.entries.end(),
+                         {{"rollback", "inlay", time_swarm_ticks<true>},
+                          {"rollback", "plain-ticks", time_swarm_ticks<false>},
+                          {"rehash", "inlay", time_hashes<true>},
+                          {"rehash", "full-hash", time_hashes<false>},
+                          {"timeline-bytes", "inlay", weigh_timeline<100>},
+                          {"timeline-bytes", "10%-written", weigh_timeline<10>},
+                          {"timeline-bytes", "all-written", weigh_timeline<1>}});
   for (const std::size_t entities : {10'000U, 100'000U}) {
     catalog.targets.push_back({"rollback", Goal::within, 2, {"plain-ticks"}, entities});
     catalog.targets.push_back({"rehash", Goal::within, 0.05, {"full-hash"}, entities});

@@ -41,14 +41,18 @@ void copy_through_snapshot(SnapshotWorld& from, SnapshotWorld& to) {
     at += sizeof value;
   };
   entt::snapshot(from.registry).get<entt::entity>(write).get<Position>(write).get<Velocity>(write);
-  entt::snapshot_loader(to.registry).get<entt::entity>(read).get<Position>(read).get<Velocity>(read);
+  entt::snapshot_loader(to.registry)
+      .get<entt::entity>(read)
+      .get<Position>(read)
+      .get<Velocity>(read);
 }
 
 const Registration registration([](Catalog& catalog) {
   // The default handle has 20 bits of index.
-  catalog.entries.push_back({"save-binary", "entt-snapshot",
-                             [](Trial& trial) { time_round_trips<SnapshotWorld>(trial, copy_through_snapshot); },
-                             1'000'000});
+  catalog.entries.push_back(
+      {"save-binary", "entt-snapshot",
+       [](Trial& trial) { time_round_trips<SnapshotWorld>(trial, copy_through_snapshot); },
+       1'000'000});
 });
 
 }  // namespace

@@ -13,7 +13,9 @@ struct JsonWorld {
     world.component<Velocity>().member<float>("x").member<float>("y");
   }
 
-  Handle spawn(Position position, Velocity velocity) { return world.entity().set(position).set(velocity); }
+  Handle spawn(Position position, Velocity velocity) {
+    return world.entity().set(position).set(velocity);
+  }
 
   template <class T>
   const T& get(Handle entity) {
@@ -29,7 +31,8 @@ void copy_through_json(JsonWorld& from, JsonWorld& to) { to.world.from_json(from
 
 const Registration registration([](Catalog& catalog) {
   catalog.entries.push_back(
-      {"save-json", "flecs", [](Trial& trial) { time_round_trips<JsonWorld>(trial, copy_through_json); }, 1'000'000});
+      {"save-json", "flecs",
+       [](Trial& trial) { time_round_trips<JsonWorld>(trial, copy_through_json); }, 1'000'000});
 });
 
 }  // namespace

@@ -16,20 +16,27 @@ class Arena {
   Arena(std::size_t entities, std::size_t clients, bool over_udp) {
     schema_.add<Position>();
     inlay::Protocol protocol(schema_, "bench");
-    protocol.component<Position>().quantise("x", -1024, 3071, 1.0 / 16).quantise("y", -1024, 3071, 1.0 / 16);
+    protocol.component<Position>()
+        .quantise("x", -1024, 3071, 1.0 / 16)
+        .quantise("y", -1024, 3071, 1.0 / 16);
     for (std::uint32_t id = 0; id < entities; ++id) {
-      handles.push_back(world.spawn(Position{static_cast<float>(id % 2048), static_cast<float>(id / 2048 % 2048)},
-                                    Velocity{static_cast<float>(id % 16 + 4), -5}));
+      handles.push_back(
+          world.spawn(Position{static_cast<float>(id % 2048), static_cast<float>(id / 2048 % 2048)},
+                      Velocity{static_cast<float>(id % 16 + 4), -5}));
     }
-    inlay::Listener listener = over_udp ? *inlay::listen_udp() : inlay::Listener{network_.listen(), 0, {}};
+    inlay::UdpListener listener =
+        over_udp ? *inlay::listen_udp() : inlay::UdpListener{network_.listen(), 0, {}};
     server.emplace(world, protocol, std::move(listener.transport));
     // Each client's entities are spread over the whole world, and no two clients share one.
     const std::size_t stride = std::max<std::size_t>(entities / entities_in_view, 1);
-    server->set_visibility([this, stride](const inlay::World&, inlay::PeerId peer, inlay::View& view) {
-      for (std::size_t i = peer % stride; i < handles.size(); i += stride) view.show(handles[i]);
-    });
+    server->set_visibility(
+        [this, stride](const inlay::World&, inlay::PeerId peer, inlay::View& view) {
+          for (std::size_t i = peer % stride; i < handles.size(); i += stride)
+            view.show(handles[i]);
+        });
     while (viewers_.size() < clients) {
-      viewers_.emplace_back(protocol, over_udp ? *inlay::connect_udp({.port = listener.port}) : network_.connect());
+      viewers_.emplace_back(
+          protocol, over_udp ? *inlay::connect_udp({.port = listener.port}) : network_.connect());
     }
     for (int tick = 0; tick < 20; ++tick) serve(), update_clients();
   }
@@ -47,7 +54,8 @@ class Arena {
   /// Throws unless each client has all of its view, as it is now.
   void check_clients() const {
     for (const Viewer& viewer : viewers_) {
-      if (viewer.world.size() + 1 < std::min(handles.size(), entities_in_view)) throw std::logic_error("a client lacks entities");
+      if (viewer.world.size() + 1 < std::min(handles.size(), entities_in_view))
+        throw std::logic_error("a client lacks entities");
       viewer.world.each([&](inlay::Entity copy, const Position& position) {
         const float error = position.x - world.get<Position>(viewer.client.on_server(copy)).x;
         if (std::abs(error) > 1.F / 30) throw std::logic_error("a client is behind");
@@ -101,23 +109,28 @@ void weigh_traffic(Trial& trial) {
   const std::uint64_t before = arena.server->stats(1).bytes_sent;
   for (std::size_t tick = 0; tick < ticks; ++tick) {
     for (std::size_t i = 0; Every != 0 && i < entities_in_view; i += Every) {
-      move(arena.world.edit<Position>(arena.handles[i]), arena.world.get<Velocity>(arena.handles[i]));
+      move(arena.world.edit<Position>(arena.handles[i]),
+           arena.world.get<Velocity>(arena.handles[i]));
     }
     arena.serve();
     arena.update_clients();
   }
   arena.check_clients();
   const std::size_t counted = Every != 0 ? entities_in_view / Every : entities_in_view;
-  trial.record(static_cast<double>(arena.server->stats(1).bytes_sent - before) / static_cast<double>(ticks * counted));
+  trial.record(static_cast<double>(arena.server->stats(1).bytes_sent - before) /
+               static_cast<double>(ticks * counted));
 }
 
 const Registration registration([](Catalog& catalog) {
-  catalog.scenarios.push_back({"serve", "a tick of movement, sent over UDP to 64 clients that each see 1,000", "ms per tick", "inlay", 1'000'000});
-  catalog.scenarios.push_back({.name = "traffic",
-                               .description = "what a client that sees 1,000 is sent, with all headers",
-                               .unit = "bytes per moved entity and tick",
-                               .subject = "all-move",
-                               .sized = false});
+  catalog.scenarios.push_back(
+      {"serve", "a tick of movement, sent over UDP to 64 clients that each see 1,000",
+       "ms per tick", "inlay", 1'000'000});
+  catalog.scenarios.push_back(
+      {.name = "traffic",
+       .description = "what a client that sees 1,000 is sent, with all headers",
+       .unit = "bytes per moved entity and tick",
+       .subject = "all-move",
+       .sized = false});
   catalog.entries.insert(catalog.entries.end(), {{"serve", "inlay", time_ticks<64>},
                                                  {"serve", "simulation-alone", time_ticks<0>},
                                                  {"traffic", "all-move", weigh_traffic<1>},

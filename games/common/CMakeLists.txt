@@ -1,7 +1,7 @@
 # What the demos share. Headers are included as "common/NAME.hpp".
 
 if(CLI11_FOUND)
-  add_library(demo_flags STATIC flags.cpp)
+  add_library(demo_flags STATIC flags.cpp pacer.cpp)
   target_include_directories(demo_flags PUBLIC ..)
   target_link_libraries(demo_flags PRIVATE CLI11::CLI11)
 else()
@@ -27,8 +27,12 @@ else()
 endif()
 
 if(CLI11_FOUND AND TARGET inlay::history)
-  add_library(demo_session STATIC controls.cpp session.cpp)
+  add_library(demo_session STATIC controls.cpp inspection.cpp session.cpp)
   target_link_libraries(demo_session PUBLIC demo_flags demo_window inlay::history)
+  if(TARGET inlay::inspect)
+    target_link_libraries(demo_session PRIVATE inlay::inspect)
+    set_property(SOURCE inspection.cpp PROPERTY COMPILE_DEFINITIONS WITH_INSPECTOR)
+  endif()
   if(TARGET inlay::net)
     add_library(demo_online STATIC online.cpp)
     target_link_libraries(demo_online PUBLIC demo_session inlay::net)

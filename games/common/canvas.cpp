@@ -108,13 +108,15 @@ void Canvas::polygon(std::span<const Point> corners, Ink ink) {
       from = to;
     }
     std::ranges::sort(crossings);
-    for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) fill({crossings[i], y, crossings[i + 1] - crossings[i], 1}, ink);
+    for (std::size_t i = 0; i + 1 < crossings.size(); i += 2)
+      fill({crossings[i], y, crossings[i + 1] - crossings[i], 1}, ink);
   }
 }
 
 void Canvas::bar(Rect rect, float share, Color color) {
   fill(rect, color.faded(0.25F));
-  rect.width = share > 0 ? static_cast<int>(static_cast<float>(rect.width) * std::min(share, 1.F)) : 0;
+  rect.width =
+      share > 0 ? static_cast<int>(static_cast<float>(rect.width) * std::min(share, 1.F)) : 0;
   fill(rect, color);
 }
 

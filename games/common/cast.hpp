@@ -21,7 +21,8 @@ struct inlay::Traits<demo::Cast> {
 namespace demo {
 
 template <class... Overrides>
-inlay::Entity spawn(inlay::World& world, std::string_view blueprint, const Overrides&... overrides) {
+inlay::Entity spawn(inlay::World& world, std::string_view blueprint,
+                    const Overrides&... overrides) {
   return world.resource<Cast>().blueprints.spawn(world, blueprint, overrides...);
 }
 

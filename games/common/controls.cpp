@@ -8,7 +8,8 @@
 
 namespace demo {
 
-std::unique_ptr<Window> window_for(const std::string& game, const RunOptions& options, const Canvas& canvas) {
+std::unique_ptr<Window> window_for(const std::string& game, const RunOptions& options,
+                                   const Canvas& canvas) {
   if (options.headless) return nullptr;
   OpenedWindow opened = open_window("Inlay " + game, canvas.width(), canvas.height());
   if (!opened.window) std::cerr << game << ": " << opened.why_not << "; running headless\n";
@@ -31,7 +32,8 @@ void run_loop(Window* window, float tick_seconds, const Loop& loop) {
       loop.tick();
     }
     window->show(loop.draw(step.fraction()));
-    std::this_thread::sleep_until(last + Seconds(std::min((1 - step.fraction()) * step.dt(), 1.F / 60)));
+    std::this_thread::sleep_until(last +
+                                  Seconds(std::min((1 - step.fraction()) * step.dt(), 1.F / 60)));
   }
 }
 

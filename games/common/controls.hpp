@@ -11,7 +11,8 @@
 namespace demo {
 
 /// A window of the canvas's size. Null if the run is headless or, after saying so, has no display.
-[[nodiscard]] std::unique_ptr<Window> window_for(const std::string& game, const RunOptions& options, const Canvas& canvas);
+[[nodiscard]] std::unique_ptr<Window> window_for(const std::string& game, const RunOptions& options,
+                                                 const Canvas& canvas);
 
 struct Loop {
   /// Asked before each tick.
@@ -27,7 +28,8 @@ struct Loop {
 void run_loop(Window* window, float tick_seconds, const Loop& loop);
 
 inline constexpr const char* replay_keys =
-    "In a replay: Left and Right seek by 300 ticks, the comma and the full stop by one, and Home restarts.";
+    "In a replay: Left and Right seek by 300 ticks, the comma and the full stop by one, and Home "
+    "restarts.";
 
 void seek_by_keys(const Window& window, inlay::Playback& replay);
 

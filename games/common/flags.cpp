@@ -52,7 +52,8 @@ void Flags::add(const std::string& name, const std::string& placeholder, const s
                 const std::string& expected, const Reader& read) {
   const auto store = [=](const std::string& text) {
     // CLI11 would take the next flag for a value that was left out.
-    if ((name.starts_with("--") && text.starts_with("--")) || !read(text)) refuse(name, text, expected);
+    if ((name.starts_with("--") && text.starts_with("--")) || !read(text))
+      refuse(name, text, expected);
   };
   parser_->add_option_function<std::string>(name, store, help)->type_name(placeholder);
 }

@@ -56,8 +56,8 @@ class Flags {
                 const std::string& help);
 
   /// Any number of texts.
-  void add_texts(const std::string& name, std::vector<std::string>& values, const std::string& placeholder,
-                 const std::string& help);
+  void add_texts(const std::string& name, std::vector<std::string>& values,
+                 const std::string& placeholder, const std::string& help);
 
   /// One of `choices`, in any letter case. `value` gets the spelling that `choices` has.
   void add_choice(const std::string& name, std::string& value,

@@ -1,9 +1,7 @@
-// The flags and the clock of a game that is played over a network.
+// The flags of a game that is played over a network.
 #pragma once
 
 #include <inlay/net.hpp>
-
-#include <chrono>
 
 #include "common/flags.hpp"
 
@@ -29,19 +27,5 @@ void add_online_options(Flags& flags, OnlineOptions& options);
 
 /// Prints a line on stdout at once.
 void say(std::string_view line);
-
-/// Keeps a run with no window to real time.
-class Pacer {
- public:
-  explicit Pacer(double tick_seconds);
-
-  /// Sleeps until the next tick is due. False once the user has interrupted the program.
-  [[nodiscard]] bool wait();
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::duration tick_;
-  Clock::time_point due_ = Clock::now();
-};
 
 }  // namespace demo

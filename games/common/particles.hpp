@@ -38,7 +38,8 @@ class Particles {
   template <class Place>
   void draw(Canvas& canvas, Place place) const {
     world_.each([&](const Spark& spark) {
-      canvas.disc(place(spark.x, spark.y), 1 + 2 * spark.life, light(spark.color.faded(spark.life)));
+      canvas.disc(place(spark.x, spark.y), 1 + 2 * spark.life,
+                  light(spark.color.faded(spark.life)));
     });
   }
 

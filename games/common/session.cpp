@@ -8,24 +8,38 @@
 namespace demo {
 
 void add_session_options(Flags& flags, SessionOptions& options) {
+  add_run_options(flags, options);
   flags.add_text("--load", options.load, "FILE", "Go on from a save");
-  flags.add_text("--save", options.save, "FILE", "Save the world at the end; as text if FILE ends in .json");
+  flags.add_text("--save", options.save, "FILE",
+                 "Save the world at the end; as text if FILE ends in .json");
   flags.add_text("--record", options.record, "FILE", "Write a recording");
-  flags.add_text("--replay", options.replay, "FILE", "Play a recording, and check that it comes out the same");
-  flags.add_switch("--sync-test", options.sync_test, "Run each tick twice, and stop if the two differ");
+  flags.add_text("--replay", options.replay, "FILE",
+                 "Play a recording, and check that it comes out the same");
+  flags.add_switch("--sync-test", options.sync_test,
+                   "Run each tick twice, and stop if the two differ");
+  add_inspect_options(flags, options.inspect);
   flags.exclude("--replay", "--load");
   flags.exclude("--replay", "--record");
+}
+
+inlay::Step step_of(const Rules& rules, bool sync_test) {
+  inlay::Step step = [&schedule = rules.schedule, dt = rules.tick_seconds](inlay::World& world) {
+    schedule.run(world, dt);
+  };
+  return sync_test ? inlay::sync_tested(rules.schema, std::move(step)) : step;
 }
 
 void print_hash(const inlay::World& world, const inlay::Schema& schema) {
   std::cout << "hash " << inlay::hash_text(inlay::hash(world, schema)) << '\n' << std::flush;
 }
 
-Session::Session(const std::string& game, inlay::World& world, const inlay::Schema& schema,
-                 inlay::Step step, SessionOptions options)
-    : world_(world), schema_(schema),
-      step_(options.sync_test ? inlay::sync_tested(schema, std::move(step)) : std::move(step)),
+Session::Session(inlay::World& world, const Rules& rules, SessionOptions options)
+    : world_(world),
+      rules_(rules),
+      step_(step_of(rules, options.sync_test)),
       options_(std::move(options)) {
+  const std::string& game = rules.name;
+  const inlay::Schema& schema = rules.schema;
   if (!options_.save.empty()) require_writable(options_.save);
   if (!options_.load.empty()) inlay::load(world, schema, options_.load).value();
   if (!options_.record.empty()) {
@@ -33,12 +47,16 @@ Session::Session(const std::string& game, inlay::World& world, const inlay::Sche
   }
   if (!options_.replay.empty()) {
     const inlay::Recording recording = *inlay::Recording::open(options_.replay);
-    if (recording.note() != game) throw std::runtime_error(options_.replay + ": it is not a recording of " + game + '.');
+    if (recording.note() != game)
+      throw std::runtime_error(options_.replay + ": it is not a recording of " + game + '.');
     if (!recording.finished()) {
-      std::cerr << game << ": " << options_.replay << " was cut short after tick " << recording.last_tick() << '\n';
+      std::cerr << game << ": " << options_.replay << " was cut short after tick "
+                << recording.last_tick() << '\n';
     }
     playback_ = *inlay::Playback::start(world, schema, recording, step_);
   }
+  options_.inspect.read_only = options_.inspect.read_only || playback_;
+  inspection_ = Inspection(world, schema, &rules.schedule, options_.inspect);
 }
 
 void Session::tick(const inlay::Inputs& inputs) {
@@ -49,16 +67,20 @@ void Session::tick(const inlay::Inputs& inputs) {
   step_(world_);
 }
 
-std::uint64_t Session::headless_ticks(const RunOptions& options) const {
-  if (!playback_) return options.headless_ticks();
-  const std::uint64_t all = playback_->recording().last_tick() - playback_->recording().first_tick();
-  return options.ticks != 0 ? std::min(options.ticks, all) : all;
+bool Session::goes_on(bool has_window) {
+  if (options_.ticks != 0 && ticks_done_ >= options_.ticks) return false;
+  if (has_window) return true;
+  if (options_.inspect.port >= 0) {
+    if (!pacer_) pacer_.emplace(rules_.real_seconds);
+    return pacer_->wait();
+  }
+  return playback_ ? !playback_->ended() : ticks_done_ < options_.headless_ticks();
 }
 
 void Session::finish() {
-  if (!options_.save.empty()) inlay::save(world_, schema_, options_.save).value();
+  if (!options_.save.empty()) inlay::save(world_, rules_.schema, options_.save).value();
   if (recorder_) recorder_->finish().value();
-  print_hash(world_, schema_);
+  print_hash(world_, rules_.schema);
 }
 
 }  // namespace demo

@@ -1,4 +1,5 @@
-// What every demo does around its ticks: loading, saving, recording, replaying and the sync test.
+// What every demo does around its ticks: loading, saving, recording, replaying, the sync test and
+// the inspector.
 #pragma once
 
 #include <inlay/history.hpp>
@@ -7,33 +8,54 @@
 #include <string>
 
 #include "common/flags.hpp"
+#include "common/inspection.hpp"
+#include "common/pacer.hpp"
 
 namespace demo {
 
 /// Each file's name is empty if it was not given.
-struct SessionOptions {
+struct SessionOptions : RunOptions {
   std::string load;
   std::string save;
   std::string record;
   std::string replay;
   bool sync_test = false;
-
-  [[nodiscard]] bool starts_from_file() const { return !load.empty() || !replay.empty(); }
+  InspectOptions inspect;
 };
 
-/// Adds --load, --save, --record, --replay and --sync-test.
+/// Adds those of add_run_options, and --load, --save, --record, --replay, --sync-test and
+/// --inspect.
 void add_session_options(Flags& flags, SessionOptions& options);
 
 /// The last line of every demo.
 void print_hash(const inlay::World& world, const inlay::Schema& schema);
 
+/// A game, as a session needs it. All of it must outlive the session.
+struct Rules {
+  /// It is noted in a recording, and checked in a replay.
+  std::string name;
+  const inlay::Schema& schema;
+  inlay::Schedule& schedule;
+  float tick_seconds;
+  /// How long a tick takes in real time.
+  float real_seconds = tick_seconds;
+};
+
+/// One tick of the rules.
+[[nodiscard]] inlay::Step step_of(const Rules& rules, bool sync_test);
+
 /// Its calls throw if a file cannot be read or written, a replay diverges, or the sync test fails.
 class Session {
  public:
-  /// Replaces the world's contents if the options name a file to start from. `game` is noted in a
-  /// recording, and checked in a replay. The world and the schema must outlive the session.
-  Session(const std::string& game, inlay::World& world, const inlay::Schema& schema, inlay::Step step,
-          SessionOptions options);
+  /// Replaces the world's contents if the options name a file to start from.
+  Session(inlay::World& world, const Rules& rules, SessionOptions options);
+
+  /// Whether the run has ticks left. With no window but an inspector, it waits until the next is
+  /// due, and goes on until it is interrupted.
+  [[nodiscard]] bool goes_on(bool has_window);
+
+  /// Lets the inspector work. False while that has paused the game.
+  [[nodiscard]] bool wants_tick() { return inspection_.update(); }
 
   /// Runs one tick. A replay has inputs of its own, and stays at its end.
   void tick(const inlay::Inputs& inputs = {});
@@ -41,22 +63,21 @@ class Session {
   /// How many ticks this run has played.
   [[nodiscard]] std::uint64_t ticks_done() const { return ticks_done_; }
 
-  /// How many ticks a headless run plays.
-  [[nodiscard]] std::uint64_t headless_ticks(const RunOptions& options) const;
-
   /// Null unless this is a replay.
   [[nodiscard]] inlay::Playback* playback() { return playback_ ? &*playback_ : nullptr; }
 
-  /// Ends the recording, writes the save, and prints the world's hash as the last line.
+  /// Ends the recording, writes the save, and prints the world's hash.
   void finish();
 
  private:
   inlay::World& world_;
-  const inlay::Schema& schema_;
+  Rules rules_;
   inlay::Step step_;
   SessionOptions options_;
   std::optional<inlay::Recorder> recorder_;
   std::optional<inlay::Playback> playback_;
+  Inspection inspection_;
+  std::optional<Pacer> pacer_;
   std::uint64_t ticks_done_ = 0;
 };
 

@@ -19,7 +19,7 @@ Sound make_sound(std::initializer_list<Tone> tones) {
       phase += std::lerp(tone.from_hertz, tone.to_hertz, progress) / samples_per_second;
       if (phase >= 1) noise = static_cast<float>(random() % 2001) / 1000 - 1;
       phase -= std::floor(phase);
-      const float level = tone.wave == Wave::sine     ? std::sin(2 * std::numbers::pi_v<float> * phase)
+      const float level = tone.wave == Wave::sine ? std::sin(2 * std::numbers::pi_v<float> * phase)
                           : tone.wave == Wave::square ? (phase < 0.5F ? 0.6F : -0.6F)
                                                       : noise;
       // The short rise keeps it from clicking.
@@ -33,7 +33,9 @@ Sound make_sound(std::initializer_list<Tone> tones) {
 void Mixer::play(const Sound& sound, float volume) {
   constexpr std::size_t most_voices = 16;
   // Ten explosions in one tick should not be ten times as loud.
-  if (std::ranges::any_of(voices_, [&](const Voice& voice) { return voice.sound == sound && voice.position == 0; })) return;
+  if (std::ranges::any_of(
+          voices_, [&](const Voice& voice) { return voice.sound == sound && voice.position == 0; }))
+    return;
   if (voices_.size() == most_voices) voices_.erase(voices_.begin());
   voices_.push_back({sound, volume, 0});
 }
@@ -42,7 +44,8 @@ void Mixer::render(std::span<float> samples) {
   for (float& sample : samples) {
     float sum = 0;
     for (Voice& voice : voices_) {
-      if (voice.position < voice.sound->size()) sum += voice.volume * (*voice.sound)[voice.position++];
+      if (voice.position < voice.sound->size())
+        sum += voice.volume * (*voice.sound)[voice.position++];
     }
     sample = std::tanh(sum);
   }

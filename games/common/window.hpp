@@ -8,11 +8,13 @@
 
 namespace demo {
 
-/// A resizable window that shows a canvas, plays sound and reads the controls. One may be open at a time.
+/// A resizable window that shows a canvas, plays sound and reads the controls. One may be open at a
+/// time.
 ///
 /// Keys go by SDL's names for their places on a US keyboard, in any letter case: "W", "Left",
 /// "Space", "Escape". There are also "Mouse Left" and "Mouse Right", and for gamepads 1 to 4 such
-/// names as "Pad1 A", "Pad1 DpUp" and "Pad1 LeftX-". An unknown name throws `std::invalid_argument`.
+/// names as "Pad1 A", "Pad1 DpUp" and "Pad1 LeftX-". An unknown name throws
+/// `std::invalid_argument`.
 class Window {
  public:
   virtual ~Window() = default;
@@ -30,7 +32,9 @@ class Window {
   /// -1, 0 or 1, as any of the first keys or of the second are held.
   using Keys = std::initializer_list<const char*>;
   [[nodiscard]] std::int8_t axis(Keys less, Keys more) const {
-    const auto any = [&](Keys keys) { return std::ranges::any_of(keys, [&](const char* key) { return held(key); }); };
+    const auto any = [&](Keys keys) {
+      return std::ranges::any_of(keys, [&](const char* key) { return held(key); });
+    };
     return static_cast<std::int8_t>((any(more) ? 1 : 0) - (any(less) ? 1 : 0));
   }
 

@@ -3,8 +3,8 @@
 
 #include <array>
 #include <bitset>
-#include <filesystem>
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 
 #include "common/window.hpp"
@@ -64,7 +64,8 @@ using Controls = std::bitset<first_pad_control + most_pads * controls_per_pad>;
 int find_control(std::string name) {
   if (SDL_strcasecmp(name.c_str(), "Mouse Left") == 0) return first_mouse_control;
   if (SDL_strcasecmp(name.c_str(), "Mouse Right") == 0) return first_mouse_control + 1;
-  if (name.size() < 6 || SDL_strncasecmp(name.c_str(), "Pad", 3) != 0 || name[3] < '1' || name[3] > '0' + most_pads || name[4] != ' ') {
+  if (name.size() < 6 || SDL_strncasecmp(name.c_str(), "Pad", 3) != 0 || name[3] < '1' ||
+      name[3] > '0' + most_pads || name[4] != ' ') {
     const SDL_Scancode code = SDL_GetScancodeFromName(name.c_str());
     return code != SDL_SCANCODE_UNKNOWN ? code : -1;
   }
@@ -94,7 +95,8 @@ class Speaker {
     wanted.format = AUDIO_F32SYS;
     wanted.channels = 1;
     wanted.samples = 512;
-    if (may_have_audio() && SDL_InitSubSystem(SDL_INIT_AUDIO) == 0) device_ = SDL_OpenAudioDevice(nullptr, 0, &wanted, nullptr, 0);
+    if (may_have_audio() && SDL_InitSubSystem(SDL_INIT_AUDIO) == 0)
+      device_ = SDL_OpenAudioDevice(nullptr, 0, &wanted, nullptr, 0);
     if (device_ != 0) SDL_PauseAudioDevice(device_, 0);
   }
 
@@ -111,7 +113,8 @@ class Speaker {
   static bool may_have_audio() {
 #if defined(__linux__)
     std::error_code ignored;
-    return std::filesystem::exists("/dev/snd", ignored) || std::getenv("SDL_AUDIODRIVER") || std::getenv("PULSE_SERVER");
+    return std::filesystem::exists("/dev/snd", ignored) || std::getenv("SDL_AUDIODRIVER") ||
+           std::getenv("PULSE_SERVER");
 #else
     return true;
 #endif
@@ -172,38 +175,52 @@ class SdlWindow final : public Window {
   /// `control` counts within the pad.
   void set_on_pad(SDL_JoystickID id, int control, bool down) {
     const auto pad = static_cast<int>(std::ranges::find(pads_, id) - pads_.begin());
-    if (pad < most_pads && control < controls_per_pad) set(first_pad_control + pad * controls_per_pad + control, down);
+    if (pad < most_pads && control < controls_per_pad)
+      set(first_pad_control + pad * controls_per_pad + control, down);
   }
 
   void take(const SDL_Event& event) {
     constexpr int dead_zone = 12'000;
     switch (event.type) {
-      case SDL_QUIT: open_ = false; break;
+      case SDL_QUIT:
+        open_ = false;
+        break;
       case SDL_KEYDOWN:
-      case SDL_KEYUP: set(event.key.keysym.scancode, event.type == SDL_KEYDOWN); break;
-      case SDL_MOUSEMOTION: pointer_ = {event.motion.x, event.motion.y}; break;
+      case SDL_KEYUP:
+        set(event.key.keysym.scancode, event.type == SDL_KEYDOWN);
+        break;
+      case SDL_MOUSEMOTION:
+        pointer_ = {event.motion.x, event.motion.y};
+        break;
       case SDL_MOUSEBUTTONDOWN:
       case SDL_MOUSEBUTTONUP:
-        set(first_mouse_control + (event.button.button == SDL_BUTTON_LEFT ? 0 : 1), event.type == SDL_MOUSEBUTTONDOWN);
+        set(first_mouse_control + (event.button.button == SDL_BUTTON_LEFT ? 0 : 1),
+            event.type == SDL_MOUSEBUTTONDOWN);
         break;
       case SDL_CONTROLLERBUTTONDOWN:
       case SDL_CONTROLLERBUTTONUP:
-        set_on_pad(event.cbutton.which, event.cbutton.button, event.type == SDL_CONTROLLERBUTTONDOWN);
+        set_on_pad(event.cbutton.which, event.cbutton.button,
+                   event.type == SDL_CONTROLLERBUTTONDOWN);
         break;
       case SDL_CONTROLLERAXISMOTION:
-        set_on_pad(event.caxis.which, SDL_CONTROLLER_BUTTON_MAX + 2 * event.caxis.axis, event.caxis.value < -dead_zone);
-        set_on_pad(event.caxis.which, SDL_CONTROLLER_BUTTON_MAX + 2 * event.caxis.axis + 1, event.caxis.value > dead_zone);
+        set_on_pad(event.caxis.which, SDL_CONTROLLER_BUTTON_MAX + 2 * event.caxis.axis,
+                   event.caxis.value < -dead_zone);
+        set_on_pad(event.caxis.which, SDL_CONTROLLER_BUTTON_MAX + 2 * event.caxis.axis + 1,
+                   event.caxis.value > dead_zone);
         break;
       case SDL_CONTROLLERDEVICEADDED:
-        if (auto* const place = std::ranges::find(pads_, no_pad); place != pads_.end() && SDL_GameControllerOpen(event.cdevice.which)) {
+        if (auto* const place = std::ranges::find(pads_, no_pad);
+            place != pads_.end() && SDL_GameControllerOpen(event.cdevice.which)) {
           *place = SDL_JoystickGetDeviceInstanceID(event.cdevice.which);
         }
         break;
       case SDL_CONTROLLERDEVICEREMOVED:
-        for (int control = 0; control < controls_per_pad; ++control) set_on_pad(event.cdevice.which, control, false);
+        for (int control = 0; control < controls_per_pad; ++control)
+          set_on_pad(event.cdevice.which, control, false);
         std::ranges::replace(pads_, event.cdevice.which, no_pad);
         break;
-      default: break;
+      default:
+        break;
     }
   }
 

@@ -19,8 +19,9 @@ using Seconds = std::chrono::duration<double>;
 
 auto now() { return std::chrono::steady_clock::now(); }
 
-struct Options : demo::RunOptions {
-  demo::SessionOptions session;
+constexpr float frame_seconds = 1.F / 60;
+
+struct Options : demo::SessionOptions {
   economy::Settings settings;
   std::string csv = "economy.csv";
   std::string trace;
@@ -40,17 +41,18 @@ class Simulation {
       : options_(options),
         world_(economy::new_economy({options.settings.agents, options.seed})),
         rules_(economy::make_rules(options.threads)),
-        session_("economy", world_, economy::schema(), [this](inlay::World& world) { rules_.run(world, 1); }, options.session),
+        session_(world_, {"economy", economy::schema(), rules_, 1, frame_seconds}, options),
         csv_(options.csv) {
     csv_ << "tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt\n";
     if (!options.trace.empty()) rules_.start_trace();
   }
 
   [[nodiscard]] std::uint64_t ticks_done() const { return session_.ticks_done(); }
-  [[nodiscard]] std::uint64_t headless_ticks() const { return session_.headless_ticks(options_); }
-  [[nodiscard]] bool has_ended() { return session_.playback() && session_.playback()->ended(); }
+  [[nodiscard]] bool goes_on(bool has_window) { return session_.goes_on(has_window); }
 
-  void tick() {
+  void tick(bool paused) {
+    if (!session_.wants_tick() || paused || (session_.playback() && session_.playback()->ended()))
+      return;
     const auto start = now();
     session_.tick();
     busy_ += now() - start;
@@ -82,7 +84,8 @@ class Simulation {
     }
 
     const economy::Week& week = weeks_.back();
-    const double seconds = busy_.count() / static_cast<double>(std::max<std::uint64_t>(ticks_done(), 1));
+    const double seconds =
+        busy_.count() / static_cast<double>(std::max<std::uint64_t>(ticks_done(), 1));
     std::cout << std::fixed << std::setprecision(1) << "speed         " << 1 / seconds
               << " ticks a second (" << std::setprecision(2) << seconds * 1000 << " ms a tick)\n"
               << "vector path   " << inlay::vector_path() << '\n'
@@ -112,24 +115,22 @@ class Simulation {
   Seconds busy_{};
 };
 
-/// Shows a tick a frame until the user quits, or for `ticks` if that is not zero.
-void watch(Simulation& simulation, demo::Window& window, demo::Canvas& canvas, std::uint64_t ticks) {
+/// Shows a tick a frame until the user quits.
+void watch(Simulation& simulation, demo::Window& window, demo::Canvas& canvas) {
   bool paused = false;
-  demo::run_loop(&window, 1.F / 60, {
-      .goes_on = [&] { return ticks == 0 || simulation.ticks_done() < ticks; },
-      .tick = [&] {
-        if (!paused && !simulation.has_ended()) simulation.tick();
-      },
-      .take_keys = [&] { paused = paused != window.pressed("P"); },
-      .draw = [&](float) -> auto& { return simulation.draw(canvas); }});
+  demo::run_loop(&window, frame_seconds,
+                 {.goes_on = [&] { return simulation.goes_on(true); },
+                  .tick = [&] { simulation.tick(paused); },
+                  .take_keys = [&] { paused = paused != window.pressed("P"); },
+                  .draw = [&](float) -> auto& { return simulation.draw(canvas); }});
 }
 
-void run_headless(Simulation& simulation, std::uint64_t ticks) {
-  for (auto last_report = now(); simulation.ticks_done() < ticks;) {
-    simulation.tick();
+void run_headless(Simulation& simulation) {
+  for (auto last_report = now(); simulation.goes_on(false);) {
+    simulation.tick(false);
     if (now() - last_report < std::chrono::seconds(1)) continue;
     last_report = now();
-    std::cerr << "economy: tick " << simulation.ticks_done() << " of " << ticks << '\n';
+    std::cerr << "economy: tick " << simulation.ticks_done() << '\n';
   }
 }
 
@@ -141,9 +142,9 @@ void run(const Options& options) {
   demo::Canvas canvas = economy::make_canvas();
 
   if (const auto window = demo::window_for("economy", options, canvas)) {
-    watch(simulation, *window, canvas, options.ticks);
+    watch(simulation, *window, canvas);
   } else {
-    run_headless(simulation, simulation.headless_ticks());
+    run_headless(simulation);
   }
   simulation.finish(canvas);
 }
@@ -154,7 +155,7 @@ int main(int argc, char** argv) {
   Options options;
   options.screenshot = "economy.png";
   demo::Flags flags("economy", "Households work and buy, and firms hire, set prices and fail.");
-  demo::add_run_options(flags, options);
+  demo::add_session_options(flags, options);
   flags.add_integer("--agents", options.settings.agents, economy::min_agents, economy::max_agents,
                     "How many households and firms there are at first");
   flags.add_integer("--entities", options.settings.agents, economy::min_agents, economy::max_agents,
@@ -162,7 +163,6 @@ int main(int argc, char** argv) {
   flags.add_text("--csv", options.csv, "FILE", "Where the time series goes");
   flags.add_text("--trace", options.trace, "FILE.json", "Save a Chrome trace of the systems");
   flags.add_text("--graph", options.graph, "FILE.dot", "Save the schedule as a Graphviz graph");
-  demo::add_session_options(flags, options.session);
   flags.set_footer(
       "It writes economy.csv and the chart economy.png, unless told other names.\n"
       "Keys: P pauses, Escape quits.");

@@ -1,4 +1,5 @@
-// The whole state of a game of space. Distances are in pixels, angles in radians, and times in ticks.
+// The whole state of a game of space. Distances are in pixels, angles in radians, and times in
+// ticks.
 #pragma once
 
 #include <inlay/relation.hpp>

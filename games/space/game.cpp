@@ -24,11 +24,14 @@ namespace math = inlay::math;
 constexpr float full_turn = 2 * std::numbers::pi_v<float>;
 constexpr std::size_t asteroid_count = 140;
 
-float bearing(const Body& from, const Body& to) { return math::atan2(to.y - from.y, to.x - from.x); }
+float bearing(const Body& from, const Body& to) {
+  return math::atan2(to.y - from.y, to.x - from.x);
+}
 
 /// Whatever reaches the edge bounces.
 void move(Body& body, Velocity& velocity) {
-  body = {body.x + velocity.x, body.y + velocity.y, std::remainder(body.angle + velocity.spin, full_turn)};
+  body = {body.x + velocity.x, body.y + velocity.y,
+          std::remainder(body.angle + velocity.spin, full_turn)};
   if (std::abs(body.x) > edge) velocity.x = -std::copysign(velocity.x, body.x);
   if (std::abs(body.y) > edge) velocity.y = -std::copysign(velocity.y, body.y);
 }
@@ -75,9 +78,10 @@ void drift(Query<Body, Velocity, Without<Helm>> things) { things.each(move); }
 void dock(World& world) {
   const auto docks = world.query<const Body, const Dock, Without<Turret>>();
   for (auto [ship, body, hull] : world.query<const Body, Hull, With<Pilot>>()) {
-    const Entity port = nearest(docks, body, edge, [&, &at = body](const Body& there, const Dock& each) {
-      return distance(at, there) < each.range;
-    });
+    const Entity port =
+        nearest(docks, body, edge, [&, &at = body](const Body& there, const Dock& each) {
+          return distance(at, there) < each.range;
+        });
     port ? inlay::link<DockedAt>(world, ship, port) : void(inlay::unlink<DockedAt>(world, ship));
     if (port) hull.points = std::min(hull.points + world.get<Dock>(port).repair, hull.most);
   }
@@ -87,8 +91,10 @@ void replenish(World& world) {
   Random& random = world.edit_resource<Random>();
   for (std::size_t count = world.query<With<Hull>>().count(); count < asteroid_count; ++count) {
     const Body body{random.between(-edge, edge), random.between(-edge, edge)};
-    const Velocity velocity{random.between(-1.F, 1.F), random.between(-1.F, 1.F), random.between(-0.03F, 0.03F)};
-    demo::spawn(world, "asteroid", body, velocity, Look{Outline::asteroid, random.between(16.F, 44.F)});
+    const Velocity velocity{random.between(-1.F, 1.F), random.between(-1.F, 1.F),
+                            random.between(-0.03F, 0.03F)};
+    demo::spawn(world, "asteroid", body, velocity,
+                Look{Outline::asteroid, random.between(16.F, 44.F)});
   }
 }
 
@@ -101,8 +107,10 @@ void shoot(Query<Gun, const Body, const Velocity, const Helm*, const Turret*> gu
     const Entity prey = turret ? nearest(ships, body, turret->range, any) : Entity{};
     if (!prey && !(helm && helm->fire)) continue;
     const float angle = prey ? bearing(body, ships.get<Body>(prey)) : body.angle;
-    const Velocity speed{velocity.x + gun.speed * math::cos(angle), velocity.y + gun.speed * math::sin(angle)};
-    demo::spawn(commands, "shot", Body{body.x, body.y, angle}, speed, Shot{shooter, gun.damage, 40});
+    const Velocity speed{velocity.x + gun.speed * math::cos(angle),
+                         velocity.y + gun.speed * math::sin(angle)};
+    demo::spawn(commands, "shot", Body{body.x, body.y, angle}, speed,
+                Shot{shooter, gun.damage, 40});
     gun.waiting = gun.reload;
   }
 }
@@ -121,7 +129,8 @@ void strike(Query<Shot, const Body> shots, Query<const Body, const Look, With<Hu
 }
 
 void ram(Query<Velocity, const Body, const Look, With<Pilot>> ships,
-         Query<const Body, const Look, With<Hull>, Without<Pilot>> obstacles, EventWriter<TakeDamage> damage) {
+         Query<const Body, const Look, With<Hull>, Without<Pilot>> obstacles,
+         EventWriter<TakeDamage> damage) {
   for (auto [ship, velocity, body, look] : ships) {
     for (const auto [obstacle, there, size] : obstacles) {
       const float gap = distance(body, there);
@@ -132,7 +141,8 @@ void ram(Query<Velocity, const Body, const Look, With<Pilot>> ships,
   }
 }
 
-void take_damage(EventReader<TakeDamage> damage, Query<Hull, Shield*> victims, Query<Pilot> pilots, Commands& commands) {
+void take_damage(EventReader<TakeDamage> damage, Query<Hull, Shield*> victims, Query<Pilot> pilots,
+                 Commands& commands) {
   for (const TakeDamage& hit : damage) {
     Hull* const hull = victims.try_edit<Hull>(hit.target);
     if (!hull || hull->points <= 0) continue;
@@ -154,7 +164,9 @@ void note_damage(EventReader<TakeDamage> damage, Res<BlackBox> box) {
 }
 
 void recharge(Query<Shield> shields) {
-  shields.each([](Shield& shield) { shield.points = std::min(shield.points + shield.recharge, shield.most); });
+  shields.each([](Shield& shield) {
+    shield.points = std::min(shield.points + shield.recharge, shield.most);
+  });
 }
 
 }  // namespace
@@ -162,7 +174,8 @@ void recharge(Query<Shield> shields) {
 const inlay::Schema& schema() {
   static const inlay::Schema types = [] {
     inlay::Schema all;
-    all.add<Body, Velocity, Look, Hull, Shield, Engine, Helm, Pilot, Gun, Turret, Shot, Dock, Habitat>();
+    all.add<Body, Velocity, Look, Hull, Shield, Engine, Helm, Pilot, Gun, Turret, Shot, Dock,
+            Habitat>();
     all.add<DockedAt, TakeDamage, BlackBox>();
     return all;
   }();
@@ -212,7 +225,8 @@ void fly(World& world, Entity ship) {
   auto& velocity = world.edit<Velocity>(ship);
   // A client may send any value at all.
   const float push = engine.thrust * std::clamp<float>(helm.thrust, -0.5F, 1);
-  velocity = {drag * velocity.x + push * math::cos(body.angle), drag * velocity.y + push * math::sin(body.angle),
+  velocity = {drag * velocity.x + push * math::cos(body.angle),
+              drag * velocity.y + push * math::sin(body.angle),
               engine.turn * std::clamp<float>(helm.turn, -1, 1)};
   move(body, velocity);
 }
@@ -232,7 +246,8 @@ Helm autopilot(const World& world, Entity ship) {
   const float off = std::remainder(bearing(*body, rocks.get<Body>(prey)) - body->angle, full_turn);
   const bool is_near = distance(*body, rocks.get<Body>(prey)) < 260;
   const int turn = std::abs(off) < 0.08F ? 0 : off > 0 ? 1 : -1;
-  return {static_cast<std::int8_t>(turn), static_cast<std::int8_t>(is_near || std::abs(off) > 0.6F ? 0 : 1), std::abs(off) < 0.2F};
+  return {static_cast<std::int8_t>(turn),
+          static_cast<std::int8_t>(is_near || std::abs(off) > 0.6F ? 0 : 1), std::abs(off) < 0.2F};
 }
 
 float distance(const Body& from, const Body& to) {

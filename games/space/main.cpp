@@ -11,8 +11,7 @@ namespace {
 
 using inlay::Entity;
 
-struct Options : demo::RunOptions {
-  demo::SessionOptions session;
+struct Options : demo::SessionOptions {
   demo::OnlineOptions online;
 };
 
@@ -20,8 +19,9 @@ struct Options : demo::RunOptions {
 class Host {
  public:
   Host(const Options& options, std::unique_ptr<inlay::Transport> transport)
-      : world(space::new_game(options.seed)), rules_(space::make_rules(options.threads)),
-        session("space", world, space::schema(), [this](inlay::World& running) { rules_.run(running, space::tick_seconds); }, options.session) {
+      : world(space::new_game(options.seed)),
+        rules_(space::make_rules(options.threads)),
+        session(world, {"space", space::schema(), rules_, space::tick_seconds}, options) {
     if (!transport) return;
     server_ = space::make_server(world, std::move(transport), {.log = demo::say});
     // The pilots of a save are gone, and newcomers will get their numbers.
@@ -29,6 +29,7 @@ class Host {
   }
 
   void tick() {
+    if (!session.wants_tick()) return;
     if (!server_) return session.tick();
     if (!waiting_.empty()) session.tick(std::exchange(waiting_, {}));
     session.tick(server_->receive().add(solar_flare()));
@@ -60,7 +61,8 @@ class Host {
 /// A client, flown by keys or by itself.
 class Player {
  public:
-  explicit Player(std::unique_ptr<inlay::Transport> transport) : client(space::make_client(world, std::move(transport))) {}
+  explicit Player(std::unique_ptr<inlay::Transport> transport)
+      : client(space::make_client(world, std::move(transport))) {}
 
   /// False once the server is gone.
   bool tick(demo::Window* window) {
@@ -71,13 +73,15 @@ class Player {
     }
     if (client.peer() == 0) return true;
     for (const inlay::Reply& reply : replies_.take()) {
-      screen.notice = asked_.extract(reply.request).mapped() + (reply.granted ? ": granted" : ": refused: " + reply.reason);
+      screen.notice = asked_.extract(reply.request).mapped() +
+                      (reply.granted ? ": granted" : ": refused: " + reply.reason);
       demo::say(screen.notice);
     }
     const bool is_first = ticks++ == 0;
     const Entity ship = client.controlled();
     if (!ship && asked_.empty() && (is_first || (!window && ticks % 60 == 0))) ask_for_ship();
-    if (const Entity station = world.find("station"); station && !window && !std::exchange(has_tried_sabotage_, true)) {
+    if (const Entity station = world.find("station");
+        station && !window && !std::exchange(has_tried_sabotage_, true)) {
       asked_[client.request(inlay::Kill{station})] = "destroy a station";
     }
     client.control(window ? helm_from(*window) : space::autopilot(world, ship));
@@ -88,7 +92,8 @@ class Player {
   void take_keys(const demo::Window& window) {
     if (client.peer() == 0) return;
     if (window.pressed("N")) ask_for_ship();
-    if (window.pressed("K")) asked_[client.request(inlay::Kill{client.controlled()})] = "scuttle the ship";
+    if (window.pressed("K"))
+      asked_[client.request(inlay::Kill{client.controlled()})] = "scuttle the ship";
   }
 
   inlay::World world;
@@ -101,7 +106,8 @@ class Player {
   void ask_for_ship() { asked_[client.request(inlay::Create{"ship"})] = "create a ship"; }
 
   static space::Helm helm_from(const demo::Window& window) {
-    return {window.axis({"A", "Left"}, {"D", "Right"}), window.axis({"S", "Down"}, {"W", "Up"}), window.held("Space")};
+    return {window.axis({"A", "Left"}, {"D", "Right"}), window.axis({"S", "Down"}, {"W", "Up"}),
+            window.held("Space")};
   }
 
   inlay::EventTap<inlay::Reply> replies_{world};
@@ -111,10 +117,12 @@ class Player {
 
 void serve(const Options& options) {
   Host host(options, demo::open_transport(options.online));
-  for (demo::Pacer pacer(space::tick_seconds); (options.ticks == 0 || host.session.ticks_done() < options.ticks) && pacer.wait();) {
+  for (demo::Pacer pacer(space::tick_seconds);
+       (options.ticks == 0 || host.session.ticks_done() < options.ticks) && pacer.wait();) {
     host.tick();
   }
-  if (!options.screenshot.empty()) demo::save_png(space::Screen(host.world, nullptr).draw(0), options.screenshot);
+  if (!options.screenshot.empty())
+    demo::save_png(space::Screen(host.world, nullptr).draw(0), options.screenshot);
   host.session.finish();
 }
 
@@ -122,12 +130,12 @@ void replay(const Options& options) {
   Host host(options, nullptr);
   space::Screen screen(host.world, nullptr);
   const auto window = demo::window_for("space", options, screen.draw(0));
-  const std::uint64_t ticks = window ? options.ticks : host.session.headless_ticks(options);
-  demo::run_loop(window.get(), space::tick_seconds, {
-      .goes_on = [&] { return host.session.ticks_done() < ticks || (window && ticks == 0); },
-      .tick = [&] { host.tick(), screen.follow_events(window ? &window->mixer() : nullptr); },
-      .take_keys = [&] { demo::seek_by_keys(*window, *host.session.playback()); },
-      .draw = [&](float) -> auto& { return screen.draw(0); }});
+  demo::run_loop(
+      window.get(), space::tick_seconds,
+      {.goes_on = [&] { return host.session.goes_on(window != nullptr); },
+       .tick = [&] { host.tick(), screen.follow_events(window ? &window->mixer() : nullptr); },
+       .take_keys = [&] { demo::seek_by_keys(*window, *host.session.playback()); },
+       .draw = [&](float) -> auto& { return screen.draw(0); }});
   if (!options.screenshot.empty()) demo::save_png(screen.draw(0), options.screenshot);
   host.session.finish();
 }
@@ -139,24 +147,36 @@ void play(const Options& options) {
   if (options.online.join.empty()) host.emplace(options, network.listen());
   Player player(host ? network.connect() : demo::open_transport(options.online));
   const auto window = demo::window_for("space", options, player.screen.draw(0));
-  const std::uint64_t ticks = window ? options.ticks : options.headless_ticks();
+  const bool is_watched = window || options.inspect.port >= 0;
+  const std::uint64_t ticks = is_watched ? options.ticks : options.headless_ticks();
+  // A host shows the true world. A client's is only a copy.
+  demo::Inspection inspection(player.world, space::schema(), nullptr,
+                              {host ? -1 : options.inspect.port, true});
 
   std::optional<demo::Pacer> pacer;
-  if (!window && !host) pacer.emplace(space::tick_seconds);
+  if (!window && (is_watched || !host)) pacer.emplace(space::tick_seconds);
   bool is_connected = true;
-  demo::run_loop(window.get(), space::tick_seconds, {
-      .goes_on = [&] { return is_connected && (ticks == 0 || player.ticks < ticks) && (!pacer || pacer->wait()); },
-      .tick = [&] {
-        network.advance(space::tick_seconds);
-        if (host) host->tick();
-        is_connected = player.tick(window.get());
-      },
-      .take_keys = [&] { player.take_keys(*window); },
-      .draw = [&](float fraction) -> auto& { return player.screen.draw(fraction); }});
+  demo::run_loop(window.get(), space::tick_seconds,
+                 {.goes_on =
+                      [&] {
+                        return is_connected && (ticks == 0 || player.ticks < ticks) &&
+                               (!pacer || pacer->wait());
+                      },
+                  .tick =
+                      [&] {
+                        inspection.update();
+                        network.advance(space::tick_seconds);
+                        if (host) host->tick();
+                        is_connected = player.tick(window.get());
+                      },
+                  .take_keys = [&] { player.take_keys(*window); },
+                  .draw = [&](float fraction) -> auto& { return player.screen.draw(fraction); }});
 
   const inlay::ConnectionStats stats = player.client.stats();
-  std::cout << "entities in view " << player.world.size() << ", round trip " << static_cast<int>(1000 * stats.round_trip)
-            << " ms, loss " << static_cast<int>(100 * stats.loss) << "%, received " << stats.bytes_received << " bytes\n";
+  std::cout << "entities in view " << player.world.size() << ", round trip "
+            << static_cast<int>(1000 * stats.round_trip) << " ms, loss "
+            << static_cast<int>(100 * stats.loss) << "%, received " << stats.bytes_received
+            << " bytes\n";
   if (!options.screenshot.empty()) demo::save_png(player.screen.draw(0), options.screenshot);
   host ? host->session.finish() : demo::print_hash(player.world, space::schema());
 }
@@ -166,18 +186,18 @@ void play(const Options& options) {
 int main(int argc, char** argv) {
   Options options;
   demo::Flags flags("space", "Fly among asteroids and stations, alone or on a server.");
-  demo::add_run_options(flags, options);
-  demo::add_session_options(flags, options.session);
+  demo::add_session_options(flags, options);
   demo::add_online_options(flags, options.online);
   for (const char* flag : {"--save", "--record", "--sync-test"}) flags.exclude("--join", flag);
-  flags.set_footer("A host has no window, and serves until it is interrupted, or for --ticks.\n"
-                   "With neither --host nor --join, a server and a client run in this process.\n"
-                   "Keys: WASD or the arrows fly, Space fires, N asks for a ship, K scuttles it, Escape quits.");
+  flags.set_footer(
+      "A host has no window, and serves until it is interrupted, or for --ticks.\n"
+      "With neither --host nor --join, a server and a client run in this process.\n"
+      "Keys: WASD or the arrows fly, Space fires, N asks for a ship, K scuttles it, Escape quits.");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
   try {
     if (!options.screenshot.empty()) demo::require_writable(options.screenshot);
-    (options.online.hosts() ? serve : options.session.replay.empty() ? play : replay)(options);
+    (options.online.hosts() ? serve : options.replay.empty() ? play : replay)(options);
   } catch (const std::exception& error) {
     std::cerr << "space: " << error.what() << '\n';
     return 1;

@@ -47,15 +47,19 @@ void show_surroundings(const inlay::World& world, inlay::PeerId peer, inlay::Vie
 
 }  // namespace
 
-inlay::Server make_server(inlay::World& world, std::unique_ptr<inlay::Transport> transport, inlay::ServerOptions options) {
+inlay::Server make_server(inlay::World& world, std::unique_ptr<inlay::Transport> transport,
+                          inlay::ServerOptions options) {
   inlay::Server server(world, make_protocol(), std::move(transport), std::move(options));
   server.set_visibility(show_surroundings);
   server.allow<inlay::Create>([](const inlay::World&, const inlay::Create& request, inlay::PeerId) {
     return request.what == "ship" ? inlay::grant() : inlay::refuse("only a ship can be created");
   });
-  server.allow<inlay::Kill>([](const inlay::World& now, const inlay::Kill& request, inlay::PeerId peer) {
-    return request.target && request.target == ship_of(now, peer) ? inlay::grant() : inlay::refuse("it is not yours");
-  });
+  server.allow<inlay::Kill>(
+      [](const inlay::World& now, const inlay::Kill& request, inlay::PeerId peer) {
+        return request.target && request.target == ship_of(now, peer)
+                   ? inlay::grant()
+                   : inlay::refuse("it is not yours");
+      });
   return server;
 }
 

@@ -6,13 +6,15 @@
 namespace space {
 
 /// With the game's rules of permission and visibility.
-[[nodiscard]] inlay::Server make_server(inlay::World& world, std::unique_ptr<inlay::Transport> transport,
+[[nodiscard]] inlay::Server make_server(inlay::World& world,
+                                        std::unique_ptr<inlay::Transport> transport,
                                         inlay::ServerOptions options = {});
 
 /// Gives each pilot's client control of its ship, and sends what has changed.
 void send_changes(inlay::Server& server, const inlay::World& world);
 
 /// It predicts its own ship.
-[[nodiscard]] inlay::Client make_client(inlay::World& world, std::unique_ptr<inlay::Transport> transport);
+[[nodiscard]] inlay::Client make_client(inlay::World& world,
+                                        std::unique_ptr<inlay::Transport> transport);
 
 }  // namespace space

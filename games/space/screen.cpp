@@ -30,25 +30,31 @@ std::vector<Point> star(Point center, float angle, int corners, Radius radius) {
   std::vector<Point> points;
   points.reserve(static_cast<std::size_t>(corners));
   for (int i = 0; i < corners; ++i) {
-    points.push_back(around(center, angle + 2 * std::numbers::pi_v<float> * static_cast<float>(i) / static_cast<float>(corners), radius(i)));
+    points.push_back(around(
+        center,
+        angle + 2 * std::numbers::pi_v<float> * static_cast<float>(i) / static_cast<float>(corners),
+        radius(i)));
   }
   return points;
 }
 
 }  // namespace
 
-Screen::Screen(inlay::World& world, const inlay::Client* client) : world_(world), client_(client), damage_(world) {}
+Screen::Screen(inlay::World& world, const inlay::Client* client)
+    : world_(world), client_(client), damage_(world) {}
 
 Body Screen::body_of(Entity entity) const {
   if (!client_) return world_.get<Body>(entity);
   if (entity != client_->controlled()) return client_->smoothed<Body>(entity, fraction_);
   const Body body = world_.get<Body>(entity);
   const Velocity velocity = world_.get<Velocity>(entity);
-  return {body.x + fraction_ * velocity.x, body.y + fraction_ * velocity.y, body.angle + fraction_ * velocity.spin};
+  return {body.x + fraction_ * velocity.x, body.y + fraction_ * velocity.y,
+          body.angle + fraction_ * velocity.spin};
 }
 
 Point Screen::place(float x, float y) const {
-  return {canvas_.width() / 2 + static_cast<int>(std::lround(x - eye_.x)), canvas_.height() / 2 + static_cast<int>(std::lround(y - eye_.y))};
+  return {canvas_.width() / 2 + static_cast<int>(std::lround(x - eye_.x)),
+          canvas_.height() / 2 + static_cast<int>(std::lround(y - eye_.y))};
 }
 
 void Screen::follow_events(demo::Mixer* mixer) {
@@ -56,7 +62,8 @@ void Screen::follow_events(demo::Mixer* mixer) {
   for (const TakeDamage& hit : damage_.take()) {
     const bool is_fatal = !world_.alive(hit.target);
     const Shield* const shield = world_.try_get<Shield>(hit.target);
-    particles_.burst(hit.x, hit.y, is_fatal ? 70 : 10, is_fatal ? 7 : 4, shield && shield->points > 0 ? blue : amber);
+    particles_.burst(hit.x, hit.y, is_fatal ? 70 : 10, is_fatal ? 7 : 4,
+                     shield && shield->points > 0 ? blue : amber);
     if (mixer) mixer->play(is_fatal ? blast_ : thud_, 300 / (300 + distance(eye_, {hit.x, hit.y})));
   }
 }
@@ -66,11 +73,15 @@ void Screen::draw_stars() {
   inlay::Random random{5};
   for (int i = 0; i < 260; ++i) {
     const float depth = random.between(0.05F, 0.5F);
-    const auto wrapped = [&](float eye, int size) { return (random.below(size) + 8 * size - static_cast<int>(eye * depth)) % size; };
-    canvas_.disc({wrapped(eye_.x, canvas_.width()), wrapped(eye_.y, canvas_.height())}, 0.6F + 2 * depth, light(steel.faded(1.6F * depth)));
+    const auto wrapped = [&](float eye, int size) {
+      return (random.below(size) + 8 * size - static_cast<int>(eye * depth)) % size;
+    };
+    canvas_.disc({wrapped(eye_.x, canvas_.width()), wrapped(eye_.y, canvas_.height())},
+                 0.6F + 2 * depth, light(steel.faded(1.6F * depth)));
   }
   const Point corner = place(-edge, -edge);
-  canvas_.outline({corner.x, corner.y, static_cast<int>(2 * edge), static_cast<int>(2 * edge)}, red.faded(0.5F));
+  canvas_.outline({corner.x, corner.y, static_cast<int>(2 * edge), static_cast<int>(2 * edge)},
+                  red.faded(0.5F));
 }
 
 void Screen::draw_thing(Entity entity, const Look& look) {
@@ -82,16 +93,23 @@ void Screen::draw_thing(Entity entity, const Look& look) {
 
   if (look.outline == Outline::asteroid) {
     inlay::Random random{static_cast<std::uint64_t>(look.radius * 1000)};
-    canvas_.polygon(star(at, body.angle, 11, [&](int) { return look.radius * random.between(0.8F, 1.1F); }), rock);
-    for (const float side : {0.F, 2.3F, 4.1F}) canvas_.disc(around(at, body.angle + side, look.radius / 2), look.radius / (5 + side), night.faded(0.3F));
+    canvas_.polygon(
+        star(at, body.angle, 11, [&](int) { return look.radius * random.between(0.8F, 1.1F); }),
+        rock);
+    for (const float side : {0.F, 2.3F, 4.1F})
+      canvas_.disc(around(at, body.angle + side, look.radius / 2), look.radius / (5 + side),
+                   night.faded(0.3F));
   } else if (look.outline == Outline::station) {
     const Color color = is_hostile ? red : steel;
-    canvas_.polygon(star(at, body.angle, 12, [&](int i) { return i % 2 == 0 ? look.radius : look.radius / 4; }), color.faded(0.6F));
+    canvas_.polygon(
+        star(at, body.angle, 12, [&](int i) { return i % 2 == 0 ? look.radius : look.radius / 4; }),
+        color.faded(0.6F));
     canvas_.ring(at, look.radius - 6, 9, color);
     canvas_.glow(at, 34, is_hostile ? amber : blue);
   } else if (look.outline == Outline::ship) {
     if (world_.get<Helm>(entity).thrust > 0) canvas_.glow(around(at, body.angle, -16), 20, amber);
-    const Point points[] = {around(at, body.angle, 19), around(at, body.angle + 2.5F, 16), around(at, body.angle, -5), around(at, body.angle - 2.5F, 16)};
+    const Point points[] = {around(at, body.angle, 19), around(at, body.angle + 2.5F, 16),
+                            around(at, body.angle, -5), around(at, body.angle - 2.5F, 16)};
     canvas_.polygon(points, client_ && entity == client_->controlled() ? green : amber);
   } else {
     canvas_.glow(at, 10, amber);
@@ -101,11 +119,15 @@ void Screen::draw_thing(Entity entity, const Look& look) {
   if (const Habitat* const habitat = world_.try_get<Habitat>(entity)) {
     canvas_.disc(at, 20, green.faded(0.6F));
     canvas_.glow(at, 50, green.faded(0.5F));
-    canvas_.text({at.x, at.y + 66}, habitat->title + ", " + std::to_string(habitat->people) + " people", green, 1, Align::center);
+    canvas_.text({at.x, at.y + 66},
+                 habitat->title + ", " + std::to_string(habitat->people) + " people", green, 1,
+                 Align::center);
   }
-  if (const Shield* const shield = world_.try_get<Shield>(entity)) canvas_.ring(at, look.radius + 11, 2, light(blue.faded(0.6F * shield->points / shield->most)));
+  if (const Shield* const shield = world_.try_get<Shield>(entity))
+    canvas_.ring(at, look.radius + 11, 2, light(blue.faded(0.6F * shield->points / shield->most)));
   if (const Hull* const hull = world_.try_get<Hull>(entity); hull && hull->points < hull->most) {
-    canvas_.bar({at.x - 20, at.y - static_cast<int>(look.radius) - 22, 40, 4}, hull->points / hull->most, red);
+    canvas_.bar({at.x - 20, at.y - static_cast<int>(look.radius) - 22, 40, 4},
+                hull->points / hull->most, red);
   }
 }
 
@@ -115,8 +137,12 @@ void Screen::draw_hud(Entity ship) {
   canvas_.outline(chart, steel.faded(0.5F));
   world_.each([&](Entity entity, const Body& body, const Look& look, const Hull&) {
     const auto scaled = [&](float value) { return static_cast<int>(75 + 72 * value / edge); };
-    const Color color = entity == ship ? green : world_.has<Turret>(entity) ? red : world_.has<Pilot>(entity) ? amber : steel.faded(0.6F);
-    canvas_.disc({chart.x + scaled(body.x), chart.y + scaled(body.y)}, look.outline == Outline::ship ? 2.5F : look.radius / 20, color);
+    const Color color = entity == ship               ? green
+                        : world_.has<Turret>(entity) ? red
+                        : world_.has<Pilot>(entity)  ? amber
+                                                     : steel.faded(0.6F);
+    canvas_.disc({chart.x + scaled(body.x), chart.y + scaled(body.y)},
+                 look.outline == Outline::ship ? 2.5F : look.radius / 20, color);
   });
   if (ship) {
     const Hull hull = world_.get<Hull>(ship);
@@ -124,11 +150,15 @@ void Screen::draw_hud(Entity ship) {
     canvas_.bar({16, 16, 220, 10}, shield.points / shield.most, blue);
     canvas_.bar({16, 32, 220, 10}, hull.points / hull.most, green);
     const bool is_docked = static_cast<bool>(inlay::target<DockedAt>(world_, ship));
-    canvas_.text({16, 52}, "score " + std::to_string(world_.get<Pilot>(ship).score) + (is_docked ? "  docked" : ""), steel, 2);
+    canvas_.text(
+        {16, 52},
+        "score " + std::to_string(world_.get<Pilot>(ship).score) + (is_docked ? "  docked" : ""),
+        steel, 2);
   }
   canvas_.text({canvas_.width() / 2, canvas_.height() - 56}, notice, amber, 2, Align::center);
   canvas_.text({canvas_.width() / 2, canvas_.height() - 28},
-               client_ ? "WASD or arrows: fly   Space: fire   N: new ship   K: scuttle   Esc: quit" : "Replay   Left, Right: seek   Esc: quit",
+               client_ ? "WASD or arrows: fly   Space: fire   N: new ship   K: scuttle   Esc: quit"
+                       : "Replay   Left, Right: seek   Esc: quit",
                steel.faded(0.7F), 2, Align::center);
 }
 

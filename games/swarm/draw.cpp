@@ -197,7 +197,10 @@ void draw_hud(const inlay::World& world, const Overlay& overlay, Canvas& canvas)
         white, 2, Align::right);
   draw_health(canvas, player ? player->health : 0);
   label(canvas, {middle, canvas.height() - 26},
-        overlay.replaying ? "Replay   Left, Right: seek   Comma, full stop: step   P: pause   Esc: quit" : "WASD: move   Cross between the lamps to reach the gem   Hold R: rewind   P: pause   Esc: quit",
+        overlay.replaying
+            ? "Replay   Left, Right: seek   Comma, full stop: step   P: pause   Esc: quit"
+            : "WASD: move   Cross between the lamps to reach the gem   Hold R: rewind   P: pause   "
+              "Esc: quit",
         grey, 2, Align::center);
 
   if (overlay.rewinding) {

@@ -14,9 +14,11 @@ constexpr float chasm_half_width = 80;
 
 inlay::Blueprints load_blueprints(const std::string& file) {
   inlay::Blueprints blueprints(schema());
-  (file.empty() ? blueprints.add_text(embedded::swarm_xml, "swarm.xml") : blueprints.add_file(file)).value();
+  (file.empty() ? blueprints.add_text(embedded::swarm_xml, "swarm.xml") : blueprints.add_file(file))
+      .value();
   for (const std::string needed : {"level", "player", "baddie", "shockwave"}) {
-    if (!blueprints.has(needed)) throw inlay::Error(file + ": the game needs a blueprint named " + needed + '.');
+    if (!blueprints.has(needed))
+      throw inlay::Error(file + ": the game needs a blueprint named " + needed + '.');
   }
   return blueprints;
 }
@@ -44,7 +46,8 @@ Position waypoint(const inlay::World& world, Position from, Position goal) {
 const inlay::Schema& schema() {
   static const inlay::Schema types = [] {
     inlay::Schema all;
-    all.add<Position, Velocity, Agility, Lifetime, Baddie, Hive, Player, Gem, Shockwave, Solid, Bridge, Sprite>();
+    all.add<Position, Velocity, Agility, Lifetime, Baddie, Hive, Player, Gem, Shockwave, Solid,
+            Bridge, Sprite>();
     all.add<Input, Swarm, Respawn, Score>();
     return all;
   }();

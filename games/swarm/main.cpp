@@ -18,8 +18,7 @@ using Seconds = std::chrono::duration<double>;
 
 auto now() { return std::chrono::steady_clock::now(); }
 
-struct Options : demo::RunOptions {
-  demo::SessionOptions session;
+struct Options : demo::SessionOptions {
   swarm::Settings settings;
 };
 
@@ -27,8 +26,7 @@ struct Game {
   explicit Game(const Options& options)
       : world(swarm::new_game(options.settings)),
         rules(swarm::make_rules(options.threads)),
-        session("swarm", world, swarm::schema(),
-                [this](inlay::World& running) { rules.run(running, swarm::tick_seconds); }, options.session) {}
+        session(world, {"swarm", swarm::schema(), rules, swarm::tick_seconds}, options) {}
 
   inlay::World world;
   inlay::Schedule rules;
@@ -45,18 +43,20 @@ struct Game {
   }
 };
 
-/// Plays in real time until the user quits, or for `ticks` if that is not zero.
-void play(Game& game, demo::Window& window, std::uint64_t ticks) {
+/// Plays in real time until the user quits.
+void play(Game& game, demo::Window& window) {
   inlay::Timeline past(game.world, {}, {.max_bytes = std::size_t{512} << 20});
   inlay::Playback* const replay = game.session.playback();
   swarm::Overlay& overlay = game.overlay;
   overlay.replaying = replay != nullptr;
 
   const auto tick = [&] {
+    const bool is_wanted = game.session.wants_tick();
     if (overlay.rewinding) past.undo();
-    if (overlay.rewinding || overlay.paused) return;
+    if (!is_wanted || overlay.rewinding || overlay.paused) return;
     const auto start = now();
-    game.tick({window.axis({"A", "Left"}, {"D", "Right"}), window.axis({"W", "Up"}, {"S", "Down"})});
+    game.tick(
+        {window.axis({"A", "Left"}, {"D", "Right"}), window.axis({"W", "Up"}, {"S", "Down"})});
     const double took = Seconds(now() - start).count() * 1000;
     overlay.tick_milliseconds = 0.95 * overlay.tick_milliseconds.value_or(took) + 0.05 * took;
     if (!replay) past.checkpoint();
@@ -68,22 +68,24 @@ void play(Game& game, demo::Window& window, std::uint64_t ticks) {
     overlay.rewinding = !replay && window.held("R");
   };
   demo::run_loop(&window, swarm::tick_seconds,
-                 {[&] { return ticks == 0 || game.session.ticks_done() < ticks; }, tick, take_keys,
+                 {[&] { return game.session.goes_on(true); }, tick, take_keys,
                   [&](float) -> auto& { return game.draw(); }});
 }
 
-void play_headless(Game& game, std::uint64_t ticks) {
-  const auto start = now();
-  auto last_report = start;
-  while (game.session.ticks_done() < ticks) {
+void play_headless(Game& game) {
+  Seconds busy{};
+  for (auto last_report = now(); game.session.goes_on(false);) {
+    if (!game.session.wants_tick()) continue;
+    const auto start = now();
     game.tick(swarm::autopilot(game.world));
-    if (now() - last_report > std::chrono::seconds(5)) {
-      last_report = now();
-      std::cerr << "swarm: tick " << game.session.ticks_done() << " of " << ticks << '\n';
+    busy += now() - start;
+    if (start - last_report > std::chrono::seconds(5)) {
+      last_report = start;
+      std::cerr << "swarm: tick " << game.session.ticks_done() << '\n';
     }
   }
-  if (ticks == 0) return;
-  const double seconds = Seconds(now() - start).count() / static_cast<double>(ticks);
+  if (game.session.ticks_done() == 0) return;
+  const double seconds = busy.count() / static_cast<double>(game.session.ticks_done());
   std::cout << std::fixed << "speed        " << std::setprecision(0) << 1 / seconds
             << " ticks a second (" << std::setprecision(3) << seconds * 1000 << " ms a tick)\n";
 }
@@ -107,9 +109,9 @@ void run(const Options& options) {
   if (!options.screenshot.empty()) demo::require_writable(options.screenshot);
   Game game(options);
   if (const auto window = demo::window_for("swarm", options, game.canvas)) {
-    play(game, *window, options.ticks);
+    play(game, *window);
   } else {
-    play_headless(game, game.session.headless_ticks(options));
+    play_headless(game);
   }
   report(game.world);
   if (!options.screenshot.empty()) demo::save_png(game.draw(), options.screenshot);
@@ -121,14 +123,14 @@ void run(const Options& options) {
 int main(int argc, char** argv) {
   Options options;
   demo::Flags flags("swarm", "Collect gems while a swarm hunts you.");
-  demo::add_run_options(flags, options);
+  demo::add_session_options(flags, options);
   flags.add_integer("--entities", options.settings.baddies, 1, swarm::max_baddies,
                     "How many baddies are in the swarm");
   flags.add_text("--blueprints", options.settings.blueprints, "FILE",
                  "Take the entities from a copy of games/swarm/swarm.xml, and follow its changes");
-  demo::add_session_options(flags, options.session);
-  flags.set_footer(std::string("Keys: WASD or the arrows move, holding R rewinds, P pauses, Escape quits.\n") +
-                   demo::replay_keys);
+  flags.set_footer(
+      std::string("Keys: WASD or the arrows move, holding R rewinds, P pauses, Escape quits.\n") +
+      demo::replay_keys);
   if (const auto status = flags.parse(argc, argv)) return *status;
   options.settings.seed = options.seed;
 

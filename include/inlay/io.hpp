@@ -4,5 +4,6 @@
 #include <inlay/io/blueprints.hpp>
 #include <inlay/io/opened_save.hpp>
 #include <inlay/io/save.hpp>
+#include <inlay/io/text.hpp>
 #include <inlay/io/upgrades.hpp>
 #include <inlay/reflect.hpp>

@@ -76,8 +76,11 @@ void Column::release_memory() noexcept {
 }
 
 void Column::review() noexcept {
+  const bool was_watched = watched;
   watched = !alarms.empty() ||
             std::ranges::any_of(followers, [](const Column* tag) { return tag->open_cells != 0; });
+  // A loop that is running looks at `watched` again only after a change.
+  state.restructure(watched && !was_watched);
   goes_quietly = is_simple() && !watched && !poisons;
   const bool now_plain = goes_quietly && !is_observed() && type.on_leave == nullptr;
   const bool was_plain = std::exchange(plain, now_plain);

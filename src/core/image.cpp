@@ -117,11 +117,13 @@ void release(ImageStore& store) noexcept {
 
 namespace {
 
-std::size_t memory_beyond(const PageImage& page, const PageImage* base, const ImageType& type) noexcept {
+std::size_t memory_beyond(const PageImage& page, const PageImage* base,
+                          const ImageType& type) noexcept {
   if (&page == base) return 0;
   std::size_t bytes = sizeof(PageImage);
   for (const std::uint32_t cell : SetBits(type.type.tag ? 0 : page.occupied)) {
-    if (base != nullptr && has_bit(base->occupied, cell) && base->blocks[cell] == page.blocks[cell]) continue;
+    if (base != nullptr && has_bit(base->occupied, cell) && base->blocks[cell] == page.blocks[cell])
+      continue;
     bytes += type.offset + (type.type.size << type.power_for(page.present[cell]));
   }
   return bytes;
@@ -142,7 +144,8 @@ std::size_t memory_beyond(const Snapshot& snapshot, const Snapshot& base) noexce
       bytes += column.type->offset + column.type->type.size;
     }
     auto others = std::span(older.pages).subspan(same.first_page, same.page_count);
-    for (const PageImage* page : std::span(image.pages).subspan(column.first_page, column.page_count)) {
+    for (const PageImage* page :
+         std::span(image.pages).subspan(column.first_page, column.page_count)) {
       while (!others.empty() && others[0]->number < page->number) others = others.subspan(1);
       bytes += memory_beyond(*page, others.empty() ? nullptr : others[0], *column.type);
     }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/column.hpp"
+#include "core/prefetch.hpp"
 
 namespace inlay::detail {
 
@@ -113,13 +114,6 @@ struct ImageStore {
   std::vector<std::vector<const ImageType*>> kinds;
   WorldImage* spare = nullptr;
 };
-
-/// Starts fetching memory that is about to be written. Images are mostly out of the cache.
-inline void prefetch([[maybe_unused]] const void* place) noexcept {
-#if defined(__GNUC__)
-  __builtin_prefetch(place, 1);
-#endif
-}
 
 /// The copy that a ledger was last equal to, if that still exists. The caller holds the mutex.
 template <class AnyLedger>

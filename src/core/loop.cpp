@@ -77,15 +77,14 @@ class Matcher {
 
   /// Writes a mask for each of `cells`.
   INLAY_INLINE void write_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
-    if (cells == all_bits) {
-      write_all_masks(page, masks);
-    } else if (count_bits(cells) >= dense_page) {
-      Word all[64];
-      write_all_masks(page, all);
-      for (const std::uint32_t cell : SetBits(cells)) *masks++ = all[cell];
-    } else {
+    if (count_bits(cells) < dense_page) {
       for (const std::uint32_t cell : SetBits(cells)) *masks++ = mask_of(page << 6 | cell);
+      return;
     }
+#if INLAY_AVX2_TWIN
+    if (storage_.avx2) return write_many_masks_avx2(page, cells, masks);
+#endif
+    write_many_masks(page, cells, masks);
   }
 
   /// Asks the terms that follow links about masks that the presence words gave.
@@ -119,7 +118,8 @@ class Matcher {
     return word;
   }
 
-  void write_all_masks(std::uint32_t page, Word* __restrict masks) const noexcept {
+  INLAY_INLINE void write_all_masks(std::uint32_t page, Word* __restrict masks) const noexcept {
+    const Word* const alive = storage_.alive + (page << 6);
     bool started = false;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       if (terms_[i].role != Role::required) continue;
@@ -127,10 +127,10 @@ class Matcher {
       if (std::exchange(started, true)) {
         for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= present[cell];
       } else {
-        std::copy_n(present, 64, masks);
+        for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] = present[cell] & alive[cell];
       }
     }
-    if (!started) std::copy_n(storage_.alive + (page << 6), 64, masks);
+    if (!started) std::copy_n(alive, 64, masks);
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       const Column& column = column_of(*columns_[i]);
       if (terms_[i].role != Role::excluded || column.blocks.in_page(page) == 0) continue;
@@ -138,6 +138,21 @@ class Matcher {
       for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= ~present[cell];
     }
   }
+
+  INLAY_INLINE void write_many_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
+    alignas(32) Word all[64];
+    write_all_masks(page, cells == all_bits ? masks : all);
+    if (cells == all_bits) return;
+    for (const std::uint32_t cell : SetBits(cells)) *masks++ = all[cell];
+  }
+
+#if INLAY_AVX2_TWIN
+  INLAY_AVX2 INLAY_VECTORISE INLAY_NOINLINE void write_many_masks_avx2(std::uint32_t page,
+                                                                       Word cells,
+                                                                       Word* masks) const noexcept {
+    write_many_masks(page, cells, masks);
+  }
+#endif
 
   const Storage& storage_;
   std::span<const TermInfo> terms_;

@@ -39,9 +39,9 @@ Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
 }
 
 /// Entities on their way in. Nothing shows until commit, and without it nothing is left.
-class Batch {
+class Brood {
  public:
-  Batch(State& state, Plan& plan, std::span<const Part> parts) noexcept
+  Brood(State& state, Plan& plan, std::span<const Part> parts) noexcept
       : state_(state),
         pin_(state),
         plan_(plan),
@@ -49,10 +49,10 @@ class Batch {
         first_claim_(state.claims.size()),
         first_loose_(state.loose.size()) {}
 
-  Batch(const Batch&) = delete;
-  Batch& operator=(const Batch&) = delete;
+  Brood(const Brood&) = delete;
+  Brood& operator=(const Brood&) = delete;
 
-  ~Batch() {
+  ~Brood() {
     if (!committed_) roll_back();
     state_.claims.resize(first_claim_);
     state_.loose.resize(first_loose_);
@@ -202,7 +202,7 @@ void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
   if (state.locked) fail_locked(state, "spawn");
   Plan& plan = plan_for(state, key, parts);
   {
-    Batch batch(state, plan, parts);
+    Brood batch(state, plan, parts);
     batch.build(born.size());
     batch.commit(born.data());
   }
@@ -213,7 +213,7 @@ Entity spawn_unannounced(Storage& storage, KindRecord& kind) {
   Plan plan;
   plan.kind = &kind;
   Entity born;
-  Batch batch(state_of(storage), plan, {});
+  Brood batch(state_of(storage), plan, {});
   batch.build(1);
   batch.commit(&born);
   return born;

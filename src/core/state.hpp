@@ -96,6 +96,8 @@ struct State : Storage {
   /// If set, systems run one at a time, and it is told the name of each that has had its turn, or
   /// whose commands have been applied. An empty name stands for whatever came before them.
   const Function<void(std::string_view system)>* system_watcher = nullptr;
+  /// If set, it is called at the end of each tick, while that tick's events are still unsettled.
+  const Function<void()>* tick_watcher = nullptr;
 
   // What Storage's pointers point into
 

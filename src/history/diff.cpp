@@ -79,7 +79,8 @@ struct Side {
 
 class Differ {
  public:
-  Differ(const Side& left, const Side& right, std::size_t limit) : sides_{&left, &right}, limit_(limit) {
+  Differ(const Side& left, const Side& right, std::size_t limit)
+      : sides_{&left, &right}, limit_(limit) {
     for (std::size_t i = 0; i < 2; ++i) {
       for (const Table& table : sides_[i]->contents.tables) pairs_[table.name].tables[i] = &table;
     }
@@ -94,7 +95,8 @@ class Differ {
     const std::uint32_t blocks = std::max(sides_[0]->contents.blocks, sides_[1]->contents.blocks);
     for (std::uint32_t block = 0; block < blocks && !is_full(); ++block) compare_block(block);
     for (const auto& [name, pair] : pairs_) {
-      compare_values({}, name, pair, [](const Side&, const Table& table) { return table.column->resource; });
+      compare_values({}, name, pair,
+                     [](const Side&, const Table& table) { return table.column->resource; });
     }
     return std::move(found_);
   }
@@ -142,9 +144,11 @@ class Differ {
       }
       if (!same_entity || !alive[0]) continue;
       for (const auto* suspect : suspects) {
-        compare_values(entity, suspect->first, suspect->second, [&](const Side& side, const Table& table) {
-          return has_bit(side.slots(&table, block), index) ? erased_value(*table.column, index) : nullptr;
-        });
+        compare_values(
+            entity, suspect->first, suspect->second, [&](const Side& side, const Table& table) {
+              return has_bit(side.slots(&table, block), index) ? erased_value(*table.column, index)
+                                                               : nullptr;
+            });
       }
     }
   }
@@ -172,12 +176,14 @@ class Differ {
                     const std::optional<Json>& right) {
     if (is_full()) return;
     if (!left || !right || left->kind() != right->kind() || left->kind() < JsonKind::array) {
-      if (left && right && left->kind() == right->kind() && left->spelling() == right->spelling()) return;
+      if (left && right && left->kind() == right->kind() && left->spelling() == right->spelling())
+        return;
       return add({entity, path, shown_json(left), shown_json(right)});
     }
     if (left->is(JsonKind::object)) {
       const auto path_to = [&](Json member) { return path + '.' + std::string(member.key()); };
-      for (const Json member : *left) compare_json(entity, path_to(member), member, right->find(member.key()));
+      for (const Json member : *left)
+        compare_json(entity, path_to(member), member, right->find(member.key()));
       for (const Json member : *right) {
         if (!left->find(member.key())) compare_json(entity, path_to(member), {}, member);
       }
@@ -190,7 +196,8 @@ class Differ {
         if (taken) ++item;
         return taken;
       };
-      compare_json(entity, path + '[' + std::to_string(i) + ']', next(*left, at[0]), next(*right, at[1]));
+      compare_json(entity, path + '[' + std::to_string(i) + ']', next(*left, at[0]),
+                   next(*right, at[1]));
     }
   }
 
@@ -202,10 +209,13 @@ class Differ {
   JsonTree trees_[2];
 };
 
-Result<Differences> diff_worlds(const World& left, const Schema& left_schema, const World& right,
-                                const Schema& right_schema, std::size_t limit) {
+}  // namespace
+
+Result<Differences> diff(const World& left, const Schema& left_schema, const World& right,
+                         const Schema& right_schema, std::size_t limit) {
   std::vector<Side> sides;
-  for (const auto& [world, schema] : {std::pair(&left, &left_schema), std::pair(&right, &right_schema)}) {
+  for (const auto& [world, schema] :
+       {std::pair(&left, &left_schema), std::pair(&right, &right_schema)}) {
     Result<Contents> contents = contents_of(Internals::storage(*world), registry_of(*schema));
     if (!contents) return Error(std::string("diff: ") + contents.error().what());
     sides.push_back({Internals::storage(*world), registry_of(*schema), std::move(*contents)});
@@ -213,16 +223,15 @@ Result<Differences> diff_worlds(const World& left, const Schema& left_schema, co
   return Differ(sides[0], sides[1], limit).run();
 }
 
-}  // namespace
-
 std::string to_string(const Difference& difference) {
   return (difference.entity ? "entity " + to_string(difference.entity) + ": " : "resource ") +
          (difference.path.empty() ? "" : difference.path + ": ") + difference.left + " -> " +
          difference.right;
 }
 
-Result<Differences> diff(const World& left, const World& right, const Schema& schema, std::size_t limit) {
-  return diff_worlds(left, schema, right, schema, limit);
+Result<Differences> diff(const World& left, const World& right, const Schema& schema,
+                         std::size_t limit) {
+  return diff(left, schema, right, schema, limit);
 }
 
 Result<Differences> diff(const Snapshot& left, const Snapshot& right, const Schema& schema,
@@ -235,7 +244,7 @@ Result<Differences> diff(const Snapshot& left, const Snapshot& right, const Sche
 }
 
 Result<Differences> diff(const OpenedSave& left, const OpenedSave& right, std::size_t limit) {
-  return diff_worlds(left.world, left.schema, right.world, right.schema, limit);
+  return diff(left.world, left.schema, right.world, right.schema, limit);
 }
 
 }  // namespace inlay

@@ -9,7 +9,8 @@ namespace inlay {
 namespace detail {
 namespace {
 
-std::uint64_t hash_numbers(std::uint64_t first, std::uint64_t second, std::uint64_t third) noexcept {
+std::uint64_t hash_numbers(std::uint64_t first, std::uint64_t second,
+                           std::uint64_t third) noexcept {
   const std::uint64_t all[] = {first, second, third};
   return hash_bytes({reinterpret_cast<const char*>(all), sizeof all});
 }
@@ -62,7 +63,8 @@ std::uint64_t WorldHasher::hash_slots(std::uint32_t block) {
   const Word alive = storage_->alive[block];
   if (alive == 0 && !was_used(*storage_, block)) return 0;
   const std::uint64_t kind = alive != 0 ? hash_kind(*storage_->blocks[block].kind) : 0;
-  const auto* const generations = reinterpret_cast<const char*>(storage_->generations + (block << 6));
+  const auto* const generations =
+      reinterpret_cast<const char*>(storage_->generations + (block << 6));
   return hash_numbers(block, alive, kind + hash_bytes({generations, 64 * sizeof(std::uint32_t)}));
 }
 
@@ -74,7 +76,8 @@ std::uint64_t WorldHasher::hash_block(const Table& table, std::uint32_t block) {
   if (table.shape != nullptr) {
     const TypeInfo& type = type_of(*table.column);
     const Facts& facts = facts_of(*table.shape);
-    if (slots == all_bits && facts.plain && !type.indirect && !type.tag && is_dense(facts, type.size)) {
+    if (slots == all_bits && facts.plain && !type.indirect && !type.tag &&
+        is_dense(facts, type.size)) {
       values = {static_cast<const char*>(erased_value(*table.column, block << 6)), 64 * type.size};
     } else {
       encode_block(*table.shape, *table.column, block, slots, bytes_);
@@ -93,7 +96,8 @@ void WorldHasher::update(Share& share, const ColumnHead& column) {
     share.name = hash_bytes(share.table->name);
   }
   if (share.sum != 0 || !blocks_of(column).empty()) {
-    update_blocks(share, &column, [&](std::uint32_t block) { return hash_block(*share.table, block); });
+    update_blocks(share, &column,
+                  [&](std::uint32_t block) { return hash_block(*share.table, block); });
   }
 
   if (column.resource == nullptr) {
@@ -101,7 +105,8 @@ void WorldHasher::update(Share& share, const ColumnHead& column) {
     return;
   }
   Bookmark reached = share.resource_bookmark;
-  if (keeps_ && !is_always_copied(type_of(column)) && !resource_changed(*storage_, column, reached)) {
+  if (keeps_ && !is_always_copied(type_of(column)) &&
+      !resource_changed(*storage_, column, reached)) {
     return;
   }
   bytes_.clear();

@@ -102,20 +102,22 @@ Result<std::string> encode_inputs(const Inputs& inputs, const Registry& registry
   return out;
 }
 
-Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry, std::uint64_t max_bytes) {
+Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry,
+                             std::uint64_t max_bytes) {
   Inputs inputs;
   Budget budget(max_bytes);
   for (ByteReader in(bytes); in.left() != 0;) {
     InputItem item;
     item.act = static_cast<InputItem::Act>(in.count(InputItem::component));
-    const std::string name = registry.evolution.latest({}, std::string(in.text()), [&](const std::string& later) {
-      return registry.find_exactly(later) != nullptr;
-    });
+    const std::string name = registry.evolution.latest(
+        {}, std::string(in.text()),
+        [&](const std::string& later) { return registry.find_exactly(later) != nullptr; });
     if (item.act == InputItem::event) {
       item.sender = in.count32();
       item.id = {in.count32(), in.count()};
     }
-    if (item.act == InputItem::component) item.entity = Entity::from_bits(in.fixed<std::uint64_t>());
+    if (item.act == InputItem::component)
+      item.entity = Entity::from_bits(in.fixed<std::uint64_t>());
     const Shape* const shape = registry.find_exactly(name);
     if (shape == nullptr || !can_be_input(*shape, item.act)) {
       return Error("the input " + shown(name) + " is not in the schema.");

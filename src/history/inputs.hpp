@@ -13,9 +13,11 @@ Result<std::string> encode_inputs(const Inputs& inputs, const Registry& registry
 
 /// The bytes may be anything. What they make may take up to `max_bytes` of memory, and must not
 /// outlive the registry.
-Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry, std::uint64_t max_bytes);
+Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry,
+                             std::uint64_t max_bytes);
 
-/// Appends an item whose value is of a type that has a default, and returns that value to be filled.
+/// Appends an item whose value is of a type that has a default, and returns that value to be
+/// filled.
 void* add_input(Inputs& inputs, const Shape& shape, InputItem item);
 
 /// World::set, from a copy of `value`. It does nothing if the entity is dead.

@@ -32,7 +32,8 @@ double factorial_series(double x) noexcept {
     double factorial = 1;
     for (int n = 1, found = 0; found < static_cast<int>(Count); ++n) {
       factorial *= n;
-      if (n >= First && (n - First) % Stride == 0) all[static_cast<std::size_t>(found++)] = 1 / factorial;
+      if (n >= First && (n - First) % Stride == 0)
+        all[static_cast<std::size_t>(found++)] = 1 / factorial;
     }
     return all;
   }();
@@ -57,17 +58,19 @@ struct Reduced {
 /// Multiplies by just those bits of 2/pi that decide the quarter and the rest.
 Reduced reduce_huge(double angle) noexcept {
   static constexpr std::uint32_t two_over_pi[] = {
-      0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab, 0xdebbc561,
-      0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e, 0xe88235f5, 0x2ebb4484,
-      0xe99c7026, 0xb45f7e41, 0x3991d639, 0x835339f4, 0x9c845f8b, 0xbdf9283b, 0x1ff897ff, 0xde05980f,
-      0xef2f118b, 0x5a0a6d1f, 0x6d367ecf, 0x27cb09b7, 0x4f463f66, 0x9e5fea2d, 0x7527bac7, 0xebe5f17b,
-      0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08, 0x56033046, 0xfc7b6bab, 0xf0cfbc20};
+      0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab,
+      0xdebbc561, 0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e,
+      0xe88235f5, 0x2ebb4484, 0xe99c7026, 0xb45f7e41, 0x3991d639, 0x835339f4, 0x9c845f8b,
+      0xbdf9283b, 0x1ff897ff, 0xde05980f, 0xef2f118b, 0x5a0a6d1f, 0x6d367ecf, 0x27cb09b7,
+      0x4f463f66, 0x9e5fea2d, 0x7527bac7, 0xebe5f17b, 0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1,
+      0x1f8d5d08, 0x56033046, 0xfc7b6bab, 0xf0cfbc20};
   int exponent = 0;
   const auto mantissa = static_cast<std::uint64_t>(std::ldexp(std::frexp(angle, &exponent), 53));
   // The angle is these three digits, in base 2^32, times 2^(32 * (scale - 2)).
   const int scale = (exponent - 53 + 64) / 32;
   const int shift = (exponent - 53 + 64) % 32;
-  const std::uint64_t digits[] = {mantissa << shift & 0xffffffff, mantissa >> (32 - shift) & 0xffffffff,
+  const std::uint64_t digits[] = {mantissa << shift & 0xffffffff,
+                                  mantissa >> (32 - shift) & 0xffffffff,
                                   mantissa >> 32 >> (32 - shift)};
 
   // The product's whole part is digit 0, and each later digit is worth 2^-32 of the one before.
@@ -86,7 +89,8 @@ Reduced reduce_huge(double angle) noexcept {
   Wide fraction;
   for (std::size_t place = 6; place > 0; --place) {
     const std::uint64_t digit = rounds_up ? 0xffffffff - product[place] : product[place];
-    fraction = fraction + Wide{std::ldexp(static_cast<double>(digit), -32 * static_cast<int>(place))};
+    fraction =
+        fraction + Wide{std::ldexp(static_cast<double>(digit), -32 * static_cast<int>(place))};
   }
   return {static_cast<unsigned>(product[0]) + (rounds_up ? 1 : 0),
           (rounds_up ? -fraction : fraction) * half_pi};
@@ -111,7 +115,8 @@ double sine_of(Reduced angle) noexcept {
     sine = x + (low * (1 - z / 2) - x * z * factorial_series<8, 3, 2>(-z));
   } else {
     const Wide start = exact_sum(1, -z / 2);
-    sine = start.high + (start.low - square.low / 2 - x * low + z * z * factorial_series<8, 4, 2>(-z));
+    sine =
+        start.high + (start.low - square.low / 2 - x * low + z * z * factorial_series<8, 4, 2>(-z));
   }
   return angle.quarters % 4 < 2 ? sine : -sine;
 }
@@ -141,7 +146,8 @@ Wide log_of(double x) noexcept {
   const Wide s = Wide{mantissa - 1} / exact_sum(mantissa, 1);
   const Wide z = s * s;
   const Wide half = s + s * z * (third + z * (fifth + Wide{z.high * odd_series(z.high, 7, 29)}));
-  return exact_sum(exponent * ln2_parts.high, exponent * ln2_parts.low) + Wide{2 * half.high, 2 * half.low};
+  return exact_sum(exponent * ln2_parts.high, exponent * ln2_parts.low) +
+         Wide{2 * half.high, 2 * half.low};
 }
 
 /// The angle whose tangent is `small / large`, which is at most 1. `large` is positive and finite.

@@ -19,10 +19,14 @@ constexpr std::size_t most_waypoints = 8;
 }  // namespace
 
 Playback::Playback(World& world, const Schema& schema, Recording recording, Step step)
-    : storage_(Internals::storage(world)), schema_(&schema), recording_(std::move(recording)),
-      step_(std::move(step)), hasher_(world, schema) {}
+    : storage_(Internals::storage(world)),
+      schema_(&schema),
+      recording_(std::move(recording)),
+      step_(std::move(step)),
+      hasher_(world, schema) {}
 
-Result<Playback> Playback::start(World& world, const Schema& schema, Recording recording, Step step) {
+Result<Playback> Playback::start(World& world, const Schema& schema, Recording recording,
+                                 Step step) {
   if (!step) fail("Playback::start: it needs the game's step.");
   Playback playback(world, schema, std::move(recording), std::move(step));
   const Result<void> loaded = playback.load_keyframe(playback.recording_.first_tick());
@@ -36,14 +40,16 @@ Result<void> Playback::load_keyframe(std::uint64_t tick) {
   const RecordingIndex& index = *recording_.index_;
   require_idle(Internals::storage(world()), "Playback");
   Loader loader(index.place(tick), &registry_of(*schema_), index.options);
-  Result<void> loaded = adopt_loaded(world(), loader.finish(read_save(index.keyframes.at(tick).save, loader)));
+  Result<void> loaded =
+      adopt_loaded(world(), loader.finish(read_save(index.keyframes.at(tick).save, loader)));
   if (loaded) tick_ = tick;
   return loaded;
 }
 
 Result<void> Playback::check_hash() {
   const RecordingIndex& index = *recording_.index_;
-  const std::optional<std::uint64_t> recorded = index.hashes[static_cast<std::size_t>(tick_ - index.first_tick)];
+  const std::optional<std::uint64_t> recorded =
+      index.hashes[static_cast<std::size_t>(tick_ - index.first_tick)];
   if (!recorded || (diverged_at_ && *diverged_at_ <= tick_)) return {};
   const std::uint64_t found = hasher_.hash();
   if (found == *recorded) return {};
@@ -56,8 +62,9 @@ Result<void> Playback::check_hash() {
 Result<void> Playback::step() {
   if (ended()) return {};
   const RecordingIndex& index = *recording_.index_;
-  const Result<Inputs> inputs = decode_inputs(index.inputs[static_cast<std::size_t>(tick_ - index.first_tick)],
-                                              registry_of(*schema_), index.options.max_bytes);
+  const Result<Inputs> inputs =
+      decode_inputs(index.inputs[static_cast<std::size_t>(tick_ - index.first_tick)],
+                    registry_of(*schema_), index.options.max_bytes);
   if (!inputs) return error_at(index.place(tick_), 0, inputs.error().what());
   inputs->apply(world());
   step_(world());

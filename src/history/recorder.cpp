@@ -8,14 +8,19 @@
 namespace inlay {
 namespace detail {
 
-RecordingWriter::RecordingWriter(const Schema& schema, std::filesystem::path path, RecordOptions options)
-    : registry_(schema), path_(std::move(path)), options_(std::move(options)), waiting_(recording_magic) {
+RecordingWriter::RecordingWriter(const Schema& schema, std::filesystem::path path,
+                                 RecordOptions options)
+    : registry_(schema),
+      path_(std::move(path)),
+      options_(std::move(options)),
+      waiting_(recording_magic) {
   put_fixed(waiting_, recording_version);
   add(Chunk::note, options_.note);
 }
 
 void RecordingWriter::refuse(const Error& error) {
-  if (outcome_) outcome_ = error_at(name_of(path_), 0, std::string("cannot record: ") + error.what());
+  if (outcome_)
+    outcome_ = error_at(name_of(path_), 0, std::string("cannot record: ") + error.what());
 }
 
 void RecordingWriter::add(Chunk kind, std::string_view bytes) {
@@ -73,7 +78,8 @@ Result<void> RecordingWriter::finish() {
   add(Chunk::end, {});
   if (flush() && !sync_file(file_.get())) outcome_ = file_error(path_, "cannot write it");
   file_.reset();
-  return std::exchange(outcome_, error_at(name_of(path_), 0, "cannot record: it has been finished."));
+  return std::exchange(outcome_,
+                       error_at(name_of(path_), 0, "cannot record: it has been finished."));
 }
 
 }  // namespace detail
@@ -83,8 +89,11 @@ using namespace detail;
 struct Recorder::Progress {
   Progress(const World& world, const Schema& schema, const std::filesystem::path& path,
            const RecordOptions& options)
-      : storage(Internals::storage(world)), writer(schema, path, options), hasher(world, schema),
-        first_tick(tick_of(world)), edits(edits_of(*storage)) {
+      : storage(Internals::storage(world)),
+        writer(schema, path, options),
+        hasher(world, schema),
+        first_tick(tick_of(world)),
+        edits(edits_of(*storage)) {
     writer.add_jump(first_tick, world);
   }
 
@@ -94,7 +103,8 @@ struct Recorder::Progress {
     if (edits != edits_of(*storage)) {
       edits = edits_of(*storage);
       const std::uint64_t tick = tick_of(world) + lead;
-      const bool went_back = world.has_resource<Time>() && tick >= first_tick && tick < writer.tick();
+      const bool went_back =
+          world.has_resource<Time>() && tick >= first_tick && tick < writer.tick();
       writer.add_jump(went_back ? tick : writer.tick(), world);
     } else if (is_last ? !writer.has_keyframe() : writer.wants_keyframe()) {
       writer.add_keyframe(world);

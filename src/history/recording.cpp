@@ -20,9 +20,15 @@ bool add_chunk(RecordingIndex& index, Chunk kind, std::string_view bytes) {
   const bool started = !index.keyframes.empty();
   if (index.finished || (!started && kind != Chunk::note && kind != Chunk::jump)) return false;
   switch (kind) {
-    case Chunk::note: index.note = bytes; return true;
-    case Chunk::end: index.finished = true; return true;
-    case Chunk::hash: index.hashes.back() = in.fixed<std::uint64_t>(); return in.ok();
+    case Chunk::note:
+      index.note = bytes;
+      return true;
+    case Chunk::end:
+      index.finished = true;
+      return true;
+    case Chunk::hash:
+      index.hashes.back() = in.fixed<std::uint64_t>();
+      return in.ok();
     case Chunk::same_tick:
       if (index.inputs.empty()) return false;
       bytes = index.inputs.back();
@@ -32,15 +38,18 @@ bool add_chunk(RecordingIndex& index, Chunk kind, std::string_view bytes) {
       index.hashes.emplace_back();
       return true;
     case Chunk::keyframe:
-    case Chunk::jump: break;
-    default: return false;
+    case Chunk::jump:
+      break;
+    default:
+      return false;
   }
 
   const std::uint64_t tick = in.count(UINT64_MAX / 2);
   if (!started) index.first_tick = tick;
   if (!in.ok() || tick < index.first_tick || tick > index.last_tick()) return false;
   if (kind == Chunk::keyframe) {
-    return tick == index.last_tick() && index.keyframes.try_emplace(tick, RecordingIndex::Keyframe{in.bytes(in.left())}).second;
+    return tick == index.last_tick() &&
+           index.keyframes.try_emplace(tick, RecordingIndex::Keyframe{in.bytes(in.left())}).second;
   }
   index.inputs.resize(static_cast<std::size_t>(tick - index.first_tick));
   index.hashes.resize(index.inputs.size());
@@ -60,8 +69,10 @@ bool has_ending(std::string_view file) {
 /// Returns what is wrong, or nothing.
 std::string read_chunks(RecordingIndex& index) {
   const std::string_view file = index.bytes;
-  if (file.size() > index.options.max_bytes) return "it is larger than the limit. See LoadOptions::max_bytes.";
-  if (!file.starts_with(recording_magic)) return file.empty() ? "it is empty." : "it is not a recording.";
+  if (file.size() > index.options.max_bytes)
+    return "it is larger than the limit. See LoadOptions::max_bytes.";
+  if (!file.starts_with(recording_magic))
+    return file.empty() ? "it is empty." : "it is not a recording.";
   ByteReader in(file);
   in.bytes(recording_magic.size());
   const auto version = in.fixed<std::uint32_t>();
@@ -78,7 +89,8 @@ std::string read_chunks(RecordingIndex& index) {
     if (whole && add_chunk(index, kind, bytes)) continue;
 
     // A machine that loses power may leave zeros where the last writes were to go.
-    const bool is_tail = file.find_first_not_of('\0', file.size() - in.left()) == std::string_view::npos;
+    const bool is_tail =
+        file.find_first_not_of('\0', file.size() - in.left()) == std::string_view::npos;
     if (!whole && is_tail && !has_ending(file)) break;
     return "it is damaged at byte " + std::to_string(start) + ", after tick " +
            std::to_string(index.last_tick()) + '.';
@@ -135,7 +147,8 @@ Result<OpenedSave> Recording::open_keyframe(std::uint64_t tick) const {
   std::string nearest = after != all.begin() ? std::to_string(std::prev(after)->first) : "";
   if (after != all.end()) nearest += (nearest.empty() ? "" : " or ") + std::to_string(after->first);
   return error_at(index_->source, 0,
-                  "it has no keyframe at tick " + std::to_string(tick) + ". The nearest is at " + nearest + '.');
+                  "it has no keyframe at tick " + std::to_string(tick) + ". The nearest is at " +
+                      nearest + '.');
 }
 
 }  // namespace inlay

@@ -81,7 +81,9 @@ class RecordingWriter {
   Result<void> finish();
 
  private:
-  [[nodiscard]] bool is_due(std::uint32_t every) const noexcept { return every != 0 && tick_ % every == 0; }
+  [[nodiscard]] bool is_due(std::uint32_t every) const noexcept {
+    return every != 0 && tick_ % every == 0;
+  }
   void add(Chunk kind, std::string_view bytes);
   void add_state(Chunk kind, const World& world);
   void refuse(const Error& error);

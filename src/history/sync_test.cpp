@@ -31,7 +31,9 @@ class Reruns {
     state.edits = edits;
 
     const Function<void(std::string_view)> watcher(std::move(watch));
-    const OnExit unwatch([&, outer = std::exchange(state.system_watcher, &watcher)] { state.system_watcher = outer; });
+    const OnExit unwatch([&, outer = std::exchange(state.system_watcher, &watcher)] {
+      state.system_watcher = outer;
+    });
     inputs_.apply(world_);
     step_(world_);
   }
@@ -70,7 +72,10 @@ std::string to_string(const Desync& desync) {
 }
 
 SyncTest::SyncTest(World& world, const Schema& schema, Step step)
-    : storage_(Internals::storage(world)), schema_(&schema), step_(std::move(step)), hasher_(world, schema) {}
+    : storage_(Internals::storage(world)),
+      schema_(&schema),
+      step_(std::move(step)),
+      hasher_(world, schema) {}
 
 std::optional<Desync> SyncTest::advance(const Inputs& inputs) {
   World& world = world_of(storage_, "SyncTest");
@@ -93,7 +98,9 @@ std::optional<Desync> SyncTest::advance(const Inputs& inputs) {
   Differences found = third && fourth ? *diff(*third, *fourth, 1) : Differences();
   if (found.empty()) found = *diff(desync.left, desync.right, *schema_, 1);
   if (found.empty()) {
-    fail("SyncTest: the hash changed and the snapshot did not. A write through a kept reference needs touch.");
+    fail(
+        "SyncTest: the hash changed and the snapshot did not. A write through a kept reference "
+        "needs touch.");
   }
   desync.difference = found.front();
   return desync;
@@ -101,7 +108,8 @@ std::optional<Desync> SyncTest::advance(const Inputs& inputs) {
 
 Step sync_tested(const Schema& schema, Step step) {
   return [&schema, kept = std::move(step)](World& world) {
-    if (const auto desync = SyncTest(world, schema, kept).advance()) fail("sync test: " + to_string(*desync));
+    if (const auto desync = SyncTest(world, schema, kept).advance())
+      fail("sync test: " + to_string(*desync));
   };
 }
 

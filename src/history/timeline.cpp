@@ -35,7 +35,8 @@ void Timeline::keep(std::size_t position, Snapshot state) {
   Moment& moment = moments_[position];
   moment.state = std::move(state);
   bytes_ -= moment.bytes;
-  moment.bytes = memory_beyond(moment.state, position != 0 ? moments_[position - 1].state : Snapshot());
+  moment.bytes =
+      memory_beyond(moment.state, position != 0 ? moments_[position - 1].state : Snapshot());
   bytes_ += moment.bytes;
   edits_ = edits_of(*storage_);
 }
@@ -45,7 +46,8 @@ void Timeline::drop_future() noexcept {
 }
 
 void Timeline::forget_before(std::uint64_t tick) noexcept {
-  while (oldest_ + 1 < tick_ && (oldest_ < tick || moments_.size() - 1 > options_.max_ticks || bytes_ > options_.max_bytes)) {
+  while (oldest_ + 1 < tick_ && (oldest_ < tick || moments_.size() - 1 > options_.max_ticks ||
+                                 bytes_ > options_.max_bytes)) {
     bytes_ -= moments_[0].bytes + moments_[1].bytes;
     moments_.pop_front();
     ++oldest_;
@@ -108,7 +110,8 @@ const Inputs& Timeline::inputs(std::uint64_t tick) const {
 
 void Timeline::set_inputs(std::uint64_t tick, Inputs inputs) {
   Moment& moment = moments_[position_of(tick, true, "set_inputs")];
-  if (!moment.stepped) fail("set_inputs: no tick was run from " + std::to_string(tick) + ", but a checkpoint made.");
+  if (!moment.stepped)
+    fail("set_inputs: no tick was run from " + std::to_string(tick) + ", but a checkpoint made.");
   moment.inputs = std::move(inputs);
 }
 

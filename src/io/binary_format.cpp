@@ -189,7 +189,8 @@ Result<std::string> write_binary(const Storage& storage, const SavePlan& plan,
     const std::string problem = write_table(storage, table, save);
     if (!problem.empty()) return Error(table.name + ": " + problem);
     if (options.progress) {
-      options.progress(std::min(static_cast<double>(save.size()) / static_cast<double>(expected), 0.99));
+      options.progress(
+          std::min(static_cast<double>(save.size()) / static_cast<double>(expected), 0.99));
     }
   }
   seal(save, options.compress);
@@ -203,8 +204,8 @@ Result<void> read_binary(std::string_view bytes, Loader& loader) {
   ByteReader in(*payload);
   const Result<Manifest> manifest = parse_manifest(in.text());
   if (!manifest) return loader.error(manifest.error().what());
-  const Result<WorldBuilder*> builder = loader.begin(
-      *manifest, payload->size(), unpacked.empty() ? "binary" : "binary, compressed");
+  const Result<WorldBuilder*> builder =
+      loader.begin(*manifest, payload->size(), unpacked.empty() ? "binary" : "binary, compressed");
   if (!builder) return builder.error();
 
   read_slots(in, **builder);

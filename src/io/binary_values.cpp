@@ -103,11 +103,14 @@ class Decoder {
       return in_.refuse(problem);
     }
     const auto size = static_cast<std::size_t>(count);
-    if (is_variant) return any(inner_of(shape, size), shape.operations.item(shape, place, 0), depth);
+    if (is_variant)
+      return any(inner_of(shape, size), shape.operations.item(shape, place, 0), depth);
     if (shape.kind != Form::set && shape.kind != Form::map) {
       return elements(shape, place, size, depth);
     }
-    const auto read = [&](const Shape& part, void* at, std::size_t) { return any(part, at, depth); };
+    const auto read = [&](const Shape& part, void* at, std::size_t) {
+      return any(part, at, depth);
+    };
     for (std::size_t i = 0; i < size; ++i) {
       if (add_entry(shape, place, read) != true) return in_.refuse("a key is given twice.");
     }

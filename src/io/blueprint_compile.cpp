@@ -47,8 +47,7 @@ struct Draft {
 class Original {
  public:
   Original(const Shape& shape, const Prototype& start)
-      : shape_(shape),
-        value_(start.value ? Scratch(shape, start.value.get()) : Scratch(shape)) {}
+      : shape_(shape), value_(start.value ? Scratch(shape, start.value.get()) : Scratch(shape)) {}
 
   [[nodiscard]] void* get() const noexcept { return value_.get(); }
 
@@ -89,7 +88,8 @@ class Compiler {
     std::size_t count = 0;
     for (const auto& [source, line, what] : mistakes_) {
       if (++count > most_mistakes_shown) break;
-      message.append(count > 1 ? "\n" : "").append(error_at(sources_[source]->name, line, what).what());
+      message.append(count > 1 ? "\n" : "")
+          .append(error_at(sources_[source]->name, line, what).what());
     }
     if (count > most_mistakes_shown) {
       message += "\nand " + std::to_string(mistakes_.size() - most_mistakes_shown) + " more.";
@@ -139,7 +139,8 @@ class Compiler {
     if (!text.base.empty()) inherit(cited, member);
     if (text.entity_name) drafts_[member].entity_name = text.entity_name;
     for (const ComponentText& component : text.components) {
-      if (may_work(drafts_[member].parts.size())) add_layer({&component, cited.source}, text, member);
+      if (may_work(drafts_[member].parts.size()))
+        add_layer({&component, cited.source}, text, member);
     }
 
     std::set<std::string_view> seen;
@@ -238,7 +239,8 @@ class Compiler {
       const std::uint32_t member = order.emplace_back(waiting.back());
       places_[member] = static_cast<std::uint32_t>(order.size() - 1);
       waiting.pop_back();
-      waiting.insert(waiting.end(), drafts_[member].children.rbegin(), drafts_[member].children.rend());
+      waiting.insert(waiting.end(), drafts_[member].children.rbegin(),
+                     drafts_[member].children.rend());
     }
 
     Recipe recipe;
@@ -334,7 +336,8 @@ class Compiler {
     }
     if (at != no_member) return places_[at];
     Nearest nearest(path);
-    for (std::size_t i = 1; wants_hints() && i < drafts_.size(); ++i) nearest.consider(drafts_[i].name);
+    for (std::size_t i = 1; wants_hints() && i < drafts_.size(); ++i)
+      nearest.consider(drafts_[i].name);
     return Error("the blueprint has no entity at " + shown(path) + '.' + nearest.suggestion());
   }
 

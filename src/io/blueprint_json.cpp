@@ -10,13 +10,19 @@ namespace {
 /// A real number stays text, so that it is rounded once, to its field's own type.
 Value value_from(Json json) {
   switch (json.kind()) {
-    case JsonKind::null: return {};
-    case JsonKind::boolean: return json.bits() != 0;
-    case JsonKind::negative: return static_cast<std::int64_t>(json.bits());
-    case JsonKind::natural: return json.bits();
+    case JsonKind::null:
+      return {};
+    case JsonKind::boolean:
+      return json.bits() != 0;
+    case JsonKind::negative:
+      return static_cast<std::int64_t>(json.bits());
+    case JsonKind::natural:
+      return json.bits();
     case JsonKind::real:
-    case JsonKind::string: return json.text();
-    default: break;
+    case JsonKind::string:
+      return json.text();
+    default:
+      break;
   }
   Value::List items;
   Value::Record members;

@@ -36,7 +36,8 @@ bool is_single(const Recipe& recipe) noexcept {
 class Pattern {
  public:
   Pattern(const TypeInfo& type, const void* value) : size_(type.size), bytes_(64 * type.size) {
-    for (std::size_t at = 0; at < bytes_.size(); at += size_) std::memcpy(&bytes_[at], value, size_);
+    for (std::size_t at = 0; at < bytes_.size(); at += size_)
+      std::memcpy(&bytes_[at], value, size_);
   }
 
   static void build(void* place, std::size_t count, void* self) noexcept {

@@ -20,19 +20,22 @@ class XmlReader {
     // In place, so that a name's address tells its line. As a fragment, so that stray text shows.
     pugi::xml_document document;
     buffer_ += '\n';
-    const pugi::xml_parse_result parsed =
-        document.load_buffer_inplace(buffer_.data(), buffer_.size(),
-                                     pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
+    const pugi::xml_parse_result parsed = document.load_buffer_inplace(
+        buffer_.data(), buffer_.size(), pugi::parse_default | pugi::parse_fragment,
+        pugi::encoding_utf8);
     if (!parsed) {
       source_.cut_short = true;
       return refuse(lines_.line_at(static_cast<std::size_t>(parsed.offset)),
                     std::string("it is not valid XML: ") + parsed.description() + '.');
     }
     std::size_t roots = 0;
-    each_element(document, Words<2>{"Blueprints", "Blueprint"}, [&](pugi::xml_node root, auto which) {
-      if (++roots == 2) refuse(line_of(root), "a file has one root. Put these in <Blueprints>.");
-      which == 0 ? blueprints(root, source_.blueprints, 0) : blueprint(root, source_.blueprints, 0);
-    });
+    each_element(document, Words<2>{"Blueprints", "Blueprint"},
+                 [&](pugi::xml_node root, auto which) {
+                   if (++roots == 2)
+                     refuse(line_of(root), "a file has one root. Put these in <Blueprints>.");
+                   which == 0 ? blueprints(root, source_.blueprints, 0)
+                              : blueprint(root, source_.blueprints, 0);
+                 });
     if (roots == 0 && source_.mistakes.empty()) refuse(1, "it has no <Blueprints>.");
   }
 
@@ -107,7 +110,8 @@ class XmlReader {
     if (depth > deepest_blueprint) return refuse(line_of(node), std::string(blueprint_too_deep));
     BlueprintText& text = list.emplace_back();
     text.line = line_of(node);
-    const auto [name, base, entity_name] = attributes(node, Words<3>{"Name", "Extends", "EntityName"});
+    const auto [name, base, entity_name] =
+        attributes(node, Words<3>{"Name", "Extends", "EntityName"});
     text.name = trimmed(name.value_or(""));
     text.base = trimmed(base.value_or(""));
     text.entity_name = entity_name;

@@ -42,8 +42,9 @@ bool declares_latin1(std::string_view text) {
   if (!text.starts_with("<?xml")) return false;
   std::string declaration(text.substr(0, std::min<std::size_t>(text.find('>'), 200)));
   std::ranges::transform(declaration, declaration.begin(), lower_case);
-  return std::ranges::any_of(std::array{"iso-8859-1\"", "iso-8859-1'", "latin1"},
-                             [&](const char* name) { return declaration.find(name) != std::string::npos; });
+  return std::ranges::any_of(
+      std::array{"iso-8859-1\"", "iso-8859-1'", "latin1"},
+      [&](const char* name) { return declaration.find(name) != std::string::npos; });
 }
 
 void parse(std::string_view bytes, BlueprintSource& source) {
@@ -51,7 +52,8 @@ void parse(std::string_view bytes, BlueprintSource& source) {
     source.mistakes.push_back({line, why});
     source.cut_short = true;
   };
-  if (bytes.size() > largest_blueprint_file) return give_up(0, "it is larger than the limit of 64 MiB.");
+  if (bytes.size() > largest_blueprint_file)
+    return give_up(0, "it is larger than the limit of 64 MiB.");
   std::string converted;
   std::string_view text = as_utf8(bytes, converted);
   if (!is_utf8(text) && declares_latin1(text)) text = converted = latin1_to_utf8(text);
@@ -146,7 +148,8 @@ Blueprint& Blueprint::child(Blueprint child) {
 }
 
 Blueprints::Blueprints(const Schema& schema)
-    : library_(std::make_shared<BlueprintLibrary>(BlueprintLibrary{SharedRegistry(schema), {}, {}})) {}
+    : library_(
+          std::make_shared<BlueprintLibrary>(BlueprintLibrary{SharedRegistry(schema), {}, {}})) {}
 
 Result<Blueprints> Blueprints::load(const Schema& schema, const std::filesystem::path& file) {
   return load(schema, std::vector{file});
@@ -207,6 +210,15 @@ std::vector<std::string> Blueprints::names() const {
   std::vector<std::string> all;
   for (const auto& [name, recipe] : library_->recipes) all.push_back(name);
   return all;
+}
+
+const void* Blueprints::find_value(std::string_view name, const TypeInfo& type) const noexcept {
+  const Recipe* const recipe = find_recipe(library_->recipes, name);
+  if (recipe == nullptr) return nullptr;
+  for (const Ingredient& component : recipe->front().components) {
+    if (same_type(*component.prototype.part.type, type)) return component.prototype.value.get();
+  }
+  return nullptr;
 }
 
 Entity Blueprints::spawn_one(World& world, std::string_view name, Parts overrides) const {

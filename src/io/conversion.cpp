@@ -43,8 +43,9 @@ void Conversion::open(Shipment& shipment) const {
   const Table* const table = std::exchange(shipment.closed, nullptr);
   if (table == nullptr) return;
   for (const Entity entity : holders_of(old_, *table->column)) {
-    shipment.values.emplace_hint(shipment.values.end(), entity,
-                                 value_of(*table->shape, erased_value(*table->column, entity.index())));
+    shipment.values.emplace_hint(
+        shipment.values.end(), entity,
+        value_of(*table->shape, erased_value(*table->column, entity.index())));
   }
   if (table->column->resource != nullptr) {
     shipment.resource = value_of(*table->shape, table->column->resource);
@@ -86,7 +87,8 @@ Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder,
   }
 
   const auto put = [&](Entity entity, Value value) -> Result<void> {
-    const Result<void*> place = entity ? builder.add_value(table, entity) : builder.add_resource(table);
+    const Result<void*> place =
+        entity ? builder.add_value(table, entity) : builder.add_resource(table);
     if (!place) return place.error();
     if (to.key.keeping == Keeping::links) fit_links(value, to.subject->relation->to_many);
     const auto problem = assign(*to.shape, *place, value, {.evolution = &game_.evolution});
@@ -101,7 +103,8 @@ Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder,
     return done && shipment.resource ? put({}, std::move(*shipment.resource)) : done;
   }
   for (const Entity entity : holders_of(old_, *from->column)) {
-    if (done) done = put(entity, value_of(*from->shape, erased_value(*from->column, entity.index())));
+    if (done)
+      done = put(entity, value_of(*from->shape, erased_value(*from->column, entity.index())));
   }
   const void* const resource = from->column->resource;
   return done && resource != nullptr ? put({}, value_of(*from->shape, resource)) : done;
@@ -127,7 +130,8 @@ Result<World> Conversion::run(const LoadOptions& options) {
       tables.push_back(std::move(*table));
     } else if (!may_be_left(shipment)) {
       const std::string quoted = in_quotes(shipment.key.subject);
-      return Error("it has " + name + ", which the schema has no place for. Its data would be lost. " +
+      return Error("it has " + name +
+                   ", which the schema has no place for. Its data would be lost. " +
                    "Add the type, or declare rename(" + quoted + ", ...) or drop(" + quoted +
                    ") with inlay::Upgrades.");
     }

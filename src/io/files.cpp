@@ -37,8 +37,8 @@ File open_draft(const fs::path& path) {
     while (flock(handle, LOCK_EX) != 0 && errno == EINTR) {
     }
     // Whoever held the lock has renamed that file, or removed it.
-    struct stat held {};
-    struct stat named {};
+    struct stat held{};
+    struct stat named{};
     if (fstat(handle, &held) != 0) return nullptr;
     if (stat(path.c_str(), &named) != 0 || named.st_ino != held.st_ino) continue;
     return ftruncate(handle, 0) == 0 ? std::move(file) : nullptr;

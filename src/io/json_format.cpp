@@ -119,7 +119,8 @@ class SaveReader final : public JsonStream {
     }
     builder_ = *builder;
     for (const Table& table : builder_->tables()) {
-      tables_.emplace(valid_utf8(table.name), static_cast<std::size_t>(&table - builder_->tables().data()));
+      tables_.emplace(valid_utf8(table.name),
+                      static_cast<std::size_t>(&table - builder_->tables().data()));
     }
     return each(root, "dead", JsonKind::array, [&](Json run) {
       const std::optional<Entity> first = run.size() == 2 ? entity_in(run.begin()) : std::nullopt;
@@ -146,7 +147,8 @@ class SaveReader final : public JsonStream {
   bool each(Json root, std::string_view key, JsonKind kind, Read read) {
     const std::optional<Json> parts = root.find(key);
     if (!parts) return refuse(root, shown(key) + " is missing.");
-    if (!parts->is(kind)) return refuse(*parts, shown(key) + " cannot be " + parts->summary() + '.');
+    if (!parts->is(kind))
+      return refuse(*parts, shown(key) + " cannot be " + parts->summary() + '.');
     for (const Json part : *parts) {
       if (!read(part)) return false;
     }
@@ -206,8 +208,8 @@ Result<std::string> write_json_save(const Storage& storage, const SavePlan& plan
     }
     for (const std::uint32_t slot : SetBits(storage.alive[block])) {
       const Result<void> written =
-          write_entity(storage.entity_at(block << 6 | slot),
-                          contents.kind_of(storage, block), present, entities.next());
+          write_entity(storage.entity_at(block << 6 | slot), contents.kind_of(storage, block),
+                       present, entities.next());
       if (!written) return written.error();
     }
     if (options.progress && block % (entities_per_report / 64) == 0) {
@@ -223,7 +225,8 @@ Result<void> read_json_save(std::string_view bytes, Loader& loader) {
   std::string converted;
   const std::string_view text = as_utf8(bytes, converted);
   if (trimmed(text).find_first_of("{/") != 0) {
-    return loader.error(text.empty() ? "it is empty." : "it is not a save, or its start is damaged.");
+    return loader.error(text.empty() ? "it is empty."
+                                     : "it is not a save, or its start is damaged.");
   }
   return SaveReader(text, loader).run();
 }

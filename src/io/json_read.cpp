@@ -1,5 +1,5 @@
-#include <bit>
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "io/filling.hpp"
@@ -125,7 +125,8 @@ class Reader {
       }
     }
     if (count == shape.members.size()) return {};
-    if (!seen.empty()) count = static_cast<std::size_t>(std::ranges::find(seen, false) - seen.begin());
+    if (!seen.empty())
+      count = static_cast<std::size_t>(std::ranges::find(seen, false) - seen.begin());
     return fault_at(json, "the field " + shape.members[count].name + " is missing.");
   }
 

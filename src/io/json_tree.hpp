@@ -12,7 +12,16 @@
 
 namespace inlay::detail {
 
-enum class JsonKind : unsigned char { null, boolean, negative, natural, real, string, array, object };
+enum class JsonKind : unsigned char {
+  null,
+  boolean,
+  negative,
+  natural,
+  real,
+  string,
+  array,
+  object
+};
 
 struct JsonTree {
   /// A stretch of `letters`.
@@ -97,6 +106,7 @@ class JsonStream {
 };
 
 /// Takes comments. Nothing may follow the value.
-std::optional<Fault> parse_json(std::string_view text, JsonTree& tree, JsonStream* stream = nullptr);
+std::optional<Fault> parse_json(std::string_view text, JsonTree& tree,
+                                JsonStream* stream = nullptr);
 
 }  // namespace inlay::detail

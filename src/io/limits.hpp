@@ -14,7 +14,7 @@ inline constexpr std::size_t most_kinds = 65'536;
 inline constexpr std::size_t largest_type = std::size_t{1} << 28;
 
 inline constexpr std::string_view too_many_types =
-"it has more than the limit of 16384 types, 16384 tables or 65536 kinds.";
+    "it has more than the limit of 16384 types, 16384 tables or 65536 kinds.";
 inline constexpr std::string_view too_deep = "a value nests more than 200 deep.";
 inline constexpr std::string_view too_large =
     "its values would take more memory than the limit allows. See LoadOptions::max_bytes.";

@@ -14,8 +14,7 @@ Result<std::vector<Holding>> holdings(const World& world, const Schema& schema) 
   if (!contents) return contents.error();
   std::vector<Holding> found;
   for (const Table& table : contents->tables) {
-    found.push_back(
-        {table.name, count_values(*table.column), table.column->resource != nullptr});
+    found.push_back({table.name, count_values(*table.column), table.column->resource != nullptr});
   }
   return found;
 }

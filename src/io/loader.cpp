@@ -33,8 +33,9 @@ Result<WorldBuilder*> Loader::begin(const Manifest& manifest, std::uint64_t size
                                     std::string format) {
   format_ = std::move(format);
   if (game_ != nullptr && manifest.version > game_->evolution.version) {
-    return error("it was saved by a newer version of the game (" + std::to_string(manifest.version) +
-                 ") than this one (" + std::to_string(game_->evolution.version) + ").");
+    return error("it was saved by a newer version of the game (" +
+                 std::to_string(manifest.version) + ") than this one (" +
+                 std::to_string(game_->evolution.version) + ").");
   }
   if (std::optional<std::vector<Table>> tables = game_tables(manifest)) {
     builder_.emplace(std::move(*tables), manifest.kinds, options_).vouch_for(size);

@@ -56,12 +56,14 @@ class Describer {
         description.parts.push_back(name_of(*shape.inner[i]));
       }
     }
-    for (const Enumerator& each : shape.names) description.names.emplace_back(each.name, each.value);
+    for (const Enumerator& each : shape.names)
+      description.names.emplace_back(each.name, each.value);
     return description;
   }
 
   static std::string spelling(const TypeDescription& description) {
-    constexpr const char* heads[] = {"tuple", "array", "vector", "optional", "variant", "set", "map"};
+    constexpr const char* heads[] = {"tuple",   "array", "vector", "optional",
+                                     "variant", "set",   "map"};
     std::vector<std::string> parts = description.parts;
     for (const auto& field : description.fields) parts.push_back(field.second);
     if (description.form == Form::array) parts.push_back(std::to_string(description.length));

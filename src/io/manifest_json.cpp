@@ -9,8 +9,9 @@ namespace inlay::detail {
 namespace {
 
 constexpr std::pair<Form, std::string_view> form_words[] = {
-    {Form::enumeration, "enum"},  {Form::record, "record"},   {Form::array, "array"},
-    {Form::list, "vector"},       {Form::optional, "optional"}, {Form::variant, "variant"},
+    {Form::enumeration, "enum"},  {Form::record, "record"},
+    {Form::array, "array"},       {Form::list, "vector"},
+    {Form::optional, "optional"}, {Form::variant, "variant"},
     {Form::set, "set"},           {Form::map, "map"}};
 
 /// `[`, each item's text, and `]`, on one line.
@@ -33,7 +34,8 @@ void write_lines(std::string_view key, const char* brackets, const Items& items,
 }
 
 std::string type_text(const TypeDescription& type) {
-  const auto* const word = std::ranges::find(form_words, type.form, &std::pair<Form, std::string_view>::first);
+  const auto* const word =
+      std::ranges::find(form_words, type.form, &std::pair<Form, std::string_view>::first);
   std::string text = "{\"form\": " + in_quotes(word->second);
   if (type.form == Form::record || type.form == Form::variant) {
     text += ", \"fields\": " + list_of(type.fields, [](const auto& field) {
@@ -88,14 +90,16 @@ class ManifestReader {
   }
 
   void each(Json parts, void (ManifestReader::*read_part)(Json)) {
-    if (parts.size() > (parts.key() == "kinds" ? most_kinds : most_types)) refuse(parts, std::string(too_many_types));
+    if (parts.size() > (parts.key() == "kinds" ? most_kinds : most_types))
+      refuse(parts, std::string(too_many_types));
     for (auto at = parts.begin(); at != parts.end() && !fault_; ++at) (this->*read_part)(at);
   }
 
   Json member(Json object, std::string_view key, JsonKind kind) {
     const std::optional<Json> found = object.find(key);
     if (found && found->is(kind)) return *found;
-    refuse(found.value_or(object), shown(key) + (found ? " cannot be " + found->summary() + '.' : " is missing."));
+    refuse(found.value_or(object),
+           shown(key) + (found ? " cannot be " + found->summary() + '.' : " is missing."));
     return object;
   }
 
@@ -138,12 +142,14 @@ class ManifestReader {
 
   void read_type(Json json) {
     const std::string_view word = member(json, "form", JsonKind::string).text();
-    const auto* const form = std::ranges::find(form_words, word, &std::pair<Form, std::string_view>::second);
+    const auto* const form =
+        std::ranges::find(form_words, word, &std::pair<Form, std::string_view>::second);
     if (form == std::end(form_words)) return refuse(json, shown(word) + " is not a form of type.");
     TypeDescription type;
     type.form = form->first;
     if (type.form == Form::record || type.form == Form::variant) {
-      for (const auto& [field, of] : pairs(json, "fields")) type.fields.emplace_back(field, text(of));
+      for (const auto& [field, of] : pairs(json, "fields"))
+        type.fields.emplace_back(field, text(of));
       if (type.form == Form::variant && type.fields.empty()) refuse(json, "a variant is empty.");
     } else {
       for (const Json part : member(json, "of", JsonKind::array)) type.parts.push_back(text(part));
@@ -168,10 +174,12 @@ class ManifestReader {
     TableDescription& table = manifest_.tables.emplace_back();
     const std::string_view word = member(json, "holds", JsonKind::string).text();
     const auto* const keeping = std::ranges::find(keeping_words, word);
-    if (keeping == std::end(keeping_words)) return refuse(json, "no table holds " + shown(word) + '.');
+    if (keeping == std::end(keeping_words))
+      return refuse(json, "no table holds " + shown(word) + '.');
     table.key.subject = name(member(json, "of", JsonKind::string));
     table.key.keeping = static_cast<Keeping>(keeping - std::begin(keeping_words));
-    if (table.key.keeping <= Keeping::events) table.type = text(member(json, "type", JsonKind::string));
+    if (table.key.keeping <= Keeping::events)
+      table.type = text(member(json, "type", JsonKind::string));
     if (table.key.keeping == Keeping::mark) {
       table.key.mark = text(json.find("mark").value_or(json));
       table.key.lost_on_write = flag(json, "lost_on_write");
@@ -212,7 +220,8 @@ void write_manifest(const Manifest& manifest, std::string& out) {
     return in_quotes(type.first) + ": " + type_text(type.second);
   };
   const auto kind_text = [&](const std::vector<std::uint32_t>& kind) {
-    return list_of(kind, [&](std::uint32_t i) { return in_quotes(manifest.tables[i].key.subject); });
+    return list_of(kind,
+                   [&](std::uint32_t i) { return in_quotes(manifest.tables[i].key.subject); });
   };
   write_lines("types", "{}", manifest.types, named_type, out);
   write_lines("tables", "[]", manifest.tables, table_text, out);

@@ -62,7 +62,8 @@ Result<void> save_file(const World& world, const Registry& registry, const fs::p
     options.format = has_extension(path, ".json") ? SaveFormat::json : SaveFormat::binary;
   }
   const Result<std::string> bytes = write_save(world, registry, options);
-  if (!bytes) return error_at(name_of(path), 0, std::string("cannot save: ") + bytes.error().what());
+  if (!bytes)
+    return error_at(name_of(path), 0, std::string("cannot save: ") + bytes.error().what());
   return write_file(path, *bytes);
 }
 
@@ -98,7 +99,8 @@ Result<MergedEntities> merge_loaded(World& world, const Registry& registry, cons
       catching([&] { copies = transplant(*loaded, registry, originals, world); });
   if (!moved) return loader.error(moved.error().what());
   MergedEntities merged;
-  for (std::size_t i = 0; i < copies.size(); ++i) merged.emplace_hint(merged.end(), originals[i], copies[i]);
+  for (std::size_t i = 0; i < copies.size(); ++i)
+    merged.emplace_hint(merged.end(), originals[i], copies[i]);
   announce_births(Internals::storage(world), copies);
   return merged;
 }
@@ -133,9 +135,8 @@ Result<void> save(const Snapshot& snapshot, const Schema& schema, const fs::path
 std::future<Result<void>> save_in_background(World& world, const Schema& schema,
                                              const fs::path& path, const SaveOptions& options) {
   return std::async(std::launch::async,
-                    [snapshot = world.snapshot(), registry = SharedRegistry(schema), path, options] {
-                      return save_snapshot(snapshot, *registry, path, options);
-                    });
+                    [snapshot = world.snapshot(), registry = SharedRegistry(schema), path,
+                     options] { return save_snapshot(snapshot, *registry, path, options); });
 }
 
 Result<void> load(World& world, const Schema& schema, const fs::path& path,

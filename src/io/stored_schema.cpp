@@ -146,7 +146,8 @@ class SchemaMaker {
     } else if (is_queue(table.key.keeping)) {
       Shape& queue = registry_.new_shape();
       const bool of_subject = table.key.keeping == Keeping::events;
-      describe_queue(queue, {0, &finished(list_of(of_subject ? *subject : notice_shape(registry_)))});
+      describe_queue(queue,
+                     {0, &finished(list_of(of_subject ? *subject : notice_shape(registry_)))});
       keep(*subject, table, queue);
     }
   }

@@ -73,7 +73,8 @@ std::string TableKey::name() const {
 std::optional<Table> find_table(const Registry& registry, const TableKey& key) {
   const Shape* const subject = registry.find_exactly(key.subject);
   if (subject == nullptr) return std::nullopt;
-  const Shape* const kept = key.keeping == Keeping::mark ? subject : companion_of(*subject, key.keeping);
+  const Shape* const kept =
+      key.keeping == Keeping::mark ? subject : companion_of(*subject, key.keeping);
   if (kept == nullptr || kept->info->transient) return std::nullopt;
   return make_table(*subject, key, nullptr);
 }
@@ -128,7 +129,8 @@ Result<Contents> gather(const Storage& storage, const Registry& registry, bool w
   const auto is_wanted = [&](const ColumnHead& column) {
     bool found = mask.empty() && holds_any(column);
     if (mask.empty()) return found;
-    blocks_of(column).each([&](std::uint32_t block) { found |= (presence(column, block) & mask[block]) != 0; });
+    blocks_of(column).each(
+        [&](std::uint32_t block) { found |= (presence(column, block) & mask[block]) != 0; });
     return found;
   };
   Contents contents;

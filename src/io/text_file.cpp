@@ -1,5 +1,10 @@
 #include "io/text_file.hpp"
 
+#include <inlay/io/text.hpp>
+
+#include "core/text.hpp"
+#include "io/files.hpp"
+
 #include <algorithm>
 #include <cstdint>
 
@@ -61,3 +66,22 @@ std::size_t LineFinder::line_at(std::size_t offset) noexcept {
 }
 
 }  // namespace inlay::detail
+
+inlay::Result<std::string> inlay::read_text(const std::filesystem::path& path,
+                                            std::uint64_t max_bytes) {
+  using namespace detail;
+  const Result<std::string> bytes = read_file(path, max_bytes);
+  if (!bytes) return bytes.error();
+  std::string converted;
+  const std::string_view text = as_utf8(*bytes, converted);
+  if (const std::size_t valid = utf8_length(text); valid < text.size()) {
+    return error_at(name_of(path), LineFinder(text).line_at(valid),
+                    "it is not valid UTF-8. Save it as that.");
+  }
+  std::string plain;
+  plain.reserve(text.size());
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i, 2) != "\r\n") plain += text[i] == '\r' ? '\n' : text[i];
+  }
+  return plain;
+}

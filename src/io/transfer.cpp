@@ -60,7 +60,8 @@ Result<void> copy_values(const Table& from, WorldBuilder& to, std::size_t table)
     const Word slots = present != 0 ? present & to.storage().alive[block] : 0;
     if (slots == 0 || !problem.empty()) return;
     bytes.clear();
-    if (from.shape != nullptr) problem = encode_block(*from.shape, *from.column, block, slots, bytes);
+    if (from.shape != nullptr)
+      problem = encode_block(*from.shape, *from.column, block, slots, bytes);
     ByteReader in(bytes);
     if (!to.decode_block(table, block, slots, in)) problem = in.problem();
   });

@@ -58,7 +58,8 @@ void WorldBuilder::set_block(std::uint32_t block, std::uint32_t kind, Word alive
 }
 
 Result<void> WorldBuilder::add_entity(Entity entity, std::optional<std::uint64_t> kind) {
-  if (kind && *kind >= kinds_.size()) return Error("there is no kind " + std::to_string(*kind) + '.');
+  if (kind && *kind >= kinds_.size())
+    return Error("there is no kind " + std::to_string(*kind) + '.');
   KindRecord* const shared =
       entity.index() < storage().slots ? storage().blocks[block_of(entity.index())].kind : nullptr;
   KindRecord* const own = kind ? kinds_[static_cast<std::size_t>(*kind)] : shared;
@@ -78,7 +79,8 @@ Result<void> WorldBuilder::claim(Entity first, std::uint32_t count, KindRecord* 
   const std::uint64_t end = std::uint64_t{first.index()} + count;
   if (first.generation() == 0) return Error(to_string(first) + " is no entity's handle.");
   if (end > vouched_) {
-    return Error(to_string(first) + " is beyond the limit: a file this small cannot list so many slots.");
+    return Error(to_string(first) +
+                 " is beyond the limit: a file this small cannot list so many slots.");
   }
   if (Result<void> reserved = reserve(end); !reserved) return reserved;
   for (std::uint32_t index = first.index(); index < end;) {

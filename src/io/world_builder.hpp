@@ -33,9 +33,9 @@ class WorldBuilder {
   void set_block(std::uint32_t block, std::uint32_t kind, Word alive,
                  const std::uint32_t* generations);
 
-  /// Or else slots one at a time, in any order. They may reach only as far as a file of `size` bytes
-  /// could list, so that a small one cannot claim a huge world. An entity with no kind takes that of
-  /// its block.
+  /// Or else slots one at a time, in any order. They may reach only as far as a file of `size`
+  /// bytes could list, so that a small one cannot claim a huge world. An entity with no kind takes
+  /// that of its block.
   void vouch_for(std::uint64_t size) noexcept { vouched_ += 256 * size; }
   Result<void> add_entity(Entity entity, std::optional<std::uint64_t> kind);
   Result<void> add_dead(Entity first, std::uint64_t count);

@@ -91,7 +91,9 @@ class BitReader {
     for (unsigned done = 0; done < count;) {
       const auto used = static_cast<unsigned>(at_ % 8);
       const unsigned taken = std::min(8 - used, count - done);
-      value |= std::uint64_t{static_cast<unsigned char>(bytes_[at_ / 8]) >> used & ((1U << taken) - 1)} << done;
+      value |=
+          std::uint64_t{static_cast<unsigned char>(bytes_[at_ / 8]) >> used & ((1U << taken) - 1)}
+          << done;
       done += taken;
       at_ += taken;
     }
@@ -106,7 +108,9 @@ class BitReader {
     return with_width(width, highest);
   }
 
-  std::uint64_t number(std::uint64_t highest = UINT64_MAX) noexcept { return with_width(small(), highest); }
+  std::uint64_t number(std::uint64_t highest = UINT64_MAX) noexcept {
+    return with_width(small(), highest);
+  }
 
   Entity handle() noexcept {
     const std::uint64_t generation = small(UINT32_MAX);
@@ -123,7 +127,8 @@ class BitReader {
   std::uint64_t with_width(std::uint64_t width, std::uint64_t highest) noexcept {
     if (width == 0) return 0;
     if (width > 64) return refuse(), 0;
-    const std::uint64_t value = std::uint64_t{1} << (width - 1) | get(static_cast<unsigned>(width - 1));
+    const std::uint64_t value =
+        std::uint64_t{1} << (width - 1) | get(static_cast<unsigned>(width - 1));
     if (value > highest) refuse();
     return ok_ ? value : 0;
   }

@@ -1,7 +1,7 @@
 #include "net/cipher.hpp"
 
-#include <inlay/core/error.hpp>
 #include <sodium.h>
+#include <inlay/core/error.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -21,8 +21,10 @@ const unsigned char* bytes_of(std::string_view text) noexcept {
 }
 
 /// No two messages under one key share it.
-std::array<unsigned char, crypto_aead_chacha20poly1305_ietf_NPUBBYTES> nonce_for(Delivery delivery, std::uint64_t number) {
-  std::array<unsigned char, crypto_aead_chacha20poly1305_ietf_NPUBBYTES> nonce{static_cast<unsigned char>(delivery)};
+std::array<unsigned char, crypto_aead_chacha20poly1305_ietf_NPUBBYTES> nonce_for(
+    Delivery delivery, std::uint64_t number) {
+  std::array<unsigned char, crypto_aead_chacha20poly1305_ietf_NPUBBYTES> nonce{
+      static_cast<unsigned char>(delivery)};
   std::memcpy(nonce.data() + 4, &number, sizeof number);
   return nonce;
 }
@@ -51,7 +53,8 @@ std::string hex_of(const CipherKey& key) {
 std::optional<CipherKey> key_from_hex(std::string_view text) {
   CipherKey key{};
   std::size_t size = 0;
-  const int status = sodium_hex2bin(key.data(), key.size(), text.data(), text.size(), " \t\r\n", &size, nullptr);
+  const int status =
+      sodium_hex2bin(key.data(), key.size(), text.data(), text.size(), " \t\r\n", &size, nullptr);
   return status == 0 && size == key.size() ? std::optional(key) : std::nullopt;
 }
 
@@ -67,23 +70,28 @@ bool same_secret(std::string_view left, std::string_view right) {
 }
 
 Cipher::Cipher(const CipherKey (&receiving)[2], const CipherKey (&sending)[2]) {
-  crypto_generichash(receiving_.data(), sizeof(CipherKey), receiving[0].data(), sizeof(CipherKey), receiving[1].data(), sizeof(CipherKey));
-  crypto_generichash(sending_.data(), sizeof(CipherKey), sending[0].data(), sizeof(CipherKey), sending[1].data(), sizeof(CipherKey));
+  crypto_generichash(receiving_.data(), sizeof(CipherKey), receiving[0].data(), sizeof(CipherKey),
+                     receiving[1].data(), sizeof(CipherKey));
+  crypto_generichash(sending_.data(), sizeof(CipherKey), sending[0].data(), sizeof(CipherKey),
+                     sending[1].data(), sizeof(CipherKey));
 }
 
-std::optional<Cipher> Cipher::for_client(const Keys& own, const CipherKey& lasting, const CipherKey& passing) {
+std::optional<Cipher> Cipher::for_client(const Keys& own, const CipherKey& lasting,
+                                         const CipherKey& passing) {
   CipherKey receiving[2];
   CipherKey sending[2];
   for (std::size_t i = 0; i < 2; ++i) {
     if (crypto_kx_client_session_keys(receiving[i].data(), sending[i].data(), own.public_key.data(),
-                                      own.secret_key.data(), (i == 0 ? lasting : passing).data()) != 0) {
+                                      own.secret_key.data(),
+                                      (i == 0 ? lasting : passing).data()) != 0) {
       return std::nullopt;
     }
   }
   return Cipher(receiving, sending);
 }
 
-std::optional<Cipher> Cipher::for_server(const Keys& lasting, const Keys& passing, const CipherKey& client) {
+std::optional<Cipher> Cipher::for_server(const Keys& lasting, const Keys& passing,
+                                         const CipherKey& client) {
   CipherKey receiving[2];
   CipherKey sending[2];
   for (std::size_t i = 0; i < 2; ++i) {
@@ -101,9 +109,9 @@ std::string Cipher::seal(std::string_view plain, Delivery delivery) {
   std::string sealed;
   put_fixed(sealed, number);
   sealed.resize(overhead + plain.size());
-  crypto_aead_chacha20poly1305_ietf_encrypt(reinterpret_cast<unsigned char*>(sealed.data()) + sizeof number, nullptr,
-                                            bytes_of(plain), plain.size(), nullptr, 0, nullptr,
-                                            nonce_for(delivery, number).data(), sending_.data());
+  crypto_aead_chacha20poly1305_ietf_encrypt(
+      reinterpret_cast<unsigned char*>(sealed.data()) + sizeof number, nullptr, bytes_of(plain),
+      plain.size(), nullptr, 0, nullptr, nonce_for(delivery, number).data(), sending_.data());
   return sealed;
 }
 
@@ -112,15 +120,17 @@ std::optional<std::string> Cipher::open(std::string_view sealed, Delivery delive
   const auto number = ByteReader(sealed).fixed<std::uint64_t>();
   sealed.remove_prefix(sizeof number);
   std::uint64_t& next = opened_[static_cast<std::size_t>(delivery)];
-  const bool is_fresh = delivery == Delivery::reliable
-                            ? number == next
-                            : number >= next || (next - number <= window && !seen_[static_cast<std::size_t>(next - number - 1)]);
+  const bool is_fresh =
+      delivery == Delivery::reliable
+          ? number == next
+          : number >= next ||
+                (next - number <= window && !seen_[static_cast<std::size_t>(next - number - 1)]);
   if (!is_fresh || number == UINT64_MAX) return std::nullopt;
 
   std::string plain(sealed.size() - crypto_aead_chacha20poly1305_ietf_ABYTES, '\0');
-  if (crypto_aead_chacha20poly1305_ietf_decrypt(reinterpret_cast<unsigned char*>(plain.data()), nullptr, nullptr,
-                                                bytes_of(sealed), sealed.size(), nullptr, 0,
-                                                nonce_for(delivery, number).data(), receiving_.data()) != 0) {
+  if (crypto_aead_chacha20poly1305_ietf_decrypt(
+          reinterpret_cast<unsigned char*>(plain.data()), nullptr, nullptr, bytes_of(sealed),
+          sealed.size(), nullptr, 0, nonce_for(delivery, number).data(), receiving_.data()) != 0) {
     return std::nullopt;
   }
   const std::uint64_t old = std::exchange(next, std::max(next, number + 1));
@@ -132,7 +142,8 @@ std::optional<std::string> Cipher::open(std::string_view sealed, Delivery delive
 }
 
 double Cipher::loss() const noexcept {
-  const std::uint64_t count = std::min<std::uint64_t>(opened_[static_cast<std::size_t>(Delivery::unreliable)], window);
+  const std::uint64_t count =
+      std::min<std::uint64_t>(opened_[static_cast<std::size_t>(Delivery::unreliable)], window);
   return count == 0 ? 0 : 1 - static_cast<double>(seen_.count()) / static_cast<double>(count);
 }
 

@@ -31,8 +31,10 @@ class Cipher {
  public:
   /// Each mixes two exchanges: with the server's lasting key, which proves who it is, and with its
   /// passing one, which keeps old traffic secret. Empty if a key is not a valid one.
-  static std::optional<Cipher> for_client(const Keys& own, const CipherKey& lasting, const CipherKey& passing);
-  static std::optional<Cipher> for_server(const Keys& lasting, const Keys& passing, const CipherKey& client);
+  static std::optional<Cipher> for_client(const Keys& own, const CipherKey& lasting,
+                                          const CipherKey& passing);
+  static std::optional<Cipher> for_server(const Keys& lasting, const Keys& passing,
+                                          const CipherKey& client);
 
   /// What `seal` adds.
   static constexpr std::size_t overhead = 24;

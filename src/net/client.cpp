@@ -40,9 +40,13 @@ struct SentInput {
 
 class ClientCore {
  public:
-  ClientCore(World& world, const Protocol& protocol, std::unique_ptr<Transport> own_transport, ClientOptions options)
-      : agreement(protocol), mirror(world, agreement, options.max_entities), transport(std::move(own_transport)),
-        storage_(Internals::storage(world)), options_(options) {
+  ClientCore(World& world, const Protocol& protocol, std::unique_ptr<Transport> own_transport,
+             ClientOptions options)
+      : agreement(protocol),
+        mirror(world, agreement, options.max_entities),
+        transport(std::move(own_transport)),
+        storage_(Internals::storage(world)),
+        options_(options) {
     if (!transport) fail("Client: it needs a transport.");
     if (options.smoothing_ticks > 16) fail("Client: smoothing_ticks is at most 16.");
   }
@@ -56,7 +60,9 @@ class ClientCore {
   }
 
   [[nodiscard]] World& world() const { return world_of(storage_, "Client"); }
-  [[nodiscard]] Entity controlled() const noexcept { return mirror.in_slot(latest_.controlled - 1); }
+  [[nodiscard]] Entity controlled() const noexcept {
+    return mirror.in_slot(latest_.controlled - 1);
+  }
 
   Result<void> update() {
     require_unlocked(*storage_, "Client::update");
@@ -81,29 +87,36 @@ class ClientCore {
 
   EventId request(const TypeInfo& type, const void* value) {
     const std::size_t position = Agreement::position_of(agreement.requests, type, "request");
-    if (peer == 0) fail("request: the client has not connected yet. Call update until connected() is true.");
-    if (requests_.size() >= most_requests) fail("request: 4096 requests are unanswered, which is the most.");
+    if (peer == 0)
+      fail("request: the client has not connected yet. Call update until connected() is true.");
+    if (requests_.size() >= most_requests)
+      fail("request: 4096 requests are unanswered, which is the most.");
     BitWriter message;
     message.put(static_cast<std::uint8_t>(Message::request), 8);
     message.put_number(last_request_ + 1);
     message.put_small(position);
     encode(agreement.requests[position], value, message);
-    if (message.bytes().size() > largest_request) fail("request: this " + std::string(type.name) + " takes more than 16000 bytes.");
+    if (message.bytes().size() > largest_request)
+      fail("request: this " + std::string(type.name) + " takes more than 16000 bytes.");
     requests_[++last_request_] = message.bytes();
     return {peer, request_ids + last_request_};
   }
 
   void control(const TypeInfo& type, const void* value) {
-    const Declaration& declaration = agreement.inputs[Agreement::position_of(agreement.inputs, type, "control")];
+    const Declaration& declaration =
+        agreement.inputs[Agreement::position_of(agreement.inputs, type, "control")];
     if (!welcomed || !world().alive(controlled())) return;
     BitWriter bits;
     encode(declaration, value, bits);
-    if (bits.bytes().size() > largest_input) fail("control: this " + std::string(type.name) + " takes more than 128 bytes.");
+    if (bits.bytes().size() > largest_input)
+      fail("control: this " + std::string(type.name) + " takes more than 128 bytes.");
     if (inputs_.size() == most_predicted) inputs_.pop_front();
-    const SentInput& input = inputs_.emplace_back(SentInput{++last_input_, bits.bytes(), std::make_unique<Scratch>(declaration.shape())});
+    const SentInput& input = inputs_.emplace_back(
+        SentInput{++last_input_, bits.bytes(), std::make_unique<Scratch>(declaration.shape())});
     BitReader in(input.bytes);
     Budget unlimited(UINT64_MAX);
-    declaration.codec.read(in, input.value->get(), unlimited, [&](Entity handle) { return mirror.local(handle); });
+    declaration.codec.read(in, input.value->get(), unlimited,
+                           [&](Entity handle) { return mirror.local(handle); });
     predict(input);
     control_tick_ = tick_;
     send_receipt();
@@ -154,7 +167,8 @@ class ClientCore {
       give_up((welcomed ? "the server closed the connection: " : "cannot join: ") + event.bytes);
     } else if (event.kind == TransportEvent::lost) {
       welcomed = false;
-      if (tries_++ >= options_.reconnect_tries || !transport->reconnect()) give_up("the server cannot be reached: " + event.bytes);
+      if (tries_++ >= options_.reconnect_tries || !transport->reconnect())
+        give_up("the server cannot be reached: " + event.bytes);
     } else if (event.connection == connection && !read_message(event.bytes, corrected)) {
       give_up("the server was left: " + std::string(sent_nonsense));
     }
@@ -174,19 +188,23 @@ class ClientCore {
       set_origin(world(), peer);
       return welcomed;
     }
-    const std::optional<StateHeader> header = kind == Message::state ? mirror.apply(in) : std::nullopt;
+    const std::optional<StateHeader> header =
+        kind == Message::state ? mirror.apply(in) : std::nullopt;
     if (!header) return false;
     if (header->tick >= latest_.tick) latest_ = *header;
     if (header->packet > newest_packet_) {
-      received_ <<= static_cast<std::size_t>(std::min<std::uint64_t>(header->packet - newest_packet_, receipt_window));
+      received_ <<= static_cast<std::size_t>(
+          std::min<std::uint64_t>(header->packet - newest_packet_, receipt_window));
       newest_packet_ = header->packet;
     }
-    if (newest_packet_ - header->packet < receipt_window) received_.set(static_cast<std::size_t>(newest_packet_ - header->packet));
+    if (newest_packet_ - header->packet < receipt_window)
+      received_.set(static_cast<std::size_t>(newest_packet_ - header->packet));
     std::uint64_t& oldest = oldest_packets_[tick_ % repeats];
     oldest = oldest != 0 ? std::min(oldest, header->packet) : header->packet;
 
     corrected = corrected || header->resets_controlled;
-    while (header->resets_controlled && !inputs_.empty() && inputs_[0].number <= header->last_input) inputs_.pop_front();
+    while (header->resets_controlled && !inputs_.empty() && inputs_[0].number <= header->last_input)
+      inputs_.pop_front();
     return true;
   }
 
@@ -195,16 +213,21 @@ class ClientCore {
     while (in.left() != 0 && in.flag()) {
       WaitingEvent event;
       event.type = static_cast<std::size_t>(in.small(agreement.events.size() - 1));
-      for (EventId* id : {&event.envelope.id, &event.envelope.cause}) *id = {static_cast<std::uint32_t>(in.number(UINT32_MAX)), in.number()};
+      for (EventId* id : {&event.envelope.id, &event.envelope.cause})
+        *id = {static_cast<std::uint32_t>(in.number(UINT32_MAX)), in.number()};
       event.envelope.tick = in.number();
       event.envelope.sender = static_cast<std::uint32_t>(in.number(UINT32_MAX));
       event.since = tick_;
       const Declaration& type = agreement.events[event.type];
       if (!budget.spend(1, type.shape().bytes)) return false;
       event.value = std::make_unique<Scratch>(type.shape());
-      if (!type.codec.read(in, event.value->get(), budget, [&](Entity handle) { return event.handles.emplace_back(handle); })) return false;
+      if (!type.codec.read(in, event.value->get(), budget,
+                           [&](Entity handle) { return event.handles.emplace_back(handle); }))
+        return false;
       // A reply comes twice if its request was sent again.
-      if (event.type == 0 && requests_.erase(as<Reply>(event.value->get()).request.counter - request_ids) == 0) continue;
+      if (event.type == 0 &&
+          requests_.erase(as<Reply>(event.value->get()).request.counter - request_ids) == 0)
+        continue;
       events_.push_back(std::move(event));
       if (events_.size() > most_events_waiting) deliver_events();
     }
@@ -213,12 +236,17 @@ class ClientCore {
 
   void deliver_events() {
     while (!events_.empty()) {
-      const bool is_ready = std::ranges::all_of(events_[0].handles, [&](Entity handle) { return !handle || mirror.local(handle); });
-      if (!is_ready && outcome_ && tick_ - events_[0].since < event_patience && events_.size() <= most_events_waiting) return;
+      const bool is_ready = std::ranges::all_of(
+          events_[0].handles, [&](Entity handle) { return !handle || mirror.local(handle); });
+      if (!is_ready && outcome_ && tick_ - events_[0].since < event_patience &&
+          events_.size() <= most_events_waiting)
+        return;
       const WaitingEvent event = std::move(events_[0]);
       events_.pop_front();
       const Shape& shape = agreement.events[event.type].shape();
-      change_entities(shape, event.value->get(), Function<void(Entity&)>([&](Entity& handle) { handle = mirror.local(handle); }));
+      change_entities(shape, event.value->get(), Function<void(Entity&)>([&](Entity& handle) {
+                        handle = mirror.local(handle);
+                      }));
       shape.deliver(world(), event.value->get(), event.envelope);
     }
   }
@@ -238,7 +266,9 @@ class ClientCore {
 
   void send_news() {
     auto next = requests_.lower_bound(next_to_send_);
-    for (std::size_t count = 0, bytes = 0; next != requests_.end() && count < requests_per_tick && bytes < Allowance::bytes_per_tick / 2; ++count, ++next) {
+    for (std::size_t count = 0, bytes = 0; next != requests_.end() && count < requests_per_tick &&
+                                           bytes < Allowance::bytes_per_tick / 2;
+         ++count, ++next) {
       // A long one waits for as many ticks as it is worth.
       if (next->first - requests_.begin()->first >= request_window || tick_ < quiet_until_) break;
       transport->send(connection, next->second, Delivery::reliable);
@@ -253,8 +283,10 @@ class ClientCore {
 
   void send_receipt() {
     std::uint64_t oldest = newest_packet_ + 1;
-    for (const std::uint64_t each : oldest_packets_) oldest = each != 0 ? std::min(oldest, each) : oldest;
-    const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(newest_packet_ + 1 - oldest, receipt_window));
+    for (const std::uint64_t each : oldest_packets_)
+      oldest = each != 0 ? std::min(oldest, each) : oldest;
+    const auto count = static_cast<std::size_t>(
+        std::min<std::uint64_t>(newest_packet_ + 1 - oldest, receipt_window));
     BitWriter receipt;
     receipt.put(static_cast<std::uint8_t>(Message::receipt), 8);
     receipt.put_number(newest_packet_);
@@ -297,7 +329,8 @@ class ClientCore {
 
 }  // namespace detail
 
-Client::Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport, ClientOptions options)
+Client::Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,
+               ClientOptions options)
     : core_(std::make_unique<detail::ClientCore>(world, protocol, std::move(transport), options)) {}
 Client::Client(Client&& other) noexcept = default;
 Client& Client::operator=(Client&& other) noexcept = default;
@@ -307,22 +340,31 @@ Result<void> Client::update() { return core_->update(); }
 bool Client::connected() const noexcept { return core_->welcomed; }
 PeerId Client::peer() const noexcept { return core_->peer; }
 Entity Client::controlled() const noexcept { return core_->controlled(); }
-void Client::set_prediction(std::function<void(World&, Entity)> move) { core_->prediction = std::move(move); }
+void Client::set_prediction(std::function<void(World&, Entity)> move) {
+  core_->prediction = std::move(move);
+}
 Entity Client::on_server(Entity local) const noexcept { return core_->mirror.remote(local); }
 ConnectionStats Client::stats() const { return core_->transport->stats(core_->connection); }
 const World& Client::world() const { return core_->world(); }
-EventId Client::send_request(const detail::TypeInfo& type, const void* value) { return core_->request(type, value); }
-void Client::send_input(const detail::TypeInfo& type, const void* value) { core_->control(type, value); }
+EventId Client::send_request(const detail::TypeInfo& type, const void* value) {
+  return core_->request(type, value);
+}
+void Client::send_input(const detail::TypeInfo& type, const void* value) {
+  core_->control(type, value);
+}
 
 Entity Client::local(Entity on_server) const noexcept {
   const Entity copy = core_->mirror.local(on_server);
   return core_->mirror.remote(copy) ? copy : Entity{};
 }
 
-void Client::smooth(const detail::TypeInfo& type, Entity entity, float fraction, void* value) const {
+void Client::smooth(const detail::TypeInfo& type, Entity entity, float fraction,
+                    void* value) const {
   const std::vector<detail::Declaration>& all = core_->agreement.components;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (!all[i].interpolated || !same_type(all[i].held(), type) || (entity == controlled() && core_->prediction)) continue;
+    if (!all[i].interpolated || !same_type(all[i].held(), type) ||
+        (entity == controlled() && core_->prediction))
+      continue;
     core_->mirror.smooth(i, entity, core_->shown_tick + static_cast<double>(fraction), value);
   }
 }

@@ -38,7 +38,8 @@ void encode_real(const Codec::Leaf& leaf, const void* value, BitWriter& out) {
     out.put(fits ? static_cast<std::uint64_t>(steps) : escape, leaf.bits);
     if (fits) return;
   }
-  out.put(bits_at(*leaf.shape, static_cast<const char*>(value) + leaf.offset), static_cast<unsigned>(8 * leaf.shape->bytes));
+  out.put(bits_at(*leaf.shape, static_cast<const char*>(value) + leaf.offset),
+          static_cast<unsigned>(8 * leaf.shape->bytes));
 }
 
 /// Within the bytes, each handle stands as its position in the piece's list, counting from 1.
@@ -51,13 +52,16 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
     Budget unlimited(UINT64_MAX);
     decode_value(shape, copy.get(), in, unlimited);
     std::vector<Entity> found;
-    change_entities(shape, copy.get(), Function<void(Entity&)>([&](Entity& handle) { found.push_back(handle); }));
+    change_entities(shape, copy.get(),
+                    Function<void(Entity&)>([&](Entity& handle) { found.push_back(handle); }));
     std::ranges::sort(found);
     found.erase(std::ranges::unique(found).begin(), found.end());
-    change_entities(shape, copy.get(), Function<void(Entity&)>([&](Entity& handle) {
-      const auto position = static_cast<std::size_t>(std::ranges::lower_bound(found, handle) - found.begin());
-      handle = Entity::from_bits(piece.handles.size() - first_handle + position + 1);
-    }));
+    change_entities(
+        shape, copy.get(), Function<void(Entity&)>([&](Entity& handle) {
+          const auto position =
+              static_cast<std::size_t>(std::ranges::lower_bound(found, handle) - found.begin());
+          handle = Entity::from_bits(piece.handles.size() - first_handle + position + 1);
+        }));
     piece.handles.insert(piece.handles.end(), found.begin(), found.end());
     bytes.clear();
     problem = encode_value(shape, copy.get(), bytes);
@@ -91,11 +95,13 @@ void Codec::add_leaves(const Shape& shape, const std::string& path, std::size_t 
   if (shape.kind == Form::record) {
     require_described(shape);
     for (const Field& field : shape.members) {
-      add_leaves(shape_of(*field.type), path + (path.empty() ? "" : ".") + field.name, offset + field.offset);
+      add_leaves(shape_of(*field.type), path + (path.empty() ? "" : ".") + field.name,
+                 offset + field.offset);
     }
   } else if (shape.kind == Form::array && shape.extent <= longest_flat_array) {
     for (std::size_t i = 0; i < shape.extent; ++i) {
-      add_leaves(inner_of(shape), path + '[' + std::to_string(i) + ']', offset + i * inner_of(shape).bytes);
+      add_leaves(inner_of(shape), path + '[' + std::to_string(i) + ']',
+                 offset + i * inner_of(shape).bytes);
     }
   } else {
     leaves_.push_back({path, &shape, offset});
@@ -115,17 +121,29 @@ void Codec::encode(const void* value, Piece& piece) const {
     const void* const place = static_cast<const char*>(value) + leaf.offset;
     const Shape& shape = integer_of(*leaf.shape);
     switch (shape.kind) {
-      case Form::boolean: piece.bits.put_flag(bits_at(shape, place) != 0); break;
-      case Form::unsigned_integer: piece.bits.put_number(bits_at(shape, place)); break;
-      case Form::signed_integer: piece.bits.put_number(fold_sign(bits_at(shape, place), 8 * shape.bytes)); break;
-      case Form::real: encode_real(leaf, value, piece.bits); break;
-      case Form::entity: piece.handles.push_back(as<Entity>(place)); break;
-      default: encode_whole(shape, place, first_handle, piece);
+      case Form::boolean:
+        piece.bits.put_flag(bits_at(shape, place) != 0);
+        break;
+      case Form::unsigned_integer:
+        piece.bits.put_number(bits_at(shape, place));
+        break;
+      case Form::signed_integer:
+        piece.bits.put_number(fold_sign(bits_at(shape, place), 8 * shape.bytes));
+        break;
+      case Form::real:
+        encode_real(leaf, value, piece.bits);
+        break;
+      case Form::entity:
+        piece.handles.push_back(as<Entity>(place));
+        break;
+      default:
+        encode_whole(shape, place, first_handle, piece);
     }
   }
 }
 
-bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value, Budget& budget) const {
+bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
+                   Budget& budget) const {
   std::size_t used = 0;
   const auto handle_at = [&](std::uint64_t position) {
     return position < handles.size() ? handles[static_cast<std::size_t>(position)] : Entity{};
@@ -153,7 +171,9 @@ bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value, 
       ByteReader whole(bytes);
       if (!decode_value(shape, place, whole, budget)) in.refuse();
       if (has_handles) {
-        change_entities(shape, place, Function<void(Entity&)>([&](Entity& handle) { handle = handle_at(handle.bits() - 1); }));
+        change_entities(shape, place, Function<void(Entity&)>([&](Entity& handle) {
+                          handle = handle_at(handle.bits() - 1);
+                        }));
       }
     }
   }

@@ -52,7 +52,8 @@ class Codec {
   template <class Tell>
   void write(const Piece& piece, std::size_t first, BitWriter& out, Tell tell) const {
     if (has_handles_) out.put_small(piece.handles.size() - first);
-    for (const Entity handle : std::span(piece.handles).subspan(first)) out.put_handle(tell(handle));
+    for (const Entity handle : std::span(piece.handles).subspan(first))
+      out.put_handle(tell(handle));
     out.append(piece.bits);
   }
 

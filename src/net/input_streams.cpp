@@ -34,7 +34,8 @@ void InputStream::write(std::uint64_t from, std::size_t room, std::string& out) 
 std::string InputsMessage::head() const {
   std::string out = start_message(Message::inputs);
   put_count(out, tick);
-  put_count(out, static_cast<std::uint64_t>(std::clamp(lead, -lead_bias, lead_bias - 1) + lead_bias));
+  put_count(out,
+            static_cast<std::uint64_t>(std::clamp(lead, -lead_bias, lead_bias - 1) + lead_bias));
   put_count(out, verified);
   for (const std::uint64_t end : ends) put_count(out, end);
   return out;

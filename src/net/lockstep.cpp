@@ -5,18 +5,26 @@
 
 namespace inlay::detail {
 
-Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& input, std::uint64_t tick,
-                   const std::vector<Entry>& before, const RollbackOptions& options)
-    : schema_(schema), input_(input), step_(std::move(step)), hasher_(world, schema),
+Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& input,
+                   std::uint64_t tick, const std::vector<Entry>& before,
+                   const RollbackOptions& options)
+    : schema_(schema),
+      input_(input),
+      step_(std::move(step)),
+      hasher_(world, schema),
       timeline_(world,
                 [this](World& running) {
                   step_(running);
                   hashes_.push_back(hasher_.hash());
                 },
                 {SIZE_MAX, SIZE_MAX}),
-      offset_(tick - timeline_.tick()), confirmed_(tick), first_hash_(tick), hashes_{hasher_.hash()} {
+      offset_(tick - timeline_.tick()),
+      confirmed_(tick),
+      first_hash_(tick),
+      hashes_{hasher_.hash()} {
   for (const Entry& entry : before) streams_.emplace_back(tick, entry);
-  if (!options.record.empty()) writer_.emplace(schema, options.record, options.record_options).add_jump(tick, world);
+  if (!options.record.empty())
+    writer_.emplace(schema, options.record, options.record_options).add_jump(tick, world);
 }
 
 std::vector<std::uint64_t> Lockstep::ends() const {
@@ -32,7 +40,8 @@ std::uint64_t Lockstep::known() const noexcept {
 
 void Lockstep::push(std::size_t seat, Entry entry) {
   InputStream& stream = streams_[seat];
-  if (stream.end() < tick() && entry != stream.at(stream.end())) wrong_ = std::min(wrong_, stream.end());
+  if (stream.end() < tick() && entry != stream.at(stream.end()))
+    wrong_ = std::min(wrong_, stream.end());
   stream.push(std::move(entry));
 }
 
@@ -49,7 +58,8 @@ bool Lockstep::take(const InputsMessage::Stretch& stretch) {
     if (end > stream.end()) break;
     end += count;
     if (end <= stream.end()) continue;
-    if (end > confirmed_ + 4 * longest_lead || (entry && !decode(*entry, Scratch(input_).get()))) return false;
+    if (end > confirmed_ + 4 * longest_lead || (entry && !decode(*entry, Scratch(input_).get())))
+      return false;
     while (stream.end() < end) push(stretch.seat, entry);
   }
   return true;
@@ -62,7 +72,9 @@ Inputs Lockstep::inputs_for(std::uint64_t tick) const {
     const bool was_there = streams_[player - 1].before(tick).has_value();
     if (entry && !was_there) inputs.send(PeerJoined{player});
     if (!entry && was_there) inputs.send(PeerLeft{player});
-    if (entry) decode(*entry, add_input(inputs, input_, {.act = InputItem::event, .value = {}, .sender = player}));
+    if (entry)
+      decode(*entry,
+             add_input(inputs, input_, {.act = InputItem::event, .value = {}, .sender = player}));
   }
   return inputs;
 }
@@ -75,11 +87,14 @@ World Lockstep::world_at(std::uint64_t tick) const {
   return world;
 }
 
-std::string Lockstep::save_at(std::uint64_t tick) const { return *save_bytes(world_at(tick), schema_); }
+std::string Lockstep::save_at(std::uint64_t tick) const {
+  return *save_bytes(world_at(tick), schema_);
+}
 
 Result<void> Lockstep::settle() {
   if (const std::uint64_t from = std::exchange(wrong_, UINT64_MAX); from < tick()) {
-    for (std::uint64_t each = from; each < tick(); ++each) timeline_.set_inputs(each - offset_, inputs_for(each));
+    for (std::uint64_t each = from; each < tick(); ++each)
+      timeline_.set_inputs(each - offset_, inputs_for(each));
     reruns_ += tick() - from;
     hashes_.resize(static_cast<std::size_t>(from - first_hash_ + 1));
     timeline_.rerun(from - offset_);

@@ -41,8 +41,12 @@ class Lockstep {
   Result<void> settle();
 
   /// Of a state from `oldest` to `tick`.
-  [[nodiscard]] std::uint64_t hash_at(std::uint64_t tick) const { return hashes_[static_cast<std::size_t>(tick - first_hash_)]; }
-  [[nodiscard]] const Snapshot& state_at(std::uint64_t tick) const { return timeline_.snapshot(tick - offset_); }
+  [[nodiscard]] std::uint64_t hash_at(std::uint64_t tick) const {
+    return hashes_[static_cast<std::size_t>(tick - first_hash_)];
+  }
+  [[nodiscard]] const Snapshot& state_at(std::uint64_t tick) const {
+    return timeline_.snapshot(tick - offset_);
+  }
   [[nodiscard]] std::string save_at(std::uint64_t tick) const;
 
   /// Each is at most `confirmed`.

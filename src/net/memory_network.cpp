@@ -28,7 +28,8 @@ class Switchboard {
   void remove_end(std::size_t end) { ends_[end] = {}; }
 
   void cut_off(std::size_t client, bool cut) {
-    if (client >= ends_.size() - 1) fail("cut_off: there is no client " + std::to_string(client) + '.');
+    if (client >= ends_.size() - 1)
+      fail("cut_off: there is no client " + std::to_string(client) + '.');
     ends_[client + 1].cut = cut;
   }
 
@@ -38,12 +39,14 @@ class Switchboard {
     now_ += seconds;
     for (auto at = lines_.begin(); at != lines_.end();) {
       auto& [id, line] = *at;
-      const bool attended = std::min(ends_[0].polled, ends_[line.client].polled) >= now_ - seconds - 1e-9;
+      const bool attended =
+          std::min(ends_[0].polled, ends_[line.client].polled) >= now_ - seconds - 1e-9;
       if (is_whole(line) && attended) line.heard = now_;
       const bool lost = now_ - line.heard > conditions.timeout;
       for (const std::size_t end : {std::size_t{0}, line.client}) {
         if (!lost || line.side(end).closed || (end == 0 && !line.answered)) continue;
-        std::erase_if(ends_[end].inbox, [&](const auto& entry) { return entry.second.connection == at->first; });
+        std::erase_if(ends_[end].inbox,
+                      [&](const auto& entry) { return entry.second.connection == at->first; });
         post(end, now_, {TransportEvent::lost, id, "it timed out"});
       }
       at = lost ? lines_.erase(at) : std::next(at);
@@ -55,7 +58,8 @@ class Switchboard {
     for (auto& [id, line] : lines_) {
       if (line.answered || !is_whole(line)) continue;
       line.answered = true;
-      for (const std::size_t from : {line.client, std::size_t{0}}) carry(line, from, {TransportEvent::connected, id});
+      for (const std::size_t from : {line.client, std::size_t{0}})
+        carry(line, from, {TransportEvent::connected, id});
     }
     for (auto& inbox = ends_[end].inbox; !inbox.empty() && inbox.begin()->first <= now_ + 1e-9;) {
       TransportEvent event = std::move(inbox.extract(inbox.begin()).mapped());
@@ -82,7 +86,8 @@ class Switchboard {
       const bool lost = random_.chance(conditions.loss) || !is_whole(*line);
       double& loss = line->side(end).stats.loss;
       loss += ((lost ? 1 : 0) - loss) / 64;
-      if (!lost) post(line->other(end), arrival(), {TransportEvent::message, id, std::string(bytes)});
+      if (!lost)
+        post(line->other(end), arrival(), {TransportEvent::message, id, std::string(bytes)});
     }
   }
 
@@ -177,14 +182,18 @@ class MemoryTransport final : public Transport {
     board_->send(end_, connection, bytes, delivery);
   }
 
-  void close(ConnectionId connection, std::string_view reason) override { board_->close(end_, connection, reason); }
+  void close(ConnectionId connection, std::string_view reason) override {
+    board_->close(end_, connection, reason);
+  }
 
   bool reconnect() override {
     if (end_ != 0) board_->dial(end_);
     return end_ != 0;
   }
 
-  [[nodiscard]] ConnectionStats stats(ConnectionId connection) const override { return board_->stats(end_, connection); }
+  [[nodiscard]] ConnectionStats stats(ConnectionId connection) const override {
+    return board_->stats(end_, connection);
+  }
 
  private:
   std::shared_ptr<Switchboard> board_;
@@ -199,7 +208,9 @@ MemoryNetwork::MemoryNetwork(NetworkConditions conditions, std::uint64_t seed)
   set_conditions(conditions);
 }
 
-std::unique_ptr<Transport> MemoryNetwork::listen() { return std::make_unique<detail::MemoryTransport>(board_, true); }
+std::unique_ptr<Transport> MemoryNetwork::listen() {
+  return std::make_unique<detail::MemoryTransport>(board_, true);
+}
 
 std::unique_ptr<Transport> MemoryNetwork::connect() {
   auto transport = std::make_unique<detail::MemoryTransport>(board_, false);
@@ -211,7 +222,8 @@ void MemoryNetwork::advance(double seconds) { board_->advance(seconds); }
 
 void MemoryNetwork::set_conditions(NetworkConditions conditions) {
   const auto [loss, duplication, delay, jitter, timeout] = conditions;
-  if (!(loss >= 0 && loss <= 1 && duplication >= 0 && duplication <= 1 && delay >= 0 && jitter >= 0 && timeout >= 0)) {
+  if (!(loss >= 0 && loss <= 1 && duplication >= 0 && duplication <= 1 && delay >= 0 &&
+        jitter >= 0 && timeout >= 0)) {
     detail::fail("MemoryNetwork: a chance is from 0 to 1, and a time is not negative.");
   }
   board_->conditions = conditions;

@@ -40,7 +40,8 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
     const Declaration& declaration = agreement_.components[type];
     const bool has_links = declaration.has_links();
     for (bool more = in.flag(); more; more = has_links && in.flag()) {
-      Arrival& arrival = record.arrivals.emplace_back(Arrival{type, {}, has_links ? in.handle() : Entity{}});
+      Arrival& arrival =
+          record.arrivals.emplace_back(Arrival{type, {}, has_links ? in.handle() : Entity{}});
       if (has_links && declaration.shape().relation == nullptr) continue;
       if (!budget.spend(1, 128 + declaration.shape().bytes)) return false;
       arrival.value = std::make_shared<Scratch>(declaration.shape());
@@ -54,7 +55,8 @@ bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
   Budget budget(most_packet_memory);
   Word last_types = 0;
   // The last byte is filled up with zeros, and a record has a one.
-  for (std::uint64_t next_slot = 0; in.left() >= 8 || BitReader(in).get(static_cast<unsigned>(in.left())) != 0;) {
+  for (std::uint64_t next_slot = 0;
+       in.left() >= 8 || BitReader(in).get(static_cast<unsigned>(in.left())) != 0;) {
     const std::uint64_t slot = next_slot + in.small(UINT32_MAX);
     const bool is_usual = in.flag();
     const std::uint64_t kind = is_usual ? 0 : in.get(2);
@@ -77,7 +79,8 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
   if (header.controlled != 0) header.last_input = in.number();
   std::vector<ParsedRecord> records;
   if (!parse(in, records)) return std::nullopt;
-  if (!records.empty() && records.back().slot >= slots_.size()) slots_.resize(records.back().slot + std::size_t{1});
+  if (!records.empty() && records.back().slot >= slots_.size())
+    slots_.resize(records.back().slot + std::size_t{1});
 
   // Entities come first, so that the packet's handles can be mapped whatever their order.
   std::vector<Entity> born;
@@ -89,20 +92,28 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
   FirstFailure failure;
   for (const bool newborns : {true, false}) {
     for (const ParsedRecord& record : records) {
-      if (record.kind == Record::despawn || std::ranges::binary_search(sorted, in_slot(record.slot)) != newborns) continue;
+      if (record.kind == Record::despawn ||
+          std::ranges::binary_search(sorted, in_slot(record.slot)) != newborns)
+        continue;
       failure.attempt([&] {
-        if (update(record, header.tick, newborns) && record.slot + 1 == header.controlled) header.resets_controlled = true;
+        if (update(record, header.tick, newborns) && record.slot + 1 == header.controlled)
+          header.resets_controlled = true;
       });
     }
     if (newborns) failure.attempt([&] { announce_births(*storage_, born); });
   }
   for (const ParsedRecord& record : records) {
-    if (record.kind == Record::despawn) failure.attempt([&] { despawn(slots_[record.slot], header.tick); });
+    if (record.kind == Record::despawn)
+      failure.attempt([&] { despawn(slots_[record.slot], header.tick); });
   }
 
-  for (; !departed_.empty() && (departed_[0].second + ticks_remembered < header.tick || departed_.size() > max_entities_); departed_.pop_front()) {
+  for (; !departed_.empty() &&
+         (departed_[0].second + ticks_remembered < header.tick || departed_.size() > max_entities_);
+       departed_.pop_front()) {
     const auto gone = copies_.find(departed_[0].first);
-    if (gone != copies_.end() && gone->second.slots == 0 && gone->second.left == departed_[0].second) copies_.erase(gone);
+    if (gone != copies_.end() && gone->second.slots == 0 &&
+        gone->second.left == departed_[0].second)
+      copies_.erase(gone);
   }
   failure.rethrow();
   return header;
@@ -158,19 +169,23 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_newb
   bool all_newer = true;
   for (const std::uint32_t position : SetBits(record.types)) {
     const Declaration& type = agreement_.components[position];
-    const std::span<const Arrival> arrivals = std::ranges::equal_range(record.arrivals, position, {}, &Arrival::type);
-    if (type.interpolated && !arrivals.empty()) add_sample(copy.samples[position], type.codec, arrivals[0].value->get(), tick);
+    const std::span<const Arrival> arrivals =
+        std::ranges::equal_range(record.arrivals, position, {}, &Arrival::type);
+    if (type.interpolated && !arrivals.empty())
+      add_sample(copy.samples[position], type.codec, arrivals[0].value->get(), tick);
     all_newer = all_newer && tick > copy.ticks[position];
     if (tick <= copy.ticks[position] || !storage_->is_alive(copy.local)) continue;
     copy.ticks[position] = tick;
     for (const Arrival& arrival : arrivals) {
       if (!arrival.value || !facts_of(type.shape()).has_entities) continue;
-      change_entities(type.shape(), arrival.value->get(), Function<void(Entity&)>([&](Entity& handle) { handle = local(handle); }));
+      change_entities(type.shape(), arrival.value->get(),
+                      Function<void(Entity&)>([&](Entity& handle) { handle = local(handle); }));
     }
     if (type.has_links()) {
       set_links(copy.local, type, arrivals);
     } else {
-      set_value(copy.local, type, arrivals.empty() ? nullptr : arrivals[0].value->get(), is_newborn);
+      set_value(copy.local, type, arrivals.empty() ? nullptr : arrivals[0].value->get(),
+                is_newborn);
     }
   }
   return all_newer;
@@ -181,13 +196,16 @@ void Mirror::set_value(Entity entity, const Declaration& type, void* value, bool
   if (value == nullptr) return static_cast<void>(remove_value(*storage_, entity, *shape.info));
   if (!is_newborn) return set_erased(*storage_, entity, shape, value);
   auto build = [&](void* place) { build_copy(shape, place, value); };
-  import_values(*storage_, block_of(entity.index()), bit_at(entity.index()), part_calling(*shape.info, build));
+  import_values(*storage_, block_of(entity.index()), bit_at(entity.index()),
+                part_calling(*shape.info, build));
 }
 
 void Mirror::set_links(Entity entity, const Declaration& type, std::span<const Arrival> links) {
   const Shape& shape = type.shape();
-  if (shape.relation == nullptr) return set_parent_of(entity, links.empty() ? Entity{} : local(links[0].target));
-  for (auto count = static_cast<std::uint32_t>(links_of(shape, *storage_, entity).size()); count > 0;) {
+  if (shape.relation == nullptr)
+    return set_parent_of(entity, links.empty() ? Entity{} : local(links[0].target));
+  for (auto count = static_cast<std::uint32_t>(links_of(shape, *storage_, entity).size());
+       count > 0;) {
     shape.relation->remove(world(), entity, --count);
   }
   for (const Arrival& link : links) {
@@ -200,13 +218,15 @@ void Mirror::set_parent_of(Entity entity, Entity above) {
   if (!storage_->is_alive(above) || above == entity) above = {};
   if (above == parent(world(), entity)) return;
   // A cycle means that some other move has yet to arrive, which will put this right.
-  for (Entity at = child_count(world(), entity) != 0 ? above : Entity{}; at; at = parent(world(), at)) {
+  for (Entity at = child_count(world(), entity) != 0 ? above : Entity{}; at;
+       at = parent(world(), at)) {
     if (parent(world(), at) == entity) set_parent(world(), at, {});
   }
   set_parent(world(), entity, above);
 }
 
-void Mirror::add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value, std::uint64_t tick) {
+void Mirror::add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
+                        std::uint64_t tick) {
   const auto place = std::ranges::lower_bound(samples, tick, {}, &Sample::tick);
   if (place != samples.end() && place->tick == tick) return;
   Sample& sample = *samples.insert(place, {tick, {}});
@@ -220,17 +240,21 @@ void Mirror::smooth(std::size_t type, Entity local, double tick, void* value) co
   const auto copy = copies_.find(remote(local));
   if (copy == copies_.end() || !copy->second.samples.contains(type)) return;
   const std::deque<Sample>& samples = copy->second.samples.at(type);
-  const auto later = std::ranges::find_if(samples, [&](const Sample& sample) { return static_cast<double>(sample.tick) > tick; });
+  const auto later = std::ranges::find_if(
+      samples, [&](const Sample& sample) { return static_cast<double>(sample.tick) > tick; });
   if (later == samples.end()) return;
   const Sample& from = later != samples.begin() ? later[-1] : *later;
-  const double length = std::clamp(static_cast<double>(later->tick - from.tick), 1.0, longest_glide);
+  const double length =
+      std::clamp(static_cast<double>(later->tick - from.tick), 1.0, longest_glide);
   const double share = std::max(1 - (static_cast<double>(later->tick) - tick) / length, 0.0);
 
   std::size_t i = 0;
   for (const Codec::Leaf& leaf : agreement_.components[type].codec.leaves()) {
     if (leaf.shape->kind != Form::real) continue;
     const double way = later->reals[i] - from.reals[i];
-    if (std::isfinite(way)) leaf.write(value, from.reals[i] + share * (leaf.period != 0 ? std::remainder(way, leaf.period) : way));
+    if (std::isfinite(way))
+      leaf.write(value, from.reals[i] +
+                            share * (leaf.period != 0 ? std::remainder(way, leaf.period) : way));
     ++i;
   }
 }

@@ -87,7 +87,8 @@ class Mirror {
   void set_value(Entity entity, const Declaration& type, void* value, bool is_newborn);
   void set_links(Entity entity, const Declaration& type, std::span<const Arrival> links);
   void set_parent_of(Entity entity, Entity above);
-  static void add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value, std::uint64_t tick);
+  static void add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
+                         std::uint64_t tick);
 
   StorageRef storage_;
   const Agreement& agreement_;

@@ -21,7 +21,8 @@ bool Declaration::has_links() const noexcept {
 }
 
 const TypeInfo& Declaration::held() const noexcept {
-  return *companion_of(shape(), shape().relation != nullptr ? Keeping::links : Keeping::values)->info;
+  return *companion_of(shape(), shape().relation != nullptr ? Keeping::links : Keeping::values)
+              ->info;
 }
 
 Agreement::Agreement(const Protocol& protocol) : registry(text_of(protocol).registry) {
@@ -39,16 +40,19 @@ Agreement::Agreement(const Protocol& protocol) : registry(text_of(protocol).regi
       put_fixed(rounding, leaf.step);
     }
     const auto role = static_cast<std::size_t>(each.traffic);
-    terms.types[traffic_words[role] + (' ' + each.shape().own_name)] = fingerprint(each.shape(), rounding);
+    terms.types[traffic_words[role] + (' ' + each.shape().own_name)] =
+        fingerprint(each.shape(), rounding);
     std::array{&components, &events, &requests, &inputs}[role]->push_back(each);
   }
 }
 
-std::size_t Agreement::position_of(const std::vector<Declaration>& list, const TypeInfo& type, const char* call) {
+std::size_t Agreement::position_of(const std::vector<Declaration>& list, const TypeInfo& type,
+                                   const char* call) {
   for (std::size_t i = 0; i < list.size(); ++i) {
     if (same_type(*list[i].shape().info, type)) return i;
   }
-  fail(std::string(call) + ": the protocol does not declare " + std::string(type.name) + " for this. Add it there.");
+  fail(std::string(call) + ": the protocol does not declare " + std::string(type.name) +
+       " for this. Add it there.");
 }
 
 }  // namespace detail
@@ -56,14 +60,16 @@ std::size_t Agreement::position_of(const std::vector<Declaration>& list, const T
 using namespace detail;
 
 Protocol::Protocol(const Schema& schema, std::string_view name)
-    : text_(std::make_unique<ProtocolText>(ProtocolText{SharedRegistry(schema), std::string(name), {}})) {}
+    : text_(std::make_unique<ProtocolText>(
+          ProtocolText{SharedRegistry(schema), std::string(name), {}})) {}
 Protocol::Protocol(Protocol&& other) noexcept = default;
 Protocol& Protocol::operator=(Protocol&& other) noexcept = default;
 Protocol::~Protocol() = default;
 
 Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain (*tap)(World&)) {
   const auto refuse = [&](const char* why) {
-    fail(std::string("Protocol::") + traffic_words[static_cast<std::size_t>(traffic)] + ": " + std::string(type.name) + why);
+    fail(std::string("Protocol::") + traffic_words[static_cast<std::size_t>(traffic)] + ": " +
+         std::string(type.name) + why);
   };
   const Shape* const shape = text_->registry->find_kept(type).subject;
   if (shape == nullptr) refuse(" is not in the schema. Add it.");
@@ -71,14 +77,17 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
   if (traffic != Traffic::component && (shape->relation != nullptr || shape->deliver == nullptr)) {
     refuse(" is a relation, or is transient.");
   }
-  if (traffic == Traffic::event && same_type(type, type_info<Reply>)) refuse(" goes to whoever asked, unaided.");
+  if (traffic == Traffic::event && same_type(type, type_info<Reply>))
+    refuse(" goes to whoever asked, unaided.");
   std::size_t alike = 0;
   for (const Declaration& other : text_->declarations) {
     if (other.traffic == traffic && &other.shape() == shape) refuse(" is declared twice.");
     alike += other.traffic == traffic ? 1 : 0;
   }
-  if (traffic == Traffic::input && alike != 0) refuse(" would be a second input. Put both in one struct.");
-  if (traffic == Traffic::component && alike == most_replicated) refuse(" would be the 65th component.");
+  if (traffic == Traffic::input && alike != 0)
+    refuse(" would be a second input. Put both in one struct.");
+  if (traffic == Traffic::component && alike == most_replicated)
+    refuse(" would be the 65th component.");
   text_->declarations.push_back({traffic, Codec(*shape), tap});
   return {*text_, text_->declarations.size() - 1};
 }
@@ -86,7 +95,8 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
 void Protocol::names() { add(Traffic::component, type_info<Name>, nullptr); }
 void Protocol::hierarchy() { add(Traffic::component, type_info<Child>, nullptr); }
 
-Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, double high, double step) const {
+Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, double high,
+                                          double step) const {
   Codec::Leaf& leaf = text_->declarations[position_].codec.real_field(field, "quantise");
   const double steps = std::ceil((high - low) / step);
   if (!(step > 0 && steps >= 1 && steps < UINT32_MAX - 1)) {
@@ -100,14 +110,16 @@ Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, do
 
 Protocol::Entry Protocol::Entry::interpolate() const {
   Declaration& own = text_->declarations[position_];
-  if (own.traffic != Traffic::component || own.has_links()) fail("interpolate: " + own.shape().name() + " is not a component.");
+  if (own.traffic != Traffic::component || own.has_links())
+    fail("interpolate: " + own.shape().name() + " is not a component.");
   own.interpolated = true;
   return *this;
 }
 
 Protocol::Entry Protocol::Entry::wrap(std::string_view field, double period) const {
   Codec::Leaf& leaf = text_->declarations[position_].codec.real_field(field, "wrap");
-  if (!(period > 0 && std::isfinite(period))) fail("wrap: the period of " + leaf.path + " must be positive.");
+  if (!(period > 0 && std::isfinite(period)))
+    fail("wrap: the period of " + leaf.path + " must be positive.");
   leaf.period = period;
   return interpolate();
 }

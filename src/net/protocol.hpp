@@ -42,7 +42,8 @@ struct Agreement {
   explicit Agreement(const Protocol& protocol);
 
   /// Throws, in the name of `call`, if it is not there.
-  static std::size_t position_of(const std::vector<Declaration>& list, const TypeInfo& type, const char* call);
+  static std::size_t position_of(const std::vector<Declaration>& list, const TypeInfo& type,
+                                 const char* call);
 
   SharedRegistry registry;
   Terms terms;

@@ -12,34 +12,44 @@ constexpr std::size_t most_packets = 2 * receipt_window;
 
 }  // namespace
 
-void Replica::show(Entity entity, float priority, ValueCache& cache) {
+/// `number` is where the entity in the same place of the last view was, which saves a lookup.
+void Replica::show(Entity entity, float priority, ValueCache& cache, std::uint32_t& number) {
   const CachedEntity& cached = cache.of(entity);
   if (cached.present == 0) return;
-  std::uint32_t& number = slot_of_.try_emplace(entity, no_slot).first->second;
+  if (number >= slots_.size() || slots_[number].entity != entity ||
+      slots_[number].stage == Stage::leaving) {
+    number = slot_of_.try_emplace(entity, no_slot).first->second;
+  }
   if (number == no_slot || slots_[number].stage == Stage::leaving) {
     if (free_slots_.empty()) {
       free_slots_.push(static_cast<std::uint32_t>(slots_.size()));
       slots_.emplace_back();
       sent_.resize(slots_.size() * types_);
     }
-    number = free_slots_.top();
+    slot_of_[entity] = number = free_slots_.top();
     free_slots_.pop();
-    slots_[number] = {.entity = entity, .stage = Stage::unsent, .urgent = true, .since_packet = next_packet()};
+    slots_[number] = {
+        .entity = entity, .stage = Stage::unsent, .urgent = true, .since_packet = next_packet()};
     std::ranges::fill(std::span(sent_).subspan(number * types_, types_), Sent{});
   }
   Slot& slot = slots_[number];
   // Nothing may wait for ever, and NaN cannot be sorted.
   priority = priority > 1e-3F ? std::min(priority, 1e9F) : 1e-3F;
-  slot.priority = std::exchange(slot.seen, tick_) == tick_ ? std::max(slot.priority, priority) : priority;
+  slot.priority =
+      std::exchange(slot.seen, tick_) == tick_ ? std::max(slot.priority, priority) : priority;
   slot.cached = &cached;
 }
 
 void Replica::look(std::uint64_t tick, const Storage& storage, ValueCache& cache,
                    std::span<const View::Shown> view, Entity controlled) {
   tick_ = tick;
-  if (storage.is_alive(controlled)) show(controlled, 1, cache);
-  for (const auto& [entity, priority] : view) {
-    if (storage.is_alive(entity)) show(entity, priority, cache);
+  if (storage.is_alive(controlled)) show(controlled, 1, cache, controlled_);
+  last_view_.resize(view.size(), no_slot);
+  for (std::size_t i = 0; i < view.size(); ++i) {
+    constexpr std::size_t ahead = 8;
+    if (i + ahead < view.size()) cache.expect(view[i + ahead].entity);
+    if (storage.is_alive(view[i].entity))
+      show(view[i].entity, view[i].priority, cache, last_view_[i]);
   }
   const Slot* const own = visible_slot(controlled);
   controlled_ = own != nullptr ? static_cast<std::uint32_t>(own - slots_.data()) : no_slot;
@@ -52,7 +62,11 @@ void Replica::look(std::uint64_t tick, const Storage& storage, ValueCache& cache
       slot = {};
       free_slots_.push(number);
     } else {
-      slot = {.entity = slot.entity, .stage = Stage::leaving, .urgent = true, .seen = slot.seen, .since_packet = next_packet()};
+      slot = {.entity = slot.entity,
+              .stage = Stage::leaving,
+              .urgent = true,
+              .seen = slot.seen,
+              .since_packet = next_packet()};
     }
   }
 
@@ -60,17 +74,22 @@ void Replica::look(std::uint64_t tick, const Storage& storage, ValueCache& cache
   for (; first_awaited_ < next_packet(); ++first_awaited_) {
     const Packet& packet = packets_[static_cast<std::size_t>(first_awaited_ - first_packet_)];
     const bool is_crowded = next_packet() - first_awaited_ > receipt_window;
-    if (!packet.acknowledged && !is_crowded && static_cast<double>(tick - packet.tick) < (packet.reliable ? 8 : 1) * patience) break;
+    if (!packet.acknowledged && !is_crowded &&
+        static_cast<double>(tick - packet.tick) < (packet.reliable ? 8 : 1) * patience)
+      break;
     lose(first_awaited_);
   }
-  for (; first_packet_ < first_awaited_ && (packets_.size() > most_packets || packets_[0].acknowledged); ++first_packet_) {
+  for (; first_packet_ < first_awaited_ &&
+         (packets_.size() > most_packets || packets_[0].acknowledged);
+       ++first_packet_) {
     packets_.pop_front();
   }
 }
 
 const Replica::Slot* Replica::visible_slot(Entity entity) const {
   const auto found = slot_of_.find(entity);
-  return found != slot_of_.end() && slots_[found->second].seen == tick_ ? &slots_[found->second] : nullptr;
+  return found != slot_of_.end() && slots_[found->second].seen == tick_ ? &slots_[found->second]
+                                                                        : nullptr;
 }
 
 /// One that has just gone counts, so that the events of its last tick can name it.
@@ -84,10 +103,12 @@ bool Replica::knows(Entity entity) const {
 std::uint64_t Replica::wanted_version(const CachedValue& value) const {
   std::uint64_t version = value.version;
   if (!value.has_handles) return version;
-  for (const Piece& piece : value.pieces) {
+  for (const Piece& piece : value.pieces()) {
     for (const Entity handle : piece.handles) {
       const Slot* const slot = visible_slot(handle);
-      version = mix_hash(version, slot == nullptr ? 1 : 2 * slot->since_packet + (slot->stage == Stage::known ? 1 : 0));
+      version = mix_hash(
+          version,
+          slot == nullptr ? 1 : 2 * slot->since_packet + (slot->stage == Stage::known ? 1 : 0));
     }
   }
   return version;
@@ -96,10 +117,12 @@ std::uint64_t Replica::wanted_version(const CachedValue& value) const {
 std::optional<Replica::Change> Replica::change_of(std::uint32_t number) {
   Slot& slot = slots_[number];
   if (slot.stage == Stage::free) return std::nullopt;
-  if (slot.stage == Stage::leaving) return slot.urgent ? std::optional(Change{number, Record::despawn}) : std::nullopt;
+  if (slot.stage == Stage::leaving)
+    return slot.urgent ? std::optional(Change{number, Record::despawn}) : std::nullopt;
   const CachedEntity& cached = *slot.cached;
   const bool is_own = number == controlled_;
-  if (!slot.urgent && !is_own && !cached.has_handles && cached.changed <= slot.settled) return std::nullopt;
+  if (!slot.urgent && !is_own && !cached.has_handles && cached.changed <= slot.settled)
+    return std::nullopt;
 
   Word changed = 0;
   Word ever_sent = 0;
@@ -122,7 +145,7 @@ void Replica::choose(std::size_t budget) {
   const auto bits_of = [&](const Change& change) {
     std::size_t bits = change.kind == Record::spawn ? 48 : 8;
     for (const std::uint32_t type : SetBits(change.types)) {
-      for (const Piece& piece : slots_[change.slot].cached->values[type].pieces) {
+      for (const Piece& piece : slots_[change.slot].cached->values[type].pieces()) {
         bits += 1 + piece.bits.bits() + 28 * piece.handles.size();
       }
     }
@@ -134,30 +157,38 @@ void Replica::choose(std::size_t budget) {
     const std::optional<Change> change = change_of(number);
     if (!change) continue;
     Slot& slot = slots_[number];
-    slot.claim = number == controlled_ ? HUGE_VALF : change->kind == Record::despawn ? 1e30F : slot.claim + slot.priority;
+    slot.claim = number == controlled_             ? HUGE_VALF
+                 : change->kind == Record::despawn ? 1e30F
+                                                   : slot.claim + slot.priority;
     total += bits_of(changes_.emplace_back(*change));
   }
   if (total <= 8 * budget) return;
 
-  std::ranges::stable_sort(changes_, std::greater(), [&](const Change& change) { return slots_[change.slot].claim; });
+  std::ranges::sort(changes_, {}, [&](const Change& change) {
+    return std::pair(-slots_[change.slot].claim, change.slot);
+  });
   std::size_t count = controlled_ != no_slot ? 1 : 0;
-  for (total = 0; count < changes_.size() && total < 8 * budget;) total += bits_of(changes_[count++]);
+  for (total = 0; count < changes_.size() && total < 8 * budget;)
+    total += bits_of(changes_[count++]);
   changes_.resize(count);
   std::ranges::sort(changes_, {}, &Change::slot);
 }
 
 void Replica::write_values(const Change& change, BitWriter& out) const {
-  const auto tell = [&](Entity handle) { return visible_slot(handle) != nullptr ? handle : Entity{}; };
+  const auto tell = [&](Entity handle) {
+    return visible_slot(handle) != nullptr ? handle : Entity{};
+  };
   for (const std::uint32_t type : SetBits(change.types)) {
     const Declaration& declaration = agreement_.components[type];
     const bool has_links = declaration.has_links();
-    for (const Piece& piece : slots_[change.slot].cached->values[type].pieces) {
+    for (const Piece& piece : slots_[change.slot].cached->values[type].pieces()) {
       if (has_links && !tell(piece.handles[0])) continue;
       out.put_flag(true);
       if (has_links) out.put_handle(piece.handles[0]);
-      if (!has_links || declaration.shape().relation != nullptr) declaration.codec.write(piece, has_links ? 1 : 0, out, tell);
+      if (!has_links || declaration.shape().relation != nullptr)
+        declaration.codec.write(piece, has_links ? 1 : 0, out, tell);
     }
-    if (has_links || slots_[change.slot].cached->values[type].pieces.empty()) out.put_flag(false);
+    if (has_links || slots_[change.slot].cached->values[type].pieces().empty()) out.put_flag(false);
   }
 }
 
@@ -193,7 +224,8 @@ void Replica::write_packet(std::span<const Change>& rest, std::uint64_t last_inp
     record_.put_flag(is_usual);
     if (!is_usual) record_.put(static_cast<std::uint64_t>(change.kind), 2);
     if (change.kind == Record::spawn) record_.put_handle(slots_[change.slot].entity);
-    if (!is_usual && change.kind != Record::despawn) record_.put(change.types, static_cast<unsigned>(types_));
+    if (!is_usual && change.kind != Record::despawn)
+      record_.put(change.types, static_cast<unsigned>(types_));
     write_values(change, record_);
     if (count != 0 && packet_.bits() + record_.bits() > 8 * largest_datagram) break;
 
@@ -204,14 +236,19 @@ void Replica::write_packet(std::span<const Change>& rest, std::uint64_t last_inp
     if (change.kind != Record::despawn) last_types = change.types;
   }
   if (packet_.bytes().size() > largest_message) {
-    fail("send: entity " + to_string(slots_[rest[0].slot].entity) + " takes more than 65536 bytes.");
+    fail("send: entity " + to_string(slots_[rest[0].slot].entity) +
+         " takes more than 65536 bytes.");
   }
-  packets_.push_back({tick_, packet_.bytes().size() > largest_datagram, false, {rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(count)}});
+  packets_.push_back({tick_,
+                      packet_.bytes().size() > largest_datagram,
+                      false,
+                      {rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(count)}});
   rest = rest.subspan(count);
   send(packet_.bytes());
 }
 
-void Replica::write(std::size_t budget, std::uint64_t last_input, const Function<void(std::string_view)>& send) {
+void Replica::write(std::size_t budget, std::uint64_t last_input,
+                    const Function<void(std::string_view)>& send) {
   choose(budget);
   std::span<const Change> rest = changes_;
   do {
@@ -223,13 +260,15 @@ void Replica::acknowledge(std::uint64_t number) {
   if (number < first_packet_) return;
   Packet& packet = packets_[static_cast<std::size_t>(number - first_packet_)];
   if (std::exchange(packet.acknowledged, true)) return;
-  if (!packet.reliable) round_trip_ += (std::min(static_cast<double>(tick_ - packet.tick), 120.0) - round_trip_) / 16;
+  if (!packet.reliable)
+    round_trip_ += (std::min(static_cast<double>(tick_ - packet.tick), 120.0) - round_trip_) / 16;
   for (const Change& change : std::exchange(packet.changes, {})) {
     Slot& slot = slots_[change.slot];
     if (number < slot.since_packet) continue;
     if (slot.stage == Stage::spawning) slot.stage = Stage::known;
     if (slot.stage != Stage::leaving) continue;
-    if (const auto latest = slot_of_.find(slot.entity); latest != slot_of_.end() && latest->second == change.slot) {
+    if (const auto latest = slot_of_.find(slot.entity);
+        latest != slot_of_.end() && latest->second == change.slot) {
       slot_of_.erase(latest);
     }
     slot = {};

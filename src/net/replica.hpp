@@ -21,15 +21,16 @@ class Replica {
       : agreement_(agreement), types_(agreement.components.size()) {}
 
   /// Takes what the client may see in this tick.
-  void look(std::uint64_t tick, const Storage& storage, ValueCache& cache, std::span<const View::Shown> view,
-            Entity controlled);
+  void look(std::uint64_t tick, const Storage& storage, ValueCache& cache,
+            std::span<const View::Shown> view, Entity controlled);
 
   /// Whether the client may see the entity, or could until lately.
   [[nodiscard]] bool knows(Entity entity) const;
 
   /// Calls `send(packet)` for the most urgent changes that fit in `budget` bytes, at least once.
   /// `last_input` is the number of the client's input that the world has last taken.
-  void write(std::size_t budget, std::uint64_t last_input, const Function<void(std::string_view)>& send);
+  void write(std::size_t budget, std::uint64_t last_input,
+             const Function<void(std::string_view)>& send);
 
   /// Reads which packets have arrived. False if that makes no sense.
   bool take_receipt(BitReader& in);
@@ -76,17 +77,20 @@ class Replica {
     std::vector<Change> changes;
   };
 
-  void show(Entity entity, float priority, ValueCache& cache);
+  void show(Entity entity, float priority, ValueCache& cache, std::uint32_t& number);
   [[nodiscard]] const Slot* visible_slot(Entity entity) const;
   [[nodiscard]] std::uint64_t wanted_version(const CachedValue& value) const;
   std::optional<Change> change_of(std::uint32_t number);
   void choose(std::size_t budget);
   void write_values(const Change& change, BitWriter& out) const;
-  void write_packet(std::span<const Change>& rest, std::uint64_t last_input, const Function<void(std::string_view)>& send);
+  void write_packet(std::span<const Change>& rest, std::uint64_t last_input,
+                    const Function<void(std::string_view)>& send);
   void note_sent(const Change& change, std::uint64_t packet);
   void acknowledge(std::uint64_t number);
   void lose(std::uint64_t number);
-  [[nodiscard]] std::uint64_t next_packet() const noexcept { return first_packet_ + packets_.size(); }
+  [[nodiscard]] std::uint64_t next_packet() const noexcept {
+    return first_packet_ + packets_.size();
+  }
 
   const Agreement& agreement_;
   std::size_t types_;
@@ -99,6 +103,7 @@ class Replica {
   std::unordered_map<Entity, std::uint32_t> slot_of_;
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> free_slots_;
   std::uint32_t controlled_ = no_slot;
+  std::vector<std::uint32_t> last_view_;
 
   std::deque<Packet> packets_;
   std::uint64_t first_packet_ = 1;

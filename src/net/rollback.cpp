@@ -12,14 +12,17 @@ namespace {
 const Shape& input_shape(const Schema& schema, const TypeInfo& type) {
   const Shape* const shape = registry_of(schema).find(type);
   if (shape != nullptr && shape->deliver != nullptr && has_default(*shape)) return *shape;
-  fail("RollbackSession: the input " + std::string(type.name) + " must be in the schema, and have a default constructor.");
+  fail("RollbackSession: the input " + std::string(type.name) +
+       " must be in the schema, and have a default constructor.");
 }
 
 }  // namespace
 
 void SaveSender::send_some(Transport& transport, ConnectionId connection) {
   constexpr std::size_t piece_size = 32'000;
-  for (int count = 0; count < 4 && !is_done() && transport.stats(connection).bytes_waiting < 8 * piece_size; ++count) {
+  for (int count = 0;
+       count < 4 && !is_done() && transport.stats(connection).bytes_waiting < 8 * piece_size;
+       ++count) {
     const std::string_view piece = std::string_view(rest_).substr(sent_, piece_size);
     sent_ += piece.size();
     std::string message = start_message(Message::save_piece);
@@ -37,16 +40,21 @@ bool SaveReceiver::take(ByteReader& in) {
 }
 
 RollbackCore::RollbackCore(RollbackSetup setup)
-    : storage_(Internals::storage(setup.world)), schema_(setup.schema), step_(std::move(setup.step)),
-      input_(input_shape(schema_, setup.input)), transport_(std::move(setup.transport)),
-      options_(std::move(setup.options)), terms_{"rollback", options_.name, {}} {
+    : storage_(Internals::storage(setup.world)),
+      schema_(setup.schema),
+      step_(std::move(setup.step)),
+      input_(input_shape(schema_, setup.input)),
+      transport_(std::move(setup.transport)),
+      options_(std::move(setup.options)),
+      terms_{"rollback", options_.name, {}} {
   if (!transport_ || !step_) fail("RollbackSession: it needs a transport and a step.");
   if (options_.input_delay > 30 || options_.max_rollback > 120) {
     fail("RollbackSession: input_delay is at most 30, and max_rollback at most 120.");
   }
   terms_.types["input " + input_.own_name] = 0;
   for (const auto& [name, shape] : registry_of(schema_).listed()) {
-    if (!shape->info->transient && !name.starts_with(own_prefix)) terms_.types["type " + name] = fingerprint(*shape);
+    if (!shape->info->transient && !name.starts_with(own_prefix))
+      terms_.types["type " + name] = fingerprint(*shape);
   }
 }
 
@@ -82,10 +90,12 @@ Result<void> RollbackCore::leave() {
 }
 
 bool RollbackCore::may_run(bool guessing) const noexcept {
-  return game->tick() < last_tick_ && game->tick() < game->known() + (guessing ? options_.max_rollback : 0);
+  return game->tick() < last_tick_ &&
+         game->tick() < game->known() + (guessing ? options_.max_rollback : 0);
 }
 
-void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& head, std::span<const std::uint64_t> from) const {
+void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& head,
+                               std::span<const std::uint64_t> from) const {
   const std::string start = head.head();
   std::string message = start;
   for (std::size_t seat = 0; seat < from.size(); ++seat) {
@@ -102,11 +112,14 @@ void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& hea
   transport_->send(connection, message, Delivery::unreliable);
 }
 
-Error RollbackCore::report_desync(std::uint64_t tick, std::string_view other_save, const std::string& guest_name, bool is_host) {
-  std::string message = "desync: the host and " + guest_name + " first differ after tick " + std::to_string(tick - 1);
+Error RollbackCore::report_desync(std::uint64_t tick, std::string_view other_save,
+                                  const std::string& guest_name, bool is_host) {
+  std::string message =
+      "desync: the host and " + guest_name + " first differ after tick " + std::to_string(tick - 1);
   World worlds[2] = {World({.checks = false}), World({.checks = false})};
   worlds[is_host ? 0 : 1].restore(game->state_at(tick));
-  const Result<void> loaded = load_bytes(worlds[is_host ? 1 : 0], schema_, other_save, {.max_bytes = largest_sent_world});
+  const Result<void> loaded =
+      load_bytes(worlds[is_host ? 1 : 0], schema_, other_save, {.max_bytes = largest_sent_world});
   desync = {tick - 1, "", {}, worlds[0].snapshot(), worlds[1].snapshot()};
   if (!loaded) return Error(message + ". The other's state did not arrive whole.");
 
@@ -114,16 +127,19 @@ Error RollbackCore::report_desync(std::uint64_t tick, std::string_view other_sav
   if (!found.empty()) desync->difference = found[0];
   message += found.empty() ? ", in their hashes only." : ": " + harmless(to_string(found[0])) + '.';
   for (std::size_t i = 0; i < 2 && !options_.desync_folder.empty(); ++i) {
-    const auto path = options_.desync_folder / ("desync-" + std::to_string(tick - 1) + (i == 0 ? "-host" : "-guest") + ".inlay");
+    const auto path = options_.desync_folder / ("desync-" + std::to_string(tick - 1) +
+                                                (i == 0 ? "-host" : "-guest") + ".inlay");
     const Result<void> saved = save(worlds[i], schema_, path);
     message += saved ? " Saved " + name_of(path) + '.' : std::string(" ") + saved.error().what();
   }
   return Error(message);
 }
 
-RollbackBase::RollbackBase(bool hosts, World& world, const Schema& schema, Step step, const TypeInfo& input,
-                           std::unique_ptr<Transport> transport, RollbackOptions options)
-    : core_((hosts ? make_host : make_guest)({world, schema, std::move(step), input, std::move(transport), std::move(options)})) {}
+RollbackBase::RollbackBase(bool hosts, World& world, const Schema& schema, Step step,
+                           const TypeInfo& input, std::unique_ptr<Transport> transport,
+                           RollbackOptions options)
+    : core_((hosts ? make_host : make_guest)(
+          {world, schema, std::move(step), input, std::move(transport), std::move(options)})) {}
 RollbackBase::RollbackBase(RollbackBase&& other) noexcept = default;
 RollbackBase& RollbackBase::operator=(RollbackBase&& other) noexcept = default;
 RollbackBase::~RollbackBase() = default;
@@ -134,8 +150,12 @@ PeerId RollbackBase::player() const noexcept { return core_->player; }
 bool RollbackBase::started() const noexcept { return core_->started(); }
 bool RollbackBase::ended() const noexcept { return core_->ended(); }
 std::uint64_t RollbackBase::tick() const noexcept { return core_->game ? core_->game->tick() : 0; }
-std::uint64_t RollbackBase::confirmed_tick() const noexcept { return core_->game ? core_->game->confirmed() : 0; }
-std::uint64_t RollbackBase::ticks_rerun() const noexcept { return core_->game ? core_->game->reruns() : 0; }
+std::uint64_t RollbackBase::confirmed_tick() const noexcept {
+  return core_->game ? core_->game->confirmed() : 0;
+}
+std::uint64_t RollbackBase::ticks_rerun() const noexcept {
+  return core_->game ? core_->game->reruns() : 0;
+}
 const std::optional<Desync>& RollbackBase::desync() const noexcept { return core_->desync; }
 ConnectionStats RollbackBase::stats(PeerId player) const { return core_->stats(player); }
 

@@ -73,10 +73,12 @@ class RollbackCore {
   [[nodiscard]] bool may_run(bool guessing) const noexcept;
 
   /// Sends the head, and each seat's entries from its tick in `from` on. UINT64_MAX leaves one out.
-  void send_inputs(ConnectionId connection, const InputsMessage& head, std::span<const std::uint64_t> from) const;
+  void send_inputs(ConnectionId connection, const InputsMessage& head,
+                   std::span<const std::uint64_t> from) const;
 
   /// Compares this peer's state at a tick with the other's, saves both, and says what it found.
-  Error report_desync(std::uint64_t tick, std::string_view other_save, const std::string& guest_name, bool is_host);
+  Error report_desync(std::uint64_t tick, std::string_view other_save,
+                      const std::string& guest_name, bool is_host);
 
   StorageRef storage_;
   const Schema& schema_;

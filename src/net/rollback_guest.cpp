@@ -18,15 +18,20 @@ class RollbackGuest final : public RollbackCore {
     transport_->flush();
   }
 
-  [[nodiscard]] bool started() const noexcept override { return game && game->tick() > first_tick_; }
+  [[nodiscard]] bool started() const noexcept override {
+    return game && game->tick() > first_tick_;
+  }
   [[nodiscard]] bool ended() const noexcept override { return game && verified_ >= last_tick_; }
-  [[nodiscard]] ConnectionStats stats(PeerId) const override { return transport_->stats(connection_); }
+  [[nodiscard]] ConnectionStats stats(PeerId) const override {
+    return transport_->stats(connection_);
+  }
 
  private:
   void close_all() override { transport_->close(connection_, "it chose to"); }
 
   void give_up(const std::string& why) {
-    outcome_ = desync_tick_ != 0 ? report_desync(desync_tick_, incoming_.bytes, "this peer", false) : Error(why + '.');
+    outcome_ = desync_tick_ != 0 ? report_desync(desync_tick_, incoming_.bytes, "this peer", false)
+                                 : Error(why + '.');
     transport_->close(connection_, why);
   }
 
@@ -41,10 +46,13 @@ class RollbackGuest final : public RollbackCore {
       transport_->send(connection_, hello, Delivery::reliable);
     } else if (event.kind == TransportEvent::closed) {
       // The host closes once the last hashes agree, and may have been heard to say so no other way.
-      if (game && game->confirmed() == last_tick_ && event.bytes == game_over) verified_ = last_tick_;
-      if (!ended()) give_up((game ? "the host closed the connection: " : "cannot join: ") + event.bytes);
+      if (game && game->confirmed() == last_tick_ && event.bytes == game_over)
+        verified_ = last_tick_;
+      if (!ended())
+        give_up((game ? "the host closed the connection: " : "cannot join: ") + event.bytes);
     } else if (event.kind == TransportEvent::lost) {
-      if (connection_ != 0 || ++dials_ > most_dials || !transport_->reconnect()) give_up("the host cannot be reached: " + event.bytes);
+      if (connection_ != 0 || ++dials_ > most_dials || !transport_->reconnect())
+        give_up("the host cannot be reached: " + event.bytes);
     } else if (ByteReader in(event.bytes); !read(in.fixed<Message>(), in) && outcome_) {
       give_up("the host was left: " + std::string(sent_nonsense));
     }
@@ -52,7 +60,8 @@ class RollbackGuest final : public RollbackCore {
 
   bool read(Message kind, ByteReader& in) {
     if (kind == Message::welcome) return before_.empty() && read_welcome(in);
-    if (kind == Message::save_piece) return !before_.empty() && (!game || desync_tick_ != 0) && read_save(in);
+    if (kind == Message::save_piece)
+      return !before_.empty() && (!game || desync_tick_ != 0) && read_save(in);
     if (kind == Message::inputs) return !game || read_inputs(in);
     if (!game) return false;
     if (kind == Message::desync) {
@@ -71,7 +80,8 @@ class RollbackGuest final : public RollbackCore {
     first_tick_ = in.count(UINT64_MAX / 4);
     host_tick_ = verified_ = hashes_sent_ = in.count(UINT64_MAX / 4);
     last_tick_ = in.count();
-    if (options_.ticks != 0) last_tick_ = std::min(last_tick_, std::max(first_tick_ + options_.ticks, verified_));
+    if (options_.ticks != 0)
+      last_tick_ = std::min(last_tick_, std::max(first_tick_ + options_.ticks, verified_));
     before_.resize(static_cast<std::size_t>(in.count(most_players)));
     for (Entry& entry : before_) entry = read_entry(in);
     return in.ok() && !before_.empty();
@@ -80,7 +90,8 @@ class RollbackGuest final : public RollbackCore {
   bool read_save(ByteReader& in) {
     if (!incoming_.take(in)) return false;
     if (!incoming_.is_whole || game) return true;
-    const Result<void> loaded = load_bytes(world(), schema_, std::exchange(incoming_, {}).bytes, {.max_bytes = largest_sent_world});
+    const Result<void> loaded = load_bytes(world(), schema_, std::exchange(incoming_, {}).bytes,
+                                           {.max_bytes = largest_sent_world});
     if (!loaded) give_up(std::string("cannot join: ") + loaded.error().what());
     if (loaded) game.emplace(world(), schema_, step_, input_, verified_, before_, options_);
     return true;
@@ -93,7 +104,9 @@ class RollbackGuest final : public RollbackCore {
       if (!game->take(stretch)) return false;
     }
     verified_ = std::max(verified_, std::min(message->verified, game->confirmed()));
-    if (player != 0) host_end_ = std::max(host_end_, std::min(message->ends[player - 1], game->streams()[player - 1].end()));
+    if (player != 0)
+      host_end_ = std::max(host_end_,
+                           std::min(message->ends[player - 1], game->streams()[player - 1].end()));
     has_heard_inputs_ = true;
     if (message->tick < host_tick_) return true;
     host_tick_ = message->tick;
@@ -115,7 +128,8 @@ class RollbackGuest final : public RollbackCore {
     const bool plays = player != 0 && game->streams()[player - 1].end() >= seat_tick_;
     const bool is_behind = game->known() > game->tick() + 4;
     for (int due = plays ? ticks_due() : is_behind ? most_ticks_per_call : 1; due > 0; --due) {
-      while (plays && game->streams()[player - 1].end() <= game->tick() + options_.input_delay) game->push(player - 1, input);
+      while (plays && game->streams()[player - 1].end() <= game->tick() + options_.input_delay)
+        game->push(player - 1, input);
       // Nothing is guessed before the host has begun.
       if (may_run(plays && game->streams()[0].end() > first_tick_)) game->run_tick();
     }
@@ -123,7 +137,8 @@ class RollbackGuest final : public RollbackCore {
 
   void send_news() {
     std::string hashes = start_message(Message::hashes);
-    while (hashes_sent_ < game->confirmed() && hashes.size() < 8000) put_fixed(hashes, game->hash_at(++hashes_sent_));
+    while (hashes_sent_ < game->confirmed() && hashes.size() < 8000)
+      put_fixed(hashes, game->hash_at(++hashes_sent_));
     if (hashes.size() > 1) transport_->send(connection_, hashes, Delivery::reliable);
     if (!options_.spectate && !asked_ && has_heard_inputs_ && game->tick() + 32 >= host_tick_) {
       asked_ = true;
@@ -131,12 +146,16 @@ class RollbackGuest final : public RollbackCore {
     }
     std::vector<std::uint64_t> from(before_.size(), UINT64_MAX);
     if (player != 0) from[player - 1] = host_end_ = std::max(host_end_, seat_tick_);
-    send_inputs(connection_, {game->tick(), static_cast<std::int64_t>(game->tick() - host_tick_), 0, game->ends(), {}}, from);
+    send_inputs(
+        connection_,
+        {game->tick(), static_cast<std::int64_t>(game->tick() - host_tick_), 0, game->ends(), {}},
+        from);
   }
 
   Result<void> play(const Entry& input) override {
     if (ended()) return {};
-    if (connection_ != 0 && calls_ - heard_ > options_.timeout_ticks) give_up("the host has stopped answering");
+    if (connection_ != 0 && calls_ - heard_ > options_.timeout_ticks)
+      give_up("the host has stopped answering");
     if (!game || !outcome_) return outcome_;
     if (desync_tick_ != 0) {
       // The host closes when it has this peer's state.
@@ -148,7 +167,8 @@ class RollbackGuest final : public RollbackCore {
     if (outcome_) outcome_ = game->settle();
     send_news();
     game->forget_states_before(verified_);
-    game->forget_entries_before(player != 0 ? std::min(game->confirmed(), host_end_) : game->confirmed());
+    game->forget_entries_before(player != 0 ? std::min(game->confirmed(), host_end_)
+                                            : game->confirmed());
     return outcome_;
   }
 
@@ -178,6 +198,8 @@ class RollbackGuest final : public RollbackCore {
 
 }  // namespace
 
-std::unique_ptr<RollbackCore> make_guest(RollbackSetup setup) { return std::make_unique<RollbackGuest>(std::move(setup)); }
+std::unique_ptr<RollbackCore> make_guest(RollbackSetup setup) {
+  return std::make_unique<RollbackGuest>(std::move(setup));
+}
 
 }  // namespace inlay::detail

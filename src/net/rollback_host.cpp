@@ -31,17 +31,22 @@ struct Caller {
   /// Set once they do not.
   std::optional<SaveReceiver> evidence;
 
-  [[nodiscard]] std::string name() const { return player != 0 ? "player " + std::to_string(player) : "a spectator"; }
+  [[nodiscard]] std::string name() const {
+    return player != 0 ? "player " + std::to_string(player) : "a spectator";
+  }
 };
 
 class Host final : public RollbackCore {
  public:
-  explicit Host(RollbackSetup setup) : RollbackCore(std::move(setup)), seats_(options_.max_players) {
-    if (options_.max_players > most_players || options_.start_players > options_.max_players || options_.start_players == 0) {
+  explicit Host(RollbackSetup setup)
+      : RollbackCore(std::move(setup)), seats_(options_.max_players) {
+    if (options_.max_players > most_players || options_.start_players > options_.max_players ||
+        options_.start_players == 0) {
       fail("RollbackSession: start_players is from 1 to max_players, which is at most 8.");
     }
     first_tick_ = tick_of(world());
-    game.emplace(world(), schema_, step_, input_, first_tick_, std::vector<Entry>(seats_.size()), options_);
+    game.emplace(world(), schema_, step_, input_, first_tick_, std::vector<Entry>(seats_.size()),
+                 options_);
     if (options_.ticks != 0) last_tick_ = first_tick_ + options_.ticks;
     player = 1;
   }
@@ -55,24 +60,30 @@ class Host final : public RollbackCore {
 
   /// Each guest leaves when it has heard that its last hash agrees.
   [[nodiscard]] bool ended() const noexcept override {
-    return game->confirmed() == last_tick_ && std::ranges::none_of(visitors_, [](const auto& entry) { return entry.second.greeted; });
+    return game->confirmed() == last_tick_ &&
+           std::ranges::none_of(visitors_, [](const auto& entry) { return entry.second.greeted; });
   }
 
   [[nodiscard]] ConnectionStats stats(PeerId wanted) const override {
-    return wanted >= 1 && wanted <= seats_.size() ? transport_->stats(seats_[wanted - 1]) : ConnectionStats{};
+    return wanted >= 1 && wanted <= seats_.size() ? transport_->stats(seats_[wanted - 1])
+                                                  : ConnectionStats{};
   }
 
  private:
   void close_all() override {
-    for (const auto& [connection, visitor] : std::exchange(visitors_, {})) transport_->close(connection, "the host has left");
+    for (const auto& [connection, visitor] : std::exchange(visitors_, {}))
+      transport_->close(connection, "the host has left");
   }
 
   void drop(ConnectionId connection, std::string_view reason) {
     const Caller visitor = std::move(visitors_.extract(connection).mapped());
     transport_->close(connection, reason);
     std::ranges::replace(seats_, connection, ConnectionId{0});
-    if (visitor.evidence && !visitor.evidence->is_whole) desyncs_.push_back(report_desync(visitor.verified + 1, {}, visitor.name(), true));
-    if (reason != game_over) log((visitor.greeted ? visitor.name() + " left: " : "a peer was refused: ") + std::string(reason));
+    if (visitor.evidence && !visitor.evidence->is_whole)
+      desyncs_.push_back(report_desync(visitor.verified + 1, {}, visitor.name(), true));
+    if (reason != game_over)
+      log((visitor.greeted ? visitor.name() + " left: " : "a peer was refused: ") +
+          std::string(reason));
   }
 
   void handle(const TransportEvent& event) override {
@@ -87,11 +98,13 @@ class Host final : public RollbackCore {
     if (event.kind != TransportEvent::message) return drop(event.connection, event.bytes);
     ByteReader in(event.bytes);
     const auto kind = in.fixed<Message>();
-    if (!visitor.allowance.spend(visitor.evidence && kind == Message::save_piece ? 0 : event.bytes.size())) {
+    if (!visitor.allowance.spend(
+            visitor.evidence && kind == Message::save_piece ? 0 : event.bytes.size())) {
       return drop(event.connection, sent_too_much);
     }
     if (!visitor.greeted) {
-      const std::string refusal = kind == Message::hello ? greet(event.connection, visitor, in) : std::string(sent_nonsense);
+      const std::string refusal = kind == Message::hello ? greet(event.connection, visitor, in)
+                                                         : std::string(sent_nonsense);
       if (!refusal.empty()) drop(event.connection, refusal);
     } else if (!read(visitor, kind, in)) {
       drop(event.connection, sent_nonsense);
@@ -105,11 +118,14 @@ class Host final : public RollbackCore {
     const auto alike = std::ranges::count_if(visitors_, [&](const auto& entry) {
       return entry.second.greeted && entry.second.wants_seat == visitor.wants_seat;
     });
-    if (std::cmp_greater_equal(alike, visitor.wants_seat ? options_.max_players - 1 : options_.max_spectators)) return "the game is full";
+    if (std::cmp_greater_equal(
+            alike, visitor.wants_seat ? options_.max_players - 1 : options_.max_spectators))
+      return "the game is full";
     if (game->confirmed() == last_tick_) return "the game is over";
 
     const std::uint64_t tick = game->confirmed();
-    if (latest_save_.empty() || latest_save_tick_ != tick) latest_save_ = game->save_at(latest_save_tick_ = tick);
+    if (latest_save_.empty() || latest_save_tick_ != tick)
+      latest_save_ = game->save_at(latest_save_tick_ = tick);
     if (latest_save_.size() > largest_sent_save) return "the world is too large to send";
     visitor.outgoing.start(latest_save_);
     visitor.greeted = true;
@@ -117,7 +133,8 @@ class Host final : public RollbackCore {
     visitor.ends.assign(seats_.size(), tick);
 
     std::string welcome = start_message(Message::welcome);
-    for (const std::uint64_t number : {first_tick_, tick, last_tick_, std::uint64_t{seats_.size()}}) put_count(welcome, number);
+    for (const std::uint64_t number : {first_tick_, tick, last_tick_, std::uint64_t{seats_.size()}})
+      put_count(welcome, number);
     for (const InputStream& stream : game->streams()) put_entry(welcome, stream.before(tick));
     transport_->send(connection, welcome, Delivery::reliable);
     if (!visitor.wants_seat) log("a spectator joined");
@@ -135,19 +152,23 @@ class Host final : public RollbackCore {
       // Nobody can confirm a tick for which the host has no entry.
       return in.ok() && visitor.verified + visitor.hashes.size() <= game->streams()[0].end();
     }
-    const std::optional<InputsMessage> message = kind == Message::inputs ? InputsMessage::read(in, seats_.size()) : std::nullopt;
+    const std::optional<InputsMessage> message =
+        kind == Message::inputs ? InputsMessage::read(in, seats_.size()) : std::nullopt;
     if (!message) return false;
     const std::uint64_t had = visitor.player != 0 ? game->streams()[visitor.player - 1].end() : 0;
     for (const InputsMessage::Stretch& stretch : message->stretches) {
-      const bool is_absent = std::ranges::any_of(stretch.runs, [](const auto& run) { return !run.entry; });
+      const bool is_absent =
+          std::ranges::any_of(stretch.runs, [](const auto& run) { return !run.entry; });
       if (stretch.seat + 1 != visitor.player || is_absent || !game->take(stretch)) return false;
     }
     visitor.tick = std::max(visitor.tick, message->tick);
     for (std::size_t seat = 0; seat < seats_.size(); ++seat) {
-      visitor.ends[seat] = std::max(visitor.ends[seat], std::min(message->ends[seat], game->streams()[seat].end()));
+      visitor.ends[seat] =
+          std::max(visitor.ends[seat], std::min(message->ends[seat], game->streams()[seat].end()));
     }
     // A player that talks but gives no input holds the others up all the same.
-    const bool is_awaited = visitor.player != 0 && had == game->streams()[visitor.player - 1].end() && had < game->tick();
+    const bool is_awaited = visitor.player != 0 &&
+                            had == game->streams()[visitor.player - 1].end() && had < game->tick();
     if (!is_awaited && !visitor.evidence) visitor.heard = calls_;
     return true;
   }
@@ -169,7 +190,8 @@ class Host final : public RollbackCore {
   }
 
   void compare_hashes(ConnectionId connection, Caller& visitor) {
-    for (; !visitor.evidence && !visitor.hashes.empty() && visitor.verified < game->confirmed(); visitor.hashes.pop_front()) {
+    for (; !visitor.evidence && !visitor.hashes.empty() && visitor.verified < game->confirmed();
+         visitor.hashes.pop_front()) {
       const std::uint64_t tick = visitor.verified + 1;
       if (tick < game->oldest() || game->hash_at(tick) == visitor.hashes.front()) {
         visitor.verified = tick;
@@ -190,33 +212,43 @@ class Host final : public RollbackCore {
     visitor.allowance.refill();
     if (calls_ - visitor.heard > options_.timeout_ticks) return "it has stopped answering";
     if (!visitor.greeted) return {};
-    const std::uint64_t lag = game->confirmed() - std::min({game->confirmed(), visitor.verified, std::ranges::min(visitor.ends)});
+    const std::uint64_t lag = game->confirmed() - std::min({game->confirmed(), visitor.verified,
+                                                            std::ranges::min(visitor.ends)});
     if (lag > longest_lag) return "it has fallen too far behind";
     if (visitor.is_ready && visitor.player == 0) give_seat(connection, visitor);
     compare_hashes(connection, visitor);
     const bool was_sending = !visitor.outgoing.is_done();
     visitor.outgoing.send_some(*transport_, connection);
-    if (was_sending && !visitor.evidence && transport_->stats(connection).bytes_waiting == 0) visitor.heard = calls_;
+    if (was_sending && !visitor.evidence && transport_->stats(connection).bytes_waiting == 0)
+      visitor.heard = calls_;
     if (visitor.evidence && visitor.evidence->is_whole && visitor.outgoing.is_done()) {
-      desyncs_.push_back(report_desync(visitor.verified + 1, visitor.evidence->bytes, visitor.name(), true));
+      desyncs_.push_back(
+          report_desync(visitor.verified + 1, visitor.evidence->bytes, visitor.name(), true));
       return "it is out of sync";
     }
 
-    InputsMessage head{game->tick(), static_cast<std::int64_t>(game->tick() - visitor.tick), visitor.verified, game->ends(), {}};
+    InputsMessage head{game->tick(),
+                       static_cast<std::int64_t>(game->tick() - visitor.tick),
+                       visitor.verified,
+                       game->ends(),
+                       {}};
     send_inputs(connection, head, visitor.ends);
     return visitor.verified == last_tick_ ? game_over : std::string_view();
   }
 
   void fill_empty_seats() {
     for (std::size_t seat = 1; seat < seats_.size(); ++seat) {
-      while (seats_[seat] == 0 && game->streams()[seat].end() < game->streams()[0].end()) game->push(seat, std::nullopt);
+      while (seats_[seat] == 0 && game->streams()[seat].end() < game->streams()[0].end())
+        game->push(seat, std::nullopt);
     }
   }
 
   Result<void> play(const Entry& input) override {
-    const auto seated = 1 + std::ranges::count_if(seats_, [](ConnectionId seat) { return seat != 0; });
+    const auto seated =
+        1 + std::ranges::count_if(seats_, [](ConnectionId seat) { return seat != 0; });
     started_ = started_ || std::cmp_greater_equal(seated, options_.start_players);
-    while (started_ && game->streams()[0].end() <= game->tick() + options_.input_delay) game->push(0, input);
+    while (started_ && game->streams()[0].end() <= game->tick() + options_.input_delay)
+      game->push(0, input);
     fill_empty_seats();
     outcome_ = game->settle();
     if (outcome_ && started_ && may_run(true)) game->run_tick();
@@ -229,8 +261,10 @@ class Host final : public RollbackCore {
       if (const std::string_view reason = attend(connection, visitor); !reason.empty()) {
         drop(connection, reason);
       } else if (visitor.greeted) {
-        const bool is_near = visitor.evidence || visitor.verified + most_states >= game->confirmed();
-        states_needed = std::min(states_needed, is_near ? visitor.verified : game->confirmed() - most_states);
+        const bool is_near =
+            visitor.evidence || visitor.verified + most_states >= game->confirmed();
+        states_needed =
+            std::min(states_needed, is_near ? visitor.verified : game->confirmed() - most_states);
         entries_needed = std::min(entries_needed, std::ranges::min(visitor.ends));
       }
     }
@@ -254,6 +288,8 @@ class Host final : public RollbackCore {
 
 }  // namespace
 
-std::unique_ptr<RollbackCore> make_host(RollbackSetup setup) { return std::make_unique<Host>(std::move(setup)); }
+std::unique_ptr<RollbackCore> make_host(RollbackSetup setup) {
+  return std::make_unique<Host>(std::move(setup));
+}
 
 }  // namespace inlay::detail

@@ -59,9 +59,14 @@ class ServerCore {
  public:
   using Rule = std::function<Reply(const World&, const void*, PeerId)>;
 
-  ServerCore(World& world, const Protocol& protocol, std::unique_ptr<Transport> own_transport, ServerOptions options)
-      : agreement(protocol), rules(agreement.requests.size()), transport(std::move(own_transport)),
-        storage_(Internals::storage(world)), options_(std::move(options)), cache_(*storage_, agreement) {
+  ServerCore(World& world, const Protocol& protocol, std::unique_ptr<Transport> own_transport,
+             ServerOptions options)
+      : agreement(protocol),
+        rules(agreement.requests.size()),
+        transport(std::move(own_transport)),
+        storage_(Internals::storage(world)),
+        options_(std::move(options)),
+        cache_(*storage_, agreement) {
     if (!transport) fail("Server: it needs a transport.");
     for (const Declaration& event : agreement.events) taps_.push_back(event.tap(world));
   }
@@ -70,7 +75,8 @@ class ServerCore {
   ServerCore& operator=(const ServerCore&) = delete;
 
   ~ServerCore() {
-    for (const auto& [connection, peer] : by_connection_) transport->close(connection, "the server has stopped");
+    for (const auto& [connection, peer] : by_connection_)
+      transport->close(connection, "the server has stopped");
     transport->flush();
   }
 
@@ -102,14 +108,18 @@ class ServerCore {
         visibility(world(), peer, view);
       }
       guest.replica.look(tick_, *storage_, cache_, view.shown_, guest.controlled);
-      const auto allowed = static_cast<std::ptrdiff_t>(std::min<std::size_t>(options_.bytes_per_tick, 1 << 20));
+      const auto allowed =
+          static_cast<std::ptrdiff_t>(std::min<std::size_t>(options_.bytes_per_tick, 1 << 20));
       guest.credit = std::clamp(guest.credit + allowed, -60 * allowed, allowed);
       send_events(guest);
       const bool is_quiet = tick_ - guest.heard > quiet_ticks;
-      guest.replica.write(guest.credit > 0 && !is_quiet ? static_cast<std::size_t>(guest.credit) : 0, guest.last_input_taken,
-                          Function<void(std::string_view)>([&, &to = guest](std::string_view packet) {
-                            post(to, packet, packet.size() > largest_datagram ? Delivery::reliable : Delivery::unreliable);
-                          }));
+      guest.replica.write(
+          guest.credit > 0 && !is_quiet ? static_cast<std::size_t>(guest.credit) : 0,
+          guest.last_input_taken,
+          Function<void(std::string_view)>([&, &to = guest](std::string_view packet) {
+            post(to, packet,
+                 packet.size() > largest_datagram ? Delivery::reliable : Delivery::unreliable);
+          }));
     }
     transport->flush();
   }
@@ -158,13 +168,17 @@ class ServerCore {
   }
 
   void expire() {
-    while (!strangers_.empty() && (strangers_.size() > most_strangers || tick_ - strangers_.begin()->second > options_.timeout_ticks)) {
+    while (!strangers_.empty() && (strangers_.size() > most_strangers ||
+                                   tick_ - strangers_.begin()->second > options_.timeout_ticks)) {
       turn_away(strangers_.begin()->first, "it did not say hello");
     }
     for (auto at = guests.begin(); at != guests.end();) {
       const Guest& guest = (at++)->second;
-      const std::uint64_t patience = guest.connection != 0 ? options_.timeout_ticks : options_.reconnect_ticks;
-      if (tick_ - guest.heard > patience) remove(guest.peer, guest.connection != 0 ? "it has stopped answering" : "it did not come back");
+      const std::uint64_t patience =
+          guest.connection != 0 ? options_.timeout_ticks : options_.reconnect_ticks;
+      if (tick_ - guest.heard > patience)
+        remove(guest.peer,
+               guest.connection != 0 ? "it has stopped answering" : "it did not come back");
     }
   }
 
@@ -189,19 +203,24 @@ class ServerCore {
     BitReader in(event.bytes);
     const auto kind = static_cast<Message>(in.get(8));
     const bool understood = kind == Message::receipt ? read_receipt(guest, in)
-                                                     : kind == Message::request && event.bytes.size() <= largest_request && read_request(guest, in);
+                                                     : kind == Message::request &&
+                                                           event.bytes.size() <= largest_request &&
+                                                           read_request(guest, in);
     if (!understood) remove(guest.peer, sent_nonsense);
   }
 
   void greet(ConnectionId connection, std::string_view hello) {
     ByteReader in(hello);
-    if (in.fixed<Message>() != Message::hello) return turn_away(connection, std::string(sent_nonsense));
-    if (const std::string difference = agreement.terms.compare(in); !difference.empty()) return turn_away(connection, difference);
+    if (in.fixed<Message>() != Message::hello)
+      return turn_away(connection, std::string(sent_nonsense));
+    if (const std::string difference = agreement.terms.compare(in); !difference.empty())
+      return turn_away(connection, difference);
     PeerId peer = in.count32();
     const std::string_view secret = in.text();
     if (peer != 0) {
       const auto found = guests.find(peer);
-      if (found == guests.end() || !same_secret(secret, found->second.secret)) return turn_away(connection, "its session has ended");
+      if (found == guests.end() || !same_secret(secret, found->second.secret))
+        return turn_away(connection, "its session has ended");
       disconnect(found->second, "it has connected again");
       found->second.replica.lose_all();
       log("client " + std::to_string(peer) + " is back");
@@ -225,10 +244,13 @@ class ServerCore {
   // What clients send
 
   /// Appends an input or a request. A handle that the client cannot know becomes null.
-  static void* decode(const Guest& guest, const Declaration& type, BitReader& in, Inputs& to, InputItem item) {
+  static void* decode(const Guest& guest, const Declaration& type, BitReader& in, Inputs& to,
+                      InputItem item) {
     void* const value = add_input(to, type.shape(), std::move(item));
     Budget budget(most_decoded_bytes);
-    const auto known = [&](Entity handle) { return guest.replica.knows(handle) ? handle : Entity{}; };
+    const auto known = [&](Entity handle) {
+      return guest.replica.knows(handle) ? handle : Entity{};
+    };
     return type.codec.read(in, value, budget, known) ? value : nullptr;
   }
 
@@ -255,7 +277,8 @@ class ServerCore {
     Inputs one;
     BitReader in(bytes);
     const InputItem item{.act = InputItem::component, .value = {}, .entity = guest.controlled};
-    if (guest.controlled && decode(guest, agreement.inputs[0], in, one, item) != nullptr) arrivals_.add(one);
+    if (guest.controlled && decode(guest, agreement.inputs[0], in, one, item) != nullptr)
+      arrivals_.add(one);
   }
 
   bool read_request(Guest& guest, BitReader& in) {
@@ -266,32 +289,41 @@ class ServerCore {
       if (guest.answers.contains(number)) guest.answers_due.push_back(number);
       return true;
     }
-    if (!guest.unanswered.empty() && number - guest.unanswered.begin()->first >= request_window) return false;
+    if (!guest.unanswered.empty() && number - guest.unanswered.begin()->first >= request_window)
+      return false;
 
     Inputs one;
     const Declaration& declaration = agreement.requests[type];
-    const InputItem item{.act = InputItem::event, .value = {}, .sender = guest.peer, .id = {guest.peer, request_ids + number}};
+    const InputItem item{.act = InputItem::event,
+                         .value = {},
+                         .sender = guest.peer,
+                         .id = {guest.peer, request_ids + number}};
     const void* const request = decode(guest, declaration, in, one, item);
     if (request == nullptr) return false;
     guest.last_request = number;
     guest.unanswered[number] = type;
-    const Reply verdict = rules[type] ? rules[type](world(), request, guest.peer)
-                                      : refuse("the server allows no " + declaration.shape().name());
+    const Reply verdict = rules[type]
+                              ? rules[type](world(), request, guest.peer)
+                              : refuse("the server allows no " + declaration.shape().name());
     verdict.granted ? void(arrivals_.add(one)) : answer(guest, number, verdict);
     return true;
   }
 
   // What they are sent
 
-  void answer(Guest& guest, std::uint64_t number, Reply reply, std::optional<Envelope> envelope = {}) {
+  void answer(Guest& guest, std::uint64_t number, Reply reply,
+              std::optional<Envelope> envelope = {}) {
     if (guest.unanswered.erase(number) == 0) return;
     reply.request = {guest.peer, request_ids + number};
     reply.reason.resize(std::min<std::size_t>(reply.reason.size(), 1000));
     Dispatch& kept = guest.answers[number];
-    kept.envelope = envelope ? *envelope : Envelope{{server_origin, ++last_own_reply_}, reply.request, tick_of(world())};
+    kept.envelope =
+        envelope ? *envelope
+                 : Envelope{{server_origin, ++last_own_reply_}, reply.request, tick_of(world())};
     agreement.events[0].codec.encode(&reply, kept.piece);
     guest.answers_due.push_back(number);
-    while (guest.answers.begin()->first + 2 * request_window < guest.last_request) guest.answers.erase(guest.answers.begin());
+    while (guest.answers.begin()->first + 2 * request_window < guest.last_request)
+      guest.answers.erase(guest.answers.begin());
   }
 
   /// Answers the requests that every reader has passed.
@@ -304,13 +336,17 @@ class ServerCore {
       has_readers.push_back(events != nullptr && !log_in(queue, events).cursors.empty());
       if (!has_readers.back()) continue;
       const EventLog& kept = log_in(queue, events);
-      const std::size_t count = length_of(shape_of(*events_field(queue).type), field_of(events_field(queue), events));
+      const std::size_t count =
+          length_of(shape_of(*events_field(queue).type), field_of(events_field(queue), events));
       for (std::size_t i = 0; i < count; ++i) waiting.insert(envelope_at(kept, kept.first + i).id);
     }
     for (auto& [peer, guest] : guests) {
       for (const auto& [number, type] : std::map(guest.unanswered)) {
         if (waiting.contains({peer, request_ids + number})) continue;
-        answer(guest, number, has_readers[type] ? grant() : refuse("no system reads " + agreement.requests[type].shape().name()));
+        answer(guest, number,
+               has_readers[type]
+                   ? grant()
+                   : refuse("no system reads " + agreement.requests[type].shape().name()));
       }
     }
   }
@@ -319,7 +355,8 @@ class ServerCore {
     taps_[0]([&](const void* event, const Envelope& envelope) {
       const Reply& reply = as<Reply>(event);
       const auto guest = guests.find(reply.request.origin);
-      if (guest != guests.end()) answer(guest->second, reply.request.counter - request_ids, reply, envelope);
+      if (guest != guests.end())
+        answer(guest->second, reply.request.counter - request_ids, reply, envelope);
     });
     answer_the_rest();
     events_.clear();
@@ -329,7 +366,8 @@ class ServerCore {
         Piece& piece = events_.emplace_back(Dispatch{type, envelope, {}}).piece;
         agreement.events[type].codec.encode(event, piece);
         if (piece.bits.bytes().size() + 6 * piece.handles.size() <= largest_value) return;
-        fail("send: a " + agreement.events[type].shape().name() + " event takes more than 60000 bytes.");
+        fail("send: a " + agreement.events[type].shape().name() +
+             " event takes more than 60000 bytes.");
       });
     }
   }
@@ -359,7 +397,8 @@ class ServerCore {
       message.append(one);
     };
     for (const std::uint64_t number : std::exchange(guest.answers_due, {})) {
-      if (const auto found = guest.answers.find(number); found != guest.answers.end()) add(found->second);
+      if (const auto found = guest.answers.find(number); found != guest.answers.end())
+        add(found->second);
     }
     for (const Dispatch& event : events_) {
       const std::vector<Entity>& handles = event.piece.handles;
@@ -385,20 +424,27 @@ class ServerCore {
 
 }  // namespace detail
 
-Server::Server(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport, ServerOptions options)
-    : core_(std::make_unique<detail::ServerCore>(world, protocol, std::move(transport), std::move(options))) {}
+Server::Server(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,
+               ServerOptions options)
+    : core_(std::make_unique<detail::ServerCore>(world, protocol, std::move(transport),
+                                                 std::move(options))) {}
 Server::Server(Server&& other) noexcept = default;
 Server& Server::operator=(Server&& other) noexcept = default;
 Server::~Server() = default;
 
-void Server::set_rule(const detail::TypeInfo& type, std::function<Reply(const World&, const void*, PeerId)> rule) {
-  core_->rules[detail::Agreement::position_of(core_->agreement.requests, type, "allow")] = std::move(rule);
+void Server::set_rule(const detail::TypeInfo& type,
+                      std::function<Reply(const World&, const void*, PeerId)> rule) {
+  core_->rules[detail::Agreement::position_of(core_->agreement.requests, type, "allow")] =
+      std::move(rule);
 }
 
-void Server::set_visibility(std::function<void(const World&, PeerId, View&)> rule) { core_->visibility = std::move(rule); }
+void Server::set_visibility(std::function<void(const World&, PeerId, View&)> rule) {
+  core_->visibility = std::move(rule);
+}
 
 void Server::give_control(PeerId peer, Entity entity) {
-  if (const auto found = core_->guests.find(peer); found != core_->guests.end()) found->second.controlled = entity;
+  if (const auto found = core_->guests.find(peer); found != core_->guests.end())
+    found->second.controlled = entity;
 }
 
 Inputs Server::receive() { return core_->receive(); }
@@ -413,7 +459,8 @@ std::vector<PeerId> Server::clients() const {
 
 ConnectionStats Server::stats(PeerId peer) const {
   const auto found = core_->guests.find(peer);
-  return found != core_->guests.end() ? core_->transport->stats(found->second.connection) : ConnectionStats{};
+  return found != core_->guests.end() ? core_->transport->stats(found->second.connection)
+                                      : ConnectionStats{};
 }
 
 }  // namespace inlay

@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::string_view greeting = "inlay udp 1";
 constexpr std::size_t longest_token = 256;
-/// Beyond `max_connections`, so that a full server can say so, and strangers take no client's place.
+/// Beyond `max_connections`, so that a full server can say so, and strangers take no client's
+/// place.
 constexpr std::size_t spare_peers = 64;
 constexpr std::size_t most_bytes_waiting = std::size_t{4} << 20;
 /// The most of ENet's events that one poll goes through, if none of them is the caller's concern.
@@ -27,7 +28,9 @@ constexpr std::size_t header_bytes = 40;
 /// The first byte of each encrypted message.
 enum Sealed : char { data, token, welcome, farewell };
 
-std::string_view bytes_of(const CipherKey& key) { return {reinterpret_cast<const char*>(key.data()), key.size()}; }
+std::string_view bytes_of(const CipherKey& key) {
+  return {reinterpret_cast<const char*>(key.data()), key.size()};
+}
 
 CipherKey key_in(std::string_view bytes) {
   CipherKey key{};
@@ -47,14 +50,18 @@ struct UdpSettings {
 
 class UdpTransport final : public Transport {
  public:
-  UdpTransport(ENetHost* host, UdpSettings settings) noexcept : host_(host), settings_(std::move(settings)) {
+  UdpTransport(ENetHost* host, UdpSettings settings) noexcept
+      : host_(host), settings_(std::move(settings)) {
     host->maximumPacketSize = largest_message + Cipher::overhead + 1;
     host->maximumWaitingData = 16 * largest_message;
   }
 
   ~UdpTransport() override {
     enet_host_flush(host_);
-    for (const auto& [id, connection] : connections_) enet_peer_disconnect_now(connection.peer, 0);
+    for (const auto& [id, connection] : connections_) {
+      // On hearing this, the other end would throw away a farewell that it has yet to read.
+      if (connection.stage != Stage::closing) enet_peer_disconnect_now(connection.peer, 0);
+    }
     enet_host_destroy(host_);
     enet_deinitialize();
   }
@@ -79,7 +86,8 @@ class UdpTransport final : public Transport {
     }
     const auto found = connections_.find(id);
     if (found == connections_.end() || found->second.stage != Stage::open) return;
-    if (found->second.stats.bytes_waiting > most_bytes_waiting) return drop(id, "it has stopped reading");
+    if (found->second.stats.bytes_waiting > most_bytes_waiting)
+      return drop(id, "it has stopped reading");
     send_sealed(found->second, data, bytes, delivery);
   }
 
@@ -87,7 +95,8 @@ class UdpTransport final : public Transport {
     const enet_uint32 now = enet_time_get();
     for (auto at = connections_.begin(); at != connections_.end();) {
       const auto& [id, connection] = *at++;
-      if (connection.stage != Stage::open && now - connection.since > settings_.timeout_milliseconds) {
+      if (connection.stage != Stage::open &&
+          now - connection.since > settings_.timeout_milliseconds) {
         drop(id, "it timed out");
       }
     }
@@ -163,23 +172,28 @@ class UdpTransport final : public Transport {
     }
   }
 
-  static void send_plain(Connection& connection, std::string_view bytes, Delivery delivery = Delivery::reliable) {
+  static void send_plain(Connection& connection, std::string_view bytes,
+                         Delivery delivery = Delivery::reliable) {
     const bool reliable = delivery == Delivery::reliable;
     ENetPacket* const packet = enet_packet_create(
         bytes.data(), bytes.size(),
-        reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT);
+        reliable ? ENET_PACKET_FLAG_RELIABLE
+                 : ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT);
     if (packet == nullptr) return;
     connection.stats.bytes_sent += header_bytes + bytes.size();
     connection.stats.bytes_waiting += header_bytes + bytes.size();
     packet->userData = &connection;
     packet->freeCallback = [](ENetPacket* gone) {
-      static_cast<Connection*>(gone->userData)->stats.bytes_waiting -= header_bytes + gone->dataLength;
+      static_cast<Connection*>(gone->userData)->stats.bytes_waiting -=
+          header_bytes + gone->dataLength;
     };
     if (enet_peer_send(connection.peer, reliable ? 0 : 1, packet) != 0) enet_packet_destroy(packet);
   }
 
-  static void send_sealed(Connection& connection, Sealed kind, std::string_view bytes, Delivery delivery = Delivery::reliable) {
-    send_plain(connection, connection.cipher->seal(std::string(1, kind).append(bytes), delivery), delivery);
+  static void send_sealed(Connection& connection, Sealed kind, std::string_view bytes,
+                          Delivery delivery = Delivery::reliable) {
+    send_plain(connection, connection.cipher->seal(std::string(1, kind).append(bytes), delivery),
+               delivery);
   }
 
   void handle(const ENetEvent& event) {
@@ -190,12 +204,15 @@ class UdpTransport final : public Transport {
       if (settings_.lasting && connection != nullptr) drop(connection->id, "it timed out");
       if (settings_.lasting) connection = &adopt(event.peer);
       // ENet would otherwise throw datagrams away whenever the round trip wavers.
-      enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+      enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                   ENET_PEER_PACKET_THROTTLE_SCALE, 0);
       if (settings_.lasting || connection == nullptr) return;
       connection->passing = Keys::make();
-      send_plain(*connection, std::string(greeting).append(bytes_of(connection->passing.public_key)));
+      send_plain(*connection,
+                 std::string(greeting).append(bytes_of(connection->passing.public_key)));
     } else if (connection != nullptr && !packet) {
-      drop(connection->id, connection->stage == Stage::open ? "it timed out" : "nothing answers there");
+      drop(connection->id,
+           connection->stage == Stage::open ? "it timed out" : "nothing answers there");
     } else if (connection != nullptr && connection->stage != Stage::closing) {
       connection->stats.bytes_received += header_bytes + packet->dataLength;
       const std::string_view bytes(reinterpret_cast<const char*>(packet->data), packet->dataLength);
@@ -210,18 +227,24 @@ class UdpTransport final : public Transport {
     if (bytes.starts_with(greeting) && bytes.size() == greeting.size() + keys * sizeof(CipherKey)) {
       const CipherKey first = key_in(bytes.substr(greeting.size()));
       if (settings_.pinned && *settings_.pinned != first) {
-        return drop(connection.id, "its key is " + hex_of(first) + ", and not the one that was given", TransportEvent::closed);
+        return drop(connection.id,
+                    "its key is " + hex_of(first) + ", and not the one that was given",
+                    TransportEvent::closed);
       }
       if (settings_.lasting) connection.passing = Keys::make();
-      connection.cipher = settings_.lasting
-                              ? Cipher::for_server(*settings_.lasting, connection.passing, first)
-                              : Cipher::for_client(connection.passing, first, key_in(bytes.substr(greeting.size() + sizeof(CipherKey))));
+      connection.cipher =
+          settings_.lasting
+              ? Cipher::for_server(*settings_.lasting, connection.passing, first)
+              : Cipher::for_client(connection.passing, first,
+                                   key_in(bytes.substr(greeting.size() + sizeof(CipherKey))));
     }
-    if (!connection.cipher) return drop(connection.id, "it does not speak this transport", TransportEvent::closed);
+    if (!connection.cipher)
+      return drop(connection.id, "it does not speak this transport", TransportEvent::closed);
     connection.stage = Stage::proving;
     connection.passing.secret_key = {};
     if (!settings_.lasting) return send_sealed(connection, token, settings_.token);
-    send_plain(connection, std::string(greeting).append(bytes_of(settings_.lasting->public_key))
+    send_plain(connection, std::string(greeting)
+                               .append(bytes_of(settings_.lasting->public_key))
                                .append(bytes_of(connection.passing.public_key)));
   }
 
@@ -235,14 +258,18 @@ class UdpTransport final : public Transport {
     const std::string_view body = std::string_view(*plain).substr(1);
     if (kind == farewell) return drop(connection.id, harmless(body), TransportEvent::closed);
     if (connection.stage == Stage::open) {
-      if (kind == data) ready_.push_back({TransportEvent::message, connection.id, std::string(body)});
+      if (kind == data)
+        ready_.push_back({TransportEvent::message, connection.id, std::string(body)});
       return;
     }
     if (kind != (settings_.lasting ? token : welcome)) return;
     if (settings_.lasting) {
-      if (!settings_.token.empty() && !same_secret(body, settings_.token)) return close(connection.id, "the token is wrong");
-      const auto open = std::ranges::count(connections_, Stage::open, [](const auto& entry) { return entry.second.stage; });
-      if (std::cmp_greater_equal(open, settings_.max_connections)) return close(connection.id, "the server is full");
+      if (!settings_.token.empty() && !same_secret(body, settings_.token))
+        return close(connection.id, "the token is wrong");
+      const auto open = std::ranges::count(connections_, Stage::open,
+                                           [](const auto& entry) { return entry.second.stage; });
+      if (std::cmp_greater_equal(open, settings_.max_connections))
+        return close(connection.id, "the server is full");
       send_sealed(connection, welcome, {});
     }
     connection.stage = Stage::open;
@@ -259,8 +286,10 @@ class UdpTransport final : public Transport {
 /// `options` is either kind. On success, ENet is left started for the transport to stop.
 Result<ENetHost*> make_host(const auto& options, UdpSettings& settings) {
   const std::string place = options.address + ':' + std::to_string(options.port);
-  if (options.token.size() > longest_token) return Error(place + ": a token has at most 256 bytes.");
-  if (!(options.timeout >= 0.01 && options.timeout <= 3600)) return Error(place + ": the timeout is from 0.01 to 3600 seconds.");
+  if (options.token.size() > longest_token)
+    return Error(place + ": a token has at most 256 bytes.");
+  if (!(options.timeout >= 0.01 && options.timeout <= 3600))
+    return Error(place + ": the timeout is from 0.01 to 3600 seconds.");
   settings.token = options.token;
   settings.timeout_milliseconds = static_cast<enet_uint32>(1000 * options.timeout);
   settings.address.port = options.port;
@@ -270,11 +299,15 @@ Result<ENetHost*> make_host(const auto& options, UdpSettings& settings) {
   if (enet_address_set_host(&settings.address, options.address.c_str()) != 0) {
     return Error(place + ": it is not an IPv4 address, or the name of one.");
   }
-  ENetHost* const host = settings.lasting ? enet_host_create(&settings.address, settings.max_connections + spare_peers, 2, 0, 0)
-                                          : enet_host_create(nullptr, 1, 2, 0, 0);
-  if (host == nullptr) return Error(place + ": cannot use it: " + std::generic_category().message(errno) + '.');
+  ENetHost* const host =
+      settings.lasting
+          ? enet_host_create(&settings.address, settings.max_connections + spare_peers, 2, 0, 0)
+          : enet_host_create(nullptr, 1, 2, 0, 0);
+  if (host == nullptr)
+    return Error(place + ": cannot use it: " + std::generic_category().message(errno) + '.');
   // Room for a burst from one peer, so that it does not crowd out the others' packets.
-  for (const auto option : {ENET_SOCKOPT_RCVBUF, ENET_SOCKOPT_SNDBUF}) enet_socket_set_option(host->socket, option, 4 << 20);
+  for (const auto option : {ENET_SOCKOPT_RCVBUF, ENET_SOCKOPT_SNDBUF})
+    enet_socket_set_option(host->socket, option, 4 << 20);
   stop.cancel();
   return host;
 }
@@ -289,22 +322,25 @@ KeyPair make_key_pair() {
   return {hex_of(keys.public_key), hex_of(keys.secret_key)};
 }
 
-Result<Listener> listen_udp(const ListenOptions& options) {
+Result<UdpListener> listen_udp(const ListenOptions& options) {
   const std::optional<CipherKey> secret = key_from_hex(options.secret_key);
   if (!secret && !options.secret_key.empty()) return Error("the secret key is not 64 hex digits.");
-  if (options.max_connections == 0 || options.max_connections > 4000) return Error("max_connections is from 1 to 4000.");
+  if (options.max_connections == 0 || options.max_connections > 4000)
+    return Error("max_connections is from 1 to 4000.");
   UdpSettings settings;
   settings.lasting = secret ? Keys::from_secret(*secret) : Keys::make();
   settings.max_connections = options.max_connections;
   const Result<ENetHost*> host = make_host(options, settings);
   if (!host) return host.error();
-  return Listener{std::make_unique<UdpTransport>(*host, settings), (*host)->address.port, hex_of(settings.lasting->public_key)};
+  return UdpListener{std::make_unique<UdpTransport>(*host, settings), (*host)->address.port,
+                     hex_of(settings.lasting->public_key)};
 }
 
 Result<std::unique_ptr<Transport>> connect_udp(const ConnectOptions& options) {
   UdpSettings settings;
   settings.pinned = key_from_hex(options.server_key);
-  if (!settings.pinned && !options.server_key.empty()) return Error("the server's key is not 64 hex digits.");
+  if (!settings.pinned && !options.server_key.empty())
+    return Error("the server's key is not 64 hex digits.");
   if (options.port == 0) return Error(options.address + ": it needs a port.");
   const Result<ENetHost*> host = make_host(options, settings);
   if (!host) return host.error();

@@ -2,6 +2,7 @@
 
 #include <inlay/relation/hierarchy.hpp>
 
+#include "core/prefetch.hpp"
 #include "reflect/companions.hpp"
 
 namespace inlay::detail {
@@ -22,7 +23,8 @@ void ValueCache::begin(std::uint64_t tick) {
 
 void ValueCache::encode(const Declaration& declaration, const void* value, Entity entity) {
   const Shape& shape = declaration.shape();
-  const std::vector<LinkView> links = shape.relation != nullptr ? links_in(shape, value) : std::vector<LinkView>();
+  const std::vector<LinkView> links =
+      shape.relation != nullptr ? links_in(shape, value) : std::vector<LinkView>();
   pieces_.resize(shape.relation != nullptr ? links.size() : 1);
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
@@ -34,29 +36,35 @@ void ValueCache::encode(const Declaration& declaration, const void* value, Entit
     bytes += piece.bits.bytes().size() + 6 * piece.handles.size();
   }
   if (bytes > largest_value) {
-    fail("send: the " + shape.name() + " of " + describe_entity(storage_, entity) + " takes more than 60000 bytes.");
+    fail("send: the " + shape.name() + " of " + describe_entity(storage_, entity) +
+         " takes more than 60000 bytes.");
   }
 }
 
 const CachedEntity& ValueCache::of(Entity entity) {
   const std::uint32_t block = block_of(entity.index());
-  if (!blocks_[block]) blocks_[block] = std::make_unique<std::array<CachedEntity, 64>>();
-  CachedEntity& cached = (*blocks_[block])[entity.index() & 63];
+  blocks_[block].values.resize(64 * types_.size());
+  blocks_[block].entities.resize(64);
+  CachedEntity& cached = blocks_[block].entities[entity.index() & 63];
   const bool is_new = std::exchange(cached.entity, entity) != entity;
   if (cached.checked == tick_) return cached;
-  if (is_new) cached.values.resize(types_.size());
+  cached.values = blocks_[block].values.data() + (entity.index() & 63) * types_.size();
 
   for (std::size_t i = 0; i < types_.size(); ++i) {
     if (!is_new && types_[i].written[block] <= cached.checked) continue;
     CachedValue& value = cached.values[i];
     const bool present = has_value(*types_[i].column, entity.index());
     if (!present && value.version == 0) continue;
-    if (present) encode(agreement_.components[i], erased_value(*types_[i].column, entity.index()), entity);
-    if (present && value.version != 0 && value.pieces == pieces_) continue;
+    if (present)
+      encode(agreement_.components[i], erased_value(*types_[i].column, entity.index()), entity);
+    if (present && std::ranges::equal(value.pieces(), pieces_)) continue;
 
-    present ? value.pieces.swap(pieces_) : value.pieces.clear();
+    value.links.clear();
+    if (present)
+      pieces_.size() == 1 ? std::swap(value.single, pieces_[0]) : value.links.swap(pieces_);
     value.version = present ? ++last_version_ : 0;
-    value.has_handles = std::ranges::any_of(value.pieces, [](const Piece& piece) { return !piece.handles.empty(); });
+    value.has_handles = std::ranges::any_of(
+        value.pieces(), [](const Piece& piece) { return !piece.handles.empty(); });
     cached.present = (cached.present & ~(Word{1} << i)) | Word{present} << i;
     cached.has_handles = cached.has_handles || value.has_handles;
     cached.changed = tick_;
@@ -65,12 +73,28 @@ const CachedEntity& ValueCache::of(Entity entity) {
   return cached;
 }
 
+void ValueCache::expect(Entity entity) const noexcept {
+  const std::uint32_t index = entity.index();
+  if (block_of(index) >= blocks_.size() || blocks_[block_of(index)].entities.empty()) return;
+  const CachedBlock& block = blocks_[block_of(index)];
+  prefetch(&storage_.generations[index]);
+  prefetch(&block.entities[index & 63]);
+  for (std::size_t i = 0; i < types_.size(); ++i) {
+    if (types_[i].written[block_of(index)] != tick_ || !has_value(*types_[i].column, index))
+      continue;
+    prefetch(erased_value(*types_[i].column, index));
+    prefetch(&block.values[(index & 63) * types_.size() + i]);
+    prefetch(&block.values[(index & 63) * types_.size() + i].links);
+  }
+}
+
 std::vector<Entity> ValueCache::holders() const {
   std::vector<Entity> found;
   for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
     Word slots = 0;
     for (const Type& type : types_) slots |= presence(*type.column, block);
-    for (const std::uint32_t slot : SetBits(slots)) found.push_back(storage_.entity_at(block << 6 | slot));
+    for (const std::uint32_t slot : SetBits(slots))
+      found.push_back(storage_.entity_at(block << 6 | slot));
   }
   return found;
 }

@@ -11,9 +11,14 @@ namespace inlay::detail {
 struct CachedValue {
   /// It changes when, and only when, the pieces do. Zero if the entity lacks the type.
   std::uint64_t version = 0;
-  /// One for a component, and one for each link.
-  std::vector<Piece> pieces;
   bool has_handles = false;
+  /// A component's, or else a relation's links.
+  Piece single;
+  std::vector<Piece> links;
+
+  [[nodiscard]] std::span<const Piece> pieces() const noexcept {
+    return links.empty() ? std::span(&single, version != 0 ? 1 : 0) : std::span(links);
+  }
 };
 
 struct CachedEntity {
@@ -24,7 +29,8 @@ struct CachedEntity {
   /// A bit for each component of the protocol.
   Word present = 0;
   bool has_handles = false;
-  std::vector<CachedValue> values;
+  /// One for each component of the protocol.
+  CachedValue* values = nullptr;
 };
 
 class ValueCache {
@@ -38,6 +44,9 @@ class ValueCache {
   /// The entity is alive. The reference is good until the next `begin`.
   const CachedEntity& of(Entity entity);
 
+  /// Starts fetching what `of` will read. Any handle will do.
+  void expect(Entity entity) const noexcept;
+
   /// The entities that have any of the components.
   [[nodiscard]] std::vector<Entity> holders() const;
 
@@ -49,12 +58,17 @@ class ValueCache {
     std::vector<std::uint64_t> written;
   };
 
+  struct CachedBlock {
+    std::vector<CachedEntity> entities;
+    std::vector<CachedValue> values;
+  };
+
   void encode(const Declaration& declaration, const void* value, Entity entity);
 
   const Storage& storage_;
   const Agreement& agreement_;
   std::vector<Type> types_;
-  std::vector<std::unique_ptr<std::array<CachedEntity, 64>>> blocks_;
+  std::vector<CachedBlock> blocks_;
   std::uint64_t tick_ = 0;
   std::uint64_t last_version_ = 0;
   std::vector<std::uint32_t> changed_;

@@ -8,7 +8,8 @@ namespace inlay::detail {
 
 std::string harmless(std::string_view text) {
   std::string kept = valid_utf8(text.substr(0, 400));
-  std::ranges::replace_if(kept, [](char letter) { return (letter >= 0 && letter < ' ') || letter == 127; }, '?');
+  std::ranges::replace_if(
+      kept, [](char letter) { return (letter >= 0 && letter < ' ') || letter == 127; }, '?');
   return kept;
 }
 
@@ -25,11 +26,14 @@ void Terms::write(std::string& out) const {
 
 std::string Terms::compare(ByteReader& in) const {
   if (const std::uint64_t version = in.count(); in.ok() && version != wire_version) {
-    return "the host has version " + std::to_string(wire_version) + " of Inlay's messages, and the joiner has " + std::to_string(version);
+    return "the host has version " + std::to_string(wire_version) +
+           " of Inlay's messages, and the joiner has " + std::to_string(version);
   }
   for (const std::string* own : {&model, &name}) {
     const std::string_view other = in.text();
-    if (in.ok() && other != *own) return "the host speaks " + in_quotes(*own) + ", and the joiner " + in_quotes(harmless(other));
+    if (in.ok() && other != *own)
+      return "the host speaks " + in_quotes(*own) + ", and the joiner " +
+             in_quotes(harmless(other));
   }
   std::map<std::string, std::uint64_t> unseen = types;
   for (std::uint64_t count = in.count(); count > 0 && in.ok(); --count) {
@@ -37,7 +41,8 @@ std::string Terms::compare(ByteReader& in) const {
     const auto hash = in.fixed<std::uint64_t>();
     const auto own = unseen.extract(type);
     if (in.ok() && !own) return "only the joiner has the " + harmless(type);
-    if (in.ok() && own.mapped() != hash) return "the " + type + " differs between the host and the joiner";
+    if (in.ok() && own.mapped() != hash)
+      return "the " + type + " differs between the host and the joiner";
   }
   if (!in.ok()) return std::string(sent_nonsense);
   return unseen.empty() ? "" : "only the host has the " + unseen.begin()->first;

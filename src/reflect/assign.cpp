@@ -121,8 +121,8 @@ class Assigner {
     std::string what = shape.name() + " has no field " + shown(name) + '.';
     if (rules_.evolution == nullptr) return {"", what + suggest(shape.members, name, &Field::name)};
     const std::string path = in_quotes(shape.own_name + '.' + name);
-    return {"", what + " Its data would be lost. Declare rename(" + path + ", ...) or drop(" + path +
-                    ") with inlay::Upgrades."};
+    return {"", what + " Its data would be lost. Declare rename(" + path + ", ...) or drop(" +
+                    path + ") with inlay::Upgrades."};
   }
 
   Outcome field(const Field& field, void* record, const Value& value) const {
@@ -229,7 +229,8 @@ class Assigner {
       new_value.emplace(inner_of(shape, 1));
       if (Outcome problem = any(inner_of(shape, 1), new_value->get(), *mapped)) return problem;
     }
-    if (shape.operations.insert(shape, place, new_key.get(), new_value ? new_value->get() : nullptr)) {
+    if (shape.operations.insert(shape, place, new_key.get(),
+                                new_value ? new_value->get() : nullptr)) {
       return {};
     }
     return Problem{"", "the key " + valid_utf8(to_string(key).substr(0, 60)) + " is given twice."};

@@ -19,11 +19,12 @@ namespace {
 class Cloner {
  public:
   Cloner(const World& from, const Registry& registry, std::span<const Entity> originals, World& to,
- bool transplants)
+         bool transplants)
       : from_(Internals::storage(from)),
         to_(Internals::storage(to)),
         registry_(registry),
-        originals_(originals), transplants_(transplants) {}
+        originals_(originals),
+        transplants_(transplants) {}
 
   std::vector<Entity> run() {
     require_unlocked(to_, "clone");
@@ -89,7 +90,8 @@ class Cloner {
       if (type.transient || (purpose != Purpose::component && purpose != Purpose::name)) continue;
       const void* const value = erased_value(*column, original.index());
       auto build = [&](void* place) {
-        type.copyable ? copy_value(type, place, value) : build_copy(*registry_.find(type), place, value);
+        type.copyable ? copy_value(type, place, value)
+                      : build_copy(*registry_.find(type), place, value);
       };
       import_values(to_, block_of(index), bit_at(index), part_calling(type, build));
       if (const Shape* const shape = registry_.find(type)) {

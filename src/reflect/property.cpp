@@ -140,17 +140,17 @@ struct PropertyAccess {
 
 }  // namespace detail
 
-using Access = detail::PropertyAccess;
+using Intent = detail::PropertyAccess;
 using detail::Shape;
 
 std::string Property::path() const { return detail::join_steps(steps_); }
 
-std::size_t Property::size() const { return Access::read(*this, detail::count_steps).value_or(0); }
+std::size_t Property::size() const { return Intent::read(*this, detail::count_steps).value_or(0); }
 
 std::vector<Property> Property::children() const {
   std::vector<Property> children;
-  for (auto& [step, shape] : Access::read(*this, detail::steps_from).value_or({})) {
-    children.push_back(Access::child(*this, std::move(step), *shape));
+  for (auto& [step, shape] : Intent::read(*this, detail::steps_from).value_or({})) {
+    children.push_back(Intent::child(*this, std::move(step), *shape));
   }
   return children;
 }
@@ -159,54 +159,54 @@ Result<Property> Property::at(std::size_t position) const {
   if (type_->form() == Form::list || type_->form() == Form::array) {
     return find('[' + std::to_string(position) + ']');
   }
-  auto steps = Access::read(*this, detail::steps_from);
+  auto steps = Intent::read(*this, detail::steps_from);
   if (!steps) return steps.error();
   if (position >= steps->size()) {
     return Error(path() + ": it has " + std::to_string(steps->size()) + " parts, and none at " +
                  std::to_string(position) + '.');
   }
   auto& [step, shape] = (*steps)[position];
-  return Access::child(*this, std::move(step), *shape);
+  return Intent::child(*this, std::move(step), *shape);
 }
 
 Result<Property> Property::find(std::string_view path) const {
   const Result<std::vector<std::string>> steps = detail::split_steps(path);
   if (!steps) return steps.error();
-  return Access::below(*this, *steps);
+  return Intent::below(*this, *steps);
 }
 
-Result<Value> Property::get() const { return Access::read(*this, detail::value_of); }
+Result<Value> Property::get() const { return Intent::read(*this, detail::value_of); }
 
 Result<std::string> Property::text() const {
-  return Access::read(*this,
+  return Intent::read(*this,
                       [](const Shape& shape, const void* value) { return text_of(shape, value); });
 }
 
 Result<void> Property::set(const Value& value) const {
-  return Access::write(*this, false, [&](const Shape&) { return Result<Value>(value); });
+  return Intent::write(*this, false, [&](const Shape&) { return Result<Value>(value); });
 }
 
 Result<void> Property::set_text(std::string_view text) const {
-  return Access::write(*this, true, [&](const Shape& shape) { return parse_text(shape, text); });
+  return Intent::write(*this, true, [&](const Shape& shape) { return parse_text(shape, text); });
 }
 
 Result<Property> property(World& world, const Schema& schema, Entity entity,
                           std::string_view path) {
-  return Access::open(world, schema, entity, path, true);
+  return Intent::open(world, schema, entity, path, true);
 }
 
 Result<Property> property(const World& world, const Schema& schema, Entity entity,
                           std::string_view path) {
-  return Access::open(world, schema, entity, path, false);
+  return Intent::open(world, schema, entity, path, false);
 }
 
 Result<Property> resource_property(World& world, const Schema& schema, std::string_view path) {
-  return Access::open(world, schema, std::nullopt, path, true);
+  return Intent::open(world, schema, std::nullopt, path, true);
 }
 
 Result<Property> resource_property(const World& world, const Schema& schema,
                                    std::string_view path) {
-  return Access::open(world, schema, std::nullopt, path, false);
+  return Intent::open(world, schema, std::nullopt, path, false);
 }
 
 }  // namespace inlay

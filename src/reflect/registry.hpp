@@ -42,7 +42,9 @@ class Registry {
   /// Names one of the library's own types, which saves hold but nobody may change by name.
   void hide(Shape& shape, std::string name);
   [[nodiscard]] bool hides(const Shape& shape) const noexcept;
-  void note_kept(const TypeInfo& info, Kept kept) { by_info_.emplace(info.name_hash, Known{&info, kept}); }
+  void note_kept(const TypeInfo& info, Kept kept) {
+    by_info_.emplace(info.name_hash, Known{&info, kept});
+  }
 
   [[nodiscard]] Result<const Type*> find(std::string_view name) const;
   /// The type that was added for `info`, or the relation whose links it is. Otherwise null.

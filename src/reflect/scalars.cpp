@@ -164,7 +164,9 @@ std::string primitive_name(const Shape& shape) {
   if (shape.kind == Form::boolean) return "bool";
   if (shape.kind == Form::string) return "string";
   if (shape.kind == Form::entity) return "Entity";
-  const char letter = shape.kind == Form::real ? 'f' : shape.kind == Form::signed_integer ? 'i' : 'u';
+  const char letter = shape.kind == Form::real             ? 'f'
+                      : shape.kind == Form::signed_integer ? 'i'
+                                                           : 'u';
   return letter + std::to_string(8 * shape.bytes);
 }
 

@@ -199,8 +199,8 @@ void change_entities(const Shape& shape, void* value, const Function<void(Entity
 std::string why_opaque(const Shape& shape) {
   const std::string name = shape.name();
   return "the fields of " + name +
-       " cannot be found, and have not been described. Write schema.add<" + name + ">(\"" + name +
-       "\").field(\"x\", &" + name + "::x), or .as<Other>(to, from).";
+         " cannot be found, and have not been described. Write schema.add<" + name + ">(\"" + name +
+         "\").field(\"x\", &" + name + "::x), or .as<Other>(to, from).";
 }
 
 void require_described(const Shape& shape) {
@@ -262,13 +262,15 @@ void build_default(const Shape& shape, void* place) {
   OnExit undo([&] {
     while (built > 0) destroy_default(inner_of(shape), element_of(shape, place, --built));
   });
-  for (; built < shape.extent; ++built) build_default(inner_of(shape), element_of(shape, place, built));
+  for (; built < shape.extent; ++built)
+    build_default(inner_of(shape), element_of(shape, place, built));
   undo.cancel();
 }
 
 void destroy_default(const Shape& shape, void* value) noexcept {
   if (shape.operations.destroy != nullptr) return shape.operations.destroy(shape, value);
-  for (std::size_t i = 0; i < shape.extent; ++i) destroy_default(inner_of(shape), element_of(shape, value, i));
+  for (std::size_t i = 0; i < shape.extent; ++i)
+    destroy_default(inner_of(shape), element_of(shape, value, i));
 }
 
 Scratch::Scratch(const Shape& shape) : shape_(shape), place_(allocate(shape)), copied_(false) {

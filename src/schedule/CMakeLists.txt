@@ -1,3 +1,3 @@
 target_sources(inlay_inlay PRIVATE
   binding.cpp entity_locks.cpp event_log.cpp fixed_step.cpp graph.cpp marks.cpp order.cpp
-  random.cpp runner.cpp schedule.cpp splitter.cpp thread_pool.cpp trace.cpp tracker.cpp)
+  queues.cpp random.cpp runner.cpp schedule.cpp splitter.cpp thread_pool.cpp trace.cpp tracker.cpp)

@@ -6,6 +6,7 @@
 
 #include "schedule/event_log.hpp"
 #include "schedule/marks.hpp"
+#include "schedule/queues.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -36,11 +37,13 @@ void bind_system(State& state, SystemRecord& system) {
   system.context.marks = system.marks;
 
   for (Channel& channel : system.needs.channels) {
-    channel.kind->open(channel, world);
+    channel.events = channel.log = &open_queue(world, *channel.kind);
+    channel.port = &open_port(world, *channel.kind);
+    channel.column = &find_column(state, *channel.kind->queue.type);
     if (channel.writes) continue;
     const bool first_reader = channel.log->cursors.empty();
     cursor_of(channel, system.key);
-    if (first_reader && channel.kind->gather != nullptr) channel.kind->gather(world);
+    if (first_reader) gather_notices(world, *channel.kind);
   }
 }
 
@@ -101,11 +104,11 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
     sends = sends || channel.writes;
     if (channel.writes) continue;
     channel.position = cursor_of(channel, system.key).position;
-    if (channel.kind->gather == nullptr) continue;
+    if (!channel.kind->source.is_notice) continue;
     // Ranges go out in the order of the systems, not of the observers that send the notices.
     channel.log->next_notice_id = reserve_ranges(world, 1).counter + 1;
     channel.column->resource_written = true;
-    channel.kind->gather(world);
+    gather_notices(world, *channel.kind);
   }
   if (!sends) return;
   system.context.next = {reserve_ranges(world, 1), {}, tick, 0};
@@ -114,8 +117,8 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
 
 }  // namespace
 
-void bind(State& state, const Roster& roster, const std::vector<Stage>& stages,
-          std::string_view prefix) {
+void bind_systems(State& state, const Roster& roster, const std::vector<Stage>& stages,
+                  std::string_view prefix) {
   for (const Stage& stage : stages) {
     for (SystemRecord* system : stage.systems) bind_system(state, *system);
   }
@@ -127,7 +130,7 @@ void bind(State& state, const Roster& roster, const std::vector<Stage>& stages,
   });
 }
 
-void unbind(State& state, std::string_view prefix) {
+void unbind_systems(State& state, std::string_view prefix) {
   drop_unused(state, prefix, [](std::string_view, auto) { return false; });
 }
 

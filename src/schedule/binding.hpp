@@ -9,11 +9,11 @@ namespace inlay::detail {
 
 /// Finds or makes what each system keeps in the world, and drops what removed ones kept. Doing it
 /// again changes nothing. `prefix` starts the key of each system.
-void bind(State& state, const Roster& roster, const std::vector<Stage>& stages,
-          std::string_view prefix);
+void bind_systems(State& state, const Roster& roster, const std::vector<Stage>& stages,
+                  std::string_view prefix);
 
 /// Drops all that the systems with this prefix keep in the world.
-void unbind(State& state, std::string_view prefix);
+void unbind_systems(State& state, std::string_view prefix);
 
 /// Does, before the world is shared, whatever a batch's systems need that changes it.
 void prepare(State& state, const Batch& batch);

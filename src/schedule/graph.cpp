@@ -32,20 +32,13 @@ std::string label_of(const SystemRecord& system) {
 }
 
 void draw_edges(const Systems& systems, std::string& out) {
-  std::vector<std::vector<bool>> waits_for(systems.size(), std::vector<bool>(systems.size()));
+  const std::vector<std::vector<Wait>> waits = direct_waits(systems);
   for (std::size_t later = 0; later < systems.size(); ++later) {
-    for (std::size_t earlier = later; earlier-- > 0;) {
-      if (waits_for[later][earlier]) continue;
+    for (const Wait& wait : waits[later]) {
       std::string label;
-      for (const std::string& reason : reasons_to_wait(*systems[earlier], *systems[later])) {
+      for (const std::string& reason : wait.reasons)
         label.append(label.empty() ? "" : "\n").append(reason);
-      }
-      if (label.empty()) continue;
-      waits_for[later][earlier] = true;
-      for (std::size_t i = 0; i < earlier; ++i) {
-        if (waits_for[earlier][i]) waits_for[later][i] = true;
-      }
-      out += "    " + node_of(*systems[earlier]) + " -> " + node_of(*systems[later]) +
+      out += "    " + node_of(*wait.earlier) + " -> " + node_of(*systems[later]) +
              " [label=" + dot_string(label) + "];\n";
     }
   }

@@ -57,13 +57,13 @@ void clear_marks(Column& mark) noexcept {
   mark.state.sweep_if_due();
 }
 
-void gather_changes(World& world, const TypeInfo& type, void (*notify)(World&, Entity)) {
+void gather_changes(World& world, const TypeInfo& type, const Function<void(Entity)>& notify) {
   State& state = state_of(Internals::storage(world));
   Column& known = ensure_mark(state, type, known_to_notices);
   Column& unchanged = ensure_mark(state, type, unchanged_for_notices);
   known.blocks.each([&](std::uint32_t block) {
     for (const std::uint32_t slot : SetBits(presence(known, block) & ~presence(unchanged, block))) {
-      notify(world, state.entity_at(block << 6 | slot));
+      notify(state.entity_at(block << 6 | slot));
     }
   });
   for (Column* mark : {&known, &unchanged}) {

@@ -25,4 +25,9 @@ void set_marks(Column& mark) noexcept;
 /// Takes every mark away, after which the followed type pays nothing for them.
 void clear_marks(Column& mark) noexcept;
 
+/// Calls `notify` for each entity whose value has changed since the last call.
+void gather_changes(World& world, const TypeInfo& type, const Function<void(Entity)>& notify);
+/// Stops the tracking that gather_changes began.
+void forget_changes(World& world, const TypeInfo& type);
+
 }  // namespace inlay::detail

@@ -194,6 +194,24 @@ std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const Syst
   return reasons;
 }
 
+std::vector<std::vector<Wait>> direct_waits(const Systems& systems) {
+  std::vector<std::vector<Wait>> waits(systems.size());
+  std::vector<std::vector<bool>> follows(systems.size(), std::vector<bool>(systems.size()));
+  for (std::size_t later = 0; later < systems.size(); ++later) {
+    for (std::size_t earlier = later; earlier-- > 0;) {
+      if (follows[later][earlier]) continue;
+      std::vector<std::string> reasons = reasons_to_wait(*systems[earlier], *systems[later]);
+      if (reasons.empty()) continue;
+      waits[later].push_back({systems[earlier], std::move(reasons)});
+      follows[later][earlier] = true;
+      for (std::size_t i = 0; i < earlier; ++i) {
+        if (follows[earlier][i]) follows[later][i] = true;
+      }
+    }
+  }
+  return waits;
+}
+
 void Needs::add_query(std::span<const TermInfo> terms) {
   for (const TermInfo& term : terms) {
     if (term.type->follows != nullptr) {
@@ -208,7 +226,7 @@ void Needs::add_query(std::span<const TermInfo> terms) {
   }
 }
 
-std::size_t Needs::add_channel(const Channel::Kind& kind, bool writes) {
+std::size_t Needs::add_channel(const QueueKind& kind, bool writes) {
   for (std::size_t i = 0; i < channels.size(); ++i) {
     if (channels[i].kind == &kind && channels[i].writes == writes) return i;
   }

@@ -53,4 +53,12 @@ bool changes_world(const Needs& needs);
 /// Why `later` must wait for `earlier`. Empty if it need not.
 std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const SystemRecord& later);
 
+struct Wait {
+  const SystemRecord* earlier = nullptr;
+  std::vector<std::string> reasons;
+};
+
+/// What each of one stage's systems waits for, leaving out any wait that follows from the others.
+std::vector<std::vector<Wait>> direct_waits(const Systems& systems);
+
 }  // namespace inlay::detail

@@ -13,7 +13,8 @@ namespace {
 
 bool has_unread_events(const SystemRecord& system) noexcept {
   return std::ranges::any_of(system.needs.channels, [](const Channel& channel) {
-    return !channel.writes && channel.position < channel.log->first + channel.kind->count(channel);
+    return !channel.writes &&
+           channel.position < channel.log->first + channel.kind->count(channel.events);
   });
 }
 
@@ -148,6 +149,7 @@ void Runner::run(State& state, float dt) {
 
   // A schedule that runs inside another's system leaves the events that that may be reading.
   const bool outermost = state.schedules == 0;
+  if (outermost && state.tick_watcher != nullptr) (*state.tick_watcher)();
   if (outermost) tend_resources(state, {.what = Occurrence::tick_ended, .prefix = {}});
   auto& time = ensure_resource<Time>(*state.owner);
   ++time.tick;
@@ -160,7 +162,7 @@ void Runner::bind_if_needed(State& state, float dt) {
   require_unlocked(state, "run");
   bound_world_ = 0;
   ensure_resource<Time>(*state.owner).dt = dt;
-  bind(state, roster_, *stages_, prefix_);
+  bind_systems(state, roster_, *stages_, prefix_);
   for (const auto& system : roster_.systems) {
     system->context.storage = &state;
     system->context.time = nullptr;
@@ -231,7 +233,7 @@ void Runner::leave(State& state) {
   require_idle("leave");
   detail::require_idle(state, "leave");
   bound_world_ = 0;
-  unbind(state, prefix_);
+  unbind_systems(state, prefix_);
 }
 
 double Runner::saving_of(const Systems& wave) const {

@@ -81,6 +81,8 @@ System System::resume() const {
   return *this;
 }
 
+bool System::paused() const { return runner_->system(id_, "paused").paused; }
+
 Schedule::Schedule(ScheduleOptions options)
     : runner_(std::make_unique<detail::Runner>(std::move(options))) {}
 

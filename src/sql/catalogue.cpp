@@ -13,14 +13,17 @@ std::string LiveTable::declaration(bool with_primary_key) const {
   std::string key;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::string separated = (i != 0 ? ", " : "") + quote_name(columns[i].name);
-    text.append(separated).append(columns[i].declared.empty() ? "" : " ").append(columns[i].declared);
+    text.append(separated)
+        .append(columns[i].declared.empty() ? "" : " ")
+        .append(columns[i].declared);
     if (i < primary_key_size) key += separated;
   }
   return quote_name(name) + '(' + text + (with_primary_key ? ", PRIMARY KEY(" + key + "))" : ")");
 }
 
 void LiveTable::add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows) const {
-  for (const std::uint32_t slot : SetBits(slots)) rows.push_back({storage_.entity_at(block << 6 | slot)});
+  for (const std::uint32_t slot : SetBits(slots))
+    rows.push_back({storage_.entity_at(block << 6 | slot)});
 }
 
 Verdict LiveTable::read_entity(const RowChange& change, std::size_t column, Entity& entity) const {
@@ -28,7 +31,8 @@ Verdict LiveTable::read_entity(const RowChange& change, std::size_t column, Enti
   const Value given = change.cells[column].value_or(Value());
   entity = entity_in(given).value_or(Entity{});
   if (!entity) {
-    return Refusal{place + "expected an entity, not " + valid_utf8(to_string(given).substr(0, 60)) + '.'};
+    return Refusal{place + "expected an entity, not " + valid_utf8(to_string(given).substr(0, 60)) +
+                   '.'};
   }
   if (!storage_.is_alive(entity)) return Refusal{place + why_dead(storage_, entity) + '.'};
   return {};
@@ -44,9 +48,9 @@ Verdict LiveTable::check_fields(const RowChange& change, Budget& budget) const {
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Shape* const shape = columns[i].shape;
     if (shape == nullptr || !change.cells[i]) continue;
-    const std::string problem = has_default(*shape)
-                                    ? write_cell(*shape, Scratch(*shape).get(), *change.cells[i], budget)
-                                    : ": its type has no default constructor.";
+    const std::string problem =
+        has_default(*shape) ? write_cell(*shape, Scratch(*shape).get(), *change.cells[i], budget)
+                            : ": its type has no default constructor.";
     if (!problem.empty()) return Refusal{name + '.' + columns[i].name + problem};
   }
   return {};
@@ -65,7 +69,8 @@ std::vector<const Shape*> subjects_of(const Storage& storage, const Registry& re
   std::vector<const Shape*> subjects;
   for (const auto& [name, shape] : registry.listed()) {
     if (same_type(*shape->info, type_info<Disabled>)) continue;
-    if (name.starts_with(own_prefix) && count_values(find_column(storage, *shape->info)) == 0) continue;
+    if (name.starts_with(own_prefix) && count_values(find_column(storage, *shape->info)) == 0)
+      continue;
     subjects.push_back(shape);
   }
   return subjects;

@@ -125,7 +125,8 @@ std::optional<Entity> entity_in(const Value& cell) noexcept {
 Value cell_of(const Shape& shape, const void* value) {
   if (shape.kind == Form::custom) return cell_of(inner_of(shape), Proxy(shape, value).get());
   if (is_nullable(shape)) {
-    return length_of(shape, value) != 0 ? cell_of(inner_of(shape), element_of(shape, value, 0)) : Value();
+    return length_of(shape, value) != 0 ? cell_of(inner_of(shape), element_of(shape, value, 0))
+                                        : Value();
   }
   if (!is_scalar(shape)) return json_cell_of(shape, value);
   if (shape.kind != Form::real) return *cell_of(read_scalar(shape, value));
@@ -157,7 +158,8 @@ std::string write_cell(const Shape& shape, void* place, const Value& cell, Budge
     const Scratch proxy(inner_of(shape));
     std::string problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
     if (!problem.empty() || shape.from_proxy(place, proxy.get())) return problem;
-    return at_fault(valid_utf8(to_string(cell).substr(0, 60)) + " is not a valid " + shape.name() + '.');
+    return at_fault(valid_utf8(to_string(cell).substr(0, 60)) + " is not a valid " + shape.name() +
+                    '.');
   }
   if (shape.kind == Form::optional && (cell.is_null() || is_nullable(shape))) {
     const std::string problem = make_room_in(shape, place, cell.is_null() ? 0 : 1, budget);

@@ -48,12 +48,15 @@ class ComponentTable final : public LiveTable {
       });
     }
 
-    const bool fresh = pending.inserted.emplace(entity, 0).second && !holds(storage_, *column_, entity);
+    const bool fresh =
+        pending.inserted.emplace(entity, 0).second && !holds(storage_, *column_, entity);
     if (!fresh && !change.replaces) {
-      return Refusal{describe_entity(storage_, entity) + " already has " + shape_.name() + '.', true};
+      return Refusal{describe_entity(storage_, entity) + " already has " + shape_.name() + '.',
+                     true};
     }
-    return stage_addition(storage_, entity, shape_, pending,
-                          [this, change = std::move(change)](void* value) { write_fields(change, value); });
+    return stage_addition(
+        storage_, entity, shape_, pending,
+        [this, change = std::move(change)](void* value) { write_fields(change, value); });
   }
 
  private:

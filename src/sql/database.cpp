@@ -21,13 +21,17 @@ std::string quote_name(std::string_view name) {
 
 Value value_from_sql(sqlite3_value* value) {
   switch (sqlite3_value_type(value)) {
-    case SQLITE_NULL: return {};
-    case SQLITE_INTEGER: return sqlite3_value_int64(value);
-    case SQLITE_FLOAT: return sqlite3_value_double(value);
-    default: break;
+    case SQLITE_NULL:
+      return {};
+    case SQLITE_INTEGER:
+      return sqlite3_value_int64(value);
+    case SQLITE_FLOAT:
+      return sqlite3_value_double(value);
+    default:
+      break;
   }
   const void* const bytes = sqlite3_value_type(value) == SQLITE_TEXT ? sqlite3_value_text(value)
-                                                                    : sqlite3_value_blob(value);
+                                                                     : sqlite3_value_blob(value);
   const auto size = static_cast<std::size_t>(sqlite3_value_bytes(value));
   return size != 0 ? std::string(static_cast<const char*>(bytes), size) : std::string();
 }
@@ -38,8 +42,9 @@ void return_to_sql(sqlite3_context* context, const Value& cell) {
   } else if (const auto* const real = cell.get_if<double>()) {
     sqlite3_result_double(context, *real);
   } else if (const auto* const text = cell.get_if<std::string>()) {
-    is_utf8(*text) ? sqlite3_result_text64(context, text->data(), text->size(), copy_it, SQLITE_UTF8)
-                   : sqlite3_result_blob64(context, text->data(), text->size(), copy_it);
+    is_utf8(*text)
+        ? sqlite3_result_text64(context, text->data(), text->size(), copy_it, SQLITE_UTF8)
+        : sqlite3_result_blob64(context, text->data(), text->size(), copy_it);
   }
 }
 
@@ -54,7 +59,8 @@ Result<void> Statement::bind(std::span<const Value> cells) {
       status = sqlite3_bind_double(get(), position, *real);
     } else if (const auto* const text = cell.get_if<std::string>()) {
       status = is_utf8(*text)
-                   ? sqlite3_bind_text64(get(), position, text->data(), text->size(), copy_it, SQLITE_UTF8)
+                   ? sqlite3_bind_text64(get(), position, text->data(), text->size(), copy_it,
+                                         SQLITE_UTF8)
                    : sqlite3_bind_blob64(get(), position, text->data(), text->size(), copy_it);
     }
     if (status != SQLITE_OK) return Error(sqlite3_errstr(status));
@@ -99,7 +105,8 @@ Result<Database> Database::open(const std::filesystem::path& path, bool writable
   }
   sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
   if (path.empty() || !writable) sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
-  const Result<void> set = database.execute("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON");
+  const Result<void> set =
+      database.execute("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON");
   if (!set) return set.error();
   return database;
 }
@@ -109,7 +116,8 @@ Result<Statement> Database::prepare(std::string_view text, std::string_view* res
   sqlite3_stmt* handle = nullptr;
   const char* const start = text.empty() ? "" : text.data();
   const char* tail = nullptr;
-  if (sqlite3_prepare_v2(get(), start, static_cast<int>(text.size()), &handle, &tail) != SQLITE_OK) {
+  if (sqlite3_prepare_v2(get(), start, static_cast<int>(text.size()), &handle, &tail) !=
+      SQLITE_OK) {
     return last_error(get());
   }
   if (rest != nullptr) *rest = text.substr(static_cast<std::size_t>(tail - start));

@@ -8,8 +8,11 @@ namespace {
 class EntityTable final : public LiveTable {
  public:
   explicit EntityTable(Storage& storage) : LiveTable(storage, "entities") {
-    columns = {{"id", "INTEGER"}, {"name", "TEXT"}, {"parent", "INTEGER"},
-               {"next_sibling", "INTEGER"}, {"disabled", "INTEGER"}};
+    columns = {{"id", "INTEGER"},
+               {"name", "TEXT"},
+               {"parent", "INTEGER"},
+               {"next_sibling", "INTEGER"},
+               {"disabled", "INTEGER"}};
     keys = {id_column, parent_column};
   }
 
@@ -28,11 +31,16 @@ class EntityTable final : public LiveTable {
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     const Entity entity = row.entity;
     switch (column) {
-      case id_column: return cell_of(entity);
-      case name_column: return world().name(entity).empty() ? Value() : Value(world().name(entity));
-      case parent_column: return cell_of(parent(world(), entity));
-      case disabled_column: return world().has<Disabled>(entity) ? 1 : 0;
-      default: break;
+      case id_column:
+        return cell_of(entity);
+      case name_column:
+        return world().name(entity).empty() ? Value() : Value(world().name(entity));
+      case parent_column:
+        return cell_of(parent(world(), entity));
+      case disabled_column:
+        return world().has<Disabled>(entity) ? 1 : 0;
+      default:
+        break;
     }
     const auto* const siblings = world().try_get<Siblings>(entity);
     return siblings != nullptr ? cell_of(siblings->next) : Value();
@@ -45,10 +53,12 @@ class EntityTable final : public LiveTable {
       if (Verdict refusal = keep_fixed(change, fixed)) return refusal;
     }
     const std::optional<Value>& disabled = change.cells[disabled_column];
-    if (disabled && *disabled != 0 && *disabled != 1) return Refusal{"entities.disabled is 0 or 1."};
+    if (disabled && *disabled != 0 && *disabled != 1)
+      return Refusal{"entities.disabled is 0 or 1."};
     Entity above;
     if (const std::optional<Value>& given = change.cells[parent_column]) {
-      if (Verdict refusal = given->is_null() ? Verdict() : read_entity(change, parent_column, above)) {
+      if (Verdict refusal =
+              given->is_null() ? Verdict() : read_entity(change, parent_column, above)) {
         return refusal;
       }
       if (entity && above != parent(world(), entity)) pending.parents[entity] = above;
@@ -66,11 +76,13 @@ class EntityTable final : public LiveTable {
 
   /// An observer may have destroyed the entity.
   void apply(Entity entity, const RowChange& change) const {
-    if (const std::optional<Value>& given = change.cells[name_column]; given && world().alive(entity)) {
+    if (const std::optional<Value>& given = change.cells[name_column];
+        given && world().alive(entity)) {
       const auto* const text = given->get_if<std::string>();
       world().set_name(entity, text != nullptr ? *text : given->is_null() ? "" : to_string(*given));
     }
-    if (const std::optional<Value>& given = change.cells[disabled_column]; given && world().alive(entity)) {
+    if (const std::optional<Value>& given = change.cells[disabled_column];
+        given && world().alive(entity)) {
       *given == 1 ? world().disable(entity) : world().enable(entity);
     }
   }

@@ -19,7 +19,11 @@ class Exporter {
  public:
   Exporter(Storage& storage, const Registry& registry, const SavePlan& plan, Database& database,
            const Progress& progress)
-      : storage_(storage), registry_(registry), plan_(plan), database_(database), progress_(progress) {}
+      : storage_(storage),
+        registry_(registry),
+        plan_(plan),
+        database_(database),
+        progress_(progress) {}
 
   Result<void> run() {
     // The file is a draft, which is synced and renamed once it is whole.
@@ -109,7 +113,8 @@ class Exporter {
       if (count != 0) insert({cell_of(first), std::exchange(count, 0), kind});
     };
     for (std::uint32_t block = 0; block < plan_.contents.blocks; ++block) {
-      const Value own = storage_.alive[block] != 0 ? Value(plan_.contents.kind_of(storage_, block)) : Value();
+      const Value own =
+          storage_.alive[block] != 0 ? Value(plan_.contents.kind_of(storage_, block)) : Value();
       if (own != kind) end_run();
       kind = own;
       for (std::uint32_t slot = 0; slot < 64; ++slot) {
@@ -132,7 +137,8 @@ class Exporter {
     start_inserting("inlay_marks", 2);
     for (const Table& table : plan_.contents.tables) {
       if (table.key.keeping != Keeping::mark) continue;
-      for (const Entity entity : holders_of(storage_, *table.column)) insert({table.name, cell_of(entity)});
+      for (const Entity entity : holders_of(storage_, *table.column))
+        insert({table.name, cell_of(entity)});
     }
   }
 
@@ -147,8 +153,8 @@ class Exporter {
   std::size_t total_ = 1;
 };
 
-Result<void> write_draft(Storage& storage, const Registry& registry, const std::filesystem::path& draft,
-                         const Progress& progress) {
+Result<void> write_draft(Storage& storage, const Registry& registry,
+                         const std::filesystem::path& draft, const Progress& progress) {
   const Result<SavePlan> plan = plan_save(storage, registry);
   if (!plan) return plan.error();
   Result<Database> database = Database::open(draft, true);
@@ -167,7 +173,8 @@ Result<void> export_sqlite(const World& world, const Schema& schema,
   if (Result<void> started = replacement.start(); !started) return started;
   const Result<void> written =
       write_draft(Internals::storage(world), registry_of(schema), replacement.draft(), progress);
-  if (!written) return error_at(name_of(path), 0, std::string("cannot save: ") + written.error().what());
+  if (!written)
+    return error_at(name_of(path), 0, std::string("cannot save: ") + written.error().what());
   if (progress) progress(1);
   return replacement.commit();
 }

@@ -48,10 +48,13 @@ class Importer {
 
   Result<void> run() {
     std::string text;
-    const Result<void> found = each_row("inlay_state", "value", [&](const Cells& row) {
-      text = text_in(row[0]);
-      return Result<void>();
-    }, "WHERE name = 'manifest'");
+    const Result<void> found = each_row(
+        "inlay_state", "value",
+        [&](const Cells& row) {
+          text = text_in(row[0]);
+          return Result<void>();
+        },
+        "WHERE name = 'manifest'");
     if (!found) return loader_.error(std::string("it is not a save: ") + found.error().what());
     const Result<Manifest> manifest = parse_manifest(text);
     if (!manifest) return loader_.error(manifest.error().what());
@@ -61,9 +64,11 @@ class Importer {
     builder_ = *builder;
     for (const Table& table : builder_->tables()) positions_.emplace(table.name, positions_.size());
 
-    for (const auto step : {&Importer::read_slots, &Importer::read_entities, &Importer::read_subjects,
-                            &Importer::read_resources, &Importer::read_marks}) {
-      if (const Result<void> done = (this->*step)(); !done) return loader_.error(done.error().what());
+    for (const auto step :
+         {&Importer::read_slots, &Importer::read_entities, &Importer::read_subjects,
+          &Importer::read_resources, &Importer::read_marks}) {
+      if (const Result<void> done = (this->*step)(); !done)
+        return loader_.error(done.error().what());
     }
     return {};
   }
@@ -81,7 +86,8 @@ class Importer {
                         const char* clause = "") {
     const auto refuse = [&](const Error& error) {
       const std::string_view what = error.what();
-      return Error("table " + shown(table) + ": " + error.what() + (what.find_last_of(".?") + 1 == what.size() ? "" : "."));
+      return Error("table " + shown(table) + ": " + error.what() +
+                   (what.find_last_of(".?") + 1 == what.size() ? "" : "."));
     };
     Result<Statement> statement =
         database_.prepare("SELECT " + columns + " FROM " + quote_name(table) + ' ' + clause);
@@ -94,7 +100,8 @@ class Importer {
       // Each row takes some bytes of an honest file, so a damaged one cannot go round for ever.
       if (++rows_ > size_) return refuse(Error("it has more rows than its size allows."));
       if (rows_ % 65'536 == 0) {
-        loader_.report(std::min(20 * static_cast<double>(rows_) / static_cast<double>(size_), 0.99));
+        loader_.report(
+            std::min(20 * static_cast<double>(rows_) / static_cast<double>(size_), 0.99));
       }
       if (const Result<void> done = read(cells); !done) return refuse(done.error());
     }
@@ -115,7 +122,8 @@ class Importer {
       slots_.push_back({*first, static_cast<std::uint32_t>(*count)});
       if (const auto kind = integer_in(row[2], 0, UINT32_MAX)) {
         const std::uint64_t last = first->index() + *count - 1;
-        for (std::uint64_t block = first->index() >> 6; block <= last >> 6; ++block) kinds_[block] = *kind;
+        for (std::uint64_t block = first->index() >> 6; block <= last >> 6; ++block)
+          kinds_[block] = *kind;
       }
       return {};
     });
@@ -126,8 +134,8 @@ class Importer {
     const Result<Entity> above = handle_in(row[2]);
     if (!entity || !above) return entity ? above.error() : entity.error();
     const auto kind = kinds_.find(block_of(entity->index()));
-    Result<void> added =
-        builder_->add_entity(*entity, kind != kinds_.end() ? std::optional(kind->second) : std::nullopt);
+    Result<void> added = builder_->add_entity(
+        *entity, kind != kinds_.end() ? std::optional(kind->second) : std::nullopt);
     if (!added) return added;
     World& world = builder_->world();
     if (!row[1].is_null()) world.set_name(*entity, text_in(row[1]));
@@ -151,7 +159,8 @@ class Importer {
     for (const Slots& run : slots_) {
       for (std::uint32_t start = 0, end = 0; done && start < run.count; start = ++end) {
         while (end < run.count && is_free(std::uint64_t{run.first.index()} + end)) ++end;
-        if (end > start) done = builder_->add_dead(Entity::from_bits(run.first.bits() + start), end - start);
+        if (end > start)
+          done = builder_->add_dead(Entity::from_bits(run.first.bits() + start), end - start);
       }
     }
     return done;
@@ -164,9 +173,11 @@ class Importer {
     };
     std::map<std::size_t, Subject> subjects;
     Result<void> done = each_row(
-        "inlay_columns", R"(component, "table", "column", field)", [&](const Cells& row) -> Result<void> {
+        "inlay_columns", R"(component, "table", "column", field)",
+        [&](const Cells& row) -> Result<void> {
           const std::string name = text_in(row[0]);
-          Result<std::size_t> table = table_named(positions_.contains(name) ? name : "links<" + name + '>');
+          Result<std::size_t> table =
+              table_named(positions_.contains(name) ? name : "links<" + name + '>');
           if (!table) return table.error();
           const Table& own = builder_->tables()[*table];
           if (own.key.keeping > Keeping::links) return Error(own.name + " is no component.");
@@ -190,12 +201,14 @@ class Importer {
   }
 
   /// The fields' cells are the last of the row.
-  Result<void> fill(void* value, const std::vector<SqlColumn>& fields, const Cells& row, Entity owner) {
+  Result<void> fill(void* value, const std::vector<SqlColumn>& fields, const Cells& row,
+                    Entity owner) {
     const Value* cell = row.data() + row.size() - fields.size();
     for (const SqlColumn& field : fields) {
-      const std::string problem =
-          write_cell(*field.shape, static_cast<char*>(value) + field.offset, *cell++, builder_->budget());
-      if (!problem.empty()) return Error("entity " + to_string(owner) + ": " + field.name + problem);
+      const std::string problem = write_cell(*field.shape, static_cast<char*>(value) + field.offset,
+                                             *cell++, builder_->budget());
+      if (!problem.empty())
+        return Error("entity " + to_string(owner) + ": " + field.name + problem);
     }
     return {};
   }
@@ -214,12 +227,15 @@ class Importer {
   Result<void> read_links(std::size_t table, const std::string& name, const std::string& columns,
                           const std::vector<SqlColumn>& fields) {
     std::map<Entity, std::vector<Cells>> by_source;
-    Result<void> done = each_row(name, "source, target, target_place" + columns, [&](const Cells& row) -> Result<void> {
-      const Result<Entity> source = handle_in(row[0]);
-      if (!source) return source.error();
-      by_source[*source].push_back(row);
-      return {};
-    }, "ORDER BY source_place NULLS LAST");
+    Result<void> done = each_row(
+        name, "source, target, target_place" + columns,
+        [&](const Cells& row) -> Result<void> {
+          const Result<Entity> source = handle_in(row[0]);
+          if (!source) return source.error();
+          by_source[*source].push_back(row);
+          return {};
+        },
+        "ORDER BY source_place NULLS LAST");
     for (const auto& [source, rows] : by_source) {
       const Result<void> added = done ? add_links(table, source, rows, fields) : done;
       if (done && !added) done = Error("table " + shown(name) + ": " + added.error().what());
@@ -241,7 +257,8 @@ class Importer {
     const Cells* row = rows.data();
     for (const LinkView& link : links_in(*own.subject, *kept)) {
       *link.target = entity_in((*row)[1]).value_or(Entity{});
-      *link.place = static_cast<std::uint32_t>(integer_in((*row)[2], 0, UINT32_MAX).value_or(UINT32_MAX));
+      *link.place =
+          static_cast<std::uint32_t>(integer_in((*row)[2], 0, UINT32_MAX).value_or(UINT32_MAX));
       if (Result<void> filled = fill(link.data, fields, *row++, source); !filled) return filled;
     }
     return {};
@@ -284,7 +301,8 @@ class Importer {
 };
 
 /// Importing only reads.
-int authorise_import(void*, int action, const char*, const char*, const char*, const char*) noexcept {
+int authorise_import(void*, int action, const char*, const char*, const char*,
+                     const char*) noexcept {
   return action == SQLITE_SELECT || action == SQLITE_READ ? SQLITE_OK : SQLITE_DENY;
 }
 
@@ -297,11 +315,14 @@ Result<void> read_sqlite(const std::filesystem::path& path, Loader& loader) {
     return loader.error("it is larger than the limit. See LoadOptions::max_bytes.");
   }
   Result<Database> database = Database::open(path, false);
-  if (!database) return loader.error(std::string("cannot open it: ") + database.error().what() + '.');
+  if (!database)
+    return loader.error(std::string("cannot open it: ") + database.error().what() + '.');
   sqlite3_drop_modules(database->get(), nullptr);
-  sqlite3_limit(database->get(), SQLITE_LIMIT_LENGTH, static_cast<int>(std::min<std::uint64_t>(size + 4096, INT32_MAX)));
+  sqlite3_limit(database->get(), SQLITE_LIMIT_LENGTH,
+                static_cast<int>(std::min<std::uint64_t>(size + 4096, INT32_MAX)));
   // One transaction, so that a tool that is writing cannot change the file between tables.
-  if (const Result<void> begun = database->execute("BEGIN"); !begun) return loader.error(begun.error().what());
+  if (const Result<void> begun = database->execute("BEGIN"); !begun)
+    return loader.error(begun.error().what());
   sqlite3_set_authorizer(database->get(), authorise_import, nullptr);
   return Importer(*database, loader, size).run();
 }

@@ -12,7 +12,9 @@ class RelationTable final : public LiveTable {
       : LiveTable(storage, subject.table),
         shape_(*subject.shape),
         kept_(*companion_of(shape_, Keeping::links)) {
-    columns = {{"source", "INTEGER"}, {"target", "INTEGER"}, {"source_place", "INTEGER"},
+    columns = {{"source", "INTEGER"},
+               {"target", "INTEGER"},
+               {"source_place", "INTEGER"},
                {"target_place", "INTEGER"}};
     add_field_columns(shape_, columns);
     keys = {source_column, target_column};
@@ -51,11 +53,17 @@ class RelationTable final : public LiveTable {
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     const LinkView link = link_at(row);
     switch (column) {
-      case source_column: return cell_of(row.entity);
-      case target_column: return cell_of(*link.target);
-      case source_place_column: return row.part;
-      case target_place_column: return *link.place;
-      default: return cell_of(*columns[column].shape, static_cast<char*>(link.data) + columns[column].offset);
+      case source_column:
+        return cell_of(row.entity);
+      case target_column:
+        return cell_of(*link.target);
+      case source_place_column:
+        return row.part;
+      case target_place_column:
+        return *link.place;
+      default:
+        return cell_of(*columns[column].shape,
+                       static_cast<char*>(link.data) + columns[column].offset);
     }
   }
 
@@ -68,17 +76,20 @@ class RelationTable final : public LiveTable {
     if (change.cells.empty()) return pending.add([=, this] { unlink(source, old_target); });
 
     Entity target = old_target;
-    Verdict refusal = change.row ? keep_fixed(change, source_column)
-                                 : read_entity(change, source_column, source);
+    Verdict refusal =
+        change.row ? keep_fixed(change, source_column) : read_entity(change, source_column, source);
     if (!refusal && (!change.row || change.cells[target_column])) {
       refusal = read_entity(change, target_column, target);
     }
     if (!refusal) refusal = keep_fixed(change, source_place_column);
     if (!refusal) refusal = keep_fixed(change, target_place_column);
     if (!refusal) refusal = check_fields(change, pending.budget);
-    if (!refusal && !has_default(shape_)) refusal = {shape_.name() + " has no default constructor."};
+    if (!refusal && !has_default(shape_))
+      refusal = {shape_.name() + " has no default constructor."};
     if (!refusal && target != old_target && is_taken(source, target, change, pending)) {
-      refusal = {describe_entity(storage_, source) + " already has that " + shape_.name() + " link.", true};
+      refusal = {
+          describe_entity(storage_, source) + " already has that " + shape_.name() + " link.",
+          true};
     }
     if (refusal) return refusal;
 
@@ -103,7 +114,8 @@ class RelationTable final : public LiveTable {
   }
 
   void add_links_of(Entity source, std::vector<Row>& rows) const {
-    for (std::uint32_t i = 0, count = count_links(source); i < count; ++i) rows.push_back({source, i});
+    for (std::uint32_t i = 0, count = count_links(source); i < count; ++i)
+      rows.push_back({source, i});
   }
 
   [[nodiscard]] LinkView link_at(Row row) const {
@@ -125,16 +137,18 @@ class RelationTable final : public LiveTable {
     return std::nullopt;
   }
 
-  bool is_taken(Entity source, Entity target, const RowChange& change, PendingChanges& pending) const {
+  bool is_taken(Entity source, Entity target, const RowChange& change,
+                PendingChanges& pending) const {
     const bool to_many = shape_.relation->to_many;
     const bool repeats = !pending.inserted.emplace(source, to_many ? target.bits() : 0).second;
-    const bool exists = to_many ? find_link(source, target).has_value()
-                                : !change.row && count_links(source) != 0;
+    const bool exists =
+        to_many ? find_link(source, target).has_value() : !change.row && count_links(source) != 0;
     return (repeats || exists) && !change.replaces;
   }
 
   void unlink(Entity source, Entity target) const {
-    if (const auto row = find_link(source, target)) shape_.relation->remove(world(), source, row->part);
+    if (const auto row = find_link(source, target))
+      shape_.relation->remove(world(), source, row->part);
   }
 
   const Shape& shape_;

@@ -24,7 +24,9 @@ class SubjectTable final : public LiveTable {
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     const SqlSubject& subject = subjects_[row.part];
     if (column == 0) return row.part + 1;
-    return column == 1 ? subject.shape->own_name : column == 2 ? subject.shape->about : subject.table;
+    return column == 1   ? subject.shape->own_name
+           : column == 2 ? subject.shape->about
+                         : subject.table;
   }
 
   Verdict stage(RowChange, PendingChanges&) override {
@@ -46,13 +48,14 @@ class MembershipTable final : public LiveTable {
 
   std::size_t refresh() override {
     held_.clear();
-    for (const SqlSubject& subject : subjects_) held_.push_back(&find_column(storage_, subject.held()));
+    for (const SqlSubject& subject : subjects_)
+      held_.push_back(&find_column(storage_, subject.held()));
     return 4 * storage_.size;
   }
 
   void scan(std::uint32_t block, std::vector<Row>& rows) const override {
     for (std::uint32_t i = 0; i < held_.size(); ++i) add_holders(i, block, rows);
-    std::ranges::stable_sort(rows, {}, &Row::entity);
+    std::ranges::sort(rows, {}, [](Row row) { return std::pair(row.entity, row.part); });
   }
 
   void find(std::size_t column, Entity key, std::vector<Row>& rows) override {
@@ -69,7 +72,8 @@ class MembershipTable final : public LiveTable {
   }
 
   Verdict stage(RowChange change, PendingChanges& pending) override {
-    if (change.row && !change.cells.empty()) return Refusal{name + " takes INSERT and DELETE only."};
+    if (change.row && !change.cells.empty())
+      return Refusal{name + " takes INSERT and DELETE only."};
     Row row = change.row.value_or(Row{});
     if (!change.row) {
       if (Verdict refusal = read_entity(change, 0, row.entity)) return refusal;
@@ -81,11 +85,13 @@ class MembershipTable final : public LiveTable {
     if (shape.relation != nullptr) {
       return Refusal{shape.name() + " is a relation. Change its links in its own table."};
     }
-    if (change.row) return pending.add([=, this, &shape] { remove_value(storage_, row.entity, *shape.info); });
+    if (change.row)
+      return pending.add([=, this, &shape] { remove_value(storage_, row.entity, *shape.info); });
     if (!pending.inserted.emplace(row.entity, row.part).second ||
         holds(storage_, *held_[row.part], row.entity)) {
       if (change.replaces) return {};
-      return Refusal{describe_entity(storage_, row.entity) + " already has " + shape.name() + '.', true};
+      return Refusal{describe_entity(storage_, row.entity) + " already has " + shape.name() + '.',
+                     true};
     }
     return stage_addition(storage_, row.entity, shape, pending, [](void*) {});
   }
@@ -125,11 +131,13 @@ class ResourceTable final : public LiveTable {
 
   Verdict stage(RowChange change, PendingChanges& pending) override {
     if (change.cells.empty()) {
-      return pending.add([this, type = types_[change.row->part]] { remove_resource(storage_, *type->info); });
+      return pending.add(
+          [this, type = types_[change.row->part]] { remove_resource(storage_, *type->info); });
     }
     if (Verdict refusal = change.row ? keep_fixed(change, 0) : Verdict()) return refusal;
     const Value given = change.row ? cell(*change.row, 0) : change.cells[0].value_or(Value());
-    const auto found = std::ranges::find(types_, given, [](const Shape* type) { return Value(type->own_name); });
+    const auto found =
+        std::ranges::find(types_, given, [](const Shape* type) { return Value(type->own_name); });
     if (found == types_.end()) return Refusal{"the schema has no type " + to_string(given) + '.'};
     const Shape& shape = **found;
     if (!has_default(shape)) return Refusal{shape.name() + " has no default constructor."};
@@ -139,7 +147,8 @@ class ResourceTable final : public LiveTable {
       return Refusal{"the world already has a " + shape.name() + " resource.", true};
     }
     if (change.cells[1]) {
-      const std::string problem = write_json_cell(shape, Scratch(shape).get(), *change.cells[1], pending.budget);
+      const std::string problem =
+          write_json_cell(shape, Scratch(shape).get(), *change.cells[1], pending.budget);
       if (!problem.empty()) return Refusal{shape.name() + problem};
     }
     return pending.add([this, &shape, value = change.cells[1]] { put(shape, value); });

@@ -50,7 +50,8 @@ struct PendingChanges {
 
 class LiveTable {
  public:
-  LiveTable(Storage& storage, std::string own_name) : name(std::move(own_name)), storage_(storage) {}
+  LiveTable(Storage& storage, std::string own_name)
+      : name(std::move(own_name)), storage_(storage) {}
   LiveTable(const LiveTable&) = delete;
   LiveTable& operator=(const LiveTable&) = delete;
   virtual ~LiveTable() = default;
@@ -70,7 +71,9 @@ class LiveTable {
   virtual Verdict stage(RowChange change, PendingChanges& pending) = 0;
 
   /// How many blocks a scan takes.
-  [[nodiscard]] virtual std::uint32_t blocks() const noexcept { return std::max(storage_.slots >> 6, 1U); }
+  [[nodiscard]] virtual std::uint32_t blocks() const noexcept {
+    return std::max(storage_.slots >> 6, 1U);
+  }
   [[nodiscard]] Storage& storage() const noexcept { return storage_; }
 
   /// `"name"(columns)`, for CREATE TABLE.
@@ -116,7 +119,8 @@ struct SqlSubject {
 
   /// What an entity holds if it has the component, or links of the relation.
   [[nodiscard]] const TypeInfo& held() const noexcept {
-    return *companion_of(*shape, shape->relation != nullptr ? Keeping::links : Keeping::values)->info;
+    return *companion_of(*shape, shape->relation != nullptr ? Keeping::links : Keeping::values)
+                ->info;
   }
 };
 

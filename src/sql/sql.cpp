@@ -16,7 +16,8 @@ constexpr int longest_text = 64 << 20;
 constexpr int longest_statement = 1 << 20;
 
 /// Allows reading and changing rows, and asking what the tables are.
-int authorise(void*, int action, const char* first, const char*, const char*, const char*) noexcept {
+int authorise(void*, int action, const char* first, const char*, const char*,
+              const char*) noexcept {
   for (const int allowed : {SQLITE_SELECT, SQLITE_READ, SQLITE_FUNCTION, SQLITE_RECURSIVE,
                             SQLITE_INSERT, SQLITE_UPDATE, SQLITE_DELETE}) {
     if (action == allowed) return SQLITE_OK;
@@ -63,7 +64,8 @@ class SqlSession {
   Result<SqlRows> run(std::string_view text, const std::vector<Value>& parameters,
                       const SqlOptions& options) {
     if (storage_->owner == nullptr) fail("Sql::run: its world is gone.");
-    if (running_) fail("Sql::run: it is already running a statement. An observer needs its own Sql.");
+    if (running_)
+      fail("Sql::run: it is already running a statement. An observer needs its own Sql.");
     running_ = true;
     const OnExit finish([this] { running_ = false; });
     if (const Result<void> connected = connect(); !connected) return connected.error();
@@ -88,7 +90,8 @@ class SqlSession {
   /// Makes the tables, at first and whenever the schema has gained a type.
   Result<void> connect() {
     const std::vector<const Shape*> subjects = subjects_of(*storage_, *registry_);
-    if (database_ && std::ranges::equal(subjects, host_.catalogue.subjects, {}, {}, &SqlSubject::shape)) {
+    if (database_ &&
+        std::ranges::equal(subjects, host_.catalogue.subjects, {}, {}, &SqlSubject::shape)) {
       return {};
     }
     database_.reset();
@@ -101,21 +104,24 @@ class SqlSession {
     if (Result<void> added = add_virtual_tables(*opened, host_); !added) return added;
     sqlite3* const handle = opened->get();
     constexpr int pure = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
-    sqlite3_create_function(handle, "handle", 1, pure, nullptr, convert_handle<true>, nullptr, nullptr);
-    sqlite3_create_function(handle, "entity", 1, pure, nullptr, convert_handle<false>, nullptr, nullptr);
+    sqlite3_create_function(handle, "handle", 1, pure, nullptr, convert_handle<true>, nullptr,
+                            nullptr);
+    sqlite3_create_function(handle, "entity", 1, pure, nullptr, convert_handle<false>, nullptr,
+                            nullptr);
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest_text);
     sqlite3_limit(handle, SQLITE_LIMIT_SQL_LENGTH, longest_statement);
     sqlite3_set_authorizer(handle, authorise, nullptr);
     constexpr int steps_per_check = 256;
     sqlite3_progress_handler(
-        handle, steps_per_check, [](void* self) { return static_cast<SqlSession*>(self)->is_late() ? 1 : 0; },
-        this);
+        handle, steps_per_check,
+        [](void* self) { return static_cast<SqlSession*>(self)->is_late() ? 1 : 0; }, this);
     database_ = std::move(*opened);
     return {};
   }
 
   [[nodiscard]] bool is_late() const noexcept {
-    return max_seconds_ > 0 && std::chrono::duration<double>(Clock::now() - start_).count() > max_seconds_;
+    return max_seconds_ > 0 &&
+           std::chrono::duration<double>(Clock::now() - start_).count() > max_seconds_;
   }
 
   Result<Statement> prepare(std::string_view text, const std::vector<Value>& parameters) {
@@ -207,7 +213,8 @@ class SqlSession {
     result.spawned = std::move(host_.pending.spawned);
     host_.pending = {};
     if (!result.spawned.empty()) last_spawned_ = result.spawned.back();
-    sqlite3_set_last_insert_rowid(database_->get(), static_cast<sqlite3_int64>(last_spawned_.bits()));
+    sqlite3_set_last_insert_rowid(database_->get(),
+                                  static_cast<sqlite3_int64>(last_spawned_.bits()));
     failure.rethrow();
   }
 

@@ -43,7 +43,9 @@ struct RowCursor : sqlite3_vtab_cursor {
   }
 };
 
-RowCursor& cursor_of(sqlite3_vtab_cursor* cursor) noexcept { return *static_cast<RowCursor*>(cursor); }
+RowCursor& cursor_of(sqlite3_vtab_cursor* cursor) noexcept {
+  return *static_cast<RowCursor*>(cursor);
+}
 
 /// Runs `step(table)`, which returns a status, and lets no exception out.
 template <class Step>
@@ -125,7 +127,8 @@ int close_cursor(sqlite3_vtab_cursor* cursor) noexcept {
   return SQLITE_OK;
 }
 
-int start_rows(sqlite3_vtab_cursor* base, int plan, const char*, int, sqlite3_value** keys) noexcept {
+int start_rows(sqlite3_vtab_cursor* base, int plan, const char*, int,
+               sqlite3_value** keys) noexcept {
   return guarded(base->pVtab, [&](VirtualTable&) {
     RowCursor& cursor = cursor_of(base);
     cursor.rows.clear();
@@ -158,7 +161,8 @@ int read_cell(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) n
   if (sqlite3_vtab_nochange(context) != 0) return SQLITE_OK;
   return guarded(base->pVtab, [&](VirtualTable&) {
     const RowCursor& cursor = cursor_of(base);
-    return_to_sql(context, cursor.live->cell(cursor.rows[cursor.at], static_cast<std::size_t>(column)));
+    return_to_sql(context,
+                  cursor.live->cell(cursor.rows[cursor.at], static_cast<std::size_t>(column)));
     return SQLITE_OK;
   });
 }
@@ -172,15 +176,18 @@ int read_rowid(sqlite3_vtab_cursor* base, sqlite3_int64* rowid) noexcept {
 Row row_of(const Storage& storage, sqlite3_value* rowid) noexcept {
   const auto bits = static_cast<std::uint64_t>(sqlite3_value_int64(rowid));
   const auto index = static_cast<std::uint32_t>(bits >> 32);
-  return {index < storage.slots ? storage.entity_at(index) : Entity{}, static_cast<std::uint32_t>(bits)};
+  return {index < storage.slots ? storage.entity_at(index) : Entity{},
+          static_cast<std::uint32_t>(bits)};
 }
 
 /// The values are the old rowid, and unless it is a DELETE, the new one and the cells.
-int change_row(sqlite3_vtab* base, int count, sqlite3_value** values, sqlite3_int64* rowid) noexcept {
+int change_row(sqlite3_vtab* base, int count, sqlite3_value** values,
+               sqlite3_int64* rowid) noexcept {
   return guarded(base, [&](VirtualTable& table) {
     LiveTable& live = table.live();
     RowChange change;
-    if (sqlite3_value_type(values[0]) != SQLITE_NULL) change.row = row_of(live.storage(), values[0]);
+    if (sqlite3_value_type(values[0]) != SQLITE_NULL)
+      change.row = row_of(live.storage(), values[0]);
     if (count > 1 && value_from_sql(values[0]) != value_from_sql(values[1])) {
       return table.refuse("a rowid cannot be set.");
     }
@@ -193,11 +200,13 @@ int change_row(sqlite3_vtab* base, int count, sqlite3_value** values, sqlite3_in
       bytes += sizeof(std::optional<Value>) + (text != nullptr ? text->size() : 0);
     }
     if (!table.host->pending.budget.spend(1, bytes)) {
-      return table.refuse("its changes take more memory than the limit. See SqlOptions::max_bytes.");
+      return table.refuse(
+          "its changes take more memory than the limit. See SqlOptions::max_bytes.");
     }
     change.replaces = sqlite3_vtab_on_conflict(table.database) == SQLITE_REPLACE;
     if (const Verdict refusal = live.stage(std::move(change), table.host->pending)) {
-      return table.refuse(refusal->what.c_str(), refusal->duplicate ? SQLITE_CONSTRAINT : SQLITE_ERROR);
+      return table.refuse(refusal->what.c_str(),
+                          refusal->duplicate ? SQLITE_CONSTRAINT : SQLITE_ERROR);
     }
     ++table.host->changed;
     *rowid = 0;

@@ -22,7 +22,8 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
   }
   if (!chosen) std::exit(name == nullptr ? 0 : 2);
   int number = 0;
-  for (const std::string& seed : chosen->seeds()) std::ofstream("seed-" + std::to_string(++number), std::ios::binary) << seed;
+  for (const std::string& seed : chosen->seeds())
+    std::ofstream("seed-" + std::to_string(++number), std::ios::binary) << seed;
   return 0;
 }
 

@@ -32,8 +32,11 @@ class Scripted final : public inlay::Transport {
 constexpr int ticks = 16;
 
 struct Town {
-  explicit Town(std::unique_ptr<inlay::Transport> transport) : server(world, town::make_protocol(), std::move(transport)) {
-    const auto anything = [](const inlay::World&, const auto&, inlay::PeerId) { return inlay::grant(); };
+  explicit Town(std::unique_ptr<inlay::Transport> transport)
+      : server(world, town::make_protocol(), std::move(transport)) {
+    const auto anything = [](const inlay::World&, const auto&, inlay::PeerId) {
+      return inlay::grant();
+    };
     server.allow<town::Rumour>(anything);
     server.allow<inlay::Kill>(anything);
     rules.add("kill", inlay::answer_kills());
@@ -61,7 +64,8 @@ struct Tourist {
     if (!client.update() || client.peer() == 0) return;
     client.control(town::Gate{2});
     client.request(town::Rumour{client.controlled(), "news"});
-    for (const inlay::Entity entity : world.query<const Position>().entities()) static_cast<void>(client.smoothed<Position>(entity));
+    for (const inlay::Entity entity : world.query<const Position>().entities())
+      static_cast<void>(client.smoothed<Position>(entity));
   }
 
   inlay::World world;
@@ -70,7 +74,8 @@ struct Tourist {
 
 template <bool Hosts>
 struct Player : town::Peer {
-  explicit Player(std::unique_ptr<inlay::Transport> transport) : Peer(Hosts, std::move(transport), {.desync_folder = ""}) {}
+  explicit Player(std::unique_ptr<inlay::Transport> transport)
+      : Peer(Hosts, std::move(transport), {.desync_folder = ""}) {}
   void tick() { static_cast<void>(advance()); }
 };
 
@@ -87,10 +92,11 @@ std::vector<std::string> overhear() {
   inlay::MemoryNetwork network;
   std::string heard[2];
   const auto tapped = [&](std::unique_ptr<inlay::Transport> inner, std::string& script) {
-    return std::make_unique<town::Tap>(std::move(inner), [&script](std::string_view bytes, inlay::Delivery) {
-      inlay::detail::put_text(script, bytes);
-      return true;
-    });
+    return std::make_unique<town::Tap>(std::move(inner),
+                                       [&script](std::string_view bytes, inlay::Delivery) {
+                                         inlay::detail::put_text(script, bytes);
+                                         return true;
+                                       });
   };
   Host host(tapped(network.listen(), heard[0]));
   Guest guest(tapped(network.connect(), heard[1]));
@@ -106,10 +112,11 @@ std::vector<std::string> overhear() {
 }  // namespace
 
 std::vector<Reader> message_readers() {
-  return {{"server_messages", read_script<Town>, overhear<Town, Tourist, true>},
-          {"client_messages", read_script<Tourist>, overhear<Town, Tourist, false>},
-          {"host_messages", read_script<Player<true>>, overhear<Player<true>, Player<false>, true>},
-          {"guest_messages", read_script<Player<false>>, overhear<Player<true>, Player<false>, false>}};
+  return {
+      {"server_messages", read_script<Town>, overhear<Town, Tourist, true>},
+      {"client_messages", read_script<Tourist>, overhear<Town, Tourist, false>},
+      {"host_messages", read_script<Player<true>>, overhear<Player<true>, Player<false>, true>},
+      {"guest_messages", read_script<Player<false>>, overhear<Player<true>, Player<false>, false>}};
 }
 
 }  // namespace fuzz

@@ -22,7 +22,8 @@ void exercise(World& world, const inlay::Schema& schema) {
   const auto bytes = inlay::save_bytes(world, schema, {.compress = false});
   if (bytes) {
     const inlay::OpenedSave again = *inlay::open_save_bytes(*bytes);
-    if (inlay::hash(again.world, again.schema) != inlay::hash(world, schema)) throw std::logic_error("a save changed");
+    if (inlay::hash(again.world, again.schema) != inlay::hash(world, schema))
+      throw std::logic_error("a save changed");
     static_cast<void>(inlay::save_bytes(world, schema, {.format = inlay::SaveFormat::json}));
   }
   world.clear();
@@ -32,7 +33,8 @@ bool read_save(std::string_view bytes) {
   if (auto opened = inlay::open_save_bytes(bytes, limits)) exercise(opened->world, opened->schema);
   World world;
   if (!inlay::load_bytes(world, town::schema(), bytes, limits)) return false;
-  if (world.has_resource<town::Gate>() && world.has_resource<inlay::Random>() && world.has_resource<town::Chronicle>()) {
+  if (world.has_resource<town::Gate>() && world.has_resource<inlay::Random>() &&
+      world.has_resource<town::Chronicle>()) {
     world.set_resource(town::Gate{});
     town::run(world, 8);
   }
@@ -49,7 +51,9 @@ bool read_binary(std::string_view bytes) {
   std::string save = "\x89INLAY\r\n";
   put_fixed(save, std::uint32_t{1});
   put_fixed(save, std::uint32_t{compressed});
-  put_fixed(save, std::uint64_t{compressed ? inlay::detail::ByteReader(bytes.substr(1)).fixed<std::uint16_t>() : payload.size()});
+  put_fixed(save, std::uint64_t{
+                      compressed ? inlay::detail::ByteReader(bytes.substr(1)).fixed<std::uint16_t>()
+                                 : payload.size()});
   put_fixed(save, std::uint64_t{payload.size()});
   put_fixed(save, inlay::detail::hash_bytes(payload, inlay::detail::hash_bytes(save)));
   return read_save(save.append(payload));
@@ -58,7 +62,8 @@ bool read_binary(std::string_view bytes) {
 Seeds binary_seeds() {
   Seeds seeds;
   for (const bool compress : {false, true}) {
-    const std::string save = *inlay::save_bytes(town::make_world(25), town::schema(), {.compress = compress});
+    const std::string save =
+        *inlay::save_bytes(town::make_world(25), town::schema(), {.compress = compress});
     seeds.push_back(static_cast<char>(compress) + save.substr(16, 2) + save.substr(40));
   }
   return seeds;
@@ -74,7 +79,8 @@ bool read_blueprints(std::string_view bytes) {
 }
 
 Seeds xml_seeds() {
-  return {R"(<Blueprints><Blueprint Name="a" EntityName="e"><Components><Component Type="Everything"><Properties>
+  return {
+      R"(<Blueprints><Blueprint Name="a" EntityName="e"><Components><Component Type="Everything"><Properties>
 <Property Name="items" Value="rope; 2; gem; 3"/><Property Name="owner" Value="b/c"/><Property Name="position.x">1,5</Property>
 <Property Name="prices" Value='{"gold": 3}'/><Property Name="prize" Value="{string: x}"/></Properties></Component></Components>
 <Children><Blueprint Name="b"><Links><Link Type="Likes" Target=".." Value="why"/></Links>
@@ -82,7 +88,8 @@ Seeds xml_seeds() {
 }
 
 Seeds json_blueprint_seeds() {
-  return {R"({"blueprints": [{"name": "a", "components": {"Frozen": null, "Everything": {"seams": [[[1, 2], "gold"]],
+  return {
+      R"({"blueprints": [{"name": "a", "components": {"Frozen": null, "Everything": {"seams": [[[1, 2], "gold"]],
 "held": {"name": "x"}, "mass": 1.5, "pairs": 2, "owner": "b"}}, "children": [{"name": "b", "links": [{"type": "Targets",
 "target": "..", "properties": {}}]}]}, {"name": "d", "extends": "a", "entity_name": "e"}]})"};
 }
@@ -97,18 +104,25 @@ bool read_sqlite(std::string_view bytes) {
 bool run_sql(std::string_view text) {
   World world = town::make_world(12);
   const std::uint64_t before = inlay::hash(world, town::schema());
-  const bool ran = inlay::Sql(world, town::schema()).run(text, {}, {.max_seconds = 0.5, .max_bytes = 1 << 20}).has_value();
-  if (!ran && inlay::hash(world, town::schema()) != before) throw std::logic_error("a failed statement changed the world");
+  const bool ran = inlay::Sql(world, town::schema())
+                       .run(text, {}, {.max_seconds = 0.5, .max_bytes = 1 << 20})
+                       .has_value();
+  if (!ran && inlay::hash(world, town::schema()) != before)
+    throw std::logic_error("a failed statement changed the world");
   exercise(world, town::schema());
   return ran;
 }
 
 Seeds sql_seeds() {
   return {"SELECT * FROM Everything JOIN entities ON id = entity LEFT JOIN Likes ON target = id",
-          "UPDATE Everything SET items = '[{\"name\": \"a\", \"count\": 1}]', ore = 'gold', mass = 'nan', owner = '1v1'",
-          "INSERT OR REPLACE INTO Likes (source, target, why) SELECT a.id, b.id, 'x' FROM entities a, entities b",
-          "UPDATE entities SET parent = nullif((SELECT min(id) FROM entities), id), name = handle(id), disabled = 1",
-          "DELETE FROM entity_components WHERE component = 2", "UPDATE resources SET value = value"};
+          "UPDATE Everything SET items = '[{\"name\": \"a\", \"count\": 1}]', ore = 'gold', mass = "
+          "'nan', owner = '1v1'",
+          "INSERT OR REPLACE INTO Likes (source, target, why) SELECT a.id, b.id, 'x' FROM entities "
+          "a, entities b",
+          "UPDATE entities SET parent = nullif((SELECT min(id) FROM entities), id), name = "
+          "handle(id), disabled = 1",
+          "DELETE FROM entity_components WHERE component = 2",
+          "UPDATE resources SET value = value"};
 }
 
 /// The checksums are made to fit.
@@ -141,9 +155,11 @@ constexpr Reader all[] = {
     {"json_save", read_save, [] { return Seeds{town::text_of(town::make_world(25))}; }},
     {"xml_blueprints", read_blueprints, xml_seeds},
     {"json_blueprints", read_blueprints, json_blueprint_seeds},
-    {"sqlite_file", read_sqlite, [] { return Seeds{bytes_of(TESTS_FOLDER "io/files/town-1.sqlite")}; }},
+    {"sqlite_file", read_sqlite,
+     [] { return Seeds{bytes_of(TESTS_FOLDER "io/files/town-1.sqlite")}; }},
     {"sql_statement", run_sql, sql_seeds},
-    {"recording", read_recording, [] { return Seeds{bytes_of(TESTS_FOLDER "history/files/town-1.replay")}; }},
+    {"recording", read_recording,
+     [] { return Seeds{bytes_of(TESTS_FOLDER "history/files/town-1.replay")}; }},
 };
 
 }  // namespace

@@ -5,13 +5,23 @@ foreach(game swarm economy)
   add_test(NAME ${game}_command_line
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${game}_command_line.sh" $<TARGET_FILE:${game}>)
 endforeach()
-if(SDL2_FOUND)
-  add_test(NAME swarm_window
-           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/swarm_window.sh" $<TARGET_FILE:swarm>)
-  set_tests_properties(swarm_window PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
-endif()
+foreach(game swarm bomber arena)
+  if(SDL2_FOUND AND TARGET ${game})
+    add_test(NAME ${game}_window
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${game}_window.sh" $<TARGET_FILE:${game}>)
+    set_tests_properties(${game}_window PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+  endif()
+endforeach()
 add_test(NAME same_everywhere
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/same_everywhere.sh" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 if(TARGET space)
   add_test(NAME space_command_line COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/space_command_line.sh" $<TARGET_FILE:space>)
+endif()
+if(TARGET bomber)
+  inlay_test(tile_games_test SOURCES arena_test.cpp bomber_test.cpp kit_test.cpp
+             LIBRARIES arena_logic bomber_logic kit_keys)
+  foreach(game bomber arena)
+    add_test(NAME ${game}_command_line
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${game}_command_line.sh" $<TARGET_FILE:${game}>)
+  endforeach()
 endif()

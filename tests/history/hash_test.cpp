@@ -15,23 +15,30 @@ std::uint64_t hash_of(const World& world) { return inlay::hash(world, town::sche
 
 TEST(Hash, IsPinnedAndTheSameWithoutTheGamesTypes) {
   const World world = town::make_world(60);
-  EXPECT_EQ(inlay::hash_text(hash_of(world)), "cf87b5d5300e8dfc") << "Recordings hold hashes, so this may not change.";
-  const inlay::OpenedSave opened = *inlay::open_save_bytes(*inlay::save_bytes(world, town::schema()));
+  EXPECT_EQ(inlay::hash_text(hash_of(world)), "cf87b5d5300e8dfc")
+      << "Recordings hold hashes, so this may not change.";
+  const inlay::OpenedSave opened =
+      *inlay::open_save_bytes(*inlay::save_bytes(world, town::schema()));
   EXPECT_EQ(inlay::hash(opened.world, opened.schema), hash_of(world));
 }
 
 TEST(Hash, SeesAllThatShapesTheFutureAndSoDoesDiff) {
   const std::pair<void (*)(World&, Entity), const char*> changes[] = {
-      {[](World& w, Entity e) { w.edit<game::Everything>(e).position.x = 0; }, "entity 0v1: Everything.position.x: -0.0 -> 0"},
-      {[](World& w, Entity e) { w.edit<game::Everything>(e).queue.push_back(5); }, "Everything.queue[3]: absent -> 5"},
+      {[](World& w, Entity e) { w.edit<game::Everything>(e).position.x = 0; },
+       "entity 0v1: Everything.position.x: -0.0 -> 0"},
+      {[](World& w, Entity e) { w.edit<game::Everything>(e).queue.push_back(5); },
+       "Everything.queue[3]: absent -> 5"},
       {[](World& w, Entity e) { w.remove<Frozen>(e); }, "Frozen: {} -> absent"},
-      {[](World& w, Entity e) { w.set_name(e, "major"); }, R"(inlay::Name.text: "mayor" -> "major")"},
+      {[](World& w, Entity e) { w.set_name(e, "major"); },
+       R"(inlay::Name.text: "mayor" -> "major")"},
       {[](World& w, Entity e) { w.disable(e); }, "inlay::Disabled"},
       {[](World& w, Entity e) { inlay::link<Targets>(w, e, e); }, "links<Targets>"},
       {[](World& w, Entity) { w.destroy(w.spawn(Frozen{})); }, "unused -> "},
-      {[](World& w, Entity) { ++w.edit_resource<inlay::Time>().tick; }, "resource inlay::Time.tick: 9 -> 10"},
+      {[](World& w, Entity) { ++w.edit_resource<inlay::Time>().tick; },
+       "resource inlay::Time.tick: 9 -> 10"},
       {[](World& w, Entity) { w.send(town::Rumour{}); }, "resource events<Rumour>"},
-      {[](World& w, Entity) { w.touch<town::Citizen>(w.query<town::Citizen>().entities()[0]); }, "mark<Citizen"},
+      {[](World& w, Entity) { w.touch<town::Citizen>(w.query<town::Citizen>().entities()[0]); },
+       "mark<Citizen"},
   };
   const World plain = town::make_world(9);
   for (const auto& [change, expected] : changes) {
@@ -42,7 +49,8 @@ TEST(Hash, SeesAllThatShapesTheFutureAndSoDoesDiff) {
     change(world, world.find("mayor"));
     EXPECT_NE(hash_of(world), hash_of(plain)) << expected;
     EXPECT_EQ(hasher.hash(), hash_of(world)) << expected;
-    EXPECT_THAT(to_string(inlay::diff(plain, world, town::schema())->at(0)), testing::HasSubstr(expected));
+    EXPECT_THAT(to_string(inlay::diff(plain, world, town::schema())->at(0)),
+                testing::HasSubstr(expected));
   }
 }
 
@@ -51,8 +59,9 @@ TEST(Hash, TellsKindsApart) {
   worlds[0].spawn(Position{}, Frozen{});
   worlds[1].set(worlds[1].spawn(Position{}), Frozen{});
   EXPECT_NE(hash_of(worlds[0]), hash_of(worlds[1]));
-  EXPECT_EQ(to_string(inlay::diff(worlds[0].snapshot(), worlds[1].snapshot(), town::schema())->at(0)),
-            "entity 0v1: 0v1 alive (Frozen, Position) -> 0v1 alive (Position)");
+  EXPECT_EQ(
+      to_string(inlay::diff(worlds[0].snapshot(), worlds[1].snapshot(), town::schema())->at(0)),
+      "entity 0v1: 0v1 alive (Frozen, Position) -> 0v1 alive (Position)");
 }
 
 TEST(Hash, IgnoresPaddingTransientsAndWatchers) {
@@ -60,7 +69,8 @@ TEST(Hash, IgnoresPaddingTransientsAndWatchers) {
   for (int i = 0; i < 2; ++i) {
     World& world = worlds[i];
     if (i == 1) world.reserve<Velocity>(9000);
-    const Entity entity = i == 0 ? world.spawn(town::Citizen{}) : world.spawn(town::Citizen{}, Mesh{});
+    const Entity entity =
+        i == 0 ? world.spawn(town::Citizen{}) : world.spawn(town::Citizen{}, Mesh{});
     std::memset(reinterpret_cast<char*>(&world.edit<town::Citizen>(entity)) + 1, i, 3);
   }
   inlay::Tracker<town::Citizen> tracker(worlds[1]);
@@ -76,7 +86,9 @@ TEST(Hash, ByTypeShowsWhichChanged) {
   inlay::Hasher hasher(world, town::schema());
   auto before = hasher.by_type();
   ++world.edit<Health>(world.find("mayor")).points;
-  std::erase_if(before, [after = hasher.by_type()](const auto& entry) { return after.at(entry.first) == entry.second; });
+  std::erase_if(before, [after = hasher.by_type()](const auto& entry) {
+    return after.at(entry.first) == entry.second;
+  });
   EXPECT_THAT(before, testing::ElementsAre(testing::Key("Life")));
 }
 

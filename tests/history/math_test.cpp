@@ -16,7 +16,8 @@ using Long = long double;
 double error_of(double found, Long exact) {
   const auto rounded = static_cast<double>(exact);
   if (std::isinf(rounded)) return found == rounded ? 0 : 9;
-  const double unit = std::max(std::ldexp(1.0, std::max(std::ilogb(rounded), -1100) - 52), 0x1p-1074);
+  const double unit =
+      std::max(std::ldexp(1.0, std::max(std::ilogb(rounded), -1100) - 52), 0x1p-1074);
   return static_cast<double>(std::abs(found - exact) / unit);
 }
 
@@ -33,13 +34,16 @@ TEST(PortableMath, IsWithinOneUnitAndGivesPinnedBits) {
     worst[which] = std::max(worst[which], std::isnan(found) ? 9 : error_of(found, exact));
   };
   for (int i = 0; i < 20'000; ++i) {
-    for (const double x : {any(-30, 24), any(-1060, 1022), i * (std::numbers::pi / 2), 6381956970095103.0 * 0x1p797}) {
+    for (const double x : {any(-30, 24), any(-1060, 1022), i * (std::numbers::pi / 2),
+                           6381956970095103.0 * 0x1p797}) {
       check(0, math::sin(x), std::sin(Long{x}));
       check(1, math::cos(x), std::cos(Long{x}));
       const double near = x * any(-4, 0) / 2;
-      for (const double y : {near, any(-1060, 1022)}) check(2, math::atan2(y, x), std::atan2(Long{y}, Long{x}));
+      for (const double y : {near, any(-1060, 1022)})
+        check(2, math::atan2(y, x), std::atan2(Long{y}, Long{x}));
     }
-    for (const double x : {any(-60, 3), random.between(-750.0, 712.0)}) check(3, math::exp(x), std::exp(Long{x}));
+    for (const double x : {any(-60, 3), random.between(-750.0, 712.0)})
+      check(3, math::exp(x), std::exp(Long{x}));
     for (const double x : {std::abs(any(-1040, 1022)), 1 + any(-40, -2)}) {
       check(4, math::log(x), std::log(Long{x}));
       const double y = random.between(-750.0, 712.0) / math::log(x);
@@ -47,7 +51,8 @@ TEST(PortableMath, IsWithinOneUnitAndGivesPinnedBits) {
     }
   }
   EXPECT_EQ(digest, 13417605272818035005U);
-  if (std::numeric_limits<Long>::digits < 64) GTEST_SKIP() << "long double is too short to judge by";
+  if (std::numeric_limits<Long>::digits < 64)
+    GTEST_SKIP() << "long double is too short to judge by";
   for (const double error : worst) EXPECT_LT(error, 1.0);
 }
 

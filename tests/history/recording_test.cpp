@@ -13,7 +13,9 @@ class Replaying : public testing::Test {
     for (std::uint64_t tick = 0; (tick = world.resource<inlay::Time>().tick) < end;) {
       inlay::Inputs inputs;
       inputs.set_resource(town::Gate{tick % 8 == 0 ? 2 : 1});
-      if (tick % 5 == 0) inputs.send(town::Rumour{{}, "from outside"}, 3).set(world.find("mayor"), Position{1, static_cast<float>(tick)});
+      if (tick % 5 == 0)
+        inputs.send(town::Rumour{{}, "from outside"}, 3)
+            .set(world.find("mayor"), Position{1, static_cast<float>(tick)});
       hashes[tick] = hash();
       recorder.record(inputs).value();
       inputs.apply(world);
@@ -33,7 +35,8 @@ class Replaying : public testing::Test {
   inlay::World world = town::make_world(3);
   inlay::Schedule rules = town::make_rules();
   inlay::Step step = [this](inlay::World& running) { rules.run(running, 0.5F); };
-  inlay::Recorder recorder = *inlay::Recorder::start(world, town::schema(), path, {.keyframe_every = 40, .note = "town"});
+  inlay::Recorder recorder =
+      *inlay::Recorder::start(world, town::schema(), path, {.keyframe_every = 40, .note = "town"});
   std::map<std::uint64_t, std::uint64_t> hashes;
 };
 
@@ -97,7 +100,8 @@ TEST_F(Replaying, PlaysAFileCutAnywhereUpToItsLastWholeTickAndRefusesADamagedOne
   const std::string bytes = bytes_of(path);
   std::uint64_t reached = 0;
   for (std::size_t size = start; size < bytes.size(); size += size < start + 60 ? 1 : 67) {
-    inlay::Playback playback = replay(folder.write("cut", bytes.substr(0, size) + std::string(size % 2 * 9, '\0')));
+    inlay::Playback playback =
+        replay(folder.write("cut", bytes.substr(0, size) + std::string(size % 2 * 9, '\0')));
     EXPECT_FALSE(playback.recording().finished());
     playback.seek(1000).value();
     EXPECT_GE(playback.tick(), std::exchange(reached, playback.tick()));
@@ -109,12 +113,14 @@ TEST_F(Replaying, PlaysAFileCutAnywhereUpToItsLastWholeTickAndRefusesADamagedOne
   }
   EXPECT_EQ(reached, 12U);
   EXPECT_FAILS(inlay::Recording::open_bytes(bytes.substr(0, start - 1)), "cut short");
-  EXPECT_FAILS(inlay::Recording::open_bytes(replaced(bytes, "\r\n\1", "\r\n\2")), "format version 2", "newer");
+  EXPECT_FAILS(inlay::Recording::open_bytes(replaced(bytes, "\r\n\1", "\r\n\2")),
+               "format version 2", "newer");
   EXPECT_FAILS(inlay::load(world, town::schema(), path), "is a recording");
 }
 
 TEST_F(Replaying, NamesAnInputThatTheSchemaLacks) {
-  EXPECT_FAILS(recorder.record(inlay::Inputs().send(Score{})), "town.replay", "Score", "not in the schema");
+  EXPECT_FAILS(recorder.record(inlay::Inputs().send(Score{})), "town.replay", "Score",
+               "not in the schema");
 }
 
 TEST_F(Replaying, AFileOfFormatVersionOneStillMatches) {

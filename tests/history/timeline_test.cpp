@@ -32,11 +32,14 @@ TEST(Timeline, AnyMixOfRunRollbackSaveAndLoadEndsAsAStraightRunDoes) {
     inlay::Timeline timeline(town.world, town.step, {.max_ticks = 9});
     std::string saved = town::text_of(town.world);
     while (!tape.ended()) {
-      const std::uint64_t held = timeline.oldest() + tape.below(timeline.newest() - timeline.oldest() + 1);
+      const std::uint64_t held =
+          timeline.oldest() + tape.below(timeline.newest() - timeline.oldest() + 1);
       const std::uint32_t choice = tape.below(8);
       if (choice == 0) timeline.go_to(held);
       if (choice == 1) timeline.rerun(held);
-      if (choice == 2) saved = *inlay::save_bytes(town.world, town::schema(), {.format = static_cast<inlay::SaveFormat>(tape.below(3))});
+      if (choice == 2)
+        saved = *inlay::save_bytes(town.world, town::schema(),
+                                   {.format = static_cast<inlay::SaveFormat>(tape.below(3))});
       if (choice == 3) {
         inlay::load_bytes(town.world, town::schema(), saved).value();
         timeline = inlay::Timeline(town.world, town.step);
@@ -90,10 +93,12 @@ TEST(Timeline, UndoesAndRedoesForAnEditor) {
 TEST(Timeline, ForgetsTheOldestTicksToKeepItsBudget) {
   inlay::World world;
   world.spawn_many(6400, Position{});
-  inlay::Timeline timeline(world, [](inlay::World& same) { same.each([](Position& p) { ++p.x; }); }, {.max_bytes = 400'000});
+  inlay::Timeline timeline(world, [](inlay::World& same) { same.each([](Position& p) { ++p.x; }); },
+                           {.max_bytes = 400'000});
   for (int i = 0; i < 30; ++i) timeline.advance();
   EXPECT_LE(timeline.bytes(), 400'000U);
-  EXPECT_THAT(timeline.newest() - timeline.oldest(), testing::AllOf(testing::Ge(4U), testing::Le(7U)));
+  EXPECT_THAT(timeline.newest() - timeline.oldest(),
+              testing::AllOf(testing::Ge(4U), testing::Le(7U)));
 }
 
 TEST(Timeline, PutsTheWorldBackIfATickThrows) {
@@ -125,21 +130,27 @@ TEST(SyncTest, NamesTheSystemEntityAndFieldOfStateKeptOutside) {
     Town town;
     const inlay::Entity early = town.world.spawn(Position{});
     const inlay::Entity victim = town.world.spawn(Position{});
-    town.rules.add("count", [=, calls = 0.F](inlay::Query<Position> all, inlay::Commands& commands, inlay::Res<const inlay::Time> time) mutable {
+    town.rules.add("count", [=, calls = 0.F](inlay::Query<Position> all, inlay::Commands& commands,
+                                             inlay::Res<const inlay::Time> time) mutable {
       if (time->tick < 4) return;
-      by_command ? commands.set(victim, Position{0, ++calls}) : void(all.edit<Position>(victim).y = ++calls);
+      by_command ? commands.set(victim, Position{0, ++calls})
+                 : void(all.edit<Position>(victim).y = ++calls);
     });
     town.rules.add_stage("later");
-    town.rules.add("spread", [=](inlay::Query<Position> all) { all.edit<Position>(early).x = all.get<Position>(victim).y; });
+    town.rules.add("spread", [=](inlay::Query<Position> all) {
+      all.edit<Position>(early).x = all.get<Position>(victim).y;
+    });
 
     inlay::SyncTest test(town.world, town::schema(), town.step);
     std::optional<inlay::Desync> desync;
     for (int i = 0; i < 9 && !desync; ++i) desync = test.advance();
     ASSERT_TRUE(desync);
-    EXPECT_EQ(std::tie(desync->tick, desync->system, desync->difference.entity, desync->difference.path),
-              std::tuple(std::uint64_t{4}, std::string("count"), victim, std::string("Position.y")));
+    EXPECT_EQ(
+        std::tie(desync->tick, desync->system, desync->difference.entity, desync->difference.path),
+        std::tuple(std::uint64_t{4}, std::string("count"), victim, std::string("Position.y")));
     EXPECT_EQ(inlay::diff(desync->left, desync->right, town::schema())->size(), 2U);
-    EXPECT_REFUSED(inlay::sync_tested(town::schema(), town.step)(town.world), "tick 5", "\"count\"", "Position.y");
+    EXPECT_REFUSED(inlay::sync_tested(town::schema(), town.step)(town.world), "tick 5", "\"count\"",
+                   "Position.y");
   }
 }
 

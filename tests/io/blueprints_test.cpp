@@ -33,7 +33,8 @@ class Blueprinting : public testing::Test {
   static const inlay::Schema& schema() {
     static const inlay::Schema types = [] {
       inlay::Schema all = game::make_schema();
-      all.add<TBodyComponent, space::TDepositComponent, space::THabitatComponent, space::PlayerOwnedTag, space::KeyMap, Mesh>();
+      all.add<TBodyComponent, space::TDepositComponent, space::THabitatComponent,
+              space::PlayerOwnedTag, space::KeyMap, Mesh>();
       return all;
     }();
     return types;
@@ -50,7 +51,8 @@ class Blueprinting : public testing::Test {
 
   std::vector<std::string> names_below(inlay::Entity root) {
     std::vector<std::string> names;
-    for (const inlay::Entity entity : inlay::subtree(world, root)) names.emplace_back(world.name(entity));
+    for (const inlay::Entity entity : inlay::subtree(world, root))
+      names.emplace_back(world.name(entity));
     return names;
   }
 
@@ -70,7 +72,8 @@ TEST_F(Blueprinting, LoadsTheSample) {
   EXPECT_EQ(world.get<space::THabitatComponent>(settled).title, "Nový Brod; dock 1,5");
   EXPECT_TRUE(world.get<space::THabitatComponent>(settled).open);
   EXPECT_TRUE(world.kind(settled).has<space::PlayerOwnedTag>());
-  EXPECT_EQ(world.get<TBodyComponent>(inlay::find_path(world, "beacon", settled)).position, (Position{0.5F, 2}));
+  EXPECT_EQ(world.get<TBodyComponent>(inlay::find_path(world, "beacon", settled)).position,
+            (Position{0.5F, 2}));
 
   const inlay::Entity comet = things.spawn(world, "Comet", TBodyComponent{{3, 4}}, Frozen{});
   EXPECT_EQ(world.get<TBodyComponent>(comet).radius, 1);
@@ -84,7 +87,8 @@ TEST_F(Blueprinting, ReadsOrdinaryVariantsAndJsonAlike) {
   const std::string latin1 = replaced(replaced(sample, "ý", "\xfd"), "UTF-8", "ISO-8859-1");
   for (const char letter : sample) crlf += letter == '\n' ? "\r\n" : std::string(1, letter);
   for (const char letter : replaced(latin1, "ISO-8859-1", "UTF-16")) utf16 += {letter, '\0'};
-  std::string cased = replaced(sample, "<Property Name=\"Ore\" Value=\"Ice\"/>", "<!-- c --><PROPERTY name='ORE'> iCE </PROPERTY>");
+  std::string cased = replaced(sample, "<Property Name=\"Ore\" Value=\"Ice\"/>",
+                               "<!-- c --><PROPERTY name='ORE'> iCE </PROPERTY>");
   cased = replaced(cased, "\"PlayerOwnedTag", "\"playerownedtag");
   const std::string json = R"({"Blueprints": [
     {"name": "settled comet", "extends": "comet", "components": {
@@ -120,8 +124,9 @@ TEST_F(Blueprinting, ReportsEveryMistakeWithItsLineInOneLoad) {
 </Blueprints>)");
   std::istringstream message(problem(things.add_file(path)));
   int number = 3;
-  for (const char* cause : {"ambiguous", "\"radius\"", "expected 2 values", "12abc", "0 to 255", "\"gold\"", "nobody",
-                            "twice", "\"Life\"", "twice", "\"Component\"", "twice", "cycle", "twice", "\"aa\"", "text"}) {
+  for (const char* cause : {"ambiguous", "\"radius\"", "expected 2 values", "12abc", "0 to 255",
+                            "\"gold\"", "nobody", "twice", "\"Life\"", "twice", "\"Component\"",
+                            "twice", "cycle", "twice", "\"aa\"", "text"}) {
     std::string line;
     std::getline(message, line);
     EXPECT_THAT(line, testing::StartsWith(path.string() + ':' + std::to_string(number++) + ": "));
@@ -130,9 +135,11 @@ TEST_F(Blueprinting, ReportsEveryMistakeWithItsLineInOneLoad) {
   EXPECT_TRUE(message.eof());
   EXPECT_TRUE(things.names().empty());
 
-  EXPECT_FAILS(things.add_text("<Blueprint Name='a'>\n<Children></Blueprint>"), "the text:2:", "not valid XML");
+  EXPECT_FAILS(things.add_text("<Blueprint Name='a'>\n<Children></Blueprint>"),
+               "the text:2:", "not valid XML");
   EXPECT_FAILS(things.add_text("<Blueprint\nName='\xe9'/>"), "the text:2:", "UTF-8");
-  EXPECT_FAILS(things.add_text("{\"name\": \"a\",\n\"components\": {\"Life\": {\"points\": 1.5}}}"), "the text:2:", "1.5");
+  EXPECT_FAILS(things.add_text("{\"name\": \"a\",\n\"components\": {\"Life\": {\"points\": 1.5}}}"),
+               "the text:2:", "1.5");
   EXPECT_FAILS(things.add_text("{\"name\": \"a\",\n\"name\": \"b\"}"), "the text:2:", "twice");
   EXPECT_FAILS(things.add_file(folder / "none.xml"), "none.xml", "No such file");
 }
@@ -147,7 +154,8 @@ TEST_F(Blueprinting, RefusesWhatWouldBeTooDeepOrTooBig) {
   std::string doubling = "<Blueprints><Blueprint Name='b40'/>";
   for (int i = 0; i < 40; ++i) {
     const std::string child = "<Blueprint Extends='b" + std::to_string(i + 1) + "'/>";
-    doubling += "<Blueprint Name='b" + std::to_string(i) + "'><Children>" + child + child + "</Children></Blueprint>";
+    doubling += "<Blueprint Name='b" + std::to_string(i) + "'><Children>" + child + child +
+                "</Children></Blueprint>";
   }
   EXPECT_FAILS(things.add_text(doubling + "</Blueprints>"), "limit");
 }
@@ -156,13 +164,16 @@ TEST_F(Blueprinting, SpawnsChildrenInFileOrderWithTheirOwnReferences) {
   things = *Blueprints::load(schema(), {folder.write("fleet.xml", R"(
     <Blueprint Name="flagship" Extends="ship" EntityName="flag"><Children>
       <Blueprint Name="aft"><Component Type="Life" Value="9"/></Blueprint>
-      <Blueprint Name="bridge"/></Children></Blueprint>)"), folder.write("ship.xml", R"(
+      <Blueprint Name="bridge"/></Children></Blueprint>)"),
+                                        folder.write("ship.xml", R"(
     <Blueprint Name="ship"><Component Type="Tree"><Property Name="owner" Value="zed/gun"/></Component><Children>
       <Blueprint Name="zed"><Children><Blueprint Name="gun">
         <Link Type="Likes" Target="aft" Value="close"/><Link Type="Targets" Target="../.."/></Blueprint></Children></Blueprint>
       <Blueprint Name="aft"><Component Type="Frozen"/></Blueprint></Children></Blueprint>)")});
   world.destroy(things.spawn(world, "ship"));
-  world.on_add<game::Tree>([](inlay::World& same, inlay::Entity root) { EXPECT_EQ(inlay::subtree(same, root).size(), 5U); });
+  world.on_add<game::Tree>([](inlay::World& same, inlay::Entity root) {
+    EXPECT_EQ(inlay::subtree(same, root).size(), 5U);
+  });
   for (const inlay::Entity root : things.spawn_many(world, "flagship", 3, Position{1, 1})) {
     EXPECT_THAT(names_below(root), testing::ElementsAre("flag", "zed", "gun", "aft", "bridge"));
     const inlay::Entity gun = inlay::find_path(world, "zed/gun", root);
@@ -175,8 +186,10 @@ TEST_F(Blueprinting, SpawnsChildrenInFileOrderWithTheirOwnReferences) {
 }
 
 TEST_F(Blueprinting, GivesEachSpawnItsOwnValues) {
-  things.add_text(R"(<Blueprint Name="player"><Component Type="KeyMap" Value='{keys: {jump: Space}}'/>
-                     <Component Type="Mesh" Value="4"/></Blueprint>)").value();
+  things
+      .add_text(R"(<Blueprint Name="player"><Component Type="KeyMap" Value='{keys: {jump: Space}}'/>
+                     <Component Type="Mesh" Value="4"/></Blueprint>)")
+      .value();
   const inlay::Entity first = things.spawn(world, "player");
   const inlay::Entity second = things.spawn(world, "player");
   world.edit<space::KeyMap>(first).keys["jump"] = "W";
@@ -187,12 +200,19 @@ TEST_F(Blueprinting, GivesEachSpawnItsOwnValues) {
 
 TEST_F(Blueprinting, TakesBlueprintsFromCodeAndSpawnsManyAsTheWorldDoes) {
   things.add(Blueprint("rock").with(Position{1, 2}).with(Health{3}).with<Frozen>()).value();
-  things.add(Blueprint("pile").extends("rock").set("Position.y", 5).with(Velocity{7, 8})
-                 .child(Blueprint("top").link("Targets", ".."))).value();
-  EXPECT_FAILS(things.add(Blueprint("bad").set("Life.points", "many")), "Blueprint(\"bad\")", "Life.points");
+  things
+      .add(Blueprint("pile")
+               .extends("rock")
+               .set("Position.y", 5)
+               .with(Velocity{7, 8})
+               .child(Blueprint("top").link("Targets", "..")))
+      .value();
+  EXPECT_FAILS(things.add(Blueprint("bad").set("Life.points", "many")), "Blueprint(\"bad\")",
+               "Life.points");
 
   inlay::World plain;
-  EXPECT_EQ(things.spawn_many(world, "rock", 200, Health{4}), plain.spawn_many(200, Position{1, 2}, Health{4}, Frozen{}));
+  EXPECT_EQ(things.spawn_many(world, "rock", 200, Health{4}),
+            plain.spawn_many(200, Position{1, 2}, Health{4}, Frozen{}));
   EXPECT_EQ(town::text_of(world), town::text_of(plain));
   const inlay::Entity pile = things.spawn(world, "pile");
   EXPECT_EQ(world.get<Position>(pile), (Position{1, 5}));
@@ -210,7 +230,9 @@ TEST_F(Blueprinting, LeavesNothingOfATreeWhoseCopyThrows) {
 
 TEST_F(Blueprinting, ReloadsAChangedFileAndKeepsTheOldOnABrokenEdit) {
   things.add_file(folder.write("space.xml", sample)).value();
-  const auto radius = [&] { return world.get<TBodyComponent>(things.spawn(world, "comet")).radius; };
+  const auto radius = [&] {
+    return world.get<TBodyComponent>(things.spawn(world, "comet")).radius;
+  };
   EXPECT_FALSE(*things.reload());
   folder.write("space.xml", replaced(sample, "\"40\"", "\"4x\""));
   EXPECT_FAILS(things.reload(), "space.xml:8:", "4x");

@@ -37,7 +37,8 @@ TEST(Saves, KeepEveryKindOfFieldToTheBit) {
     const game::Everything expected = town::awkward(mayor);
     EXPECT_EQ(std::bit_cast<std::uint64_t>(all.mass), 0xfff8000000000123);
     EXPECT_TRUE(std::signbit(all.position.x));
-    EXPECT_EQ(std::tie(all.low, all.high, all.title, all.owner, all.color, all.prices, all.seams, all.seen, all.range),
+    EXPECT_EQ(std::tie(all.low, all.high, all.title, all.owner, all.color, all.prices, all.seams,
+                       all.seen, all.range),
               std::tie(expected.low, expected.high, expected.title, expected.owner, expected.color,
                        expected.prices, expected.seams, expected.seen, expected.range));
     EXPECT_EQ(all.items[0].name, expected.items[0].name);
@@ -61,8 +62,12 @@ TEST(Saves, LetAWorldGoOnExactlyAsItWouldHave) {
 TEST(Saves, OpenWithoutTheGameAndComeBackTheSame) {
   const World world = town::make_world(60);
   for (const inlay::SaveOptions& options : all_formats) {
-    const inlay::OpenedSave opened = *inlay::open_save_bytes(*inlay::save_bytes(world, schema(), options));
-    EXPECT_EQ(*inlay::property(opened.world, opened.schema, opened.world.find("mayor"), "Life.points")->get(), 3);
+    const inlay::OpenedSave opened =
+        *inlay::open_save_bytes(*inlay::save_bytes(world, schema(), options));
+    EXPECT_EQ(
+        *inlay::property(opened.world, opened.schema, opened.world.find("mayor"), "Life.points")
+             ->get(),
+        3);
     World back;
     inlay::load_bytes(back, schema(), *inlay::save_bytes(opened.world, opened.schema)).value();
     EXPECT_EQ(text_of(back), text_of(world));
@@ -108,7 +113,9 @@ TEST(Saves, RunOnlyResetObserversAndKeepTransients) {
   inlay::load_bytes(world, schema(), bytes).value();
   EXPECT_EQ(heard, "reset ");
   EXPECT_EQ(world.get<Mesh>(world.find("mayor")).points, 5);
-  world.each([&](const Health&) { EXPECT_REFUSED(inlay::load_bytes(world, schema(), bytes), "load", "loop"); });
+  world.each([&](const Health&) {
+    EXPECT_REFUSED(inlay::load_bytes(world, schema(), bytes), "load", "loop");
+  });
 }
 
 TEST(Saves, NeverRaiseAnEntityThatWasDeadOrLeftOut) {
@@ -121,7 +128,9 @@ TEST(Saves, NeverRaiseAnEntityThatWasDeadOrLeftOut) {
     options.only = std::vector{keeper};
     World loaded = reloaded(world, options);
     World merged;
-    const Entity copy = inlay::merge_bytes(merged, schema(), *inlay::save_bytes(world, schema(), options))->at(keeper);
+    const Entity copy =
+        inlay::merge_bytes(merged, schema(), *inlay::save_bytes(world, schema(), options))
+            ->at(keeper);
     for (const auto& [each, holder] : {std::pair(&loaded, keeper), std::pair(&merged, copy)}) {
       EXPECT_EQ(each->size(), 1U);
       each->spawn_many(300, Health{});
@@ -145,7 +154,8 @@ TEST(Saves, MergeAPartUnderNewHandles) {
   inlay::save(world, schema(), folder / "ship.json", {.only = inlay::subtree(world, ship)}).value();
 
   int seen = 0;
-  world.on_add<game::Tree>([&](World& same, Entity born) { seen += inlay::parent(same, born) ? 1 : 0; });
+  world.on_add<game::Tree>(
+      [&](World& same, Entity born) { seen += inlay::parent(same, born) ? 1 : 0; });
   inlay::MergedEntities to = *inlay::merge(world, schema(), folder / "ship.json");
   EXPECT_EQ(world.size(), 7U);
   EXPECT_EQ(seen, 1);
@@ -217,7 +227,8 @@ TEST(BadSaves, InJsonGiveTheLineAndTheCause) {
   const Entity first = world.spawn(Health{41});
   inlay::set_parent(world, world.spawn(Health{42}), first);
   const std::string text = text_of(world);
-  const std::string line = ':' + std::to_string(1 + std::ranges::count(text.substr(0, text.find("41}")), '\n')) + ':';
+  const std::string line =
+      ':' + std::to_string(1 + std::ranges::count(text.substr(0, text.find("41}")), '\n')) + ':';
   const auto load = [&](const char* old, const std::string& with) {
     return inlay::load_bytes(world, schema(), replaced(text, old, with));
   };
@@ -260,7 +271,9 @@ int save_on_a_small_disk(const World& world, const std::filesystem::path& path, 
     std::signal(SIGXFSZ, is_killed ? +[](int) { std::raise(SIGKILL); } : SIG_IGN);
     const rlimit limit{1000, 1000};
     setrlimit(RLIMIT_FSIZE, &limit);
-    _exit(problem(inlay::save(world, schema(), path)).starts_with(path.string() + ": cannot write") ? 0 : 1);
+    _exit(problem(inlay::save(world, schema(), path)).starts_with(path.string() + ": cannot write")
+              ? 0
+              : 1);
   }
   int status = 0;
   waitpid(child, &status, 0);
@@ -281,7 +294,8 @@ TEST(Saving, ToAFullDiskOrWhenKilledKeepsThePreviousSave) {
   inlay::save(world, schema(), path).value();
   EXPECT_EQ(bytes_of(path), text_of(world));
   EXPECT_FALSE(exists(folder / "slot.json.saving"));
-  EXPECT_THAT(problem(inlay::save(world, schema(), folder / "no/slot")), HasSubstr("no/slot: cannot write"));
+  EXPECT_THAT(problem(inlay::save(world, schema(), folder / "no/slot")),
+              HasSubstr("no/slot: cannot write"));
 }
 
 }  // namespace

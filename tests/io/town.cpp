@@ -25,16 +25,31 @@ void come_and_go(inlay::World& world) {
   const Entity one = random.pick(all);
   const Entity other = random.pick(all);
   switch (random.below(10)) {
-    case 0: world.destroy(one); break;
-    case 1: world.set_name(one, "citizen " + to_string(one)); break;
-    case 2: world.has<inlay::Disabled>(one) ? world.enable(one) : world.disable(one); break;
-    case 3: inlay::link<Targets>(world, one, other); break;
+    case 0:
+      world.destroy(one);
+      break;
+    case 1:
+      world.set_name(one, "citizen " + to_string(one));
+      break;
+    case 2:
+      world.has<inlay::Disabled>(one) ? world.enable(one) : world.disable(one);
+      break;
+    case 3:
+      inlay::link<Targets>(world, one, other);
+      break;
     case 4:
-    case 5: inlay::link(world, one, other, Likes{"because " + to_string(other)}); break;
-    case 6: inlay::unlink<Likes>(world, one); break;
-    case 7: world.set(one, game::Tree{{{{}, other}}, one}); break;
+    case 5:
+      inlay::link(world, one, other, Likes{"because " + to_string(other)});
+      break;
+    case 6:
+      inlay::unlink<Likes>(world, one);
+      break;
+    case 7:
+      world.set(one, game::Tree{{{{}, other}}, one});
+      break;
     default:
-      if (std::ranges::count(inlay::subtree(world, one), other) == 0) inlay::set_parent(world, one, other);
+      if (std::ranges::count(inlay::subtree(world, one), other) == 0)
+        inlay::set_parent(world, one, other);
   }
   if (world.alive(other)) ++world.edit<Citizen>(other).coins;
 
@@ -57,17 +72,26 @@ const inlay::Schema& schema() {
 inlay::Schedule make_rules(std::size_t threads) {
   inlay::Schedule rules({.threads = threads, .min_saving = 0});
   rules.add("come and go", come_and_go);
-  rules.add("gossip", [](Query<const Citizen, inlay::Changed<Citizen>> changed, inlay::EventWriter<Rumour> rumours) {
-    for (const Entity entity : changed.entities()) rumours.send({entity, "is richer"});
-  }).every(2);
-  rules.add("listen", [](inlay::EventReader<Rumour> rumours, inlay::EventReader<inlay::ComponentRemoved<Citizen>> gone,
-                         Res<Chronicle> chronicle) {
-    for (const auto& [rumour, envelope] : rumours.with_envelopes()) note(*chronicle, rumour.about.bits() + envelope.id.counter);
-    for (const auto& notice : gone) note(*chronicle, notice.entity.bits());
-  }).every(7);
-  rules.add("census", [](inlay::Index<Citizen, &Citizen::street> streets, Res<Chronicle> chronicle) {
-    for (const Entity entity : streets.find(1)) note(*chronicle, entity.bits());
-  });
+  rules
+      .add("gossip",
+           [](Query<const Citizen, inlay::Changed<Citizen>> changed,
+              inlay::EventWriter<Rumour> rumours) {
+             for (const Entity entity : changed.entities()) rumours.send({entity, "is richer"});
+           })
+      .every(2);
+  rules
+      .add("listen",
+           [](inlay::EventReader<Rumour> rumours,
+              inlay::EventReader<inlay::ComponentRemoved<Citizen>> gone, Res<Chronicle> chronicle) {
+             for (const auto& [rumour, envelope] : rumours.with_envelopes())
+               note(*chronicle, rumour.about.bits() + envelope.id.counter);
+             for (const auto& notice : gone) note(*chronicle, notice.entity.bits());
+           })
+      .every(7);
+  rules.add("census",
+            [](inlay::Index<Citizen, &Citizen::street> streets, Res<Chronicle> chronicle) {
+              for (const Entity entity : streets.find(1)) note(*chronicle, entity.bits());
+            });
   return rules;
 }
 
@@ -95,7 +119,8 @@ game::Everything awkward(Entity owner) {
   all.owner = owner;
   all.position = {-0.F, 0.1F};
   all.grid[1][0] = -32768;
-  all.color = {std::numeric_limits<float>::infinity(), std::numeric_limits<float>::denorm_min(), 7.038531e-26F};
+  all.color = {std::numeric_limits<float>::infinity(), std::numeric_limits<float>::denorm_min(),
+               7.038531e-26F};
   all.items = {{"\xff\xfe is not UTF-8", 255}, {"", 0}};
   all.flags = {true, false, true};
   all.queue = {3, 2, 1};

@@ -71,8 +71,8 @@ class Folder {
   }
 
  private:
-  std::filesystem::path path_ =
-      std::filesystem::temp_directory_path() / ("inlay-test-" + std::to_string(std::random_device()()));
+  std::filesystem::path path_ = std::filesystem::temp_directory_path() /
+                                ("inlay-test-" + std::to_string(std::random_device()()));
 };
 
 inline std::string bytes_of(const std::filesystem::path& path) {

@@ -124,7 +124,8 @@ TEST(Upgrades, LeaveLinksEventsAndMarksAsTheyWere) {
   inlay::Schema later = game::make_schema();
   later.add<town::Citizen, town::Rumour, town::Gate, town::Chronicle>();
   inlay::Upgrades(later).migrate(1, [](inlay::Migration& save) {
-    for (const char* type : {"Citizen", "Rumour", "Likes", "Everything"}) save.each(type, [](inlay::Value&) {});
+    for (const char* type : {"Citizen", "Rumour", "Likes", "Everything"})
+      save.each(type, [](inlay::Value&) {});
   });
   inlay::World straight = town::make_world(60);
   inlay::World world;

@@ -8,7 +8,8 @@
 namespace town {
 
 inline constexpr double tick_seconds = 1.0 / 30;
-inline constexpr inlay::NetworkConditions bad_network{.loss = 0.2, .duplication = 0.05, .delay = 0.2, .jitter = 0.08};
+inline constexpr inlay::NetworkConditions bad_network{
+    .loss = 0.2, .duplication = 0.05, .delay = 0.2, .jitter = 0.08};
 
 /// Gate is the input, Rumour is an event and a request, and Position is quantised.
 inlay::Protocol make_protocol(const inlay::Schema& types = schema(), const char* name = "town");
@@ -25,7 +26,9 @@ struct Peer {
   Peer(bool hosts, std::unique_ptr<inlay::Transport> transport, inlay::RollbackOptions options);
 
   /// With an input that changes now and then.
-  inlay::Result<void> advance() { return session.advance({random.chance(0.2) ? input = random.below(2) : input}); }
+  inlay::Result<void> advance() {
+    return session.advance({random.chance(0.2) ? input = random.below(2) : input});
+  }
 
   inlay::World world;
   inlay::Schedule rules;
@@ -39,14 +42,18 @@ struct Peer {
 class Tap final : public inlay::Transport {
  public:
   using Filter = std::function<bool(std::string_view, inlay::Delivery)>;
-  Tap(std::unique_ptr<inlay::Transport> inner, Filter filter) : inner_(std::move(inner)), filter_(std::move(filter)) {}
+  Tap(std::unique_ptr<inlay::Transport> inner, Filter filter)
+      : inner_(std::move(inner)), filter_(std::move(filter)) {}
 
   std::optional<inlay::TransportEvent> poll() override { return inner_->poll(); }
-  void send(inlay::ConnectionId connection, std::string_view bytes, inlay::Delivery delivery) override {
+  void send(inlay::ConnectionId connection, std::string_view bytes,
+            inlay::Delivery delivery) override {
     if (filter_(bytes, delivery)) inner_->send(connection, bytes, delivery);
   }
   void flush() override { inner_->flush(); }
-  void close(inlay::ConnectionId connection, std::string_view reason) override { inner_->close(connection, reason); }
+  void close(inlay::ConnectionId connection, std::string_view reason) override {
+    inner_->close(connection, reason);
+  }
   bool reconnect() override { return inner_->reconnect(); }
 
  private:

@@ -20,7 +20,9 @@ class RollingBack : public testing::Test {
   }
 
   void run(int calls) {
-    for (; calls > 0 && !std::ranges::all_of(peers, [](const Peer& peer) { return peer.session.ended(); }); --calls) {
+    for (; calls > 0 &&
+           !std::ranges::all_of(peers, [](const Peer& peer) { return peer.session.ended(); });
+         --calls) {
       network.advance(town::tick_seconds);
       for (Peer& peer : peers) {
         if (const auto done = peer.advance(); !done) errors.emplace(&peer, done.error().what());
@@ -33,14 +35,16 @@ class RollingBack : public testing::Test {
     for (const Peer& peer : peers) {
       EXPECT_TRUE(peer.session.ended());
       EXPECT_EQ(peer.world.resource<inlay::Time>().tick, tick);
-      EXPECT_EQ(inlay::hash(peer.world, town::schema()), inlay::hash(peers.front().world, town::schema()));
+      EXPECT_EQ(inlay::hash(peer.world, town::schema()),
+                inlay::hash(peers.front().world, town::schema()));
     }
   }
 
   /// Each player's number as it joined, or its negative as it left, in order.
   [[nodiscard]] std::vector<int> comings_and_goings() const {
     std::vector<int> all;
-    peers.front().world.query<const Health, inlay::Without<Frozen>>().each([&](const Health& each) { all.push_back(each.points); });
+    peers.front().world.query<const Health, inlay::Without<Frozen>>().each(
+        [&](const Health& each) { all.push_back(each.points); });
     return all;
   }
 
@@ -63,7 +67,8 @@ TEST_F(RollingBack, EndsOnEqualHashesOverABadNetworkAndRecordsTheGame) {
 
   host.session.leave().value();
   inlay::World world;
-  auto replay = *inlay::Playback::start(world, town::schema(), *inlay::Recording::open(folder / "game.replay"), host.step);
+  auto replay = *inlay::Playback::start(world, town::schema(),
+                                        *inlay::Recording::open(folder / "game.replay"), host.step);
   while (!replay.ended()) replay.step().value();
   EXPECT_EQ(inlay::hash(world, town::schema()), inlay::hash(host.world, town::schema()));
 }
@@ -101,7 +106,8 @@ TEST_F(RollingBack, KeepsPaceWithAFasterOrSlowerClock) {
   Peer& guest = add();
   for (Peer* faster : {&guest, &host}) {
     for (int i = 0; i < 12; ++i) run(12), faster->advance().value();
-    EXPECT_NEAR(static_cast<double>(guest.session.tick()), static_cast<double>(host.session.tick()), 3);
+    EXPECT_NEAR(static_cast<double>(guest.session.tick()), static_cast<double>(host.session.tick()),
+                3);
   }
   EXPECT_GT(host.session.tick(), 270U);
 }
@@ -109,29 +115,35 @@ TEST_F(RollingBack, KeepsPaceWithAFasterOrSlowerClock) {
 TEST_F(RollingBack, AllowsTransientsOnOnePeerAndRepeatsNoSound) {
   add({.ticks = 80});
   Peer& guest = add();
-  guest.world.on_add<town::Citizen>([](inlay::World& world, inlay::Entity born) { world.set(born, Mesh{1}); });
+  guest.world.on_add<town::Citizen>(
+      [](inlay::World& world, inlay::Entity born) { world.set(born, Mesh{1}); });
   inlay::EventTap<town::Rumour> sound(guest.world);
   expect_equal_ends(80);
   EXPECT_GT(guest.session.ticks_rerun(), 0U);
   EXPECT_GT(guest.world.query<const Mesh>().count(), 0U);
   EXPECT_FALSE(sound.take().empty());
   std::set<inlay::EventId> ids;
-  for (const inlay::Envelope& envelope : sound.envelopes()) EXPECT_TRUE(ids.insert(envelope.id).second);
+  for (const inlay::Envelope& envelope : sound.envelopes())
+    EXPECT_TRUE(ids.insert(envelope.id).second);
 }
 
 TEST_F(RollingBack, NamesTheFirstBadTickEntityAndFieldAndSavesBothStates) {
   Peer& host = add({.start_players = 3, .ticks = 90});
   add();
   Peer& faulty = add();
-  faulty.rules.add("fault", [](inlay::Query<Health, inlay::With<Frozen>> mayor, inlay::Res<const inlay::Time> time) {
+  faulty.rules.add("fault", [](inlay::Query<Health, inlay::With<Frozen>> mayor,
+                               inlay::Res<const inlay::Time> time) {
     if (time->tick >= 25) ++mayor.edit<Health>(mayor.single()).points;
   });
   run(350);
   for (const Peer* peer : {&host, &faulty}) {
-    EXPECT_THAT(errors[peer], testing::ContainsRegex("after tick 25: entity 0v1: Life.points: 3 -> 4.*desync-25-guest.inlay"));
+    EXPECT_THAT(errors[peer],
+                testing::ContainsRegex(
+                    "after tick 25: entity 0v1: Life.points: 3 -> 4.*desync-25-guest.inlay"));
     EXPECT_EQ(peer->session.desync().value().difference.path, "Life.points");
   }
-  const auto saved = inlay::diff(*inlay::open_save(folder / "desync-25-host.inlay"), *inlay::open_save(folder / "desync-25-guest.inlay"));
+  const auto saved = inlay::diff(*inlay::open_save(folder / "desync-25-host.inlay"),
+                                 *inlay::open_save(folder / "desync-25-guest.inlay"));
   EXPECT_THAT(*saved, testing::ElementsAre(host.session.desync().value().difference));
   peers.pop_back();
   expect_equal_ends(90);

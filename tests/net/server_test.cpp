@@ -42,19 +42,22 @@ class Serving : public testing::Test {
 
   /// Has Create make an entity.
   void allow_creating() {
-    server.allow<inlay::Create>([](const inlay::World&, const inlay::Create& request, inlay::PeerId) {
-      return request.what == "gold" ? inlay::refuse("no gold") : inlay::grant();
-    });
-    rules.add("create", inlay::answer<inlay::Create>([](inlay::World& same, const inlay::Create&, const inlay::Envelope& envelope) {
-      return inlay::grant(same.spawn(Health{static_cast<int>(envelope.sender)}));
-    }));
+    server.allow<inlay::Create>(
+        [](const inlay::World&, const inlay::Create& request, inlay::PeerId) {
+          return request.what == "gold" ? inlay::refuse("no gold") : inlay::grant();
+        });
+    rules.add("create", inlay::answer<inlay::Create>([](inlay::World& same, const inlay::Create&,
+                                                        const inlay::Envelope& envelope) {
+                return inlay::grant(same.spawn(Health{static_cast<int>(envelope.sender)}));
+              }));
   }
 
   std::unique_ptr<inlay::Transport> listen() {
-    return std::make_unique<town::Tap>(network.listen(), [this](std::string_view bytes, inlay::Delivery) {
-      sent += bytes;
-      return true;
-    });
+    return std::make_unique<town::Tap>(network.listen(),
+                                       [this](std::string_view bytes, inlay::Delivery) {
+                                         sent += bytes;
+                                         return true;
+                                       });
   }
 
   inlay::MemoryNetwork network;
@@ -63,7 +66,12 @@ class Serving : public testing::Test {
   inlay::Schedule rules;
   std::string sent;
   std::string log;
-  inlay::Server server{world, protocol, listen(), {.max_clients = 3, .bytes_per_tick = 2000, .log = [this](std::string_view line) { log.append(line) += '\n'; }}};
+  inlay::Server server{world,
+                       protocol,
+                       listen(),
+                       {.max_clients = 3,
+                        .bytes_per_tick = 2000,
+                        .log = [this](std::string_view line) { log.append(line) += '\n'; }}};
   std::list<Visitor> visitors;
 };
 
@@ -71,10 +79,12 @@ TEST_F(Serving, ClientsConvergeOnWhatTheyMaySeeThroughLossDelayAndReordering) {
   network.set_conditions(town::bad_network);
   world.restore(town::make_world(0).snapshot());
   rules = town::make_rules();
-  rules.add("move house", [](inlay::Query<town::Citizen> citizens, inlay::Res<inlay::Random> random) {
-    std::vector<Entity> all = citizens.entities();
-    for (int i = 0; i < 2 && !all.empty(); ++i) citizens.edit<town::Citizen>(random->pick(all)).street = random->below(4);
-  });
+  rules.add("move house",
+            [](inlay::Query<town::Citizen> citizens, inlay::Res<inlay::Random> random) {
+              std::vector<Entity> all = citizens.entities();
+              for (int i = 0; i < 2 && !all.empty(); ++i)
+                citizens.edit<town::Citizen>(random->pick(all)).street = random->below(4);
+            });
   server.set_visibility(town::show_all_but_a_street);
   join().world.spawn_many(100, Frozen{});
   visitors.front().world.clear();
@@ -83,7 +93,8 @@ TEST_F(Serving, ClientsConvergeOnWhatTheyMaySeeThroughLossDelayAndReordering) {
     if (round == 0) join();
     for (const auto& system : rules.times()) rules.system(system.name).pause();
     run(130);
-    for (Visitor& visitor : visitors) EXPECT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world));
+    for (Visitor& visitor : visitors)
+      EXPECT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world));
     for (const auto& system : rules.times()) rules.system(system.name).resume();
   }
   EXPECT_GT(visitors.front().world.size(), 100U);
@@ -140,7 +151,9 @@ TEST_F(Serving, KeepsToItsBudgetByPriorityAndStarvesNothing) {
   server.set_visibility([&](const inlay::World&, inlay::PeerId, inlay::View& view) {
     for (const Entity entity : all) view.show(entity, entity == all.back() ? 100 : 1);
   });
-  rules.add("earn", [](inlay::Query<town::Citizen> citizens) { citizens.each([](town::Citizen& each) { ++each.coins; }); });
+  rules.add("earn", [](inlay::Query<town::Citizen> citizens) {
+    citizens.each([](town::Citizen& each) { ++each.coins; });
+  });
   Visitor& visitor = join();
   run(40);
   EXPECT_THAT(sent.size(), testing::AllOf(testing::Le(41 * 2000U), testing::Ge(30 * 2000U)));
@@ -151,18 +164,24 @@ TEST_F(Serving, KeepsToItsBudgetByPriorityAndStarvesNothing) {
 
 TEST_F(Serving, DeniesByDefaultAndRepliesUnderTheRequestsId) {
   allow_creating();
-  server.allow<town::Rumour>([](const inlay::World&, const town::Rumour&, inlay::PeerId) { return inlay::grant(); });
+  server.allow<town::Rumour>(
+      [](const inlay::World&, const town::Rumour&, inlay::PeerId) { return inlay::grant(); });
   std::vector<inlay::Envelope> seen;
-  rules.add("listen", [&](inlay::EventReader<town::Rumour> rumours) {
-    for (const auto& [rumour, envelope] : rumours.with_envelopes()) seen.push_back(envelope);
-  }).every(5);
+  rules
+      .add("listen",
+           [&](inlay::EventReader<town::Rumour> rumours) {
+             for (const auto& [rumour, envelope] : rumours.with_envelopes())
+               seen.push_back(envelope);
+           })
+      .every(5);
   Visitor& first = join();
   Visitor& second = join();
   EXPECT_REFUSED(first.client.request(inlay::Kill{}), "not connected");
   run(4);
   EXPECT_REFUSED(first.client.request(Health{}), "Health", "protocol");
-  const inlay::EventId ids[] = {second.client.request(inlay::Kill{}), second.client.request(inlay::Create{"gold"}),
-                                second.client.request(inlay::Create{"tin"}), second.client.request(town::Rumour{})};
+  const inlay::EventId ids[] = {
+      second.client.request(inlay::Kill{}), second.client.request(inlay::Create{"gold"}),
+      second.client.request(inlay::Create{"tin"}), second.client.request(town::Rumour{})};
   EXPECT_NE(first.client.request(inlay::Kill{}), ids[0]);
   run(12);
 
@@ -242,12 +261,14 @@ TEST_F(Serving, NamesWhatDiffersInTheHandshake) {
   inlay::Protocol more = town::make_protocol();
   more.component<Frozen>();
   for (const auto& [theirs, cause] :
-       {std::pair(&changed, "the component Citizen differs"), std::pair(&more, "only the joiner has the component Frozen")}) {
+       {std::pair(&changed, "the component Citizen differs"),
+        std::pair(&more, "only the joiner has the component Frozen")}) {
     Visitor& visitor = visitors.emplace_back(network.connect(), *theirs);
     run(4);
     EXPECT_THAT(visitor.outcome, HasSubstr(cause));
   }
-  Visitor& renamed = visitors.emplace_back(network.connect(), town::make_protocol(town::schema(), "town 2"));
+  Visitor& renamed =
+      visitors.emplace_back(network.connect(), town::make_protocol(town::schema(), "town 2"));
   for (int i = 0; i < 4; ++i) join();
   run(4);
   EXPECT_THAT(renamed.outcome, HasSubstr("\"town 2\""));
@@ -261,18 +282,21 @@ TEST_F(Serving, NamesWhatDiffersInTheHandshake) {
 
 TEST_F(Serving, DropsAClientThatMisbehavesAndDisturbsNoOther) {
   std::vector<std::string> honest;
-  visitors.emplace_back(std::make_unique<town::Tap>(network.connect(), [&](std::string_view bytes, inlay::Delivery) {
-    honest.emplace_back(bytes);
-    return true;
-  }), protocol);
+  visitors.emplace_back(std::make_unique<town::Tap>(network.connect(),
+                                                    [&](std::string_view bytes, inlay::Delivery) {
+                                                      honest.emplace_back(bytes);
+                                                      return true;
+                                                    }),
+                        protocol);
   const Entity clock = world.spawn(Health{0});
   rules.add("count", [&](inlay::Query<Health> all) { ++all.edit<Health>(clock).points; });
   run(5);
 
-  const std::tuple<std::string, int, const char*> attacks[] = {{"\xff nonsense", 1, "makes no sense"},
-                                                               {'\6' + std::string(60'000, '\xff'), 1, "makes no sense"},
-                                                               {honest.at(1), 50'000, "more than the limit"},
-                                                               {"", 0, "stopped answering"}};
+  const std::tuple<std::string, int, const char*> attacks[] = {
+      {"\xff nonsense", 1, "makes no sense"},
+      {'\6' + std::string(60'000, '\xff'), 1, "makes no sense"},
+      {honest.at(1), 50'000, "more than the limit"},
+      {"", 0, "stopped answering"}};
   for (const auto& [bytes, count, cause] : attacks) {
     const auto rogue = network.connect();
     run(1);
@@ -290,7 +314,8 @@ TEST_F(Serving, DropsAClientThatMisbehavesAndDisturbsNoOther) {
     EXPECT_THAT(log, HasSubstr(cause));
     EXPECT_THAT(server.clients(), testing::ElementsAre(1));
     Visitor& good = visitors.front();
-    EXPECT_EQ(good.world.get<Health>(good.client.local(clock)).points, world.get<Health>(clock).points);
+    EXPECT_EQ(good.world.get<Health>(good.client.local(clock)).points,
+              world.get<Health>(clock).points);
   }
 }
 

@@ -17,11 +17,13 @@ using inlay::TransportEvent;
 void nap() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
 
 /// The first end's next event, while the other keeps up.
-TransportEvent next_event(inlay::Transport& own, inlay::Transport* other = nullptr, std::vector<TransportEvent>* heard = nullptr) {
+TransportEvent next_event(inlay::Transport& own, inlay::Transport* other = nullptr,
+                          std::vector<TransportEvent>* heard = nullptr) {
   for (int i = 0; i < 10'000; ++i, nap()) {
     own.flush();
     if (auto event = own.poll()) return *event;
-    if (auto event = other != nullptr ? other->poll() : std::nullopt; event && heard != nullptr) heard->push_back(*event);
+    if (auto event = other != nullptr ? other->poll() : std::nullopt; event && heard != nullptr)
+      heard->push_back(*event);
   }
   throw std::runtime_error("nothing happened");
 }
@@ -54,15 +56,18 @@ TEST(Cipher, RefusesWhatIsAlteredReplayedOrFromAnImpostor) {
 
 TEST(Udp, ChecksTheKeyAndTheTokenAndSaysWhyItRefuses) {
   const inlay::KeyPair keys = inlay::make_key_pair();
-  const inlay::Listener server = *inlay::listen_udp({.secret_key = keys.secret_key, .token = "sesame", .max_connections = 1});
+  const inlay::UdpListener server =
+      *inlay::listen_udp({.secret_key = keys.secret_key, .token = "sesame", .max_connections = 1});
   EXPECT_EQ(server.public_key, keys.public_key);
   std::vector<std::unique_ptr<inlay::Transport>> clients;
   const auto attempt = [&](const std::string& key, const char* token) {
-    clients.push_back(*inlay::connect_udp({.port = server.port, .server_key = key, .token = token}));
+    clients.push_back(
+        *inlay::connect_udp({.port = server.port, .server_key = key, .token = token}));
     const TransportEvent event = next_event(*clients.back(), server.transport.get());
     return event.kind == TransportEvent::connected ? "connected" : event.bytes;
   };
-  EXPECT_THAT(attempt(inlay::make_key_pair().public_key, "sesame"), testing::HasSubstr(keys.public_key));
+  EXPECT_THAT(attempt(inlay::make_key_pair().public_key, "sesame"),
+              testing::HasSubstr(keys.public_key));
   EXPECT_EQ(attempt("", "barley"), "the token is wrong");
   EXPECT_EQ(attempt(keys.public_key, "sesame"), "connected");
   EXPECT_EQ(attempt("", "sesame"), "the server is full");
@@ -71,7 +76,7 @@ TEST(Udp, ChecksTheKeyAndTheTokenAndSaysWhyItRefuses) {
 }
 
 TEST(Udp, OutlivesGarbageAndAClientThatStopsReading) {
-  const inlay::Listener server = *inlay::listen_udp({.timeout = 20});
+  const inlay::UdpListener server = *inlay::listen_udp({.timeout = 20});
   const auto client = *inlay::connect_udp({.port = server.port, .timeout = 20});
   const inlay::ConnectionId to_client = next_event(*server.transport, client.get()).connection;
   const inlay::ConnectionId to_server = next_event(*client, server.transport.get()).connection;
@@ -82,7 +87,8 @@ TEST(Udp, OutlivesGarbageAndAClientThatStopsReading) {
   for (int i = 0; i < 600; ++i) {
     std::string noise(i % 20 == 0 ? 9000 : random.below(100U), '\0');
     for (char& byte : noise) byte = static_cast<char>(random.bits());
-    sendto(stranger, noise.data(), noise.size(), 0, reinterpret_cast<const sockaddr*>(&address), sizeof address);
+    sendto(stranger, noise.data(), noise.size(), 0, reinterpret_cast<const sockaddr*>(&address),
+           sizeof address);
   }
   close(stranger);
   const std::string large(inlay::largest_message, 'm');
@@ -101,8 +107,9 @@ TEST(Udp, OutlivesGarbageAndAClientThatStopsReading) {
 }
 
 TEST(Udp, LosesAConnectionThatNobodyAnswers) {
-  const inlay::Listener deaf = *inlay::listen_udp();
-  EXPECT_EQ(next_event(**inlay::connect_udp({.port = deaf.port, .timeout = 0.1})).kind, TransportEvent::lost);
+  const inlay::UdpListener deaf = *inlay::listen_udp();
+  EXPECT_EQ(next_event(**inlay::connect_udp({.port = deaf.port, .timeout = 0.1})).kind,
+            TransportEvent::lost);
 }
 
 /// Loses a fifth of the datagrams that it is given, and holds the rest for 4 to 8 ticks.
@@ -111,11 +118,14 @@ class BadLine final : public inlay::Transport {
   explicit BadLine(std::unique_ptr<inlay::Transport> inner) : inner_(std::move(inner)) {}
 
   std::optional<TransportEvent> poll() override { return inner_->poll(); }
-  void close(inlay::ConnectionId connection, std::string_view reason) override { inner_->close(connection, reason); }
+  void close(inlay::ConnectionId connection, std::string_view reason) override {
+    inner_->close(connection, reason);
+  }
 
   void send(inlay::ConnectionId connection, std::string_view bytes, Delivery delivery) override {
     if (delivery == Delivery::reliable) return inner_->send(connection, bytes, delivery);
-    if (random_.chance(0.8)) held_.emplace(tick_ + random_.between(4, 8), std::pair(connection, bytes));
+    if (random_.chance(0.8))
+      held_.emplace(tick_ + random_.between(4, 8), std::pair(connection, bytes));
   }
 
   void flush() override {
@@ -133,13 +143,15 @@ class BadLine final : public inlay::Transport {
   std::multimap<int, std::pair<inlay::ConnectionId, std::string>> held_;
 };
 
-/// Runs `work(transport)` in another process, joined to a port, and writes what it returns to a file.
+/// Runs `work(transport)` in another process, joined to a port, and writes what it returns to a
+/// file.
 template <class Work>
 pid_t join_from_a_process(std::uint16_t port, const std::filesystem::path& result, Work work) {
   const pid_t child = fork();
   if (child != 0) return child;
   alarm(120);
-  const std::string text = work(std::make_unique<BadLine>(*inlay::connect_udp({.port = port, .timeout = 60})));
+  const std::string text =
+      work(std::make_unique<BadLine>(*inlay::connect_udp({.port = port, .timeout = 60})));
   std::ofstream(result) << text << std::flush;
   _exit(0);
 }
@@ -147,15 +159,19 @@ pid_t join_from_a_process(std::uint16_t port, const std::filesystem::path& resul
 TEST(SeparateProcesses, EndARollbackGameOnEqualHashes) {
   const Folder folder;
   const auto play = [](bool hosts, std::unique_ptr<inlay::Transport> transport) {
-    town::Peer peer(hosts, std::move(transport), {.start_players = 3, .timeout_ticks = 30'000, .ticks = 60});
+    town::Peer peer(hosts, std::move(transport),
+                    {.start_players = 3, .timeout_ticks = 30'000, .ticks = 60});
     while (!peer.session.ended() && peer.advance()) {
     }
-    return std::to_string(peer.session.confirmed_tick()) + ' ' + inlay::hash_text(inlay::hash(peer.world, town::schema()));
+    return std::to_string(peer.session.confirmed_tick()) + ' ' +
+           inlay::hash_text(inlay::hash(peer.world, town::schema()));
   };
-  inlay::Listener listener = *inlay::listen_udp({.timeout = 60});
+  inlay::UdpListener listener = *inlay::listen_udp({.timeout = 60});
   std::vector<pid_t> children;
   for (const char* name : {"a", "b"}) {
-    children.push_back(join_from_a_process(listener.port, folder / name, [&](auto transport) { return play(false, std::move(transport)); }));
+    children.push_back(join_from_a_process(listener.port, folder / name, [&](auto transport) {
+      return play(false, std::move(transport));
+    }));
   }
   const std::string end = play(true, std::make_unique<BadLine>(std::move(listener.transport)));
   for (const pid_t child : children) waitpid(child, nullptr, 0);
@@ -166,7 +182,7 @@ TEST(SeparateProcesses, EndARollbackGameOnEqualHashes) {
 TEST(SeparateProcesses, ConvergeOnAServersVisibleState) {
   const Folder folder;
   const std::string expected = town::view_of(town::make_world(100));
-  inlay::Listener listener = *inlay::listen_udp({.timeout = 60});
+  inlay::UdpListener listener = *inlay::listen_udp({.timeout = 60});
   const pid_t child = join_from_a_process(listener.port, folder / "seen", [&](auto transport) {
     inlay::World world;
     inlay::Client client(world, town::make_protocol(), std::move(transport));
@@ -175,7 +191,9 @@ TEST(SeparateProcesses, ConvergeOnAServersVisibleState) {
   });
   inlay::World world = town::make_world(0);
   inlay::Schedule rules = town::make_rules();
-  inlay::Server server(world, town::make_protocol(), std::make_unique<BadLine>(std::move(listener.transport)), {.timeout_ticks = 30'000});
+  inlay::Server server(world, town::make_protocol(),
+                       std::make_unique<BadLine>(std::move(listener.transport)),
+                       {.timeout_ticks = 30'000});
   server.set_visibility(town::show_all_but_a_street);
   for (int ticks = 0; waitpid(child, nullptr, WNOHANG) == 0; server.send()) {
     static_cast<void>(server.receive());

@@ -1,5 +1,5 @@
-#include <inlay/sql.hpp>
 #include <sqlite3.h>
+#include <inlay/sql.hpp>
 
 #include "io/town.hpp"
 #include "support/expect_error.hpp"
@@ -10,7 +10,8 @@ namespace {
 void edit(const std::filesystem::path& path, const char* statements) {
   sqlite3* database = nullptr;
   sqlite3_open(path.string().c_str(), &database);
-  EXPECT_EQ(sqlite3_exec(database, statements, nullptr, nullptr, nullptr), SQLITE_OK) << sqlite3_errmsg(database);
+  EXPECT_EQ(sqlite3_exec(database, statements, nullptr, nullptr, nullptr), SQLITE_OK)
+      << sqlite3_errmsg(database);
   sqlite3_close(database);
 }
 
@@ -41,10 +42,13 @@ TEST(SqliteFiles, TakeEditsByOtherToolsAndRefuseBadOnes) {
   inlay::World world;
   const Entities all = spawn_numbered(world, 3);
   inlay::export_sqlite(world, town::schema(), path).value();
-  edit(path, "UPDATE Life SET points = points + 10; DELETE FROM entities WHERE id = (SELECT max(id) FROM entities)");
+  edit(path,
+       "UPDATE Life SET points = points + 10; DELETE FROM entities WHERE id = (SELECT max(id) FROM "
+       "entities)");
   EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), path), "edited.sqlite", "Life", "2v1");
-  edit(path, "DELETE FROM Life WHERE points = 12; UPDATE entities SET name = 'named';"
-             "INSERT INTO Likes (source, target, why) SELECT min(id), max(id), 'new' FROM entities");
+  edit(path,
+       "DELETE FROM Life WHERE points = 12; UPDATE entities SET name = 'named';"
+       "INSERT INTO Likes (source, target, why) SELECT min(id), max(id), 'new' FROM entities");
   inlay::import_sqlite(world, town::schema(), path).value();
   EXPECT_EQ(world.get<Health>(all[1]).points, 11);
   EXPECT_EQ(world.find("named"), all[0]);
@@ -52,10 +56,13 @@ TEST(SqliteFiles, TakeEditsByOtherToolsAndRefuseBadOnes) {
   EXPECT_EQ(to_string(world.spawn(Health{})), "2v2");
 
   edit(path, "UPDATE Life SET points = 'many'");
-  EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), path), "edited.sqlite", "points", "many");
+  EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), path), "edited.sqlite", "points",
+               "many");
   edit(path, "DROP TABLE Life; CREATE VIEW Life AS SELECT 1 AS entity, 2 AS points");
   EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), path), "edited.sqlite", "Life");
-  EXPECT_FAILS(inlay::import_sqlite(world, town::schema(), folder.write("text", std::string(999, 'x'))), "text:");
+  EXPECT_FAILS(
+      inlay::import_sqlite(world, town::schema(), folder.write("text", std::string(999, 'x'))),
+      "text:");
   EXPECT_EQ(world.size(), 3U);
 }
 

@@ -375,6 +375,11 @@ struct Internals {
 
   static const WorldImage* image(const Snapshot& snapshot) noexcept { return snapshot.image_; }
 
+  static Observer observe(World& world, Occasion occasion, const TypeInfo* type,
+                          World::Callback callback) {
+    return world.connect(occasion, type, std::move(callback));
+  }
+
   template <class Q>
   static Selection selection(const Q& query) noexcept {
     return query.selection();

@@ -32,7 +32,9 @@ Result<Differences> diff(const World& left, const World& right, const Schema& sc
 Result<Differences> diff(const Snapshot& left, const Snapshot& right, const Schema& schema,
                          std::size_t limit = 1000);
 
-/// Types and fields are matched by name, so the saves may be of different releases.
+/// Types and fields are matched by name, so the two may be of different releases.
 Result<Differences> diff(const OpenedSave& left, const OpenedSave& right, std::size_t limit = 1000);
+Result<Differences> diff(const World& left, const Schema& left_schema, const World& right,
+                         const Schema& right_schema, std::size_t limit = 1000);
 
 }  // namespace inlay

@@ -40,9 +40,8 @@ class Inputs {
  public:
   template <class T>
   Inputs& set_resource(T resource) {
-    return add(Item::resource, std::move(resource), [](World& world, const Item& item) {
-      world.set_resource(value_in<T>(item));
-    });
+    return add(Item::resource, std::move(resource),
+               [](World& world, const Item& item) { world.set_resource(value_in<T>(item)); });
   }
 
   /// `sender` is for the event's envelope.
@@ -86,8 +85,10 @@ class Inputs {
 
   template <class T>
   Inputs& add(Item::Act act, T value, void (*apply_item)(World&, const Item&)) {
-    static_assert(detail::is_copyable<T>, "inlay: an input is copied each time that it is applied.");
-    items_.push_back({act, &detail::type_info<T>, std::make_shared<const T>(std::move(value)), apply_item});
+    static_assert(detail::is_copyable<T>,
+                  "inlay: an input is copied each time that it is applied.");
+    items_.push_back(
+        {act, &detail::type_info<T>, std::make_shared<const T>(std::move(value)), apply_item});
     return *this;
   }
 

@@ -27,7 +27,8 @@ class Recorder {
  public:
   /// Replaces the file with one that holds the world as it is now.
   static Result<Recorder> start(const World& world, const Schema& schema,
-                                const std::filesystem::path& path, const RecordOptions& options = {});
+                                const std::filesystem::path& path,
+                                const RecordOptions& options = {});
 
   /// `other` refuses every call until another is assigned to it.
   Recorder(Recorder&& other) noexcept;

@@ -90,6 +90,13 @@ class Blueprints {
   /// Sorted.
   [[nodiscard]] std::vector<std::string> names() const;
 
+  /// The value that a blueprint gives its root. Null if there is no such blueprint or component. It
+  /// is good until the blueprints next change, and its handles mean nothing.
+  template <class T>
+  [[nodiscard]] const T* try_get(std::string_view name) const noexcept {
+    return static_cast<const T*>(find_value(name, detail::type_info<T>));
+  }
+
   /// Spawns a deep copy, and returns its root. Each override replaces the root's component of that
   /// type, or is added. Observers run once the whole tree is in place. Throws if there is no such
   /// blueprint.
@@ -117,6 +124,8 @@ class Blueprints {
 
  private:
   using Parts = std::span<const detail::Part>;
+  [[nodiscard]] const void* find_value(std::string_view name,
+                                       const detail::TypeInfo& type) const noexcept;
   Entity spawn_one(World& world, std::string_view name, Parts overrides) const;
   std::vector<Entity> spawn_copies(World& world, std::string_view name, std::size_t count,
                                    Parts overrides) const;

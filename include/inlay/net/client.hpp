@@ -22,21 +22,22 @@ struct ClientOptions {
   std::uint32_t max_entities = std::uint32_t{1} << 20;
 };
 
-/// Keeps a copy, in its own world, of what a server lets it see. The copies have handles of their own,
-/// and the world may hold other entities too. It follows a world that is moved. Destroying it leaves
-/// the server.
+/// Keeps a copy, in its own world, of what a server lets it see. The copies have handles of their
+/// own, and the world may hold other entities too. It follows a world that is moved. Destroying it
+/// leaves the server.
 class Client {
  public:
-  Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport, ClientOptions options = {});
+  Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,
+         ClientOptions options = {});
   /// `other` may only be assigned to or destroyed.
   Client(Client&& other) noexcept;
   Client& operator=(Client&& other) noexcept;
   ~Client();
 
-  /// Call it once a tick. It brings the world up to date, which runs observers, and sends events and
-  /// replies into it. If no schedule has run on the world since the last call, it also ends a tick
-  /// there. It fails, now and ever after, once the server has refused or closed the connection or
-  /// cannot be reached.
+  /// Call it once a tick. It brings the world up to date, which runs observers, and sends events
+  /// and replies into it. If no schedule has run on the world since the last call, it also ends a
+  /// tick there. It fails, now and ever after, once the server has refused or closed the connection
+  /// or cannot be reached.
   Result<void> update();
 
   /// Whether it has a connection that the server has welcomed.
@@ -55,9 +56,10 @@ class Client {
   /// The entity that the server has given it control of, or null.
   [[nodiscard]] Entity controlled() const noexcept;
 
-  /// Has `move(world, entity)` do to the controlled entity what one of the server's ticks does, given
-  /// its input. It runs at once for each input, and again for those still on their way whenever the
-  /// server's own state arrives. So it should change only that entity's replicated components.
+  /// Has `move(world, entity)` do to the controlled entity what one of the server's ticks does,
+  /// given its input. It runs at once for each input, and again for those still on their way
+  /// whenever the server's own state arrives. So it should change only that entity's replicated
+  /// components.
   void set_prediction(std::function<void(World&, Entity)> move);
 
   /// Gives the input of this tick. It does nothing while there is no controlled entity.

@@ -16,7 +16,8 @@ struct ProtocolText;
 enum class Traffic : unsigned char { component, event, request, input };
 
 /// Calls `hear(event, envelope)` for each event since the last call.
-using EventDrain = std::function<void(const std::function<void(const void*, const Envelope&)>& hear)>;
+using EventDrain =
+    std::function<void(const std::function<void(const void*, const Envelope&)>& hear)>;
 
 template <class T>
 EventDrain tap_events(World& world) {
@@ -36,8 +37,8 @@ EventDrain tap_events(World& world) {
 ///     protocol.request<inlay::Create>();
 class Protocol {
  public:
-  /// Says more about one type. A field is a real number, at a path such as "position.x". These throw
-  /// if there is no such field. It must not outlive its protocol.
+  /// Says more about one type. A field is a real number, at a path such as "position.x". These
+  /// throw if there is no such field. It must not outlive its protocol.
   class Entry {
    public:
     /// Sends the field as the nearest multiple of `step` above `low`, in as few bits as the range
@@ -52,7 +53,8 @@ class Protocol {
 
    private:
     friend class Protocol;
-    Entry(detail::ProtocolText& text, std::size_t position) noexcept : text_(&text), position_(position) {}
+    Entry(detail::ProtocolText& text, std::size_t position) noexcept
+        : text_(&text), position_(position) {}
 
     detail::ProtocolText* text_;
     std::size_t position_;
@@ -97,10 +99,13 @@ class Protocol {
     return add(detail::Traffic::input, detail::type_info<T>, nullptr);
   }
 
-  friend const detail::ProtocolText& text_of(const Protocol& protocol) noexcept { return *protocol.text_; }
+  friend const detail::ProtocolText& text_of(const Protocol& protocol) noexcept {
+    return *protocol.text_;
+  }
 
  private:
-  Entry add(detail::Traffic traffic, const detail::TypeInfo& type, detail::EventDrain (*tap)(World&));
+  Entry add(detail::Traffic traffic, const detail::TypeInfo& type,
+            detail::EventDrain (*tap)(World&));
 
   std::unique_ptr<detail::ProtocolText> text_;
 };

@@ -11,7 +11,8 @@ namespace inlay {
 struct RollbackOptions {
   /// Peers whose names differ do not connect, so put the game's version in it.
   std::string name = {};
-  /// Host: how many players the game waits for before its first tick, and how many may play, up to 8.
+  /// Host: how many players the game waits for before its first tick, and how many may play, up
+  /// to 8.
   std::uint32_t start_players = 2;
   std::uint32_t max_players = 8;
   /// Host: how many more may watch.
@@ -87,9 +88,10 @@ class RollbackBase {
 /// Peers that each run the whole game, and exchange only inputs, by way of the host.
 ///
 /// Before each tick the world is sent one `Input` event for each player, with the player as its
-/// sender, and PeerJoined and PeerLeft. An input that has not arrived is guessed to be that player's
-/// last, and the ticks since are run again if it was not. `Input` is in the schema, and takes at most
-/// 128 bytes in a save. Nothing else may change the world. The schema must outlive the session.
+/// sender, and PeerJoined and PeerLeft. An input that has not arrived is guessed to be that
+/// player's last, and the ticks since are run again if it was not. `Input` is in the schema, and
+/// takes at most 128 bytes in a save. Nothing else may change the world. The schema must outlive
+/// the session.
 template <class Input>
 class RollbackSession : public detail::RollbackBase {
  public:
@@ -105,8 +107,8 @@ class RollbackSession : public detail::RollbackBase {
     return {false, world, schema, std::move(step), std::move(transport), std::move(options)};
   }
 
-  /// Call it at the game's tick rate, with this player's input. It mostly runs one tick, but none or
-  /// several to keep pace with the others.
+  /// Call it at the game's tick rate, with this player's input. It mostly runs one tick, but none
+  /// or several to keep pace with the others.
   ///
   /// It fails if the host refuses this peer or is gone, or on a desync. The error then names the
   /// first bad tick, entity and field, and the two saves. The host drops that peer, and may go on.
@@ -115,8 +117,8 @@ class RollbackSession : public detail::RollbackBase {
  private:
   RollbackSession(bool hosts, World& world, const Schema& schema, Step step,
                   std::unique_ptr<Transport> transport, RollbackOptions options)
-      : RollbackBase(hosts, world, schema, std::move(step), detail::type_info<Input>, std::move(transport),
-                     std::move(options)) {}
+      : RollbackBase(hosts, world, schema, std::move(step), detail::type_info<Input>,
+                     std::move(transport), std::move(options)) {}
 };
 
 }  // namespace inlay

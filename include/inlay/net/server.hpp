@@ -52,7 +52,8 @@ class View {
 /// It follows a world that is moved. Destroying it closes its connections.
 class Server {
  public:
-  Server(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport, ServerOptions options = {});
+  Server(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,
+         ServerOptions options = {});
   /// `other` may only be assigned to or destroyed.
   Server(Server&& other) noexcept;
   Server& operator=(Server&& other) noexcept;
@@ -61,19 +62,21 @@ class Server {
   /// Sets the rule for a type of request. Without one, all are refused. `rule(world, request,
   /// peer)` sees the world as it was before this tick, and returns grant() or refuse(reason).
   ///
-  /// One that is granted becomes an event, with the client's id for it and the client as its sender.
-  /// The client gets the Reply that a system gives, as with inlay::answer. If every reader has read
-  /// it and none replied in that tick, it is granted.
+  /// One that is granted becomes an event, with the client's id for it and the client as its
+  /// sender. The client gets the Reply that a system gives, as with inlay::answer. If every reader
+  /// has read it and none replied in that tick, it is granted.
   template <class Request, class F>
   void allow(F rule) {
     constexpr bool fits = std::is_invocable_r_v<Reply, F&, const World&, const Request&, PeerId>;
-    static_assert(fits,
-                  "inlay: a permission rule takes (const inlay::World&, const Request&, inlay::PeerId), "
-                  "and returns inlay::grant() or inlay::refuse().");
+    static_assert(
+        fits,
+        "inlay: a permission rule takes (const inlay::World&, const Request&, inlay::PeerId), "
+        "and returns inlay::grant() or inlay::refuse().");
     if constexpr (fits) {
-      set_rule(detail::type_info<Request>, [rule](const World& world, const void* request, PeerId peer) mutable {
-        return rule(world, *static_cast<const Request*>(request), peer);
-      });
+      set_rule(detail::type_info<Request>,
+               [rule](const World& world, const void* request, PeerId peer) mutable {
+                 return rule(world, *static_cast<const Request*>(request), peer);
+               });
     }
   }
 
@@ -81,8 +84,8 @@ class Server {
   /// sees every entity.
   void set_visibility(std::function<void(const World&, PeerId, View&)> rule);
 
-  /// The entity that gets the client's input, and that it predicts. It is always visible to it. Null
-  /// takes control away. It does nothing if the client has left.
+  /// The entity that gets the client's input, and that it predicts. It is always visible to it.
+  /// Null takes control away. It does nothing if the client has left.
   void give_control(PeerId peer, Entity entity);
 
   /// Takes in what has arrived, and returns it as events and inputs for the next tick: PeerJoined,
@@ -103,7 +106,8 @@ class Server {
   [[nodiscard]] ConnectionStats stats(PeerId peer) const;
 
  private:
-  void set_rule(const detail::TypeInfo& type, std::function<Reply(const World&, const void*, PeerId)> rule);
+  void set_rule(const detail::TypeInfo& type,
+                std::function<Reply(const World&, const void*, PeerId)> rule);
 
   std::unique_ptr<detail::ServerCore> core_;
 };

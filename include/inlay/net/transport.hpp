@@ -50,8 +50,8 @@ struct ConnectionStats {
 };
 
 /// Carries messages. A server's has many connections, and a client's has one. Implement it to run
-/// over a platform's own sockets. No call may block, and one that names a connection which has ended
-/// does nothing.
+/// over a platform's own sockets. No call may block, and one that names a connection which has
+/// ended does nothing.
 class Transport {
  public:
   virtual ~Transport() = default;

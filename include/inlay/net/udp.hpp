@@ -1,4 +1,5 @@
-// The real transport: UDP over IPv4, encrypted and authenticated. docs/network.md says against what.
+// The real transport: UDP over IPv4, encrypted and authenticated. docs/network.md says against
+// what.
 #pragma once
 
 #include <inlay/core/result.hpp>
@@ -41,14 +42,14 @@ struct ConnectOptions {
   double timeout = 5;
 };
 
-struct Listener {
+struct UdpListener {
   std::unique_ptr<Transport> transport;
   std::uint16_t port = 0;
   std::string public_key;
 };
 
 /// Fails if the port is in use, or an option makes no sense.
-Result<Listener> listen_udp(const ListenOptions& options = {});
+Result<UdpListener> listen_udp(const ListenOptions& options = {});
 
 /// Starts connecting. The transport's events say how that went.
 Result<std::unique_ptr<Transport>> connect_udp(const ConnectOptions& options);

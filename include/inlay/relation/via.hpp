@@ -92,11 +92,12 @@ struct BlockValues<FarTerm<L, Written>> {
   }
 
   INLAY_INLINE void hand_out(Page&, ColumnHead&, std::uint32_t, Word) const noexcept {}
+  INLAY_INLINE void flag(Page&, std::uint32_t, Word) const noexcept {}
 
   /// No link dangles, so the target's generation needs no check.
-  INLAY_INLINE typename Term::Argument operator[](std::uint32_t slot) const noexcept {
+  INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
     if constexpr (Term::role == Role::optional) {
-      if (!has_bit(present, slot)) return {};
+      if (!has_bit(present, static_cast<std::uint32_t>(slot))) return {};
     }
     const Entity target = value_in<const L>(links, present, slot)->target;
     if constexpr (Term::is_target) {

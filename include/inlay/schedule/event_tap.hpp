@@ -56,10 +56,10 @@ class EventTap {
       : storage_(detail::Internals::storage(world)),
         capacity_(options.capacity),
         hearing_(options.memory_ticks) {
-    detail::ensure_resource<Port>(world).taps.push_back(
-        {this, [](void* self, const detail::Events<T>& events) {
-           static_cast<EventTap*>(self)->feed(events);
-         }});
+    detail::open_port(world, detail::queue_kind<T>)
+        .taps.push_back({this, [](void* self, const void* events) {
+                           static_cast<EventTap*>(self)->feed(events);
+                         }});
   }
 
   EventTap(const EventTap&) = delete;
@@ -75,7 +75,7 @@ class EventTap {
   /// it between ticks.
   [[nodiscard]] const std::vector<T>& take() {
     const void* const events = detail::column_of<detail::Events<T>>(*storage_).resource;
-    if (events != nullptr) feed(*static_cast<const detail::Events<T>*>(events));
+    if (events != nullptr) feed(events);
     taken_.swap(waiting_);
     waiting_.clear();
     taken_envelopes_.swap(waiting_envelopes_);
@@ -95,7 +95,8 @@ class EventTap {
  private:
   using Port = detail::EventPort<T>;
 
-  void feed(const detail::Events<T>& events) {
+  void feed(const void* queue) {
+    const auto& events = *static_cast<const detail::Events<T>*>(queue);
     const detail::EventLog& log = events.log;
     const std::uint64_t now = detail::tick_of(*storage_->owner);
     for (auto i = static_cast<std::size_t>(log.settled - log.first); i < events.values.size();
@@ -103,7 +104,11 @@ class EventTap {
       const Envelope envelope = detail::envelope_at(log, log.first + i);
       if (!hearing_.hear(envelope, now)) continue;
       if (waiting_.size() < capacity_) {
-        waiting_.push_back(events.values[i]);
+        if constexpr (detail::notice_of<T>.is_notice) {
+          waiting_.push_back({events.values[i].entity});
+        } else {
+          waiting_.push_back(events.values[i]);
+        }
         waiting_envelopes_.push_back(envelope);
       } else {
         ++dropped_;

@@ -21,7 +21,7 @@ class EventIterator {
     if (context.splitting != nullptr) {
       fail_in_system(context, "events cannot be read inside par_each. Read them before it.");
     }
-    const auto& events = *static_cast<const Events<T>*>(channel.events);
+    const auto& events = *static_cast<const Queue<Stored<T>>*>(channel.events);
     position_ = channel.position;
     at_ = events.values.data() + (position_ - events.log.first);
     end_ = events.values.data() + events.values.size();
@@ -30,9 +30,9 @@ class EventIterator {
   decltype(auto) operator*() const noexcept {
     channel_->position = position_ + 1;
     if constexpr (WithEnvelopes) {
-      return std::pair<const T&, Envelope>(*at_, envelope_at(*channel_->log, position_));
+      return std::pair<Event, Envelope>(event(), envelope_at(*channel_->log, position_));
     } else {
-      return *at_;
+      return event();
     }
   }
 
@@ -48,10 +48,20 @@ class EventIterator {
   End end() const noexcept { return {}; }
 
  private:
+  using Event = std::conditional_t<notice_of<T>.is_notice, const T, const T&>;
+
+  Event event() const noexcept {
+    if constexpr (notice_of<T>.is_notice) {
+      return T{at_->entity};
+    } else {
+      return *at_;
+    }
+  }
+
   Channel* channel_;
   std::uint64_t position_;
-  const T* at_;
-  const T* end_;
+  const Stored<T>* at_;
+  const Stored<T>* end_;
 };
 
 }  // namespace detail
@@ -63,11 +73,11 @@ class EventWriter {
   /// Returns the event's id. Inside par_each that is null: ids are given when the loop ends.
   /// Throws if one run of a system sends more than 16,777,216 events.
   INLAY_INLINE EventId send(T event, EventId cause = {}) const {
-    auto& values = static_cast<detail::Events<T>*>(channel_->events)->values;
+    auto& values = static_cast<Queue*>(channel_->events)->values;
     const EventId id = context_->next.id;
     if (INLAY_LIKELY(channel_->expected_id == id.counter && channel_->expected_cause == cause &&
                      id.counter != context_->end_id && values.size() != values.capacity())) {
-      values.push_back(std::move(event));
+      values.push_back(detail::as_stored(event));
       channel_->expected_id = context_->next.id.counter = id.counter + 1;
       return id;
     }
@@ -76,6 +86,7 @@ class EventWriter {
 
  private:
   friend struct detail::Parameter<EventWriter>;
+  using Queue = detail::Queue<detail::Stored<T>>;
   EventWriter(detail::SystemContext& context, detail::Channel& channel) noexcept
       : context_(&context), channel_(&channel) {}
 
@@ -88,8 +99,8 @@ class EventWriter {
       return {};
     }
     const Envelope envelope = detail::take_envelope(*context_, *channel_, cause);
-    detail::append(*static_cast<detail::Events<T>*>(channel_->events),
-                   *static_cast<detail::EventPort<T>*>(channel_->port), event, envelope);
+    detail::append(*static_cast<Queue*>(channel_->events), *channel_->port,
+                   detail::as_stored(event), envelope);
     // A system that runs alone may send through the world in between.
     if (!context_->runs_alone) channel_->expected_id = envelope.id.counter + 1;
     return envelope.id;
@@ -118,7 +129,7 @@ class EventReader {
 
   /// How many events are unread.
   [[nodiscard]] std::size_t size() const noexcept {
-    return channel_->kind->count(*channel_) -
+    return channel_->kind->count(channel_->events) -
            static_cast<std::size_t>(channel_->position - channel_->log->first);
   }
 
@@ -138,30 +149,12 @@ class EventReader {
 
 namespace detail {
 
-template <class T>
-inline constexpr Channel::Kind channel_kind = {
-    &type_info<T>,
-    [](Channel& channel, World& world) {
-      auto& events = ensure_resource<Events<T>>(world);
-      channel.events = &events;
-      channel.log = &events.log;
-      channel.port = &ensure_resource<EventPort<T>>(world);
-      channel.column = &column_of<Events<T>>(Internals::storage(world));
-    },
-    [](const Channel& channel) noexcept {
-      return static_cast<const Events<T>*>(channel.events)->values.size();
-    },
-    []() -> void (*)(World&) {
-      if constexpr (IsNotice<T>) return &NoticeSource<T>::gather;
-      return nullptr;
-    }()};
-
 template <class T, bool Writes>
 struct ChannelParameter {
   static constexpr bool only_reads = false;
 
   void declare(Needs& needs) {
-    if constexpr (check_event<T>()) position = needs.add_channel(channel_kind<T>, Writes);
+    if constexpr (check_event<T>()) position = needs.add_channel(queue_kind<T>, Writes);
   }
 
   std::size_t position = 0;

@@ -2,9 +2,7 @@
 // from that schedule's first run. A type whose notices nobody reads pays nothing.
 #pragma once
 
-#include <inlay/schedule/detail/event_queue.hpp>
-
-#include <vector>
+#include <inlay/core/world.hpp>
 
 namespace inlay {
 
@@ -38,71 +36,27 @@ struct ComponentRemoved {
 
 namespace detail {
 
-Envelope next_notice_envelope(World& world, EventLog& log);
-
-/// Calls `notify` for each entity whose value has changed since the last call.
-void gather_changes(World& world, const TypeInfo& type, void (*notify)(World&, Entity));
-
-/// Stops the tracking that gather_changes began.
-void forget_changes(World& world, const TypeInfo& type);
-
-template <class N>
-void notify(World& world, Entity entity) {
-  EventLog& log = world.edit_resource<Events<N>>().log;
-  deliver(world, N{entity}, next_notice_envelope(world, log));
-}
-
-template <class N>
-bool has_readers(const World& world) {
-  const auto* const events = world.try_resource<Events<N>>();
-  return events != nullptr && !events->log.cursors.empty();
-}
-
-template <class N>
-struct ObservedNotice {
-  /// Has an observer for as long as the world's state has a reader.
-  static void connect(World& world) {
-    Observer& notifier = ensure_resource<EventPort<N>>(world).notifier;
-    if (!has_readers<N>(world)) return notifier.disconnect();
-    if (notifier.connected()) return;
-    notifier = NoticeSource<N>::observe(world, [](World& same, Entity entity) {
-      if (has_readers<N>(same)) notify<N>(same, entity);
-    });
-  }
-
-  static void gather(World&) {}
+struct NoticeSource {
+  bool is_notice = false;
+  Occasion occasion = Occasion::add;
+  /// Null for the notices about whole entities.
+  const TypeInfo* component = nullptr;
 };
 
+template <class T>
+inline constexpr NoticeSource notice_of = {};
 template <>
-struct NoticeSource<Spawned> : ObservedNotice<Spawned> {
-  static Observer observe(World& world, auto observer) { return world.on_spawn(observer); }
-};
-
+inline constexpr NoticeSource notice_of<Spawned> = {true, Occasion::spawn};
 template <>
-struct NoticeSource<Destroyed> : ObservedNotice<Destroyed> {
-  static Observer observe(World& world, auto observer) { return world.on_destroy(observer); }
-};
-
+inline constexpr NoticeSource notice_of<Destroyed> = {true, Occasion::destroy};
 template <class T>
-struct NoticeSource<ComponentAdded<T>> : ObservedNotice<ComponentAdded<T>> {
-  static Observer observe(World& world, auto observer) { return world.on_add<T>(observer); }
-};
-
+inline constexpr NoticeSource notice_of<ComponentAdded<T>> = {true, Occasion::add, &type_info<T>};
 template <class T>
-struct NoticeSource<ComponentRemoved<T>> : ObservedNotice<ComponentRemoved<T>> {
-  static Observer observe(World& world, auto observer) { return world.on_remove<T>(observer); }
-};
-
+inline constexpr NoticeSource notice_of<ComponentChanged<T>> = {true, Occasion::change,
+                                                                &type_info<T>};
 template <class T>
-struct NoticeSource<ComponentChanged<T>> {
-  static void connect(World& world) {
-    if (!has_readers<ComponentChanged<T>>(world)) forget_changes(world, type_info<T>);
-  }
-
-  static void gather(World& world) {
-    gather_changes(world, type_info<T>, &notify<ComponentChanged<T>>);
-  }
-};
+inline constexpr NoticeSource notice_of<ComponentRemoved<T>> = {true, Occasion::remove,
+                                                                &type_info<T>};
 
 }  // namespace detail
 }  // namespace inlay

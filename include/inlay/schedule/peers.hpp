@@ -5,8 +5,8 @@
 
 namespace inlay {
 
-/// A client of a server, or a player of a rollback session. It counts from 1, and is the `sender` of
-/// that peer's events.
+/// A client of a server, or a player of a rollback session. It counts from 1, and is the `sender`
+/// of that peer's events.
 using PeerId = std::uint32_t;
 
 struct PeerJoined {

@@ -73,6 +73,7 @@ class System {
   /// A paused system misses no event or change: they wait for it.
   System pause() const;
   System resume() const;
+  [[nodiscard]] bool paused() const;
 
  private:
   friend class Schedule;
@@ -144,6 +145,7 @@ class Schedule {
   Result<void> save_trace(const std::string& path);
 
  private:
+  friend detail::Runner& runner_of(const Schedule& schedule) { return schedule.runner(); }
   System add_body(std::string_view name, detail::Body body, detail::Needs needs);
   [[nodiscard]] detail::Runner& runner() const;
 

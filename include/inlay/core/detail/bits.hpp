@@ -57,6 +57,12 @@ INLAY_INLINE constexpr std::uint32_t lowest_bit(Word word) noexcept {
 #endif
 }
 
+/// The position just past the lowest run of set bits. `word` is not zero.
+INLAY_INLINE constexpr std::uint32_t end_of_lowest_run(Word word) noexcept {
+  const Word carried = word + (word & (~word + 1));
+  return carried != 0 ? lowest_bit(carried) : 64;
+}
+
 /// The positions of a word's set bits, lowest first, for a range-for.
 class SetBits {
  public:

@@ -34,9 +34,10 @@
 #define INLAY_X86 0
 #endif
 
-// At -O2, g++ vectorises no loop that needs a run-time test for overlapping arrays.
+// At -O2, g++ vectorises no loop that needs a run-time test for overlapping arrays. A short
+// loop that straddles two cache lines takes up to twice as long.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
-#define INLAY_VECTORISE [[gnu::optimize("vect-cost-model=dynamic")]]
+#define INLAY_VECTORISE [[gnu::optimize("vect-cost-model=dynamic", "align-loops=64")]]
 #else
 #define INLAY_VECTORISE
 #endif

@@ -7,6 +7,9 @@
 
 namespace inlay::detail {
 
+/// From this many matches in a block on, looping over each run of them beats walking the bits.
+inline constexpr std::uint32_t nearly_full = 58;
+
 template <class Handed, class Positions = std::make_index_sequence<Handed::size>>
 struct Walk;
 
@@ -34,17 +37,19 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   template <class F>
   INLAY_INLINE static void call(F& callback, [[maybe_unused]] const std::uint32_t* generations,
                                 [[maybe_unused]] std::uint32_t first,
-                                [[maybe_unused]] std::uint32_t slot,
+                                [[maybe_unused]] std::size_t slot,
                                 const BlockValues<Terms>&... values) {
     if constexpr (takes_values<F>) {
       static_cast<void>(callback(values[slot]...));
     } else {
-      static_cast<void>(callback(make_entity(first + slot, generations[slot]), values[slot]...));
+      static_cast<void>(
+          callback(make_entity(first + static_cast<std::uint32_t>(slot), generations[slot]),
+                   values[slot]...));
     }
   }
 
   /// Visits `mask` until the callback restructures the world, and returns the slots not yet passed.
-  /// For a callback that plainly cannot, the compiler drops the test and vectorises the full block.
+  /// For a callback that plainly cannot, the compiler drops the test and vectorises the runs.
   template <class F>
   INLAY_INLINE static Word visit(const Storage& storage, F& callback, std::uint32_t block,
                                  Word mask, const BlockValues<Terms>... values) {
@@ -52,54 +57,86 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     const Word others = ~mask;
     const std::uint32_t first = block << 6;
     const std::uint32_t* const generations = storage.generations + first;
-    if (mask == all_bits) {
-      for (std::uint32_t slot = 0; slot < 64; ++slot) {
-        call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(storage.structure == before)) return bits_above(slot);
-      }
-    } else {
+    if (count_bits(mask) < nearly_full) {
       do {
         const std::uint32_t slot = lowest_bit(mask);
         call(callback, generations, first, slot, values...);
         if (!INLAY_LIKELY(storage.structure == before)) return bits_above(slot);
         mask = without_lowest_bit(mask);
       } while (mask != 0);
+    } else if (mask == all_bits) {
+      for (std::uint32_t slot = 0; slot < 64; ++slot) {
+        call(callback, generations, first, slot, values...);
+        if (!INLAY_LIKELY(storage.structure == before)) return bits_above(slot);
+      }
+    } else {
+      for (; mask != 0; mask = without_lowest_run(mask)) {
+        const std::size_t end = end_of_lowest_run(mask);
+        for (std::size_t slot = lowest_bit(mask); slot < end; ++slot) {
+          call(callback, generations, first, slot, values...);
+          if (!INLAY_LIKELY(storage.structure == before))
+            return bits_above(static_cast<std::uint32_t>(slot));
+        }
+      }
     }
     return others;
   }
 
   template <class F>
-  INLAY_INLINE static Word hand_out(const Storage& storage, F& callback, std::uint32_t block,
-                                    Word mask, [[maybe_unused]] Page* const* pages,
-                                    [[maybe_unused]] ColumnHead* const* columns,
-                                    const BlockValues<Terms>... values) {
-    (values.hand_out(*pages[I], *columns[I], block, mask), ...);
+  INLAY_INLINE static Word flag_and_visit(const Storage& storage, F& callback, std::uint32_t block,
+                                          Word mask, [[maybe_unused]] Page* const* pages,
+                                          const BlockValues<Terms>... values) {
+    (values.flag(*pages[I], block, mask), ...);
     return visit(storage, callback, block, mask, values...);
+  }
+
+  /// What a block needs once the world has changed, or if someone watches what is written. Returns
+  /// those of `waiting` to visit now.
+  INLAY_INLINE static Word recheck(const Loop& loop, std::uint32_t block, Word waiting,
+                                   ColumnHead** columns) {
+    const Word mask = loop.still_matching(block, waiting, columns);
+    if (mask == 0) return 0;
+    [[maybe_unused]] Page* const pages[] = {columns[I]->pages[block >> 6]..., nullptr};
+    (BlockValues<Terms>::in(loop.storage(), *pages[I], block)
+         .hand_out(*pages[I], *columns[I], block, mask),
+     ...);
+    return mask;
   }
 
   template <class F>
   INLAY_INLINE static void walk(const Loop& loop, MatchCursor cursor, ColumnHead** columns,
                                 F& callback) {
     const Storage& storage = loop.storage();
-    const Structure began = loop.began();
     std::uint32_t page = 0;
     Word cells = 0;
     const Word* masks = nullptr;
     while (cursor.next_page(page, cells, masks)) {
-      [[maybe_unused]] Page* pages[] = {columns[I]->pages[page]..., nullptr};
+      // The slots of the first of `cells` that have yet to be passed.
+      Word waiting = *masks;
       do {
-        const std::uint32_t block = page << 6 | lowest_bit(cells);
-        for (Word waiting = *masks++; waiting != 0;) {
-          Word mask = waiting;
-          if (!INLAY_LIKELY(storage.structure == began)) {
-            mask = loop.rematch(block, waiting, columns);
-            if (mask == 0) break;
-            ((pages[I] = columns[I]->pages[page]), ...);
-          }
-          waiting &= hand_out(storage, callback, block, mask, pages, columns,
-                              BlockValues<Terms>::in(storage, *pages[I], block)...);
+        const Structure before = storage.structure;
+        const bool is_quiet =
+            before == loop.began() && !((Terms::writes && columns[I]->watched) || ...);
+        std::uint32_t block = page << 6 | lowest_bit(cells);
+        Word mask = INLAY_LIKELY(is_quiet) ? waiting : recheck(loop, block, waiting, columns);
+        [[maybe_unused]] Page* const pages[] = {columns[I]->pages[page]..., nullptr};
+        // While all is quiet, this goes on to the end of the page. It makes no call of its own, so
+        // it keeps what it needs in registers.
+        while (true) {
+          waiting &= mask == 0
+                         ? 0
+                         : flag_and_visit(storage, callback, block, mask, pages,
+                                          BlockValues<Terms>::in(storage, *pages[I], block)...);
+          if (!INLAY_LIKELY(is_quiet && storage.structure == before)) break;
+          waiting = 0;
+          if (without_lowest_bit(cells) == 0) break;
+          cells = without_lowest_bit(cells);
+          block = page << 6 | lowest_bit(cells);
+          mask = waiting = *++masks;
         }
+        if (waiting != 0) continue;
         cells = without_lowest_bit(cells);
+        if (cells != 0) waiting = *++masks;
       } while (cells != 0);
     }
   }

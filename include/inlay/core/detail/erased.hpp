@@ -138,9 +138,8 @@ void adopt(World& world, World&& from);
 /// A part that calls `build(place)`, which must outlive it, to make one value at a time.
 template <class Build>
 Part part_calling(const TypeInfo& type, Build& build) noexcept {
-  return {&type, &build, [](void* place, std::size_t, void* self) {
-            (*static_cast<Build*>(self))(place);
-          }};
+  return {&type, &build,
+          [](void* place, std::size_t, void* self) { (*static_cast<Build*>(self))(place); }};
 }
 
 /// World::spawn, for a list of types that is only known at run time.

@@ -171,10 +171,20 @@ struct BlockValues {
     }
   }
 
-  INLAY_INLINE typename Term::Argument operator[](std::uint32_t slot) const noexcept {
+  /// The same, for a column that nobody watches.
+  INLAY_INLINE void flag([[maybe_unused]] Page& page, [[maybe_unused]] std::uint32_t block,
+                         [[maybe_unused]] Word mask) const noexcept {
+    if constexpr (Term::writes) {
+      if (Term::role != Role::optional || (mask & present) != 0)
+        raise_flag(page.ledger.written[block & 63]);
+    }
+  }
+
+  INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
     using T = typename Term::Value;
     if constexpr (Term::role == Role::optional) {
-      return has_bit(present, slot) ? value_in<T>(values, present, slot) : nullptr;
+      return has_bit(present, static_cast<std::uint32_t>(slot)) ? value_in<T>(values, present, slot)
+                                                                : nullptr;
     } else {
       return *value_in<T>(values, present, slot);
     }

@@ -198,6 +198,13 @@ struct Storage {
 /// number of threads may call it. Throws if the world knows the name with another layout.
 ColumnHead& find_column(const Storage& storage, const TypeInfo& type);
 
+/// The same, but it tries the cache first.
+INLAY_INLINE ColumnHead& cached_column(const Storage& storage, const TypeInfo& type) {
+  const ColumnEntry& entry = storage.column_cache[type.name_hash % column_cache_size];
+  if (INLAY_LIKELY(entry.key == cache_key(type.anchor, type.layout_hash))) return *entry.column;
+  return find_column(storage, type);
+}
+
 template <class T>
 INLAY_INLINE const ColumnEntry& cache_entry(const Storage& storage) noexcept {
   constexpr std::size_t place = type_info<T>.name_hash % column_cache_size;

@@ -62,12 +62,12 @@ alignas(T) inline unsigned char tag_value[sizeof(T)];
 
 /// The value in `slot` of a cell that has it.
 template <class T>
-INLAY_INLINE T* value_in(void* values, Word present, std::uint32_t slot) noexcept {
+INLAY_INLINE T* value_in(void* values, Word present, std::size_t slot) noexcept {
   using Bare = std::remove_const_t<T>;
   if constexpr (is_tag<Bare>) {
     return reinterpret_cast<T*>(tag_value<Bare>);
   } else if constexpr (is_indirect<Bare>) {
-    return static_cast<T*>(indirect_value(values, present, slot));
+    return static_cast<T*>(indirect_value(values, present, static_cast<std::uint32_t>(slot)));
   } else {
     return static_cast<T*>(values) + slot;
   }

@@ -1,9 +1,9 @@
 // The shapes of what a world keeps about a type, beside its values: links, and queues of events.
 #pragma once
 
-#include <inlay/relation/detail/link_storage.hpp>
 #include <inlay/reflect/detail/describe.hpp>
-#include <inlay/schedule/notices.hpp>
+#include <inlay/relation/detail/link_storage.hpp>
+#include <inlay/schedule/detail/event_queue.hpp>
 
 namespace inlay::detail {
 
@@ -44,14 +44,13 @@ void add_queue(Shape& subject, Keeping keeping, const Shape& element) {
   Shape& queue = bare_shape<Events<T>>(*subject.registry);
   queue.info = &type_info<Events<T>>;
   describe_queue(queue, {offset_in<Events<T>>(&hollow<Events<T>>.value.values),
-                         &vector_shape<T>(element)});
+                         &vector_shape<Stored<T>>(element)});
   add_companion(subject, keeping, queue);
 }
 
 template <class R>
 inline constexpr RelationOperations relation_operations = {
-    Traits<R>::to_many,
-    &type_info<Sources<R>>,
+    Traits<R>::to_many, &type_info<Sources<R>>,
     [](World& world, Entity source, Entity target, void* data) {
       LinkTable<R>::add(world, source, target, std::move(as_mutable<R>(data)));
     },

@@ -24,23 +24,14 @@ struct Access {
 
 /// A system's end of one event queue.
 struct Channel {
-  struct Kind {
-    const TypeInfo* type;
-    /// Makes the queue if need be, and fills in the channel's pointers.
-    void (*open)(Channel& channel, World& world);
-    std::size_t (*count)(const Channel& channel) noexcept;
-    /// For notices: sends those that no observer can. Otherwise null.
-    void (*gather)(World& world);
-  };
-
-  const Kind* kind = nullptr;
+  const QueueKind* kind = nullptr;
   bool writes = false;
 
   ColumnHead* column = nullptr;
   EventLog* log = nullptr;
-  /// An Events<T> and an EventPort<T>.
+  /// The Queue that `log` starts.
   void* events = nullptr;
-  void* port = nullptr;
+  Port* port = nullptr;
 
   /// A reader's place while its system runs, and where in the log's cursors that was last found.
   std::uint64_t position = 0;
@@ -55,7 +46,7 @@ struct Needs {
   /// Takes the query's terms, and its Added and Changed.
   void add_query(std::span<const TermInfo> terms);
   /// Returns its position in `channels`.
-  std::size_t add_channel(const Channel::Kind& kind, bool writes);
+  std::size_t add_channel(const QueueKind& kind, bool writes);
 
   std::vector<Access> accesses;
   std::vector<Channel> channels;

@@ -3,9 +3,11 @@
 
 #include <inlay/core/world.hpp>
 #include <inlay/schedule/envelope.hpp>
+#include <inlay/schedule/notices.hpp>
 
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -45,33 +47,68 @@ struct EventLog {
   std::vector<EventCursor> cursors;
 };
 
-template <class T>
-struct Events {
-  EventLog log;
-  std::vector<T> values;
+/// How every notice is kept, so that a type's three queues of them cost little to compile.
+struct AnyNotice {
+  Entity entity;
 };
 
 template <class T>
-struct TapInlet {
-  void* tap = nullptr;
-  void (*feed)(void* tap, const Events<T>& events) = nullptr;
+using Stored = std::conditional_t<notice_of<T>.is_notice, AnyNotice, T>;
+
+template <class T>
+INLAY_INLINE decltype(auto) as_stored(T& event) noexcept {
+  if constexpr (notice_of<T>.is_notice) {
+    return AnyNotice{event.entity};
+  } else {
+    return static_cast<T&&>(event);
+  }
+}
+
+template <class Value>
+struct Queue {
+  EventLog log;
+  std::vector<Value> values;
 };
+
+template <class T>
+struct Events : Queue<Stored<T>> {};
 
 /// What goes with a queue, but is no part of the world's state.
-template <class T>
-struct EventPort {
+struct Port {
+  struct Inlet {
+    void* tap = nullptr;
+    void (*feed)(void* tap, const void* events) = nullptr;
+  };
+
+  Port() noexcept;
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+  ~Port();
+
   /// Buffers that the queue outgrew in this tick, which a reader may still be in.
-  std::vector<std::vector<T>> outgrown;
-  std::vector<TapInlet<T>> taps;
+  std::vector<Function<void()>> outgrown;
+  std::vector<Inlet> taps;
   Observer notifier;
 };
 
-/// Specialised for notices, which the library sends itself.
 template <class T>
-struct NoticeSource;
+struct EventPort : Port {};
 
-template <class T>
-concept IsNotice = requires { sizeof(NoticeSource<T>); };
+/// The queue of one type, for code that does not know the type. A queue starts with its log.
+struct QueueKind {
+  const TypeInfo* type;
+  Part queue;
+  Part port;
+  std::size_t (*count)(const void* queue) noexcept;
+  void (*drop_oldest)(void* queue, std::size_t count);
+  NoticeSource source;
+};
+
+/// Each is made if need be, and counts as written.
+EventLog& open_queue(World& world, const QueueKind& kind);
+Port& open_port(World& world, const QueueKind& kind);
+/// Its TypeInfo::tend.
+void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kind);
 
 Envelope envelope_at(const EventLog& log, std::uint64_t position) noexcept;
 
@@ -80,15 +117,6 @@ void note_envelope(EventLog& log, std::uint64_t position, const Envelope& envelo
 
 /// The envelope for an event sent from outside a system.
 Envelope next_envelope(World& world, EventId cause);
-
-/// Ends a tick at position `end`, and returns how many events every reader has passed.
-std::size_t settle(EventLog& log, std::uint64_t end) noexcept;
-
-/// Throws if a reader is more than `limit` events behind.
-void check_backlog(const EventLog& log, const TypeInfo& type, std::size_t limit);
-
-/// Forgets the readers that a schedule no longer has.
-void drop_cursors(EventLog& log, const Occurrence& occurrence);
 
 template <class T>
 constexpr bool check_event() noexcept {
@@ -104,73 +132,74 @@ T& ensure_resource(World& world, Args&... args) {
   return existing != nullptr ? *existing : world.emplace_resource<T>(args...);
 }
 
-template <class T>
-void outgrow(std::vector<T>& values, EventPort<T>& port) {
-  std::vector<T> larger;
+template <class Value>
+void outgrow(std::vector<Value>& values, Port& port) {
+  std::vector<Value> larger;
   larger.reserve(2 * values.size() + 16);
-  for (T& value : values) {
-    larger.push_back(static_cast<std::conditional_t<is_copyable<T>, const T&, T&&>>(value));
+  for (Value& value : values) {
+    larger.push_back(
+        static_cast<std::conditional_t<is_copyable<Value>, const Value&, Value&&>>(value));
   }
-  port.outgrown.emplace_back().swap(values);
+  // It keeps the old buffer alive, and is filled only once nothing can throw.
+  auto keeper = std::make_unique<std::vector<Value>>();
+  std::vector<Value>& old = *keeper;
+  port.outgrown.emplace_back([kept = std::move(keeper)] {});
+  old.swap(values);
   values.swap(larger);
 }
 
-template <class T>
-void append(Events<T>& events, EventPort<T>& port, T& event, const Envelope& envelope) {
-  if (events.values.size() == events.values.capacity()) outgrow(events.values, port);
-  note_envelope(events.log, events.log.first + events.values.size(), envelope);
-  events.values.push_back(std::move(event));
+template <class Value>
+void append(Queue<Value>& queue, Port& port, Value&& event, const Envelope& envelope) {
+  if (queue.values.size() == queue.values.capacity()) outgrow(queue.values, port);
+  note_envelope(queue.log, queue.log.first + queue.values.size(), envelope);
+  queue.values.push_back(static_cast<Value&&>(event));
 }
 
-/// Sends an event under an envelope that was made elsewhere, as a transport does.
-template <class T>
-void deliver(World& world, T event, const Envelope& envelope) {
-  append(ensure_resource<Events<T>>(world), ensure_resource<EventPort<T>>(world), event, envelope);
+template <class Value>
+std::size_t count_queued(const void* queue) noexcept {
+  return static_cast<const Queue<Value>*>(queue)->values.size();
 }
 
-template <class T>
-void deliver_erased(World& world, void* event, const Envelope& envelope) {
-  append(ensure_resource<Events<T>>(world), ensure_resource<EventPort<T>>(world),
-         *static_cast<T*>(event), envelope);
-}
-
-template <class T>
-void drop_oldest(std::vector<T>& values, std::size_t count) {
+template <class Value>
+void drop_oldest(void* queue, std::size_t count) {
+  std::vector<Value>& values = static_cast<Queue<Value>*>(queue)->values;
   const auto kept = values.begin() + static_cast<std::ptrdiff_t>(count);
-  if (count == values.size()) {
-    values.clear();
-  } else if constexpr (std::is_move_assignable_v<T>) {
+  if constexpr (std::is_move_assignable_v<Value>) {
     values.erase(values.begin(), kept);
+  } else if (count == values.size()) {
+    values.clear();
   } else if (count != 0) {
-    std::vector<T>(std::make_move_iterator(kept), std::make_move_iterator(values.end()))
+    std::vector<Value>(std::make_move_iterator(kept), std::make_move_iterator(values.end()))
         .swap(values);
   }
 }
 
 template <class T>
-void end_tick(World& world) {
-  auto& port = ensure_resource<EventPort<T>>(world);
-  port.outgrown.clear();
-  if (world.resource<Events<T>>().values.empty()) return;
-  auto& events = world.edit_resource<Events<T>>();
-  for (const TapInlet<T>& inlet : port.taps) inlet.feed(inlet.tap, events);
-  drop_oldest(events.values, settle(events.log, events.log.first + events.values.size()));
+void build_default(void* place, std::size_t, void*) {
+  ::new (place) T();
 }
 
 template <class T>
-void tend_events(World& world, const Occurrence& occurrence) {
-  switch (occurrence.what) {
-    case Occurrence::tick_ended:
-      return end_tick<T>(world);
-    case Occurrence::backlog_checked:
-      return check_backlog(world.resource<Events<T>>().log, type_info<T>, occurrence.limit);
-    case Occurrence::readers_changed:
-      drop_cursors(world.edit_resource<Events<T>>().log, occurrence);
-      break;
-    case Occurrence::world_reset:
-      break;
-  }
-  if constexpr (IsNotice<T>) NoticeSource<T>::connect(world);
+inline constexpr QueueKind queue_kind = {
+    &type_info<T>,
+    {&type_info<Events<T>>, nullptr, &build_default<Events<T>>},
+    {&type_info<EventPort<T>>, nullptr, &build_default<EventPort<T>>},
+    &count_queued<Stored<T>>,
+    &drop_oldest<Stored<T>>,
+    notice_of<T>};
+
+/// Sends an event under an envelope that was made elsewhere, as a transport does. It moves from
+/// `event`.
+template <class T>
+void deliver_erased(World& world, void* event, const Envelope& envelope) {
+  void* const queue = &open_queue(world, queue_kind<T>);
+  append(*static_cast<Queue<Stored<T>>*>(queue), open_port(world, queue_kind<T>),
+         as_stored(*static_cast<T*>(event)), envelope);
+}
+
+template <class T>
+void deliver(World& world, T event, const Envelope& envelope) {
+  deliver_erased<T>(world, std::addressof(event), envelope);
 }
 
 /// World::send.
@@ -196,7 +225,7 @@ struct inlay::Traits<inlay::detail::Events<T>> {
   static constexpr bool transient = detail::is_transient<T>;
 
   static void tend(World& world, const detail::Occurrence& occurrence) {
-    detail::tend_events<T>(world, occurrence);
+    detail::tend_queue(world, occurrence, detail::queue_kind<T>);
   }
 };
 

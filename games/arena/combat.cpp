@@ -1,0 +1,149 @@
+#include <inlay/history/math.hpp>
+
+#include <algorithm>
+
+#include "arena/systems.hpp"
+
+namespace arena {
+namespace {
+
+namespace math = inlay::math;
+
+constexpr std::size_t most_bullets = 50'000;
+constexpr int hero_mercy_ticks = 24;
+constexpr double crate_break_chance = 0.06;
+
+void fire_volley(World& world, const Weapon& weapon, Position from, float aim, bool is_friendly) {
+  const Bullet* const kind = blueprints_of(world).try_get<Bullet>(weapon.bullet);
+  if (!kind || world.size() > most_bullets) return;
+  // Any faster, and it could pass through a wall between two ticks.
+  const Bullet bullet{kind->damage, std::clamp(kind->speed, 0.F, 0.9F), is_friendly};
+  const int count = std::min(weapon.bullets, 1000);
+  const float jitter = world.edit_resource<inlay::Random>().unit<float>();
+  for (int i = 0; i < count; ++i) {
+    const float angle =
+        aim + weapon.spread * ((static_cast<float>(i) + jitter) / static_cast<float>(count) - 0.5F);
+    demo::spawn(world, weapon.bullet, bullet, from,
+                kit::Velocity{bullet.speed * math::cos(angle), bullet.speed * math::sin(angle)});
+  }
+}
+
+void drop_loot(World& world, Position place) {
+  int roll = world.edit_resource<inlay::Random>().below(100);
+  for (const std::string& name : blueprints_of(world).names()) {
+    const Loot* const loot = blueprints_of(world).try_get<Loot>(name);
+    if (loot && (roll -= loot->percent) < 0) return void(demo::spawn(world, name, place));
+  }
+}
+
+}  // namespace
+
+void fire(World& world) {
+  world.each([&](Entity shooter, Weapon& weapon, const Actions& actions, const Position& place) {
+    if (weapon.waiting > 0 && --weapon.waiting > 0) return;
+    if (actions.aim_x == 0 && actions.aim_y == 0) return;
+    const bool is_hero = world.has<Hero>(shooter);
+    fire_volley(world, weapon, place, static_cast<float>(math::atan2(actions.aim_y, actions.aim_x)),
+                is_hero);
+    if (is_hero) world.send(Happening{Happening::shot, place});
+    weapon.waiting = weapon.reload;
+    if (weapon.ammo > 0 && --weapon.ammo == 0)
+      weapon = *blueprints_of(world).try_get<Weapon>("hero");
+  });
+}
+
+void fly(Query<Position, const kit::Velocity, With<Bullet>> bullets) {
+  bullets.each([](Position& place, const kit::Velocity& velocity) {
+    place = {place.x + velocity.x, place.y + velocity.y};
+  });
+}
+
+void strike(Query<const Bullet, const Position> bullets,
+            Query<const Position, const Look, const Hero*, With<Health>> targets, Res<TileMap> map,
+            Res<inlay::Random> random, EventWriter<Damage> damage,
+            EventWriter<Happening> happenings, Commands& commands) {
+  struct Target {
+    Entity entity;
+    Position place;
+    float reach;
+    bool is_hero;
+  };
+  // Each target is listed in every cell that it reaches into, so a bullet looks only in its own.
+  std::vector<std::vector<Target>> by_cell(map->tiles.size());
+  targets.each([&](Entity entity, const Position& place, const Look& look, const Hero* hero) {
+    const float reach = hero ? 0.6F * look.radius : std::clamp(look.radius, 0.F, 4.F) + 0.12F;
+    const Cell first = kit::cell_at({place.x - reach, place.y - reach});
+    const Cell last = kit::cell_at({place.x + reach, place.y + reach});
+    for (Cell cell = first; cell.y <= last.y; ++cell.y) {
+      for (cell.x = first.x; cell.x <= last.x; ++cell.x) {
+        if (map->contains(cell))
+          by_cell[map->offset(cell)].push_back({entity, place, reach, hero != nullptr});
+      }
+    }
+  });
+
+  bullets.each([&](Entity entity, const Bullet& bullet, const Position& place) {
+    const Cell cell = kit::cell_at(place);
+    if (map->is_solid(cell)) {
+      commands.destroy(entity);
+      if (map->at(cell) != kit::Tile::crate || !bullet.is_friendly ||
+          !random->chance(crate_break_chance))
+        return;
+      map->set(cell, kit::Tile::floor);
+      return void(happenings.send({Happening::broke, kit::middle_of(cell)}));
+    }
+    for (const Target& target : by_cell[map->offset(cell)]) {
+      if (target.is_hero == bullet.is_friendly || kit::distance(place, target.place) > target.reach)
+        continue;
+      damage.send({target.entity, bullet.damage});
+      return commands.destroy(entity);
+    }
+  });
+}
+
+void bite(Query<const Enemy, const Position, const Look> enemies,
+          Query<const Position, const Look, With<Hero>> heroes, EventWriter<Damage> damage) {
+  heroes.each([&](Entity hero, const Position& feet, const Look& body) {
+    enemies.each([&](const Enemy& enemy, const Position& place, const Look& look) {
+      if (enemy.bite > 0 && kit::distance(feet, place) < 0.85F * (body.radius + look.radius))
+        damage.send({hero, enemy.bite});
+    });
+  });
+}
+
+void take_damage(World& world, EventReader<Damage> damage) {
+  for (const auto& [target, points] : damage) {
+    const bool is_hero = world.has<Hero>(target);
+    if (!world.alive(target) || (is_hero && world.has<Hurt>(target))) continue;
+    const Position place = world.get<Position>(target);
+    world.set(target, Hurt{is_hero ? hero_mercy_ticks : 4});
+    world.send(Happening{is_hero ? Happening::hero_hit : Happening::hit, place});
+    if ((world.edit<Health>(target).points -= points) > 0) continue;
+
+    if (const Enemy* const enemy = world.try_get<Enemy>(target))
+      world.edit_resource<Waves>().score += 10 * std::clamp(enemy->cost, 1, 10'000);
+    if (!is_hero) drop_loot(world, place);
+    world.send(Happening{Happening::died, place});
+    world.destroy(target);
+  }
+}
+
+void recover(Query<Hurt> hurt, Commands& commands) {
+  hurt.each([&](Entity entity, Hurt& each) {
+    if (--each.ticks <= 0) commands.remove<Hurt>(entity);
+  });
+}
+
+void use_items(World& world, EventReader<kit::PickedUp> picked_up) {
+  for (const auto& [collector, item] : picked_up) {
+    Health* const health = world.try_edit<Health>(collector);
+    if (const Heal* const heal = world.try_get<Heal>(item); heal && health) {
+      health->points = std::min(health->points + heal->points,
+                                blueprints_of(world).try_get<Health>("hero")->points);
+    }
+    if (const Weapon* const weapon = world.try_get<Weapon>(item)) world.set(collector, *weapon);
+    world.send(Happening{Happening::gained, world.get<Position>(item)});
+  }
+}
+
+}  // namespace arena

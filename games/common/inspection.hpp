@@ -1,0 +1,36 @@
+#pragma once
+
+#include <inlay/inlay.hpp>
+
+#include <functional>
+
+#include "common/flags.hpp"
+
+namespace demo {
+
+struct InspectOptions {
+  /// Negative if not given.
+  int port = -1;
+  bool read_only = false;
+};
+
+/// Adds --inspect and --read-only.
+void add_inspect_options(Flags& flags, InspectOptions& options);
+
+/// The inspector, if the options ask for one.
+class Inspection {
+ public:
+  Inspection() = default;
+
+  /// Prints its address. It offers the world's demo::Cast. Throws if the port is in use.
+  Inspection(inlay::World& world, const inlay::Schema& schema, inlay::Schedule* schedule,
+             InspectOptions options);
+
+  /// Whether the next tick should run.
+  bool update() { return !update_ || update_(); }
+
+ private:
+  std::function<bool()> update_;
+};
+
+}  // namespace demo

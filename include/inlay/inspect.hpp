@@ -1,0 +1,73 @@
+// The inspect module: a page in the browser that shows and changes a running world. Link
+// inlay::inspect. docs/inspector.md describes the page and its API.
+#pragma once
+
+#include <inlay/history.hpp>
+#include <inlay/schedule/schedule.hpp>
+
+#include <memory>
+#include <string>
+
+namespace inlay {
+
+namespace detail {
+class InspectorCore;
+}
+
+struct InspectorOptions {
+  /// Zero takes any that is free.
+  std::uint16_t port = 0;
+  /// The traffic is not encrypted, so think twice before leaving loopback.
+  std::string address = "127.0.0.1";
+  /// Its systems are shown, and can be switched. It must outlive the inspector.
+  Schedule* schedule = nullptr;
+  /// They can be spawned from the page. They must outlive the inspector.
+  const Blueprints* blueprints = nullptr;
+  /// Refuses every change, and pausing too.
+  bool read_only = false;
+  /// Whether the address is printed on stdout, at once.
+  bool print_address = true;
+  /// While the page is open, a state is kept for scrubbing after this many ticks, within a budget
+  /// that is counted as a Timeline's is.
+  std::uint32_t history_every = 15;
+  std::size_t history_bytes = std::size_t{256} << 20;
+};
+
+/// A web server, on threads of its own. They read snapshots, and the world itself is touched only
+/// inside `update`. It follows a world that is moved. The schema must outlive it.
+///
+///     inlay::Inspector inspector = *inlay::Inspector::start(world, schema, {.schedule =
+///     &schedule}); while (playing) if (inspector.update()) schedule.run(world, dt);
+class Inspector {
+ public:
+  /// Fails if the port is in use. Throws if the world already has an inspector.
+  static Result<Inspector> start(World& world, const Schema& schema,
+                                 const InspectorOptions& options = {});
+
+  /// Each shows a file's contents, read-only, and needs no `update`. Of a recording, the page
+  /// scrubs through the keyframes.
+  static Result<Inspector> start(OpenedSave save, const InspectorOptions& options = {});
+  static Result<Inspector> start(Recording recording, const InspectorOptions& options = {});
+
+  /// `other` may only be assigned to or destroyed.
+  Inspector(Inspector&& other) noexcept;
+  Inspector& operator=(Inspector&& other) noexcept;
+  /// Waits for requests that are being answered, for at most a few seconds.
+  ~Inspector();
+
+  /// Call it before each tick, and keep calling it while paused. It carries out what the page has
+  /// asked for, and returns whether the tick should run. Each edit is passed to note_edit. Throws
+  /// inside a loop, an observer or a system.
+  bool update();
+
+  /// As in "http://127.0.0.1:7777/?token=...". Whoever has it has the world.
+  [[nodiscard]] const std::string& address() const noexcept;
+
+ private:
+  static Result<Inspector> from(Result<std::unique_ptr<detail::InspectorCore>> core);
+  explicit Inspector(std::unique_ptr<detail::InspectorCore> core) noexcept;
+
+  std::unique_ptr<detail::InspectorCore> core_;
+};
+
+}  // namespace inlay

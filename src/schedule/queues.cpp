@@ -1,0 +1,93 @@
+// Looks after a world's queues of events, and sends notices into them.
+#include "schedule/queues.hpp"
+
+#include "schedule/event_log.hpp"
+#include "schedule/marks.hpp"
+
+namespace inlay::detail {
+namespace {
+
+void* open_resource(World& world, const Part& part) {
+  Storage& storage = Internals::storage(world);
+  if (storage.locked) fail_locked(storage, "send", part.type);
+  ColumnHead& column = cached_column(storage, *part.type);
+  return column.resource != nullptr ? edit_resource_in<void>(column)
+                                    : put_resource(storage, part, "send");
+}
+
+const EventLog* find_log(const World& world, const QueueKind& kind) {
+  return static_cast<const EventLog*>(
+      cached_column(Internals::storage(world), *kind.queue.type).resource);
+}
+
+bool has_readers(const World& world, const QueueKind& kind) {
+  const EventLog* const log = find_log(world, kind);
+  return log != nullptr && !log->cursors.empty();
+}
+
+void send_notice(World& world, const QueueKind& kind, Entity entity) {
+  auto& queue = *static_cast<Queue<AnyNotice>*>(open_resource(world, kind.queue));
+  const Envelope envelope = next_notice_envelope(world, queue.log);
+  append(queue, open_port(world, kind), AnyNotice{entity}, envelope);
+}
+
+/// Notices are sent for as long as the world's state has a reader of them.
+void connect_notices(World& world, const QueueKind& kind) {
+  if (kind.source.occasion == Occasion::change) {
+    if (!has_readers(world, kind)) forget_changes(world, *kind.source.component);
+    return;
+  }
+  Observer& notifier = open_port(world, kind).notifier;
+  if (!has_readers(world, kind)) return notifier.disconnect();
+  if (notifier.connected()) return;
+  notifier = Internals::observe(world, kind.source.occasion, kind.source.component,
+                                Function<void(World&, Entity)>([&kind](World& same, Entity entity) {
+                                  if (has_readers(same, kind)) send_notice(same, kind, entity);
+                                }));
+}
+
+void end_tick(World& world, const QueueKind& kind) {
+  Port& port = open_port(world, kind);
+  port.outgrown.clear();
+  const std::size_t count = kind.count(find_log(world, kind));
+  if (count == 0) return;
+  EventLog& log = open_queue(world, kind);
+  for (const Port::Inlet& inlet : port.taps) inlet.feed(inlet.tap, &log);
+  kind.drop_oldest(&log, settle(log, log.first + count));
+}
+
+}  // namespace
+
+Port::Port() noexcept = default;
+Port::~Port() = default;
+
+EventLog& open_queue(World& world, const QueueKind& kind) {
+  return *static_cast<EventLog*>(open_resource(world, kind.queue));
+}
+
+Port& open_port(World& world, const QueueKind& kind) {
+  return *static_cast<Port*>(open_resource(world, kind.port));
+}
+
+void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kind) {
+  switch (occurrence.what) {
+    case Occurrence::tick_ended:
+      return end_tick(world, kind);
+    case Occurrence::backlog_checked:
+      return check_backlog(*find_log(world, kind), *kind.type, occurrence.limit);
+    case Occurrence::readers_changed:
+      drop_cursors(open_queue(world, kind), occurrence);
+      break;
+    case Occurrence::world_reset:
+      break;
+  }
+  if (kind.source.is_notice) connect_notices(world, kind);
+}
+
+void gather_notices(World& world, const QueueKind& kind) {
+  if (!kind.source.is_notice || kind.source.occasion != Occasion::change) return;
+  gather_changes(world, *kind.source.component,
+                 Function<void(Entity)>([&](Entity entity) { send_notice(world, kind, entity); }));
+}
+
+}  // namespace inlay::detail
