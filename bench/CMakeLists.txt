@@ -2,11 +2,17 @@ if(NOT TARGET demo_flags OR NOT UNIX)
   message(STATUS "The benchmark needs CLI11 and a POSIX system: skipping it")
   return()
 endif()
+# Each side is optimised by itself, so that none uses up another's allowance for inlining.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set(CMAKE_UNITY_BUILD OFF)
+endif()
+set_property(SOURCE harness/avx2_main.cpp harness/mismatch_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+
 find_package(EnTT 3.16 CONFIG QUIET)
 find_package(flecs CONFIG QUIET)
 
 add_library(bench_harness STATIC
-  harness/catalog.cpp harness/heap.cpp harness/process.cpp harness/report.cpp harness/runner.cpp
+  harness/catalog.cpp harness/chart.cpp harness/heap.cpp harness/process.cpp harness/report.cpp harness/runner.cpp
   harness/table.cpp harness/targets.cpp harness/trial.cpp harness/worker.cpp)
 target_include_directories(bench_harness PUBLIC .)
 # Without fused multiply-add, every side computes the same bits, as the checksums require.
@@ -46,7 +52,7 @@ function(bench_add)
 endfunction()
 
 # Core
-bench_add(SOURCES core/scenarios.cpp core/inlay.cpp compile/user_inlay.cpp)
+bench_add(SOURCES core/scenarios.cpp core/inlay.cpp core/wear.cpp compile/user_inlay.cpp)
 set(compile_settings "BENCH_COMPILER=\"${CMAKE_CXX_COMPILER}\""
                      "BENCH_SOURCE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 if(TARGET EnTT::EnTT)

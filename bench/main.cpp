@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <optional>
 #include <sstream>
@@ -111,6 +112,7 @@ int run_benchmark(int argc, char** argv) {
 
   Selection selection;
   std::string size_list;
+  std::string chart_path;
   bool markdown = false;
   demo::Flags flags("bench", "Times Inlay beside its peers, and checks that all do the same work.");
   flags.add_choices("SCENARIO", selection.scenarios, scenarios, "What to run; by default, all");
@@ -119,6 +121,8 @@ int run_benchmark(int argc, char** argv) {
   flags.add_integer("--rounds", selection.rounds, 1, 100, "Processes for each side and size");
   flags.add_switch("--quick", selection.quick, "Check the checksums on a small world, in seconds");
   flags.add_switch("--markdown", markdown, "Print the tables as Markdown");
+  flags.add_text("--chart", chart_path, "FILE.svg",
+                 "Draw the ratios to EnTT and flecs, at the first size");
   flags.set_footer(footer + "\n\nExample: bench frame dense --sides inlay flecs --entities 100k");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
@@ -127,6 +131,8 @@ int run_benchmark(int argc, char** argv) {
   if (!sizes) return demo::Flags::usage_error;
   selection.sizes = *sizes;
 
+  if (!chart_path.empty() && !std::ofstream(chart_path, std::ios::app))
+    throw std::runtime_error("cannot write " + chart_path);
   const std::vector<Result> results = run(contenders, selection);
   if (results.empty()) {
     std::cerr << "bench: --sides: none of these sides runs any of these scenarios\n";
@@ -136,6 +142,11 @@ int run_benchmark(int argc, char** argv) {
   print_setting(std::cout, sides);
   print_results(std::cout, format, results);
   if (!selection.quick) print_targets(std::cout, format, results);
+  if (!chart_path.empty()) {
+    std::ofstream chart(chart_path);
+    print_chart(chart, results);
+    if (!chart.flush()) throw std::runtime_error("cannot write " + chart_path);
+  }
   return checksums_agree(results) ? 0 : 1;
 }
 

@@ -11,9 +11,13 @@ add_subdirectory(core)
 add_subdirectory(schedule)
 add_subdirectory(relation)
 add_subdirectory(reflect)
-add_subdirectory(tbb)
-add_subdirectory(io)
-add_subdirectory(sql)
-add_subdirectory(history)
-add_subdirectory(net)
-add_subdirectory(inspect)
+foreach(module tbb io sql history net inspect)
+  if(module IN_LIST INLAY_MODULES)
+    add_subdirectory(${module})
+  endif()
+endforeach()
+
+add_custom_target(inlay_single_header
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${PROJECT_BINARY_DIR}/inlay.hpp"
+          -P "${PROJECT_SOURCE_DIR}/cmake/single_header.cmake"
+  COMMENT "Writing ${PROJECT_BINARY_DIR}/inlay.hpp")

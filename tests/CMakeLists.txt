@@ -1,6 +1,10 @@
 add_library(test_property STATIC support/property.cpp)
 target_include_directories(test_property PUBLIC .)
-target_link_libraries(test_property PRIVATE rapidcheck GTest::gtest)
+target_link_libraries(test_property PRIVATE GTest::gtest)
+if(rapidcheck_FOUND)
+  target_link_libraries(test_property PRIVATE rapidcheck)
+  target_compile_definitions(test_property PRIVATE WITH_RAPIDCHECK)
+endif()
 target_compile_options(test_property PRIVATE ${inlay_unoptimised})
 
 add_library(test_allocations OBJECT support/allocations.cpp)
@@ -16,6 +20,7 @@ if(TARGET inlay::sql AND TARGET inlay::net)
   add_subdirectory(history)
   add_subdirectory(net)
   add_subdirectory(fuzz)
+  add_subdirectory(hardening)
   if(TARGET inlay::inspect)
     add_subdirectory(inspect)
   endif()
@@ -23,9 +28,12 @@ endif()
 
 add_test(NAME docs COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
          -P "${CMAKE_CURRENT_SOURCE_DIR}/docs/check_docs.cmake")
-add_test(NAME consumers COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/consume.sh"
+add_test(NAME layers COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+                             -P "${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake")
+
+add_test(NAME consumers COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/quick.sh"
          "${CMAKE_CXX_COMPILER}" "${PROJECT_BINARY_DIR}")
 set_tests_properties(consumers PROPERTIES LABELS builds COST 100)
 # Only so that clang-tidy sees it.
-add_library(consumer OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+add_library(consumer OBJECT EXCLUDE_FROM_ALL packaging/main.cpp)
 target_link_libraries(consumer PRIVATE inlay::inlay)

@@ -25,7 +25,7 @@ void time_compiler(Trial& trial, const std::string& side, const std::string& inc
   trial.check(play());
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration compile_compile_time([](Catalog& catalog) {
   catalog.scenarios.push_back({.name = "compile",
                                .description = "compiling a small user file at -O2",
                                .unit = "seconds",

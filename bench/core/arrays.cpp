@@ -160,7 +160,7 @@ inline constexpr bool holds_only_matches<ArrayWorld> = true;
 
 namespace {
 
-const Registration registration([](Catalog& catalog) {
+const Registration core_arrays([](Catalog& catalog) {
   Side<ArrayWorld>(catalog, "arrays").add_all();
 #ifndef BENCH_AVX2  // The C library picks its own memcpy for the CPU.
   add_snapshot_entries<ArrayWorld>(catalog, "memcpy");

@@ -129,7 +129,7 @@ constexpr std::size_t default_limit = entt::entt_traits<entt::entity>::entity_ma
 template <Usage Style>
 using EnttSide = Side<EnttWorld<entt::entity, Style>, EnttWorld<WideEntity, Style>, default_limit>;
 
-const Registration registration([](Catalog& catalog) {
+const Registration core_entt([](Catalog& catalog) {
   EnttSide<Usage::views>(catalog, "entt-views").add_all();
   EnttSide<Usage::groups>(catalog, "entt-groups").add_all();
   EnttSide<Usage::registry>(catalog, "entt-registry").add_calls();

@@ -143,7 +143,7 @@ class FlecsWorld {
   PerComponent<KeptTable> tables_;
 };
 
-const Registration registration([](Catalog& catalog) {
+const Registration core_flecs([](Catalog& catalog) {
   Side<FlecsWorld>(catalog, "flecs").add_all();
 });
 

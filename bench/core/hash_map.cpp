@@ -118,7 +118,7 @@ class MapWorld {
   Id next_ = 0;
 };
 
-const Registration registration([](Catalog& catalog) {
+const Registration core_hash_map([](Catalog& catalog) {
   Side<MapWorld>(catalog, "hash-map", 1'000'000).add_all();
 });
 

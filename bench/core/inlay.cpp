@@ -75,7 +75,7 @@ class InlayWorld {
   inlay::World world_;
 };
 
-const Registration registration([](Catalog& catalog) {
+const Registration core_inlay([](Catalog& catalog) {
   Side<InlayWorld>(catalog, "inlay").add_all();
   add_snapshot_entries<InlayWorld>(catalog, "inlay");
 });

@@ -41,9 +41,13 @@ void add_targets(Catalog& catalog) {
   const std::vector<std::string> entt{"entt-views", "entt-groups"};
   catalog.targets.insert(catalog.targets.end(),
                          {
-                             {"frame", Goal::faster, 5, {"entt-views"}},
+                             {"frame", Goal::faster, 8, {"entt-views"}},
+                             {"frame", Goal::faster, 5, {"entt-views"}, 1'000'000},
                              {"frame", Goal::faster, 2, {"entt-groups"}},
-                             {"frame", Goal::faster, 2, {"flecs"}},
+                             {"frame", Goal::faster, 4, {"flecs"}},
+                             {"frame", Goal::faster, 3, {"flecs"}, 1'000'000},
+                             {"rare", Goal::faster, 1, {"entt-views"}},
+                             {"single", Goal::faster, 1, {"entt-views"}},
                              {"dense", Goal::faster, 5, {"entt-views"}},
                              {"dense", Goal::within, 1.25, {"arrays-avx2"}},
                              {"spawn", Goal::faster, 2.5, entt},

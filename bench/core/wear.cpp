@@ -66,7 +66,7 @@ void weigh_churned(Trial& trial) {
   world.each([&](const Position& position) { trial.check(position); });
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration core_wear([](Catalog& catalog) {
   catalog.scenarios.insert(
       catalog.scenarios.end(),
       {{"fill-95", "the dense query, after a random 5% were destroyed", "ns per entity", "inlay",

@@ -12,7 +12,7 @@ void visit(Trial& trial, std::size_t first) {
   trial.end_sample(trial.entities());
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration harness_mismatch_test([](Catalog& catalog) {
   catalog.scenarios.push_back({"visit", "visiting every entity"});
   catalog.entries.push_back({"visit", "inlay", [](Trial& trial) { visit(trial, 0); }});
   catalog.entries.push_back({"visit", "skips-one", [](Trial& trial) { visit(trial, 1); }});

@@ -80,7 +80,7 @@ void weigh_timeline(Trial& trial) {
   check_movers(trial, world, world.handles);
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration history_inlay([](Catalog& catalog) {
   catalog.scenarios.insert(
       catalog.scenarios.end(),
       {{"rollback", "going back 8 ticks of swarm and running them again, with snapshots",

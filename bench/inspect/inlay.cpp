@@ -83,7 +83,7 @@ void time_ticks(Trial& trial) {
   trial.check(inlay::hash(world, swarm::schema()));
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration inspect_inlay([](Catalog& catalog) {
   catalog.scenarios.insert(
       catalog.scenarios.end(),
       {{"inspect-idle", "a tick of swarm, with an inspector that nobody is connected to",

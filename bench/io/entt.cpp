@@ -47,7 +47,7 @@ void copy_through_snapshot(SnapshotWorld& from, SnapshotWorld& to) {
       .get<Velocity>(read);
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration io_entt([](Catalog& catalog) {
   // The default handle has 20 bits of index.
   catalog.entries.push_back(
       {"save-binary", "entt-snapshot",

@@ -29,7 +29,7 @@ struct JsonWorld {
 
 void copy_through_json(JsonWorld& from, JsonWorld& to) { to.world.from_json(from.world.to_json()); }
 
-const Registration registration([](Catalog& catalog) {
+const Registration io_flecs([](Catalog& catalog) {
   catalog.entries.push_back(
       {"save-json", "flecs",
        [](Trial& trial) { time_round_trips<JsonWorld>(trial, copy_through_json); }, 1'000'000});

@@ -69,7 +69,7 @@ void spawn_directly(Trial& trial) {
   });
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration io_inlay([](Catalog& catalog) {
   catalog.scenarios.insert(
       catalog.scenarios.end(),
       {{"save-binary", "saving to memory, uncompressed, and loading into a new world"},

@@ -121,7 +121,7 @@ void weigh_traffic(Trial& trial) {
                static_cast<double>(ticks * counted));
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration net_inlay([](Catalog& catalog) {
   catalog.scenarios.push_back(
       {"serve", "a tick of movement, sent over UDP to 64 clients that each see 1,000",
        "ms per tick", "inlay", 1'000'000});

@@ -96,7 +96,7 @@ class ParentForest : public FlecsForest {
           .build();
 };
 
-const Registration registration([](Catalog& catalog) {
+const Registration relation_flecs([](Catalog& catalog) {
   add_forest_entries<ChildOfForest>(catalog, "flecs-child-of");
   add_forest_entries<ParentForest>(catalog, "flecs-parent");
 });

@@ -43,7 +43,7 @@ void with_map(Trial& trial) {
   time_lookups(trial, [&](std::uint32_t number) { return map.find(number)->second; });
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration relation_index([](Catalog& catalog) {
   catalog.scenarios.push_back({"index", "finding an entity by a value, in random order",
                                "ns per lookup", "inlay", 1'000'000});
   catalog.entries.push_back({"index", "inlay", with_index});

@@ -49,7 +49,7 @@ void iterate_family(Trial& trial) {
   world.each([&](const Position& position) { trial.check(position); });
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration relation_inlay([](Catalog& catalog) {
   const auto add = [&](const char* name, const char* description, const char* unit) {
     catalog.scenarios.push_back({name, description, unit, "inlay", 1'000'000});
   };

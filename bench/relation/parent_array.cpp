@@ -60,7 +60,7 @@ class ParentArray {
   bool parents_first_ = true;
 };
 
-const Registration registration([](Catalog& catalog) {
+const Registration relation_parent_array([](Catalog& catalog) {
   add_forest_entries<ParentArray>(catalog, "parent-array");
 });
 

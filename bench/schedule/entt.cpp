@@ -17,7 +17,7 @@ void enqueue_and_update(Trial& trial) {
   });
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration schedule_entt([](Catalog& catalog) {
   catalog.entries.push_back({"events", "entt-dispatcher", enqueue_and_update});
 });
 

@@ -75,7 +75,7 @@ void send_and_read(Trial& trial) {
   time_events(trial, total, [&] { schedule.run(world, tick_seconds); });
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration schedule_overhead([](Catalog& catalog) {
   catalog.scenarios.push_back({.name = "scheduled",
                                .description = "the frame's four systems, run by a schedule",
                                .max_entities = 1'000'000});

@@ -73,7 +73,7 @@ void tiny_systems(Trial& trial) {
   }(std::make_index_sequence<50>{});
 }
 
-const Registration registration([](Catalog& catalog) {
+const Registration schedule_threads([](Catalog& catalog) {
   const std::string two = "2-threads";
   const std::string one = "1-thread";
   catalog.scenarios.insert(

@@ -8,7 +8,6 @@ using demo::Color;
 using demo::make_sound;
 using demo::Wave;
 
-constexpr Color night{8, 9, 16};
 constexpr Color paper{230, 236, 250};
 constexpr Color grey{140, 152, 185};
 constexpr Color gold{255, 214, 110};

@@ -13,7 +13,6 @@ using demo::Point;
 using kit::Tile;
 using kit::TileMap;
 
-constexpr Color night{8, 9, 16};
 constexpr Color white{255, 255, 255};
 
 Color color_of(const TileMap& map, Cell cell) {

@@ -6,6 +6,8 @@
 
 namespace arena {
 
+inline constexpr demo::Color night{8, 9, 16};
+
 class View {
  public:
   virtual ~View() = default;

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
+#include <clocale>
+#include <cmath>
 #include <cstdint>
+#include <cstdlib>
 
 namespace inlay::detail {
 namespace {
@@ -24,7 +28,29 @@ std::size_t character_size(std::string_view text) noexcept {
   return code >= lowest[size] && code <= 0x10ffff && !surrogate ? size : 0;
 }
 
+template <class Real>
+bool read_with(Real (*convert)(const char*, char**), std::string_view text, Real& number) {
+  // C also takes leading spaces, a plus sign, hexadecimal, and the locale's own decimal point.
+  if (text.empty() || text[0] == '+' || text.find_first_of(" \t\n\v\f\r,xX") != text.npos)
+    return false;
+  std::string local(text);
+  if (const std::size_t point = local.find('.'); point != local.npos)
+    local.replace(point, 1, std::localeconv()->decimal_point);
+  char* end = nullptr;
+  errno = 0;
+  number = convert(local.c_str(), &end);
+  return end == local.data() + local.size() &&
+         (errno != ERANGE || (number != 0 && std::isfinite(number)));
+}
+
 }  // namespace
+
+bool read_real(std::string_view text, float& number) {
+  return read_with(std::strtof, text, number);
+}
+bool read_real(std::string_view text, double& number) {
+  return read_with(std::strtod, text, number);
+}
 
 std::string valid_utf8(std::string_view text) {
   std::string out;

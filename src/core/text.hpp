@@ -31,13 +31,21 @@ constexpr char lower_case(char letter) noexcept {
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept;
 
+/// What from_chars would read, for libc++ before 20, which has none for real numbers.
+bool read_real(std::string_view text, float& number);
+bool read_real(std::string_view text, double& number);
+
 /// Empty unless all of `text` is one number that fits. `base` is as for from_chars.
 template <class Number, class... Base>
-std::optional<Number> parse_whole(std::string_view text, Base... base) noexcept {
+std::optional<Number> parse_whole(std::string_view text, Base... base) {
   Number number{};
-  const auto read = std::from_chars(text.data(), text.data() + text.size(), number, base...);
-  if (read.ec != std::errc{} || read.ptr != text.data() + text.size()) return std::nullopt;
-  return number;
+  if constexpr (requires { std::from_chars(text.data(), text.data(), number, base...); }) {
+    const auto read = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+    if (read.ec != std::errc{} || read.ptr != text.data() + text.size()) return std::nullopt;
+    return number;
+  } else {
+    return read_real(text, number) ? std::optional(number) : std::nullopt;
+  }
 }
 
 /// Reads what to_string(Entity) writes.

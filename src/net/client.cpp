@@ -156,16 +156,16 @@ class ClientCore {
   }
 
   void handle(const TransportEvent& event, bool& corrected) {
-    if (event.kind == TransportEvent::connected) {
+    if (event.what == TransportEvent::connected) {
       connection = event.connection;
       std::string hello = start_message(Message::hello);
       agreement.terms.write(hello);
       put_count(hello, peer);
       put_text(hello, secret_);
       transport->send(connection, hello, Delivery::reliable);
-    } else if (event.kind == TransportEvent::closed) {
+    } else if (event.what == TransportEvent::closed) {
       give_up((welcomed ? "the server closed the connection: " : "cannot join: ") + event.bytes);
-    } else if (event.kind == TransportEvent::lost) {
+    } else if (event.what == TransportEvent::lost) {
       welcomed = false;
       if (tries_++ >= options_.reconnect_tries || !transport->reconnect())
         give_up("the server cannot be reached: " + event.bytes);

@@ -64,10 +64,10 @@ class Switchboard {
     for (auto& inbox = ends_[end].inbox; !inbox.empty() && inbox.begin()->first <= now_ + 1e-9;) {
       TransportEvent event = std::move(inbox.extract(inbox.begin()).mapped());
       const auto line = lines_.find(event.connection);
-      if (event.kind == TransportEvent::lost) return event;
+      if (event.what == TransportEvent::lost) return event;
       if (line == lines_.end() || line->second.side(end).closed) continue;
       line->second.side(end).stats.bytes_received += event.bytes.size();
-      if (event.kind == TransportEvent::closed) lines_.erase(line);
+      if (event.what == TransportEvent::closed) lines_.erase(line);
       return event;
     }
     return std::nullopt;

@@ -38,19 +38,19 @@ class RollbackGuest final : public RollbackCore {
   void handle(const TransportEvent& event) override {
     if (ended()) return;
     heard_ = calls_;
-    if (event.kind == TransportEvent::connected) {
+    if (event.what == TransportEvent::connected) {
       connection_ = event.connection;
       std::string hello = start_message(Message::hello);
       terms_.write(hello);
       put_count(hello, options_.spectate ? 0 : 1);
       transport_->send(connection_, hello, Delivery::reliable);
-    } else if (event.kind == TransportEvent::closed) {
+    } else if (event.what == TransportEvent::closed) {
       // The host closes once the last hashes agree, and may have been heard to say so no other way.
       if (game && game->confirmed() == last_tick_ && event.bytes == game_over)
         verified_ = last_tick_;
       if (!ended())
         give_up((game ? "the host closed the connection: " : "cannot join: ") + event.bytes);
-    } else if (event.kind == TransportEvent::lost) {
+    } else if (event.what == TransportEvent::lost) {
       if (connection_ != 0 || ++dials_ > most_dials || !transport_->reconnect())
         give_up("the host cannot be reached: " + event.bytes);
     } else if (ByteReader in(event.bytes); !read(in.fixed<Message>(), in) && outcome_) {

@@ -87,7 +87,7 @@ class Host final : public RollbackCore {
   }
 
   void handle(const TransportEvent& event) override {
-    if (event.kind == TransportEvent::connected) {
+    if (event.what == TransportEvent::connected) {
       visitors_[event.connection].heard = calls_;
       if (visitors_.size() > most_strangers) drop(event.connection, "the host is busy");
       return;
@@ -95,7 +95,7 @@ class Host final : public RollbackCore {
     const auto found = visitors_.find(event.connection);
     if (found == visitors_.end()) return;
     Caller& visitor = found->second;
-    if (event.kind != TransportEvent::message) return drop(event.connection, event.bytes);
+    if (event.what != TransportEvent::message) return drop(event.connection, event.bytes);
     ByteReader in(event.bytes);
     const auto kind = in.fixed<Message>();
     if (!visitor.allowance.spend(

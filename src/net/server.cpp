@@ -185,16 +185,16 @@ class ServerCore {
   void handle(const TransportEvent& event) {
     const auto known = by_connection_.find(event.connection);
     if (known == by_connection_.end()) {
-      if (event.kind == TransportEvent::connected) {
+      if (event.what == TransportEvent::connected) {
         strangers_.emplace(event.connection, tick_);
-      } else if (strangers_.erase(event.connection) != 0 && event.kind == TransportEvent::message) {
+      } else if (strangers_.erase(event.connection) != 0 && event.what == TransportEvent::message) {
         greet(event.connection, event.bytes);
       }
       return;
     }
     Guest& guest = guests.at(known->second);
-    if (event.kind == TransportEvent::closed) return remove(guest.peer, event.bytes);
-    if (event.kind == TransportEvent::lost) {
+    if (event.what == TransportEvent::closed) return remove(guest.peer, event.bytes);
+    if (event.what == TransportEvent::lost) {
       disconnect(guest, event.bytes);
       guest.heard = tick_;
       return log("client " + std::to_string(guest.peer) + " lost its connection: " + event.bytes);

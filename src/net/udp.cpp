@@ -164,11 +164,11 @@ class UdpTransport final : public Transport {
   }
 
   /// A server hears nothing of a connection that never opened.
-  void drop(ConnectionId id, std::string reason, TransportEvent::Kind kind = TransportEvent::lost) {
+  void drop(ConnectionId id, std::string reason, TransportEvent::What what = TransportEvent::lost) {
     const Stage stage = connections_.at(id).stage;
     forget(id);
     if (stage == Stage::open || (stage != Stage::closing && !settings_.lasting)) {
-      ready_.push_back({kind, id, std::move(reason)});
+      ready_.push_back({what, id, std::move(reason)});
     }
   }
 

@@ -64,7 +64,7 @@ TEST(Udp, ChecksTheKeyAndTheTokenAndSaysWhyItRefuses) {
     clients.push_back(
         *inlay::connect_udp({.port = server.port, .server_key = key, .token = token}));
     const TransportEvent event = next_event(*clients.back(), server.transport.get());
-    return event.kind == TransportEvent::connected ? "connected" : event.bytes;
+    return event.what == TransportEvent::connected ? "connected" : event.bytes;
   };
   EXPECT_THAT(attempt(inlay::make_key_pair().public_key, "sesame"),
               testing::HasSubstr(keys.public_key));
@@ -101,14 +101,14 @@ TEST(Udp, OutlivesGarbageAndAClientThatStopsReading) {
     EXPECT_LT(server.transport->stats(to_client).bytes_waiting, 5U << 20);
   }
   EXPECT_EQ(next_event(*server.transport).bytes, "it has stopped reading");
-  EXPECT_EQ(next_event(*client).kind, TransportEvent::lost);
+  EXPECT_EQ(next_event(*client).what, TransportEvent::lost);
   EXPECT_TRUE(client->reconnect());
-  EXPECT_EQ(next_event(*client, server.transport.get()).kind, TransportEvent::connected);
+  EXPECT_EQ(next_event(*client, server.transport.get()).what, TransportEvent::connected);
 }
 
 TEST(Udp, LosesAConnectionThatNobodyAnswers) {
   const inlay::UdpListener deaf = *inlay::listen_udp();
-  EXPECT_EQ(next_event(**inlay::connect_udp({.port = deaf.port, .timeout = 0.1})).kind,
+  EXPECT_EQ(next_event(**inlay::connect_udp({.port = deaf.port, .timeout = 0.1})).what,
             TransportEvent::lost);
 }
 

@@ -22,7 +22,7 @@ inline constexpr std::size_t largest_message = 65'536;
 inline constexpr std::size_t largest_datagram = 1'200;
 
 struct TransportEvent {
-  enum Kind : unsigned char {
+  enum What : unsigned char {
     connected,
     message,
     /// The other end chose to end it, or would not have it. Trying again is no use.
@@ -31,7 +31,7 @@ struct TransportEvent {
     lost,
   };
 
-  Kind kind = message;
+  What what = message;
   ConnectionId connection = 0;
   /// The message, or the reason for the end.
   std::string bytes = {};

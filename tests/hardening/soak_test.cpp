@@ -1,0 +1,142 @@
+// Random calls across all modules, on one world. SOAK_ROUNDS in the environment makes it long.
+#include <gtest/gtest.h>
+#include <inlay/sql.hpp>
+
+#include <cstdlib>
+
+#include "net/online.hpp"
+
+namespace {
+
+using inlay::Entity;
+
+class Soak {
+ public:
+  explicit Soak(std::uint64_t seed)
+      : random_{seed}, world_(town::make_world(5, seed)), network_(town::bad_network, seed) {
+    blueprints_
+        .add(inlay::Blueprint("family")
+                 .with(town::Citizen{})
+                 .child(inlay::Blueprint("baby").with(town::Citizen{}).link("Likes", "..")))
+        .value();
+    server_.set_visibility(town::show_all_but_a_street);
+  }
+
+  void do_something() {
+    const std::vector<Entity> citizens = world_.query<const town::Citizen>().entities();
+    const std::uint32_t choice = random_.below(16U);
+    if (choice >= 10 || citizens.empty()) return tick();
+    const Entity someone = random_.pick(citizens);
+    const inlay::Value street = random_.below(4);
+    switch (choice) {
+      case 0:
+        return timeline_.go_to(random_.between(timeline_.oldest(), timeline_.newest()));
+      case 1:
+        round_trip();
+        break;
+      case 2:
+        sql_.run("UPDATE Citizen SET street = ? WHERE entity % 3 = 0", {street}).value();
+        break;
+      case 3:
+        sql_.run("DELETE FROM entities WHERE id = ?", {someone}).value();
+        break;
+      case 4:
+        blueprints_.spawn(world_, "family");
+        break;
+      case 5:
+        inlay::clone(world_, schema_, someone);
+        break;
+      case 6:
+        inlay::merge_bytes(
+            world_, schema_,
+            *inlay::save_bytes(world_, schema_, {.only = inlay::subtree(world_, someone)}))
+            .value();
+        break;
+      case 7:
+        inlay::property(world_, schema_, someone, "Citizen.street")->set(street).value();
+        break;
+      default:
+        world_.destroy(someone);
+    }
+    timeline_.checkpoint();
+  }
+
+  /// Everything that follows the world in its own way must agree with it.
+  void check() {
+    ASSERT_EQ(hasher_.hash(), inlay::hash(world_, schema_));
+    const inlay::Changes& changes = tracker_.update();
+    for (const Entity entity : changes.removed) tracked_.erase(entity);
+    tracked_.insert(changes.added.begin(), changes.added.end());
+    const std::vector<Entity> all =
+        world_.query<const town::Citizen, const inlay::Disabled*>().entities();
+    ASSERT_EQ(std::vector(tracked_.begin(), tracked_.end()), all);
+    ASSERT_EQ(
+        sql_.run("SELECT count(*) FROM Citizen WHERE street = 1")->rows[0][0].as<std::size_t>(),
+        by_street_.count(1));
+  }
+
+  void check_replicas() {
+    for (int i = 0; i < 150; ++i) exchange();
+    ASSERT_EQ(town::view_of(copy_, &client_), town::view_of(world_));
+  }
+
+ private:
+  void tick() {
+    timeline_.advance(inlay::Inputs().set_resource(town::Gate{random_.below(2)}));
+    exchange();
+  }
+
+  void exchange() {
+    network_.advance(town::tick_seconds);
+    static_cast<void>(server_.receive());
+    server_.send();
+    client_.update().value();
+  }
+
+  void round_trip() {
+    const inlay::Snapshot before = world_.snapshot();
+    const std::filesystem::path file = folder_ / (random_.chance(0.5) ? "save.json" : "save.inlay");
+    if (random_.chance(0.3)) {
+      inlay::export_sqlite(world_, schema_, file).value();
+      inlay::import_sqlite(world_, schema_, file).value();
+    } else {
+      inlay::save(world_, schema_, file).value();
+      inlay::load(world_, schema_, file).value();
+    }
+    EXPECT_TRUE(inlay::diff(before, world_.snapshot(), schema_)->empty());
+  }
+
+  const inlay::Schema& schema_ = town::schema();
+  Folder folder_;
+  inlay::Random random_;
+  inlay::World world_;
+  inlay::MemoryNetwork network_;
+  inlay::Schedule rules_ = town::make_rules(2);
+  inlay::Timeline timeline_{
+      world_, [this](inlay::World& running) { rules_.run(running, 0.5F); }, {.max_ticks = 12}};
+  inlay::Hasher hasher_{world_, schema_};
+  inlay::Sql sql_{world_, schema_};
+  inlay::Blueprints blueprints_{schema_};
+  inlay::Index<town::Citizen, &town::Citizen::street> by_street_{world_};
+  inlay::Tracker<town::Citizen> tracker_{world_};
+  std::set<Entity> tracked_;
+  inlay::Server server_{world_, town::make_protocol(), network_.listen()};
+  inlay::World copy_;
+  inlay::Client client_{copy_, town::make_protocol(), network_.connect()};
+};
+
+TEST(Soak, EveryModuleAgreesWithTheWorldAfterAnyCalls) {
+  const char* const rounds = std::getenv("SOAK_ROUNDS");
+  for (std::uint64_t seed = 1;
+       seed <= (rounds != nullptr ? std::stoull(rounds) : 3) && !HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Soak soak(seed);
+    for (int step = 0; step < 300 && !HasFailure(); ++step) {
+      soak.do_something();
+      soak.check();
+    }
+    soak.check_replicas();
+  }
+}
+
+}  // namespace

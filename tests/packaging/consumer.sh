@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# Sourced by the tests that build a user's project, which get a compiler as their first argument. It
+# leaves them in a scratch folder.
+set -euo pipefail
+compiler=$1
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+root=$(cd "$here/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# Inlay's development packages are hidden.
+flags=(-G Ninja --no-warn-unused-cli --log-level=WARNING "-DCMAKE_CXX_COMPILER=$compiler" "-DINLAY_DIR=$root")
+for package in GTest rapidcheck CLI11 PNG SDL2 EnTT flecs; do
+  flags+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON")
+done
+
+fail() { echo "FAILED: $*"; exit 1; }
+
+works() { [[ $("$1") == "health 42" ]] || fail "$1"; }

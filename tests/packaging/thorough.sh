@@ -1,0 +1,49 @@
+#!/bin/bash
+# usage: thorough.sh CXX
+# Builds and runs a program for each module, with Inlay from a git URL, from an install whose build
+# is gone, from a Debian package, and through pkg-config.
+source "$(dirname "$0")/consumer.sh"
+
+# build_all FOLDER CMAKE_ARGUMENT...
+build_all() {
+  cmake -S "$here" -B "$1" "${flags[@]}" -DMODULES=ON "${@:2}"
+  ninja -C "$1" --quiet
+  works "$1/consumer"
+  for example in saves sql history network inspector; do prints_its_output "$1/$example" "$example"; done
+}
+
+prints_its_output() {
+  cmake "-DPROGRAM=$work/$1" "-DSOURCE=$root/examples/$2.cpp" -P "$root/tests/docs/check_output.cmake"
+}
+
+git init -q -b main source
+(cd "$root" && git ls-files -z --cached --others --exclude-standard | tar c --null --ignore-failed-read -T -) | tar x -C source
+git -C source add .
+git -C source -c user.name=test -c user.email=test@localhost commit -q -m "The working tree"
+
+echo "FetchContent"
+build_all fetch -DWAY=fetch "-DINLAY_URL=file://$work/source"
+
+echo "Shared libraries, installed"
+cmake -S source -B build "${flags[@]}" -DBUILD_TESTING=OFF -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=None
+ninja -C build --quiet
+cmake --install build --prefix prefix >/dev/null
+# The same objects serve the static libraries.
+cmake -S source -B build -DBUILD_SHARED_LIBS=OFF --log-level=WARNING
+ninja -C build --quiet
+(cd build && cpack -B "$work/packages" >/dev/null)
+rm -rf build source
+build_all installed -DWAY=package "-DCMAKE_PREFIX_PATH=$work/prefix"
+
+echo "Static libraries, from a Debian package"
+dpkg-deb -x packages/libinlay-dev_*.deb unpacked
+build_all packed -DWAY=package "-DCMAKE_PREFIX_PATH=$work/unpacked/usr"
+
+echo "pkg-config"
+export PKG_CONFIG_PATH=$(find "$work/unpacked" -name pkgconfig)
+for pair in saves:io sql:sql history:history network:net inspector:inspect; do
+  example=${pair%:*}
+  # shellcheck disable=SC2046
+  "$compiler" -std=c++20 "$root/examples/$example.cpp" $(pkg-config --cflags --libs "inlay-${pair#*:}")
+  prints_its_output a.out "$example"
+done
