@@ -92,13 +92,13 @@ class Adoption {
 
 }  // namespace
 
-void adopt(World& world, World&& from) {
+void adopt(World& world, std::unique_ptr<World> from) {
   State& state = state_of(Internals::storage(world));
   require_idle(state, "load");
-  require_idle(Internals::storage(from), "load");
+  require_idle(Internals::storage(*from), "load");
   {
-    const World source = std::move(from);
-    Adoption adoption(state, state_of(Internals::storage(source)));
+    const std::unique_ptr<World> source = std::move(from);
+    Adoption adoption(state, state_of(Internals::storage(*source)));
     adoption.prepare();
     adoption.commit();
   }

@@ -3,8 +3,6 @@
 #include <inlay/core/detail/erased.hpp>
 
 #include <algorithm>
-
-#include <algorithm>
 #include <bit>
 
 namespace inlay {

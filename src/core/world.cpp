@@ -16,9 +16,9 @@ State* new_state(WorldOptions options, const void* binary) {
   return state.release();
 }
 
-/// What a world is left with when it is moved from. Having no room for that ends the program.
-State* new_hollow_state(World& owner) noexcept {
-  auto* const state = new State({}, nullptr);  // NOLINT(bugprone-unhandled-exception-at-new)
+/// What a world is left with when it is moved from.
+State* new_hollow_state(World& owner) {
+  auto* const state = new State({}, nullptr);
   state->owner = &owner;
   state->set_lock(Lock::moved);
   return state;

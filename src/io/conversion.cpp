@@ -110,7 +110,7 @@ Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder,
   return done && resource != nullptr ? put({}, value_of(*from->shape, resource)) : done;
 }
 
-Result<World> Conversion::run(const LoadOptions& options) {
+Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {
   const Result<Contents> contents = contents_of(old_, old_types_);
   if (!contents) return contents.error();
   for (const Table& table : contents->tables) {

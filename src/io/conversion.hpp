@@ -24,7 +24,7 @@ class Conversion {
   Conversion(const World& old_world, const Registry& old_types, const Registry& game) noexcept
       : old_(Internals::storage(old_world)), old_types_(old_types), game_(game) {}
 
-  Result<World> run(const LoadOptions& options);
+  Result<std::unique_ptr<World>> run(const LoadOptions& options);
 
   /// The table of a type, with its values taken out. It is made if need be.
   Shipment& open(std::string_view type, Keeping keeping = Keeping::values);

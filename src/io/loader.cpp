@@ -56,11 +56,11 @@ Result<WorldBuilder*> Loader::begin(const Manifest& manifest, std::uint64_t size
   return &*builder_;
 }
 
-Result<World> Loader::finish(const Result<void>& read) {
+Result<std::unique_ptr<World>> Loader::finish(const Result<void>& read) {
   if (!read) return read.error();
-  Result<World> world = builder_->finish();
+  Result<std::unique_ptr<World>> world = builder_->finish();
   if (world && stored_ && game_ != nullptr) {
-    world = Conversion(*world, registry_of(*stored_), *game_).run(options_);
+    world = Conversion(**world, registry_of(*stored_), *game_).run(options_);
   }
   if (!world) return error(world.error().what());
   report(1);
@@ -68,13 +68,13 @@ Result<World> Loader::finish(const Result<void>& read) {
 }
 
 Result<OpenedSave> Loader::finish_opened(const Result<void>& read) {
-  Result<World> world = finish(read);
+  Result<std::unique_ptr<World>> world = finish(read);
   if (!world) return world.error();
   const std::uint32_t version = registry_of(*stored_).evolution.version;
-  return OpenedSave{std::move(*stored_), std::move(*world), format_, version};
+  return OpenedSave{std::move(*stored_), std::move(**world), format_, version};
 }
 
-Result<void> adopt_loaded(World& world, Result<World> loaded) {
+Result<void> adopt_loaded(World& world, Result<std::unique_ptr<World>> loaded) {
   if (!loaded) return loaded.error();
   adopt(world, std::move(*loaded));
   return {};

@@ -27,7 +27,7 @@ class Loader {
   Result<WorldBuilder*> begin(const Manifest& manifest, std::uint64_t size, std::string format);
 
   /// Each takes what the format's reader returned.
-  Result<World> finish(const Result<void>& read);
+  Result<std::unique_ptr<World>> finish(const Result<void>& read);
   Result<OpenedSave> finish_opened(const Result<void>& read);
 
  private:
@@ -43,7 +43,7 @@ class Loader {
 };
 
 /// Gives the world what was read, if that went well.
-Result<void> adopt_loaded(World& world, Result<World> loaded);
+Result<void> adopt_loaded(World& world, Result<std::unique_ptr<World>> loaded);
 
 /// What is about to be written, which is known to be readable.
 struct SavePlan {

@@ -15,9 +15,9 @@ namespace detail {
 Result<std::string> write_save(const World& world, const Registry& registry,
                                const SaveOptions& options) {
   if (options.only) {
-    const Result<World> part = part_of_world(world, registry, *options.only);
+    const Result<std::unique_ptr<World>> part = part_of_world(world, registry, *options.only);
     if (!part) return part.error();
-    return write_save(*part, registry, {options.format, options.compress, {}, options.progress});
+    return write_save(**part, registry, {options.format, options.compress, {}, options.progress});
   }
   const Storage& storage = Internals::storage(world);
   const Result<SavePlan> plan = plan_save(storage, registry);
@@ -91,12 +91,12 @@ void read_up_to(std::istream& stream, std::string& bytes, std::uint64_t size) {
 }
 
 Result<MergedEntities> merge_loaded(World& world, const Registry& registry, const Loader& loader,
-                                    const Result<World>& loaded) {
+                                    const Result<std::unique_ptr<World>>& loaded) {
   if (!loaded) return loaded.error();
-  const std::vector<Entity> originals = living_entities(Internals::storage(*loaded));
+  const std::vector<Entity> originals = living_entities(Internals::storage(**loaded));
   std::vector<Entity> copies;
   const Result<void> moved =
-      catching([&] { copies = transplant(*loaded, registry, originals, world); });
+      catching([&] { copies = transplant(**loaded, registry, originals, world); });
   if (!moved) return loader.error(moved.error().what());
   MergedEntities merged;
   for (std::size_t i = 0; i < copies.size(); ++i)

@@ -79,8 +79,8 @@ Result<void> copy_resource(const Table& from, WorldBuilder& to, std::size_t tabl
   return outcome(from, in.problem());
 }
 
-Result<World> part_of_world(const World& world, const Registry& registry,
-                            const std::vector<Entity>& entities) {
+Result<std::unique_ptr<World>> part_of_world(const World& world, const Registry& registry,
+                                             const std::vector<Entity>& entities) {
   const Storage& storage = Internals::storage(world);
   SlotMask mask((storage.slots >> 6) + 1);
   for (const Entity entity : entities) {
@@ -102,12 +102,13 @@ Result<World> part_of_world(const World& world, const Registry& registry,
   }
   if (!copied) return copied.error();
 
-  Result<World> part = builder.finish();
+  Result<std::unique_ptr<World>> part = builder.finish();
   if (!part) return part;
+  World& kept = **part;
   for (const Entity above : holders_of(storage, column_of<Children>(storage))) {
-    if (!part->alive(above)) continue;
+    if (!kept.alive(above)) continue;
     for (const Entity child : children(world, above)) {
-      if (part->alive(child)) set_parent(*part, child, above);
+      if (kept.alive(child)) set_parent(kept, child, above);
     }
   }
   return part;

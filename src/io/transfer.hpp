@@ -17,7 +17,7 @@ Result<void> copy_values(const Table& from, WorldBuilder& to, std::size_t table)
 Result<void> copy_resource(const Table& from, WorldBuilder& to, std::size_t table);
 
 /// The world that SaveOptions::only describes.
-Result<World> part_of_world(const World& world, const Registry& registry,
-                            const std::vector<Entity>& entities);
+Result<std::unique_ptr<World>> part_of_world(const World& world, const Registry& registry,
+                                             const std::vector<Entity>& entities);
 
 }  // namespace inlay::detail

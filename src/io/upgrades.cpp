@@ -26,7 +26,7 @@ void require_new_path(const char* call, const Evolution& evolution, std::string_
 
 /// Calls `change` on each item of a list, or on the value itself if it is no list.
 template <class Change>
-void each_item(Value& value, Change change) {
+void each_item(Value& value, const Change& change) {
   const auto* const list = value.get_if<Value::List>();
   if (list == nullptr) return change(value);
   for (Value& item : const_cast<Value::List&>(*list)) change(item);

@@ -26,6 +26,7 @@ WorldBuilder::WorldBuilder(std::vector<Table> tables,
 
 /// Until `finish`, a link may lack its other end, so it must go without looking for that.
 WorldBuilder::~WorldBuilder() {
+  if (!owned_) return;
   for (ColumnHead* column : all_columns(storage())) {
     if (type_of(*column).on_leave == nullptr) continue;
     blocks_of(*column).each([&](std::uint32_t block) {
@@ -174,9 +175,9 @@ bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slo
   return in.ok();
 }
 
-Result<World> WorldBuilder::finish() {
+Result<std::unique_ptr<World>> WorldBuilder::finish() {
   if (const Result<void> mended = mend(world_, tables_); !mended) return mended.error();
-  return std::move(world_);
+  return std::move(owned_);
 }
 
 std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const Storage& storage) {

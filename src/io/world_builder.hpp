@@ -48,7 +48,7 @@ class WorldBuilder {
   bool decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
 
   /// Works out what saves leave out, and checks what one value alone cannot show.
-  Result<World> finish();
+  Result<std::unique_ptr<World>> finish();
 
  private:
   Result<void> claim(Entity first, std::uint32_t count, KindRecord* kind);
@@ -56,7 +56,9 @@ class WorldBuilder {
   std::string prepare(const Table& table, std::uint32_t block, Word slots);
   void add_defaults(const Table& table, std::uint32_t block, Word slots);
 
-  World world_{WorldOptions{.checks = false}};
+  /// On the heap, because moving a World ends the program if memory has run out.
+  std::unique_ptr<World> owned_ = std::make_unique<World>(WorldOptions{.checks = false});
+  World& world_ = *owned_;
   std::vector<Table> tables_;
   std::vector<KindRecord*> kinds_;
   std::uint32_t max_entities_;

@@ -167,7 +167,9 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_newb
   if (tick <= slot.freed || !slot.remote) return false;
   Copy& copy = copies_.at(slot.remote);
   bool all_newer = true;
-  for (const std::uint32_t position : SetBits(record.types)) {
+  // A spawn has all that the entity has. The copy may have more, from an earlier time in view.
+  for (std::uint32_t position = 0; position < agreement_.components.size(); ++position) {
+    if (record.kind != Record::spawn && !has_bit(record.types, position)) continue;
     const Declaration& type = agreement_.components[position];
     const std::span<const Arrival> arrivals =
         std::ranges::equal_range(record.arrivals, position, {}, &Arrival::type);

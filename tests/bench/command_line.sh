@@ -17,6 +17,11 @@ says err '--entities.*"5x"'
 run 2 farme
 says err 'farme'
 
+echo "It draws a chart"
+run 0 --quick dense --chart chart.svg
+says chart.svg '</svg>'
+run 1 --quick dense --chart missing/chart.svg
+
 echo "A side that skips work fails the run"
 program=$wrong
 run 1 --quick

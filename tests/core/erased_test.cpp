@@ -157,7 +157,7 @@ TEST(Import, BuildsAWorldThatAnotherAdoptsWithoutObserversOrCopies) {
   world.on_add<Health>([&](World&, Entity) { log += '+'; });
   world.on_reset([&](World&) { log += 'r'; });
   const auto query = world.query<Health>();
-  adopt(world, std::move(built));
+  adopt(world, std::make_unique<World>(std::move(built)));
 
   EXPECT_EQ(log, "r");
   EXPECT_EQ(world.size(), 3U);

@@ -245,4 +245,20 @@ TEST_F(Blueprinting, ReloadsAChangedFileAndKeepsTheOldOnABrokenEdit) {
   EXPECT_EQ(radius(), 41);
 }
 
+TEST(BlueprintValues, CanBeReadWithoutASpawn) {
+  Blueprints things(town::schema());
+  things.add(Blueprint("rat").with(Health{3})).value();
+  things.add(Blueprint("king rat").extends("rat")).value();
+  EXPECT_EQ(things.try_get<Health>("king rat")->points, 3);
+  EXPECT_EQ(things.try_get<Position>("rat"), nullptr);
+  EXPECT_EQ(things.try_get<Health>("cat"), nullptr);
+}
+
+TEST(ReadText, GivesCleanTextOrNamesTheFile) {
+  const Folder folder;
+  EXPECT_EQ(*inlay::read_text(folder.write("a.map", "\xEF\xBB\xBF#\r\n.\r\n")), "#\n.\n");
+  EXPECT_EQ(*inlay::read_text(folder.write("b.map", {"\xFF\xFE#\0\n\0", 6})), "#\n");
+  EXPECT_FAILS(inlay::read_text(folder / "a.map", 4), "a.map");
+}
+
 }  // namespace

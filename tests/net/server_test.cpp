@@ -100,6 +100,26 @@ TEST_F(Serving, ClientsConvergeOnWhatTheyMaySeeThroughLossDelayAndReordering) {
   EXPECT_GT(visitors.front().world.size(), 100U);
 }
 
+TEST_F(Serving, AnEntityThatComesBackIntoViewLacksWhatItLostMeanwhile) {
+  const Entity ghost = world.spawn(Position{}, Health{1});
+  bool is_hidden = false;
+  server.set_visibility([&](const inlay::World&, inlay::PeerId, inlay::View& view) {
+    if (!is_hidden) view.show(ghost);
+  });
+  const Visitor& visitor = join();
+  run(10);
+  // The news of its leaving is lost, so the client still has the old copy.
+  network.cut_off(0);
+  is_hidden = true;
+  run(1);
+  network.cut_off(0, false);
+  is_hidden = false;
+  world.remove<Health>(ghost);
+  run(60);
+  EXPECT_TRUE(visitor.world.has<Position>(visitor.client.local(ghost)));
+  EXPECT_FALSE(visitor.world.has<Health>(visitor.client.local(ghost)));
+}
+
 TEST_F(Serving, SendsNothingOfWhatIsHiddenOrUnchanged) {
   server.set_visibility(town::show_all_but_a_street);
   const Entity open = world.build("in plain sight").with(town::Citizen{}).spawn();

@@ -75,7 +75,7 @@ TEST(Index, FollowsAliasedValuesAdoptedWorldsAndStringKeys) {
 
   World loaded;
   const Entity word = loaded.spawn(std::string("word"));
-  inlay::detail::adopt(world, std::move(loaded));
+  inlay::detail::adopt(world, std::make_unique<World>(std::move(loaded)));
   EXPECT_EQ(words.first("word"), word);
   EXPECT_FALSE(bodies.contains(2));
   world = World();

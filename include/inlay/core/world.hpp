@@ -43,7 +43,7 @@ class World {
   explicit World(WorldOptions options) : World(options, &detail::binary_anchor) {}
 
   /// Queries, commands and tokens follow the contents. `other` is left empty, and refuses changes
-  /// until a world is assigned to it.
+  /// until a world is assigned to it. That shell takes memory, and having none ends the program.
   World(World&& other) noexcept;
   /// Throws inside a loop, an observer or a system of the world that it would replace.
   World& operator=(World&& other);  // NOLINT(performance-noexcept-move-constructor)

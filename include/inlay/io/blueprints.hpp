@@ -34,9 +34,9 @@ class Blueprint {
 
   /// Adds a component, or replaces the inherited one. Its type need not be in the schema.
   template <class T>
-  Blueprint& with(T component = {}) {
+  Blueprint& with(const T& component = {}) {
     static_assert(detail::is_copyable<T>, "inlay: a blueprint copies its components.");
-    auto kept = std::make_shared<const T>(std::move(component));
+    auto kept = std::make_shared<const T>(component);
     text_.components.emplace_back().whole = {detail::copies_of(*kept), kept};
     return *this;
   }

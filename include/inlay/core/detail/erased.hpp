@@ -12,6 +12,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -131,9 +132,9 @@ void import_block(Storage& storage, std::uint32_t block, KindRecord* kind, Word 
 /// direct, and otherwise once for each slot. It is not called for a tag.
 void import_values(Storage& storage, std::uint32_t block, Word slots, const Part& part);
 
-/// As `world.restore(from.snapshot())`, but it moves from `from`, and copies no value, so it takes
+/// As `world.restore(from->snapshot())`, but it moves from `from`, and copies no value, so it takes
 /// any type. Build a world in `from`, then call this: all or nothing.
-void adopt(World& world, World&& from);
+void adopt(World& world, std::unique_ptr<World> from);
 
 /// A part that calls `build(place)`, which must outlive it, to make one value at a time.
 template <class Build>
