@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/attempt.hpp"
 #include "core/checks.hpp"
 #include "core/placement.hpp"
 #include "core/replacement.hpp"
@@ -304,7 +305,10 @@ void World::restore(const Snapshot& snapshot) {
   // The snapshot may be held by a value that is about to go.
   const Snapshot kept = snapshot;  // NOLINT(performance-unnecessary-copy-initialization)
   Restoration(state, *kept.image_).run();
-  if (state.checks) check_for_missed_touches(state, "restore");
+  // This only notes the new values. If memory runs out, the next check starts afresh.
+  if (state.checks && attempt([&] { check_for_missed_touches(state, "restore"); })) {
+    for (const auto& column : state.columns) column->fingerprints.reset();
+  }
   announce_reset(state);
 }
 

@@ -39,7 +39,7 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
   const std::string_view head = trimmed(text.substr(0, open));
   std::string_view inside = text.substr(open + 1, text.size() - open - 2);
   const bool is_array = head == "array";
-  std::size_t length = 0;
+  std::uint64_t length = 0;
   if (const std::size_t comma = inside.rfind(','); is_array && comma != std::string_view::npos) {
     const std::string_view digits = trimmed(inside.substr(comma + 1));
     const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), length);
@@ -58,7 +58,7 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
   Shape& shape = registry.new_shape();
   shape.kind = is_array ? Form::array : head == "vector" ? Form::list : Form::optional;
   shape.inner = {*element};
-  shape.extent = length;
+  shape.extent = static_cast<std::size_t>(length);
   lay_out_defined(shape);
   finish_defined(shape);
   return &shape;

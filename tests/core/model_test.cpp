@@ -76,7 +76,8 @@ class Trial {
 
   /// Any handle ever given out, mostly a recent one.
   Entity pick() {
-    const std::size_t span = tape_.one_in(2) ? handles_.size() : std::min(handles_.size(), 20UL);
+    const std::size_t span =
+        tape_.one_in(2) ? handles_.size() : std::min(handles_.size(), std::size_t{20});
     return handles_[handles_.size() - 1 - tape_.below(span)];
   }
 

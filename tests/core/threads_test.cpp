@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "core/components.hpp"
+#include "support/thread.hpp"
 
 namespace {
 
@@ -25,14 +26,14 @@ TEST(ConstWorld, MayBeReadByManyThreadsAtOnce) {
       EXPECT_TRUE(shared.kind(all[0]).has<Health>());
     }
   };
-  const std::array<std::jthread, 3> readers{std::jthread(read), std::jthread(read),
-                                            std::jthread(read)};
+  const std::array<support::Thread, 3> readers{support::Thread(read), support::Thread(read),
+                                               support::Thread(read)};
 }
 
 TEST(Snapshot, MayBeRestoredAndDroppedOnAnotherThreadWhileItsWorldGoesOn) {
   World world;
   const Entities all = spawn_numbered(world, 1'000);
-  std::vector<std::jthread> threads;
+  std::vector<support::Thread> threads;
   for (int round = 0; round < 20; ++round) {
     world.set(all[0], Health{round});
     world.set(all[0], std::string(40, 'x'));

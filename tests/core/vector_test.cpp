@@ -8,6 +8,7 @@
 
 #include "core/components.hpp"
 #include "core/flags.hpp"
+#include "core/text.hpp"
 
 namespace {
 
@@ -41,13 +42,51 @@ void expect_exact_loop() {
   }
 }
 
+void ask_for_path(const char* name) {
+#ifdef _WIN32
+  _putenv_s("INLAY_VECTOR_PATH", name);
+#else
+  setenv("INLAY_VECTOR_PATH", name, 1);
+#endif
+}
+
 TEST(VectorPaths, GiveTheSameBitsAsScalarCode) {
   expect_exact_loop();
-  setenv("INLAY_VECTOR_PATH", "portable", 1);
+  ask_for_path("portable");
   EXPECT_NE(inlay::vector_path(), "avx2");
   expect_exact_loop();
-  unsetenv("INLAY_VECTOR_PATH");
+  ask_for_path("");
 }
+
+TEST(OptimisedLoop, VisitsEachRunOfANearlyFullBlockAndSeesItsOwnChanges) {
+  for (const int hole : {0, 1, 31, 62, 63}) {
+    World world;
+    const Entities all = world.spawn_many(64, Health{0});
+    for (const int slot : {hole, 10, 11}) world.destroy(all[static_cast<std::size_t>(slot)]);
+    world.each([](Health& health) { ++health.points; });
+    world.each([&](inlay::Entity entity, Health& health) {
+      if (entity == all[20]) world.disable(all[21]);
+      health.points += 2;
+    });
+    for (const inlay::Entity entity : all) {
+      if (!world.alive(entity)) continue;
+      EXPECT_EQ(world.get<Health>(entity).points, entity == all[21] ? 1 : 3) << entity;
+    }
+  }
+}
+
+#ifdef __cpp_lib_to_chars
+TEST(ReadReal, AgreesWithFromChars) {
+  for (const char* text : {"0.1", "-0", ".5", "5.", "1e-45", "1e-60", "1e39", "inf", "-Infinity",
+                           "+1", " 1", "1 ", "0x10", "1,5", "1e", "", "-"}) {
+    float number = 0;
+    const bool is_read = inlay::detail::read_real(text, number);
+    EXPECT_EQ(is_read ? std::optional(number) : std::nullopt,
+              inlay::detail::parse_whole<float>(text))
+        << text;
+  }
+}
+#endif
 
 TEST(OptimisedLoop, StillSeesItsOwnChangesInAFullBlock) {
   World world;

@@ -46,7 +46,7 @@ struct Port {
     later = other.snapshot();
   }
 
-  World world;
+  World world{inlay::WorldOptions{.checks = true}};
   Entity ship = world.spawn(Place{1});
   inlay::Snapshot later;
 };

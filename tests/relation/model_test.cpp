@@ -107,7 +107,8 @@ void reparent(support::Tape& tape, World& world, Model& model, Entity child, Ent
   if (model.is_within(parent, child)) return;
   model.detach(child);
   Entities& siblings = model.children[parent];
-  const auto place = siblings.begin() + tape.below(siblings.size() + 1);
+  const auto place =
+      siblings.begin() + static_cast<std::ptrdiff_t>(tape.below(siblings.size() + 1));
   set_parent(world, child, parent, place != siblings.end() ? *place : Entity{});
   siblings.insert(place, child);
 }
@@ -126,7 +127,9 @@ TEST(RelationsAndIndexes, AgreeWithAModel) {
         continue;
       }
       const auto pick = [&] {
-        return std::next(model.points.begin(), tape.below(model.points.size()))->first;
+        return std::next(model.points.begin(),
+                         static_cast<std::ptrdiff_t>(tape.below(model.points.size())))
+            ->first;
       };
       const Entity one = pick();
       const Entity other = pick();

@@ -11,6 +11,7 @@
 
 #include "core/components.hpp"
 #include "support/expect_error.hpp"
+#include "support/thread.hpp"
 
 namespace {
 
@@ -241,9 +242,9 @@ TEST(EntityLocks, LetThreadsTradeBetweenAnyPairsWithoutLossOrDeadlock) {
   static_cast<void>(tracker.update());
   {
     inlay::EntityLocks locks(world);
-    std::vector<std::jthread> threads(4);
-    for (std::uint64_t seed = 0; std::jthread & thread : threads) {
-      thread = std::jthread([&, random = inlay::Random{++seed}]() mutable {
+    std::vector<support::Thread> threads(4);
+    for (std::uint64_t seed = 0; support::Thread & thread : threads) {
+      thread = support::Thread([&, random = inlay::Random{++seed}]() mutable {
         for (int i = 0; i < 1000; ++i) {
           const std::array pair{random.pick(all), random.pick(all)};
           const inlay::EntityGuard guard = locks.lock(pair);
@@ -275,7 +276,7 @@ TEST(EntityLocks, LetExactlyOneThreadDestroyEachEntity) {
     }
   };
   {
-    const std::array threads{std::jthread(kill_all), std::jthread(kill_all)};
+    const std::array threads{support::Thread(kill_all), support::Thread(kill_all)};
   }
   locks.end();
   EXPECT_EQ(kills, all.size());

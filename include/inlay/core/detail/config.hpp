@@ -28,7 +28,9 @@
 #define INLAY_EXCEPTIONS 0
 #endif
 
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
+// On Windows, g++ spills AVX registers to a stack that it has not aligned for them.
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__)) && \
+    (defined(__clang__) || !defined(_WIN32))
 #define INLAY_X86 1
 #else
 #define INLAY_X86 0
