@@ -65,7 +65,7 @@ void time_ticks(Trial& trial) {
                                          {.schedule = &rules, .print_address = false});
   }
   if (How == Watched::by_a_page)
-    page.emplace(inspector->address(), world.query<const swarm::Baddie>().entities().front());
+    page.emplace(inspector->address(), world.query<const swarm::Hive>().entities().front());
 
   // The first samples are a warm-up, in which the page connects and its history fills.
   const std::size_t warm_up = trial.quick() ? 0 : 20;
