@@ -8,19 +8,10 @@
 namespace inlay::detail {
 namespace {
 
-/// From this many candidate cells on, it is quicker to combine all 64 words of a page.
-constexpr std::uint32_t dense_page = 10;
-
 INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
-  const Storage& storage = *selection.storage;
   for (const TermInfo& term : selection.terms) {
-    const TypeInfo& type = *term.type;
-    const auto& entry = storage.column_cache[type.name_hash % column_cache_size];
-    if (INLAY_LIKELY(entry.key == cache_key(type.anchor, type.layout_hash))) {
-      *columns++ = entry.column;
-    } else {
-      *columns++ = &column_of_term(selection, term);
-    }
+    ColumnHead* const cached = cached_column(*selection.storage, *term.type);
+    *columns++ = cached != nullptr ? cached : &column_of_term(selection, term);
   }
 }
 
@@ -77,14 +68,11 @@ class Matcher {
 
   /// Writes a mask for each of `cells`.
   INLAY_INLINE void write_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
-    if (count_bits(cells) < dense_page) {
-      for (const std::uint32_t cell : SetBits(cells)) *masks++ = mask_of(page << 6 | cell);
-      return;
-    }
+    if (cells != all_bits) return write_some_masks(page, cells, masks);
 #if INLAY_AVX2_TWIN
-    if (storage_.avx2) return write_many_masks_avx2(page, cells, masks);
+    if (storage_.avx2) return write_all_masks_avx2(page, masks);
 #endif
-    write_many_masks(page, cells, masks);
+    write_all_masks(page, masks);
   }
 
   /// Asks the terms that follow links about masks that the presence words gave.
@@ -118,39 +106,56 @@ class Matcher {
     return word;
   }
 
-  INLAY_INLINE void write_all_masks(std::uint32_t page, Word* __restrict masks) const noexcept {
-    const Word* const alive = storage_.alive + (page << 6);
-    bool started = false;
-    for (std::size_t i = 0; i < terms_.size(); ++i) {
-      if (terms_[i].role != Role::required) continue;
-      const Word* const present = columns_[i]->pages[page]->present;
-      if (std::exchange(started, true)) {
-        for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= present[cell];
-      } else {
-        for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] = present[cell] & alive[cell];
-      }
-    }
-    if (!started) std::copy_n(alive, 64, masks);
+  /// Calls `first(a, b, c)` with the presence words of the first three required terms, which most
+  /// queries end with, and `narrow(words, flip)` for each other term that matters in the page.
+  template <class First, class Narrow>
+  INLAY_INLINE void combine(std::uint32_t page, First first, Narrow narrow) const noexcept {
+    std::size_t next = 0;
+    const auto next_required = [&](const Word* otherwise) -> const Word* {
+      while (next < terms_.size() && terms_[next].role != Role::required) ++next;
+      return next < terms_.size() ? columns_[next++]->pages[page]->present : otherwise;
+    };
+    const Word* const a = next_required(storage_.alive + (page << 6));
+    const Word* const b = next_required(a);
+    first(a, b, next_required(b));
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       const Column& column = column_of(*columns_[i]);
-      if (terms_[i].role != Role::excluded || column.blocks.in_page(page) == 0) continue;
-      const Word* const present = column.pages[page]->present;
-      for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= ~present[cell];
+      const bool excluded = terms_[i].role == Role::excluded;
+      if (excluded ? column.blocks.in_page(page) != 0
+                   : i >= next && terms_[i].role == Role::required) {
+        narrow(column.pages[page]->present, excluded ? all_bits : 0);
+      }
     }
   }
 
-  INLAY_INLINE void write_many_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
-    alignas(32) Word all[64];
-    write_all_masks(page, cells == all_bits ? masks : all);
-    if (cells == all_bits) return;
-    for (const std::uint32_t cell : SetBits(cells)) *masks++ = all[cell];
+  INLAY_INLINE void write_some_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
+    combine(
+        page,
+        [=](const Word* a, const Word* b, const Word* c) {
+          Word* mask = masks;
+          for (const std::size_t cell : SetBits(cells)) *mask++ = a[cell] & b[cell] & c[cell];
+        },
+        [=](const Word* words, Word flip) {
+          Word* mask = masks;
+          for (const std::size_t cell : SetBits(cells)) *mask++ &= words[cell] ^ flip;
+        });
+  }
+
+  INLAY_INLINE void write_all_masks(std::uint32_t page, Word* __restrict masks) const noexcept {
+    combine(
+        page,
+        [=](const Word* a, const Word* b, const Word* c) {
+          for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] = a[cell] & b[cell] & c[cell];
+        },
+        [=](const Word* words, Word flip) {
+          for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= words[cell] ^ flip;
+        });
   }
 
 #if INLAY_AVX2_TWIN
-  INLAY_AVX2 INLAY_VECTORISE INLAY_NOINLINE void write_many_masks_avx2(std::uint32_t page,
-                                                                       Word cells,
-                                                                       Word* masks) const noexcept {
-    write_many_masks(page, cells, masks);
+  INLAY_AVX2 INLAY_VECTORISE INLAY_NOINLINE void write_all_masks_avx2(std::uint32_t page,
+                                                                      Word* masks) const noexcept {
+    write_all_masks(page, masks);
   }
 #endif
 

@@ -352,6 +352,7 @@ TEST(BitTricks, AgreeWithTheirPortableTwinsAndTheStandardLibrary) {
     ASSERT_EQ(lowest_bit(word), position);
     ASSERT_EQ(lowest_bit_portable(word), position);
     ASSERT_EQ(count_bits(word), static_cast<std::uint32_t>(std::popcount(word)));
+    ASSERT_EQ(count_bits_portable(word), count_bits(word));
     ASSERT_EQ(count_bits(bits_below(round)), position);
     ASSERT_EQ(bits_below(round) ^ bit_at(round) ^ bits_above(round), all_bits);
     Word rebuilt = 0;

@@ -35,13 +35,22 @@ INLAY_INLINE constexpr Word without_lowest_run(Word word) noexcept {
   return word & (word + (word & (~word + 1)));
 }
 
-/// Sums neighbours in ever wider fields. Unlike std::popcount it never becomes a library call, and
-/// compilers turn it into the popcnt instruction where they may use it.
-INLAY_INLINE constexpr std::uint32_t count_bits(Word word) noexcept {
+/// Sums neighbours in ever wider fields.
+INLAY_INLINE constexpr std::uint32_t count_bits_portable(Word word) noexcept {
   word -= word >> 1 & 0x5555555555555555;
   word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
   word = (word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f;
   return static_cast<std::uint32_t>(word * 0x0101010101010101 >> 56);
+}
+
+/// The popcnt instruction where it may be used, and never a library call. Without that instruction
+/// g++ makes a call of the builtin, and with it clang does not always recognise the sum.
+INLAY_INLINE constexpr std::uint32_t count_bits(Word word) noexcept {
+#if defined(__clang__)
+  return static_cast<std::uint32_t>(__builtin_popcountll(word));
+#else
+  return count_bits_portable(word);
+#endif
 }
 
 INLAY_INLINE constexpr std::uint32_t lowest_bit_portable(Word word) noexcept {

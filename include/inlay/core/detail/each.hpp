@@ -57,7 +57,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     const Word others = ~mask;
     const std::uint32_t first = block << 6;
     const std::uint32_t* const generations = storage.generations + first;
-    if (count_bits(mask) < nearly_full) {
+    if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
       do {
         const std::uint32_t slot = lowest_bit(mask);
         call(callback, generations, first, slot, values...);

@@ -198,11 +198,11 @@ struct Storage {
 /// number of threads may call it. Throws if the world knows the name with another layout.
 ColumnHead& find_column(const Storage& storage, const TypeInfo& type);
 
-/// The same, but it tries the cache first.
-INLAY_INLINE ColumnHead& cached_column(const Storage& storage, const TypeInfo& type) {
+/// The same if the cache has it, or else null.
+INLAY_INLINE ColumnHead* cached_column(const Storage& storage, const TypeInfo& type) noexcept {
   const ColumnEntry& entry = storage.column_cache[type.name_hash % column_cache_size];
-  if (INLAY_LIKELY(entry.key == cache_key(type.anchor, type.layout_hash))) return *entry.column;
-  return find_column(storage, type);
+  return INLAY_LIKELY(entry.key == cache_key(type.anchor, type.layout_hash)) ? entry.column
+                                                                             : nullptr;
 }
 
 template <class T>
