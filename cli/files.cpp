@@ -115,7 +115,7 @@ int convert(int argc, char** argv) {
   }
   const auto& [schema, world, format, version] = opened.save;
   const inlay::Progress progress = progress_of("writing " + output);
-  (extension == ".sqlite" ? inlay::export_sqlite(world, schema, output, progress)
+  (extension == ".sqlite" ? inlay::export_sqlite(world, schema, output, {.progress = progress})
                           : inlay::save(world, schema, output, {.progress = progress}))
       .value();
   return success;

@@ -98,7 +98,8 @@ int diff(int argc, char** argv) {
   if (const auto status = flags.parse(argc, argv)) return *status;
 
   const Opened first = open(left);
-  const inlay::Differences found = *inlay::diff(first.save, open(right).save, limit + 1);
+  const inlay::Differences found =
+      *inlay::diff(first.save, open(right).save, {.max_differences = limit + 1});
   for (const inlay::Difference& each : std::span(found).first(std::min(limit, found.size()))) {
     std::cout << printable(to_string(each)) << '\n';
   }

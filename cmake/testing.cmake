@@ -16,6 +16,9 @@ else()
   find_package(GTest REQUIRED)
 endif()
 find_package(rapidcheck QUIET)
+if(NOT rapidcheck_FOUND)
+  message(STATUS "RapidCheck is missing: the property tests will run, but not shrink a failure")
+endif()
 
 option(INLAY_TEST_PCH "Precompile GoogleTest's headers, which clang-tidy and ccache dislike" OFF)
 # Optimising GoogleTest's macros takes far longer than running them.

@@ -61,11 +61,11 @@ void time_ticks(Trial& trial) {
   std::optional<inlay::Inspector> inspector;
   std::optional<Page> page;
   if (How != Watched::not_at_all) {
-    inspector = *inlay::Inspector::start(world, swarm::schema(),
-                                         {.schedule = &rules, .print_address = false});
+    inspector =
+        *inlay::Inspector::start(world, swarm::schema(), {.schedule = &rules, .print_url = false});
   }
   if (How == Watched::by_a_page)
-    page.emplace(inspector->address(), world.query<const swarm::Hive>().entities().front());
+    page.emplace(inspector->url(), world.query<const swarm::Hive>().entities().front());
 
   // The first samples are a warm-up, in which the page connects and its history fills.
   const std::size_t warm_up = trial.quick() ? 0 : 20;

@@ -71,7 +71,7 @@ class Game {
   void tick() {
     if (!session_->wants_tick()) return;
     inlay::Inputs inputs;
-    if (window_) inputs.send(read_actions(), 1);
+    if (window_) inputs.send_from(1, read_actions());
     if (session_->ticks_done() % 30 == 0) reload_blueprints(inputs);
     session_->tick(inputs);
     screen_.follow_events(window_ ? &window_->mixer() : nullptr);

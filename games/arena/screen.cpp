@@ -1,5 +1,7 @@
 #include "arena/screen.hpp"
 
+#include "common/show.hpp"
+
 namespace arena {
 namespace {
 
@@ -14,14 +16,8 @@ constexpr Color gold{255, 214, 110};
 constexpr Color green{110, 255, 140};
 constexpr Color red{255, 90, 80};
 
-struct Show {
-  demo::Sound sound;
-  int sparks;
-  Color color;
-};
-
-const Show& show_of(Happening::What what) {
-  static const Show shows[] = {
+const demo::Show& show_of(Happening::What what) {
+  static const demo::Show shows[] = {
       {make_sound({{Wave::square, 900, 300, 0.05F, 0.07F}}), 0, {}},
       {make_sound({{Wave::noise, 4000, 2000, 0.03F, 0.1F}}), 2, gold},
       {make_sound({{Wave::square, 180, 70, 0.2F, 0.4F}}), 20, red},
@@ -39,7 +35,7 @@ void Screen::follow_events(demo::Mixer* mixer) {
   particles_.tick();
   announcement_ticks_ = std::max(announcement_ticks_ - 1, 0);
   for (const Happening& happening : happenings_.take()) {
-    const Show& show = show_of(happening.what);
+    const demo::Show& show = show_of(happening.what);
     particles_.burst(happening.place.x, happening.place.y, show.sparks, 0.15F, show.color);
     if (happening.what == Happening::wave)
       announce("Wave " + std::to_string(world_.resource<Waves>().number));

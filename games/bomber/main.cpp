@@ -69,7 +69,7 @@ class Game {
       inlay::Inputs inputs;
       // The first player's keys also pause and restart a game of bots.
       for (inlay::PeerId player = 1; player <= keys_.size(); ++player)
-        inputs.send(actions_of(player, keys_[player - 1]), player);
+        inputs.send_from(player, actions_of(player, keys_[player - 1]));
       session.tick(inputs);
     };
     run([&] { return session.goes_on(window_ != nullptr); }, tick, session.playback());
@@ -100,7 +100,7 @@ class Game {
     inlay::Result<void> outcome;
     const auto tick = [&] {
       inspection.update();
-      outcome = session.advance(actions_of(session.player(), keys_[0]));
+      outcome = session.advance(actions_of(session.peer(), keys_[0]));
       screen_.notice = session.started()         ? ""
                        : options_.online.hosts() ? "Waiting for players"
                                                  : "Joining";

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/show.hpp"
+
 namespace bomber {
 namespace {
 
@@ -28,14 +30,8 @@ constexpr Color sky{120, 220, 255};
 constexpr std::array<Color, most_players> suits{
     {{235, 240, 250}, {255, 90, 90}, {90, 150, 255}, {255, 205, 60}}};
 
-struct Show {
-  demo::Sound sound;
-  int sparks;
-  Color color;
-};
-
-const Show& show_of(Happening::What what) {
-  static const Show shows[] = {
+const demo::Show& show_of(Happening::What what) {
+  static const demo::Show shows[] = {
       {make_sound({{Wave::sine, 200, 110, 0.09F, 0.5F}}), 0, {}},
       {make_sound({{Wave::noise, 1800, 70, 0.55F, 0.7F}}), 30, fire},
       {make_sound({{Wave::noise, 900, 500, 0.1F, 0.2F}}), 14, wood},
@@ -68,7 +64,7 @@ void Screen::follow_events(demo::Mixer* mixer) {
   particles_.tick();
   shake_ *= -0.8F;
   for (const Happening& happening : happenings_.take()) {
-    const Show& show = show_of(happening.what);
+    const demo::Show& show = show_of(happening.what);
     particles_.burst(happening.place.x, happening.place.y, show.sparks, 0.12F, show.color);
     if (happening.what == Happening::blast) shake_ = 5;
     if (mixer) mixer->play(show.sound);

@@ -35,7 +35,8 @@ void print_hash(const inlay::World& world, const inlay::Schema& schema) {
 
 Session::Session(inlay::World& world, const Rules& rules, SessionOptions options)
     : world_(world),
-      rules_(rules),
+      schema_(rules.schema),
+      real_seconds_(rules.real_seconds),
       step_(step_of(rules, options.sync_test)),
       options_(std::move(options)) {
   const std::string& game = rules.name;
@@ -71,16 +72,16 @@ bool Session::goes_on(bool has_window) {
   if (options_.ticks != 0 && ticks_done_ >= options_.ticks) return false;
   if (has_window) return true;
   if (options_.inspect.port >= 0) {
-    if (!pacer_) pacer_.emplace(rules_.real_seconds);
+    if (!pacer_) pacer_.emplace(real_seconds_);
     return pacer_->wait();
   }
   return playback_ ? !playback_->ended() : ticks_done_ < options_.headless_ticks();
 }
 
 void Session::finish() {
-  if (!options_.save.empty()) inlay::save(world_, rules_.schema, options_.save).value();
+  if (!options_.save.empty()) inlay::save(world_, schema_, options_.save).value();
   if (recorder_) recorder_->finish().value();
-  print_hash(world_, rules_.schema);
+  print_hash(world_, schema_);
 }
 
 }  // namespace demo

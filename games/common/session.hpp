@@ -71,7 +71,8 @@ class Session {
 
  private:
   inlay::World& world_;
-  Rules rules_;
+  const inlay::Schema& schema_;
+  float real_seconds_;
   inlay::Step step_;
   SessionOptions options_;
   std::optional<inlay::Recorder> recorder_;

@@ -194,6 +194,8 @@ class SdlWindow final : public Window {
         break;
       case SDL_MOUSEBUTTONDOWN:
       case SDL_MOUSEBUTTONUP:
+        if (event.button.button != SDL_BUTTON_LEFT && event.button.button != SDL_BUTTON_RIGHT)
+          break;
         set(first_mouse_control + (event.button.button == SDL_BUTTON_LEFT ? 0 : 1),
             event.type == SDL_MOUSEBUTTONDOWN);
         break;

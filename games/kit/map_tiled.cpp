@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
+#include <tuple>
 
 #include "kit/map_file.hpp"
 
@@ -35,9 +37,8 @@ class TiledReader {
 
   TileMap read() {
     try {
-      read_root(json::parse(text_, [&](int depth, auto, auto&) {
-        return depth <= 32 || refuse("it nests more than 32 deep.");
-      }));
+      check_nesting_and_keys();
+      read_root(json::parse(text_));
     } catch (const json::parse_error& error) {
       const std::string_view message = error.what();
       throw mistake(
@@ -57,9 +58,32 @@ class TiledReader {
   }
 
   /// Parsed values have no positions, so the line is that of the latest name or key looked at.
-  bool refuse(const std::string& cause) const {
+  [[noreturn]] void refuse(const std::string& cause) const {
     const std::size_t offset = text_.find(json(near_).dump());
     throw mistake(source_, offset != std::string_view::npos ? line_at(offset) : 1, cause);
+  }
+
+  /// It keeps no value, since keeping them under a callback takes quadratic time.
+  void check_nesting_and_keys() {
+    constexpr std::size_t deepest = 32;
+    std::set<std::string> keys[deepest + 2];
+    std::ignore = json::parse(text_, [&](int level, json::parse_event_t event, const json& value) {
+      const auto depth = static_cast<std::size_t>(level);
+      if (depth > deepest) refuse("it nests more than 32 deep.");
+      if (event == json::parse_event_t::object_start) keys[depth + 1].clear();
+      if (event == json::parse_event_t::key &&
+          !keys[depth].insert(value.get<std::string>()).second) {
+        near_ = value.get<std::string>();
+        refuse('"' + near_ + "\" is given twice.");
+      }
+      return false;
+    });
+  }
+
+  [[nodiscard]] std::uint32_t tile_number(const json& value, const std::string& owner) const {
+    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > UINT32_MAX)
+      refuse(owner + " holds something that is no tile's number.");
+    return value.get<std::uint32_t>();
   }
 
   int side(const json& root, const char* key, double most) {
@@ -80,8 +104,8 @@ class TiledReader {
     for (const json& set : root.value(near_ = "tilesets", json::array())) {
       for (const json& tile : set.value("tiles", json::array())) {
         if (const auto meaning = tile_named(class_of(tile)))
-          meanings_[set.at("firstgid").get<std::uint32_t>() + tile.at("id").get<std::uint32_t>()] =
-              *meaning;
+          meanings_[tile_number(set.at("firstgid"), "a tileset") +
+                    tile_number(tile.at("id"), "a tileset")] = *meaning;
       }
     }
     read_layers(root.at(near_ = "layers"));
@@ -107,9 +131,7 @@ class TiledReader {
       refuse(layer + " has " + std::to_string(data.size()) + " tiles, and the map has " +
              std::to_string(map_.tiles.size()) + '.');
     for (std::size_t i = 0; i < data.size(); ++i) {
-      if (!data[i].is_number_unsigned())
-        refuse(layer + " holds something that is no tile's number.");
-      const std::uint32_t number = data[i].get<std::uint32_t>() & tile_bits;
+      const std::uint32_t number = tile_number(data[i], layer) & tile_bits;
       if (number == 0) continue;
       const std::optional<Tile> tile =
           meanings_.contains(number) ? meanings_[number] : tile_named(near_);

@@ -25,8 +25,8 @@ struct InspectorOptions {
   const Blueprints* blueprints = nullptr;
   /// Refuses every change, and pausing too.
   bool read_only = false;
-  /// Whether the address is printed on stdout, at once.
-  bool print_address = true;
+  /// Whether the URL is printed on stdout, at once.
+  bool print_url = true;
   /// While the page is open, a state is kept for scrubbing after this many ticks, within a budget
   /// that is counted as a Timeline's is.
   std::uint32_t history_every = 15;
@@ -36,8 +36,10 @@ struct InspectorOptions {
 /// A web server, on threads of its own. They read snapshots, and the world itself is touched only
 /// inside `update`. It follows a world that is moved. The schema must outlive it.
 ///
-///     inlay::Inspector inspector = *inlay::Inspector::start(world, schema, {.schedule =
-///     &schedule}); while (playing) if (inspector.update()) schedule.run(world, dt);
+///     auto inspector = *inlay::Inspector::start(world, schema, {.schedule = &schedule});
+///     while (playing) {
+///       if (inspector.update()) schedule.run(world, dt);
+///     }
 class Inspector {
  public:
   /// Fails if the port is in use. Throws if the world already has an inspector.
@@ -61,7 +63,7 @@ class Inspector {
   bool update();
 
   /// As in "http://127.0.0.1:7777/?token=...". Whoever has it has the world.
-  [[nodiscard]] const std::string& address() const noexcept;
+  [[nodiscard]] const std::string& url() const noexcept;
 
  private:
   static Result<Inspector> from(Result<std::unique_ptr<detail::InspectorCore>> core);

@@ -9,15 +9,6 @@
 namespace inlay::detail {
 namespace {
 
-/// Clears bits that other threads may be clearing too.
-void clear_bits(Word& word, Word bits) noexcept {
-#if defined(__GNUC__)
-  __atomic_fetch_and(&word, ~bits, __ATOMIC_RELAXED);
-#else
-  std::atomic_ref<Word>(word).fetch_and(~bits, std::memory_order_relaxed);
-#endif
-}
-
 void take_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
   if (!follower.blocks.contains(block)) return;
   Page& page = follower.page_of_block(block);

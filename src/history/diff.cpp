@@ -212,7 +212,7 @@ class Differ {
 }  // namespace
 
 Result<Differences> diff(const World& left, const Schema& left_schema, const World& right,
-                         const Schema& right_schema, std::size_t limit) {
+                         const Schema& right_schema, const DiffOptions& options) {
   std::vector<Side> sides;
   for (const auto& [world, schema] :
        {std::pair(&left, &left_schema), std::pair(&right, &right_schema)}) {
@@ -220,7 +220,7 @@ Result<Differences> diff(const World& left, const Schema& left_schema, const Wor
     if (!contents) return Error(std::string("diff: ") + contents.error().what());
     sides.push_back({Internals::storage(*world), registry_of(*schema), std::move(*contents)});
   }
-  return Differ(sides[0], sides[1], limit).run();
+  return Differ(sides[0], sides[1], options.max_differences).run();
 }
 
 std::string to_string(const Difference& difference) {
@@ -230,21 +230,22 @@ std::string to_string(const Difference& difference) {
 }
 
 Result<Differences> diff(const World& left, const World& right, const Schema& schema,
-                         std::size_t limit) {
-  return diff(left, schema, right, schema, limit);
+                         const DiffOptions& options) {
+  return diff(left, schema, right, schema, options);
 }
 
 Result<Differences> diff(const Snapshot& left, const Snapshot& right, const Schema& schema,
-                         std::size_t limit) {
+                         const DiffOptions& options) {
   World left_world({.checks = false});
   World right_world({.checks = false});
   left_world.restore(left);
   right_world.restore(right);
-  return diff(left_world, right_world, schema, limit);
+  return diff(left_world, right_world, schema, options);
 }
 
-Result<Differences> diff(const OpenedSave& left, const OpenedSave& right, std::size_t limit) {
-  return diff(left.world, left.schema, right.world, right.schema, limit);
+Result<Differences> diff(const OpenedSave& left, const OpenedSave& right,
+                         const DiffOptions& options) {
+  return diff(left.world, left.schema, right.world, right.schema, options);
 }
 
 }  // namespace inlay

@@ -8,6 +8,14 @@
 
 namespace inlay {
 namespace detail {
+
+struct InputItems {
+  template <class Owner>
+  static auto& of(Owner& inputs) noexcept {
+    return inputs.items_;
+  }
+};
+
 namespace {
 
 /// What the value of an item that was decoded points at.
@@ -73,13 +81,13 @@ void* add_input(Inputs& inputs, const Shape& shape, InputItem item) {
   item.type = shape.info;
   item.value = decoded;
   item.apply = apply_decoded;
-  items_of(inputs).push_back(std::move(item));
+  InputItems::of(inputs).push_back(std::move(item));
   return decoded->value.get();
 }
 
 Result<std::string> encode_inputs(const Inputs& inputs, const Registry& registry) {
   std::string out;
-  for (const InputItem& item : items_of(inputs)) {
+  for (const InputItem& item : InputItems::of(inputs)) {
     const Shape* const shape = registry.find(*item.type);
     if (shape == nullptr || !can_be_input(*shape, item.act)) {
       return Error("the input " + std::string(item.type->name) +

@@ -1,6 +1,7 @@
 #include <inlay/history/hash.hpp>
 #include <inlay/schedule/event_tap.hpp>
 
+#include "core/attempt.hpp"
 #include "history/inputs.hpp"
 #include "history/recording.hpp"
 #include "io/save.hpp"
@@ -100,6 +101,7 @@ struct Recorder::Progress {
   /// Writes what is due of the present state.
   void add_state(bool is_last) {
     const World& world = world_of(storage, "Recorder");
+    require_no_loop(*storage, "Recorder");
     if (edits != edits_of(*storage)) {
       edits = edits_of(*storage);
       const std::uint64_t tick = tick_of(world) + lead;
@@ -110,7 +112,9 @@ struct Recorder::Progress {
       writer.add_keyframe(world);
     }
     lead = writer.tick() - tick_of(world);
-    if (is_last || writer.wants_hash()) writer.add_hash(hasher.hash());
+    if (!is_last && !writer.wants_hash()) return;
+    const Result<void> hashed = catching([&] { writer.add_hash(hasher.hash()); });
+    if (!hashed) writer.refuse(hashed.error());
   }
 
   StorageRef storage;

@@ -76,6 +76,7 @@ class RecordingWriter {
   void add_keyframe(const World& world) { add_state(Chunk::keyframe, world); }
   void add_hash(std::uint64_t hash);
   void add_tick(const Inputs& inputs);
+  void refuse(const Error& error);
 
   Result<void> flush();
   Result<void> finish();
@@ -86,7 +87,6 @@ class RecordingWriter {
   }
   void add(Chunk kind, std::string_view bytes);
   void add_state(Chunk kind, const World& world);
-  void refuse(const Error& error);
 
   SharedRegistry registry_;
   std::filesystem::path path_;

@@ -95,8 +95,9 @@ std::optional<Desync> SyncTest::advance(const Inputs& inputs) {
   const auto place = static_cast<std::size_t>(parted - left.begin());
   const Result<OpenedSave> third = reruns.run_and_copy(*schema_, place);
   const Result<OpenedSave> fourth = reruns.run_and_copy(*schema_, place);
-  Differences found = third && fourth ? *diff(*third, *fourth, 1) : Differences();
-  if (found.empty()) found = *diff(desync.left, desync.right, *schema_, 1);
+  Differences found =
+      third && fourth ? *diff(*third, *fourth, {.max_differences = 1}) : Differences();
+  if (found.empty()) found = *diff(desync.left, desync.right, *schema_, {.max_differences = 1});
   if (found.empty()) {
     fail(
         "SyncTest: the hash changed and the snapshot did not. A write through a kept reference "

@@ -14,20 +14,20 @@ Timeline::Timeline(World& world, Step step, TimelineOptions options)
       step_(std::move(step)),
       options_(options),
       moments_(1),
-      oldest_(tick_of(world)),
-      tick_(oldest_) {
+      first_tick_(tick_of(world)),
+      tick_(first_tick_) {
   keep(0, world.snapshot());
 }
 
 World& Timeline::world() const { return world_of(storage_, "Timeline"); }
 
 std::size_t Timeline::position_of(std::uint64_t tick, bool of_inputs, const char* call) const {
-  if (tick >= oldest_ && tick <= newest() && !(of_inputs && tick == newest())) {
-    return static_cast<std::size_t>(tick - oldest_);
+  if (tick >= first_tick_ && tick <= last_tick() && !(of_inputs && tick == last_tick())) {
+    return static_cast<std::size_t>(tick - first_tick_);
   }
   fail(std::string(call) + ": the timeline has no " + (of_inputs ? "inputs for " : "") + "tick " +
-       std::to_string(tick) + ". It holds " + std::to_string(oldest_) + " to " +
-       std::to_string(newest()) + '.');
+       std::to_string(tick) + ". It holds " + std::to_string(first_tick_) + " to " +
+       std::to_string(last_tick()) + '.');
 }
 
 /// `state` is that of the world now.
@@ -42,15 +42,16 @@ void Timeline::keep(std::size_t position, Snapshot state) {
 }
 
 void Timeline::drop_future() noexcept {
-  for (; newest() > tick_; moments_.pop_back()) bytes_ -= moments_.back().bytes;
+  for (; last_tick() > tick_; moments_.pop_back()) bytes_ -= moments_.back().bytes;
 }
 
 void Timeline::forget_before(std::uint64_t tick) noexcept {
-  while (oldest_ + 1 < tick_ && (oldest_ < tick || moments_.size() - 1 > options_.max_ticks ||
-                                 bytes_ > options_.max_bytes)) {
+  while (first_tick_ + 1 < tick_ &&
+         (first_tick_ < tick || moments_.size() - 1 > options_.max_ticks ||
+          bytes_ > options_.max_bytes)) {
     bytes_ -= moments_[0].bytes + moments_[1].bytes;
     moments_.pop_front();
-    ++oldest_;
+    ++first_tick_;
     bytes_ += moments_[0].bytes = memory_beyond(moments_[0].state, {});
   }
 }
@@ -93,13 +94,13 @@ void Timeline::go_to(std::uint64_t tick) {
 }
 
 bool Timeline::undo() {
-  if (tick_ == oldest_) return false;
+  if (tick_ == first_tick_) return false;
   go_to(tick_ - 1);
   return true;
 }
 
 bool Timeline::redo() {
-  if (tick_ == newest()) return false;
+  if (tick_ == last_tick()) return false;
   go_to(tick_ + 1);
   return true;
 }

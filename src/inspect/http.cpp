@@ -25,8 +25,10 @@ class LimitedStream final : public httplib::Stream {
   LimitedStream(socket_t socket, const std::atomic<bool>& stopping) noexcept
       : socket_(socket), stopping_(stopping) {}
 
-  /// How many more bytes may be read.
-  std::size_t allowance = largest_head;
+  void begin_body() noexcept {
+    in_head_ = false;
+    allowance_ = largest_body;
+  }
 
   [[nodiscard]] bool is_readable() const override {
     return !waiting_.empty() || wait_for(POLLIN, deadline_);
@@ -39,15 +41,16 @@ class LimitedStream final : public httplib::Stream {
   [[nodiscard]] socket_t socket() const override { return socket_; }
 
   ssize_t read(char* to, std::size_t size) override {
-    if (allowance == 0 || !is_readable()) return -1;
+    if (allowance_ == 0 || !is_readable()) return -1;
     if (waiting_.empty()) {
       const ssize_t count = recv(socket_, buffer_, sizeof buffer_, MSG_DONTWAIT);
       if (count <= 0) return count;
       waiting_ = {buffer_, static_cast<std::size_t>(count)};
     }
-    size = waiting_.copy(to, std::min(size, allowance));
+    size = waiting_.copy(to, std::min(size, allowance_));
     waiting_.remove_prefix(size);
-    allowance -= size;
+    allowance_ -= size;
+    if (in_head_) std::for_each(to, to + size, [&](char& letter) { hide_range(letter); });
     return static_cast<ssize_t>(size);
   }
 
@@ -71,6 +74,14 @@ class LimitedStream final : public httplib::Stream {
   }
 
  private:
+  /// Misspells a Range header, which the library would match with a recursive std::regex. A long
+  /// one overflows a small stack.
+  void hide_range(char& letter) {
+    line_ += lower_case(letter);
+    if (line_ == "range") letter = '_';
+    if (letter == '\n') line_.clear();
+  }
+
   [[nodiscard]] bool wait_for(short event, Steady::time_point end) const {
     for (pollfd wanted{socket_, event, 0}; !stopping_ && Steady::now() < end;) {
       if (poll(&wanted, 1, 50) > 0) return true;
@@ -83,6 +94,10 @@ class LimitedStream final : public httplib::Stream {
   Steady::time_point deadline_ = Steady::now() + patience;
   char buffer_[4096] = {};
   std::string_view waiting_;
+  /// How many more bytes may be read.
+  std::size_t allowance_ = largest_head;
+  bool in_head_ = true;
+  std::string line_;
 };
 
 /// In a time that does not depend on where they differ.
@@ -150,8 +165,8 @@ class GuardedServer final : public HttpServer, public httplib::Server {
     if (taken < 0) return false;
     // The library allows five, which one page can exceed.
     ::listen(svr_sock_, 128);
-    address = "http://" + (bound_ == "0.0.0.0" ? "127.0.0.1" : bound_) + ':' +
-              std::to_string(taken) + "/?token=" + token_;
+    url = "http://" + (bound_ == "0.0.0.0" ? "127.0.0.1" : bound_) + ':' + std::to_string(taken) +
+          "/?token=" + token_;
     thread_ = std::thread([this] {
       listen_after_bind();
       has_ended_ = true;
@@ -164,11 +179,10 @@ class GuardedServer final : public HttpServer, public httplib::Server {
     LimitedStream stream(socket, stopping_);
     bool closed = false;
     const bool answered = process_request(stream, true, closed, [&](httplib::Request& request) {
-      stream.allowance = largest_body;
+      stream.begin_body();
       // Compressing takes far longer than loopback does, and no body is a form.
       for (const char* ignored : {"Accept-Encoding", "Content-Type"})
         request.headers.erase(ignored);
-      request.ranges.clear();
     });
     stream.finish();
     return answered;
@@ -186,8 +200,7 @@ class GuardedServer final : public HttpServer, public httplib::Server {
                                      : refusal(405, "only GET is allowed here.");
     if (!is_same_token(request.get_param_value("token"), token_) &&
         !is_same_token(request.get_header_value("Authorization"), "Bearer " + token_)) {
-      return refusal(401,
-                     "the token is missing or wrong. It is in the address that the game printed.");
+      return refusal(401, "the token is missing or wrong. It is in the URL that the game printed.");
     }
     if (request.path.size() > 64) return refusal(404, "there is no such call.");
     if (request.method == "GET") return std::nullopt;

@@ -19,7 +19,7 @@ class HttpServer {
   virtual ~HttpServer() = default;
 
   /// With the token.
-  std::string address;
+  std::string url;
 };
 
 /// One of the page's files, by its path. Its status is 404 if there is none.

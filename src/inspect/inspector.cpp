@@ -55,8 +55,8 @@ class InspectorCore {
         });
     if (!started) return started.error();
     core->server = std::move(*started);
-    if (options.print_address) {
-      std::printf("inspector at %s\n", core->server->address.c_str());
+    if (options.print_url) {
+      std::printf("inspector at %s\n", core->server->url.c_str());
       std::fflush(stdout);
     }
     return core;
@@ -149,7 +149,8 @@ class InspectorCore {
 
   static std::string differences(const Scene& from, const Scene& to, const Arguments& arguments) {
     const auto limit = static_cast<std::size_t>(arguments.count("limit", 200, 10'000));
-    const Differences found = *diff(from.world, from.schema, to.world, to.schema, limit + 1);
+    const Differences found =
+        *diff(from.world, from.schema, to.world, to.schema, {.max_differences = limit + 1});
     return json_object(
         {{"from", std::to_string(from.tick)},
          {"tick", std::to_string(to.tick)},
@@ -224,6 +225,6 @@ Result<Inspector> Inspector::start(Recording recording, const InspectorOptions& 
 
 bool Inspector::update() { return core_->game == nullptr || core_->game->update(); }
 
-const std::string& Inspector::address() const noexcept { return core_->server->address; }
+const std::string& Inspector::url() const noexcept { return core_->server->url; }
 
 }  // namespace inlay

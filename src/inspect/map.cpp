@@ -39,7 +39,7 @@ void find_planes(const Shape& component, const Shape& shape, const std::string& 
          {{"", shape.inner[0], offset}, {"", shape.inner[0], offset + inner_of(shape).bytes}}});
   }
   for (const Field& field : shape.members) {
-    if (found.size() < 1000 && field.type->size() >= 2)
+    if (found.size() < 1000 && field.type->bytes() >= 2)
       find_planes(component, shape_of(*field.type), path + '.' + field.name, offset + field.offset,
                   found);
   }

@@ -11,12 +11,22 @@ namespace {
 template <std::size_t Count>
 using Words = std::array<std::string_view, Count>;
 
+/// Whether `text` starts with the end of a reference, such as "233;" or "xE9;".
+bool names_a_character(std::string_view text) {
+  const bool is_hex = text.starts_with('x');
+  if (is_hex) text.remove_prefix(1);
+  const std::uint32_t code =
+      parse_whole<std::uint32_t>(text.substr(0, text.find(';')), is_hex ? 16 : 10).value_or(0);
+  return code != 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+}
+
 class XmlReader {
  public:
   XmlReader(std::string_view text, BlueprintSource& source)
       : buffer_(text), lines_(text), source_(source) {}
 
   void run() {
+    check_references();
     // In place, so that a name's address tells its line. As a fragment, so that stray text shows.
     pugi::xml_document document;
     buffer_ += '\n';
@@ -42,6 +52,19 @@ class XmlReader {
  private:
   void refuse(std::size_t line, std::string what) {
     source_.mistakes.push_back({line, std::move(what)});
+  }
+
+  /// pugixml expands any number, though zero cuts a text short and others make invalid UTF-8.
+  void check_references() {
+    const std::string_view text = buffer_;
+    for (std::size_t at = 0; (at = text.find_first_of("<&", at)) < text.size(); ++at) {
+      const std::string_view rest = text.substr(at);
+      if (rest.starts_with("<!--") || rest.starts_with("<![CDATA[")) {
+        at = std::min(text.find(rest[2] == '-' ? "-->" : "]]>", at), text.size());
+      } else if (rest.starts_with("&#") && !names_a_character(rest.substr(2))) {
+        return refuse(lines_.line_at(at), "this &# does not name a character, as &#233; does.");
+      }
+    }
   }
 
   std::size_t line_at(const char* letter) {

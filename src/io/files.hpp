@@ -49,6 +49,7 @@ class Replacement {
   /// Makes the draft, empty. It waits for any other Replacement of the same file.
   Result<void> start();
   [[nodiscard]] const std::filesystem::path& draft() const noexcept { return draft_; }
+  [[nodiscard]] const std::filesystem::path& target() const noexcept { return target_; }
   /// Appends `bytes`, syncs, and renames.
   Result<void> commit(std::string_view bytes = {});
 

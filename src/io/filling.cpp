@@ -19,7 +19,7 @@ std::string make_room_in(const Shape& container, void* place, std::uint64_t coun
   if (std::string problem = why_unfillable(container); !problem.empty()) return problem;
 
   std::size_t size = has_nodes ? node_bytes : 0;
-  for (const Type* part : container.inner) size += part->size();
+  for (const Type* part : container.inner) size += part->bytes();
   if (!is_variant && !budget.spend(count, size)) return std::string(too_large);
   container.operations.reset(container, place, has_nodes ? 0 : static_cast<std::size_t>(count));
   return {};

@@ -4,6 +4,7 @@
 #include "io/json_values.hpp"
 #include "io/manifest.hpp"
 #include "reflect/naming.hpp"
+#include "schedule/marks.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -183,6 +184,11 @@ class ManifestReader {
     if (table.key.keeping == Keeping::mark) {
       table.key.mark = text(json.find("mark").value_or(json));
       table.key.lost_on_write = flag(json, "lost_on_write");
+      if (!is_lasting({table.key.mark, table.key.lost_on_write})) {
+        return refuse(json, "no mark is called " + shown(table.key.mark) +
+                                " and has lost_on_write " +
+                                (table.key.lost_on_write ? "true." : "false."));
+      }
     }
     table.to_many = table.key.keeping == Keeping::links && flag(json, "to_many");
     if (const std::optional<Json> about = json.find("description")) table.about = text(*about);

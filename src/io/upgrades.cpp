@@ -36,7 +36,7 @@ void each_item(Value& value, const Change& change) {
 
 void Migration::each(std::string_view type, const std::function<void(Value&)>& change) {
   for (auto& [entity, value] : conversion_->open(type).values) change(value);
-  if (Value* const resource = find_resource(type)) change(*resource);
+  if (Value* const resource = try_edit_resource(type)) change(*resource);
   for (auto& [entity, links] : conversion_->open(type, Keeping::links).values) {
     each_item(links, [&](Value& link) { change(link["data"]); });
   }
@@ -51,7 +51,7 @@ std::vector<Entity> Migration::entities(std::string_view type) {
   return found;
 }
 
-Value* Migration::find(Entity entity, std::string_view type) {
+Value* Migration::try_edit(Entity entity, std::string_view type) {
   auto& values = conversion_->open(type).values;
   const auto found = values.find(entity);
   return found != values.end() ? &found->second : nullptr;
@@ -67,10 +67,10 @@ Value Migration::take(Entity entity, std::string_view type) {
   auto node = conversion_->open(type).values.extract(entity);
   if (node) return std::move(node.mapped());
   fail("Migration::take: entity " + to_string(entity) + " has no " + std::string(type) +
-       ". Use find if it may be absent.");
+       ". Use try_edit if it may be absent.");
 }
 
-Value* Migration::find_resource(std::string_view type) {
+Value* Migration::try_edit_resource(std::string_view type) {
   std::optional<Value>& resource = conversion_->open(type).resource;
   return resource ? &*resource : nullptr;
 }
@@ -82,7 +82,7 @@ void Migration::set_resource(std::string_view type, Value value) {
 Value Migration::take_resource(std::string_view type) {
   if (auto resource = std::exchange(conversion_->open(type).resource, {})) return *resource;
   fail("Migration::take_resource: the save has no resource " + std::string(type) +
-       ". Use find_resource if it may be absent.");
+       ". Use try_edit_resource if it may be absent.");
 }
 
 Upgrades::Upgrades(Schema& schema) : registry_(&registry_of(schema)) {}

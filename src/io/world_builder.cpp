@@ -13,7 +13,7 @@ WorldBuilder::WorldBuilder(std::vector<Table> tables,
                            const std::vector<std::vector<std::uint32_t>>& kinds,
                            const LoadOptions& options)
     : tables_(std::move(tables)),
-      max_entities_(std::min(options.max_entities, most_pages << 12)),
+      max_slots_(std::min(options.max_slots, most_pages << 12)),
       budget_(options.max_bytes) {
   for (Table& table : tables_) table.column = &ensure_column(storage(), table);
   for (const std::vector<std::uint32_t>& members : kinds) {
@@ -39,9 +39,9 @@ WorldBuilder::~WorldBuilder() {
 
 Result<void> WorldBuilder::reserve(std::uint64_t slots) {
   if (slots <= storage().slots) return {};
-  if (slots > max_entities_) {
+  if (slots > max_slots_) {
     return Error("it has " + std::to_string(slots) + " slots for entities, and the limit is " +
-                 std::to_string(max_entities_) + ". See LoadOptions::max_entities.");
+                 std::to_string(max_slots_) + ". See LoadOptions::max_slots.");
   }
   const auto pages = static_cast<std::size_t>((slots + 4095) >> 12);
   const std::size_t page_bytes = 4096 * sizeof(std::uint32_t) + 64 * sizeof(Block) +

@@ -61,7 +61,7 @@ class WorldBuilder {
   World& world_ = *owned_;
   std::vector<Table> tables_;
   std::vector<KindRecord*> kinds_;
-  std::uint32_t max_entities_;
+  std::uint32_t max_slots_;
   Budget budget_;
   /// The most slots that add_entity and add_dead may reach.
   std::uint64_t vouched_ = std::uint64_t{1} << 20;

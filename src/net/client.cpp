@@ -71,7 +71,7 @@ class ClientCore {
     ++tick_;
     bool corrected = false;
     for (std::size_t count = 0; count < most_messages_per_tick && outcome_; ++count) {
-      const std::optional<TransportEvent> event = transport->poll();
+      const std::optional<TransportEvent> event = next_event(*transport);
       if (!event) break;
       handle(*event, corrected);
     }

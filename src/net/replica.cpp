@@ -41,7 +41,7 @@ void Replica::show(Entity entity, float priority, ValueCache& cache, std::uint32
 }
 
 void Replica::look(std::uint64_t tick, const Storage& storage, ValueCache& cache,
-                   std::span<const View::Shown> view, Entity controlled) {
+                   std::span<const ShownEntity> view, Entity controlled) {
   tick_ = tick;
   if (storage.is_alive(controlled)) show(controlled, 1, cache, controlled_);
   last_view_.resize(view.size(), no_slot);

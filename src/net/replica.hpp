@@ -22,7 +22,7 @@ class Replica {
 
   /// Takes what the client may see in this tick.
   void look(std::uint64_t tick, const Storage& storage, ValueCache& cache,
-            std::span<const View::Shown> view, Entity controlled);
+            std::span<const ShownEntity> view, Entity controlled);
 
   /// Whether the client may see the entity, or could until lately.
   [[nodiscard]] bool knows(Entity entity) const;

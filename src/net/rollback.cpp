@@ -73,7 +73,7 @@ Result<void> RollbackCore::advance(const void* input) {
   }
   ++calls_;
   for (std::size_t count = 0; count < most_messages_per_tick && outcome_; ++count) {
-    const std::optional<TransportEvent> event = transport_->poll();
+    const std::optional<TransportEvent> event = next_event(*transport_);
     if (!event) break;
     handle(*event);
   }
@@ -123,7 +123,7 @@ Error RollbackCore::report_desync(std::uint64_t tick, std::string_view other_sav
   desync = {tick - 1, "", {}, worlds[0].snapshot(), worlds[1].snapshot()};
   if (!loaded) return Error(message + ". The other's state did not arrive whole.");
 
-  const Differences found = *diff(worlds[0], worlds[1], schema_, 1);
+  const Differences found = *diff(worlds[0], worlds[1], schema_, {.max_differences = 1});
   if (!found.empty()) desync->difference = found[0];
   message += found.empty() ? ", in their hashes only." : ": " + harmless(to_string(found[0])) + '.';
   for (std::size_t i = 0; i < 2 && !options_.desync_folder.empty(); ++i) {
@@ -146,7 +146,7 @@ RollbackBase::~RollbackBase() = default;
 
 Result<void> RollbackBase::advance(const void* input) { return core_->advance(input); }
 Result<void> RollbackBase::leave() { return core_->leave(); }
-PeerId RollbackBase::player() const noexcept { return core_->player; }
+PeerId RollbackBase::peer() const noexcept { return core_->player; }
 bool RollbackBase::started() const noexcept { return core_->started(); }
 bool RollbackBase::ended() const noexcept { return core_->ended(); }
 std::uint64_t RollbackBase::tick() const noexcept { return core_->game ? core_->game->tick() : 0; }

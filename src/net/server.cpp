@@ -84,7 +84,7 @@ class ServerCore {
     for (const auto& [peer, reason] : std::exchange(kicks_, {})) remove(peer, reason);
     for (auto& [peer, guest] : guests) guest.allowance.refill();
     for (std::size_t count = 0; count < most_messages_per_tick; ++count) {
-      const std::optional<TransportEvent> event = transport->poll();
+      const std::optional<TransportEvent> event = next_event(*transport);
       if (!event) break;
       handle(*event);
     }

@@ -53,7 +53,10 @@ class UdpTransport final : public Transport {
   UdpTransport(ENetHost* host, UdpSettings settings) noexcept
       : host_(host), settings_(std::move(settings)) {
     host->maximumPacketSize = largest_message + Cipher::overhead + 1;
-    host->maximumWaitingData = 16 * largest_message;
+    // At this limit ENet also refuses the late message that the others wait for. So a client has
+    // room for all that a server may leave unconfirmed. A server's peers may send only a little.
+    host->maximumWaitingData =
+        settings_.lasting ? 16 * largest_message : most_bytes_waiting + 2 * largest_message;
   }
 
   ~UdpTransport() override {

@@ -6,6 +6,14 @@
 
 namespace inlay::detail {
 
+std::optional<TransportEvent> next_event(Transport& transport) {
+  std::optional<TransportEvent> event = transport.poll();
+  if (event && event->what == TransportEvent::connected && event->connection == 0) {
+    fail("Transport::poll: a connection has the number 0. Count connections from 1.");
+  }
+  return event;
+}
+
 std::string harmless(std::string_view text) {
   std::string kept = valid_utf8(text.substr(0, 400));
   std::ranges::replace_if(

@@ -35,6 +35,9 @@ enum class Message : std::uint8_t {
 
 inline std::string start_message(Message kind) { return std::string(1, static_cast<char>(kind)); }
 
+/// Transport::poll. Throws on a connection numbered zero, which stands for none.
+std::optional<TransportEvent> next_event(Transport& transport);
+
 /// A stranger's text, cut short and with nothing in it that a terminal would obey.
 std::string harmless(std::string_view text);
 

@@ -218,7 +218,7 @@ void lay_out_defined(Shape& shape) noexcept {
     }
   } else if (shape.kind == Form::variant) {
     for (const Type* part : shape.inner) {
-      shape.bytes = std::max(shape.bytes, part->size());
+      shape.bytes = std::max(shape.bytes, part->bytes());
       shape.align = std::max(shape.align, shape_of(*part).align);
     }
     shape.bytes += shape.align;

@@ -125,7 +125,7 @@ std::string Type::name() const {
 
 const std::string& Type::description() const noexcept { return shape_of(*this).about; }
 Form Type::form() const noexcept { return shape_of(*this).kind; }
-std::size_t Type::size() const noexcept { return shape_of(*this).bytes; }
+std::size_t Type::bytes() const noexcept { return shape_of(*this).bytes; }
 std::span<const Field> Type::fields() const noexcept { return shape_of(*this).members; }
 std::span<const Enumerator> Type::enumerators() const noexcept { return shape_of(*this).names; }
 std::span<const Type* const> Type::parts() const noexcept { return shape_of(*this).inner; }

@@ -40,11 +40,7 @@ void ColumnWatch::catch_up(void (*update)(void*, std::span<const std::uint32_t>)
   update(self, progress_->blocks);
   progress_->bookmark = now;
   // An aliased value may change with no sign, so its index is never current.
-#if defined(__GNUC__)
-  __atomic_store_n(&stale_, column.type.aliased, __ATOMIC_RELEASE);
-#else
-  std::atomic_ref<bool>(stale_).store(column.type.aliased, std::memory_order_release);
-#endif
+  release_flag(stale_, column.type.aliased);
 }
 
 void check_index_access(const Storage& storage, const Grant* grant, const TypeInfo& type) {

@@ -11,12 +11,9 @@
 namespace inlay::detail {
 namespace {
 
-constexpr std::string_view added_prefix = "added: ";
-constexpr std::string_view changed_prefix = "changed: ";
-
 /// The key of the system that a mark belongs to, or nothing.
 std::string_view owner_of(const Column& mark) noexcept {
-  const std::string_view prefix = mark.type.lost_on_write ? changed_prefix : added_prefix;
+  const std::string_view prefix = system_mark_prefix(mark.type.lost_on_write);
   if (mark.followed == nullptr || !mark.type.name.starts_with(prefix)) return {};
   return mark.type.name.substr(prefix.size());
 }
@@ -30,8 +27,7 @@ void bind_system(State& state, SystemRecord& system) {
 
   system.marks.clear();
   for (const TypeInfo* mark : system.needs.marks) {
-    const std::string name =
-        std::string(mark->lost_on_write ? changed_prefix : added_prefix) + system.key;
+    const std::string name = std::string(system_mark_prefix(mark->lost_on_write)) + system.key;
     system.marks.push_back(&ensure_mark(state, *mark->follows, {name, mark->lost_on_write}));
   }
   system.context.marks = system.marks;

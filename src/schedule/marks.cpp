@@ -10,6 +10,11 @@ constexpr MarkType unchanged_for_notices{"notices: unchanged", true};
 
 }  // namespace
 
+bool is_lasting(const MarkType& mark) noexcept {
+  return mark.name.starts_with(system_mark_prefix(mark.lost_on_write)) ||
+         mark.name == (mark.lost_on_write ? unchanged_for_notices : known_to_notices).name;
+}
+
 Column& ensure_mark(State& state, const TypeInfo& followed, const MarkType& mark) {
   TypeInfo type;
   type.name = mark.name;

@@ -14,6 +14,14 @@ struct MarkType {
   bool transient = false;
 };
 
+/// What the name of a system's mark starts with, before the system's key.
+constexpr std::string_view system_mark_prefix(bool lost_on_write) noexcept {
+  return lost_on_write ? "changed: " : "added: ";
+}
+
+/// Whether a save can hold it. A world knows a mark by its name alone, which fixes the rest.
+bool is_lasting(const MarkType& mark) noexcept;
+
 Column& ensure_mark(State& state, const TypeInfo& followed, const MarkType& mark);
 
 /// Opens a cell wherever the followed type has one. The world is not shared.

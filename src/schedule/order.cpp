@@ -106,6 +106,12 @@ void add_waves(Batch& batch) {
   }
 }
 
+/// Whether it writes a value, or its place in events or changes.
+bool changes_world(const Needs& needs) {
+  return !needs.channels.empty() || !needs.marks.empty() ||
+         std::ranges::any_of(needs.accesses, &Access::writes);
+}
+
 }  // namespace
 
 SystemRecord* Roster::find(std::string_view name) const noexcept {
@@ -162,11 +168,6 @@ std::vector<Stage> plan_stages(const Roster& roster) {
     for (Batch& batch : stage.batches) add_waves(batch);
   }
   return stages;
-}
-
-bool changes_world(const Needs& needs) {
-  return !needs.channels.empty() || !needs.marks.empty() ||
-         std::ranges::any_of(needs.accesses, &Access::writes);
 }
 
 std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const SystemRecord& later) {

@@ -47,9 +47,6 @@ void require_no_cycle(const Roster& roster, std::string_view first, std::string_
 /// Throws if a before or an after names no system, or one in a stage that contradicts it.
 std::vector<Stage> plan_stages(const Roster& roster);
 
-/// Whether it writes a value, or its place in events or changes.
-bool changes_world(const Needs& needs);
-
 /// Why `later` must wait for `earlier`. Empty if it need not.
 std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const SystemRecord& later);
 

@@ -49,12 +49,11 @@ std::string why_not_const(const Needs& needs) {
   if (needs.commands) return "takes Commands&";
   if (!needs.marks.empty()) return "has Added or Changed, for which a Tracker can stand in";
   for (const Access& access : needs.accesses) {
+    if (access.space != Access::events && !access.writes) continue;
     const std::string name(access.type->name);
-    if (access.space == Access::events) {
-      return access.writes ? "sends " + name
-                           : "has an EventReader<" + name + ">, for which an EventTap can stand in";
-    }
-    if (access.writes) return "writes " + name;
+    if (access.space != Access::events) return "writes " + name;
+    return access.writes ? "sends " + name
+                         : "has an EventReader<" + name + ">, for which an EventTap can stand in";
   }
   return {};
 }
@@ -207,10 +206,10 @@ void Runner::run_const(State& state, std::optional<float> dt) {
   if (state.lock == Lock::guards) fail_locked(state, "run");
   const std::vector<Stage>& planned = stages();
   for (const auto& system : roster_.systems) {
-    const Needs& needs = system->needs;
-    if (!needs.writes_world && !needs.commands && !changes_world(needs)) continue;
-    fail("run: " + describe(*system) + " cannot run on a const World, because it " +
-         why_not_const(needs) + ". To run a tick, call run(world, dt) on one that is not const.");
+    const std::string reason = why_not_const(system->needs);
+    if (reason.empty()) continue;
+    fail("run: " + describe(*system) + " cannot run on a const World, because it " + reason +
+         ". To run a tick, call run(world, dt) on one that is not const.");
   }
 
   const Time* const known = std::as_const(*state.owner).try_resource<Time>();
@@ -260,14 +259,18 @@ void Runner::run_batch(const Batch& batch) {
   }
 }
 
+void Runner::end_turn(SystemRecord& system, std::thread::id thread) {
+  if (std::exchange(system.ran, false) && trace_.is_on()) {
+    trace_.add(system, roster_.stages[system.stage], thread);
+  }
+}
+
 void Runner::run_in_turn(const Systems& systems) {
   Clock::time_point now = Clock::now();
   for (SystemRecord* system : systems) {
     if (!system->due) continue;
     now = take_turn(*system, now);
-    if (std::exchange(system->ran, false) && trace_.is_on()) {
-      trace_.add(*system, roster_.stages[system->stage], std::this_thread::get_id());
-    }
+    end_turn(*system, std::this_thread::get_id());
     if (system->failure) std::rethrow_exception(std::exchange(system->failure, nullptr));
   }
 }
@@ -284,9 +287,7 @@ void Runner::run_side_by_side(const Systems& systems) {
   for (SystemRecord* system : systems) {
     const std::exception_ptr failure = std::exchange(system->failure, nullptr);
     if (!first) first = failure;
-    if (std::exchange(system->ran, false) && trace_.is_on()) {
-      trace_.add(*system, roster_.stages[system->stage], system->thread);
-    }
+    end_turn(*system, system->thread);
   }
   if (first) std::rethrow_exception(first);
 }

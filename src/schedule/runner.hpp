@@ -38,6 +38,7 @@ class Runner {
   void bind_if_needed(State& state, float dt);
   void run_stage(State& state, const Stage& stage, float dt);
   void run_batch(const Batch& batch);
+  void end_turn(SystemRecord& system, std::thread::id thread);
   void run_in_turn(const Systems& systems);
   void run_side_by_side(const Systems& systems);
   [[nodiscard]] double saving_of(const Systems& wave) const;

@@ -93,7 +93,9 @@ Result<Database> Database::open(const std::filesystem::path& path, bool writable
   const std::string name = path.empty() ? ":memory:" : name_of(absolute(path, ignored));
   sqlite3* handle = nullptr;
   const int mode = writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
-  const int status = sqlite3_open_v2(name.c_str(), &handle, mode | SQLITE_OPEN_NOMUTEX, nullptr);
+  // A file that is written is a draft, and already locked. Over NFS, SQLite's locks would clash.
+  const char* const system = writable && sqlite3_vfs_find("unix-none") ? "unix-none" : nullptr;
+  const int status = sqlite3_open_v2(name.c_str(), &handle, mode | SQLITE_OPEN_NOMUTEX, system);
   Database database(handle);
   if (status != SQLITE_OK) return last_error(handle);
 

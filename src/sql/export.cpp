@@ -165,14 +165,28 @@ Result<void> write_draft(Storage& storage, const Registry& registry,
   return ran ? done : ran;
 }
 
+/// SQLite would apply the old file's journal to the new one.
+Result<void> check_no_journal(const std::filesystem::path& file) {
+  for (const char* ending : {"-wal", "-journal"}) {
+    const std::filesystem::path journal = std::filesystem::path(file) += ending;
+    std::error_code absent;
+    if (file_size(journal, absent) == 0 || absent) continue;
+    return Error("another program has changes to it in " + name_of(journal.filename()) +
+                 ". Close that program, or remove that file.");
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<void> export_sqlite(const World& world, const Schema& schema,
-                           const std::filesystem::path& path, const Progress& progress) {
+                           const std::filesystem::path& path, const ExportOptions& options) {
+  const Progress& progress = options.progress;
   Replacement replacement(path);
   if (Result<void> started = replacement.start(); !started) return started;
-  const Result<void> written =
+  Result<void> written =
       write_draft(Internals::storage(world), registry_of(schema), replacement.draft(), progress);
+  if (written) written = check_no_journal(replacement.target());
   if (!written)
     return error_at(name_of(path), 0, std::string("cannot save: ") + written.error().what());
   if (progress) progress(1);

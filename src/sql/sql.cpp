@@ -73,9 +73,12 @@ class SqlSession {
     host_.begin_statement(options.max_bytes);
     start_ = Clock::now();
     max_seconds_ = options.max_seconds;
+    memory_before_ = sqlite3_memory_used();
+    max_memory_ = std::max(options.max_bytes, least_working_memory);
     Result<SqlRows> rows = read_rows(text, parameters, options);
     if (host_.thrown) std::rethrow_exception(host_.thrown);
     if (!rows) return explained(rows.error().what());
+    if (is_late()) return explained("interrupted");
 
     if (const auto looped = find_cycle(*storage_->owner, host_.pending.parents)) {
       return Error(describe_entity(*storage_, *looped) + " would be its own ancestor.");
@@ -86,6 +89,7 @@ class SqlSession {
 
  private:
   using Clock = std::chrono::steady_clock;
+  static constexpr std::uint64_t least_working_memory = 16 << 20;
 
   /// Makes the tables, at first and whenever the schema has gained a type.
   Result<void> connect() {
@@ -111,10 +115,14 @@ class SqlSession {
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest_text);
     sqlite3_limit(handle, SQLITE_LIMIT_SQL_LENGTH, longest_statement);
     sqlite3_set_authorizer(handle, authorise, nullptr);
-    constexpr int steps_per_check = 256;
+    constexpr int steps_per_check = 64;
     sqlite3_progress_handler(
         handle, steps_per_check,
-        [](void* self) { return static_cast<SqlSession*>(self)->is_late() ? 1 : 0; }, this);
+        [](void* self) {
+          const auto& session = *static_cast<const SqlSession*>(self);
+          return session.is_late() || session.is_swollen() ? 1 : 0;
+        },
+        this);
     database_ = std::move(*opened);
     return {};
   }
@@ -122,6 +130,12 @@ class SqlSession {
   [[nodiscard]] bool is_late() const noexcept {
     return max_seconds_ > 0 &&
            std::chrono::duration<double>(Clock::now() - start_).count() > max_seconds_;
+  }
+
+  /// By sorts and temporary tables. SQLite keeps one count for the whole process.
+  [[nodiscard]] bool is_swollen() const noexcept {
+    const std::int64_t grown = sqlite3_memory_used() - memory_before_;
+    return grown > 0 && static_cast<std::uint64_t>(grown) > max_memory_;
   }
 
   Result<Statement> prepare(std::string_view text, const std::vector<Value>& parameters) {
@@ -183,6 +197,8 @@ class SqlSession {
   /// SQLite's words, with a hint where one is known.
   [[nodiscard]] Error explained(std::string message) const {
     if (message == "interrupted") {
+      if (!is_late())
+        return Error("its work takes more memory than the limit. See SqlOptions::max_bytes.");
       return Error("it ran past its time limit of " + to_string(Value(max_seconds_)) + " seconds.");
     }
     if (message.ends_with("not authorized") || message.starts_with("authorization denied")) {
@@ -228,6 +244,8 @@ class SqlSession {
   bool running_ = false;
   Clock::time_point start_;
   double max_seconds_ = 0;
+  std::int64_t memory_before_ = 0;
+  std::uint64_t max_memory_ = 0;
 };
 
 }  // namespace detail

@@ -15,7 +15,7 @@ using inlay::World;
 using inlay::detail::put_fixed;
 using Seeds = std::vector<std::string>;
 
-const inlay::LoadOptions limits{.max_bytes = 64 << 20, .max_entities = 1 << 16};
+const inlay::LoadOptions limits{.max_bytes = 64 << 20, .max_slots = 1 << 16};
 
 /// Whatever was accepted can be saved, read again the same, and taken apart.
 void exercise(World& world, const inlay::Schema& schema) {

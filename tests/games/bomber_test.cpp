@@ -18,7 +18,7 @@ class Bombing : public testing::Test {
   /// With the first player's actions.
   void run(int ticks, Actions actions = {}) {
     for (; ticks > 0; --ticks) {
-      inlay::Inputs().send(actions, 1).apply(world);
+      inlay::Inputs().send_from(1, actions).apply(world);
       rules.run(world, kit::tick_seconds);
     }
   }

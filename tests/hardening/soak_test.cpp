@@ -30,7 +30,7 @@ class Soak {
     const inlay::Value street = random_.below(4);
     switch (choice) {
       case 0:
-        return timeline_.go_to(random_.between(timeline_.oldest(), timeline_.newest()));
+        return timeline_.go_to(random_.between(timeline_.first_tick(), timeline_.last_tick()));
       case 1:
         round_trip();
         break;

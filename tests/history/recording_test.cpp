@@ -14,7 +14,7 @@ class Replaying : public testing::Test {
       inlay::Inputs inputs;
       inputs.set_resource(town::Gate{tick % 8 == 0 ? 2 : 1});
       if (tick % 5 == 0)
-        inputs.send(town::Rumour{{}, "from outside"}, 3)
+        inputs.send_from(3, town::Rumour{{}, "from outside"})
             .set(world.find("mayor"), Position{1, static_cast<float>(tick)});
       hashes[tick] = hash();
       recorder.record(inputs).value();
@@ -121,6 +121,17 @@ TEST_F(Replaying, PlaysAFileCutAnywhereUpToItsLastWholeTickAndRefusesADamagedOne
 TEST_F(Replaying, NamesAnInputThatTheSchemaLacks) {
   EXPECT_FAILS(recorder.record(inlay::Inputs().send(Score{})), "town.replay", "Score",
                "not in the schema");
+}
+
+TEST_F(Replaying, NamesAComponentThatTheSchemaLacksAndKeepsTheTicksBeforeIt) {
+  struct Stranger {
+    int number;
+  };
+  play_to(3);
+  world.spawn(Stranger{1});
+  EXPECT_FAILS(recorder.record(), "Stranger");
+  EXPECT_FAILS(recorder.finish(), "Stranger");
+  EXPECT_EQ(inlay::Recording::open(path)->last_tick(), 3U);
 }
 
 TEST_F(Replaying, AFileOfFormatVersionOneStillMatches) {

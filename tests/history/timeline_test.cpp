@@ -33,7 +33,7 @@ TEST(Timeline, AnyMixOfRunRollbackSaveAndLoadEndsAsAStraightRunDoes) {
     std::string saved = town::text_of(town.world);
     while (!tape.ended()) {
       const std::uint64_t held =
-          timeline.oldest() + tape.below(timeline.newest() - timeline.oldest() + 1);
+          timeline.first_tick() + tape.below(timeline.last_tick() - timeline.first_tick() + 1);
       const std::uint32_t choice = tape.below(8);
       if (choice == 0) timeline.go_to(held);
       if (choice == 1) timeline.rerun(held);
@@ -97,7 +97,7 @@ TEST(Timeline, ForgetsTheOldestTicksToKeepItsBudget) {
                            {.max_bytes = 400'000});
   for (int i = 0; i < 30; ++i) timeline.advance();
   EXPECT_LE(timeline.bytes(), 400'000U);
-  EXPECT_THAT(timeline.newest() - timeline.oldest(),
+  EXPECT_THAT(timeline.last_tick() - timeline.first_tick(),
               testing::AllOf(testing::Ge(4U), testing::Le(7U)));
 }
 
@@ -111,7 +111,7 @@ TEST(Timeline, PutsTheWorldBackIfATickThrows) {
   timeline.set_inputs(1, inlay::Inputs().set_resource(Score{}));
   EXPECT_THROW(timeline.rerun(0), Explosion);
   EXPECT_EQ(world.size(), 1U);
-  EXPECT_EQ(timeline.newest(), 1U);
+  EXPECT_EQ(timeline.last_tick(), 1U);
 }
 
 TEST(SyncTest, PassesAnHonestGameAndChangesNothing) {

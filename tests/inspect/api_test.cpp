@@ -3,6 +3,7 @@
 #include <inlay/inspect.hpp>
 #include <nlohmann/json.hpp>
 
+#include <csignal>
 #include <future>
 
 #include "io/town.hpp"
@@ -30,7 +31,7 @@ class Inspected : public testing::Test {
  protected:
   void start(inlay::InspectorOptions options = {}) {
     options.schedule = &rules;
-    options.print_address = false;
+    options.print_url = false;
     inspector = *inlay::Inspector::start(world, town::schema(), options);
   }
 
@@ -41,7 +42,7 @@ class Inspected : public testing::Test {
   }
 
   Reply send(httplib::Request request, bool with_token = true) {
-    const std::string& address = inspector->address();
+    const std::string& address = inspector->url();
     if (with_token)
       request.set_header("Authorization", "Bearer " + address.substr(address.find('=') + 1));
     auto answer = std::async(std::launch::async, [&] {
@@ -104,7 +105,7 @@ TEST_F(Inspected, PagesAndSearchesEntities) {
 
 TEST_F(Inspected, AnswersOnlyItsOwnPage) {
   start();
-  EXPECT_THAT(inspector->address(),
+  EXPECT_THAT(inspector->url(),
               testing::MatchesRegex("http://127\\.0\\.0\\.1:[0-9]+/\\?token=[0-9a-f]{32}"));
   EXPECT_EQ(send(request("GET", "/"), false).status, 200);
   EXPECT_EQ(send(request("GET", "/api/entities"), false).status, 401);
@@ -125,13 +126,22 @@ TEST_F(Inspected, LimitsRequests) {
   for (int i = 0; i < 20; ++i) many.emplace("X-Filler", std::string(1000, 'x'));
   EXPECT_NE(send(request("GET", "/api/status", "", many)).status, 200);
   EXPECT_EQ(send(request("POST", "/api/sql", std::string(5000, '['))).status, 400);
+  EXPECT_EQ(
+      send(request("GET", "/", "", {{"rAnge", "bytes=" + std::string(8000, '9') + '-'}})).status,
+      200);
   EXPECT_EQ(get("status").status, 200);
+}
+
+TEST_F(Inspected, LeavesSigpipeAsTheGameSetIt) {
+  const auto before = std::signal(SIGPIPE, SIG_DFL);
+  start();
+  EXPECT_EQ(std::signal(SIGPIPE, before), SIG_DFL);
 }
 
 TEST_F(Inspected, NamesAPortThatIsInUse) {
   start();
   inlay::World other;
-  const std::uint16_t port = port_in(inspector->address());
+  const std::uint16_t port = port_in(inspector->url());
   EXPECT_FAILS(inlay::Inspector::start(other, town::schema(), {.port = port}), std::to_string(port),
                "in use");
   EXPECT_REFUSED(inlay::Inspector::start(world, town::schema()), "already has an inspector");
@@ -248,7 +258,7 @@ TEST_F(Inspected, AReplayOfAnEditedGameMatches) {
 TEST_F(Inspected, ShowsARecordingWithoutItsGame) {
   const inlay::Recording recording =
       *inlay::Recording::open(TESTS_FOLDER "history/files/town-1.replay");
-  inspector = *inlay::Inspector::start(recording, {.print_address = false});
+  inspector = *inlay::Inspector::start(recording, {.print_url = false});
   EXPECT_EQ(get("status")["ticks"], json(recording.keyframes()));
   EXPECT_FALSE(get("diff?from=" + std::to_string(recording.first_tick()))["differences"].empty());
   EXPECT_EQ(post("spawn").status, 403);

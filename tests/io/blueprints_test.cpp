@@ -138,6 +138,12 @@ TEST_F(Blueprinting, ReportsEveryMistakeWithItsLineInOneLoad) {
   EXPECT_FAILS(things.add_text("<Blueprint Name='a'>\n<Children></Blueprint>"),
                "the text:2:", "not valid XML");
   EXPECT_FAILS(things.add_text("<Blueprint\nName='\xe9'/>"), "the text:2:", "UTF-8");
+  for (const std::string code : {"0", "xD800", "x110000", "4294967361"}) {
+    EXPECT_FAILS(things.add_text("<!-- &#0; --><Blueprint Name='&#233;&#xE9;'\nEntityName='a&#" +
+                                 code + ";b'/>"),
+                 "the text:2:", "does not name a character");
+  }
+  EXPECT_TRUE(things.add_text("<!-- &#0; --><Blueprint Name='&#233;&#xE9;'/>"));
   EXPECT_FAILS(things.add_text("{\"name\": \"a\",\n\"components\": {\"Life\": {\"points\": 1.5}}}"),
                "the text:2:", "1.5");
   EXPECT_FAILS(things.add_text("{\"name\": \"a\",\n\"name\": \"b\"}"), "the text:2:", "twice");

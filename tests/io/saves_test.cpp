@@ -222,6 +222,18 @@ TEST(BadSaves, OfANewerFormatAreRefusedAsSuch) {
   EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes), "format version 7", "newer");
 }
 
+TEST(BadSaves, CannotChangeWhatAChangeMarkMeans) {
+  World world = town::make_world(5);
+  const std::string text = text_of(world);
+  const auto load = [&](const char* old, const std::string& with) {
+    World fresh;
+    return inlay::load_bytes(fresh, schema(), replaced(text, old, with));
+  };
+  EXPECT_FAILS(load("\"lost_on_write\": true", "\"lost_on_write\": false"), "lost_on_write false");
+  EXPECT_FAILS(load("\"changed: ", "\"added: "), "added: main/", "lost_on_write true");
+  EXPECT_FAILS(load("\"changed: ", "\"tracker "), "no mark is called");
+}
+
 TEST(BadSaves, InJsonGiveTheLineAndTheCause) {
   World world;
   const Entity first = world.spawn(Health{41});
@@ -248,7 +260,7 @@ TEST(BadSaves, MeetTheCallersLimits) {
   world.spawn_many(10'000, Position{});
   for (const inlay::SaveOptions& options : all_formats) {
     const std::string bytes = *inlay::save_bytes(world, schema(), options);
-    EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes, {.max_entities = 5000}), "max_entities");
+    EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes, {.max_slots = 5000}), "max_slots");
     EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes, {.max_bytes = 50'000}), "max_bytes");
   }
 }

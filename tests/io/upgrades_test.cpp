@@ -96,7 +96,7 @@ TEST_F(Upgrading, LosesNothingUnlessToldTo) {
   upgrades.migrate(2, [](inlay::Migration& save) {
     for (const inlay::Entity entity : save.entities("Hero")) {
       inlay::Value pace;
-      pace["steps"] = 10 * save.find(entity, "Hero")->take("speed").as<double>();
+      pace["steps"] = 10 * save.try_edit(entity, "Hero")->take("speed").as<double>();
       save.set(entity, "Pace", pace);
     }
   });

@@ -97,7 +97,7 @@ TEST_F(RollingBack, TakesInALateJoinerAndDropsAPeerAtOneTickForAll) {
   const Peer& late = add();
   expect_equal_ends(170);
   EXPECT_THAT(comings_and_goings(), testing::ElementsAre(1, 2, 3, -3, 3));
-  EXPECT_EQ(late.session.player(), 3U);
+  EXPECT_EQ(late.session.peer(), 3U);
 }
 
 TEST_F(RollingBack, KeepsPaceWithAFasterOrSlowerClock) {

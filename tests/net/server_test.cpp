@@ -300,6 +300,19 @@ TEST_F(Serving, NamesWhatDiffersInTheHandshake) {
   EXPECT_REFUSED(more.event<Position>().quantise("z", 0, 1, 0.1), "Position", "\"z\"");
 }
 
+TEST(Server, RefusesATransportThatCountsFromZero) {
+  struct FromZero final : inlay::Transport {
+    std::optional<inlay::TransportEvent> poll() override {
+      return inlay::TransportEvent{inlay::TransportEvent::connected, 0};
+    }
+    void send(inlay::ConnectionId, std::string_view, inlay::Delivery) override {}
+    void close(inlay::ConnectionId, std::string_view) override {}
+  };
+  inlay::World world;
+  inlay::Server server(world, town::make_protocol(), std::make_unique<FromZero>());
+  EXPECT_REFUSED(server.receive(), "Count connections from 1");
+}
+
 TEST_F(Serving, DropsAClientThatMisbehavesAndDisturbsNoOther) {
   std::vector<std::string> honest;
   visitors.emplace_back(std::make_unique<town::Tap>(network.connect(),

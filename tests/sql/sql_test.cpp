@@ -163,6 +163,11 @@ TEST_F(Querying, KeepsToItsLimitsAndReachesNoFile) {
   EXPECT_FAILS(
       sql.run(endless + "INSERT INTO entities (name) SELECT i FROM n", {}, {.max_bytes = 10'000}),
       "max_bytes");
+  EXPECT_FAILS(
+      sql.run(endless + "SELECT randomblob(100000) FROM n ORDER BY -i", {}, {.max_bytes = 1 << 20}),
+      "its work", "max_bytes");
+  EXPECT_FAILS(sql.run("SELECT length(randomblob(1000000))", {}, {.max_seconds = 1e-9}),
+               "time limit");
   EXPECT_TRUE(sql.run(endless + "SELECT i FROM n", {}, {.max_rows = 3})->truncated);
   EXPECT_EQ(world.size(), 3U);
 

@@ -30,6 +30,23 @@ TEST(SqliteFiles, HoldAWorldExactly) {
   }
 }
 
+TEST(SqliteFiles, AreNotReplacedUnderAnotherProgramsJournal) {
+  const Folder folder;
+  const auto path = folder / "open.sqlite";
+  inlay::World world;
+  const Entities all = spawn_numbered(world, 3);
+  inlay::export_sqlite(world, town::schema(), path).value();
+  sqlite3* other = nullptr;
+  sqlite3_open(path.string().c_str(), &other);
+  sqlite3_exec(other, "PRAGMA journal_mode = WAL; UPDATE Life SET points = 777", nullptr, nullptr,
+               nullptr);
+  EXPECT_FAILS(inlay::export_sqlite(world, town::schema(), path), "open.sqlite-wal");
+  sqlite3_close(other);
+  inlay::import_sqlite(world, town::schema(), path).value();
+  EXPECT_EQ(world.get<Health>(all[0]).points, 777);
+  EXPECT_TRUE(inlay::export_sqlite(world, town::schema(), path));
+}
+
 TEST(SqliteFiles, OfFormatVersionOneStillOpen) {
   inlay::World world;
   inlay::import_sqlite(world, town::schema(), TESTS_FOLDER "io/files/town-1.sqlite").value();

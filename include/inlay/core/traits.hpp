@@ -15,6 +15,8 @@ namespace inlay {
 /// - `copyable`: set it false for a type that only claims to be copyable, such as one that holds
 ///   a `std::vector<std::unique_ptr<T>>`. snapshot refuses such a value unless it is transient.
 /// - `aliased`: outside code writes through pointers that it kept, so every snapshot copies it.
+///
+/// A relation's Traits derive from ToOne or ToMany. All other member names are reserved for Inlay.
 template <class T>
 struct Traits {};
 

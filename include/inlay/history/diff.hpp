@@ -25,16 +25,22 @@ struct Difference {
 
 using Differences = std::vector<Difference>;
 
-/// The first `limit` differences: by entity, then by type's name, and resources last. Each fails
+struct DiffOptions {
+  /// It stops at this many.
+  std::size_t max_differences = 1000;
+};
+
+/// The differences in order: by entity, then by type's name, and resources last. Each fails
 /// where saving would for want of a type.
 Result<Differences> diff(const World& left, const World& right, const Schema& schema,
-                         std::size_t limit = 1000);
+                         const DiffOptions& options = {});
 Result<Differences> diff(const Snapshot& left, const Snapshot& right, const Schema& schema,
-                         std::size_t limit = 1000);
+                         const DiffOptions& options = {});
 
 /// Types and fields are matched by name, so the two may be of different releases.
-Result<Differences> diff(const OpenedSave& left, const OpenedSave& right, std::size_t limit = 1000);
+Result<Differences> diff(const OpenedSave& left, const OpenedSave& right,
+                         const DiffOptions& options = {});
 Result<Differences> diff(const World& left, const Schema& left_schema, const World& right,
-                         const Schema& right_schema, std::size_t limit = 1000);
+                         const Schema& right_schema, const DiffOptions& options = {});
 
 }  // namespace inlay

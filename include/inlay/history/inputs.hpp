@@ -30,6 +30,8 @@ struct InputItem {
 /// The envelope of an event that comes in as an input.
 Envelope input_envelope(World& world, const InputItem& item);
 
+struct InputItems;
+
 }  // namespace detail
 
 /// All that reaches a world from outside before one tick. As a value, it can be kept, changed and
@@ -44,9 +46,14 @@ class Inputs {
                [](World& world, const Item& item) { world.set_resource(value_in<T>(item)); });
   }
 
-  /// `sender` is for the event's envelope.
   template <class T>
-  Inputs& send(T event, std::uint32_t sender = 0) {
+  Inputs& send(T event) {
+    return send_from(0, std::move(event));
+  }
+
+  /// The same, with a sender in the event's envelope, such as the number of a player.
+  template <class T>
+  Inputs& send_from(std::uint32_t sender, T event) {
     add(Item::event, std::move(event), [](World& world, const Item& item) {
       detail::deliver(world, value_in<T>(item), detail::input_envelope(world, item));
     });
@@ -72,10 +79,8 @@ class Inputs {
 
   [[nodiscard]] bool empty() const noexcept { return items_.empty(); }
 
-  friend std::vector<detail::InputItem>& items_of(Inputs& inputs) noexcept { return inputs.items_; }
-  friend const auto& items_of(const Inputs& inputs) noexcept { return inputs.items_; }
-
  private:
+  friend struct detail::InputItems;
   using Item = detail::InputItem;
 
   template <class T>

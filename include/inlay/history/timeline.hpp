@@ -51,8 +51,10 @@ class Timeline {
 
   /// The one that the world is at.
   [[nodiscard]] std::uint64_t tick() const noexcept { return tick_; }
-  [[nodiscard]] std::uint64_t oldest() const noexcept { return oldest_; }
-  [[nodiscard]] std::uint64_t newest() const noexcept { return oldest_ + moments_.size() - 1; }
+  [[nodiscard]] std::uint64_t first_tick() const noexcept { return first_tick_; }
+  [[nodiscard]] std::uint64_t last_tick() const noexcept {
+    return first_tick_ + moments_.size() - 1;
+  }
 
   [[nodiscard]] const Snapshot& snapshot(std::uint64_t tick) const;
 
@@ -80,7 +82,7 @@ class Timeline {
   Step step_;
   TimelineOptions options_;
   std::deque<Moment> moments_;
-  std::uint64_t oldest_;
+  std::uint64_t first_tick_;
   std::uint64_t tick_;
   std::size_t bytes_ = 0;
   /// The world's count of edits when it last equalled the moment of `tick_`.

@@ -1,8 +1,8 @@
 // Saves hold all of a world's state, exactly, with a description of its types. A loaded world goes
 // on as the saved one would have, with the same handles.
 //
-// Saving fails, by name, on a type in the world that is neither in the schema nor transient. Every
-// call here throws inside a loop, an observer or a system if it would change the world.
+// Saving fails, by name, on a type in the world that is neither in the schema nor transient.
+// Loading throws inside a loop, an observer or a system. Merging throws only where a spawn would.
 #pragma once
 
 #include <inlay/core/result.hpp>
@@ -24,7 +24,7 @@ namespace inlay {
 class Schema;
 
 enum class SaveFormat : unsigned char {
-  /// JSON for a file whose name ends in ".json", and otherwise binary.
+  /// JSON for a file whose name ends in ".json", and otherwise binary. ".sqlite" is refused.
   by_name,
   binary,
   json,
@@ -48,7 +48,7 @@ struct LoadOptions {
   /// memory.
   std::uint64_t max_bytes = std::uint64_t{1} << 32;
   /// The most slots, living or dead, that the world may have.
-  std::uint32_t max_entities = std::uint32_t{1} << 26;
+  std::uint32_t max_slots = std::uint32_t{1} << 26;
   Progress progress = {};
 };
 

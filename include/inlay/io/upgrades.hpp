@@ -32,13 +32,13 @@ class Migration {
   [[nodiscard]] std::vector<Entity> entities(std::string_view type);
 
   /// Null if it is absent.
-  [[nodiscard]] Value* find(Entity entity, std::string_view type);
+  [[nodiscard]] Value* try_edit(Entity entity, std::string_view type);
   /// Adds or replaces. A Record may leave fields out. Throws if the entity is dead.
   void set(Entity entity, std::string_view type, Value value);
   /// Removes the component and returns it. Throws if it is absent.
   Value take(Entity entity, std::string_view type);
 
-  [[nodiscard]] Value* find_resource(std::string_view type);
+  [[nodiscard]] Value* try_edit_resource(std::string_view type);
   void set_resource(std::string_view type, Value value);
   Value take_resource(std::string_view type);
 

@@ -69,7 +69,7 @@ class Client {
   }
 
   /// The component as it should be drawn, `fraction` of a tick after the last update: its real
-  /// numbers glide between the values that have arrived. For the controlled entity, and for a type
+  /// numbers glide between the values that have arrived. For a predicted entity, and for a type
   /// that is not interpolated, it is the present value. Throws as World::get does.
   template <class T>
   [[nodiscard]] T smoothed(Entity entity, float fraction = 0) const {

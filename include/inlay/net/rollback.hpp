@@ -50,7 +50,7 @@ class RollbackBase {
   ~RollbackBase();
 
   /// This peer's number. The host is 1. Zero for a spectator, and until the host has let it in.
-  [[nodiscard]] PeerId player() const noexcept;
+  [[nodiscard]] PeerId peer() const noexcept;
 
   /// Whether the world holds the game, and that has begun.
   [[nodiscard]] bool started() const noexcept;

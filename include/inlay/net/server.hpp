@@ -10,12 +10,18 @@ namespace inlay {
 
 namespace detail {
 class ServerCore;
-}
+
+struct ShownEntity {
+  Entity entity;
+  float priority;
+};
+}  // namespace detail
 
 /// Times are in ticks, which are calls to Server::send.
 struct ServerOptions {
   std::size_t max_clients = 64;
-  /// For each client. Changes that do not fit wait, and gain on others by their priority.
+  /// For each client, and taken as 1 MiB if it is more. Changes that do not fit wait, and gain on
+  /// others by their priority.
   std::size_t bytes_per_tick = 16'384;
   /// How long a connection may go without a sign of life.
   std::uint32_t timeout_ticks = 300;
@@ -32,14 +38,9 @@ class View {
   /// A dead entity is ignored, and so is one with no component of the protocol.
   void show(Entity entity, float priority = 1) { shown_.push_back({entity, priority}); }
 
-  struct Shown {
-    Entity entity;
-    float priority;
-  };
-
  private:
   friend class detail::ServerCore;
-  std::vector<Shown> shown_;
+  std::vector<detail::ShownEntity> shown_;
 };
 
 /// Runs the one true world for its clients. In each tick:
@@ -64,7 +65,8 @@ class Server {
   ///
   /// One that is granted becomes an event, with the client's id for it and the client as its
   /// sender. The client gets the Reply that a system gives, as with inlay::answer. If every reader
-  /// has read it and none replied in that tick, it is granted.
+  /// has read it and none replied in that tick, it is granted. If its type has no reader, it is
+  /// refused.
   template <class Request, class F>
   void allow(F rule) {
     constexpr bool fits = std::is_invocable_r_v<Reply, F&, const World&, const Request&, PeerId>;

@@ -8,7 +8,7 @@
 
 namespace inlay {
 
-/// A transport never gives one number to two connections.
+/// A transport never gives one number to two connections, nor zero to any.
 using ConnectionId = std::uint64_t;
 
 enum class Delivery : unsigned char {

@@ -28,7 +28,7 @@ struct ListenOptions {
   std::string token = {};
   /// At most 4,000.
   std::size_t max_connections = 64;
-  /// How many seconds of silence lose a connection.
+  /// How many seconds of silence lose a connection. Noticing may take twice as long.
   double timeout = 5;
 };
 

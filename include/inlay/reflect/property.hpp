@@ -17,7 +17,8 @@ struct PropertyAccess;
 class Schema;
 
 /// A component or a resource, or a part of one. It holds a path and no pointer, so if the entity or
-/// the element has gone, a call fails and says so. It must not outlive its schema.
+/// the element has gone, a call that returns a Result fails and says so, and it has no children. It
+/// must not outlive its schema.
 class Property {
  public:
   /// The last step of its path, such as "x" or "[2]".

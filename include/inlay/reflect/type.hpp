@@ -57,7 +57,8 @@ class Type {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] const std::string& description() const noexcept;
   [[nodiscard]] Form form() const noexcept;
-  [[nodiscard]] std::size_t size() const noexcept;
+  /// Its sizeof.
+  [[nodiscard]] std::size_t bytes() const noexcept;
 
   /// A record's, in order.
   [[nodiscard]] std::span<const Field> fields() const noexcept;

@@ -25,14 +25,15 @@ struct Envelope {
   EventId cause;
   /// Time::tick when it was sent.
   std::uint64_t tick = 0;
-  /// Zero for this machine. Only a transport sets anything else.
+  /// Zero for this machine. Only the net module and Inputs::send_from set anything else.
   std::uint32_t sender = 0;
 
   friend constexpr bool operator==(const Envelope&, const Envelope&) noexcept = default;
 };
 
 /// Sets the origin of the ids that this world gives from now on, which starts as 0. Worlds that
-/// exchange events each need their own. Worlds that run one simulation keep the same.
+/// exchange events each need their own. Worlds that run one simulation keep the same. A Client
+/// sets its own world's, and a Server's world should stay at 0.
 void set_origin(World& world, std::uint32_t origin);
 
 }  // namespace inlay

@@ -64,7 +64,8 @@ class System {
     return add_condition(std::move(body), needs);
   }
 
-  /// Runs it at its first chance, and then whenever Time::tick reaches a multiple of `ticks`.
+  /// Runs it at its first chance, and then whenever Time::tick reaches a multiple of `ticks`. On
+  /// a const World, which keeps no note of its runs, it runs whenever the tick is such a multiple.
   System every(std::uint64_t ticks) const;
 
   /// Skips it unless one of its readers has an unread event. Throws if it has no reader.
@@ -141,7 +142,7 @@ class Schedule {
   /// Starts recording which thread runs which system when, for up to a million runs of systems.
   void start_trace();
   /// Stops recording, and writes a file for chrome://tracing or Perfetto. After a failure the
-  /// recording is kept.
+  /// recording is kept. Throws without a start_trace.
   Result<void> save_trace(const std::string& path);
 
  private:

@@ -22,7 +22,8 @@ class Schema;
 struct SqlOptions {
   /// Zero means no limit.
   double max_seconds = 0;
-  /// The most memory that the rows, or the pending changes, may take.
+  /// The most memory that the rows, or the pending changes, may take. SQLite may take about as
+  /// much again, or 16 MiB, for sorts and the like. It counts that for all threads together.
   std::uint64_t max_bytes = std::uint64_t{1} << 30;
   /// Rows after this many are left out, which is no failure.
   std::size_t max_rows = SIZE_MAX;

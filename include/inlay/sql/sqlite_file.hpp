@@ -5,9 +5,13 @@
 
 namespace inlay {
 
-/// As `save`: exact, atomic and synced.
+struct ExportOptions {
+  Progress progress = {};
+};
+
+/// As `save`: exact, atomic and synced. Fails while the old file has a journal with changes in it.
 Result<void> export_sqlite(const World& world, const Schema& schema,
-                           const std::filesystem::path& path, const Progress& progress = {});
+                           const std::filesystem::path& path, const ExportOptions& options = {});
 
 /// As `load`: all or nothing, with the same limits and upgrades.
 Result<void> import_sqlite(World& world, const Schema& schema, const std::filesystem::path& path,

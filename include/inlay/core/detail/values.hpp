@@ -1,10 +1,10 @@
 // Reading and writing one entity's components. The common cases are inline, and the rest call src/.
 #pragma once
 
+#include <inlay/core/detail/atomic.hpp>
 #include <inlay/core/detail/function.hpp>
 #include <inlay/core/detail/storage.hpp>
 
-#include <atomic>
 #include <utility>
 
 namespace inlay::detail {
@@ -85,15 +85,6 @@ template <class T>
 INLAY_INLINE T& value_at(const ColumnHead& column, std::uint32_t index) noexcept {
   const Page& page = *column.pages[page_of(index)];
   return *value_in<T>(page.values[cell_of(index)], page.present[cell_of(index)], index & 63);
-}
-
-/// Sets a flag that other threads may be setting too.
-INLAY_INLINE void raise_flag(bool& flag) noexcept {
-#if defined(__GNUC__)
-  __atomic_store_n(&flag, true, __ATOMIC_RELAXED);
-#else
-  std::atomic_ref<bool>(flag).store(true, std::memory_order_relaxed);
-#endif
 }
 
 /// Records that present values are being handed out mutable. Thread-safe.

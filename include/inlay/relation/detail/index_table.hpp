@@ -24,13 +24,7 @@ class ColumnWatch {
   ColumnWatch& operator=(const ColumnWatch&) = delete;
   ~ColumnWatch();
 
-  [[nodiscard]] INLAY_INLINE bool is_stale() const noexcept {
-#if defined(__GNUC__)
-    return __atomic_load_n(&stale_, __ATOMIC_ACQUIRE);
-#else
-    return std::atomic_ref<bool>(stale_).load(std::memory_order_acquire);
-#endif
-  }
+  [[nodiscard]] INLAY_INLINE bool is_stale() const noexcept { return acquire_flag(stale_); }
 
   /// Calls `update(self, blocks)` with the blocks that have changed. Threads may call it together.
   void catch_up(void (*update)(void* self, std::span<const std::uint32_t> blocks), void* self);
