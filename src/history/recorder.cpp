@@ -2,6 +2,7 @@
 #include <inlay/schedule/event_tap.hpp>
 
 #include "core/attempt.hpp"
+#include "core/messages.hpp"
 #include "history/inputs.hpp"
 #include "history/recording.hpp"
 #include "io/save.hpp"

@@ -1,7 +1,7 @@
 #include <dlfcn.h>
+#include <gmock/gmock.h>
 
 #include "core/plugin/shared.hpp"
-#include "support/expect_error.hpp"
 
 struct Disputed {
   char value;
@@ -59,7 +59,16 @@ TEST(Plugin, WithAnotherLayoutIsRefused) {
   const Plugin plugin(FIRST_BUILD);
   World world;
   world.spawn(Disputed{});
-  EXPECT_REFUSED(plugin.call("use_disputed", world), "Disputed", "1 bytes", "8 bytes");
+#ifdef _LIBCPP_VERSION
+  // libc++ tells types apart by address, so the plugin's Error is not the host's.
+  using Thrown = std::exception;
+#else
+  using Thrown = inlay::Error;
+#endif
+  using testing::HasSubstr;
+  EXPECT_THAT([&] { plugin.call("use_disputed", world); },
+              testing::ThrowsMessage<Thrown>(
+                  AllOf(HasSubstr("Disputed"), HasSubstr("1 bytes"), HasSubstr("8 bytes"))));
   EXPECT_EQ(world.size(), 1U);
 }
 
