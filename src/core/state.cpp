@@ -26,7 +26,9 @@ State::State(WorldOptions options, const void* binary)
     : home(binary), checks(options.checks), poisons(can_poison()), by_name(16) {
   // No two worlds are at one address at one time.
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-  id = mix_hash(reinterpret_cast<std::uintptr_t>(this) << 16, static_cast<std::uint64_t>(now)) | 1;
+  id = mix_hash(mix_hash(0, reinterpret_cast<std::uintptr_t>(this)),
+                static_cast<std::uint64_t>(now)) |
+       1;
   avx2 = vector_path() == "avx2";
   nothing = std::make_unique<Column>(*this, type_info<Nothing>);
   nothing->plain = false;

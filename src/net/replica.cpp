@@ -101,8 +101,9 @@ bool Replica::knows(Entity entity) const {
 /// A value is sent again when one of its handles comes into view, and once more when the client is
 /// known to have that entity. So the client never has to remember a handle that it could not map.
 std::uint64_t Replica::wanted_version(const CachedValue& value) const {
-  std::uint64_t version = value.version;
-  if (!value.has_handles) return version;
+  if (!value.has_handles) return value.version;
+  // Spread out first, or a small change to it could cancel one to a slot.
+  std::uint64_t version = mix_hash(0, value.version);
   for (const Piece& piece : value.pieces()) {
     for (const Entity handle : piece.handles) {
       const Slot* const slot = visible_slot(handle);

@@ -239,7 +239,8 @@ void finish_defined(Shape& shape) {
   defined.release = [](Keeper& self) noexcept { shape_in(self).registry->release(); };
 
   TypeInfo& info = defined.info;
-  std::uint64_t structure = mix_hash(static_cast<std::uint64_t>(shape.kind), shape.extent);
+  std::uint64_t structure =
+      mix_hash(mix_hash(0, static_cast<std::uint64_t>(shape.kind)), shape.extent);
   info.bitwise = !is_list(shape) && !has_entries(shape) && shape.kind != Form::string;
   const auto take_in = [&](const Type* part, std::string_view name) {
     // A type that holds itself through a container is not finished yet.

@@ -120,6 +120,24 @@ TEST_F(Serving, AnEntityThatComesBackIntoViewLacksWhatItLostMeanwhile) {
   EXPECT_FALSE(visitor.world.has<Health>(visitor.client.local(ghost)));
 }
 
+TEST_F(Serving, SendsEveryChangeOfALinksTarget) {
+  const Visitor& visitor = join();
+  const Entity pair[] = {world.spawn(Position{}), world.spawn(Position{})};
+  // What is sent depends on when a target came into view, as well as on the link.
+  std::vector<Entity> parents;
+  for (run(10); parents.size() < 4; run(1)) parents.push_back(world.spawn(Position{}));
+  inlay::Random random{1};
+  for (int move = 0; move < 40; ++move) {
+    for (const Entity child : pair) inlay::set_parent(world, child, random.pick(parents));
+    run(6);
+    for (const Entity child : pair) {
+      const Entity copy = visitor.client.local(child);
+      ASSERT_EQ(visitor.client.on_server(parent(visitor.world, copy)), parent(world, child))
+          << move;
+    }
+  }
+}
+
 TEST_F(Serving, SendsNothingOfWhatIsHiddenOrUnchanged) {
   server.set_visibility(town::show_all_but_a_street);
   const Entity open = world.build("in plain sight").with(town::Citizen{}).spawn();
