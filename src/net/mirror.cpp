@@ -123,6 +123,7 @@ void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<E
   Slot& slot = slots_[record.slot];
   if (tick <= slot.freed || slot.remote) return;
   slot.remote = record.remote;
+  slot.taken = tick;
   Copy& copy = copies_[record.remote];
   if (copy.slots++ != 0) return;
 
@@ -137,7 +138,7 @@ void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<E
 }
 
 void Mirror::despawn(Slot& slot, std::uint64_t tick) {
-  if (tick <= slot.freed) return;
+  if (tick <= slot.freed || tick < slot.taken) return;
   slot.freed = tick;
   if (!slot.remote) return;
   const Entity remote = std::exchange(slot.remote, {});

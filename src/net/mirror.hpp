@@ -65,6 +65,9 @@ class Mirror {
     Entity remote;
     /// Records from up to this tick are about an earlier entity.
     std::uint64_t freed = 0;
+    /// A despawn from before this tick is a repeat, and was overtaken by the present entity's
+    /// spawn.
+    std::uint64_t taken = 0;
   };
 
   struct Copy {

@@ -125,10 +125,15 @@ class Soak {
   inlay::Client client_{copy_, town::make_protocol(), network_.connect()};
 };
 
+std::uint64_t setting(const char* name, std::uint64_t otherwise) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : otherwise;
+}
+
 TEST(Soak, EveryModuleAgreesWithTheWorldAfterAnyCalls) {
-  const char* const rounds = std::getenv("SOAK_ROUNDS");
-  for (std::uint64_t seed = 1;
-       seed <= (rounds != nullptr ? std::stoull(rounds) : 3) && !HasFailure(); ++seed) {
+  const std::uint64_t first = setting("SOAK_SEED", 1);
+  const std::uint64_t end = first + setting("SOAK_ROUNDS", 3);
+  for (std::uint64_t seed = first; seed < end && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Soak soak(seed);
     for (int step = 0; step < 300 && !HasFailure(); ++step) {

@@ -138,6 +138,39 @@ TEST_F(Serving, SendsEveryChangeOfALinksTarget) {
   }
 }
 
+TEST_F(Serving, ConvergesAfterEntitiesFlickerInAndOutOfViewOnALineThatReorders) {
+  std::vector<Entity> all = world.spawn_many(30, Health{1});
+  inlay::Random random{1};
+  bool flickers = true;
+  server.set_visibility([&](const inlay::World&, inlay::PeerId, inlay::View& view) {
+    for (const Entity entity : all) {
+      if (!flickers || random.chance(0.8)) view.show(entity);
+    }
+  });
+  const Visitor& visitor = join();
+  run(10);
+  for (int round = 0; round < 30; ++round) {
+    network.set_conditions({.loss = 0.2, .duplication = 0.1, .delay = 0.3, .jitter = 0.3});
+    flickers = true;
+    for (int tick = 0; tick < 30; ++tick) {
+      world.destroy(random.pick(all));
+      std::erase_if(all, [&](Entity entity) { return !world.alive(entity); });
+      while (all.size() < 30) all.push_back(world.spawn(Health{2}));
+      world.set(random.pick(all), Health{tick});
+      inlay::link<Likes>(world, random.pick(all), random.pick(all));
+      const Entity child = random.pick(all);
+      const Entity above = random.pick(all);
+      if (std::ranges::count(inlay::subtree(world, child), above) == 0)
+        set_parent(world, child, above);
+      run(1);
+    }
+    flickers = false;
+    network.set_conditions({});
+    run(80);
+    ASSERT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world)) << round;
+  }
+}
+
 TEST_F(Serving, SendsNothingOfWhatIsHiddenOrUnchanged) {
   server.set_visibility(town::show_all_but_a_street);
   const Entity open = world.build("in plain sight").with(town::Citizen{}).spawn();
