@@ -120,7 +120,7 @@ void Column::attach(std::uint32_t block, Cell cell) noexcept {
   page.present[block & 63] = cell.present;
   page.ledger.written[block & 63] = true;
   Block& record = state.blocks[block];
-  record.cells[record.cell_count++] = &page;
+  record.cell_list()[record.cell_count++] = &page;
   record.fussy_count += plain ? 0 : 1;
   blocks.insert(block);
   sound_alarms();
@@ -131,8 +131,8 @@ Cell Column::detach(std::uint32_t block) noexcept {
   Page& page = page_of_block(block);
   page.ledger.written[block & 63] = true;
   Block& record = state.blocks[block];
-  Page** const last = record.cells + --record.cell_count;
-  *std::find(record.cells, last, &page) = *last;
+  Page** const last = record.cell_list() + --record.cell_count;
+  *std::find(record.cell_list(), last, &page) = *last;
   record.fussy_count -= plain ? 0 : 1;
   ++state.spawn_epoch;
   blocks.erase(block);

@@ -32,7 +32,7 @@ INLAY_INLINE void erase_quietly(State& state, Entity entity) noexcept {
   // Which cells hold the entity is hard to predict, so all are treated as if they did.
   const Word others = ~bit_at(index);
   bool needs_tidying = entity.generation() == last_generation;
-  for (Page* page : std::span(block.cells, block.cell_count)) {
+  for (Page* page : block.cells()) {
     needs_tidying |= (page->present[cell_of(index)] &= others) == 0;
     page->ledger.written[cell_of(index)] = true;
   }
@@ -47,8 +47,7 @@ INLAY_INLINE void erase_quietly(State& state, Entity entity) noexcept {
 /// The entity is gone before any of its destructors runs, so they find a whole world.
 void erase_entity(State& state, Entity entity) {
   const std::uint32_t index = entity.index();
-  const Block& block = state.blocks[block_of(index)];
-  const std::span cells(block.cells, block.cell_count);
+  const std::span cells = state.blocks[block_of(index)].cells();
   if (state.observers.depth != 0) cancel_notices(state, entity, nullptr);
   if (std::ranges::all_of(cells, [](const Page* page) { return page->column->goes_quietly; })) {
     return erase_quietly(state, entity);
@@ -75,7 +74,7 @@ void run_hooks(State& state, Entity entity) {
   const Pin pin(state);
   const std::uint32_t block = block_of(entity.index());
   for (std::uint32_t i = 0; i < state.blocks[block].cell_count; ++i) {
-    const Page& page = *state.blocks[block].cells[i];
+    const Page& page = *state.blocks[block].cells()[i];
     if (!has_bit(page.present[block & 63], entity.index())) continue;
     if (const auto hook = page.column->type.on_leave) hook(*state.owner, entity);
   }
@@ -123,7 +122,7 @@ void visit_living(State& state, Wanted wanted, Visit visit) {
 }
 
 bool has_destructors(const Block& block) noexcept {
-  for (const Page* page : std::span(block.cells, block.cell_count)) {
+  for (const Page* page : block.cells()) {
     if (page->column->type.destroy != nullptr) return true;
   }
   return false;

@@ -43,7 +43,7 @@ std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity) {
   std::vector<ColumnHead*> columns;
   if (!storage.is_alive(entity)) return columns;
   const Block& block = storage.blocks[block_of(entity.index())];
-  for (const Page* page : std::span(block.cells, block.cell_count)) {
+  for (const Page* page : block.cells()) {
     if (has_value(*page->column, entity.index())) columns.push_back(page->column);
   }
   return columns;

@@ -206,7 +206,7 @@ void announce_destroy(State& state, Entity entity, FirstFailure& failure) {
   };
   do {
     const Block& block = state.blocks[block_of(entity.index())];
-    for (const Page* page : std::span(block.cells, block.cell_count)) {
+    for (const Page* page : block.cells()) {
       Column& column = *page->column;
       if (!column.on_remove.empty() && has_value(column, entity.index()) &&
           find_departure(state, entity, &column) == nullptr) {

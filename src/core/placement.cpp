@@ -110,7 +110,7 @@ void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word a
 void close_empty_cells(State& state, std::uint32_t block) noexcept {
   const Block& record = state.blocks[block];
   for (std::uint32_t i = record.cell_count; i-- > 0;) {
-    const Page& page = *record.cells[i];
+    const Page& page = *record.cells()[i];
     if (page.present[block & 63] == 0) page.column->destroy(page.column->detach(block));
   }
 }

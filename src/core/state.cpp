@@ -79,11 +79,11 @@ void State::grow_to(std::size_t pages) {
 
 void State::reserve_cells(Block& block, std::uint32_t count) {
   if (count <= block.cell_capacity) return;
-  void** const table = cell_lists.take(std::max(count, 4U));
+  void** const table = cell_lists.take(count);
   auto* const cells = reinterpret_cast<Page**>(table + 1);
-  std::copy_n(block.cells, block.cell_count, cells);
-  if (block.cells != nullptr) cell_lists.give(reinterpret_cast<void**>(block.cells) - 1);
-  block.cells = cells;
+  std::ranges::copy(block.cells(), cells);
+  if (block.has_spilled()) cell_lists.give(reinterpret_cast<void**>(block.spilled_cells) - 1);
+  block.spilled_cells = cells;
   block.cell_capacity = Tables::capacity_of(table);
 }
 

@@ -111,7 +111,7 @@ struct State : Storage {
   // Columns
 
   Page empty_page;
-  /// For each Block's list of cells.
+  /// For the lists of cells that outgrow their Block.
   Tables cell_lists{24};
   std::vector<std::unique_ptr<Column>> columns;
   std::vector<ColumnHead*> heads;

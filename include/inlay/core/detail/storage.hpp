@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace inlay::detail {
@@ -73,8 +74,10 @@ struct ColumnHead {
   void* resource = nullptr;
 };
 
-/// What placement knows about one block.
-struct Block {
+/// What placement knows about one block. It fills two cache lines.
+struct alignas(64) Block {
+  static constexpr std::uint32_t inline_cell_count = 9;
+
   /// Slots that a spawn may not take: alive, being built, held or retired.
   Word closed = 0;
   /// Slots whose generations have run out.
@@ -82,15 +85,27 @@ struct Block {
   /// Slots freed during the loop that is running.
   Word held = 0;
   struct KindRecord* kind = nullptr;
-  /// The pages whose cell for this block is open.
-  Page** cells = nullptr;
   std::uint32_t cell_count = 0;
-  std::uint32_t cell_capacity = 0;
+  std::uint32_t cell_capacity = inline_cell_count;
   /// How many of `cells` belong to columns that are not plain.
   std::uint32_t fussy_count = 0;
   /// The blocks that wait for a loop to end form a list.
   std::uint32_t next_waiting = no_block;
   bool waiting = false;
+  /// A short list is kept here, which spares a destroy one wait for memory.
+  union {
+    Page* inline_cells[inline_cell_count] = {};
+    Page** spilled_cells;
+  };
+
+  [[nodiscard]] bool has_spilled() const noexcept { return cell_capacity > inline_cell_count; }
+
+  /// The pages whose cell for this block is open. It moves when the world or the list grows.
+  [[nodiscard]] std::span<Page* const> cells() const noexcept {
+    return {INLAY_LIKELY(!has_spilled()) ? inline_cells : spilled_cells, cell_count};
+  }
+
+  [[nodiscard]] Page** cell_list() noexcept { return has_spilled() ? spilled_cells : inline_cells; }
 };
 
 struct KindRecord {
