@@ -99,6 +99,8 @@ void fail_dead(const Storage& storage, Entity entity, const std::string& call) {
 
 void fail_absent(const Storage& storage, Entity entity, const TypeInfo& type, const char* call,
                  const char* alternative) {
+  // Throws if the cause is another layout, which a caller that only peeked has not seen.
+  find_column(storage, type);
   std::string text = call_text(call, type) + ": ";
   if (!storage.is_alive(entity)) {
     fail(text + why_dead(storage, entity) + ". Use " + alternative + " if it may be gone.");

@@ -126,6 +126,13 @@ ColumnHead& find_column(const Storage& storage, const TypeInfo& type) {
   return *state.nothing;
 }
 
+ColumnHead& peek_column(const Storage& storage, const TypeInfo& type) noexcept {
+  const State& state = state_of(storage);
+  Column* const column = look_up(state, type);
+  const bool fits = column != nullptr && column->type.layout_hash == type.layout_hash;
+  return fits ? *column : *state.nothing;
+}
+
 Column& column_for(State& state, const TypeInfo& type) {
   Column* const column = look_up(state, type);
   if (column == nullptr) return add_column(state, type);

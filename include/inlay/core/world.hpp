@@ -148,7 +148,7 @@ class World {
   /// Throws if the component is absent or the entity is dead.
   template <class T>
   [[nodiscard]] INLAY_INLINE const T& get(Entity entity) const {
-    const T* const value = try_get<T>(entity);
+    const T* const value = detail::find_value<const T, true>(*storage_, entity, storage_->slots);
     if (INLAY_LIKELY(value != nullptr)) return *value;
     detail::fail_absent(*storage_, entity, detail::type_info<std::remove_const_t<T>>, "get",
                         "try_get");

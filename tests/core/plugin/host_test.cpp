@@ -66,9 +66,12 @@ TEST(Plugin, WithAnotherLayoutIsRefused) {
   using Thrown = inlay::Error;
 #endif
   using testing::HasSubstr;
-  EXPECT_THAT([&] { plugin.call("use_disputed", world); },
-              testing::ThrowsMessage<Thrown>(
-                  AllOf(HasSubstr("Disputed"), HasSubstr("1 bytes"), HasSubstr("8 bytes"))));
+  for (const char* name : {"use_disputed", "get_disputed", "try_get_disputed"}) {
+    EXPECT_THAT([&] { plugin.call(name, world); },
+                testing::ThrowsMessage<Thrown>(
+                    AllOf(HasSubstr("Disputed"), HasSubstr("1 bytes"), HasSubstr("8 bytes"))))
+        << name;
+  }
   EXPECT_EQ(world.size(), 1U);
 }
 

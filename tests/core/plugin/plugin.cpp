@@ -36,6 +36,14 @@ PLUGIN_EXPORT void double_masses(inlay::World& world) {
 
 PLUGIN_EXPORT void use_disputed(inlay::World& world) { world.spawn(Disputed{1}); }
 
+PLUGIN_EXPORT void get_disputed(inlay::World& world) {
+  static_cast<void>(world.get<Disputed>(world.query<>().single()));
+}
+
+PLUGIN_EXPORT void try_get_disputed(inlay::World& world) {
+  static_cast<void>(world.try_get<Disputed>(world.query<>().single()));
+}
+
 PLUGIN_EXPORT void cast_spell(inlay::World& world) { world.spawn(Spell{std::string(40, 's')}); }
 
 PLUGIN_EXPORT void end_spells(inlay::World& world) {

@@ -4,12 +4,14 @@
 #if defined(__GNUC__)
 #define INLAY_INLINE [[gnu::always_inline]] inline
 #define INLAY_NOINLINE [[gnu::noinline]]
+#define INLAY_PURE [[gnu::pure]]
 #define INLAY_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #define INLAY_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 #define INLAY_SIGNATURE __PRETTY_FUNCTION__
 #else
 #define INLAY_INLINE __forceinline
 #define INLAY_NOINLINE __declspec(noinline)
+#define INLAY_PURE
 #define INLAY_LIKELY(condition) (condition)
 #define INLAY_ASSUME(condition) __assume(condition)
 #define INLAY_SIGNATURE __FUNCSIG__

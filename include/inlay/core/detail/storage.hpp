@@ -213,6 +213,10 @@ struct Storage {
 /// number of threads may call it. Throws if the world knows the name with another layout.
 ColumnHead& find_column(const Storage& storage, const TypeInfo& type);
 
+/// The same, but empty where that throws. So a loop that calls only this can keep the world's
+/// pointers in registers.
+INLAY_PURE ColumnHead& peek_column(const Storage& storage, const TypeInfo& type) noexcept;
+
 /// The same if the cache has it, or else null.
 INLAY_INLINE ColumnHead* cached_column(const Storage& storage, const TypeInfo& type) noexcept {
   const ColumnEntry& entry = storage.column_cache[type.name_hash % column_cache_size];
@@ -239,12 +243,12 @@ INLAY_INLINE ColumnHead& column_of(const Storage& storage) {
   return find_column(storage, type_info<T>);
 }
 
-/// `column_of<T>(storage).pages`, with one load less.
-template <class T>
+/// `column_of<T>(storage).pages`, with one load less. `Peek` is for peek_column.
+template <class T, bool Peek = false>
 INLAY_INLINE Page** pages_of(const Storage& storage) {
   const ColumnEntry& entry = cache_entry<T>(storage);
   if (INLAY_LIKELY(entry.key == column_key<T>())) return entry.pages;
-  return find_column(storage, type_info<T>).pages;
+  return (Peek ? peek_column(storage, type_info<T>) : find_column(storage, type_info<T>)).pages;
 }
 
 }  // namespace inlay::detail

@@ -111,9 +111,9 @@ INLAY_INLINE bool holds(const Storage& storage, const ColumnHead& column, Entity
 }
 
 /// The entity's T, or null if it has none or its index is not below `limit`.
-template <class T>
+template <class T, bool Peek = false>
 INLAY_INLINE T* find_value(const Storage& storage, Entity entity, std::uint32_t limit) {
-  Page* const* const pages = pages_of<std::remove_const_t<T>>(storage);
+  Page* const* const pages = pages_of<std::remove_const_t<T>, Peek>(storage);
   if (!INLAY_LIKELY(storage.is_current(entity, limit))) return nullptr;
   const std::uint32_t index = entity.index();
   const Page& page = *pages[page_of(index)];
