@@ -217,7 +217,7 @@ ColumnHead& find_column(const Storage& storage, const TypeInfo& type);
 /// pointers in registers.
 INLAY_PURE ColumnHead& peek_column(const Storage& storage, const TypeInfo& type) noexcept;
 
-/// The same if the cache has it, or else null.
+/// As find_column if the cache has it, or else null.
 INLAY_INLINE ColumnHead* cached_column(const Storage& storage, const TypeInfo& type) noexcept {
   const ColumnEntry& entry = storage.column_cache[type.name_hash % column_cache_size];
   return INLAY_LIKELY(entry.key == cache_key(type.anchor, type.layout_hash)) ? entry.column
