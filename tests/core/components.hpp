@@ -25,6 +25,11 @@ struct Score {
 };
 struct Frozen {};
 struct Player {};
+/// As many distinct types as a test needs.
+template <int Number>
+struct Numbered {
+  int value;
+};
 
 /// Indirect because of its size.
 struct Big {

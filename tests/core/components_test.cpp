@@ -237,11 +237,6 @@ TEST(Component, MayDestroyOtherEntitiesFromItsDestructor) {
   EXPECT_EQ(world.query<Health>().count(), 0U);
 }
 
-template <int Number>
-struct Numbered {
-  int value;
-};
-
 TEST(Types, ThatAreManyStayApart) {
   World world;
   const Entity entity = world.spawn();

@@ -255,23 +255,19 @@ TEST(Spawn, MayRunAConstructorThatSpawnsTheSameKind) {
   EXPECT_EQ(world.size(), 100U);
 }
 
-template <int>
-struct Layer {
-  int value;
-};
-
 TEST(Destroy, TakesEveryComponentAsTheTypesInABlockGrowInNumber) {
   World world;
   const Entity stays = world.spawn();
   [&]<int... N>(std::integer_sequence<int, N...>) {
     for (int count = 1; count <= 20; ++count) {
       const Entity goes = world.spawn();
-      ((N < count ? (world.set(stays, Layer<N>{N}), world.set(goes, Layer<N>{})) : void()), ...);
+      ((N < count ? (world.set(stays, Numbered<N>{N}), world.set(goes, Numbered<N>{})) : void()),
+       ...);
       world.spawn_many(4096, Player{});
       world.destroy(goes);
-      EXPECT_EQ((world.query<Layer<N>>().count() + ...), static_cast<std::size_t>(count));
+      EXPECT_EQ((world.query<Numbered<N>>().count() + ...), static_cast<std::size_t>(count));
     }
-    EXPECT_TRUE(((world.get<Layer<N>>(stays).value == N) && ...));
+    EXPECT_TRUE(((world.get<Numbered<N>>(stays).value == N) && ...));
   }(std::make_integer_sequence<int, 20>{});
 }
 
