@@ -91,9 +91,12 @@ if(flecs_library)
 endif()
 bench_add(SOURCES relation/parent_array.cpp)
 
-# Saves and history
+# Reflection
+bench_add(SOURCES reflect/define.cpp)
+
+# Saves, SQL and history
 if(TARGET inlay::io)
-  bench_add(SOURCES io/inlay.cpp LIBRARIES inlay::io)
+  bench_add(SOURCES io/inlay.cpp io/partial.cpp LIBRARIES inlay::io)
   if(TARGET EnTT::EnTT)
     bench_add(SOURCES io/entt.cpp)
   endif()
@@ -101,13 +104,16 @@ if(TARGET inlay::io)
     bench_add(SOURCES io/flecs.cpp)
   endif()
 endif()
+if(TARGET inlay::sql)
+  bench_add(SOURCES sql/join.cpp LIBRARIES inlay::sql)
+endif()
 if(TARGET swarm_logic)
-  bench_add(SOURCES history/inlay.cpp LIBRARIES swarm_logic inlay::history)
+  bench_add(SOURCES history/inlay.cpp history/budget.cpp LIBRARIES swarm_logic inlay::history)
 endif()
 
 # Networking
 if(TARGET inlay::net)
-  bench_add(SOURCES net/inlay.cpp LIBRARIES inlay::net)
+  bench_add(SOURCES net/inlay.cpp net/growth.cpp LIBRARIES inlay::net)
 endif()
 
 # The inspector

@@ -39,6 +39,7 @@ enum class Goal {
   faster,  ///< The peer's figure is at least `bound` times the subject's.
   within,  ///< The subject's figure is at most `bound` times the peer's.
   scales,  ///< From `entities` to ten times as many, it grows at most `bound` times as much.
+  grows,   ///< Over the same step, the subject's own figure grows at most `bound` times.
 };
 
 /// A figure that a scenario's subject should reach.

@@ -31,9 +31,14 @@ Figure divide(const Figure& above, const Figure& below) {
 
 /// The ratio that the target bounds, against one build of its peers.
 Figure measure(const Target& target, const Result& result, bool avx2) {
+  const auto own = [&](std::size_t entities) {
+    return best_figure(result, entities, {result.scenario.subject}, false);
+  };
+  if (target.goal == Goal::grows) {
+    return avx2 ? std::nullopt : divide(own(10 * target.entities), own(target.entities));
+  }
   const auto share_of_peer = [&](std::size_t entities) {
-    return divide(best_figure(result, entities, {result.scenario.subject}, false),
-                  best_figure(result, entities, target.peers, avx2));
+    return divide(own(entities), best_figure(result, entities, target.peers, avx2));
   };
   const Figure share = share_of_peer(target.entities);
   if (target.goal == Goal::faster) return divide(1, share);
@@ -57,6 +62,7 @@ std::string wording(const Target& target) {
   if (target.goal == Goal::faster) text << target.bound << "× faster than ";
   if (target.goal == Goal::within) text << "at most " << target.bound << "× ";
   if (target.goal == Goal::scales) text << "grows at most " << target.bound << "× as much as ";
+  if (target.goal == Goal::grows) text << "grows at most " << target.bound << "×";
   for (const std::string& peer : target.peers) {
     text << (&peer == &target.peers.front() ? "" : " and ") << peer;
   }
@@ -66,7 +72,8 @@ std::string wording(const Target& target) {
 std::string sizes_text(const Target& target) {
   if (target.entities == 1) return "";
   const std::string size = size_text(target.entities);
-  return target.goal == Goal::scales ? size + " to " + size_text(10 * target.entities) : size;
+  const bool has_two_sizes = target.goal == Goal::scales || target.goal == Goal::grows;
+  return has_two_sizes ? size + " to " + size_text(10 * target.entities) : size;
 }
 
 std::string ratio_text(const Figure& ratio) { return ratio ? number_text(*ratio) + "×" : ""; }
