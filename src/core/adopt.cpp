@@ -96,6 +96,7 @@ void adopt(World& world, std::unique_ptr<World> from) {
   State& state = state_of(Internals::storage(world));
   require_idle(state, "load");
   require_idle(Internals::storage(*from), "load");
+  tend_resources(state, {.what = Occurrence::world_resetting, .prefix = {}});
   {
     const std::unique_ptr<World> source = std::move(from);
     Adoption adoption(state, state_of(Internals::storage(*source)));

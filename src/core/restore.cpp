@@ -304,6 +304,7 @@ void World::restore(const Snapshot& snapshot) {
   if (!state.restore_lists) state.restore_lists = std::make_unique<RestoreLists>();
   // The snapshot may be held by a value that is about to go.
   const Snapshot kept = snapshot;  // NOLINT(performance-unnecessary-copy-initialization)
+  tend_resources(state, {.what = Occurrence::world_resetting, .prefix = {}});
   Restoration(state, *kept.image_).run();
   // This only notes the new values. If memory runs out, the next check starts afresh.
   if (state.checks && attempt([&] { check_for_missed_touches(state, "restore"); })) {

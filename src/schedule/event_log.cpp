@@ -109,26 +109,6 @@ EventCursor& cursor_of(Channel& channel, const std::string& reader) {
   return *place;
 }
 
-bool Hearing::hear(const Envelope& envelope, std::uint64_t now) {
-  if (now > latest_tick_) {
-    std::erase_if(heard_, [&](const Heard& heard) { return now - heard.tick > memory_ticks_; });
-    latest_tick_ = now;
-  } else if (latest_tick_ - now > memory_ticks_) {
-    heard_.clear();
-    latest_tick_ = now;
-  }
-  const auto range_of = [](EventId id) { return EventId{id.origin, id.counter / EventIds::range}; };
-  const auto place = std::ranges::lower_bound(
-      heard_, range_of(envelope.id), {}, [&](const Heard& heard) { return range_of(heard.id); });
-  if (place == heard_.end() || range_of(place->id) != range_of(envelope.id)) {
-    heard_.insert(place, {envelope.id, now});
-    return true;
-  }
-  if (envelope.id <= place->id) return false;
-  *place = {envelope.id, now};
-  return true;
-}
-
 }  // namespace detail
 
 void set_origin(World& world, std::uint32_t origin) {

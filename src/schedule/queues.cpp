@@ -1,6 +1,8 @@
 // Looks after a world's queues of events, and sends notices into them.
 #include "schedule/queues.hpp"
 
+#include <inlay/schedule/detail/queue_listener.hpp>
+
 #include "schedule/event_log.hpp"
 #include "schedule/marks.hpp"
 
@@ -57,7 +59,7 @@ void end_tick(World& world, const QueueKind& kind) {
   const std::size_t count = kind.count(find_log(world, kind));
   if (count == 0) return;
   EventLog& log = open_queue(world, kind);
-  for (const Port::Inlet& inlet : port.taps) inlet.feed(inlet.tap, &log);
+  for (QueueListener* listener : port.listeners) listener->catch_up();
   kind.drop_oldest(&log, settle(log, log.first + count));
 }
 
@@ -83,10 +85,19 @@ void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kin
     case Occurrence::readers_changed:
       drop_cursors(open_queue(world, kind), occurrence);
       break;
+    case Occurrence::world_resetting:
+      return;
     case Occurrence::world_reset:
       break;
   }
   if (kind.source.is_notice) connect_notices(world, kind);
+}
+
+void tend_port(World& world, const Occurrence& occurrence, const QueueKind& kind) {
+  const void* const port = column_for(Internals::storage(world), *kind.port.type).resource;
+  for (QueueListener* listener : static_cast<const Port*>(port)->listeners) {
+    listener->notify(occurrence);
+  }
 }
 
 void gather_notices(World& world, const QueueKind& kind) {

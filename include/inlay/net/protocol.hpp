@@ -3,6 +3,7 @@
 #include <inlay/reflect/schema.hpp>
 #include <inlay/schedule/event_tap.hpp>
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -15,15 +16,26 @@ struct ProtocolText;
 
 enum class Traffic : unsigned char { component, event, request, input };
 
-/// Calls `hear(event, envelope)` for each event since the last call.
+/// Calls `hear(event, envelope)` for each event sent since the last call, even if a restore or a
+/// load has undone it, and not for those that one has put back. If `hear` throws, the later events
+/// wait for the next call.
 using EventDrain =
     std::function<void(const std::function<void(const void*, const Envelope&)>& hear)>;
 
 template <class T>
 EventDrain tap_events(World& world) {
-  return [tap = std::make_shared<EventTap<T>>(world)](const auto& hear) {
-    const std::vector<T>& events = tap->take();
-    for (std::size_t i = 0; i < events.size(); ++i) hear(&events[i], tap->envelopes()[i]);
+  const auto sent = std::make_shared<std::deque<std::pair<T, Envelope>>>();
+  const auto listener = std::make_shared<QueueListener>(
+      world, queue_kind<T>, QueueListener::Follows::sends,
+      QueueListener::Hear([sent](const void* queue, std::size_t index, const Envelope& envelope) {
+        sent->emplace_back(event_at<T>(queue, index), envelope);
+      }));
+  return [sent, listener](const auto& hear) {
+    listener->catch_up();
+    while (!sent->empty()) {
+      const OnExit drop([&] { sent->pop_front(); });
+      hear(&sent->front().first, sent->front().second);
+    }
   };
 }
 

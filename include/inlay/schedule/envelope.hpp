@@ -7,7 +7,8 @@ namespace inlay {
 
 class World;
 
-/// No two events share one, even across machines. The default is null.
+/// No two events of one history share one, even across machines. After a restore or a load, the ids
+/// that were undone are given out again. The default is null.
 struct EventId {
   /// The world that sent the event: see set_origin.
   std::uint32_t origin = 0;

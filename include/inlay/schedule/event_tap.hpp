@@ -1,8 +1,10 @@
 #pragma once
 
-#include <inlay/schedule/detail/event_queue.hpp>
+#include <inlay/schedule/detail/event_digest.hpp>
+#include <inlay/schedule/detail/queue_listener.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -18,26 +20,22 @@ struct TapOptions {
 
 namespace detail {
 
-/// The ids that a tap has heard lately.
-class Hearing {
+/// The events that a tap has heard in recent ticks.
+class HeardEvents {
  public:
-  explicit Hearing(std::uint64_t memory_ticks) noexcept : memory_ticks_(memory_ticks) {}
+  explicit HeardEvents(std::uint64_t memory_ticks);
+  ~HeardEvents();
 
-  /// Whether the event is new. `now` is the world's tick.
-  bool hear(const Envelope& envelope, std::uint64_t now);
-  void forget() noexcept { heard_.clear(); }
+  /// Notes an event of the listener's current tick. Returns false if it repeats one from before the
+  /// last restore. Each of those can be repeated once, so equal events are counted.
+  bool add(const QueueListener& listener, EventDigest digest);
+  void forget() noexcept;
 
  private:
-  /// The latest event of one range of ids, and the tick that it was heard in.
-  struct Heard {
-    EventId id;
-    std::uint64_t tick = 0;
-  };
+  struct Ticks;
 
   std::uint64_t memory_ticks_;
-  /// Ordered by id.
-  std::vector<Heard> heard_;
-  std::uint64_t latest_tick_ = 0;
+  std::unique_ptr<Ticks> ticks_;
 };
 
 std::uint64_t tick_of(const World& world);
@@ -45,37 +43,37 @@ std::uint64_t tick_of(const World& world);
 }  // namespace detail
 
 /// Hears a world's events from outside its state, for sound and other presentation. It changes no
-/// snapshot or result, and ticks that are rolled back and run again do not repeat their events.
-/// It follows a world that is moved, and may outlive it.
+/// snapshot or result. It follows a world that is moved, and may outlive it.
+///
+/// When a tick is rolled back and run again, the tap hears only what is new: not an event that
+/// equals one which that tick sent before, from the same sender. Ids play no part.
+///
+/// Structs are compared field by field, and containers element by element, so they need no `==`.
+/// Numbers are compared by their bits, and pointers by their addresses. Any other class is compared
+/// by its `==`, or else by its bytes if it is trivially copyable with no padding or floating-point
+/// member. Failing that, all its values count as equal, so that a rerun tick is heard only as far
+/// as it sends more such events than it did before.
 template <class T>
 class EventTap {
   static_assert(detail::is_copyable<T>, "inlay: an EventTap copies its events.");
 
  public:
   explicit EventTap(World& world, TapOptions options = {})
-      : storage_(detail::Internals::storage(world)),
-        capacity_(options.capacity),
-        hearing_(options.memory_ticks) {
-    detail::open_port(world, detail::queue_kind<T>)
-        .taps.push_back({this, [](void* self, const void* events) {
-                           static_cast<EventTap*>(self)->feed(events);
-                         }});
-  }
+      : capacity_(options.capacity),
+        heard_(options.memory_ticks),
+        listener_(world, detail::queue_kind<T>, Listener::Follows::state,
+                  Listener::Hear([this](const void* queue, std::size_t index, const Envelope& of) {
+                    hear(detail::event_at<T>(queue, index), of);
+                  })) {}
 
   EventTap(const EventTap&) = delete;
   EventTap& operator=(const EventTap&) = delete;
-
-  ~EventTap() {
-    if (auto* const port = static_cast<Port*>(detail::column_of<Port>(*storage_).resource)) {
-      std::erase_if(port->taps, [this](const auto& inlet) { return inlet.tap == this; });
-    }
-  }
+  ~EventTap() = default;
 
   /// The events since the last call, in the order sent. The list is good until the next call. Call
   /// it between ticks.
   [[nodiscard]] const std::vector<T>& take() {
-    const void* const events = detail::column_of<detail::Events<T>>(*storage_).resource;
-    if (events != nullptr) feed(events);
+    listener_.catch_up();
     taken_.swap(waiting_);
     waiting_.clear();
     taken_envelopes_.swap(waiting_envelopes_);
@@ -87,43 +85,35 @@ class EventTap {
   [[nodiscard]] const std::vector<Envelope>& envelopes() const noexcept { return taken_envelopes_; }
 
   /// Lets it hear again what it has heard, as after a rewind that the player sees.
-  void forget() noexcept { hearing_.forget(); }
+  void forget() noexcept { heard_.forget(); }
 
   /// How many events have been dropped for lack of capacity.
   [[nodiscard]] std::uint64_t dropped() const noexcept { return dropped_; }
 
  private:
-  using Port = detail::EventPort<T>;
+  using Listener = detail::QueueListener;
 
-  void feed(const void* queue) {
-    const auto& events = *static_cast<const detail::Events<T>*>(queue);
-    const detail::EventLog& log = events.log;
-    const std::uint64_t now = detail::tick_of(*storage_->owner);
-    for (auto i = static_cast<std::size_t>(log.settled - log.first); i < events.values.size();
-         ++i) {
-      const Envelope envelope = detail::envelope_at(log, log.first + i);
-      if (!hearing_.hear(envelope, now)) continue;
-      if (waiting_.size() < capacity_) {
-        if constexpr (detail::notice_of<T>.is_notice) {
-          waiting_.push_back({events.values[i].entity});
-        } else {
-          waiting_.push_back(events.values[i]);
-        }
-        waiting_envelopes_.push_back(envelope);
-      } else {
-        ++dropped_;
-      }
+  void hear(const T& event, const Envelope& envelope) {
+    detail::EventDigest digest;
+    digest.add_number(envelope.sender);
+    detail::add_to_digest(digest, event);
+    if (!heard_.add(listener_, std::move(digest))) return;
+    if (waiting_.size() < capacity_) {
+      waiting_.push_back(event);
+      waiting_envelopes_.push_back(envelope);
+    } else {
+      ++dropped_;
     }
   }
 
-  detail::StorageRef storage_;
   std::size_t capacity_;
-  detail::Hearing hearing_;
+  detail::HeardEvents heard_;
   std::vector<T> waiting_;
   std::vector<T> taken_;
   std::vector<Envelope> waiting_envelopes_;
   std::vector<Envelope> taken_envelopes_;
   std::uint64_t dropped_ = 0;
+  Listener listener_;
 };
 
 }  // namespace inlay

@@ -7,7 +7,14 @@ namespace inlay::detail {
 
 /// What TypeInfo::tend is told.
 struct Occurrence {
-  enum What : unsigned char { world_reset, tick_ended, backlog_checked, readers_changed };
+  enum What : unsigned char {
+    /// A restore or a load is about to begin, and may yet fail.
+    world_resetting,
+    world_reset,
+    tick_ended,
+    backlog_checked,
+    readers_changed,
+  };
 
   What what = world_reset;
   /// For backlog_checked.

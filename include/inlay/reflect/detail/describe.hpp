@@ -1,7 +1,7 @@
 // Builds the Shape of a C++ type.
 #pragma once
 
-#include <inlay/reflect/detail/aggregate.hpp>
+#include <inlay/core/detail/aggregate.hpp>
 #include <inlay/reflect/detail/enum_names.hpp>
 #include <inlay/reflect/detail/shape.hpp>
 

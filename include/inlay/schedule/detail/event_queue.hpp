@@ -73,13 +73,10 @@ struct Queue {
 template <class T>
 struct Events : Queue<Stored<T>> {};
 
+class QueueListener;
+
 /// What goes with a queue, but is no part of the world's state.
 struct Port {
-  struct Inlet {
-    void* tap = nullptr;
-    void (*feed)(void* tap, const void* events) = nullptr;
-  };
-
   Port() noexcept;
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
@@ -87,7 +84,7 @@ struct Port {
 
   /// Buffers that the queue outgrew in this tick, which a reader may still be in.
   std::vector<Function<void()>> outgrown;
-  std::vector<Inlet> taps;
+  std::vector<QueueListener*> listeners;
   Observer notifier;
 };
 
@@ -107,8 +104,9 @@ struct QueueKind {
 /// Each is made if need be, and counts as written.
 EventLog& open_queue(World& world, const QueueKind& kind);
 Port& open_port(World& world, const QueueKind& kind);
-/// Its TypeInfo::tend.
+/// Their TypeInfo::tend.
 void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kind);
+void tend_port(World& world, const Occurrence& occurrence, const QueueKind& kind);
 
 Envelope envelope_at(const EventLog& log, std::uint64_t position) noexcept;
 
@@ -232,4 +230,8 @@ struct inlay::Traits<inlay::detail::Events<T>> {
 template <class T>
 struct inlay::Traits<inlay::detail::EventPort<T>> {
   static constexpr bool transient = true;
+
+  static void tend(World& world, const detail::Occurrence& occurrence) {
+    detail::tend_port(world, occurrence, detail::queue_kind<T>);
+  }
 };

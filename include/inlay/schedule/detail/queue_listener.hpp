@@ -1,0 +1,63 @@
+#pragma once
+
+#include <inlay/schedule/detail/event_queue.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace inlay::detail {
+
+/// Follows one queue of events from outside the world's state. It goes by positions in the queue
+/// and never by ids, since a restore gives the same ids out again.
+class QueueListener {
+ public:
+  /// Which events it hears when a restore or a load replaces the queue in the middle of a tick.
+  enum class Follows : unsigned char {
+    /// Those that the new queue holds for that tick, and not those that went with the old one.
+    state,
+    /// Each event once for each time that it was sent: the opposite.
+    sends,
+  };
+
+  using Hear = Function<void(const void* queue, std::size_t index, const Envelope& envelope)>;
+
+  /// It starts with the events of the current tick.
+  QueueListener(World& world, const QueueKind& kind, Follows follows, Hear hear);
+  QueueListener(const QueueListener&) = delete;
+  QueueListener& operator=(const QueueListener&) = delete;
+  ~QueueListener();
+
+  /// Hears what is new in the queue. The world calls this at the end of each tick.
+  void catch_up();
+
+  /// Is told of restores and loads.
+  void notify(const Occurrence& occurrence);
+
+  /// Null once the world is gone.
+  [[nodiscard]] const World* world() const noexcept { return storage_->owner; }
+  [[nodiscard]] std::uint64_t restores() const noexcept { return restores_; }
+
+ private:
+  [[nodiscard]] const EventLog* log() const;
+
+  StorageRef storage_;
+  const QueueKind* kind_;
+  Follows follows_;
+  Hear hear_;
+  /// That of the first event not heard yet.
+  std::uint64_t position_ = 0;
+  std::uint64_t restores_ = 0;
+};
+
+/// An event in a queue of T, as its readers see it.
+template <class T>
+decltype(auto) event_at(const void* queue, std::size_t index) noexcept {
+  const Stored<T>& stored = static_cast<const Events<T>*>(queue)->values[index];
+  if constexpr (notice_of<T>.is_notice) {
+    return T{stored.entity};
+  } else {
+    return stored;
+  }
+}
+
+}  // namespace inlay::detail

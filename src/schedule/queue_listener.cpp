@@ -1,0 +1,40 @@
+#include <inlay/schedule/detail/queue_listener.hpp>
+
+#include <algorithm>
+
+namespace inlay::detail {
+
+QueueListener::QueueListener(World& world, const QueueKind& kind, Follows follows, Hear hear)
+    : storage_(Internals::storage(world)), kind_(&kind), follows_(follows), hear_(std::move(hear)) {
+  open_port(world, kind).listeners.push_back(this);
+}
+
+QueueListener::~QueueListener() {
+  if (auto* const port = static_cast<Port*>(peek_column(*storage_, *kind_->port.type).resource)) {
+    std::erase(port->listeners, this);
+  }
+}
+
+const EventLog* QueueListener::log() const {
+  return static_cast<const EventLog*>(find_column(*storage_, *kind_->queue.type).resource);
+}
+
+void QueueListener::catch_up() {
+  const EventLog* const events = log();
+  if (events == nullptr) return;
+  const std::uint64_t end = events->first + kind_->count(events);
+  for (position_ = std::max(position_, events->settled); position_ < end; ++position_) {
+    hear_(events, static_cast<std::size_t>(position_ - events->first),
+          envelope_at(*events, position_));
+  }
+}
+
+void QueueListener::notify(const Occurrence& occurrence) {
+  if (occurrence.what == Occurrence::world_resetting && follows_ == Follows::sends) catch_up();
+  if (occurrence.what != Occurrence::world_reset) return;
+  ++restores_;
+  const EventLog* const events = follows_ == Follows::sends ? log() : nullptr;
+  position_ = events != nullptr ? events->first + kind_->count(events) : 0;
+}
+
+}  // namespace inlay::detail
