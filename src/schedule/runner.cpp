@@ -150,10 +150,10 @@ void Runner::run(State& state, float dt) {
   const bool outermost = state.schedules == 0;
   if (outermost && state.tick_watcher != nullptr) (*state.tick_watcher)();
   if (outermost) tend_resources(state, {.what = Occurrence::tick_ended, .prefix = {}});
+  if (outermost) tend_resources(state, {Occurrence::backlog_checked, options_.max_backlog, {}});
   auto& time = ensure_resource<Time>(*state.owner);
   ++time.tick;
   time.elapsed += static_cast<double>(dt);
-  if (outermost) tend_resources(state, {Occurrence::backlog_checked, options_.max_backlog, {}});
 }
 
 void Runner::bind_if_needed(State& state, float dt) {

@@ -144,9 +144,10 @@ TEST_F(Events, PastTheBacklogLimitThrowNamingTheReaderAndAreNotLost) {
   schedule.add("lazy", read_into(read)).pause();
   run(5);
   EXPECT_REFUSED(run(), "\"game/lazy\"", "6 unread TakeDamage", "limit is 5");
+  EXPECT_EQ(world.resource<inlay::Time>().tick, 5U);
   schedule.system("lazy").resume();
   run();
-  EXPECT_EQ(read, count_to(7));
+  EXPECT_EQ(read, (Numbers{0, 1, 2, 3, 4, 5, 5}));
 }
 
 TEST_F(Events, StopWaitingForAReaderThatIsRemovedOrWhoseScheduleLeaves) {

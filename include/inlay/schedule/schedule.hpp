@@ -27,7 +27,8 @@ struct ScheduleOptions {
   Executor* executor = nullptr;
   /// Work is shared only where that is expected to save this many seconds. Zero always shares.
   double min_saving = 20e-6;
-  /// A tick that leaves a reader with more unread events of one type than this throws.
+  /// A tick that leaves a reader with more unread events of one type than this throws. As when a
+  /// system throws, the tick is not counted.
   std::size_t max_backlog = std::size_t{1} << 20;
 };
 
