@@ -1,10 +1,12 @@
 #include <gtest/gtest.h>
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <inlay/schedule.hpp>
 #include <inlay/tbb.hpp>
 
 #include "core/components.hpp"
+#include "schedule/float_mode.hpp"
 
 namespace {
 
@@ -24,6 +26,12 @@ TEST(Tbb, RunsSystemsAndTheirParallelLoopsInTheCallersArena) {
     for (int tick = 0; tick < 20; ++tick) schedule.run(world, 1);
   });
   world.each([](Health health, Score score) { ASSERT_EQ(health.points + score.points, 60); });
+}
+
+TEST(Tbb, WorkersUseTheCallersFloatingPointMode) {
+  inlay::TbbExecutor executor;
+  const tbb::global_control two_threads(tbb::global_control::max_allowed_parallelism, 2);
+  tbb::task_arena(2).execute([&] { expect_callers_float_mode(executor); });
 }
 
 }  // namespace

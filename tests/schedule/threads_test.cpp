@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "core/components.hpp"
+#include "schedule/float_mode.hpp"
 #include "support/expect_error.hpp"
 #include "support/thread.hpp"
 
@@ -48,6 +49,35 @@ TEST(SideBySide, SystemsWriteOneTypeOnDisjointEntitiesOfTheSameBlocks) {
   EXPECT_EQ(changed, 10'000U);
   EXPECT_EQ(world.get<Health>(all[998]).points, 10'998);
   EXPECT_EQ(world.get<Health>(all[999]).points, 20'999);
+}
+
+TEST(SideBySide, WorkersUseTheCallersFloatingPointMode) {
+  inlay::ThreadPool pool(2);
+  expect_callers_float_mode(pool);
+}
+
+TEST(SideBySide, AreThoseSystemsThatNeitherConflictNorAreOrdered) {
+  struct Counter final : inlay::Executor {
+    [[nodiscard]] std::size_t threads() const override { return 8; }
+    void run(std::size_t count, Task task) override {
+      waves.push_back(count);
+      for (std::size_t i = 0; i < count; ++i) task(i);
+    }
+    std::vector<std::size_t> waves;
+  } counter;
+  Schedule schedule({.executor = &counter, .min_saving = 0});
+  schedule.add("players", [](Query<Health, With<Player>>) {});
+  schedule.add("others", [](Query<Health, Without<Player>>) {});
+  schedule.add("look", [](Query<const Health>) {});
+  schedule.add("score", [](Query<Score>) {});
+  schedule.add("ordered", [] {}).after("score");
+  schedule.add("all", [](const World&) {});
+  schedule.add("all again", [](const World&) {});
+  schedule.add("move", [](Query<Position>) {});
+  schedule.add("steer", [](Query<Velocity>) {});
+  World world;
+  schedule.run(world, 1);
+  EXPECT_EQ(counter.waves, (std::vector<std::size_t>{3, 4, 2}));
 }
 
 TEST(SideBySide, TheEarliestSystemsExceptionReachesTheCaller) {

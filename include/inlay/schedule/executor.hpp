@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfenv>
 #include <cstddef>
 #include <memory>
 
@@ -9,7 +10,8 @@ namespace inlay {
 class Executor {
  public:
   /// Cheap to copy, and good until the `run` that it was given to returns. It never throws, and
-  /// never waits for another task.
+  /// never waits for another task. On any thread, it runs in the floating-point mode of the one
+  /// that made it: the same rounding, and the same flush-to-zero.
   class Task {
    public:
     /// `work` must outlive it.
@@ -17,13 +19,16 @@ class Executor {
     explicit Task(F* work) noexcept
         : work_(work), call_([](const void* self, std::size_t index) noexcept {
             (*static_cast<const F*>(self))(index);
-          }) {}
+          }) {
+      std::fegetenv(&environment_);
+    }
 
-    void operator()(std::size_t index) const noexcept { call_(work_, index); }
+    void operator()(std::size_t index) const noexcept;
 
    private:
     const void* work_;
     void (*call_)(const void*, std::size_t) noexcept;
+    std::fenv_t environment_;
   };
 
   Executor() = default;
