@@ -1,6 +1,6 @@
 #include <inlay/relation/hierarchy.hpp>
 
-#include <algorithm>
+#include <utility>
 
 #include "core/messages.hpp"
 #include "core/state.hpp"
@@ -9,48 +9,55 @@
 namespace inlay {
 namespace {
 
-std::vector<std::string> split_path(std::string_view path) {
-  std::vector<std::string> names(1);
+struct PathStep {
+  std::string name;
+  /// Null unless the step spells a handle, with no backslash.
+  Entity handle;
+};
+
+std::vector<PathStep> split_path(std::string_view path) {
+  std::vector<PathStep> steps;
   for (std::size_t i = 0; i < path.size(); ++i) {
-    if (path[i] == '/') {
-      if (!names.back().empty()) names.emplace_back();
-    } else {
-      names.back() += path[path[i] == '\\' && i + 1 < path.size() ? ++i : i];
+    const std::size_t start = i;
+    std::string name;
+    for (; i < path.size() && path[i] != '/'; ++i) {
+      name += path[path[i] == '\\' && i + 1 < path.size() ? ++i : i];
     }
+    if (name.empty()) continue;
+    const auto handle = detail::parse_entity(path.substr(start, i - start));
+    steps.push_back({std::move(name), handle.value_or(Entity{})});
   }
-  if (names.back().empty()) names.pop_back();
-  return names;
+  return steps;
 }
 
-bool answers_to(const detail::Storage& storage, Entity entity, const std::string& name) {
-  const std::string_view own = name_of(storage, entity);
-  return own.empty() ? to_string(entity) == name : own == name;
-}
-
-std::vector<Entity> roots_called(Relations world, const std::string& name) {
+/// Appends the children of `above`, or with null the roots, that a step stands for. An unnamed one
+/// with that handle comes before those that only have it for a name.
+void add_matches(Relations world, Entity above, const PathStep& step,
+                 std::vector<Entity>& matches) {
   const detail::Storage& storage = storage_of(world);
-  std::vector<Entity> roots = state_of(storage).names.find_all(storage, name);
-  const Entity unnamed = detail::parse_entity(name).value_or(Entity{});
-  if (storage.is_alive(unnamed) && name_of(storage, unnamed).empty()) roots.push_back(unnamed);
-  std::erase_if(roots, [&](Entity entity) { return static_cast<bool>(parent(world, entity)); });
-  return roots;
+  if (storage.is_alive(step.handle) && name_of(storage, step.handle).empty() &&
+      parent(world, step.handle) == above) {
+    matches.push_back(step.handle);
+  }
+  if (above) {
+    for (const Entity child : children(world, above)) {
+      if (name_of(storage, child) == step.name) matches.push_back(child);
+    }
+    return;
+  }
+  for (const Entity named : state_of(storage).names.find_all(storage, step.name)) {
+    if (!parent(world, named)) matches.push_back(named);
+  }
 }
 
 }  // namespace
 
 Entity find_path(Relations world, std::string_view path, Entity start) {
-  const std::vector<std::string> names = split_path(path);
-  if (names.empty()) return storage_of(world).is_alive(start) ? start : Entity{};
+  if (start && !storage_of(world).is_alive(start)) return {};
   // Names need not be unique, so every match of one step goes on to the next.
-  std::vector<Entity> matches = start ? std::vector{start} : roots_called(world, names[0]);
-  for (const std::string& name : std::span(names).subspan(start ? 0 : 1)) {
-    std::vector<Entity> next;
-    for (const Entity match : matches) {
-      for (const Entity child : children(world, match)) {
-        if (answers_to(storage_of(world), child, name)) next.push_back(child);
-      }
-    }
-    matches = std::move(next);
+  std::vector<Entity> matches{start};
+  for (const PathStep& step : split_path(path)) {
+    for (const Entity above : std::exchange(matches, {})) add_matches(world, above, step, matches);
   }
   return matches.empty() ? Entity{} : matches.front();
 }
@@ -63,8 +70,10 @@ std::string path_of(Relations world, Entity entity) {
   std::string path;
   for (auto at = line.rbegin(); at != line.rend(); ++at) {
     if (!path.empty()) path += '/';
-    if (name_of(storage, *at).empty()) path += to_string(*at);
-    for (const char letter : name_of(storage, *at)) {
+    const std::string_view name = name_of(storage, *at);
+    if (name.empty()) path += to_string(*at);
+    if (detail::parse_entity(name).value_or(Entity{})) path += '\\';
+    for (const char letter : name) {
       if (letter == '/' || letter == '\\') path += '\\';
       path += letter;
     }

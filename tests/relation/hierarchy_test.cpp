@@ -12,7 +12,7 @@ using inlay::World;
 
 class Hierarchy : public testing::Test {
  protected:
-  Entity add(const char* name, Entity parent = {}) {
+  Entity add(const std::string& name, Entity parent = {}) {
     const Entity entity = world.build(name).with(Health{1}).spawn();
     set_parent(world, entity, parent);
     return entity;
@@ -94,6 +94,22 @@ TEST_F(Hierarchy, FindsPathsThroughTwinsSlashesAndUnnamedEntities) {
   for (const Entity entity : {odd, unnamed, unnamed_root, add("leaf", unnamed_root)}) {
     EXPECT_EQ(find_path(world, path_of(world, entity)), entity);
   }
+}
+
+TEST_F(Hierarchy, HasPathsThatTellANameFromAHandle) {
+  for (const Entity parent : {Entity{}, hull}) {
+    const Entity impostor = add("", parent);
+    const Entity unnamed = add("", parent);
+    world.set_name(impostor, to_string(unnamed));
+    for (const Entity entity :
+         {impostor, unnamed, add("leaf", impostor), add("leaf", unnamed), add("null", parent),
+          add("..", parent), add("\\", parent), add("0" + to_string(unnamed), parent)}) {
+      EXPECT_EQ(find_path(world, path_of(world, entity)), entity) << path_of(world, entity);
+    }
+  }
+  const Entity match = add("2v2", ship);
+  EXPECT_EQ(path_of(world, match), "ship/\\2v2");
+  EXPECT_EQ(find_path(world, "ship/2v2"), match);
 }
 
 TEST_F(Hierarchy, IsVisitedTopDownWhateverTheIndicesAndPastAncestorsThatDoNotMatch) {

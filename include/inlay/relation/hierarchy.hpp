@@ -35,7 +35,8 @@ void set_parent(World& world, Entity child, Entity parent, Entity before = {});
 [[nodiscard]] Entity find_path(Relations world, std::string_view path, Entity start = {});
 
 /// The names from its root down, with a handle such as "41v3" for an entity that has none, which
-/// find_path takes too. A slash or backslash in a name gets a backslash. Throws if it is dead.
+/// find_path takes too. A slash or backslash in a name gets a backslash before it, and so does a
+/// name that looks like a handle. Throws if it is dead.
 [[nodiscard]] std::string path_of(Relations world, Entity entity);
 
 namespace detail {
