@@ -96,7 +96,7 @@ bench_add(SOURCES reflect/define.cpp)
 
 # Saves, SQL and history
 if(TARGET inlay::io)
-  bench_add(SOURCES io/inlay.cpp io/partial.cpp LIBRARIES inlay::io)
+  bench_add(SOURCES io/inlay.cpp io/blueprint_adds.cpp io/partial.cpp LIBRARIES inlay::io)
   if(TARGET EnTT::EnTT)
     bench_add(SOURCES io/entt.cpp)
   endif()

@@ -18,12 +18,10 @@ constexpr std::size_t most_work = std::size_t{1} << 28;
 constexpr std::size_t work_per_item = 128;
 constexpr std::size_t most_mistakes_shown = 200;
 
-/// Something that was written, and in which source.
-template <class Text>
-struct Cited {
-  const Text* text = nullptr;
-  std::size_t source = 0;
-};
+std::string in_lower_case(std::string name) {
+  std::ranges::transform(name, name.begin(), lower_case);
+  return name;
+}
 
 /// What has been said about one component or link, earliest first.
 struct Layers {
@@ -66,13 +64,23 @@ class Original {
 
 class Compiler {
  public:
-  Compiler(const Registry& registry, const BlueprintSources& sources) noexcept
-      : registry_(registry), sources_(sources) {}
+  Compiler(const Registry& registry, CompiledBlueprints& compiled) noexcept
+      : registry_(registry),
+        compiled_(compiled),
+        sources_(compiled.sources),
+        all_(compiled.texts),
+        work_(compiled.work) {}
 
-  Result<Recipes> run() {
-    for (std::size_t source = 0; source < sources_.size(); ++source) list(source);
+  Result<void> add(const BlueprintSources& added) {
+    const std::size_t first = sources_.size();
+    OnExit undo([&] {
+      for (const auto& [name, cited] : added_) all_.erase(name);
+      sources_.resize(first);
+    });
+    sources_.insert(sources_.end(), added.begin(), added.end());
+    for (std::size_t source = first; source < sources_.size(); ++source) list(source);
     Recipes recipes;
-    for (const auto& [name, cited] : all_) {
+    for (const auto& [name, cited] : added_) {
       drafts_.assign(1, {});
       drafts_[0].name = name;
       gather(cited, 0, true);
@@ -82,8 +90,16 @@ class Compiler {
                         "counting what they inherit.");
       break;
     }
-    if (mistakes_.empty()) return recipes;
+    if (!mistakes_.empty()) return list_mistakes();
+    undo.cancel();
+    compiled_.recipes.merge(recipes);
+    compiled_.inexact_bases.merge(inexact_bases_);
+    compiled_.work = work_;
+    return {};
+  }
 
+ private:
+  [[nodiscard]] Error list_mistakes() const {
     std::string message;
     std::size_t count = 0;
     for (const auto& [source, line, what] : mistakes_) {
@@ -97,7 +113,6 @@ class Compiler {
     return Error(message);
   }
 
- private:
   template <class Text>
   void refuse(Cited<Text> cited, const std::string& what) {
     mistakes_.emplace(cited.source, cited.text->line, what);
@@ -117,7 +132,9 @@ class Compiler {
       const Cited<BlueprintText> cited{&text, source};
       if (text.name.empty()) {
         refuse(cited, "a blueprint needs a name.");
-      } else if (const auto [first, fresh] = all_.emplace(text.name, cited); !fresh) {
+      } else if (const auto first = all_.find(text.name); first == all_.end()) {
+        all_.insert(*added_.emplace(text.name, cited).first);
+      } else {
         const std::size_t line = first->second.text->line;
         refuse(cited, "the blueprint " + shown(text.name) + " is given twice. The first is at " +
                           sources_[first->second.source]->name +
@@ -164,6 +181,7 @@ class Compiler {
       return refuse(cited, "there is no blueprint " + shown(name) + " to extend." +
                                (wants_hints() ? suggest(all_, name, &Listed::first) : ""));
     }
+    if (exact == all_.end()) inexact_bases_.insert(in_lower_case(name));
     const auto again = std::ranges::find(chain_, base->second.text, &Cited<BlueprintText>::text);
     if (again == chain_.end()) return gather(base->second, member, true);
 
@@ -352,12 +370,16 @@ class Compiler {
   using Listed = std::pair<const std::string, Cited<BlueprintText>>;
 
   const Registry& registry_;
-  const BlueprintSources& sources_;
-  std::map<std::string, Cited<BlueprintText>> all_;
+  CompiledBlueprints& compiled_;
+  BlueprintSources& sources_;
+  std::map<std::string, Cited<BlueprintText>>& all_;
+  /// Those of `all_` that this call compiles.
+  std::map<std::string, Cited<BlueprintText>> added_;
+  std::set<std::string> inexact_bases_;
   bool cut_short_ = false;
   /// In the order that they are shown. What a base gets wrong is said once, however many extend it.
   std::set<std::tuple<std::size_t, std::size_t, std::string>> mistakes_;
-  std::size_t work_ = 0;
+  std::size_t work_;
 
   // The blueprint that is being compiled
   std::vector<Cited<BlueprintText>> chain_;
@@ -366,10 +388,27 @@ class Compiler {
   std::vector<std::uint32_t> places_;
 };
 
+/// Whether an Extends that has been compiled could now mean another blueprint.
+bool changes_a_base(const BlueprintSources& added, const CompiledBlueprints& compiled) {
+  for (const auto& source : added) {
+    for (const BlueprintText& text : source->blueprints) {
+      if (compiled.inexact_bases.contains(in_lower_case(text.name))) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-Result<Recipes> compile_blueprints(const Registry& registry, const BlueprintSources& sources) {
-  return Compiler(registry, sources).run();
+Result<void> compile_blueprints(const Registry& registry, const BlueprintSources& added,
+                                CompiledBlueprints& compiled) {
+  if (!changes_a_base(added, compiled)) return Compiler(registry, compiled).add(added);
+  BlueprintSources all = compiled.sources;
+  all.insert(all.end(), added.begin(), added.end());
+  CompiledBlueprints afresh;
+  Result<void> done = Compiler(registry, afresh).add(all);
+  if (done) compiled = std::move(afresh);
+  return done;
 }
 
 }  // namespace inlay::detail

@@ -4,6 +4,7 @@
 #include <inlay/core/detail/erased.hpp>
 
 #include <map>
+#include <set>
 
 #include "io/blueprint_files.hpp"
 #include "reflect/registry.hpp"
@@ -39,8 +40,28 @@ using Recipe = std::vector<BlueprintMember>;
 using Recipes = std::map<std::string, Recipe, std::less<>>;
 using BlueprintSources = std::vector<std::shared_ptr<const BlueprintSource>>;
 
-/// The error lists every mistake, those that the sources already have included.
-Result<Recipes> compile_blueprints(const Registry& registry, const BlueprintSources& sources);
+/// Something that was written, and in which source.
+template <class Text>
+struct Cited {
+  const Text* text = nullptr;
+  std::size_t source = 0;
+};
+
+/// Blueprints that are ready to spawn, and what is needed to compile more that extend them.
+struct CompiledBlueprints {
+  BlueprintSources sources;
+  std::map<std::string, Cited<BlueprintText>> texts;
+  Recipes recipes;
+  /// In lower case, the names that an Extends found only by ignoring case.
+  std::set<std::string> inexact_bases;
+  /// What they count against the limit on all blueprints.
+  std::size_t work = 0;
+};
+
+/// Adds the blueprints of more sources, or fails and changes nothing. The error lists every
+/// mistake, those that the sources already have included.
+Result<void> compile_blueprints(const Registry& registry, const BlueprintSources& added,
+                                CompiledBlueprints& compiled);
 
 /// Spawns one copy for each of `roots`, or none.
 void spawn_recipe(Storage& storage, const Recipe& recipe, std::span<const Part> overrides,

@@ -11,11 +11,11 @@ namespace inlay {
 
 namespace detail {
 
-/// It never changes, so a spawn that is running outlasts a reload from its own observers.
+/// It does not change while it is shared, by copies of a Blueprints or by a spawn that is running.
+/// So a spawn outlasts a reload from its own observers.
 struct BlueprintLibrary {
   SharedRegistry registry;
-  BlueprintSources sources;
-  Recipes recipes;
+  CompiledBlueprints compiled;
 };
 
 std::size_t find_word(std::string_view word, std::span<const std::string_view> known,
@@ -35,7 +35,7 @@ using namespace detail;
 
 namespace {
 
-using Library = std::shared_ptr<const BlueprintLibrary>;
+using Library = std::shared_ptr<BlueprintLibrary>;
 using SharedSource = std::shared_ptr<const BlueprintSource>;
 
 bool declares_latin1(std::string_view text) {
@@ -84,18 +84,20 @@ SharedSource read_source(const std::filesystem::path& path, const SharedSource& 
   return source;
 }
 
-Result<void> replace(Library& library, BlueprintSources sources) {
-  Result<Recipes> recipes = compile_blueprints(*library->registry, sources);
-  if (!recipes) return recipes.error();
-  library = std::make_shared<BlueprintLibrary>(
-      BlueprintLibrary{library->registry, std::move(sources), std::move(*recipes)});
-  return {};
+Result<void> replace(Library& library, const BlueprintSources& sources) {
+  auto fresh = std::make_shared<BlueprintLibrary>(BlueprintLibrary{library->registry, {}});
+  Result<void> done = compile_blueprints(*fresh->registry, sources, fresh->compiled);
+  if (done) library = std::move(fresh);
+  return done;
 }
 
 Result<void> add_source(Library& library, SharedSource source) {
-  BlueprintSources sources = library->sources;
-  sources.push_back(std::move(source));
-  return replace(library, std::move(sources));
+  // Dropping the copy orders this thread after any other that has dropped its own.
+  const bool is_shared = Library(library).use_count() > 2;
+  Library own = is_shared ? std::make_shared<BlueprintLibrary>(*library) : library;
+  Result<void> done = compile_blueprints(*own->registry, {std::move(source)}, own->compiled);
+  if (done) library = std::move(own);
+  return done;
 }
 
 const Recipe* find_recipe(const Recipes& recipes, std::string_view name) noexcept {
@@ -148,8 +150,7 @@ Blueprint& Blueprint::child(Blueprint child) {
 }
 
 Blueprints::Blueprints(const Schema& schema)
-    : library_(
-          std::make_shared<BlueprintLibrary>(BlueprintLibrary{SharedRegistry(schema), {}, {}})) {}
+    : library_(std::make_shared<BlueprintLibrary>(BlueprintLibrary{SharedRegistry(schema), {}})) {}
 
 Result<Blueprints> Blueprints::load(const Schema& schema, const std::filesystem::path& file) {
   return load(schema, std::vector{file});
@@ -160,7 +161,7 @@ Result<Blueprints> Blueprints::load(const Schema& schema,
   BlueprintSources sources;
   for (const std::filesystem::path& file : files) sources.push_back(read_source(file));
   Blueprints blueprints(schema);
-  const Result<void> done = replace(blueprints.library_, std::move(sources));
+  const Result<void> done = replace(blueprints.library_, sources);
   if (!done) return done.error();
   return blueprints;
 }
@@ -184,11 +185,11 @@ Result<void> Blueprints::add(const Blueprint& blueprint) {
 }
 
 Result<bool> Blueprints::reload() {
-  BlueprintSources sources = library_->sources;
+  BlueprintSources sources = library_->compiled.sources;
   for (SharedSource& source : sources) {
     if (!source->path.empty()) source = read_source(source->path, source);
   }
-  if (sources == library_->sources) {
+  if (sources == library_->compiled.sources) {
     refused_.clear();
     return false;
   }
@@ -196,24 +197,24 @@ Result<bool> Blueprints::reload() {
   for (const SharedSource& source : sources) contents.push_back(source->bytes);
   if (contents == refused_) return false;
 
-  const Result<void> done = replace(library_, std::move(sources));
+  const Result<void> done = replace(library_, sources);
   refused_ = done ? std::vector<std::string>() : std::move(contents);
   if (!done) return done.error();
   return true;
 }
 
 bool Blueprints::has(std::string_view name) const noexcept {
-  return find_recipe(library_->recipes, name) != nullptr;
+  return find_recipe(library_->compiled.recipes, name) != nullptr;
 }
 
 std::vector<std::string> Blueprints::names() const {
   std::vector<std::string> all;
-  for (const auto& [name, recipe] : library_->recipes) all.push_back(name);
+  for (const auto& [name, recipe] : library_->compiled.recipes) all.push_back(name);
   return all;
 }
 
 const void* Blueprints::find_value(std::string_view name, const TypeInfo& type) const noexcept {
-  const Recipe* const recipe = find_recipe(library_->recipes, name);
+  const Recipe* const recipe = find_recipe(library_->compiled.recipes, name);
   if (recipe == nullptr) return nullptr;
   for (const Ingredient& component : recipe->front().components) {
     if (same_type(*component.prototype.part.type, type)) return component.prototype.value.get();
@@ -224,15 +225,16 @@ const void* Blueprints::find_value(std::string_view name, const TypeInfo& type) 
 Entity Blueprints::spawn_one(World& world, std::string_view name, Parts overrides) const {
   const Library kept = library_;
   Entity root;
-  spawn_recipe(Internals::storage(world), recipe_of(kept->recipes, name), overrides, {&root, 1});
+  spawn_recipe(Internals::storage(world), recipe_of(kept->compiled.recipes, name), overrides,
+               {&root, 1});
   return root;
 }
 
 std::vector<Entity> Blueprints::spawn_copies(World& world, std::string_view name, std::size_t count,
                                              Parts overrides) const {
   const Library kept = library_;
-  return spawn_recipe_many(Internals::storage(world), recipe_of(kept->recipes, name), overrides,
-                           count);
+  return spawn_recipe_many(Internals::storage(world), recipe_of(kept->compiled.recipes, name),
+                           overrides, count);
 }
 
 }  // namespace inlay

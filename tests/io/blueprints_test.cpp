@@ -226,6 +226,24 @@ TEST_F(Blueprinting, TakesBlueprintsFromCodeAndSpawnsManyAsTheWorldDoes) {
   EXPECT_EQ(inlay::sources<Targets>(world, pile).size(), 1U);
 }
 
+TEST_F(Blueprinting, AddsToOneCopyAloneAndKeepsNothingOfAnAddThatFails) {
+  const auto radius = [&](const char* name) {
+    return things.try_get<TBodyComponent>(name)->radius;
+  };
+  things.add(Blueprint("rock").set("TBodyComponent.radius", 5)).value();
+  const Blueprints earlier = things;
+  things.add(Blueprint("pebble").extends("ROCK")).value();
+  EXPECT_FALSE(earlier.has("pebble"));
+  EXPECT_EQ(radius("pebble"), 5);
+
+  EXPECT_FALSE(things.add(Blueprint("moon").extends("planet")));
+  EXPECT_FALSE(things.add(Blueprint("rock")));
+  things.add(Blueprint("moon").extends("rock")).value();
+  things.add(Blueprint("ROCK").set("TBodyComponent.radius", 9)).value();
+  EXPECT_EQ(radius("moon"), 5);
+  EXPECT_EQ(radius("pebble"), 9);
+}
+
 TEST_F(Blueprinting, LeavesNothingOfATreeWhoseCopyThrows) {
   int fuse = 100;
   things.add(Blueprint("mine").child(Blueprint("charge").with(Bomb(fuse)))).value();

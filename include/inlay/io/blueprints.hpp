@@ -130,7 +130,7 @@ class Blueprints {
   std::vector<Entity> spawn_copies(World& world, std::string_view name, std::size_t count,
                                    Parts overrides) const;
 
-  std::shared_ptr<const detail::BlueprintLibrary> library_;
+  std::shared_ptr<detail::BlueprintLibrary> library_;
   /// What the files held when a reload last failed.
   std::vector<std::string> refused_;
 };
