@@ -32,7 +32,7 @@ void check_nested(const Selection& selection, bool values) {
   for (const TermInfo& term : selection.terms) {
     if (term.type->follows != nullptr) {
       check_beside_split(*selection.grant, *term.type->follows, false, "each");
-    } else if (values && term.far_end != nullptr) {
+    } else if (values && term.far_end != nullptr && term.far_end->handed) {
       check_beside_split(*selection.grant, *term.far_end->type, term.far_end->writes, "each");
     } else if (values && term.handed) {
       check_beside_split(*selection.grant, *term.type, term.writes, "each");

@@ -119,7 +119,8 @@ void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type
           (!has_value(column_of_term(selection, term), entity.index()) ||
            term.far_end->refine(storage, block_of(entity.index()), bit_at(entity.index())) == 0)) {
         fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
-             " does not match the query, because it has no link to an entity with " +
+             " does not match the query, because it has no link to an entity " +
+             (term.far_end->role == Role::excluded ? "without " : "with ") +
              std::string(term.far_end->type->name) + ". Use " + alternative +
              " if it may not match.");
       }

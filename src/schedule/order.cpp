@@ -220,6 +220,7 @@ void Needs::add_query(std::span<const TermInfo> terms) {
       // Afterwards the system marks every value as seen, whether it matched or not.
       accesses.push_back({Access::components, term.type->follows, false, {}});
     } else if (term.far_end != nullptr) {
+      if (!term.far_end->handed) continue;
       accesses.push_back({Access::components, term.far_end->type, term.far_end->writes, {}});
     } else if (term.handed) {
       accesses.push_back({Access::components, term.type, term.writes, terms});

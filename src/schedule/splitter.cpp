@@ -201,7 +201,7 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
     announce(true);
     const OnExit finish([&] { announce(false); });
     for (const TermInfo& term : selection.terms) {
-      if (term.far_end == nullptr) continue;
+      if (term.far_end == nullptr || !term.far_end->handed) continue;
       check_beside_split(*context, *term.far_end->type, term.far_end->writes, "Via");
     }
     // The writers must not take their quick way, which goes straight to the queue.

@@ -137,4 +137,54 @@ TEST_F(Links, ThatASystemFollowsCountAsAccessToAnyEntity) {
   EXPECT_NE(declared.graph().find("Health: written, then read"), std::string::npos);
 }
 
+TEST_F(Links, AreFollowedOverSeveralHops) {
+  using inlay::ChildOf;
+  for (std::size_t i = 0; i < 3; ++i) inlay::link<Targets>(world, all[i], all[i + 3]);
+  set_parent(world, all[3], all[5]);
+  set_parent(world, all[4], all[0]);
+  world.set(all[5], Score{7});
+
+  const auto owners = world.query<Via<Targets, const Health, Via<ChildOf, Score, Entity>>>();
+  EXPECT_EQ(owners.entities(), Entities{all[0]});
+  owners.each([&](const Health& target, Score& owners_score, Entity owner) {
+    owners_score.points += target.points;
+    EXPECT_EQ(owner, all[5]);
+  });
+  EXPECT_EQ(world.get<Score>(all[5]).points, 10);
+  EXPECT_EQ((world.query<Via<Targets, Via<ChildOf, Entity>>>().entities()),
+            (Entities{all[0], all[1]}));
+
+  std::string log;
+  world.query<Via<Targets, Via<ChildOf, const Health*>>>().each([&](const Health* health) {
+    log += health != nullptr ? std::to_string(health->points) : "-";
+  });
+  EXPECT_EQ(log, "50----");
+}
+
+TEST_F(Links, FilterByTheTargetAndStandInWithAndWithout) {
+  using inlay::With;
+  using inlay::Without;
+  for (std::size_t i = 0; i < 3; ++i) inlay::link<Targets>(world, all[i], all[i + 3]);
+  inlay::link<Likes>(world, all[4], all[0]);
+  set_parent(world, all[5], all[0]);
+  world.set(all[3], Frozen{});
+
+  const auto awake = world.query<const Health, Via<Targets, Without<Frozen>>>();
+  EXPECT_EQ(awake.entities(), (Entities{all[1], all[2]}));
+  EXPECT_REFUSED(awake.get<Health>(all[0]), "no link to an entity without Frozen");
+  EXPECT_EQ((world.query<Via<Targets, const Health, With<Frozen>>>().single()), all[0]);
+  EXPECT_EQ((world.query<Via<Targets, inlay::Linked<Likes>>>().single()), all[1]);
+  EXPECT_EQ((world.query<Via<Targets, Via<inlay::ChildOf, Without<Frozen>>>>().single()), all[2]);
+  EXPECT_EQ(world.query<Without<inlay::ChildOf>>().count(), 5U);
+  EXPECT_EQ((world.query<With<Likes>, Without<Targets>>().single()), all[4]);
+
+  // A filter reads no value, so it conflicts with no writer.
+  inlay::Schedule schedule;
+  schedule.add("heal", [](Query<Health, Via<Targets, With<Health>>> shooters) {
+    shooters.par_each([](Health& health) { health.points += 10; });
+  });
+  schedule.run(world, 1);
+  EXPECT_EQ(world.get<Health>(all[2]).points + world.get<Health>(all[3]).points, 15);
+}
+
 }  // namespace

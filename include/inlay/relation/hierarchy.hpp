@@ -12,7 +12,7 @@
 
 namespace inlay {
 
-/// Stands for the hierarchy in the query terms Via, Linked and Unlinked.
+/// Stands for the hierarchy in the query terms Via, Linked, Unlinked, With and Without.
 struct ChildOf {};
 
 /// Makes `child` the last child of `parent`, or puts it just `before` one of them. A null parent
@@ -59,6 +59,11 @@ struct Children {
   Entity first;
   Entity last;
   std::uint64_t count = 0;
+};
+
+template <>
+struct Filtered<ChildOf> {
+  using Type = Child;
 };
 
 void leave_parent(World& world, const Entity& child);

@@ -131,6 +131,11 @@ class UniqueIndex : public detail::IndexHandle<T, KeyOf> {
 };
 
 template <class T, auto KeyOf>
+inline constexpr bool detail::is_never_component<Index<T, KeyOf>> = true;
+template <class T, auto KeyOf>
+inline constexpr bool detail::is_never_component<UniqueIndex<T, KeyOf>> = true;
+
+template <class T, auto KeyOf>
 struct detail::Parameter<Index<T, KeyOf>> : detail::IndexParameter<Index<T, KeyOf>> {};
 
 template <class T, auto KeyOf>

@@ -15,20 +15,18 @@ template <class R>
 struct Unlinked {};
 
 /// Follows a ToOne link, and hands out the target's components: each of `Terms` is `T`, `const T`,
-/// a pointer if the link or the component may be missing, or `Entity` for the target itself.
+/// a pointer if the link or the component may be missing, or `Entity` for the target itself. A
+/// term may also be With, Without, Linked or Unlinked, which filter by the target, or another Via.
 ///
-///     Query<const Gun, Via<Targets, Shield>>   // ships whose target has a Shield
+///     Query<const Gun, Via<Targets, Shield>>           // ships whose target has a Shield
+///     Query<const Gun, Via<Targets, Without<Wreck>>>   // those whose target is no Wreck
+///     Query<Via<ChildOf, Via<ChildOf, const Name>>>    // the Name of each one's grandparent
 ///
 /// A disabled target counts. A system that takes it uses these types on any entity.
 template <class R, class... Terms>
 struct Via {};
 
 namespace detail {
-
-template <>
-struct Outgoing<ChildOf> {
-  using Type = Child;
-};
 
 template <class R>
 constexpr auto outgoing_type() noexcept {
@@ -44,40 +42,74 @@ constexpr auto outgoing_type() noexcept {
 template <class R>
 using OutgoingOf = typename decltype(outgoing_type<R>())::type;
 
-/// One of a Via's terms. L is the component that holds the link.
-template <class L, class Written>
-struct FarTerm : Term<const L, std::is_pointer_v<Written> ? Role::optional : Role::required> {
-  using Far = std::remove_pointer_t<Written>;
-  using Bare = std::remove_const_t<Far>;
-  static constexpr bool is_target = std::is_same_v<Bare, Entity>;
-  using Argument = std::conditional_t<
-      is_target, Entity,
-      std::conditional_t<std::is_pointer_v<Written>, Written, std::add_lvalue_reference_t<Far>>>;
-  using Identity = FarTerm<L, Bare>;
+/// Where a chain of further links leads from `from`, or null if one of them is missing.
+template <class... Links>
+INLAY_INLINE Entity follow_links([[maybe_unused]] const Storage& storage, Entity from,
+                                 List<Links...>) {
+  [[maybe_unused]] const auto step = [&]<class L>(const L*) {
+    const L* const link = find_value<const L>(storage, from, storage.slots);
+    from = link != nullptr ? link->target : Entity{};
+  };
+  (step(static_cast<const Links*>(nullptr)), ...);
+  return from;
+}
+
+/// A term that applies at the far end of a link. L is the component that holds the link, `Further`
+/// lists those of any links that are followed after it, and `Inner` is the plain term.
+template <class L, class Further, class Inner>
+struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : Role::required> {
+  using Far = typename Inner::Value;
+  using Bare = typename Inner::Component;
+  static constexpr bool is_target = Inner::handed && std::is_same_v<Bare, Entity>;
+  using Argument = std::conditional_t<is_target, Entity, typename Inner::Argument>;
+  using Named = std::conditional_t<is_target, L, Bare>;
+  using Identity = List<L, Further, Bare>;
   static constexpr bool follows_link = true;
-  static constexpr bool writes_far = !std::is_const_v<Far> && !is_target;
+  static constexpr bool writes_far = Inner::writes && !is_target;
 
   static Word refine(const Storage& storage, std::uint32_t block, Word slots) {
-    if constexpr (!is_target) {
+    if constexpr (!is_target || Further::size != 0) {
       const ColumnHead& links = column_of<L>(storage);
-      const ColumnHead& column = column_of<Bare>(storage);
+      const ColumnHead& column = column_of<Named>(storage);
       for (const std::uint32_t slot : SetBits(slots)) {
-        const Entity target = value_at<const L>(links, block << 6 | slot).target;
-        slots &= ~(Word{!has_value(column, target.index())} << slot);
+        const Entity target =
+            follow_links(storage, value_at<const L>(links, block << 6 | slot).target, Further{});
+        const bool matches =
+            (Further::size == 0 || target) &&
+            (is_target || has_value(column, target.index()) == (Inner::role == Role::required));
+        slots &= ~(Word{!matches} << slot);
       }
     }
     return slots;
   }
 
-  static constexpr FarInfo info{&type_info<Bare>, writes_far,
-                                std::is_pointer_v<Written> ? nullptr : &refine};
+  static void touch(const Storage& storage, std::uint32_t block, Word slots) {
+    const ColumnHead& links = column_of<L>(storage);
+    ColumnHead& column = column_of<Named>(storage);
+    for (const std::uint32_t slot : SetBits(slots & presence(links, block))) {
+      const Entity target =
+          follow_links(storage, value_at<const L>(links, block << 6 | slot).target, Further{});
+      if (!holds(storage, column, target)) continue;
+      mark_written(column, block_of(target.index()), bit_at(target.index()));
+    }
+  }
+
+  static constexpr FarInfo describe() noexcept {
+    FarInfo made{&type_info<Bare>, Inner::role, writes_far, Inner::handed && !is_target};
+    if constexpr (Inner::role != Role::optional) made.refine = &refine;
+    if constexpr (writes_far) made.touch = &touch;
+    return made;
+  }
+
+  static constexpr FarInfo info = describe();
   static constexpr const FarInfo* far_end = &info;
 };
 
-template <class L, class Written>
-struct BlockValues<FarTerm<L, Written>> {
-  using Term = FarTerm<L, Written>;
+template <class L, class Further, class Inner>
+struct BlockValues<FarTerm<L, Further, Inner>> {
+  using Term = FarTerm<L, Further, Inner>;
 
+  const Storage* world = nullptr;
   void* links = nullptr;
   Word present = 0;
   ColumnHead* column = nullptr;
@@ -87,8 +119,8 @@ struct BlockValues<FarTerm<L, Written>> {
 
   INLAY_INLINE static BlockValues in(const Storage& storage, const Page& page,
                                      std::uint32_t block) {
-    return {page.values[block & 63], page.present[block & 63],
-            &column_of<typename Term::Bare>(storage)};
+    return {&storage, page.values[block & 63], page.present[block & 63],
+            &column_of<typename Term::Named>(storage)};
   }
 
   INLAY_INLINE void hand_out(Page&, ColumnHead&, std::uint32_t, Word) const noexcept {}
@@ -99,7 +131,11 @@ struct BlockValues<FarTerm<L, Written>> {
     if constexpr (Term::role == Role::optional) {
       if (!has_bit(present, static_cast<std::uint32_t>(slot))) return {};
     }
-    const Entity target = value_in<const L>(links, present, slot)->target;
+    const Entity target =
+        follow_links(*world, value_in<const L>(links, present, slot)->target, Further{});
+    if constexpr (Term::role == Role::optional && Further::size != 0) {
+      if (!target) return {};
+    }
     if constexpr (Term::is_target) {
       return target;
     } else {
@@ -121,6 +157,23 @@ struct BlockValues<FarTerm<L, Written>> {
   }
 };
 
+/// A term, or a FarTerm, as seen from one link further away.
+template <class L, class Inner>
+struct Beyond {
+  using Type = FarTerm<L, List<>, Inner>;
+};
+
+template <class L, class Next, class... Further, class Inner>
+struct Beyond<L, FarTerm<Next, List<Further...>, Inner>> {
+  using Type = FarTerm<L, List<Next, Further...>, Inner>;
+};
+
+template <class L, class... Terms>
+List<typename Beyond<L, Terms>::Type...> all_beyond(List<Terms...>);
+
+template <class R, class... Terms>
+inline constexpr bool is_never_component<Via<R, Terms...>> = true;
+
 template <class R, class... Terms>
 struct SplitTerm<Via<R, Terms...>> {
   static constexpr bool to_one = requires(OutgoingOf<R> link) { link.target; };
@@ -128,8 +181,13 @@ struct SplitTerm<Via<R, Terms...>> {
                 "inlay: Via follows a ToOne relation. For a ToMany one, walk inlay::targets and "
                 "look each up in a second query.");
   static_assert(sizeof...(Terms) > 0, "inlay: Via needs a component. To filter, use Linked.");
-  using Handed = List<FarTerm<std::conditional_t<to_one, OutgoingOf<R>, Child>, Terms>...>;
-  using Filters = List<>;
+  static constexpr bool has_no_marks = Join<typename ImpliedTerms<Terms>::Terms...>::size == 0;
+  static_assert(has_no_marks,
+                "inlay: Added and Changed do not work inside a Via. Put them in a second query, "
+                "and ask whether it contains the target.");
+  using L = std::conditional_t<to_one, OutgoingOf<R>, Child>;
+  using Handed = decltype(all_beyond<L>(Join<typename SplitTerm<Terms>::Handed...>{}));
+  using Filters = decltype(all_beyond<L>(Join<typename SplitTerm<Terms>::Filters...>{}));
 };
 
 template <class R>

@@ -149,6 +149,11 @@ class EventReader {
 
 namespace detail {
 
+template <class T>
+inline constexpr bool is_never_component<EventWriter<T>> = true;
+template <class T>
+inline constexpr bool is_never_component<EventReader<T>> = true;
+
 template <class T, bool Writes>
 struct ChannelParameter {
   static constexpr bool only_reads = false;

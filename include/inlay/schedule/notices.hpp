@@ -58,5 +58,12 @@ template <class T>
 inline constexpr NoticeSource notice_of<ComponentRemoved<T>> = {true, Occasion::remove,
                                                                 &type_info<T>};
 
+template <class T>
+inline constexpr bool is_never_component<ComponentAdded<T>> = true;
+template <class T>
+inline constexpr bool is_never_component<ComponentChanged<T>> = true;
+template <class T>
+inline constexpr bool is_never_component<ComponentRemoved<T>> = true;
+
 }  // namespace detail
 }  // namespace inlay

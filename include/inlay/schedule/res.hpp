@@ -23,6 +23,11 @@ class Res {
 
 namespace detail {
 
+template <class T>
+inline constexpr bool is_never_component<Res<T>> = true;
+template <class T>
+inline constexpr bool is_never_component<std::optional<Res<T>>> = true;
+
 [[noreturn]] void fail_no_res(const SystemContext& context, const TypeInfo& type);
 
 template <class T>

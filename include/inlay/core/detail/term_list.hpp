@@ -27,10 +27,16 @@ struct Storage;
 /// What a term that follows a link uses at the other end.
 struct FarInfo {
   const TypeInfo* type = nullptr;
+  Role role = Role::required;
   bool writes = false;
-  /// Keeps those of a block's `slots` whose targets have it. Null if it is optional.
+  /// False if only its presence matters.
+  bool handed = false;
+  /// Keeps those of a block's `slots`, which all have links, whose targets match. Null if it is
+  /// optional.
   std::uint64_t (*refine)(const Storage& storage, std::uint32_t block,
                           std::uint64_t slots) = nullptr;
+  /// Marks the values at the targets of `slots` as written. Null unless it `writes`.
+  void (*touch)(const Storage& storage, std::uint32_t block, std::uint64_t slots) = nullptr;
 };
 
 /// A term as the type-erased matcher sees it.
@@ -53,12 +59,23 @@ struct Term {
   static constexpr Role role = R;
   static constexpr bool writes = !std::is_const_v<T>;
   static constexpr bool handed = Handed;
+  /// What the user named, which must be a component.
+  using Named = Component;
   /// What no other term of the query may share.
   using Identity = Component;
   static constexpr const FarInfo* far_end = nullptr;
   static constexpr bool follows_link = false;
   static constexpr bool writes_far = false;
 };
+
+/// The component that `With<T>` and `Without<T>` look for. For a relation, it holds the links.
+template <class T>
+struct Filtered {
+  using Type = T;
+};
+
+template <class T>
+using FilteredBy = const typename Filtered<std::remove_const_t<T>>::Type;
 
 /// Splits what a user wrote into the terms that are handed out and those that only filter.
 template <class T>
@@ -76,17 +93,56 @@ struct SplitTerm<T*> {
 template <class... Ts>
 struct SplitTerm<With<Ts...>> {
   using Handed = List<>;
-  using Filters = List<Term<const Ts, Role::required>...>;
+  using Filters = List<Term<FilteredBy<Ts>, Role::required>...>;
 };
 
 template <class... Ts>
 struct SplitTerm<Without<Ts...>> {
   using Handed = List<>;
-  using Filters = List<Term<const Ts, Role::excluded>...>;
+  using Filters = List<Term<FilteredBy<Ts>, Role::excluded>...>;
 };
 
 template <class T>
 constexpr bool is_filter = SplitTerm<std::remove_cvref_t<T>>::Handed::size == 0;
+
+/// True for those of Inlay's own types that could be mistaken for terms, and would match nothing.
+template <class T>
+inline constexpr bool is_never_component = false;
+
+/// Why a type cannot stand where a term names a component.
+enum class TermFault : unsigned char { none, not_component, entity, relation };
+
+template <class T>
+constexpr TermFault fault_of() noexcept {
+  if constexpr (std::is_same_v<T, Entity>) {
+    return TermFault::entity;
+  } else if constexpr (!is_storable<T> || is_filter<T> || is_never_component<T>) {
+    return TermFault::not_component;
+  } else {
+    return std::is_same_v<typename Filtered<T>::Type, T> ? TermFault::none : TermFault::relation;
+  }
+}
+
+/// Gives one error, for the first type that is no component.
+template <class... Types>
+constexpr bool check_components() noexcept {
+  constexpr TermFault fault = [] {
+    TermFault first = TermFault::none;
+    static_cast<void>((((first = fault_of<Types>()) != TermFault::none) || ...));
+    return first;
+  }();
+  static_assert(fault != TermFault::not_component,
+                "inlay: a query term is T, const T, T* (optional), With<T...> or Without<T...>, "
+                "where T is a component type, and not another term, an event or a system's "
+                "parameter. Leave out any &.");
+  static_assert(fault != TermFault::entity,
+                "inlay: Entity is not a query term. Leave it out: any callback may take the Entity "
+                "as its first parameter.");
+  static_assert(fault != TermFault::relation,
+                "inlay: a relation is not a component. Filter by it with With or Without, follow "
+                "it with Via, and read a link's data with find_link.");
+  return fault == TermFault::none;
+}
 
 /// Terms that follow from what a user wrote, and so may repeat a type.
 template <class T>
@@ -131,12 +187,8 @@ struct TermSet<List<H...>, List<F...>, List<I...>> {
 
   static constexpr bool check() noexcept {
     constexpr bool storable =
-        ((is_storable<typename H::Component> && !is_filter<typename H::Component>) && ...) &&
-        ((is_storable<typename F::Component> && !is_filter<typename F::Component>) && ...);
+        check_components<typename H::Named..., typename F::Named..., typename I::Named...>();
     constexpr bool distinct = are_distinct<typename H::Identity..., typename F::Identity...>;
-    static_assert(storable,
-                  "inlay: a query term is T, const T, T* (optional), With<T...> or Without<T...>, "
-                  "where T is a component type. Leave out any &.");
     static_assert(!storable || distinct, "inlay: a query may name each component type only once.");
     return storable && distinct;
   }

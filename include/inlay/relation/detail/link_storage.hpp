@@ -53,6 +53,9 @@ struct Outgoing {
   using Type = std::conditional_t<Traits<R>::to_many, Links<R>, Link<R>>;
 };
 
+template <IsRelation R>
+struct Filtered<R> : Outgoing<R> {};
+
 inline constexpr std::uint32_t no_place = ~std::uint32_t{0};
 
 /// Throws unless the world may change and both ends are alive.
