@@ -76,7 +76,7 @@ bench_add(SOURCES core/hash_map.cpp compile/user_arrays.cpp compile/compile_time
 set_property(SOURCE compile/compile_time.cpp PROPERTY COMPILE_DEFINITIONS ${compile_settings})
 
 # Schedule
-bench_add(SOURCES schedule/overhead.cpp)
+bench_add(SOURCES schedule/overhead.cpp schedule/ordering.cpp)
 if(TARGET economy_logic)
   bench_add(SOURCES schedule/threads.cpp LIBRARIES economy_logic)
 endif()

@@ -3,10 +3,8 @@
 #include <inlay/core/detail/erased.hpp>
 
 #include <algorithm>
-#include <map>
 #include <tuple>
-
-#include "core/nearest.hpp"
+#include <unordered_map>
 
 namespace inlay::detail {
 namespace {
@@ -33,29 +31,58 @@ void check_constraints(const Roster& roster, const SystemRecord& system, bool be
   }
 }
 
-/// The system that states a constraint is the one that moves: `before` gives it the other's
-/// priority, and `after` holds it back.
-Systems in_order(const Systems& added) {
-  const std::size_t count = added.size();
-  std::vector<std::size_t> priority(count);
-  std::vector<std::size_t> waits_for(count);
-  std::vector<std::vector<std::size_t>> successors(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    priority[i] = i;
-    for (std::size_t j = 0; j < count; ++j) {
-      if (!is_ordered_before(*added[i], *added[j])) continue;
-      successors[i].push_back(j);
-      ++waits_for[j];
-    }
-  }
-  for (bool moved = true; std::exchange(moved, false);) {
-    for (std::size_t i = 0; i < count; ++i) {
-      for (const std::size_t j : successors[i]) {
-        if (priority[j] >= priority[i] || !lists(added[i]->before, added[j]->name)) continue;
-        priority[i] = priority[j];
-        moved = true;
+/// The `before` and `after` orders among a list of systems, which it knows by their positions.
+struct Constraints {
+  Constraints(const Roster& roster, const Systems& systems)
+      : successors(systems.size()), running_before(systems.size()) {
+    std::unordered_map<const SystemRecord*, std::size_t> positions;
+    for (const SystemRecord* system : systems) positions.emplace(system, positions.size());
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+      for (const std::string& name : systems[i]->before) {
+        const auto other = positions.find(roster.find(name));
+        if (other == positions.end()) continue;
+        successors[i].push_back(other->second);
+        running_before[other->second].push_back(i);
+      }
+      for (const std::string& name : systems[i]->after) {
+        const auto other = positions.find(roster.find(name));
+        if (other != positions.end()) successors[other->second].push_back(i);
       }
     }
+  }
+
+  /// For each, those that must run after it.
+  std::vector<std::vector<std::size_t>> successors;
+  /// For each, those that said `before` of it.
+  std::vector<std::vector<std::size_t>> running_before;
+};
+
+/// For each system, the lowest position among its own and those that its `before`s lead to.
+std::vector<std::size_t> priorities(const Constraints& constraints) {
+  const std::size_t count = constraints.successors.size();
+  std::vector<std::size_t> priority(count, count);
+  std::vector<std::size_t> waiting;
+  for (std::size_t lowest = 0; lowest < count; ++lowest) {
+    for (waiting.push_back(lowest); !waiting.empty();) {
+      const std::size_t next = waiting.back();
+      waiting.pop_back();
+      if (priority[next] != count) continue;
+      priority[next] = lowest;
+      for (const std::size_t other : constraints.running_before[next]) waiting.push_back(other);
+    }
+  }
+  return priority;
+}
+
+/// The system that states a constraint is the one that moves: `before` gives it the other's
+/// priority, and `after` holds it back.
+Systems in_order(const Roster& roster, const Systems& added) {
+  const std::size_t count = added.size();
+  const Constraints constraints(roster, added);
+  const std::vector<std::size_t> priority = priorities(constraints);
+  std::vector<std::size_t> waits_for(count);
+  for (const std::vector<std::size_t>& successors : constraints.successors) {
+    for (const std::size_t j : successors) ++waits_for[j];
   }
 
   std::set<std::pair<std::size_t, std::size_t>> ready;
@@ -66,7 +93,7 @@ Systems in_order(const Systems& added) {
   while (!ready.empty()) {
     const std::size_t next = ready.extract(ready.begin()).value().second;
     ordered.push_back(added[next]);
-    for (const std::size_t j : successors[next]) {
+    for (const std::size_t j : constraints.successors[next]) {
       if (--waits_for[j] == 0) ready.emplace(priority[j], j);
     }
   }
@@ -92,62 +119,77 @@ std::string subject_of(const Access& access) {
   return access.space == Access::resource ? "resource " + name : name + " events";
 }
 
-void add_waves(Batch& batch) {
-  std::vector<std::size_t> wave_of(batch.systems.size());
-  for (std::size_t later = 0; later < batch.systems.size(); ++later) {
-    for (std::size_t earlier = later; earlier-- > 0;) {
-      if (wave_of[earlier] >= wave_of[later] &&
-          !reasons_to_wait(*batch.systems[earlier], *batch.systems[later]).empty()) {
-        wave_of[later] = wave_of[earlier] + 1;
-      }
-    }
-    if (wave_of[later] == batch.waves.size()) batch.waves.emplace_back();
-    batch.waves[wave_of[later]].push_back(batch.systems[later]);
-  }
-}
-
 /// Whether it writes a value, or its place in events or changes.
 bool changes_world(const Needs& needs) {
   return !needs.channels.empty() || !needs.marks.empty() ||
          std::ranges::any_of(needs.accesses, &Access::writes);
 }
 
-}  // namespace
-
-SystemRecord* Roster::find(std::string_view name) const noexcept {
-  const auto found = std::ranges::find(systems, name, &SystemRecord::name);
-  return found != systems.end() ? found->get() : nullptr;
+bool conflict(const Access& first, const Access& second) {
+  return (first.writes || second.writes) && first.space == second.space &&
+         same_type(*first.type, *second.type) && !are_disjoint(first.filter, second.filter);
 }
 
-void Roster::fail_unknown(const std::string& call, std::string_view name) const {
-  Nearest nearest(name);
-  for (const auto& system : systems) nearest.consider(system->name);
-  fail(call + ": there is no system \"" + std::string(name) + "\"." + nearest.suggestion());
-}
-
-void require_no_cycle(const Roster& roster, std::string_view first, std::string_view second) {
-  std::multimap<std::string_view, std::string_view> successors;
-  for (const auto& system : roster.systems) {
-    for (const std::string& name : system->before) successors.emplace(system->name, name);
-    for (const std::string& name : system->after) successors.emplace(name, system->name);
-  }
-  std::map<std::string_view, std::string_view> reached_from{{second, first}};
-  std::vector<std::string_view> reached{second};
-  for (std::size_t i = 0; i < reached.size(); ++i) {
-    for (auto [at, end] = successors.equal_range(reached[i]); at != end; ++at) {
-      if (reached_from.emplace(at->second, at->first).second) reached.push_back(at->second);
+/// What the systems of a batch so far have used, and in which wave each thing is free again. It
+/// applies the rules of reasons_to_wait without comparing every pair of systems.
+class WaveFinder {
+ public:
+  /// The first wave, from `wave` on, in which a system with these needs can run. It is put there.
+  std::size_t place(const Needs& needs, std::size_t wave) {
+    const bool changes = changes_world(needs);
+    if (needs.reads_world) wave = std::max(wave, after_changes_);
+    if (changes) wave = std::max(wave, after_reading_world_);
+    for (const Access& access : needs.accesses) {
+      for (const Use& use : uses_[access.type->name_hash]) {
+        if (use.free_from > wave && conflict(*use.access, access)) wave = use.free_from;
+      }
     }
+    if (changes) after_changes_ = std::max(after_changes_, wave + 1);
+    if (needs.reads_world) after_reading_world_ = std::max(after_reading_world_, wave + 1);
+    for (const Access& access : needs.accesses) {
+      std::size_t& free_from = use_like(access).free_from;
+      free_from = std::max(free_from, wave + 1);
+    }
+    return wave;
   }
-  if (!reached_from.contains(first)) return;
-  std::string cycle(first);
-  std::string_view name = first;
-  do {
-    name = reached_from[name];
-    cycle.insert(0, std::string(name) + " -> ");
-  } while (name != first);
-  fail("running \"" + std::string(first) + "\" before \"" + std::string(second) +
-       "\" would make a cycle: " + cycle + ". Take one of these orders away with unorder.");
+
+ private:
+  struct Use {
+    const Access* access;
+    std::size_t free_from;
+  };
+
+  Use& use_like(const Access& access) {
+    std::vector<Use>& uses = uses_[access.type->name_hash];
+    const auto parts = [](const Access& of) {
+      return std::tuple(of.space, of.type, of.writes, of.filter.data(), of.filter.size());
+    };
+    const auto found = std::ranges::find_if(
+        uses, [&](const Use& use) { return parts(*use.access) == parts(access); });
+    return found != uses.end() ? *found : uses.emplace_back(Use{&access, 0});
+  }
+
+  /// By the hash of the type's name.
+  std::unordered_map<std::uint64_t, std::vector<Use>> uses_;
+  std::size_t after_changes_ = 0;
+  std::size_t after_reading_world_ = 0;
+};
+
+void add_waves(const Roster& roster, Batch& batch) {
+  const Constraints constraints(roster, batch.systems);
+  std::vector<std::size_t> earliest(batch.systems.size());
+  WaveFinder finder;
+  for (std::size_t i = 0; i < batch.systems.size(); ++i) {
+    const std::size_t wave = finder.place(batch.systems[i]->needs, earliest[i]);
+    for (const std::size_t j : constraints.successors[i]) {
+      earliest[j] = std::max(earliest[j], wave + 1);
+    }
+    if (wave == batch.waves.size()) batch.waves.emplace_back();
+    batch.waves[wave].push_back(batch.systems[i]);
+  }
 }
+
+}  // namespace
 
 std::vector<Stage> plan_stages(const Roster& roster) {
   std::vector<Stage> stages(roster.stages.size());
@@ -157,7 +199,7 @@ std::vector<Stage> plan_stages(const Roster& roster) {
     stages[system->stage].systems.push_back(system.get());
   }
   for (Stage& stage : stages) {
-    stage.systems = in_order(stage.systems);
+    stage.systems = in_order(roster, stage.systems);
     for (SystemRecord* system : stage.systems) {
       const bool alone = system->needs.writes_world;
       if (alone || stage.batches.empty() || stage.batches.back().alone) {
@@ -165,7 +207,7 @@ std::vector<Stage> plan_stages(const Roster& roster) {
       }
       stage.batches.back().systems.push_back(system);
     }
-    for (Batch& batch : stage.batches) add_waves(batch);
+    for (Batch& batch : stage.batches) add_waves(roster, batch);
   }
   return stages;
 }
@@ -184,10 +226,7 @@ std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const Syst
   }
   for (const Access& first : earlier.needs.accesses) {
     for (const Access& second : later.needs.accesses) {
-      if ((!first.writes && !second.writes) || first.space != second.space ||
-          !same_type(*first.type, *second.type) || are_disjoint(first.filter, second.filter)) {
-        continue;
-      }
+      if (!conflict(first, second)) continue;
       add(subject_of(first) + (first.writes ? ": written, then " : ": read, then ") +
           (second.writes ? "written" : "read"));
     }

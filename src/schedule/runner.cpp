@@ -94,9 +94,9 @@ Roster& Runner::edit_roster(const char* call) {
 
 SystemRecord& Runner::system(std::uint64_t id, const char* call) {
   require_idle(call);
-  const auto found = std::ranges::find(roster_.systems, id, &SystemRecord::id);
-  if (found == roster_.systems.end()) fail(std::string(call) + ": this system has been removed.");
-  return **found;
+  SystemRecord* const found = roster_.find(id);
+  if (found == nullptr) fail(std::string(call) + ": this system has been removed.");
+  return *found;
 }
 
 SystemRecord& Runner::edit_system(std::uint64_t id, const char* call) {
@@ -123,7 +123,7 @@ SystemRecord& Runner::add(std::string_view name, Body body, Needs needs) {
   system->context.channels = system->needs.channels;
   system->context.runs_alone = system->needs.writes_world;
   system->context.splitter = &system->splitter;
-  return *roster_.systems.emplace_back(std::move(system));
+  return roster_.add(std::move(system));
 }
 
 const std::vector<Stage>& Runner::stages() {

@@ -11,23 +11,17 @@ namespace inlay {
 using detail::fail;
 
 System System::before(std::string_view other) const {
-  detail::SystemRecord& system = runner_->edit_system(id_, "before");
-  require_no_cycle(runner_->roster(), system.name, other);
-  system.before.emplace_back(other);
+  runner_->edit_roster("before").order_before(runner_->system(id_, "before"), other);
   return *this;
 }
 
 System System::after(std::string_view other) const {
-  detail::SystemRecord& system = runner_->edit_system(id_, "after");
-  require_no_cycle(runner_->roster(), other, system.name);
-  system.after.emplace_back(other);
+  runner_->edit_roster("after").order_after(runner_->system(id_, "after"), other);
   return *this;
 }
 
 System System::unorder() const {
-  detail::SystemRecord& system = runner_->edit_system(id_, "unorder");
-  system.before.clear();
-  system.after.clear();
+  runner_->edit_roster("unorder").unorder(runner_->system(id_, "unorder"));
   return *this;
 }
 
@@ -120,11 +114,9 @@ bool Schedule::has(std::string_view name) const { return runner().roster().find(
 
 bool Schedule::remove(std::string_view name) {
   detail::Roster& roster = runner().edit_roster("remove");
-  const auto found = std::ranges::find(roster.systems, name, &detail::SystemRecord::name);
-  if (found == roster.systems.end()) return false;
-  roster.removed.emplace(name);
-  roster.systems.erase(found);
-  return true;
+  detail::SystemRecord* const found = roster.find(name);
+  if (found != nullptr) roster.remove(*found);
+  return found != nullptr;
 }
 
 void Schedule::run(World& world, float dt) {

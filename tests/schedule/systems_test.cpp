@@ -97,6 +97,24 @@ TEST_F(Systems, ThatWouldMakeACycleAreRefusedShowingIt) {
   EXPECT_EQ(run(), "abc");
 }
 
+TEST_F(Systems, FormLongChainsFromEitherEndAndLoseTheirOrdersWhenRemoved) {
+  std::vector<int> turns;
+  for (int i = 0; i < 300; ++i) {
+    const inlay::System system = schedule.add(std::to_string(i), [&, i] { turns.push_back(i); });
+    if (i > 0) system.before(std::to_string(i - 1));
+  }
+  EXPECT_REFUSED(schedule.system("299").after("0"), "0 -> 299 -> 298", "2 -> 1 -> 0.");
+  schedule.run(world, 1);
+  EXPECT_TRUE(turns.size() == 300 && std::ranges::is_sorted(turns, std::greater()));
+
+  schedule.remove("150");
+  schedule.system("299").after("0");
+  turns.clear();
+  schedule.run(world, 1);
+  EXPECT_EQ(turns.front(), 149);
+  EXPECT_EQ(turns.back(), 151);
+}
+
 TEST_F(Systems, AreRefusedForANameThatIsUnknownTakenOrEmpty) {
   note("move");
   EXPECT_REFUSED(note("move"), "already", "\"move\"");
