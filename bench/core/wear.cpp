@@ -66,6 +66,17 @@ void weigh_churned(Trial& trial) {
   world.each([&](const Position& position) { trial.check(position); });
 }
 
+template <bool Shrinks>
+void weigh_cleared(Trial& trial) {
+  const std::size_t before = heap_bytes();
+  inlay::World world;
+  world.spawn_many(trial.entities(), Position{}, Velocity{});
+  world.clear();
+  if (Shrinks) world.shrink_to_fit();
+  trial.record(static_cast<double>(heap_bytes() - before) / static_cast<double>(trial.entities()));
+  trial.check(world.spawn(Position{}).bits());
+}
+
 const Registration core_wear([](Catalog& catalog) {
   catalog.scenarios.insert(
       catalog.scenarios.end(),
@@ -75,7 +86,8 @@ const Registration core_wear([](Catalog& catalog) {
         1'000'000},
        {"churn", "the dense query, after 100,000 ticks that each replaced 1%", "ns per entity",
         "inlay", 100'000},
-       {"churn-bytes", "the heap that such a world takes", "bytes per entity", "inlay", 100'000}});
+       {"churn-bytes", "the heap that such a world takes", "bytes per entity", "inlay", 100'000},
+       {"shrunk-bytes", "the heap that stays after clear and shrink_to_fit", "bytes per entity"}});
   catalog.entries.insert(catalog.entries.end(),
                          {{"fill-95", "inlay", iterate_survivors<95, true>},
                           {"fill-95", "full-blocks", iterate_survivors<95, false>},
@@ -84,7 +96,9 @@ const Registration core_wear([](Catalog& catalog) {
                           {"churn", "inlay", iterate_churned<100'000>},
                           {"churn", "fresh", iterate_churned<0>},
                           {"churn-bytes", "inlay", weigh_churned<100'000>},
-                          {"churn-bytes", "after-1000-ticks", weigh_churned<1000>}});
+                          {"churn-bytes", "after-1000-ticks", weigh_churned<1000>},
+                          {"shrunk-bytes", "inlay", weigh_cleared<true>},
+                          {"shrunk-bytes", "clear-alone", weigh_cleared<false>}});
   catalog.targets.insert(catalog.targets.end(),
                          {{"fill-95", Goal::within, 2, {"full-blocks"}},
                           {"fill-50", Goal::within, 3, {"full-blocks"}},

@@ -98,6 +98,11 @@ Page& Column::ensure_page(std::uint32_t number) {
     pages[number] = new Page;
     pages[number]->column = this;
     pages[number]->number = number;
+    if (const std::uint64_t version = version_of_freed_page(number); version != 0) {
+      Ledger& ledger = pages[number]->ledger;
+      std::ranges::fill(ledger.versions, ledger.version = version);
+      ledger.latest_cells = all_bits;
+    }
   }
   return *pages[number];
 }

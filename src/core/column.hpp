@@ -78,6 +78,10 @@ struct Column : ColumnHead {
     return *pages[block >> 6];
   }
 
+  [[nodiscard]] std::uint64_t version_of_freed_page(std::uint32_t number) const noexcept {
+    return number < freed_page_versions.size() ? freed_page_versions[number] : 0;
+  }
+
   Page& ensure_page(std::uint32_t number);
 
   /// Gives the block's cell storage if it has none. The caller holds a Pin or sets a bit next.
@@ -151,6 +155,8 @@ struct Column : ColumnHead {
   Tables tables;
   void* tag_place = nullptr;
   std::vector<Page*> directory;
+  /// By page, for those that shrink_to_fit has freed: the latest version that the page had.
+  std::vector<std::uint64_t> freed_page_versions;
 
   Listeners on_add;
   Listeners on_remove;

@@ -54,6 +54,14 @@ std::vector<Entity> NameIndex::find_all(const Storage& storage, std::string_view
   return found;
 }
 
+void NameIndex::clear() {
+  const std::lock_guard lock(mutex_);
+  blocks_ = decltype(blocks_)();
+  entries_.clear();
+  changed_ = decltype(changed_)();
+  bookmark_ = {};
+}
+
 void NameIndex::refresh(const ColumnHead& names, std::uint32_t block) {
   Hashes& hashes = blocks_[block];
   for (std::uint32_t slot = 0; slot < 64; ++slot) {

@@ -23,6 +23,9 @@ class NameIndex {
   /// In index order.
   std::vector<Entity> find_all(const Storage& storage, std::string_view name);
 
+  /// Frees its memory. The next search builds it again.
+  void clear();
+
  private:
   /// By slot: the hash that `entries_` lists it under, or zero.
   using Hashes = std::array<std::size_t, 64>;

@@ -1,6 +1,7 @@
 #include "core/pool.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <new>
 
 namespace inlay::detail {
@@ -11,7 +12,7 @@ Pool::Pool(std::size_t size, std::size_t align, bool poisons) noexcept
 }
 
 Pool::~Pool() {
-  for (void* slab : slabs_) ::operator delete(slab, std::align_val_t{align_});
+  for (const Slab& slab : slabs_) ::operator delete(slab.items, std::align_val_t{align_});
 }
 
 void Pool::reserve(std::size_t count) {
@@ -25,15 +26,47 @@ void Pool::add_slab(std::size_t least) {
       std::max({least, std::min(capacity_, small_slab / size_), capacity_ / 8});
   make_room(slabs_, 1);
   void* const slab = ::operator new(count * size_, std::align_val_t{align_});
-  slabs_.push_back(slab);
+  slabs_.push_back({static_cast<char*>(slab), count});
   if (poisons_) poison(slab, count * size_);
+  list_untouched();
+  next_ = static_cast<char*>(slab);
+  end_ = next_ + count * size_;
+  capacity_ += count;
+}
+
+void Pool::list_untouched() noexcept {
   while (end_ != next_) {
     ++taken_;
     give(end_ -= size_);
   }
-  next_ = static_cast<char*>(slab);
-  end_ = next_ + count * size_;
-  capacity_ += count;
+}
+
+void Pool::shrink() {
+  std::vector<std::size_t> free_counts(slabs_.size());
+  std::vector<void*> free_items;
+  free_items.reserve(capacity_ - taken_);
+  std::ranges::sort(slabs_, std::less<>(), &Slab::items);
+  const auto slab_of = [&](void* item) {
+    const auto above =
+        std::ranges::upper_bound(slabs_, static_cast<char*>(item), std::less<>(), &Slab::items);
+    return static_cast<std::size_t>(above - slabs_.begin() - 1);
+  };
+  const auto is_unused = [&](std::size_t slab) { return free_counts[slab] == slabs_[slab].count; };
+
+  list_untouched();
+  while (free_ != nullptr) ++free_counts[slab_of(free_items.emplace_back(take()))];
+  // Backwards, so that the list keeps its order.
+  for (auto item = free_items.rbegin(); item != free_items.rend(); ++item) {
+    if (!is_unused(slab_of(*item))) give(*item);
+  }
+  for (std::size_t slab = slabs_.size(); slab-- > 0;) {
+    if (!is_unused(slab)) continue;
+    taken_ -= slabs_[slab].count;
+    capacity_ -= slabs_[slab].count;
+    ::operator delete(slabs_[slab].items, std::align_val_t{align_});
+    slabs_.erase(slabs_.begin() + static_cast<std::ptrdiff_t>(slab));
+  }
+  next_ = end_ = nullptr;
 }
 
 void Pool::swap(Pool& other) noexcept {

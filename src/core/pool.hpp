@@ -46,10 +46,20 @@ class Pool {
   /// Makes sure that `count` more takes allocate nothing.
   void reserve(std::size_t count);
 
+  /// Frees the slabs in which no item is taken.
+  void shrink();
+
   [[nodiscard]] std::size_t bytes() const noexcept { return capacity_ * size_; }
 
  private:
+  struct Slab {
+    char* items;
+    std::size_t count;
+  };
+
   void add_slab(std::size_t least);
+  /// Puts the items that have never been taken on the free list.
+  void list_untouched() noexcept;
   void swap(Pool& other) noexcept;
 
   void* free_ = nullptr;
@@ -60,7 +70,7 @@ class Pool {
   bool poisons_ = false;
   std::size_t align_ = 0;
   std::size_t capacity_ = 0;
-  std::vector<void*> slabs_;
+  std::vector<Slab> slabs_;
 };
 
 /// Makes room for `more` items without giving up geometric growth.

@@ -37,6 +37,10 @@ class Tables {
     for (Pool& pool : pools_) pool.reserve(count);
   }
 
+  void shrink() {
+    for (Pool& pool : pools_) pool.shrink();
+  }
+
   [[nodiscard]] std::size_t bytes() const noexcept {
     std::size_t sum = 0;
     for (const Pool& pool : pools_) sum += pool.bytes();

@@ -45,7 +45,11 @@ bool changed_blocks(const Storage& storage, const ColumnHead* column, Bookmark& 
   const bool known = bookmark.world == state.id;
   for (std::uint32_t number = 0; number < state.page_count(); ++number) {
     Page* const page = column != nullptr ? column->pages[number] : nullptr;
-    if (page == &state.empty_page) continue;
+    if (page == &state.empty_page) {
+      if (!known || column_of(*column).version_of_freed_page(number) <= bookmark.version) continue;
+      for (std::uint32_t cell = 0; cell < 64; ++cell) blocks.push_back(number << 6 | cell);
+      continue;
+    }
     Ledger& ledger = page != nullptr ? page->ledger : state.ledgers[number];
     if (page != nullptr) {
       seal(*page->column, *page);

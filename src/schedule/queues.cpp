@@ -85,6 +85,10 @@ void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kin
     case Occurrence::readers_changed:
       drop_cursors(open_queue(world, kind), occurrence);
       break;
+    case Occurrence::shrinking:
+      open_port(world, kind).outgrown.clear();
+      open_queue(world, kind).runs.shrink_to_fit();
+      return kind.shrink(&open_queue(world, kind));
     case Occurrence::world_resetting:
       return;
     case Occurrence::world_reset:

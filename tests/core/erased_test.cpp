@@ -121,6 +121,27 @@ TEST(Versions, ListTheBlocksWrittenSinceEachReadersBookmark) {
   EXPECT_FALSE(changed_blocks(storage_of(World()), nullptr, table, ignored));
 }
 
+TEST(Versions, ListRemovalsFromAPageThatHasBeenFreed) {
+  World world;
+  const Entities all = spawn_numbered(world, 100);
+  const ColumnHead* health = &find_column(storage_of(world), type_info<Health>);
+  const auto lists_first_block = [&](Bookmark& bookmark) {
+    Blocks blocks;
+    changed_blocks(storage_of(world), health, bookmark, blocks);
+    return !blocks.empty() && blocks[0] == 0;
+  };
+  Bookmark eager;
+  lists_first_block(eager);
+  Bookmark lazy = eager;
+  for (const Entity entity : all) world.remove<Health>(entity);
+  world.shrink_to_fit();
+  EXPECT_TRUE(lists_first_block(eager));
+  EXPECT_FALSE(lists_first_block(eager));
+  world.set(all[99], Health{1});
+  EXPECT_TRUE(lists_first_block(lazy));
+  EXPECT_FALSE(lists_first_block(eager));
+}
+
 TEST(Versions, TellWhenAResourceWasAddedEditedOrRemoved) {
   World world;
   const ColumnHead& column = ensure_column(storage_of(world), type_info<Score>);

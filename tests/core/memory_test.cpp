@@ -2,6 +2,7 @@
 
 #include "core/components.hpp"
 #include "support/allocations.hpp"
+#include "support/expect_error.hpp"
 
 namespace {
 
@@ -51,6 +52,34 @@ TEST(SteadyFrame, AllocatesNothingEvenWithCommandsObserversAndRollback) {
   play();
   EXPECT_EQ(allocations_in(play), 0U);
   EXPECT_EQ(world.resource<Score>().points, 150 * 200);
+}
+
+TEST(ShrinkToFit, FreesWhatHasGoneAndChangesNoHandleOrReference) {
+  World world;
+  World twin;
+  const auto fill_and_clear = [](World& same) {
+    const Entity kept = same.spawn(Position{1, 2}, Big{3});
+    for (const Entity entity : same.spawn_many(30'000, Position{}, Rare{})) {
+      if (entity.index() == 100) static_cast<void>(same.snapshot());
+      same.destroy(entity);
+    }
+    return kept;
+  };
+  fill_and_clear(twin);
+  const std::size_t at_first = support::live_allocations();
+  const Entity kept = fill_and_clear(world);
+  const Position* const place = &world.get<Position>(kept);
+  const inlay::Snapshot small = world.snapshot();
+  const std::size_t before = support::live_allocations() - at_first;
+  world.shrink_to_fit();
+  EXPECT_LT(support::live_allocations() - at_first, before / 2);
+
+  EXPECT_EQ(&world.get<Position>(kept), place);
+  EXPECT_EQ(world.spawn_many(9000, Position{}, Rare{}), twin.spawn_many(9000, Position{}, Rare{}));
+  world.restore(small);
+  EXPECT_EQ(world.query<Position>().single(), kept);
+  EXPECT_EQ(world.get<Big>(kept).points, 3);
+  EXPECT_REFUSED(world.each([&](Big&) { world.shrink_to_fit(); }), "shrink_to_fit", "loop");
 }
 
 }  // namespace

@@ -211,7 +211,10 @@ class Trial {
         [](World& world, Entity entity) { REQUIRE(world.has<Health>(entity)); });
   }
 
-  void take_snapshot() { past_[tape_.below(past_.size())] = {world_.snapshot(), model_}; }
+  void take_snapshot() {
+    past_[tape_.below(past_.size())] = {world_.snapshot(), model_};
+    if (tape_.one_in(3)) world_.shrink_to_fit();
+  }
 
   void restore() {
     const auto& [snapshot, model] = past_[tape_.below(past_.size())];

@@ -152,6 +152,7 @@ TEST(RelationsAndIndexes, AgreeWithAModel) {
         world.restore(past.first);
         model = past.second;
       } else {
+        if (tape.one_in(4)) world.shrink_to_fit();
         compare(world, model);
       }
     }

@@ -94,6 +94,12 @@ class World {
   /// stay, and old handles stay dead. Throws inside a loop, an observer or a system.
   void clear();
 
+  /// Frees the memory that is kept for reuse: that of components that have gone, of snapshots that
+  /// were dropped, and of `reserve`. No component moves, and no handle or result changes. About 6.5
+  /// bytes stay for each slot that was ever used, which keep old handles dead. Throws inside a
+  /// loop, an observer or a system.
+  void shrink_to_fit();
+
   [[nodiscard]] INLAY_INLINE bool alive(Entity entity) const noexcept {
     return storage_->is_alive(entity);
   }

@@ -14,6 +14,8 @@ struct Occurrence {
     tick_ended,
     backlog_checked,
     readers_changed,
+    /// World::shrink_to_fit.
+    shrinking,
   };
 
   What what = world_reset;

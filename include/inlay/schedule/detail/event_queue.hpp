@@ -98,6 +98,7 @@ struct QueueKind {
   Part port;
   std::size_t (*count)(const void* queue) noexcept;
   void (*drop_oldest)(void* queue, std::size_t count);
+  void (*shrink)(void* queue);
   NoticeSource source;
 };
 
@@ -172,6 +173,13 @@ void drop_oldest(void* queue, std::size_t count) {
   }
 }
 
+/// Only an empty queue is shrunk, so that no event moves.
+template <class Value>
+void shrink_queue(void* queue) {
+  std::vector<Value>& values = static_cast<Queue<Value>*>(queue)->values;
+  if (values.empty()) std::vector<Value>().swap(values);
+}
+
 template <class T>
 void build_default(void* place, std::size_t, void*) {
   ::new (place) T();
@@ -184,6 +192,7 @@ inline constexpr QueueKind queue_kind = {
     {&type_info<EventPort<T>>, nullptr, &build_default<EventPort<T>>},
     &count_queued<Stored<T>>,
     &drop_oldest<Stored<T>>,
+    &shrink_queue<Stored<T>>,
     notice_of<T>};
 
 /// Sends an event under an envelope that was made elsewhere, as a transport does. It moves from

@@ -1,0 +1,97 @@
+// Frees the memory that a world keeps for reuse.
+
+#include "core/image.hpp"
+#include "core/replacement.hpp"
+#include "core/versions.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+/// Frees the pages in which the column has no values, and remembers when each last changed.
+void free_empty_pages(Column& column) {
+  State& state = column.state;
+  for (std::uint32_t number = 0; number < state.page_count(); ++number) {
+    Page*& page = column.pages[number];
+    if (page == &state.empty_page || column.blocks.in_page(number) != 0) continue;
+    column.freed_page_versions.resize(state.page_count());
+    seal(state, page->ledger);
+    column.freed_page_versions[number] = page->ledger.version;
+    delete std::exchange(page, &state.empty_page);
+  }
+}
+
+/// A weak reference may point at a freed image only while the pool keeps that memory.
+template <class AnyLedger>
+void forget_freed_image(AnyLedger& ledger) noexcept {
+  ledger.image = base_of(ledger);
+}
+
+void shrink_images(State& state, ImageStore& store) {
+  const std::lock_guard lock(store.mutex);
+  for (Ledger& ledger : state.ledger_list) forget_freed_image(ledger);
+  for (const auto& column : state.columns) {
+    forget_freed_image(column->resource_ledger);
+    for (Page* page : column->directory) forget_freed_image(page->ledger);
+  }
+  store.pages.shrink();
+  for (Pool& pool : store.table.pools) pool.shrink();
+  for (const auto& type : store.types) {
+    for (Pool& pool : type->pools) pool.shrink();
+  }
+  while (store.spare != nullptr) delete std::exchange(store.spare, store.spare->next_spare);
+}
+
+template <class T>
+void shrink_list(std::vector<T>& list, T*& data) {
+  list.shrink_to_fit();
+  data = list.data();
+}
+
+void shrink_entity_table(State& state) {
+  shrink_list(state.generation_list, state.generations);
+  shrink_list(state.alive_list, state.alive);
+  shrink_list(state.block_list, state.blocks);
+  shrink_list(state.ledger_list, state.ledgers);
+  for (Block& block : state.block_list) {
+    if (!block.has_spilled() || block.cell_count != 0) continue;
+    state.cell_lists.give(reinterpret_cast<void**>(block.spilled_cells) - 1);
+    block.cell_capacity = Block::inline_cell_count;
+  }
+  state.cell_lists.shrink();
+}
+
+void free_scratch_space(State& state) {
+  for (auto& list : state.spare_lists) delete list.exchange(nullptr);
+  state.restore_lists.reset();
+  state.claims.shrink_to_fit();
+  state.loose.shrink_to_fit();
+  state.doomed.shrink_to_fit();
+  state.names.clear();
+}
+
+}  // namespace
+}  // namespace detail
+
+void World::shrink_to_fit() {
+  using namespace detail;
+  State& state = state_of(*storage_);
+  require_idle(state, "shrink_to_fit");
+  // Spawn plans point into what is about to move.
+  ++state.spawn_epoch;
+  for (auto& [hash, plan] : state.plans) plan.promised_blocks = 0;
+  for (const auto& column : state.columns) {
+    free_empty_pages(*column);
+    column->pool.shrink();
+    column->tables.shrink();
+    if (!column->fingerprints) continue;
+    std::erase_if(column->fingerprints->blocks,
+                  [&](const auto& entry) { return !column->blocks.contains(entry.first); });
+  }
+  if (state.images != nullptr) shrink_images(state, *state.images);
+  shrink_entity_table(state);
+  free_scratch_space(state);
+  tend_resources(state, {.what = Occurrence::shrinking, .prefix = {}});
+}
+
+}  // namespace inlay
