@@ -85,7 +85,7 @@ if(TARGET EnTT::EnTT)
 endif()
 
 # Relation
-bench_add(SOURCES relation/inlay.cpp relation/index.cpp)
+bench_add(SOURCES relation/inlay.cpp relation/index.cpp relation/index_updates.cpp)
 if(flecs_library)
   bench_add(PEER SOURCES relation/flecs.cpp)
 endif()

@@ -50,6 +50,7 @@ void Column::change_layout(const TypeInfo& described) {
 
 void Column::resize_directory(std::size_t page_count) {
   blocks.reserve_pages(page_count);
+  for (ChangedSlots* index : indexes) index->reserve_pages(page_count);
   directory.resize(page_count, &state.empty_page);
   pages = directory.data();
   publish();
@@ -68,7 +69,7 @@ void Column::release_memory() noexcept {
 
 void Column::review() noexcept {
   const bool was_watched = watched;
-  watched = !alarms.empty() ||
+  watched = !indexes.empty() ||
             std::ranges::any_of(followers, [](const Column* tag) { return tag->open_cells != 0; });
   // A loop that is running looks at `watched` again only after a change.
   state.restructure(watched && !was_watched);
@@ -128,7 +129,7 @@ void Column::attach(std::uint32_t block, Cell cell) noexcept {
   record.cell_list()[record.cell_count++] = &page;
   record.fussy_count += plain ? 0 : 1;
   blocks.insert(block);
-  sound_alarms();
+  tell_indexes(block, cell.present);
   if (++open_cells == 1 && followed != nullptr) followed->review();
 }
 
@@ -141,7 +142,7 @@ Cell Column::detach(std::uint32_t block) noexcept {
   record.fussy_count -= plain ? 0 : 1;
   ++state.spawn_epoch;
   blocks.erase(block);
-  sound_alarms();
+  tell_indexes(block, page.present[block & 63]);
   if (--open_cells == 0 && followed != nullptr) followed->review();
   return {std::exchange(page.values[block & 63], nullptr),
           std::exchange(page.present[block & 63], 0)};
@@ -221,7 +222,7 @@ void Column::link(std::uint32_t index, void* value) noexcept {
     *place = value;
   }
   present |= bit_at(index);
-  sound_alarms();
+  tell_indexes(block_of(index), bit_at(index));
   page.ledger.written[cell_of(index)] = true;
 }
 
@@ -235,7 +236,7 @@ void* Column::unlink(std::uint32_t index) noexcept {
     std::copy(place + 1, entries + count_bits(present), place);
   }
   present &= ~bit_at(index);
-  sound_alarms();
+  tell_indexes(block_of(index), bit_at(index));
   page.ledger.written[cell_of(index)] = true;
   if (present == 0) state.tidy_later(block_of(index));
   for (Column* follower : followers) take_tag(*follower, block_of(index), bit_at(index));
@@ -256,7 +257,7 @@ void Column::free_place(void* value) noexcept {
 }
 
 void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
-  column_of(column).sound_alarms();
+  column_of(column).tell_indexes(block, slots);
   for (Column* follower : column_of(column).followers) {
     if (follower->type.lost_on_write) take_tag(*follower, block, slots);
   }

@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/changed_slots.hpp"
 #include "core/pool.hpp"
 #include "core/tables.hpp"
 #include "core/types.hpp"
@@ -63,8 +64,8 @@ struct Column : ColumnHead {
   void publish() noexcept;
 
   /// Thread-safe.
-  void sound_alarms() const noexcept {
-    for (bool* alarm : alarms) raise_flag(*alarm);
+  void tell_indexes(std::uint32_t block, Word slots) const noexcept {
+    for (ChangedSlots* index : indexes) index->add(block, slots);
   }
 
   [[nodiscard]] bool is_observed() const noexcept {
@@ -120,7 +121,7 @@ struct Column : ColumnHead {
     Page& page = page_of_block(block);
     page.present[block & 63] |= slots;
     page.ledger.written[block & 63] = true;
-    sound_alarms();
+    tell_indexes(block, slots);
   }
   /// Takes the value out of the world, and leaves it to be disposed of under a Pin.
   void* unlink(std::uint32_t index) noexcept;
@@ -167,8 +168,8 @@ struct Column : ColumnHead {
   /// Tags that an entity loses with this type (see TypeInfo::follows).
   std::vector<Column*> followers;
   Column* followed = nullptr;
-  /// Flags of its indexes, raised at every change.
-  std::vector<bool*> alarms;
+  /// What each of its indexes has yet to catch up with.
+  std::vector<ChangedSlots*> indexes;
   /// A tracker is using this tag.
   bool claimed = false;
 

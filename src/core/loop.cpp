@@ -182,6 +182,12 @@ void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit
   });
 }
 
+bool writes_indexed(const Storage& storage, const TermInfo& term, const ColumnHead& column) {
+  if (term.far_end == nullptr) return term.writes && !column_of(column).indexes.empty();
+  return term.far_end->writes &&
+         !column_of(find_column(storage, *term.far_end->type)).indexes.empty();
+}
+
 std::string terms_text(const Selection& selection) {
   std::string text;
   for (const TermInfo& term : selection.terms) {
@@ -205,7 +211,7 @@ Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
   resolve(selection, columns);
   selection_ = selection;
   for (std::size_t i = 0; state.index_count != 0 && i < selection.terms.size(); ++i) {
-    careful_ = careful_ || (selection.terms[i].writes && !column_of(*columns[i]).alarms.empty());
+    careful_ = careful_ || writes_indexed(state, selection.terms[i], *columns[i]);
   }
   began_ = careful_ ? Structure{~std::uint64_t{0}} : state.structure;
   holds_ = selection.grant == nullptr || !state.locked;
@@ -289,10 +295,13 @@ void Loop::ignore_indexes() noexcept {
 
 void Loop::alarm_indexes() const noexcept {
   for (const TermInfo& term : selection_.terms) {
+    if (term.far_end != nullptr && term.far_end->writes) {
+      term.far_end->touch(storage(), last_block_, last_slots_);
+    }
     Column* const column = term.writes ? &column_of(find_column(storage(), *term.type)) : nullptr;
     if (column == nullptr || presence(*column, last_block_) == 0) continue;
     raise_flag(column->page_of_block(last_block_).ledger.written[last_block_ & 63]);
-    column->sound_alarms();
+    column->tell_indexes(last_block_, last_slots_);
   }
   last_slots_ = 0;
 }

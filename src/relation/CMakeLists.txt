@@ -1,1 +1,2 @@
-target_sources(inlay_inlay PRIVATE hierarchy.cpp index.cpp links.cpp paths.cpp visits.cpp)
+target_sources(inlay_inlay PRIVATE
+  entity_set.cpp hierarchy.cpp index.cpp links.cpp paths.cpp visits.cpp)

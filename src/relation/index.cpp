@@ -6,39 +6,44 @@
 namespace inlay::detail {
 
 struct ColumnWatch::Progress {
-  explicit Progress(Column& watched) noexcept : column(watched) {}
+  Progress(Column& watched, bool& stale) noexcept : column(watched), changed(stale) {}
 
   Column& column;
   std::mutex mutex;
-  Bookmark bookmark;
-  std::vector<std::uint32_t> blocks;
+  ChangedSlots changed;
 };
 
 ColumnWatch::ColumnWatch(World& world, const TypeInfo& type)
-    : progress_(std::make_unique<Progress>(column_for(state_of(Internals::storage(world)), type))) {
+    : progress_(std::make_unique<Progress>(column_for(state_of(Internals::storage(world)), type),
+                                           stale_)) {
   Column& column = progress_->column;
   require_no_loop(column.state, "starting an " + call_text("Index", type));
-  column.alarms.push_back(&stale_);
+  progress_->changed.reserve_pages(column.directory.size());
+  start_over();
+  column.indexes.push_back(&progress_->changed);
   ++column.state.index_count;
   column.review();
 }
 
 ColumnWatch::~ColumnWatch() {
   Column& column = progress_->column;
-  std::erase(column.alarms, &stale_);
+  std::erase(column.indexes, &progress_->changed);
   --column.state.index_count;
   column.review();
 }
 
-void ColumnWatch::catch_up(void (*update)(void*, std::span<const std::uint32_t>), void* self) {
+void ColumnWatch::start_over() noexcept {
+  const Column& column = progress_->column;
+  column.blocks.each(
+      [&](std::uint32_t block) { progress_->changed.add(block, presence(column, block)); });
+}
+
+void ColumnWatch::catch_up(void (*update)(void*, std::uint32_t, Word), void* self) {
   const Column& column = progress_->column;
   const std::lock_guard lock(progress_->mutex);
   if (!is_stale()) return;
-  Bookmark now = progress_->bookmark;
-  progress_->blocks.clear();
-  changed_blocks(column.state, &column, now, progress_->blocks);
-  update(self, progress_->blocks);
-  progress_->bookmark = now;
+  if (column.type.aliased) start_over();
+  progress_->changed.drain([&](std::uint32_t block, Word slots) { update(self, block, slots); });
   // An aliased value may change with no sign, so its index is never current.
   release_flag(stale_, column.type.aliased);
 }
@@ -57,8 +62,8 @@ void fail_no_index(const SystemContext& context, const TypeInfo& type) {
                      " cannot be started on a const World. Make one from the world first.");
 }
 
-void fail_not_unique(const Storage& storage, const TypeInfo& type,
-                     std::span<const Entity> entities) {
+void fail_not_unique(const Storage& storage, const TypeInfo& type, const EntitySet& sharing) {
+  const EntityList entities = sharing.list();
   fail(call_text("UniqueIndex", type) + ": " + describe_entity(storage, entities[0]) + " and " +
        describe_entity(storage, entities[1]) +
        " have the same key. Check contains before giving one out, or use Index.");

@@ -1,6 +1,9 @@
 #include <inlay/core/detail/erased.hpp>
 
+#include <inlay/schedule.hpp>
+
 #include <cmath>
+#include <set>
 
 #include "relation/relations.hpp"
 #include "support/expect_error.hpp"
@@ -32,7 +35,7 @@ TEST(Index, ListsAnEntityOnceUnderItsLastKey) {
   EXPECT_FALSE(index.contains({1}) || index.contains({2}) || index.first({3}));
 }
 
-TEST(Index, FindsWhatIsOnATileAndCatchesUpOnlyWithBlocksThatChanged) {
+TEST(Index, FindsWhatIsOnATileAndCatchesUpOnlyWithValuesThatChanged) {
   World world;
   const Entities all = world.spawn_many(6400, Position{0.5F, 0.5F});
   const Index<Position, tile_of> tiles(world);
@@ -42,7 +45,7 @@ TEST(Index, FindsWhatIsOnATileAndCatchesUpOnlyWithBlocksThatChanged) {
   world.disable(all[70]);
   EXPECT_EQ(tiles.first({3, 4}), all[70]);
   EXPECT_EQ((Index<Position, tile_of>(world).count({0, 0})), 6399U);
-  EXPECT_EQ(keys_computed, 64);
+  EXPECT_EQ(keys_computed, 1);
 }
 
 TEST(Index, IsRightInsideTheLoopThatMovesItsEntities) {
@@ -62,6 +65,38 @@ TEST(Index, IsRightInsideTheLoopThatMovesItsEntities) {
     }
     for (int i = 0; i < 130; ++i) ASSERT_EQ(index.first(i - 1), all[static_cast<std::size_t>(i)]);
   }
+}
+
+TEST(Index, KeepsACrowdedKeyInOrderAndReadsOnlyWhatChanged) {
+  World world;
+  const Entities all = world.spawn_many(3000, Position{});
+  const Index<Position, tile_of> tiles(world);
+  EXPECT_EQ(list(tiles.find({0, 0})), all);
+  Entities shuffled = all;
+  inlay::Random{1}.shuffle(shuffled);
+  std::set<Entity> moved;
+  keys_computed = 0;
+  for (const Entity entity : shuffled) {
+    world.edit<Position>(entity).x = 1;
+    moved.insert(entity);
+    ASSERT_EQ(tiles.count({0, 0}), all.size() - moved.size());
+    ASSERT_EQ(tiles.first({1, 0}), *moved.begin());
+    if (moved.size() % 500 != 0) continue;
+    ASSERT_EQ(list(tiles.find({1, 0})), Entities(moved.begin(), moved.end()));
+  }
+  EXPECT_EQ(keys_computed, 3000);
+}
+
+TEST(Index, SeesAWriteThroughAViaThatFollowsALookup) {
+  World world;
+  const Entities all = spawn_numbered(world, 4);
+  for (const Entity shooter : {all[0], all[1]}) inlay::link<Targets>(world, shooter, all[3]);
+  const ByPoints index(world);
+  world.query<inlay::Via<Targets, Health>>().each([&](Health& health) {
+    EXPECT_EQ(index.first(health.points), all[3]);
+    ++health.points;
+  });
+  EXPECT_EQ(index.first(5), all[3]);
 }
 
 TEST(Index, FollowsAliasedValuesAdoptedWorldsAndStringKeys) {

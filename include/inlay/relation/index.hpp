@@ -12,7 +12,7 @@ void check_index_access(const Storage& storage, const Grant* grant, const TypeIn
 
 [[noreturn]] void fail_no_index(const SystemContext& context, const TypeInfo& type);
 [[noreturn]] void fail_not_unique(const Storage& storage, const TypeInfo& type,
-                                  std::span<const Entity> entities);
+                                  const EntitySet& entities);
 
 template <class I>
 struct IndexParameter;
@@ -38,10 +38,12 @@ class IndexHandle {
   /// How many entities have the key.
   [[nodiscard]] std::size_t count(const Key& key) const { return look_up(key).size(); }
 
-  [[nodiscard]] bool contains(const Key& key) const { return !look_up(key).empty(); }
+  [[nodiscard]] bool contains(const Key& key) const {
+    return static_cast<bool>(look_up(key).first());
+  }
 
  protected:
-  INLAY_INLINE std::span<const Entity> look_up(const Key& key) const {
+  INLAY_INLINE const EntitySet& look_up(const Key& key) const {
     if (!INLAY_LIKELY(grant_ != nullptr ? grant_->splitting == nullptr : !storage_->locked)) {
       check_index_access(*storage_, grant_, type_info<T>);
     }
@@ -87,7 +89,7 @@ struct IndexParameter {
 /// (`Index<Unit, &Unit::team>`), or what a function makes of it (`Index<Position, tile_of>`).
 ///
 /// Make one from a World, or take one as a system's parameter, which reads T. A lookup first
-/// catches up with the blocks that have changed, however they did, and is then one hash lookup. A
+/// catches up with the values that have changed, however they did, and is then one hash lookup. A
 /// write through a reference that was taken before the last lookup needs `touch`, except to a
 /// loop's own parameter. Loops that write an indexed type go one entity at a time, unless by
 /// par_each.
@@ -100,15 +102,12 @@ class Index : public detail::IndexHandle<T, KeyOf> {
 
   /// In index order.
   [[nodiscard]] EntityList find(const typename Base::Key& key) const {
-    EntityList list;
-    for (const Entity entity : this->look_up(key)) list.push_back(entity);
-    return list;
+    return this->look_up(key).list();
   }
 
   /// The one with the lowest index, or null.
   [[nodiscard]] Entity first(const typename Base::Key& key) const {
-    const std::span<const Entity> entities = this->look_up(key);
-    return entities.empty() ? Entity() : entities[0];
+    return this->look_up(key).first();
   }
 };
 
@@ -122,11 +121,11 @@ class UniqueIndex : public detail::IndexHandle<T, KeyOf> {
 
   /// Null if no entity has the key. Throws, naming them, if several do.
   [[nodiscard]] Entity find(const typename Base::Key& key) const {
-    const std::span<const Entity> entities = this->look_up(key);
+    const detail::EntitySet& entities = this->look_up(key);
     if (entities.size() > 1) {
       detail::fail_not_unique(this->storage(), detail::type_info<T>, entities);
     }
-    return entities.empty() ? Entity() : entities[0];
+    return entities.first();
   }
 };
 

@@ -26,6 +26,11 @@ INLAY_INLINE void clear_bits(Word& word, Word bits) noexcept {
   __atomic_fetch_and(&word, ~bits, __ATOMIC_RELAXED);
 }
 
+/// Returns the word as it was.
+INLAY_INLINE Word set_bits(Word& word, Word bits) noexcept {
+  return __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED);
+}
+
 #else
 
 INLAY_INLINE void raise_flag(bool& flag) noexcept {
@@ -42,6 +47,10 @@ INLAY_INLINE bool acquire_flag(bool& flag) noexcept {
 
 INLAY_INLINE void clear_bits(Word& word, Word bits) noexcept {
   std::atomic_ref(word).fetch_and(~bits, std::memory_order_relaxed);
+}
+
+INLAY_INLINE Word set_bits(Word& word, Word bits) noexcept {
+  return std::atomic_ref(word).fetch_or(bits, std::memory_order_relaxed);
 }
 
 #endif

@@ -3,20 +3,17 @@
 
 #include <inlay/core/detail/function.hpp>
 #include <inlay/core/world.hpp>
+#include <inlay/relation/detail/entity_set.hpp>
 #include <inlay/relation/detail/key_map.hpp>
 
-#include <algorithm>
 #include <array>
-#include <atomic>
 #include <functional>
 #include <memory>
-#include <span>
-#include <unordered_map>
 #include <vector>
 
 namespace inlay::detail {
 
-/// Knows when a column has changed, and in which blocks.
+/// Knows when a column has changed, and in which slots. At first, all count as changed.
 class ColumnWatch {
  public:
   ColumnWatch(World& world, const TypeInfo& type);
@@ -26,8 +23,12 @@ class ColumnWatch {
 
   [[nodiscard]] INLAY_INLINE bool is_stale() const noexcept { return acquire_flag(stale_); }
 
-  /// Calls `update(self, blocks)` with the blocks that have changed. Threads may call it together.
-  void catch_up(void (*update)(void* self, std::span<const std::uint32_t> blocks), void* self);
+  /// Calls `update(self, block, slots)` for the slots that have changed. Threads may call it
+  /// together.
+  void catch_up(void (*update)(void* self, std::uint32_t block, Word slots), void* self);
+
+  /// Has every value count as changed.
+  void start_over() noexcept;
 
  private:
   struct Progress;
@@ -52,113 +53,76 @@ class IndexTable {
   explicit IndexTable(World& world)
       : storage_(Internals::storage(world)), watch_(world, type_info<T>) {}
 
-  /// In index order. It is good until the column next changes.
-  INLAY_INLINE std::span<const Entity> find(const Key& key) {
+  /// It is good until the column next changes.
+  INLAY_INLINE const EntitySet& find(const Key& key) {
     if (!INLAY_LIKELY(!watch_.is_stale())) {
-      watch_.catch_up(
-          [](void* self, std::span<const std::uint32_t> blocks) {
-            static_cast<IndexTable*>(self)->update(blocks);
-          },
-          this);
+      watch_.catch_up([](void* self, std::uint32_t block,
+                         Word slots) { static_cast<IndexTable*>(self)->update(block, slots); },
+                      this);
     }
-    const Entry& entry = buckets_.find(key);
-    if (!entry.key) return {};
-    const Bucket& bucket = entry.mapped;
-    return bucket.crowd ? std::span<const Entity>(bucket.crowd->entities)
-                        : std::span(&bucket.only, 1);
+    return by_key_.find(key).mapped;
+  }
+
+  /// Frees its memory. The next lookup builds it again.
+  void clear() {
+    by_key_ = {};
+    blocks_ = Blocks();
+    watch_.start_over();
   }
 
  private:
-  struct Crowd {
-    std::vector<Entity> entities;
-    /// It is in `untidy_`, and may list entities that have left, twice, or out of order.
-    bool untidy = false;
-  };
-
-  struct Bucket {
-    Entity only;
-    /// Null while there has been only one.
-    std::unique_ptr<Crowd> crowd;
-  };
-
-  using Entry = typename KeyMap<Key, Bucket>::Entry;
-
-  /// What an index is filed under.
+  /// What one slot of the column is filed as.
   struct Slot {
     std::optional<Key> key;
     Entity entity;
-
-    [[nodiscard]] bool is(Entity other, const Key& its_key) const {
-      return key && entity == other && same_key(*key, its_key);
-    }
   };
 
-  void update(std::span<const std::uint32_t> blocks) {
+  using Blocks = std::vector<std::unique_ptr<std::array<Slot, 64>>>;
+
+  void update(std::uint32_t block, Word changed) {
     const ColumnHead& column = column_of<T>(storage_);
-    for (const std::uint32_t block : blocks) {
-      std::array<Slot, 64>& slots = blocks_[block];
-      for (std::uint32_t index = block << 6; Slot & slot : slots) {
-        if (has_value(column, index)) {
-          file(slot, storage_.entity_at(index),
-               std::invoke(KeyOf, value_at<const T>(column, index)));
-        } else {
-          take_out(slot);
-        }
-        ++index;
+    if (block >= blocks_.size()) blocks_.resize(storage_.slots >> 6);
+    auto& slots = blocks_[block];
+    if (!slots) slots = std::make_unique<std::array<Slot, 64>>();
+    for (const std::uint32_t position : SetBits(changed)) {
+      const std::uint32_t index = block << 6 | position;
+      if (has_value(column, index)) {
+        file((*slots)[position], storage_.entity_at(index),
+             std::invoke(KeyOf, value_at<const T>(column, index)));
+      } else {
+        take_out((*slots)[position]);
       }
-      if (presence(column, block) == 0) blocks_.erase(block);
     }
-    for (; !untidy_.empty(); untidy_.pop_back()) tidy(buckets_.find(untidy_.back()));
+    if (presence(column, block) == 0) slots.reset();
   }
 
   void file(Slot& slot, Entity entity, const Key& key) {
-    if (slot.is(entity, key)) return;
+    if (slot.key && slot.entity == entity && same_key(*slot.key, key)) return;
     take_out(slot);
     // A key that does not equal itself, such as NaN, could never be found or erased.
     if (!same_key(key, key)) return;
-    if (Entry& entry = buckets_.find(key); entry.key) {
-      Bucket& bucket = entry.mapped;
-      if (!bucket.crowd) bucket.crowd = std::make_unique<Crowd>(Crowd{{bucket.only}});
-      if (bucket.crowd->entities.back() >= entity) tidy_later(entry);
-      bucket.crowd->entities.push_back(entity);
-    } else {
-      buckets_.insert(key, {entity, nullptr});
-    }
     slot = {key, entity};
+    OnExit undo([&] { slot = {}; });
+    if (auto& entry = by_key_.find(key); entry.key) {
+      entry.mapped.insert(entity);
+    } else {
+      by_key_.insert(key, EntitySet(entity));
+    }
+    undo.cancel();
   }
 
   void take_out(Slot& slot) {
     if (!slot.key) return;
-    Entry& entry = buckets_.find(*slot.key);
-    entry.mapped.crowd ? tidy_later(entry) : buckets_.erase(entry);
+    auto& entry = by_key_.find(*slot.key);
+    entry.mapped.size() > 1 ? entry.mapped.erase(slot.entity) : by_key_.erase(entry);
     slot = {};
-  }
-
-  void tidy_later(Entry& entry) {
-    if (!entry.mapped.crowd->untidy) untidy_.push_back(*entry.key);
-    entry.mapped.crowd->untidy = true;
-  }
-
-  void tidy(Entry& entry) {
-    Crowd& crowd = *entry.mapped.crowd;
-    std::vector<Entity>& entities = crowd.entities;
-    std::erase_if(entities, [&](Entity entity) {
-      const auto block = blocks_.find(block_of(entity.index()));
-      return block == blocks_.end() || !block->second[entity.index() & 63].is(entity, *entry.key);
-    });
-    if (!std::is_sorted(entities.begin(), entities.end())) {
-      std::sort(entities.begin(), entities.end());
-    }
-    entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
-    crowd.untidy = false;
-    if (entities.empty()) buckets_.erase(entry);
   }
 
   const Storage& storage_;
   ColumnWatch watch_;
-  KeyMap<Key, Bucket> buckets_;
-  std::unordered_map<std::uint32_t, std::array<Slot, 64>> blocks_;
-  std::vector<Key> untidy_;
+  KeyMap<Key, EntitySet> by_key_;
+  /// Null where the column has no values.
+  Blocks blocks_;
 };
 
 }  // namespace inlay::detail
@@ -168,4 +132,9 @@ struct inlay::Traits<inlay::detail::IndexTable<T, KeyOf>> {
   static constexpr bool transient = true;
   /// Two files may each have a static key function of one name.
   static constexpr bool local = true;
+
+  static void tend(World& world, const detail::Occurrence& occurrence) {
+    if (occurrence.what != detail::Occurrence::shrinking) return;
+    world.edit_resource<detail::IndexTable<T, KeyOf>>().clear();
+  }
 };

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <inlay/core/detail/config.hpp>
+#include <inlay/relation/entity_list.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace inlay::detail {
+
+/// The entities that an index has under one key, in index order. Adding or removing one takes about
+/// the same time however many there are. A set of one allocates nothing.
+class EntitySet {
+ public:
+  EntitySet() noexcept = default;
+  explicit EntitySet(Entity only) noexcept : first_(only) {}
+
+  /// Null if it is empty.
+  [[nodiscard]] INLAY_INLINE Entity first() const noexcept { return first_; }
+
+  [[nodiscard]] INLAY_INLINE std::size_t size() const noexcept {
+    return many_ ? size_of_many() : static_cast<std::size_t>(static_cast<bool>(first_));
+  }
+
+  [[nodiscard]] EntityList list() const;
+
+  /// The set is not empty, and lacks the entity. If it throws, nothing changes.
+  void insert(Entity entity);
+  /// The set has the entity, and another too.
+  void erase(Entity entity) noexcept;
+
+ private:
+  struct Many;
+  struct Delete {
+    void operator()(Many* many) const noexcept;
+  };
+
+  [[nodiscard]] std::size_t size_of_many() const noexcept;
+
+  Entity first_;
+  /// Null until it has had two.
+  std::unique_ptr<Many, Delete> many_;
+};
+
+}  // namespace inlay::detail
