@@ -93,6 +93,8 @@ struct State : Storage {
   std::uint32_t schedules = 0;
   /// Counts restores, loads and note_edit: the changes that no tick's inputs explain.
   std::uint64_t edits = 0;
+  /// Counts the loads after which a handle may name an unrelated entity.
+  std::uint64_t unrelated_loads = 0;
   /// If set, systems run one at a time, and it is told the name of each that has had its turn, or
   /// whose commands have been applied. An empty name stands for whatever came before them.
   const Function<void(std::string_view system)>* system_watcher = nullptr;
