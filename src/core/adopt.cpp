@@ -13,7 +13,7 @@ class Adoption {
  public:
   Adoption(State& to, State& from) noexcept : to_(to), from_(from), pin_(to), orphans_(to) {}
 
-  void prepare() {
+  void prepare(bool same_entities) {
     to_.grow_to(from_.page_count());
     from_.grow_to(to_.page_count());
     for (const auto& column : from_.columns) {
@@ -36,7 +36,8 @@ class Adoption {
       kinds_.push_back(&kind_of(to_, columns));
     }
     for (std::uint32_t block = 0; block < to_.slots >> 6; ++block) {
-      orphans_.find(block, from_.alive[block], from_.generations + (block << 6));
+      orphans_.find(block, same_entities ? from_.alive[block] : 0,
+                    from_.generations + (block << 6));
     }
   }
 
@@ -92,7 +93,7 @@ class Adoption {
 
 }  // namespace
 
-void adopt(World& world, std::unique_ptr<World> from) {
+void adopt(World& world, std::unique_ptr<World> from, bool same_entities) {
   State& state = state_of(Internals::storage(world));
   require_idle(state, "load");
   require_idle(Internals::storage(*from), "load");
@@ -100,7 +101,8 @@ void adopt(World& world, std::unique_ptr<World> from) {
   {
     const std::unique_ptr<World> source = std::move(from);
     Adoption adoption(state, state_of(Internals::storage(*source)));
-    adoption.prepare();
+    adoption.prepare(same_entities);
+    if (!same_entities) ++state.unrelated_loads;
     adoption.commit();
   }
   announce_reset(state);

@@ -37,7 +37,10 @@ class ErasedTracker::Record {
     changes_.removed.clear();
     blocks_.clear();
     changed_blocks(*storage_, unchanged_->followed, bookmark_, blocks_);
-    for (const std::uint32_t block : blocks_) compare(block);
+    // A load changes every block that has a value before or after it, so all of those are listed.
+    const std::uint64_t loads = state_of(*storage_).unrelated_loads;
+    const bool same_entities = std::exchange(unrelated_loads_, loads) == loads;
+    for (const std::uint32_t block : blocks_) compare(block, same_entities);
     return changes_;
   }
 
@@ -47,7 +50,7 @@ class ErasedTracker::Record {
     std::array<std::uint32_t, 64> generations{};
   };
 
-  void compare(std::uint32_t block) {
+  void compare(std::uint32_t block, bool same_entities) {
     const Column& column = *unchanged_->followed;
     const Word present = presence(column, block);
     const Word unchanged = column.type.aliased ? 0 : presence(*unchanged_, block);
@@ -55,7 +58,7 @@ class ErasedTracker::Record {
     for (const std::uint32_t slot : SetBits(present | known.present)) {
       const Entity now = storage_->entity_at(block << 6 | slot);
       const Entity then = make_entity(now.index(), known.generations[slot]);
-      if (has_bit(present & known.present, slot) && now == then) {
+      if (same_entities && has_bit(present & known.present, slot) && now == then) {
         if (!has_bit(unchanged, slot)) changes_.changed.push_back(now);
         continue;
       }
@@ -74,6 +77,7 @@ class ErasedTracker::Record {
   StorageRef storage_;
   Column* unchanged_ = nullptr;
   Bookmark bookmark_;
+  std::uint64_t unrelated_loads_ = 0;
   std::vector<std::uint32_t> blocks_;
   std::unordered_map<std::uint32_t, Known> known_;
   Changes changes_;

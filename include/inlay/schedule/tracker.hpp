@@ -8,7 +8,8 @@
 namespace inlay {
 
 /// The net difference between two moments. Each list is in index order, and covers disabled
-/// entities too. No entity is in two lists.
+/// entities too. No entity is in two lists, but a load replaces every entity, and a new one may
+/// have the handle of an old one. So apply `removed` before `added`.
 struct Changes {
   std::vector<Entity> added;
   /// Those whose value was set, touched or handed out mutable. After a restore, it also holds their
@@ -38,7 +39,7 @@ class ErasedTracker {
 
 /// Tells a renderer, or anything else that mirrors a world, what happened to one type of component.
 /// It is outside the world's state, so it changes no snapshot or result, and it stays right across
-/// restore. It follows a world that is moved, and may outlive it.
+/// restore and load. It follows a world that is moved, and may outlive it.
 template <class T>
 class Tracker {
  public:

@@ -133,8 +133,10 @@ void import_block(Storage& storage, std::uint32_t block, KindRecord* kind, Word 
 void import_values(Storage& storage, std::uint32_t block, Word slots, const Part& part);
 
 /// As `world.restore(from->snapshot())`, but it moves from `from`, and copies no value, so it takes
-/// any type. Build a world in `from`, then call this: all or nothing.
-void adopt(World& world, std::unique_ptr<World> from);
+/// any type. Build a world in `from`, then call this: all or nothing. Unless `same_entities` says
+/// that equal handles in the two worlds name one entity, every transient component is dropped, and
+/// trackers start over.
+void adopt(World& world, std::unique_ptr<World> from, bool same_entities = false);
 
 /// A part that calls `build(place)`, which must outlive it, to make one value at a time.
 template <class Build>
