@@ -97,7 +97,7 @@ class Decoder {
     const bool is_variant = shape.kind == Form::variant;
     const std::uint64_t count = in_.count(is_variant                     ? shape.inner.size() - 1
                                           : shape.kind == Form::optional ? 1
-                                                                         : UINT32_MAX);
+                                                                         : SIZE_MAX);
     if (!in_.has_room_for(count, is_variant ? 0 : inner_of(shape).facts.packed)) return false;
     if (const std::string problem = make_room_in(shape, place, count, budget_); !problem.empty()) {
       return in_.refuse(problem);
