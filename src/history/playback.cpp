@@ -16,6 +16,11 @@ namespace {
 constexpr std::uint64_t ticks_per_waypoint = 32;
 constexpr std::size_t most_waypoints = 8;
 
+/// Whether the recorded world was put in another state on the way between two ticks.
+bool has_jump_between(const RecordingIndex& index, std::uint64_t one, std::uint64_t other) {
+  return std::ranges::upper_bound(index.jumps, one) != std::ranges::upper_bound(index.jumps, other);
+}
+
 }  // namespace
 
 Playback::Playback(World& world, const Schema& schema, Recording recording, Step step)
@@ -29,27 +34,28 @@ Result<Playback> Playback::start(World& world, const Schema& schema, Recording r
                                  Step step) {
   if (!step) fail("Playback::start: it needs the game's step.");
   Playback playback(world, schema, std::move(recording), std::move(step));
-  const Result<void> loaded = playback.load_keyframe(playback.recording_.first_tick());
+  const Result<void> loaded = playback.load_keyframe(playback.recording_.first_tick(), false);
   if (!loaded) return loaded.error();
   return playback;
 }
 
 World& Playback::world() const { return world_of(storage_, "Playback"); }
 
-Result<void> Playback::load_keyframe(std::uint64_t tick) {
+Result<void> Playback::load_keyframe(std::uint64_t tick, bool same_entities) {
   const RecordingIndex& index = *recording_.index_;
   require_idle(Internals::storage(world()), "Playback");
-  Loader loader(index.place(tick), &registry_of(*schema_), index.options);
-  Result<void> loaded =
-      adopt_loaded(world(), loader.finish(read_save(index.keyframes.at(tick).save, loader)));
-  if (loaded) tick_ = tick;
-  return loaded;
+  LoadOptions options = index.options;
+  options.keep_transients = options.keep_transients || same_entities;
+  Loader loader(index.place(tick), &registry_of(*schema_), options);
+  Result<void> loaded = adopt_loaded(world(), loader.finish(index.read_keyframe(tick, loader)));
+  if (!loaded) return loaded;
+  tick_ = tick;
+  cursor_ = index.keyframes.at(tick).cursor;
+  return {};
 }
 
-Result<void> Playback::check_hash() {
+Result<void> Playback::check_hash(std::optional<std::uint64_t> recorded) {
   const RecordingIndex& index = *recording_.index_;
-  const std::optional<std::uint64_t> recorded =
-      index.hashes[static_cast<std::size_t>(tick_ - index.first_tick)];
   if (!recorded || (diverged_at_ && *diverged_at_ <= tick_)) return {};
   const std::uint64_t found = hasher_.hash();
   if (found == *recorded) return {};
@@ -62,15 +68,16 @@ Result<void> Playback::check_hash() {
 Result<void> Playback::step() {
   if (ended()) return {};
   const RecordingIndex& index = *recording_.index_;
+  const Result<RecordedTick> recorded = index.read_tick(tick_, cursor_);
+  if (!recorded) return recorded.error();
   const Result<Inputs> inputs =
-      decode_inputs(index.inputs[static_cast<std::size_t>(tick_ - index.first_tick)],
-                    registry_of(*schema_), index.options.max_bytes);
+      decode_inputs(recorded->inputs, registry_of(*schema_), index.options.max_bytes);
   if (!inputs) return error_at(index.place(tick_), 0, inputs.error().what());
   inputs->apply(world());
   step_(world());
-  const auto keyframe = index.keyframes.find(++tick_);
-  if (keyframe != index.keyframes.end() && keyframe->second.is_jump) return load_keyframe(tick_);
-  return check_hash();
+  const bool jumps = std::ranges::binary_search(index.jumps, ++tick_);
+  cursor_ = jumps ? index.keyframes.at(tick_).cursor : recorded->next;
+  return jumps ? load_keyframe(tick_, false) : check_hash(recorded->hash);
 }
 
 Result<void> Playback::step_back() { return seek(tick_ - (tick_ != 0 ? 1 : 0)); }
@@ -79,11 +86,14 @@ Result<void> Playback::seek(std::uint64_t tick) {
   tick = std::clamp(tick, recording_.first_tick(), recording_.last_tick());
   const std::uint64_t keyframe = std::prev(recording_.index_->keyframes.upper_bound(tick))->first;
   if (tick_ < keyframe || tick_ > tick) {
+    const bool same_entities = !has_jump_between(*recording_.index_, tick_, tick);
     const auto after = waypoints_.upper_bound(tick);
-    if (after != waypoints_.begin() && std::prev(after)->first >= keyframe) {
-      world().restore(std::prev(after)->second);
-      tick_ = std::prev(after)->first;
-    } else if (Result<void> loaded = load_keyframe(keyframe); !loaded) {
+    if (same_entities && after != waypoints_.begin() && std::prev(after)->first >= keyframe) {
+      const auto& [its_tick, waypoint] = *std::prev(after);
+      world().restore(waypoint.state);
+      tick_ = its_tick;
+      cursor_ = waypoint.cursor;
+    } else if (Result<void> loaded = load_keyframe(keyframe, same_entities); !loaded) {
       return loaded;
     }
   }
@@ -92,7 +102,8 @@ Result<void> Playback::seek(std::uint64_t tick) {
   while (tick_ < tick) {
     if (tick_ % ticks_per_waypoint == 0 && tick - tick_ <= most_waypoints * ticks_per_waypoint) {
       // A world that can be saved but not copied does without.
-      static_cast<void>(catching([&] { waypoints_.emplace(tick_, world().snapshot()); }));
+      static_cast<void>(
+          catching([&] { waypoints_.emplace(tick_, Waypoint{world().snapshot(), cursor_}); }));
       if (waypoints_.size() > most_waypoints) waypoints_.erase(waypoints_.begin());
     }
     if (Result<void> stepped = step(); !stepped) return stepped;

@@ -34,6 +34,7 @@ void RecordingWriter::add(Chunk kind, std::string_view bytes) {
 }
 
 void RecordingWriter::add_state(Chunk kind, const World& world) {
+  if (tick_ > highest_keyframe) return refuse(Error("the tick is beyond the limit of 2^63 - 1."));
   const Result<std::string> save = write_save(world, *registry_, {});
   if (!save) return refuse(save.error());
   std::string bytes;
@@ -63,16 +64,25 @@ void RecordingWriter::add_tick(const Inputs& inputs) {
   has_keyframe_ = false;
 }
 
-Result<void> RecordingWriter::flush() {
-  if (!outcome_) return outcome_;
+void RecordingWriter::write_waiting() {
   if (file_) {
     if (!write_all(file_.get(), waiting_)) outcome_ = file_error(path_, "cannot write it");
-  } else if (outcome_ = write_file(path_, waiting_); outcome_) {
-    file_ = open_file(path_, "ab");
-    if (!file_) outcome_ = file_error(path_, "cannot write it");
+    if (had_name_ && is_deleted(file_.get()))
+      refuse(Error("the file has been deleted or replaced."));
+  } else if (Result<File> file = Replacement(path_).write(waiting_); !file) {
+    outcome_ = file.error();
+  } else {
+    file_ = std::move(*file);
+    if (!file_) refuse(Error("a later save has replaced the file."));
+    had_name_ = file_ && !is_deleted(file_.get());
   }
   written_ += waiting_.size();
   waiting_.clear();
+}
+
+Result<void> RecordingWriter::flush() {
+  if (outcome_) write_waiting();
+  if (!outcome_) file_.reset();
   return outcome_;
 }
 

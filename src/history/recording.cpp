@@ -1,132 +1,192 @@
 #include "history/recording.hpp"
 
+#include <algorithm>
+
 #include "io/bytes.hpp"
-#include "io/packing.hpp"
 #include "io/save.hpp"
 
 namespace inlay {
 
 using namespace detail;
 
-std::uint32_t detail::chunk_checksum(std::string_view chunk, std::uint64_t offset) noexcept {
-  return static_cast<std::uint32_t>(hash_bytes(chunk, offset));
-}
-
 namespace {
 
-/// False if the chunk makes no sense where it is.
-bool add_chunk(RecordingIndex& index, Chunk kind, std::string_view bytes) {
-  ByteReader in(bytes);
-  const bool started = !index.keyframes.empty();
-  if (index.finished || (!started && kind != Chunk::note && kind != Chunk::jump)) return false;
-  switch (kind) {
-    case Chunk::note:
-      index.note = bytes;
-      return true;
-    case Chunk::end:
-      index.finished = true;
-      return true;
-    case Chunk::hash:
-      index.hashes.back() = in.fixed<std::uint64_t>();
-      return in.ok();
-    case Chunk::same_tick:
-      if (index.inputs.empty()) return false;
-      bytes = index.inputs.back();
-      [[fallthrough]];
-    case Chunk::tick:
-      index.inputs.push_back(bytes);
-      index.hashes.emplace_back();
-      return true;
-    case Chunk::keyframe:
-    case Chunk::jump:
-      break;
-    default:
-      return false;
+/// Goes once through a recording, checks every chunk, and notes where the keyframes are.
+class RecordingScan {
+ public:
+  explicit RecordingScan(RecordingIndex& index) noexcept
+      : index_(index), reader_(index.bytes, read_ahead) {}
+
+  Result<void> run() {
+    const std::string problem = read_chunks();
+    if (reader_.has_failed()) return error_at(index_.source, 0, "cannot read all of it.");
+    return problem.empty() ? Result<void>() : error_at(index_.source, 0, problem);
   }
 
-  const std::uint64_t tick = in.count(UINT64_MAX / 2);
-  if (!started) index.first_tick = tick;
-  if (!in.ok() || tick < index.first_tick || tick > index.last_tick()) return false;
-  if (kind == Chunk::keyframe) {
-    return tick == index.last_tick() &&
-           index.keyframes.try_emplace(tick, RecordingIndex::Keyframe{in.bytes(in.left())}).second;
+ private:
+  static constexpr std::uint64_t read_ahead = 1 << 16;
+  static constexpr std::uint64_t bytes_per_report = 1 << 26;
+
+  /// Returns what is wrong, or nothing.
+  std::string read_chunks() {
+    const std::uint64_t size = index_.bytes.size();
+    constexpr std::uint64_t header_size = recording_magic.size() + sizeof recording_version;
+    ByteReader in(reader_.bytes_at(0, header_size));
+    if (in.bytes(recording_magic.size()) != recording_magic)
+      return size == 0 ? "it is empty." : "it is not a recording.";
+    const auto version = in.fixed<std::uint32_t>();
+    if (version > recording_version) return newer_format(version, recording_version);
+    if (version == 0) return "its header is cut short or damaged.";
+
+    for (std::uint64_t at = header_size; at < size;) {
+      const std::optional<ChunkHeader> header = reader_.header_at(at);
+      if (header && header->size > index_.options.max_bytes) {
+        return "the chunk at byte " + std::to_string(at) +
+               " is too large: " + too_many_bytes(header->size, index_.options.max_bytes);
+      }
+      const std::optional<ChunkBody> body = header ? reader_.body_of(*header) : std::nullopt;
+      if (!body && only_zeros_from(header ? header->end() : size) && !has_ending()) break;
+      if (!body || !add_chunk(*header, *body)) {
+        return "it is damaged at byte " + std::to_string(at) + ", after tick " +
+               std::to_string(index_.last_tick) + '.';
+      }
+      at = header->end();
+      if (index_.options.progress && header->start / bytes_per_report != at / bytes_per_report) {
+        index_.options.progress(static_cast<double>(at) / static_cast<double>(size));
+      }
+    }
+    return index_.keyframes.empty() ? "it is cut short before the end of its first state." : "";
   }
-  index.inputs.resize(static_cast<std::size_t>(tick - index.first_tick));
-  index.hashes.resize(index.inputs.size());
-  index.hashes.emplace_back();
-  index.keyframes.erase(index.keyframes.lower_bound(tick), index.keyframes.end());
-  index.keyframes[tick] = {in.bytes(in.left()), true};
-  return true;
-}
 
-/// Whether the file ends as `finish` leaves it, so that nothing before can have been cut short.
-bool has_ending(std::string_view file) {
-  std::string ending{static_cast<char>(Chunk::end), '\0'};
-  put_fixed(ending, chunk_checksum(ending, file.size() - ending.size() - sizeof(std::uint32_t)));
-  return file.ends_with(ending);
-}
-
-/// Returns what is wrong, or nothing.
-std::string read_chunks(RecordingIndex& index) {
-  const std::string_view file = index.bytes;
-  if (file.size() > index.options.max_bytes)
-    return "it is larger than the limit. See LoadOptions::max_bytes.";
-  if (!file.starts_with(recording_magic))
-    return file.empty() ? "it is empty." : "it is not a recording.";
-  ByteReader in(file);
-  in.bytes(recording_magic.size());
-  const auto version = in.fixed<std::uint32_t>();
-  if (version > recording_version) return newer_format(version, recording_version);
-  if (version == 0) return "its header is cut short or damaged.";
-
-  while (in.left() != 0) {
-    const std::size_t start = file.size() - in.left();
-    const auto kind = in.fixed<Chunk>();
-    const std::string_view bytes = in.text();
-    const std::string_view chunk = file.substr(start, file.size() - in.left() - start);
-    const auto checksum = in.fixed<std::uint32_t>();
-    const bool whole = in.ok() && checksum == chunk_checksum(chunk, start);
-    if (whole && add_chunk(index, kind, bytes)) continue;
-
-    // A machine that loses power may leave zeros where the last writes were to go.
-    const bool is_tail =
-        file.find_first_not_of('\0', file.size() - in.left()) == std::string_view::npos;
-    if (!whole && is_tail && !has_ending(file)) break;
-    return "it is damaged at byte " + std::to_string(start) + ", after tick " +
-           std::to_string(index.last_tick()) + '.';
+  /// A machine that loses power may leave zeros where the last writes were to go.
+  bool only_zeros_from(std::uint64_t offset) {
+    for (; offset < index_.bytes.size(); offset += read_ahead) {
+      if (reader_.bytes_at(offset, read_ahead).find_first_not_of('\0') != std::string_view::npos) {
+        return false;
+      }
+    }
+    return true;
   }
-  return index.keyframes.empty() ? "it is cut short before the end of its first state." : "";
-}
 
-Result<std::shared_ptr<const RecordingIndex>> index_of(std::string source, std::string bytes,
-                                                       const LoadOptions& options) {
-  auto index = std::make_shared<RecordingIndex>();
-  index->source = std::move(source);
-  index->options = options;
-  index->bytes = std::move(bytes);
-  const std::string problem = read_chunks(*index);
-  if (!problem.empty()) return error_at(index->source, 0, problem);
-  return index;
-}
+  /// Whether the file ends as `finish` leaves it, so that nothing before can have been cut short.
+  bool has_ending() {
+    std::string ending{static_cast<char>(Chunk::end), '\0'};
+    const std::uint64_t start = index_.bytes.size() - ending.size() - sizeof(std::uint32_t);
+    put_fixed(ending, chunk_checksum(ending, start));
+    return reader_.bytes_at(start, ending.size()) == ending;
+  }
+
+  /// False if the chunk makes no sense where it is.
+  bool add_chunk(const ChunkHeader& header, const ChunkBody& body) {
+    const Chunk kind = header.kind;
+    const bool started = !index_.keyframes.empty();
+    if (index_.finished || (!started && kind != Chunk::note && kind != Chunk::jump)) return false;
+    switch (kind) {
+      case Chunk::note:
+        index_.note = body.bytes;
+        return true;
+      case Chunk::end:
+        index_.finished = true;
+        return true;
+      case Chunk::hash:
+        return body.bytes.size() >= sizeof(std::uint64_t);
+      case Chunk::tick:
+        last_inputs_ = header.start;
+        [[fallthrough]];
+      case Chunk::same_tick:
+        if (last_inputs_ != 0) ++index_.last_tick;
+        return last_inputs_ != 0;
+      case Chunk::keyframe:
+      case Chunk::jump:
+        return add_keyframe(header, body);
+    }
+    return false;
+  }
+
+  bool add_keyframe(const ChunkHeader& header, const ChunkBody& body) {
+    ByteReader in(body.bytes);
+    const std::uint64_t tick = in.count(highest_keyframe);
+    if (index_.keyframes.empty()) index_.first_tick = index_.last_tick = tick;
+    if (!in.ok() || tick < index_.first_tick || tick > index_.last_tick) return false;
+    if (header.kind == Chunk::jump) {
+      index_.last_tick = tick;
+      index_.keyframes.erase(index_.keyframes.lower_bound(tick), index_.keyframes.end());
+      index_.jumps.erase(std::ranges::lower_bound(index_.jumps, tick), index_.jumps.end());
+      index_.jumps.push_back(tick);
+      last_inputs_ = 0;
+    }
+    const RecordingIndex::Keyframe keyframe{header, body.checksum, {header.end(), last_inputs_}};
+    return tick == index_.last_tick && index_.keyframes.try_emplace(tick, keyframe).second;
+  }
+
+  RecordingIndex& index_;
+  ChunkReader reader_;
+  /// Where the latest tick chunk since the latest jump starts, or zero.
+  std::uint64_t last_inputs_ = 0;
+};
+
+constexpr std::string_view changed_since_opened =
+    "the file has been overwritten since it was opened, or cannot be read.";
+
+bool is_tick(Chunk kind) noexcept { return kind == Chunk::tick || kind == Chunk::same_tick; }
 
 }  // namespace
 
+Result<void> RecordingIndex::read_keyframe(std::uint64_t tick, Loader& loader) const {
+  const Keyframe& keyframe = keyframes.at(tick);
+  ChunkReader reader(bytes, 0);
+  const std::optional<ChunkBody> body = reader.body_of(keyframe.header);
+  if (!body || body->checksum != keyframe.checksum) return loader.error(changed_since_opened);
+  ByteReader in(body->bytes);
+  in.count();
+  return read_save(in.bytes(in.left()), loader);
+}
+
+Result<RecordedTick> RecordingIndex::read_tick(std::uint64_t tick, RecordingCursor cursor) const {
+  constexpr std::uint64_t most_of_a_tick = 512;
+  ChunkReader reader(bytes, most_of_a_tick);
+  std::optional<ChunkHeader> header = reader.header_at(cursor.offset);
+  while (header && !is_tick(header->kind)) header = reader.header_at(header->end());
+  if (header && header->kind == Chunk::tick) cursor.inputs = header->start;
+  const std::optional<ChunkHeader> inputs =
+      header && reader.body_of(*header) ? reader.header_at(cursor.inputs) : std::nullopt;
+  const std::optional<ChunkBody> body = inputs ? reader.body_of(*inputs) : std::nullopt;
+  if (!body) return error_at(place(tick), 0, changed_since_opened);
+
+  RecordedTick recorded{std::string(body->bytes), std::nullopt, {header->end(), cursor.inputs}};
+  // A file that was cut short may stop anywhere after its last tick.
+  for (header = reader.header_at(header->end());
+       header && (header->kind == Chunk::keyframe || header->kind == Chunk::hash);
+       header = reader.header_at(header->end())) {
+    if (header->kind != Chunk::hash) continue;
+    if (const std::optional<ChunkBody> hash = reader.body_of(*header)) {
+      recorded.hash = ByteReader(hash->bytes).fixed<std::uint64_t>();
+    }
+  }
+  return recorded;
+}
+
 Result<Recording> Recording::open(const std::filesystem::path& path, const LoadOptions& options) {
-  Result<std::string> bytes = read_file(path, options.max_bytes);
-  if (!bytes) return bytes.error();
-  const auto index = index_of(name_of(path), std::move(*bytes), options);
-  if (!index) return index.error();
-  return Recording(*index);
+  auto index = std::make_shared<RecordingIndex>();
+  index->source = name_of(path);
+  index->options = options;
+  Result<void> done = index->bytes.open(path, options.max_bytes);
+  if (done) done = RecordingScan(*index).run();
+  if (!done) return done.error();
+  return Recording(std::move(index));
 }
 
 Result<Recording> Recording::open_bytes(std::string bytes, const LoadOptions& options) {
-  const auto index = index_of("the recording in memory", std::move(bytes), options);
-  if (!index) return index.error();
-  return Recording(*index);
+  auto index = std::make_shared<RecordingIndex>();
+  index->source = "the recording in memory";
+  index->options = options;
+  index->bytes.assign(std::move(bytes));
+  if (const Result<void> done = RecordingScan(*index).run(); !done) return done.error();
+  return Recording(std::move(index));
 }
 
 std::uint64_t Recording::first_tick() const noexcept { return index_->first_tick; }
-std::uint64_t Recording::last_tick() const noexcept { return index_->last_tick(); }
+std::uint64_t Recording::last_tick() const noexcept { return index_->last_tick; }
 bool Recording::finished() const noexcept { return index_->finished; }
 const std::string& Recording::note() const noexcept { return index_->note; }
 
@@ -142,7 +202,7 @@ Result<OpenedSave> Recording::open_keyframe(std::uint64_t tick) const {
   const auto after = all.lower_bound(tick);
   if (after != all.end() && after->first == tick) {
     Loader loader(index_->place(tick), nullptr, index_->options);
-    return loader.finish_opened(read_save(after->second.save, loader));
+    return loader.finish_opened(index_->read_keyframe(tick, loader));
   }
   std::string nearest = after != all.begin() ? std::to_string(std::prev(after)->first) : "";
   if (after != all.end()) nearest += (nearest.empty() ? "" : " or ") + std::to_string(after->first);

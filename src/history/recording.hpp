@@ -7,58 +7,58 @@
 
 #include <map>
 
+#include "history/chunks.hpp"
 #include "io/files.hpp"
 #include "reflect/registry.hpp"
 
 namespace inlay::detail {
 
-/// Like a save's, and then the format's version.
-inline constexpr std::string_view recording_magic = "\x89INREC\r\n";
+/// It follows `recording_magic`.
 inline constexpr std::uint32_t recording_version = 1;
+inline constexpr std::uint64_t highest_keyframe = UINT64_MAX / 2;
 
-enum class Chunk : std::uint8_t {
-  note = 1,
-  /// A tick and a save, which running from the keyframe before would also give.
-  keyframe,
-  /// The same, but the world was put in that state. It ends any ticks from its own on.
-  jump,
-  /// The inputs of the next tick.
-  tick,
-  /// A tick with the inputs of the one before.
-  same_tick,
-  /// That of the latest state.
-  hash,
-  end,
+class Loader;
+
+/// One tick of a recording, and what was recorded of the state that it led to.
+struct RecordedTick {
+  std::string inputs;
+  std::optional<std::uint64_t> hash;
+  RecordingCursor next;
 };
 
-/// A chunk's checksum covers its place in the file, its kind, its size and its bytes.
-std::uint32_t chunk_checksum(std::string_view chunk, std::uint64_t offset) noexcept;
-
+/// What is kept in memory of a recording: where its keyframes lie. The ticks up to the next
+/// keyframe follow each one in the file, before any that a later jump undid.
 struct RecordingIndex {
   struct Keyframe {
-    std::string_view save;
-    bool is_jump = false;
+    ChunkHeader header;
+    std::uint32_t checksum = 0;
+    /// At the tick that follows it.
+    RecordingCursor cursor;
   };
 
   std::string source;
   LoadOptions options;
-  std::string bytes;
+  RecordingBytes bytes;
 
   std::string note;
   std::uint64_t first_tick = 0;
-  std::vector<std::string_view> inputs;
-  /// By state, so there is one more than of inputs.
-  std::vector<std::optional<std::uint64_t>> hashes;
+  std::uint64_t last_tick = 0;
   std::map<std::uint64_t, Keyframe> keyframes;
+  /// The ticks of those keyframes that are jumps, in order.
+  std::vector<std::uint64_t> jumps;
   bool finished = false;
 
-  [[nodiscard]] std::uint64_t last_tick() const noexcept { return first_tick + inputs.size(); }
   [[nodiscard]] std::string place(std::uint64_t tick) const {
     return source + ", tick " + std::to_string(tick);
   }
+
+  /// Each fails if the file has been overwritten since it was opened.
+  Result<void> read_keyframe(std::uint64_t tick, Loader& loader) const;
+  Result<RecordedTick> read_tick(std::uint64_t tick, RecordingCursor cursor) const;
 };
 
 /// Gathers chunks, and writes them at `flush`. It keeps its first error, and does nothing after it.
+/// From the first `flush` until it fails or finishes, no other writer can replace the file.
 class RecordingWriter {
  public:
   RecordingWriter(const Schema& schema, std::filesystem::path path, RecordOptions options);
@@ -85,6 +85,7 @@ class RecordingWriter {
   [[nodiscard]] bool is_due(std::uint32_t every) const noexcept {
     return every != 0 && tick_ % every == 0;
   }
+  void write_waiting();
   void add(Chunk kind, std::string_view bytes);
   void add_state(Chunk kind, const World& world);
 
@@ -92,6 +93,8 @@ class RecordingWriter {
   std::filesystem::path path_;
   RecordOptions options_;
   File file_;
+  /// False for a file that looked deleted from the start, as one in memory does.
+  bool had_name_ = false;
   std::string waiting_;
   std::uint64_t written_ = 0;
   std::uint64_t tick_ = 0;

@@ -10,6 +10,8 @@ namespace {
 
 /// The first byte is no text, and the last two show a transfer that changed line ends.
 constexpr std::string_view magic = "\x89INLAY\r\n";
+/// This version adds the list of gaps. A save that has none is written as version 1.
+constexpr std::uint32_t version_with_gaps = 2;
 constexpr std::uint32_t compressed_flag = 1;
 constexpr std::size_t checksum_offset = 32;
 
@@ -21,6 +23,26 @@ constexpr std::uint32_t blocks_per_report = 4096;
 
 std::uint64_t checksum_of(std::string_view save) noexcept {
   return hash_bytes(save.substr(binary_header_size), hash_bytes(save.substr(0, checksum_offset)));
+}
+
+void write_gaps(const BlockGaps& gaps, std::string& out) {
+  put_count(out, gaps.list().size());
+  std::uint32_t end = 0;
+  for (const BlockGaps::Gap& gap : gaps.list()) {
+    put_count(out, gap.first - std::exchange(end, gap.end()));
+    put_count(out, gap.count);
+  }
+}
+
+BlockGaps read_gaps(ByteReader& in) {
+  BlockGaps gaps;
+  std::uint64_t end = 0;
+  for (std::uint64_t left = in.count(); left > 0 && in.ok(); --left) {
+    const std::uint64_t first = end + in.count32();
+    end = first + in.count32();
+    if (!gaps.add(first, end - first)) in.refuse("a gap between its blocks is out of range.");
+  }
+  return gaps;
 }
 
 void write_slots(const Storage& storage, const Contents& contents, std::string& out) {
@@ -37,12 +59,17 @@ void write_slots(const Storage& storage, const Contents& contents, std::string& 
   }
 }
 
-void read_slots(ByteReader& in, WorldBuilder& builder) {
+/// Leaves room for `gaps` between the blocks, and returns how many blocks are listed.
+std::uint32_t read_slots(ByteReader& in, WorldBuilder& builder, const BlockGaps& gaps) {
   const std::uint32_t blocks = in.count32();
-  if (!in.has_room_for(blocks, 2)) return;
-  if (const Result<void> reserved = builder.reserve(std::uint64_t{blocks} << 6); !reserved) {
-    in.refuse(reserved.error().what());
+  if (!in.has_room_for(blocks, 2)) return 0;
+  const std::uint64_t end = std::uint64_t{blocks} + gaps.skipped();
+  if (!gaps.empty() && gaps.list().back().end() > end) in.refuse("a gap lies beyond its blocks.");
+  Result<void> done = builder.reserve(end << 6);
+  for (const BlockGaps::Gap& gap : gaps.list()) {
+    if (done && in.ok()) done = builder.add_dead(gap.first_handle(), gap.count << 6);
   }
+  if (!done) in.refuse(done.error().what());
   std::array<std::uint32_t, 64> generations{};
   for (std::uint32_t block = 0; block < blocks && in.ok(); ++block) {
     const std::uint32_t flags = in.count32(any_alive | all_alive | one_generation);
@@ -64,8 +91,9 @@ void read_slots(ByteReader& in, WorldBuilder& builder) {
       }
     }
     if ((alive & unborn) != 0) in.refuse("a living entity has generation zero.");
-    if (in.ok()) builder.set_block(block, kind, alive, generations.data());
+    if (in.ok()) builder.set_block(gaps.to_saved(block), kind, alive, generations.data());
   }
+  return blocks;
 }
 
 /// A block is twice its distance from the one before, plus one if it has a word of its own and not
@@ -88,19 +116,20 @@ std::string write_table(const Storage& storage, const Table& table, std::string&
   return problem;
 }
 
-void read_table(ByteReader& in, WorldBuilder& builder, std::size_t table, const Loader& loader) {
+void read_table(ByteReader& in, WorldBuilder& builder, std::size_t table, std::uint32_t blocks,
+                const BlockGaps& gaps, const Loader& loader) {
   const Shape* const shape = builder.tables()[table].shape;
   if (in.count(1) != 0 && in.has_room_for(1, shape != nullptr ? facts_of(*shape).packed : 0)) {
     const Result<void*> place = builder.add_resource(table);
     place ? decode_value(*shape, *place, in, builder.budget()) : in.refuse(place.error().what());
   }
-  const std::uint32_t blocks = builder.storage().slots >> 6;
   std::uint32_t next = 0;
   while (const std::uint64_t step = in.count(2 * std::uint64_t{blocks - next} + 1)) {
     if (step == 1) return static_cast<void>(in.refuse("a block is given twice."));
     next += static_cast<std::uint32_t>(step / 2);
-    const Word slots = step % 2 != 0 ? in.fixed<Word>() : builder.storage().alive[next - 1];
-    builder.decode_block(table, next - 1, slots, in);
+    const std::uint32_t block = gaps.to_saved(next - 1);
+    const Word slots = step % 2 != 0 ? in.fixed<Word>() : builder.storage().alive[block];
+    builder.decode_block(table, block, slots, in);
     if (next % blocks_per_report == 0) loader.report(in.share_read());
   }
 }
@@ -118,7 +147,7 @@ std::size_t likely_size(const Contents& contents) {
 }
 
 /// Fills in the header, for which `save` starts with room.
-void seal(std::string& save, bool compressing) {
+void seal(std::string& save, std::uint32_t version, bool compressing) {
   const std::uint64_t size = save.size() - binary_header_size;
   if (compressing) {
     std::string packed(binary_header_size, '\0');
@@ -127,7 +156,7 @@ void seal(std::string& save, bool compressing) {
     save.shrink_to_fit();
   }
   std::string header(magic);
-  put_fixed(header, format_version);
+  put_fixed(header, version);
   put_fixed(header, compressing ? compressed_flag : 0U);
   put_fixed(header, size);
   put_fixed(header, std::uint64_t{save.size() - binary_header_size});
@@ -136,13 +165,17 @@ void seal(std::string& save, bool compressing) {
   std::ranges::copy(header, save.begin());
 }
 
-/// The payload, which lies in `save` or else in `unpacked`.
-Result<std::string_view> unseal(std::string_view save, std::uint64_t max_bytes,
-                                std::string& unpacked) {
+struct Payload {
+  std::uint32_t version = 0;
+  std::string_view bytes;
+};
+
+/// The payload lies in `save` or else in `unpacked`.
+Result<Payload> unseal(std::string_view save, std::uint64_t max_bytes, std::string& unpacked) {
   ByteReader in(save);
   in.bytes(magic.size());
   const auto version = in.fixed<std::uint32_t>();
-  if (version > format_version) return Error(newer_format(version));
+  if (version > version_with_gaps) return Error(newer_format(version, version_with_gaps));
   const auto flags = in.fixed<std::uint32_t>();
   const auto size = in.fixed<std::uint64_t>();
   const auto stored = in.fixed<std::uint64_t>();
@@ -153,15 +186,12 @@ Result<std::string_view> unseal(std::string_view save, std::uint64_t max_bytes,
       (flags == 0 && size != stored)) {
     return Error("its header is damaged.");
   }
-  if (size > max_bytes) {
-    return Error("it holds " + std::to_string(size) + " bytes, and the limit is " +
-                 std::to_string(max_bytes) + ". See LoadOptions::max_bytes.");
-  }
-  if (flags == 0) return in.bytes(stored);
+  if (size > max_bytes) return Error(too_many_bytes(size, max_bytes));
+  if (flags == 0) return Payload{version, in.bytes(stored)};
   Result<std::string> bytes = decompress(in.bytes(stored), size);
   if (!bytes) return bytes.error();
   unpacked = std::move(*bytes);
-  return std::string_view(unpacked);
+  return Payload{version, unpacked};
 }
 
 }  // namespace
@@ -178,12 +208,13 @@ std::uint64_t size_after_header(std::string_view header) noexcept {
 
 Result<std::string> write_binary(const Storage& storage, const SavePlan& plan,
                                  const SaveOptions& options) {
-  const std::string manifest = manifest_text(plan.manifest);
+  const std::string& manifest = plan.manifest_text;
   const std::size_t expected = likely_size(plan.contents) + manifest.size() + 1024;
   std::string save;
   save.reserve(expected);
   save.resize(binary_header_size);
   put_text(save, manifest);
+  if (!plan.gaps.empty()) write_gaps(plan.gaps, save);
   write_slots(storage, plan.contents, save);
   for (const Table& table : plan.contents.tables) {
     const std::string problem = write_table(storage, table, save);
@@ -193,25 +224,27 @@ Result<std::string> write_binary(const Storage& storage, const SavePlan& plan,
           std::min(static_cast<double>(save.size()) / static_cast<double>(expected), 0.99));
     }
   }
-  seal(save, options.compress);
+  seal(save, plan.gaps.empty() ? format_version : version_with_gaps, options.compress);
   return save;
 }
 
 Result<void> read_binary(std::string_view bytes, Loader& loader) {
   std::string unpacked;
-  const Result<std::string_view> payload = unseal(bytes, loader.options().max_bytes, unpacked);
+  const Result<Payload> payload = unseal(bytes, loader.options().max_bytes, unpacked);
   if (!payload) return loader.error(payload.error().what());
-  ByteReader in(*payload);
+  ByteReader in(payload->bytes);
   const Result<Manifest> manifest = parse_manifest(in.text());
   if (!manifest) return loader.error(manifest.error().what());
-  const Result<WorldBuilder*> builder =
-      loader.begin(*manifest, payload->size(), unpacked.empty() ? "binary" : "binary, compressed");
+  const Result<WorldBuilder*> builder = loader.begin(
+      *manifest, payload->bytes.size(), unpacked.empty() ? "binary" : "binary, compressed");
   if (!builder) return builder.error();
 
-  read_slots(in, **builder);
+  BlockGaps gaps = payload->version >= version_with_gaps ? read_gaps(in) : BlockGaps();
+  if (loader.close_gaps(gaps)) gaps = {};
+  const std::uint32_t blocks = read_slots(in, **builder, gaps);
   if (!in.ok()) return loader.error(in.problem());
   for (std::size_t table = 0; table < manifest->tables.size(); ++table) {
-    read_table(in, **builder, table, loader);
+    read_table(in, **builder, table, blocks, gaps, loader);
     if (!in.ok()) return loader.error((*builder)->tables()[table].name + ": " + in.problem());
   }
   if (in.left() != 0) return loader.error("there are bytes after its last table.");

@@ -40,9 +40,9 @@ Result<void> write_member(const Table& table, const void* value, std::string& ou
   return Error(table.name + ": " + problem);
 }
 
-Result<void> write_entity(Entity entity, std::uint32_t kind, std::span<const Table* const> tables,
-                          std::string& out) {
-  write_json_entity(entity, out += "{\"$id\": ");
+Result<void> write_entity(Entity entity, Entity id, std::uint32_t kind,
+                          std::span<const Table* const> tables, std::string& out) {
+  write_json_entity(id, out += "{\"$id\": ");
   out.append(", \"$kind\": ").append(std::to_string(kind));
   for (const Table* table : tables) {
     if (!has_value(*table->column, entity.index())) continue;
@@ -82,13 +82,15 @@ class SaveReader final : public JsonStream {
     if (!outcome_) return false;
     const std::optional<Json> id = json.find("$id");
     const std::optional<Json> kind = json.find("$kind");
-    const std::optional<Entity> entity = id ? entity_in(*id) : std::nullopt;
-    if (!entity) return refuse(json, R"(an entity needs an "$id", such as "41v3".)");
+    const std::optional<Entity> saved = id ? entity_in(*id) : std::nullopt;
+    if (!saved) return refuse(json, R"(an entity needs an "$id", such as "41v3".)");
     if (kind && !kind->is(JsonKind::natural)) return refuse(*kind, R"("$kind" is a number.)");
     const auto number = kind ? std::optional(kind->bits()) : std::nullopt;
-    if (!check(json, builder_->add_entity(*entity, number))) return false;
+    const BlockGaps& gaps = loader_.closed_gaps();
+    const Entity entity = gaps.empty() ? *saved : gaps.to_compact(*saved);
+    if (!check(json, builder_->add_entity(entity, number))) return false;
     for (const Json member : json) {
-      if (member != id && member != kind && !read_member(*entity, member)) return false;
+      if (member != id && member != kind && !read_member(entity, member)) return false;
     }
     if (builder_->world().size() % entities_per_report == 0) {
       loader_.report(static_cast<double>(json.offset()) / static_cast<double>(text_.size()));
@@ -122,12 +124,25 @@ class SaveReader final : public JsonStream {
       tables_.emplace(valid_utf8(table.name),
                       static_cast<std::size_t>(&table - builder_->tables().data()));
     }
-    return each(root, "dead", JsonKind::array, [&](Json run) {
+    return read_dead(root);
+  }
+
+  bool read_dead(Json root) {
+    BlockGaps gaps;
+    const bool valid = each(root, "dead", JsonKind::array, [&](Json run) {
       const std::optional<Entity> first = run.size() == 2 ? entity_in(run.begin()) : std::nullopt;
       if (!first || !(++run.begin()).is(JsonKind::natural)) {
         return refuse(run, R"(expected a handle and a count, such as ["41v3", 2].)");
       }
-      return check(run, builder_->add_dead(*first, (++run.begin()).bits()));
+      // The whole blocks of a run are a gap, unless a tool has put it out of order.
+      const std::uint64_t start = (std::uint64_t{first->index()} + 63) >> 6;
+      const std::uint64_t end = (first->index() + (++run.begin()).bits()) >> 6;
+      if (end > start) gaps.add(start, end - start);
+      return true;
+    });
+    if (!valid || loader_.close_gaps(gaps)) return valid;
+    return each(root, "dead", JsonKind::array, [&](Json run) {
+      return check(run, builder_->add_dead(*entity_in(run.begin()), (++run.begin()).bits()));
     });
   }
 
@@ -194,7 +209,7 @@ Result<std::string> write_json_save(const Storage& storage, const SavePlan& plan
   resources.close();
 
   Lines dead(out, "dead", "[]");
-  for (const auto& [first, count] : dead_runs(storage)) {
+  for (const auto& [first, count] : dead_runs(storage, plan.gaps)) {
     dead.next() += "[\"" + to_string(first) + "\", " + std::to_string(count) + ']';
   }
   dead.close();
@@ -207,8 +222,9 @@ Result<std::string> write_json_save(const Storage& storage, const SavePlan& plan
       if (presence(*table.column, block) != 0) present.push_back(&table);
     }
     for (const std::uint32_t slot : SetBits(storage.alive[block])) {
+      const Entity entity = storage.entity_at(block << 6 | slot);
       const Result<void> written =
-          write_entity(storage.entity_at(block << 6 | slot), contents.kind_of(storage, block),
+          write_entity(entity, plan.gaps.to_saved(entity), contents.kind_of(storage, block),
                        present, entities.next());
       if (!written) return written.error();
     }

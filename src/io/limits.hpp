@@ -1,8 +1,9 @@
-// The limits on what is read. docs/formats.md states them.
+// The limits on what is read. docs/limits.md states them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace inlay::detail {
@@ -19,6 +20,14 @@ inline constexpr std::string_view too_deep = "a value nests more than 200 deep."
 inline constexpr std::string_view too_large =
     "its values would take more memory than the limit allows. See LoadOptions::max_bytes.";
 
+inline constexpr const char* see_max_bytes = " See LoadOptions::max_bytes.";
+
+/// For a file, or a part of one, that is larger than that.
+inline std::string too_many_bytes(std::uint64_t size, std::uint64_t max_bytes) {
+  return "it holds at least " + std::to_string(size) + " bytes, and the limit is " +
+         std::to_string(max_bytes) + '.' + see_max_bytes;
+}
+
 /// The memory that outside data may still claim. It is charged before anything is allocated.
 class Budget {
  public:
@@ -30,10 +39,22 @@ class Budget {
     return true;
   }
 
-  void lower_to(std::uint64_t bytes) noexcept { left_ = bytes < left_ ? bytes : left_; }
+  /// The same, but it draws first on what `lower_to` has withheld.
+  [[nodiscard]] bool spend_withheld(std::uint64_t bytes) noexcept {
+    const std::uint64_t drawn = bytes < withheld_ ? bytes : withheld_;
+    withheld_ -= drawn;
+    return spend(1, bytes - drawn);
+  }
+
+  void lower_to(std::uint64_t bytes) noexcept {
+    if (bytes >= left_) return;
+    withheld_ += left_ - bytes;
+    left_ = bytes;
+  }
 
  private:
   std::uint64_t left_;
+  std::uint64_t withheld_ = 0;
 };
 
 }  // namespace inlay::detail

@@ -37,6 +37,8 @@ Result<WorldBuilder*> Loader::begin(const Manifest& manifest, std::uint64_t size
                  std::to_string(manifest.version) + ") than this one (" +
                  std::to_string(game_->evolution.version) + ").");
   }
+  // A migration must see the handles that were saved.
+  if (game_ != nullptr && manifest.version != game_->evolution.version) allows_compact_ = false;
   if (std::optional<std::vector<Table>> tables = game_tables(manifest)) {
     builder_.emplace(std::move(*tables), manifest.kinds, options_).vouch_for(size);
     return &*builder_;
@@ -56,43 +58,34 @@ Result<WorldBuilder*> Loader::begin(const Manifest& manifest, std::uint64_t size
   return &*builder_;
 }
 
-Result<std::unique_ptr<World>> Loader::finish(const Result<void>& read) {
+bool Loader::close_gaps(const BlockGaps& gaps) {
+  if (!allows_compact_ || gaps.skipped() < fewest_skipped_blocks) return false;
+  closed_gaps_ = gaps;
+  return true;
+}
+
+Result<LoadedWorld> Loader::finish(const Result<void>& read) {
   if (!read) return read.error();
-  Result<std::unique_ptr<World>> world = builder_->finish();
+  Result<std::unique_ptr<World>> world = builder_->finish(closed_gaps_);
   if (world && stored_ && game_ != nullptr) {
     world = Conversion(**world, registry_of(*stored_), *game_).run(options_);
   }
   if (!world) return error(world.error().what());
   report(1);
-  return world;
+  return LoadedWorld{std::move(*world), options_.keep_transients};
 }
 
 Result<OpenedSave> Loader::finish_opened(const Result<void>& read) {
-  Result<std::unique_ptr<World>> world = finish(read);
-  if (!world) return world.error();
-  const std::uint32_t version = registry_of(*stored_).evolution.version;
-  return OpenedSave{std::move(*stored_), std::move(**world), format_, version};
-}
-
-Result<void> adopt_loaded(World& world, Result<std::unique_ptr<World>> loaded) {
+  Result<LoadedWorld> loaded = finish(read);
   if (!loaded) return loaded.error();
-  adopt(world, std::move(*loaded));
-  return {};
+  const std::uint32_t version = registry_of(*stored_).evolution.version;
+  return OpenedSave{std::move(*stored_), std::move(*loaded->world), format_, version};
 }
 
-Result<SavePlan> plan_save(const Storage& storage, const Registry& registry) {
-  Result<Contents> contents = contents_of(storage, registry, true);
-  if (!contents) return contents.error();
-  for (const Table& table : contents->tables) {
-    const std::string problem = why_unloadable(table);
-    if (!problem.empty() && holds_any(*table.column)) return Error(problem);
-  }
-  Manifest manifest = describe_contents(registry, *contents);
-  if (std::max(manifest.types.size(), manifest.tables.size()) > most_types ||
-      manifest.kinds.size() > most_kinds) {
-    return Error(std::string(too_many_types));
-  }
-  return SavePlan{std::move(*contents), std::move(manifest)};
+Result<void> adopt_loaded(World& world, Result<LoadedWorld> loaded) {
+  if (!loaded) return loaded.error();
+  adopt(world, std::move(loaded->world), loaded->keep_transients);
+  return {};
 }
 
 }  // namespace inlay::detail

@@ -6,7 +6,7 @@
 #include "core/attempt.hpp"
 #include "io/files.hpp"
 #include "io/formats.hpp"
-#include "io/transfer.hpp"
+#include "io/partial_world.hpp"
 #include "reflect/clone.hpp"
 
 namespace inlay {
@@ -14,14 +14,13 @@ namespace detail {
 
 Result<std::string> write_save(const World& world, const Registry& registry,
                                const SaveOptions& options) {
-  if (options.only) {
-    const Result<std::unique_ptr<World>> part = part_of_world(world, registry, *options.only);
-    if (!part) return part.error();
-    return write_save(**part, registry, {options.format, options.compress, {}, options.progress});
-  }
-  const Storage& storage = Internals::storage(world);
-  const Result<SavePlan> plan = plan_save(storage, registry);
+  Result<PartialWorld> part = PartialWorld{};
+  if (options.only) part = part_of_world(world, registry, *options.only);
+  if (!part) return part.error();
+  const Storage& storage = options.only ? part->builder->storage() : Internals::storage(world);
+  Result<SavePlan> plan = plan_manifest(storage, registry);
   if (!plan) return plan.error();
+  plan->gaps = std::move(part->gaps);
   Result<std::string> bytes = options.format == SaveFormat::json
                                   ? write_json_save(storage, *plan, options)
                                   : write_binary(storage, *plan, options);
@@ -30,12 +29,12 @@ Result<std::string> write_save(const World& world, const Registry& registry,
 }
 
 Result<void> read_save(std::string_view bytes, Loader& loader) {
-  if (bytes.starts_with("\x89INREC")) {
+  if (bytes.starts_with(recording_magic.substr(0, 6))) {
     return loader.error("it is a recording, which Recording::open of inlay::history reads.");
   }
   if (looks_binary(bytes)) return read_binary(bytes, loader);
   if (bytes.size() > loader.options().max_bytes) {
-    return loader.error("it is larger than the limit. See LoadOptions::max_bytes.");
+    return loader.error(too_many_bytes(bytes.size(), loader.options().max_bytes));
   }
   if (bytes.starts_with("SQLite format 3")) {
     return loader.error("it is an SQLite file, which import_sqlite of inlay::sql reads.");
@@ -53,8 +52,9 @@ namespace {
 constexpr const char* in_memory = "the save in memory";
 constexpr const char* in_a_stream = "the save in the stream";
 
-Result<void> save_file(const World& world, const Registry& registry, const fs::path& path,
+Result<void> save_file(const World& world, const Registry& registry, Replacement& file,
                        SaveOptions options) {
+  const fs::path& path = file.path();
   if (options.format == SaveFormat::by_name) {
     if (has_extension(path, ".sqlite")) {
       return error_at(name_of(path), 0, "export_sqlite of inlay::sql writes SQLite files.");
@@ -64,18 +64,19 @@ Result<void> save_file(const World& world, const Registry& registry, const fs::p
   const Result<std::string> bytes = write_save(world, registry, options);
   if (!bytes)
     return error_at(name_of(path), 0, std::string("cannot save: ") + bytes.error().what());
-  return write_file(path, *bytes);
+  const Result<File> written = file.write(*bytes);
+  return written ? Result<void>() : written.error();
 }
 
-Result<void> save_snapshot(const Snapshot& snapshot, const Registry& registry, const fs::path& path,
+Result<void> save_snapshot(const Snapshot& snapshot, const Registry& registry, Replacement& file,
                            const SaveOptions& options) {
   World world({.checks = false});
   world.restore(snapshot);
-  return save_file(world, registry, path, options);
+  return save_file(world, registry, file, options);
 }
 
 Result<void> read_save_file(const fs::path& path, Loader& loader) {
-  const Result<std::string> bytes = read_file(path, loader.options().max_bytes);
+  const Result<std::string> bytes = read_file(path, loader.options().max_bytes, see_max_bytes);
   if (!bytes) return bytes.error();
   return read_save(*bytes, loader);
 }
@@ -90,17 +91,25 @@ void read_up_to(std::istream& stream, std::string& bytes, std::uint64_t size) {
   }
 }
 
-Result<MergedEntities> merge_loaded(World& world, const Registry& registry, const Loader& loader,
-                                    const Result<std::unique_ptr<World>>& loaded) {
-  if (!loaded) return loaded.error();
-  const std::vector<Entity> originals = living_entities(Internals::storage(**loaded));
+Result<MergedEntities> merge_save(World& world, const Registry& registry, const std::string& source,
+                                  std::string_view bytes, const LoadOptions& options,
+                                  bool may_be_compact = true) {
+  Loader loader(source, &registry, options);
+  if (may_be_compact) loader.allow_compact();
+  const Result<LoadedWorld> loaded = loader.finish(read_save(bytes, loader));
+  const BlockGaps& gaps = loader.closed_gaps();
+  if (!loaded && gaps.empty()) return loaded.error();
+  // An error must name entities as the save does, and not as a compact world does.
+  if (!loaded) return merge_save(world, registry, source, bytes, options, false);
+
+  const std::vector<Entity> originals = living_entities(Internals::storage(*loaded->world));
   std::vector<Entity> copies;
   const Result<void> moved =
-      catching([&] { copies = transplant(**loaded, registry, originals, world); });
+      catching([&] { copies = transplant(*loaded->world, registry, originals, world); });
   if (!moved) return loader.error(moved.error().what());
   MergedEntities merged;
   for (std::size_t i = 0; i < copies.size(); ++i)
-    merged.emplace_hint(merged.end(), originals[i], copies[i]);
+    merged.emplace_hint(merged.end(), gaps.to_saved(originals[i]), copies[i]);
   announce_births(Internals::storage(world), copies);
   return merged;
 }
@@ -109,7 +118,8 @@ Result<MergedEntities> merge_loaded(World& world, const Registry& registry, cons
 
 Result<void> save(const World& world, const Schema& schema, const fs::path& path,
                   const SaveOptions& options) {
-  return save_file(world, registry_of(schema), path, options);
+  Replacement file(path);
+  return save_file(world, registry_of(schema), file, options);
 }
 
 Result<void> save(const World& world, const Schema& schema, std::ostream& stream,
@@ -129,14 +139,20 @@ Result<std::string> save_bytes(const World& world, const Schema& schema,
 
 Result<void> save(const Snapshot& snapshot, const Schema& schema, const fs::path& path,
                   const SaveOptions& options) {
-  return save_snapshot(snapshot, registry_of(schema), path, options);
+  Replacement file(path);
+  return save_snapshot(snapshot, registry_of(schema), file, options);
 }
 
 std::future<Result<void>> save_in_background(World& world, const Schema& schema,
                                              const fs::path& path, const SaveOptions& options) {
+  // The Replacement is made here, which fixes its place among the file's other saves.
   return std::async(std::launch::async,
-                    [snapshot = world.snapshot(), registry = SharedRegistry(schema), path,
-                     options] { return save_snapshot(snapshot, *registry, path, options); });
+                    [snapshot = world.snapshot(), registry = SharedRegistry(schema),
+                     file = std::make_unique<Replacement>(path), options]() mutable {
+                      // A future keeps this function, but must not keep a failed save's draft.
+                      const std::unique_ptr<Replacement> own = std::move(file);
+                      return save_snapshot(snapshot, *registry, *own, options);
+                    });
 }
 
 Result<void> load(World& world, const Schema& schema, const fs::path& path,
@@ -153,8 +169,11 @@ Result<void> load(World& world, const Schema& schema, std::istream& stream,
   std::string bytes;
   read_up_to(stream, bytes, binary_header_size);
   const bool sized = looks_binary(bytes) && bytes.size() == binary_header_size;
+  if (sized && size_after_header(bytes) > options.max_bytes) {
+    return loader.error(too_many_bytes(size_after_header(bytes), options.max_bytes));
+  }
   const std::uint64_t rest =
-      std::min({sized ? size_after_header(bytes) : UINT64_MAX, options.max_bytes, UINT64_MAX / 2});
+      std::min(sized ? size_after_header(bytes) : options.max_bytes, UINT64_MAX / 2);
   read_up_to(stream, bytes, binary_header_size + rest);
   if (stream.bad()) return loader.error("cannot read it.");
   return adopt_loaded(world, loader.finish(read_save(bytes, loader)));
@@ -170,16 +189,15 @@ Result<void> load_bytes(World& world, const Schema& schema, std::string_view byt
 Result<MergedEntities> merge(World& world, const Schema& schema, const fs::path& path,
                              const LoadOptions& options) {
   require_unlocked(Internals::storage(world), "merge");
-  Loader loader(name_of(path), &registry_of(schema), options);
-  return merge_loaded(world, registry_of(schema), loader,
-                      loader.finish(read_save_file(path, loader)));
+  const Result<std::string> bytes = read_file(path, options.max_bytes, see_max_bytes);
+  if (!bytes) return bytes.error();
+  return merge_save(world, registry_of(schema), name_of(path), *bytes, options);
 }
 
 Result<MergedEntities> merge_bytes(World& world, const Schema& schema, std::string_view bytes,
                                    const LoadOptions& options) {
   require_unlocked(Internals::storage(world), "merge");
-  Loader loader(in_memory, &registry_of(schema), options);
-  return merge_loaded(world, registry_of(schema), loader, loader.finish(read_save(bytes, loader)));
+  return merge_save(world, registry_of(schema), in_memory, bytes, options);
 }
 
 Result<OpenedSave> open_save(const fs::path& path, const LoadOptions& options) {

@@ -123,22 +123,24 @@ std::uint32_t used_blocks(const Storage& storage) noexcept {
 
 namespace {
 
-/// `mask` is empty for the whole world.
+/// `selection` is null for the whole world.
 Result<Contents> gather(const Storage& storage, const Registry& registry, bool whole_schema,
-                        std::span<const Word> mask) {
+                        const SlotSelection* selection) {
   const auto is_wanted = [&](const ColumnHead& column) {
-    bool found = mask.empty() && holds_any(column);
-    if (mask.empty()) return found;
-    blocks_of(column).each(
-        [&](std::uint32_t block) { found |= (presence(column, block) & mask[block]) != 0; });
-    return found;
+    if (selection == nullptr) return holds_any(column);
+    return std::ranges::any_of(*selection, [&](const SelectedSlots& each) {
+      return (presence(column, each.block) & each.slots) != 0;
+    });
   };
   Contents contents;
   contents.blocks = used_blocks(storage);
   std::vector<const KindRecord*> kinds;
   std::unordered_set<const ColumnHead*> in_kinds;
-  for (std::uint32_t block = 0; block < contents.blocks; ++block) {
-    if ((mask.empty() ? storage.alive[block] : mask[block]) == 0) continue;
+  const std::size_t count = selection != nullptr ? selection->size() : contents.blocks;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const auto [block, slots] =
+        selection != nullptr ? (*selection)[i] : SelectedSlots{i, storage.alive[i]};
+    if (slots == 0) continue;
     const KindRecord& kind = *storage.blocks[block].kind;
     std::vector<std::uint32_t>& numbers = contents.kind_numbers;
     if (kind.id >= numbers.size()) numbers.resize(kind.id + 1, no_block);
@@ -173,12 +175,12 @@ Result<Contents> gather(const Storage& storage, const Registry& registry, bool w
 }  // namespace
 
 Result<Contents> contents_of(const Storage& storage, const Registry& registry, bool whole_schema) {
-  return gather(storage, registry, whole_schema, {});
+  return gather(storage, registry, whole_schema, nullptr);
 }
 
 Result<Contents> contents_of_part(const Storage& storage, const Registry& registry,
-                                  std::span<const Word> mask) {
-  return gather(storage, registry, false, mask);
+                                  const SlotSelection& selection) {
+  return gather(storage, registry, false, &selection);
 }
 
 }  // namespace inlay::detail

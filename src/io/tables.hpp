@@ -72,9 +72,18 @@ struct Contents {
 Result<Contents> contents_of(const Storage& storage, const Registry& registry,
                              bool whole_schema = false);
 
-/// What some living entities need. `mask` has a word of them for each block, and is not empty.
+/// Some living entities of one block.
+struct SelectedSlots {
+  std::uint32_t block = 0;
+  Word slots = 0;
+};
+
+/// In the order of the blocks.
+using SlotSelection = std::vector<SelectedSlots>;
+
+/// What the selected entities need, at a cost that follows their blocks.
 Result<Contents> contents_of_part(const Storage& storage, const Registry& registry,
-                                  std::span<const Word> mask);
+                                  const SlotSelection& selection);
 
 bool was_used(const Storage& storage, std::uint32_t block) noexcept;
 

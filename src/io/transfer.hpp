@@ -1,23 +1,22 @@
-// Copies from one world into a WorldBuilder, keeping the handles.
+// Copies from one world into a WorldBuilder. The handles in values stay as they are.
 #pragma once
 
 #include "io/world_builder.hpp"
 
 namespace inlay::detail {
 
-/// By block: the slots that stay alive. Empty for all.
-using SlotMask = std::vector<Word>;
-
-/// The builder has the kinds of `contents`, in the same order.
-Result<void> copy_slots(const Storage& from, const Contents& contents, const SlotMask& mask,
+/// The builder has the kinds of `contents`, in the same order. Unless `only` is empty, the builder
+/// gets just those blocks, side by side, and just the selected slots are alive.
+Result<void> copy_slots(const Storage& from, const Contents& contents, const SlotSelection& only,
                         WorldBuilder& to);
 
-/// Copies the values of the builder's living entities, between tables of the same layout.
+/// Copies the values in some slots of a block to the block `to_block`, between tables of the same
+/// layout.
+Result<void> copy_block(const Table& from, SelectedSlots source, WorldBuilder& to,
+                        std::size_t table, std::uint32_t to_block);
+
+/// The same for all of a table, into a builder that has all of its world's slots.
 Result<void> copy_values(const Table& from, WorldBuilder& to, std::size_t table);
 Result<void> copy_resource(const Table& from, WorldBuilder& to, std::size_t table);
-
-/// The world that SaveOptions::only describes.
-Result<std::unique_ptr<World>> part_of_world(const World& world, const Registry& registry,
-                                             const std::vector<Entity>& entities);
 
 }  // namespace inlay::detail

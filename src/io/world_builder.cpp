@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/attempt.hpp"
 #include "core/state.hpp"
 #include "io/binary_values.hpp"
 #include "io/mend.hpp"
@@ -14,7 +15,8 @@ WorldBuilder::WorldBuilder(std::vector<Table> tables,
                            const LoadOptions& options)
     : tables_(std::move(tables)),
       max_slots_(std::min(options.max_slots, most_pages << 12)),
-      budget_(options.max_bytes) {
+      budget_(options.max_bytes),
+      vouched_(std::max(std::uint64_t{1} << 20, options.max_bytes >> 12)) {
   for (Table& table : tables_) table.column = &ensure_column(storage(), table);
   for (const std::vector<std::uint32_t>& members : kinds) {
     std::vector<const TypeInfo*> types;
@@ -40,13 +42,17 @@ WorldBuilder::~WorldBuilder() {
 Result<void> WorldBuilder::reserve(std::uint64_t slots) {
   if (slots <= storage().slots) return {};
   if (slots > max_slots_) {
-    return Error("it has " + std::to_string(slots) + " slots for entities, and the limit is " +
-                 std::to_string(max_slots_) + ". See LoadOptions::max_slots.");
+    return Error("it has at least " + std::to_string(slots) +
+                 " slots for entities, and the limit is " + std::to_string(max_slots_) +
+                 ". See LoadOptions::max_slots.");
   }
   const auto pages = static_cast<std::size_t>((slots + 4095) >> 12);
-  const std::size_t page_bytes = 4096 * sizeof(std::uint32_t) + 64 * sizeof(Block) +
-                                 sizeof(Ledger) + 32 * tables_.size() + 16 * kinds_.size();
-  if (!budget_.spend(pages - (storage().slots >> 12), page_bytes)) {
+  const std::uint64_t new_pages = pages - (storage().slots >> 12);
+  // A slot's own size is not the file's to choose, and a few bytes may list many dead ones.
+  constexpr std::size_t page_bytes =
+      4096 * sizeof(std::uint32_t) + 64 * sizeof(Block) + sizeof(Ledger);
+  if (!budget_.spend_withheld(new_pages * page_bytes) ||
+      !budget_.spend(new_pages, 32 * tables_.size() + 16 * kinds_.size())) {
     return Error(std::string(too_large));
   }
   state_of(storage()).grow_to(pages);
@@ -71,7 +77,8 @@ Result<void> WorldBuilder::add_entity(Entity entity, std::optional<std::uint64_t
 }
 
 Result<void> WorldBuilder::add_dead(Entity first, std::uint64_t count) {
-  if (count == 0 || count > longest_dead_run) return Error("a run has 1 to 4096 dead slots.");
+  if (count == 0 || count > UINT32_MAX) return Error("a run has 1 to 4294967295 dead slots.");
+  vouched_ += count;
   return claim(first, static_cast<std::uint32_t>(count), nullptr);
 }
 
@@ -81,7 +88,8 @@ Result<void> WorldBuilder::claim(Entity first, std::uint32_t count, KindRecord* 
   if (first.generation() == 0) return Error(to_string(first) + " is no entity's handle.");
   if (end > vouched_) {
     return Error(to_string(first) +
-                 " is beyond the limit: a file this small cannot list so many slots.");
+                 " is beyond the limit: a file this small cannot list so many slots. "
+                 "See LoadOptions::max_bytes.");
   }
   if (Result<void> reserved = reserve(end); !reserved) return reserved;
   for (std::uint32_t index = first.index(); index < end;) {
@@ -175,16 +183,29 @@ bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slo
   return in.ok();
 }
 
-Result<std::unique_ptr<World>> WorldBuilder::finish() {
+Result<std::unique_ptr<World>> WorldBuilder::finish(const BlockGaps& closed) {
+  if (!closed.empty()) {
+    const Function<void(Entity&)> move([&](Entity& entity) { entity = closed.to_compact(entity); });
+    const Result<void> moved = catching([&] {
+      for (const Table& table : tables_) {
+        if (table.shape == nullptr || !facts_of(*table.shape).has_entities) continue;
+        for (const Entity holder : holders_of(storage(), *table.column)) {
+          change_entities(*table.shape, erased_value(*table.column, holder.index()), move);
+        }
+      }
+    });
+    if (!moved) return moved.error();
+  }
   if (const Result<void> mended = mend(world_, tables_); !mended) return mended.error();
   return std::move(owned_);
 }
 
-std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const Storage& storage) {
+std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const Storage& storage,
+                                                        const BlockGaps& gaps) {
   std::vector<std::pair<Entity, std::uint32_t>> runs;
   for (std::uint32_t block = 0, end = used_blocks(storage); block < end; ++block) {
     for (const std::uint32_t slot : SetBits(~storage.alive[block])) {
-      const Entity last = storage.entity_at(block << 6 | slot);
+      const Entity last = gaps.to_saved(storage.entity_at(block << 6 | slot));
       if (last.generation() == 0) continue;
       if (runs.empty() || runs.back().second == longest_dead_run ||
           runs.back().first.bits() + runs.back().second != last.bits()) {
@@ -193,6 +214,9 @@ std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const Storage& storage) 
       ++runs.back().second;
     }
   }
+  for (const BlockGaps::Gap& gap : gaps.list())
+    runs.emplace_back(gap.first_handle(), gap.count << 6);
+  if (!gaps.empty()) std::ranges::sort(runs);
   return runs;
 }
 

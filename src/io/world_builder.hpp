@@ -4,6 +4,7 @@
 
 #include <inlay/io/save.hpp>
 
+#include "io/block_gaps.hpp"
 #include "io/bytes.hpp"
 #include "io/limits.hpp"
 #include "io/tables.hpp"
@@ -33,9 +34,9 @@ class WorldBuilder {
   void set_block(std::uint32_t block, std::uint32_t kind, Word alive,
                  const std::uint32_t* generations);
 
-  /// Or else slots one at a time, in any order. They may reach only as far as a file of `size`
-  /// bytes could list, so that a small one cannot claim a huge world. An entity with no kind takes
-  /// that of its block.
+  /// Or else slots one at a time, in any order. They may reach only as far as the dead runs so far
+  /// and a file of `size` bytes could list, so that one mistyped handle does not claim a huge
+  /// world. An entity with no kind takes that of its block.
   void vouch_for(std::uint64_t size) noexcept { vouched_ += 256 * size; }
   Result<void> add_entity(Entity entity, std::optional<std::uint64_t> kind);
   Result<void> add_dead(Entity first, std::uint64_t count);
@@ -47,8 +48,9 @@ class WorldBuilder {
   /// Reads what encode_block wrote, into a block that has none of the table's values yet.
   bool decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
 
-  /// Works out what saves leave out, and checks what one value alone cannot show.
-  Result<std::unique_ptr<World>> finish();
+  /// Works out what saves leave out, and checks what one value alone cannot show. For a compact
+  /// world, `closed` has its gaps, and the handles in its components are mapped to it.
+  Result<std::unique_ptr<World>> finish(const BlockGaps& closed = {});
 
  private:
   Result<void> claim(Entity first, std::uint32_t count, KindRecord* kind);
@@ -64,14 +66,16 @@ class WorldBuilder {
   std::uint32_t max_slots_;
   Budget budget_;
   /// The most slots that add_entity and add_dead may reach.
-  std::uint64_t vouched_ = std::uint64_t{1} << 20;
+  std::uint64_t vouched_;
 };
 
-/// The most slots in one call to add_dead.
+/// The most slots in a run that dead_runs makes.
 inline constexpr std::uint32_t longest_dead_run = 4096;
 
 /// Dead slots that have been used, as runs of one generation: the first's last handle, and a count.
-std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const Storage& storage);
+/// For a compact world, they are in the save's numbering, and each of its gaps is one more.
+std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const Storage& storage,
+                                                        const BlockGaps& gaps);
 
 /// Why the table's values cannot be made, or nothing.
 std::string why_unloadable(const Table& table);

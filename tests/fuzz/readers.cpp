@@ -32,6 +32,7 @@ void exercise(World& world, const inlay::Schema& schema) {
 bool read_save(std::string_view bytes) {
   if (auto opened = inlay::open_save_bytes(bytes, limits)) exercise(opened->world, opened->schema);
   World world;
+  if (inlay::merge_bytes(world, town::schema(), bytes, limits)) exercise(world, town::schema());
   if (!inlay::load_bytes(world, town::schema(), bytes, limits)) return false;
   if (world.has_resource<town::Gate>() && world.has_resource<inlay::Random>() &&
       world.has_resource<town::Chronicle>()) {
@@ -42,14 +43,14 @@ bool read_save(std::string_view bytes) {
   return true;
 }
 
-/// The first byte says whether the rest is compressed. The header is made to fit, or nothing would
-/// get past its checksum.
+/// The first byte is 1 if the rest is compressed, and 2 if it has gaps. The header is made to fit,
+/// or nothing would get past its checksum.
 bool read_binary(std::string_view bytes) {
   if (bytes.size() < 3) return false;
   const bool compressed = bytes[0] == 1;
   const std::string_view payload = bytes.substr(3);
   std::string save = "\x89INLAY\r\n";
-  put_fixed(save, std::uint32_t{1});
+  put_fixed(save, std::uint32_t{bytes[0] == 2 ? 2U : 1U});
   put_fixed(save, std::uint32_t{compressed});
   put_fixed(save, std::uint64_t{
                       compressed ? inlay::detail::ByteReader(bytes.substr(1)).fixed<std::uint16_t>()
@@ -59,6 +60,18 @@ bool read_binary(std::string_view bytes) {
   return read_save(save.append(payload));
 }
 
+/// A few entities out of so many that the save has gaps.
+std::string partial_seed(inlay::SaveFormat format) {
+  World world = town::make_world(25);
+  std::vector<inlay::Entity> only = world.query<const town::Citizen>().entities();
+  only.push_back(world.spawn_many(9000, Frozen{}).back());
+  return *inlay::save_bytes(world, town::schema(), {format, false, only});
+}
+
+Seeds json_seeds() {
+  return {town::text_of(town::make_world(25)), partial_seed(inlay::SaveFormat::json)};
+}
+
 Seeds binary_seeds() {
   Seeds seeds;
   for (const bool compress : {false, true}) {
@@ -66,6 +79,7 @@ Seeds binary_seeds() {
         *inlay::save_bytes(town::make_world(25), town::schema(), {.compress = compress});
     seeds.push_back(static_cast<char>(compress) + save.substr(16, 2) + save.substr(40));
   }
+  seeds.push_back("\2.." + partial_seed(inlay::SaveFormat::binary).substr(40));
   return seeds;
 }
 
@@ -152,7 +166,7 @@ bool read_recording(std::string_view bytes) {
 
 constexpr Reader all[] = {
     {"binary_save", read_binary, binary_seeds},
-    {"json_save", read_save, [] { return Seeds{town::text_of(town::make_world(25))}; }},
+    {"json_save", read_save, json_seeds},
     {"xml_blueprints", read_blueprints, xml_seeds},
     {"json_blueprints", read_blueprints, json_blueprint_seeds},
     {"sqlite_file", read_sqlite,

@@ -1,4 +1,6 @@
 #include <gmock/gmock.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <inlay/history.hpp>
 
 #include "io/town.hpp"
@@ -116,6 +118,77 @@ TEST_F(Replaying, PlaysAFileCutAnywhereUpToItsLastWholeTickAndRefusesADamagedOne
   EXPECT_FAILS(inlay::Recording::open_bytes(replaced(bytes, "\r\n\1", "\r\n\2")),
                "format version 2", "newer");
   EXPECT_FAILS(inlay::load(world, town::schema(), path), "is a recording");
+}
+
+TEST_F(Replaying, KeepsTransientComponentsUnlessItPassesAJump) {
+  play_to(90);
+  inlay::note_edit(world);
+  play_to(95);
+  const inlay::Entity mayor = world.find("mayor");
+  world.set(mayor, Mesh{1});
+  inlay::Playback playback = replay(path);
+  EXPECT_FALSE(world.has<Mesh>(mayor));
+  const auto keeps = [&](std::uint64_t tick) {
+    world.set(mayor, Mesh{1});
+    playback.seek(tick).value();
+    return world.has<Mesh>(mayor);
+  };
+  for (const std::uint64_t tick : {85U, 5U, 70U, 66U}) EXPECT_TRUE(keeps(tick)) << tick;
+  EXPECT_FALSE(keeps(90));
+  EXPECT_TRUE(keeps(92));
+  EXPECT_FALSE(keeps(66));
+  EXPECT_TRUE(keeps(89));
+  playback.step().value();
+  EXPECT_FALSE(world.has<Mesh>(mayor));
+}
+
+TEST_F(Replaying, CannotBeReplacedWhileItIsRecorded) {
+  const auto start_another = [&] { return inlay::Recorder::start(world, town::schema(), path); };
+  play_to(6);
+  EXPECT_FAILS(start_another(), "town.replay", "a recorder is writing it");
+  EXPECT_FAILS(inlay::save(world, town::schema(), folder / "./town.replay"), "a recorder");
+  const pid_t other_process = fork();
+  if (other_process == 0) _exit(start_another() ? 1 : 0);
+  int status = -1;
+  waitpid(other_process, &status, 0);
+  EXPECT_EQ(status, 0);
+  play_to(9);
+  recorder.finish().value();
+
+  inlay::Playback playback = replay(path);
+  EXPECT_TRUE(start_another());
+  playback.seek(9).value();
+  EXPECT_EQ(hash(), hashes[9]);
+  playback.step_back().value();
+  EXPECT_EQ(hash(), hashes[8]);
+}
+
+TEST_F(Replaying, NoticesThatItsFileIsDeletedOrOverwritten) {
+  play_to(6);
+  inlay::Playback playback = replay(path);
+  folder.write("town.replay", std::string(file_size(path), 'x'));
+  EXPECT_FAILS(playback.step(), "town.replay, tick 3", "overwritten");
+  EXPECT_FAILS(playback.recording().open_keyframe(3), "overwritten");
+  remove(path);
+  EXPECT_FAILS(recorder.record(), "town.replay", "deleted");
+}
+
+TEST_F(Replaying, LimitsEachKeyframeAndNotTheFile) {
+  const inlay::LoadOptions limits{.max_bytes = 400'000};
+  const std::string words(100'000, 'w');
+  for (int i = 0; i < 6; ++i) {
+    const auto inputs = inlay::Inputs().set_resource(town::Rumour{{}, words + std::to_string(i)});
+    recorder.record(inputs).value();
+    inputs.apply(world);
+    step(world);
+  }
+  ASSERT_GT(file_size(path), limits.max_bytes);
+  const std::uint64_t last = hash();
+  inlay::Playback playback =
+      *inlay::Playback::start(world, town::schema(), *inlay::Recording::open(path, limits), step);
+  playback.seek(9).value();
+  EXPECT_EQ(hash(), last);
+  EXPECT_FAILS(inlay::Recording::open(path, {.max_bytes = 90'000}), "town.replay", "max_bytes");
 }
 
 TEST_F(Replaying, NamesAnInputThatTheSchemaLacks) {

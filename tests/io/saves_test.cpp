@@ -102,20 +102,75 @@ TEST(Saves, NameATypeThatTheSchemaLacks) {
   EXPECT_FAILS(inlay::save_bytes(world, schema()), "Score", "not in the schema");
 }
 
-TEST(Saves, RunOnlyResetObserversAndKeepTransients) {
+TEST(Saves, RunOnlyResetObservers) {
   World world = town::make_world(0);
   const std::string bytes = *inlay::save_bytes(world, schema());
-  world.set(world.find("mayor"), Mesh{5});
   std::string heard;
   world.on_add<Health>([&](World&, Entity) { heard += "add "; });
   world.on_remove<Health>([&](World&, Entity) { heard += "remove "; });
   world.on_reset([&](World&) { heard += "reset "; });
   inlay::load_bytes(world, schema(), bytes).value();
   EXPECT_EQ(heard, "reset ");
-  EXPECT_EQ(world.get<Mesh>(world.find("mayor")).points, 5);
   world.each([&](const Health&) {
     EXPECT_REFUSED(inlay::load_bytes(world, schema(), bytes), "load", "loop");
   });
+}
+
+/// A world with something drawn, and a save in which its handle names another entity.
+class LoadingAnotherLevel : public testing::Test {
+ protected:
+  LoadingAnotherLevel() {
+    world.set_resource(Mesh{7});
+    static_cast<void>(healths.update());
+    static_cast<void>(meshes.update());
+    EXPECT_EQ(by_mesh.count(5), 1U);
+    EXPECT_EQ(by_health.count(1), 1U);
+  }
+
+  void load(const inlay::LoadOptions& options) {
+    World other;
+    ASSERT_EQ(other.spawn(Health{2}), entity);
+    inlay::load_bytes(world, schema(), *inlay::save_bytes(other, schema()), options).value();
+    EXPECT_EQ(world.resource<Mesh>().points, 7);
+    EXPECT_EQ(by_health.count(1), 0U);
+    EXPECT_EQ(by_health.count(2), 1U);
+  }
+
+  World world;
+  Entity entity = world.spawn(Health{1}, Mesh{5});
+  inlay::Tracker<Health> healths{world};
+  inlay::Tracker<Mesh> meshes{world};
+  inlay::Index<Health, &Health::points> by_health{world};
+  inlay::Index<Mesh, &Mesh::points> by_mesh{world};
+};
+
+TEST_F(LoadingAnotherLevel, DropsTransientComponentsAndReplacesWhatTrackersKnow) {
+  load({});
+  EXPECT_FALSE(world.has<Mesh>(entity));
+  EXPECT_EQ(by_mesh.count(5), 0U);
+  world.set(entity, Mesh{6});
+  for (const inlay::Changes& changes : {healths.update(), meshes.update()}) {
+    EXPECT_THAT(changes.removed, ElementsAre(entity));
+    EXPECT_THAT(changes.added, ElementsAre(entity));
+    EXPECT_THAT(changes.changed, ElementsAre());
+  }
+  ++world.edit<Health>(entity).points;
+  EXPECT_THAT(healths.update().changed, ElementsAre(entity));
+}
+
+TEST_F(LoadingAnotherLevel, KeepsThemWhenAsked) {
+  load({.keep_transients = true});
+  EXPECT_EQ(world.get<Mesh>(entity).points, 5);
+  EXPECT_EQ(by_mesh.count(5), 1U);
+  const inlay::Changes& changes = healths.update();
+  EXPECT_THAT(changes.changed, ElementsAre(entity));
+  EXPECT_TRUE(changes.added.empty() && changes.removed.empty());
+}
+
+TEST_F(LoadingAnotherLevel, KeepsThemIfItFails) {
+  EXPECT_FALSE(inlay::load_bytes(world, schema(), "{}"));
+  EXPECT_EQ(world.get<Mesh>(entity).points, 5);
+  EXPECT_THAT(healths.update().removed, ElementsAre());
 }
 
 TEST(Saves, NeverRaiseAnEntityThatWasDeadOrLeftOut) {
@@ -216,8 +271,8 @@ TEST(BadSaves, CutOrAlteredAnywhereNameTheFileAndLeaveTheWorld) {
 TEST(BadSaves, OfANewerFormatAreRefusedAsSuch) {
   World world;
   std::string bytes = *inlay::save_bytes(world, schema());
-  bytes[8] = 2;
-  EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes), "format version 2", "newer");
+  bytes[8] = 3;
+  EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes), "format version 3", "newer");
   bytes = replaced(text_of(world), "\"format_version\": 1", "\"format_version\": 7");
   EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes), "format version 7", "newer");
 }
@@ -258,10 +313,48 @@ TEST(BadSaves, InJsonGiveTheLineAndTheCause) {
 TEST(BadSaves, MeetTheCallersLimits) {
   World world;
   world.spawn_many(10'000, Position{});
+  const Folder folder;
   for (const inlay::SaveOptions& options : all_formats) {
     const std::string bytes = *inlay::save_bytes(world, schema(), options);
     EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes, {.max_slots = 5000}), "max_slots");
     EXPECT_FAILS(inlay::load_bytes(world, schema(), bytes, {.max_bytes = 50'000}), "max_bytes");
+    const inlay::LoadOptions tiny{.max_bytes = 100};
+    std::stringstream stream(bytes);
+    EXPECT_FAILS(inlay::load(world, schema(), stream, tiny), "max_bytes");
+    EXPECT_FAILS(inlay::load(world, schema(), folder.write("big", bytes), tiny), "max_bytes");
+    EXPECT_FAILS(inlay::merge(world, schema(), folder / "big", tiny), "max_bytes");
+  }
+}
+
+struct Atlas {
+  std::array<std::array<double, 6000>, 6000> texels;
+};
+struct Shelf {
+  std::vector<Atlas> atlases;
+};
+
+TEST(Saving, RefusesATypeThatNoToolCouldOpenUnlessItIsUnused) {
+  inlay::Schema types;
+  types.add<Health, Shelf>();
+  World world;
+  const Entity entity = world.spawn(Health{1});
+  EXPECT_EQ(inlay::open_save_bytes(*inlay::save_bytes(world, types))->world.size(), 1U);
+  world.set(entity, Shelf{});
+  for (const inlay::SaveOptions& options : all_formats) {
+    EXPECT_FAILS(inlay::save_bytes(world, types, options), "cannot save", "256 MiB");
+  }
+}
+
+TEST(Saving, RefusesAValueThatNestsTooDeeplyToOpen) {
+  World world;
+  game::Tree* leaf = &world.edit<game::Tree>(world.spawn(game::Tree{}));
+  for (int level = 1; level < 100; ++level) leaf = &leaf->branches.emplace_back();
+  for (const inlay::SaveOptions& options : all_formats) {
+    EXPECT_TRUE(inlay::open_save_bytes(*inlay::save_bytes(world, schema(), options)));
+  }
+  leaf->branches.emplace_back();
+  for (const inlay::SaveOptions& options : all_formats) {
+    EXPECT_FAILS(inlay::save_bytes(world, schema(), options), "200 deep");
   }
 }
 

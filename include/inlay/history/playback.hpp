@@ -14,6 +14,10 @@ namespace inlay {
 /// A call fails if the recording is damaged, or if the world does not have the recorded hash. The
 /// error names the first such tick, and the world is left there. Playing may go on after that. It
 /// follows a world that is moved. The schema must outlive it.
+///
+/// Transient components stay through a seek, as they do through World::restore. They are dropped,
+/// as by `load`, at the start, and on passing a tick where the recorded game was loaded, restored
+/// or edited, unless the recording was opened with LoadOptions::keep_transients.
 class Playback {
  public:
   /// Loads the recording's first state into the world.
@@ -43,8 +47,13 @@ class Playback {
  private:
   Playback(World& world, const Schema& schema, Recording recording, Step step);
   [[nodiscard]] World& world() const;
-  Result<void> load_keyframe(std::uint64_t tick);
-  Result<void> check_hash();
+  Result<void> load_keyframe(std::uint64_t tick, bool same_entities);
+  Result<void> check_hash(std::optional<std::uint64_t> recorded);
+
+  struct Waypoint {
+    Snapshot state;
+    detail::RecordingCursor cursor;
+  };
 
   detail::StorageRef storage_;
   const Schema* schema_;
@@ -52,10 +61,11 @@ class Playback {
   Step step_;
   Hasher hasher_;
   std::uint64_t tick_ = 0;
+  detail::RecordingCursor cursor_;
   bool paused_ = false;
   std::optional<std::uint64_t> diverged_at_;
   /// States that the latest seeks passed, so that stepping back is quick.
-  std::map<std::uint64_t, Snapshot> waypoints_;
+  std::map<std::uint64_t, Waypoint> waypoints_;
 };
 
 }  // namespace inlay

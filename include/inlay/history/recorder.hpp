@@ -25,7 +25,9 @@ struct RecordOptions {
 /// schema.
 class Recorder {
  public:
-  /// Replaces the file with one that holds the world as it is now.
+  /// Replaces the file, as `save` does, with one that holds the world as it is now. Until this
+  /// recorder finishes, fails or is destroyed, any other recorder, save or export to that file
+  /// fails, in any process.
   static Result<Recorder> start(const World& world, const Schema& schema,
                                 const std::filesystem::path& path,
                                 const RecordOptions& options = {});
@@ -38,7 +40,7 @@ class Recorder {
 
   /// Call it before each tick, with the inputs that are about to be applied. After a restore, a
   /// load or note_edit, it also writes the whole world. If Time::tick has then gone back, the ticks
-  /// that were undone are left out of the replay.
+  /// that were undone are left out of the replay. It fails if the file has been deleted.
   Result<void> record(const Inputs& inputs = {});
 
   /// Writes the world as it ends, with its hash, and syncs the file.

@@ -8,14 +8,27 @@
 namespace inlay {
 
 namespace detail {
-struct RecordingIndex;
-}
 
-/// What a Recorder wrote, read into memory. It needs none of the game's code. Copies are cheap.
+struct RecordingIndex;
+
+/// A place between two ticks in a recording's file.
+struct RecordingCursor {
+  /// The next tick is the first from here on.
+  std::uint64_t offset = 0;
+  /// Where the latest inputs are, which that tick may repeat.
+  std::uint64_t inputs = 0;
+};
+
+}  // namespace detail
+
+/// What a Recorder wrote. It keeps the file open and reads it as needed, so memory follows one
+/// keyframe, however long the recording is. It needs none of the game's code. Copies are cheap, and
+/// any thread may use one.
 class Recording {
  public:
-  /// A file that was cut short opens up to its last whole tick. Any other damage fails. The
-  /// options limit the file, and each of its keyframes.
+  /// Checks all of the file. One that was cut short opens up to its last whole tick, and any other
+  /// damage fails. The options apply to each keyframe and each tick's inputs, and limit the whole
+  /// only of a pipe, which is read into memory.
   static Result<Recording> open(const std::filesystem::path& path, const LoadOptions& options = {});
   static Result<Recording> open_bytes(std::string bytes, const LoadOptions& options = {});
 

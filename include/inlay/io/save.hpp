@@ -37,8 +37,9 @@ struct SaveOptions {
   SaveFormat format = SaveFormat::by_name;
   /// Whether a binary save is compressed.
   bool compress = true;
-  /// Saves only these entities, with no resources or events. The others are saved as dead, and
-  /// links and parents that lead to them are left out. Fails if one is dead.
+  /// Saves only these entities, with no resources or events, at a cost that follows what is saved.
+  /// The others are saved as dead, and links and parents that lead to them are left out. Fails if
+  /// one is dead.
   std::optional<std::vector<Entity>> only = {};
   Progress progress = {};
 };
@@ -50,10 +51,15 @@ struct LoadOptions {
   /// The most slots, living or dead, that the world may have.
   std::uint32_t max_slots = std::uint32_t{1} << 26;
   Progress progress = {};
+  /// Says that equal handles in the world and the save name the same entity, as in a quick save of
+  /// this session. Transient components then stay on those, and a Tracker reports them as changed.
+  bool keep_transients = false;
 };
 
 /// Writes beside the file, syncs, and then renames: after any failure or crash, the old file is
-/// whole.
+/// whole. It follows symbolic links, and keeps the file's owner, group and permissions. It fails if
+/// it cannot keep those, if the file is read-only, or if a Recorder is writing it. A pipe or a
+/// device is written directly.
 Result<void> save(const World& world, const Schema& schema, const std::filesystem::path& path,
                   const SaveOptions& options = {});
 Result<void> save(const World& world, const Schema& schema, std::ostream& stream,
@@ -63,7 +69,8 @@ Result<std::string> save_bytes(const World& world, const Schema& schema,
 
 /// Takes a snapshot, which costs what changed since the last, and saves that on a new thread. The
 /// world may go on, and both it and the schema may be destroyed. As with any `std::async`,
-/// destroying the future waits for it.
+/// destroying the future waits for it. Of this process's saves to one file, the one that was asked
+/// for last stays: an earlier one that is overtaken succeeds, and leaves the file alone.
 [[nodiscard]] std::future<Result<void>> save_in_background(World& world, const Schema& schema,
                                                            const std::filesystem::path& path,
                                                            const SaveOptions& options = {});
@@ -71,8 +78,9 @@ Result<std::string> save_bytes(const World& world, const Schema& schema,
 Result<void> save(const Snapshot& snapshot, const Schema& schema, const std::filesystem::path& path,
                   const SaveOptions& options = {});
 
-/// Replaces the world's contents, as World::restore does, or fails and changes nothing. The format
-/// is told from the contents. Older saves are brought up to date as Upgrades describes.
+/// Replaces the world's contents, or fails and changes nothing. Transient components are dropped,
+/// and transient resources stay. The format is told from the contents. Older saves are brought up
+/// to date as Upgrades describes.
 Result<void> load(World& world, const Schema& schema, const std::filesystem::path& path,
                   const LoadOptions& options = {});
 /// Reads a binary save to its own end, and JSON to the end of the stream.
