@@ -195,7 +195,9 @@ LiveGame::Moment LiveGame::moment_at(std::optional<std::uint64_t> tick) {
 }
 
 void LiveGame::bring_back(const Moment& moment, World& world) const {
-  moment.save ? load_bytes(world, schema, *moment.save, {UINT64_MAX / 2, UINT32_MAX}).value()
+  const LoadOptions as_restore{
+      .max_bytes = UINT64_MAX / 2, .max_slots = UINT32_MAX, .keep_transients = true};
+  moment.save ? load_bytes(world, schema, *moment.save, as_restore).value()
               : world.restore(moment.state);
 }
 
