@@ -7,8 +7,8 @@ namespace cli {
 namespace {
 
 /// Reads all of the file, and every keyframe of a recording.
-Opened check_world(const std::string& path) {
-  Opened opened = open({path});
+Opened check_world(const std::string& path, const inlay::LoadOptions& limits) {
+  Opened opened = open({.path = path, .limits = limits});
   if (!opened.recording) {
     std::cout << path << ": ok, " << opened.save.world.size() << " entities\n";
     return opened;
@@ -25,12 +25,14 @@ Opened check_world(const std::string& path) {
 int check(int argc, char** argv) {
   std::vector<std::string> paths;
   std::string schema_path;
+  inlay::LoadOptions limits;
   demo::Flags flags("inlay check",
                     "Checks saves and recordings, and checks blueprints against a save's types.");
   flags.add_texts("FILE", paths, "PATH", "Saves, recordings and blueprint files, in any order");
   flags.require("FILE");
   flags.add_text("--schema", schema_path, "SAVE",
                  "The save whose types count; by default, the first");
+  add_limits(flags, limits);
   flags.set_footer("Example: inlay check slot1.inlay ships.xml stations.xml");
   if (const auto status = flags.parse(argc, argv)) return *status;
   if (!schema_path.empty()) paths.insert(paths.begin(), schema_path);
@@ -39,7 +41,7 @@ int check(int argc, char** argv) {
   std::optional<inlay::Schema> schema;
   std::vector<std::filesystem::path> blueprint_files;
   const auto report = [&](const inlay::Error& error) {
-    std::cerr << printable(error.what(), true) << '\n';
+    std::cerr << message_of(error) << '\n';
     status = found_something;
   };
   for (const std::string& path : paths) {
@@ -48,7 +50,7 @@ int check(int argc, char** argv) {
       continue;
     }
     try {
-      Opened opened = check_world(path);
+      Opened opened = check_world(path, limits);
       if (!schema) schema = std::move(opened.save.schema);
     } catch (const inlay::Error& error) {
       report(error);

@@ -56,7 +56,31 @@ inlay::Progress progress_of(const std::string& doing) {
   };
 }
 
-void Input::add_to(demo::Flags& flags, const std::string& name, const std::string& tick_flag) {
+void add_limits(demo::Flags& flags, inlay::LoadOptions& limits) {
+  flags.add_integer("--max-bytes", limits.max_bytes, 1, UINT64_MAX,
+                    "The most that a save or a keyframe may take, uncompressed or in memory");
+  flags.add_integer("--max-slots", limits.max_slots, 1, UINT32_MAX,
+                    "The most slots for entities, living or dead, that a world may have");
+}
+
+std::string message_of(const std::exception& error) {
+  constexpr std::pair<std::string_view, std::string_view> advice[] = {
+      {"See LoadOptions::max_bytes.", "Raise --max-bytes."},
+      {"See LoadOptions::max_slots.", "Raise --max-slots."}};
+  std::string message = printable(error.what(), true);
+  for (const auto& [option, flag] : advice) {
+    if (const std::size_t at = message.rfind(option); at != std::string::npos)
+      message.replace(at, option.size(), flag);
+  }
+  return message;
+}
+
+void Input::add_to(demo::Flags& flags, const std::string& name) {
+  add_path(flags, name, "--tick");
+  add_limits(flags, limits);
+}
+
+void Input::add_path(demo::Flags& flags, const std::string& name, const std::string& tick_flag) {
   flags.add_text(name, path, "PATH", "A save (.inlay, .json or .sqlite) or a recording");
   flags.require(name);
   flags.add_integer(tick_flag, tick, 0, last / 2,
@@ -64,7 +88,8 @@ void Input::add_to(demo::Flags& flags, const std::string& name, const std::strin
 }
 
 Opened open(const Input& input) {
-  const inlay::LoadOptions options{.progress = progress_of("reading " + input.path)};
+  inlay::LoadOptions options = input.limits;
+  options.progress = progress_of("reading " + input.path);
   const FileKind kind = kind_of(input.path);
   if (kind == FileKind::recording) {
     const inlay::Recording recording = *inlay::Recording::open(input.path, options);

@@ -24,10 +24,19 @@ struct Input {
 
   std::string path;
   std::uint64_t tick = last;
+  inlay::LoadOptions limits = {};
 
-  /// Adds the required argument `name`, and the flag `tick_flag`.
-  void add_to(demo::Flags& flags, const std::string& name, const std::string& tick_flag = "--tick");
+  /// Adds the required argument `name`, "--tick", and the flags of the limits.
+  void add_to(demo::Flags& flags, const std::string& name);
+  /// Adds only the argument and `tick_flag`, for a command that reads several files.
+  void add_path(demo::Flags& flags, const std::string& name, const std::string& tick_flag);
 };
+
+/// Adds "--max-bytes" and "--max-slots".
+void add_limits(demo::Flags& flags, inlay::LoadOptions& limits);
+
+/// An error's text as it is printed, which names flags where the library names its options.
+std::string message_of(const std::exception& error);
 
 struct Opened {
   inlay::OpenedSave save;

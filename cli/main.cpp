@@ -56,7 +56,7 @@ int main(int argc, char** argv) {
     if (!std::cout.flush()) throw cli::Failure(cli::bad_file, "cannot write the output.");
     return status;
   } catch (const std::exception& error) {
-    std::cerr << "inlay: " << cli::printable(error.what(), true) << '\n';
+    std::cerr << "inlay: " << cli::message_of(error) << '\n';
     const auto* const failure = dynamic_cast<const cli::Failure*>(&error);
     return failure != nullptr ? failure->status : cli::bad_file;
   }

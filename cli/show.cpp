@@ -92,11 +92,13 @@ int diff(int argc, char** argv) {
   demo::Flags flags(
       "inlay diff",
       "Lists where two worlds differ, by entity and field. It exits with 1 if they do.");
-  left.add_to(flags, "A", "--tick-a");
-  right.add_to(flags, "B", "--tick-b");
+  left.add_path(flags, "A", "--tick-a");
+  right.add_path(flags, "B", "--tick-b");
+  add_limits(flags, left.limits);
   flags.add_integer("--limit", limit, 1, 100'000'000, "The most differences to list");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
+  right.limits = left.limits;
   const Opened first = open(left);
   const inlay::Differences found =
       *inlay::diff(first.save, open(right).save, {.max_differences = limit + 1});

@@ -9,16 +9,17 @@
 namespace cli {
 
 int view(int argc, char** argv) {
-  std::string path;
+  Input input;
   inlay::InspectorOptions options;
   demo::Flags flags("inlay view",
                     "Shows a save or a recording in the inspector, until it is interrupted.");
-  flags.add_text("FILE", path, "PATH", "A save (.inlay, .json or .sqlite) or a recording");
+  flags.add_text("FILE", input.path, "PATH", "A save (.inlay, .json or .sqlite) or a recording");
   flags.require("FILE");
   flags.add_integer("--port", options.port, 0, 65'535, "Where it listens; 0 takes any free port");
+  add_limits(flags, input.limits);
   if (const auto status = flags.parse(argc, argv)) return *status;
 
-  Opened opened = open({path});
+  Opened opened = open(input);
   demo::Pacer pacer(0.1);
   const inlay::Inspector inspector =
       *(opened.recording ? inlay::Inspector::start(*opened.recording, options)

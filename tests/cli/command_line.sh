@@ -59,6 +59,17 @@ says out '^40$'
 run 3 sql town-1.replay --tick 41 "SELECT 1"
 says err 'nearest is at 40 or 50'
 
+echo "A limit that a file passes is named as the flag that raises it"
+for file in town-1.inlay town-1.json town-1.sqlite town-1.replay; do
+  run 3 info $file --max-bytes 1000
+  says err 'Raise --max-bytes'
+done
+run 3 diff town-1.json c.inlay --max-slots 2
+says err 'Raise --max-slots'
+run 1 check town-1.replay --max-slots 2
+says err 'Raise --max-slots'
+run 0 sql town-1.inlay "SELECT 1" --max-bytes 18446744073709551615 --max-slots 4294967295
+
 echo "check reads saves, and blueprints against a save's types"
 "$swarm" --headless --entities 50 --ticks 5 --save swarm.inlay >/dev/null
 run 0 check swarm.inlay "$tests/../games/swarm/swarm.xml" town-1.replay
