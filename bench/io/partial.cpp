@@ -8,8 +8,8 @@ namespace bench {
 namespace {
 
 /// A world whose last entity is the one to save.
-struct Crowd {
-  explicit Crowd(const Trial& trial) {
+struct WorldToSaveFrom {
+  explicit WorldToSaveFrom(const Trial& trial) {
     schema.add<Position, Velocity>();
     options.only = {world.spawn_many(trial.entities(), Position{1, 2}, Velocity{3, 4}).back()};
   }
@@ -34,19 +34,19 @@ void time_partial_calls(Trial& trial, Call call) {
 }
 
 void save_one_entity(Trial& trial) {
-  const Crowd crowd(trial);
-  time_partial_calls(trial, [&] { return crowd.save_one().size(); });
+  const WorldToSaveFrom source(trial);
+  time_partial_calls(trial, [&] { return source.save_one().size(); });
 }
 
 void merge_one_entity(Trial& trial) {
-  Crowd crowd(trial);
-  const std::string bytes = crowd.save_one();
-  time_partial_calls(trial,
-                     [&] { return inlay::merge_bytes(crowd.world, crowd.schema, bytes)->size(); });
+  WorldToSaveFrom source(trial);
+  const std::string bytes = source.save_one();
+  time_partial_calls(
+      trial, [&] { return inlay::merge_bytes(source.world, source.schema, bytes)->size(); });
 }
 
 void weigh_one_entity(Trial& trial) {
-  trial.record(static_cast<double>(Crowd(trial).save_one().size()));
+  trial.record(static_cast<double>(WorldToSaveFrom(trial).save_one().size()));
 }
 
 const Registration io_partial([](Catalog& catalog) {
