@@ -85,6 +85,10 @@ void* add_input(Inputs& inputs, const Shape& shape, InputItem item) {
   return decoded->value.get();
 }
 
+std::weak_ptr<const void> last_value(const Inputs& inputs) noexcept {
+  return InputItems::of(inputs).back().value;
+}
+
 Result<std::string> encode_inputs(const Inputs& inputs, const Registry& registry) {
   std::string out;
   for (const InputItem& item : InputItems::of(inputs)) {

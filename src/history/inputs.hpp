@@ -20,6 +20,9 @@ Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry,
 /// filled.
 void* add_input(Inputs& inputs, const Shape& shape, InputItem item);
 
+/// The value of the last item. It expires once no copy of the inputs is left to be applied.
+std::weak_ptr<const void> last_value(const Inputs& inputs) noexcept;
+
 /// World::set, from a copy of `value`. It does nothing if the entity is dead.
 void set_erased(Storage& storage, Entity entity, const Shape& shape, const void* value);
 
