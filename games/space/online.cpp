@@ -69,7 +69,7 @@ void send_changes(inlay::Server& server, const inlay::World& world) {
 }
 
 inlay::Client make_client(inlay::World& world, std::unique_ptr<inlay::Transport> transport) {
-  inlay::Client client(world, make_protocol(), std::move(transport), {.reconnect_tries = 2});
+  inlay::Client client(world, make_protocol(), std::move(transport));
   client.set_prediction(fly);
   return client;
 }

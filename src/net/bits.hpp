@@ -85,6 +85,13 @@ class BitReader {
   /// Always false.
   bool refuse() noexcept { return ok_ = false; }
 
+  /// The same, when the bits make sense, but their value would take more memory than is allowed.
+  bool refuse_as_too_large() noexcept {
+    too_large_ = too_large_ || ok_;
+    return refuse();
+  }
+  [[nodiscard]] bool is_too_large() const noexcept { return too_large_; }
+
   std::uint64_t get(unsigned count) noexcept {
     if (count > left()) return refuse(), 0;
     std::uint64_t value = 0;
@@ -136,6 +143,7 @@ class BitReader {
   std::string_view bytes_;
   std::size_t at_ = 0;
   bool ok_ = true;
+  bool too_large_ = false;
 };
 
 }  // namespace inlay::detail

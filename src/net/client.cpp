@@ -4,8 +4,11 @@
 #include <bitset>
 #include <cmath>
 
+#include "core/attempt.hpp"
 #include "history/inputs.hpp"
-#include "net/mirror.hpp"
+#include "net/cipher.hpp"
+#include "net/event_stream.hpp"
+#include "net/timeouts.hpp"
 
 namespace inlay {
 namespace detail {
@@ -16,18 +19,8 @@ constexpr std::size_t requests_per_tick = 16;
 constexpr std::size_t most_predicted = 120;
 /// Each receipt repeats this many of the latest inputs, and speaks for this many ticks' packets.
 constexpr std::size_t repeats = 8;
-/// How long an event waits for the entities that it names.
-constexpr std::uint64_t event_patience = 60;
-constexpr std::size_t most_events_waiting = 65'536;
-
-struct WaitingEvent {
-  std::size_t type = 0;
-  Envelope envelope;
-  /// With the server's handles, which are also listed.
-  std::unique_ptr<Scratch> value;
-  std::vector<Entity> handles;
-  std::uint64_t since = 0;
-};
+/// This many tries go on for the server's whole reconnection window.
+constexpr double tries_per_window = ClientOptions{}.reconnect_tries;
 
 struct SentInput {
   std::uint64_t number = 0;
@@ -46,7 +39,8 @@ class ClientCore {
         mirror(world, agreement, options.max_entities),
         transport(std::move(own_transport)),
         storage_(Internals::storage(world)),
-        options_(options) {
+        options_(options),
+        events_(agreement, mirror) {
     if (!transport) fail("Client: it needs a transport.");
     if (options.smoothing_ticks > 16) fail("Client: smoothing_ticks is at most 16.");
   }
@@ -70,11 +64,16 @@ class ClientCore {
     end_idle_tick();
     ++tick_;
     bool corrected = false;
-    for (std::size_t count = 0; count < most_messages_per_tick && outcome_; ++count) {
+    // What an observer throws must not cost the rest of this tick's messages.
+    FirstFailure failure;
+    for (std::size_t count = 0; count < most_messages_per_tick && outcome_ && !why_lost_; ++count) {
       const std::optional<TransportEvent> event = next_event(*transport);
       if (!event) break;
-      handle(*event, corrected);
+      if (event->what == TransportEvent::message && !std::exchange(has_joined_, true))
+        failure.attempt([&] { mirror.destroy_abandoned_copies(); });
+      failure.attempt([&] { handle(*event, corrected); });
     }
+    if (why_lost_) try_again(*std::exchange(why_lost_, std::nullopt));
     if (corrected) {
       for (const SentInput& input : inputs_) predict(input);
     }
@@ -82,6 +81,7 @@ class ClientCore {
     keep_time();
     if (welcomed) send_news();
     transport->flush();
+    failure.rethrow();
     return outcome_;
   }
 
@@ -144,7 +144,27 @@ class ClientCore {
     outcome_ = Error(why + '.');
     transport->close(connection, why);
     welcomed = false;
+    mirror.abandon();
   }
+
+  void try_again(const std::string& why) {
+    const Timestamp now{tick_, transport->clock_seconds()};
+    if (tries_ == 0) lost_at_ = now;
+    const double share = std::min(options_.reconnect_tries / tries_per_window, 1.0);
+    const bool has_tried_enough = tries_++ >= options_.reconnect_tries &&
+                                  now.ticks_since(lost_at_) >= share * reconnect_ticks_;
+    if (has_tried_enough || !transport->reconnect())
+      give_up("the server cannot be reached: " + why);
+  }
+
+  [[nodiscard]] bool is_worth_another_try(std::string_view reason) const noexcept {
+    return reason == stopped_answering || reason == said_no_hello ||
+           (reason == server_is_full && peer != 0);
+  }
+
+  /// A server that is paused reads all that was sent meanwhile at once, and must not take it for a
+  /// flood. One that is not sends something in each tick.
+  [[nodiscard]] bool is_server_silent() const noexcept { return tick_ - heard_ > quiet_ticks; }
 
   /// Without a schedule, nothing else would clear the world's events.
   void end_idle_tick() {
@@ -162,34 +182,54 @@ class ClientCore {
       agreement.terms.write(hello);
       put_count(hello, peer);
       put_text(hello, secret_);
+      put_count(hello, options_.max_entities);
       transport->send(connection, hello, Delivery::reliable);
-    } else if (event.what == TransportEvent::closed) {
+    } else if (event.what == TransportEvent::closed && !is_worth_another_try(event.bytes)) {
       give_up((welcomed ? "the server closed the connection: " : "cannot join: ") + event.bytes);
-    } else if (event.what == TransportEvent::lost) {
+    } else if (event.what != TransportEvent::message) {
       welcomed = false;
-      if (tries_++ >= options_.reconnect_tries || !transport->reconnect())
-        give_up("the server cannot be reached: " + event.bytes);
-    } else if (event.connection == connection && !read_message(event.bytes, corrected)) {
-      give_up("the server was left: " + std::string(sent_nonsense));
+      why_lost_ = event.bytes;
+    } else if (event.connection == connection) {
+      heard_ = tick_;
+      if (!read_message(event.bytes, corrected) && outcome_) leave_for(sent_nonsense);
     }
   }
 
+  void leave_for(std::string_view fault) { give_up("the server was left: " + std::string(fault)); }
+
   bool read_message(std::string_view bytes, bool& corrected) {
     BitReader in(bytes);
-    const auto kind = static_cast<Message>(in.get(8));
-    if (kind == Message::events) return read_events(in);
-    if (kind == Message::welcome) {
-      ByteReader welcome(bytes.substr(1));
-      peer = welcome.count32();
-      secret_ = welcome.text();
-      welcomed = welcome.ok() && peer != 0;
-      tries_ = 0;
-      next_to_send_ = 0;
-      set_origin(world(), peer);
-      return welcomed;
+    switch (static_cast<Message>(in.get(8))) {
+      case Message::welcome:
+        return read_welcome(bytes.substr(1));
+      case Message::events:
+        return events_.inbox.receive(bytes.substr(1));
+      case Message::settled:
+        return events_.read_settled(in);
+      case Message::large_state:
+        return large_state_.receive(bytes.substr(1)) &&
+               (large_state_.front() == nullptr || read_state(large_state_.pop().bytes, corrected));
+      default:
+        return read_state(bytes, corrected);
     }
-    const std::optional<StateHeader> header =
-        kind == Message::state ? mirror.apply(in) : std::nullopt;
+  }
+
+  bool read_welcome(std::string_view bytes) {
+    ByteReader in(bytes);
+    peer = in.count32();
+    reconnect_ticks_ = in.count32();
+    welcomed = in.ok() && peer != 0;
+    tries_ = 0;
+    next_to_send_ = 0;
+    set_origin(world(), peer);
+    return welcomed;
+  }
+
+  bool read_state(std::string_view bytes, bool& corrected) {
+    BitReader in(bytes);
+    if (static_cast<Message>(in.get(8)) != Message::state) return false;
+    const std::optional<StateHeader> header = mirror.apply(in);
+    if (in.is_too_large()) leave_for(sent_too_large);
     if (!header) return false;
     if (header->tick >= latest_.tick) latest_ = *header;
     if (header->packet > newest_packet_) {
@@ -208,47 +248,12 @@ class ClientCore {
     return true;
   }
 
-  bool read_events(BitReader& in) {
-    Budget budget(64 << 20);
-    while (in.left() != 0 && in.flag()) {
-      WaitingEvent event;
-      event.type = static_cast<std::size_t>(in.small(agreement.events.size() - 1));
-      for (EventId* id : {&event.envelope.id, &event.envelope.cause})
-        *id = {static_cast<std::uint32_t>(in.number(UINT32_MAX)), in.number()};
-      event.envelope.tick = in.number();
-      event.envelope.sender = static_cast<std::uint32_t>(in.number(UINT32_MAX));
-      event.since = tick_;
-      const Declaration& type = agreement.events[event.type];
-      if (!budget.spend(1, type.shape().bytes)) return false;
-      event.value = std::make_unique<Scratch>(type.shape());
-      if (!type.codec.read(in, event.value->get(), budget,
-                           [&](Entity handle) { return event.handles.emplace_back(handle); }))
-        return false;
-      // A reply comes twice if its request was sent again.
-      if (event.type == 0 &&
-          requests_.erase(as<Reply>(event.value->get()).request.counter - request_ids) == 0)
-        continue;
-      events_.push_back(std::move(event));
-      if (events_.size() > most_events_waiting) deliver_events();
-    }
-    return in.ok();
-  }
-
   void deliver_events() {
-    while (!events_.empty()) {
-      const bool is_ready = std::ranges::all_of(
-          events_[0].handles, [&](Entity handle) { return !handle || mirror.local(handle); });
-      if (!is_ready && outcome_ && tick_ - events_[0].since < event_patience &&
-          events_.size() <= most_events_waiting)
-        return;
-      const WaitingEvent event = std::move(events_[0]);
-      events_.pop_front();
-      const Shape& shape = agreement.events[event.type].shape();
-      change_entities(shape, event.value->get(), Function<void(Entity&)>([&](Entity& handle) {
-                        handle = mirror.local(handle);
-                      }));
-      shape.deliver(world(), event.value->get(), event.envelope);
-    }
+    const std::string_view fault =
+        events_.deliver(world(), !outcome_, Function<bool(const Reply&)>([&](const Reply& reply) {
+                          return requests_.erase(reply.request.counter - request_ids) != 0;
+                        }));
+    if (!fault.empty() && outcome_) leave_for(fault);
   }
 
   void predict(const SentInput& input) {
@@ -266,8 +271,9 @@ class ClientCore {
 
   void send_news() {
     auto next = requests_.lower_bound(next_to_send_);
-    for (std::size_t count = 0, bytes = 0; next != requests_.end() && count < requests_per_tick &&
-                                           bytes < Allowance::bytes_per_tick / 2;
+    for (std::size_t count = 0, bytes = 0;
+         !is_server_silent() && next != requests_.end() && count < requests_per_tick &&
+         bytes < Allowance::bytes_per_tick / 2;
          ++count, ++next) {
       // A long one waits for as many ticks as it is worth.
       if (next->first - requests_.begin()->first >= request_window || tick_ < quiet_until_) break;
@@ -282,6 +288,7 @@ class ClientCore {
   }
 
   void send_receipt() {
+    if (is_server_silent()) return;
     std::uint64_t oldest = newest_packet_ + 1;
     for (const std::uint64_t each : oldest_packets_)
       oldest = each != 0 ? std::min(oldest, each) : oldest;
@@ -292,6 +299,8 @@ class ClientCore {
     receipt.put_number(newest_packet_);
     receipt.put_number(count);
     for (std::size_t i = 0; i < count; ++i) receipt.put_flag(received_[i]);
+    receipt.put_number(large_state_.consumed());
+    receipt.put_number(events_.inbox.consumed());
 
     const std::size_t first = inputs_.size() - std::min(inputs_.size(), repeats);
     receipt.put_small(inputs_.size() - first);
@@ -303,10 +312,21 @@ class ClientCore {
   StorageRef storage_;
   ClientOptions options_;
   Result<void> outcome_;
-  std::string secret_;
-  std::uint32_t tries_ = 0;
   std::uint64_t tick_ = 0;
   std::uint64_t world_tick_ = 0;
+
+  /// Proves to the server that a new connection is this client's.
+  std::string secret_ = secret_bytes(secret_size);
+  bool has_joined_ = false;
+  /// The tick of the last message.
+  std::uint64_t heard_ = 0;
+  /// Set from the end of a connection until the next try.
+  std::optional<std::string> why_lost_;
+  /// Since the last welcome: the tries, and when the first began.
+  std::uint64_t tries_ = 0;
+  Timestamp lost_at_;
+  /// The server's.
+  std::uint32_t reconnect_ticks_ = 0;
 
   StateHeader latest_;
   std::uint64_t newest_packet_ = 0;
@@ -324,7 +344,8 @@ class ClientCore {
   /// Those that the server's latest state does not include.
   std::deque<SentInput> inputs_;
   std::uint64_t last_input_ = 0;
-  std::deque<WaitingEvent> events_;
+  EventReceiver events_;
+  Inbox large_state_;
 };
 
 }  // namespace detail

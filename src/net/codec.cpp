@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "io/binary_values.hpp"
+#include "net/handles.hpp"
 #include "reflect/naming.hpp"
 
 namespace inlay::detail {
@@ -42,7 +43,9 @@ void encode_real(const Codec::Leaf& leaf, const void* value, BitWriter& out) {
           static_cast<unsigned>(8 * leaf.shape->bytes));
 }
 
-/// Within the bytes, each handle stands as its position in the piece's list, counting from 1.
+/// Within the bytes, each handle stands as its position in the piece's list, counting from 1. A
+/// null key stays null, so that the receiver can tell it from the key of an entity that it does not
+/// know.
 void encode_whole(const Shape& shape, const void* value, std::size_t first_handle, Piece& piece) {
   std::string bytes;
   std::string problem = encode_value(shape, value, bytes);
@@ -56,12 +59,12 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
                     Function<void(Entity&)>([&](Entity& handle) { found.push_back(handle); }));
     std::ranges::sort(found);
     found.erase(std::ranges::unique(found).begin(), found.end());
-    change_entities(
-        shape, copy.get(), Function<void(Entity&)>([&](Entity& handle) {
-          const auto position =
-              static_cast<std::size_t>(std::ranges::lower_bound(found, handle) - found.begin());
-          handle = Entity::from_bits(piece.handles.size() - first_handle + position + 1);
-        }));
+    change_handles(shape, copy.get(), HandleChange([&](Entity& handle, bool is_key) {
+                     if (is_key && !handle) return;
+                     const auto position = static_cast<std::size_t>(
+                         std::ranges::lower_bound(found, handle) - found.begin());
+                     handle = Entity::from_bits(piece.handles.size() - first_handle + position + 1);
+                   }));
     piece.handles.insert(piece.handles.end(), found.begin(), found.end());
     bytes.clear();
     problem = encode_value(shape, copy.get(), bytes);
@@ -145,6 +148,7 @@ void Codec::encode(const void* value, Piece& piece) const {
 bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
                    Budget& budget) const {
   std::size_t used = 0;
+  Placeholders placeholders;
   const auto handle_at = [&](std::uint64_t position) {
     return position < handles.size() ? handles[static_cast<std::size_t>(position)] : Entity{};
   };
@@ -169,11 +173,12 @@ bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
       if (has_handles) used += static_cast<std::size_t>(in.small(handles.size()));
       const std::string bytes = in.text();
       ByteReader whole(bytes);
-      if (!decode_value(shape, place, whole, budget)) in.refuse();
+      if (!decode_value(shape, place, whole, budget)) {
+        return whole.problem() == too_large ? in.refuse_as_too_large() : in.refuse();
+      }
       if (has_handles) {
-        change_entities(shape, place, Function<void(Entity&)>([&](Entity& handle) {
-                          handle = handle_at(handle.bits() - 1);
-                        }));
+        map_handles(shape, place, placeholders,
+                    [&](Entity position) { return handle_at(position.bits() - 1); });
       }
     }
   }

@@ -17,6 +17,8 @@ class Switchboard {
 
   NetworkConditions conditions;
 
+  [[nodiscard]] double now() const noexcept { return now_; }
+
   std::size_t add_end(bool listens) {
     if (listens && ends_[0].exists) fail("listen: this network already has a server.");
     End& end = listens ? ends_[0] : ends_.emplace_back();
@@ -194,6 +196,8 @@ class MemoryTransport final : public Transport {
   [[nodiscard]] ConnectionStats stats(ConnectionId connection) const override {
     return board_->stats(end_, connection);
   }
+
+  [[nodiscard]] std::optional<double> clock_seconds() const override { return board_->now(); }
 
  private:
   std::shared_ptr<Switchboard> board_;

@@ -6,7 +6,23 @@
 
 #include "core/attempt.hpp"
 #include "history/inputs.hpp"
+#include "net/handles.hpp"
 #include "reflect/companions.hpp"
+
+namespace inlay::detail {
+
+/// Marks an entity as a client's copy, so that it can be found after that client has ended. A list
+/// of handles would not do, since a restore or a load may give them to other entities.
+struct CopyOwner {
+  std::weak_ptr<const void> client;
+};
+
+}  // namespace inlay::detail
+
+template <>
+struct inlay::Traits<inlay::detail::CopyOwner> {
+  static constexpr bool transient = true;
+};
 
 namespace inlay::detail {
 namespace {
@@ -15,11 +31,15 @@ constexpr std::uint64_t ticks_remembered = 256;
 constexpr std::size_t most_samples = 20;
 /// A value that was not sent for longer than this had stood still, and then took this long to move.
 constexpr double longest_glide = 8;
-constexpr std::uint64_t most_packet_memory = 64 << 20;
 
 }  // namespace
 
 World& Mirror::world() const { return world_of(storage_, "Client"); }
+
+bool Mirror::has(Entity remote) const noexcept {
+  const auto found = copies_.find(remote);
+  return found != copies_.end() && found->second.slots != 0;
+}
 
 Entity Mirror::local(Entity remote) const noexcept {
   const auto found = copies_.find(remote);
@@ -43,7 +63,7 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
       Arrival& arrival =
           record.arrivals.emplace_back(Arrival{type, {}, has_links ? in.handle() : Entity{}});
       if (has_links && declaration.shape().relation == nullptr) continue;
-      if (!budget.spend(1, 128 + declaration.shape().bytes)) return false;
+      if (!budget.spend(1, 128 + declaration.shape().bytes)) return in.refuse_as_too_large();
       arrival.value = std::make_shared<Scratch>(declaration.shape());
       if (!declaration.codec.read(in, arrival.value->get(), budget, std::identity())) return false;
     }
@@ -52,7 +72,7 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
 }
 
 bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
-  Budget budget(most_packet_memory);
+  Budget budget(most_message_memory);
   Word last_types = 0;
   // The last byte is filled up with zeros, and a record has a one.
   for (std::uint64_t next_slot = 0;
@@ -135,6 +155,9 @@ void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<E
   copy.local = born.emplace_back(spawn_unannounced(*storage_, ensure_kind(*storage_, kind)));
   copy.ticks.assign(agreement_.components.size(), 0);
   remotes_[copy.local] = record.remote;
+  auto mark = [this](void* place) { ::new (place) CopyOwner{lifetime_}; };
+  import_values(*storage_, block_of(copy.local.index()), bit_at(copy.local.index()),
+                part_calling(type_info<CopyOwner>, mark));
 }
 
 void Mirror::despawn(Slot& slot, std::uint64_t tick) {
@@ -147,19 +170,31 @@ void Mirror::despawn(Slot& slot, std::uint64_t tick) {
   copy = {copy.local, 0, tick, {}, {}};
   departed_.emplace_back(remote, tick);
   remotes_.erase(copy.local);
+  destroy_copy(copy.local);
+}
 
+void Mirror::destroy_copy(Entity copy) {
   // Only the server says what else goes.
-  for (const Entity child : std::vector<Entity>(children(world(), copy.local))) {
+  for (const Entity child : std::vector<Entity>(children(world(), copy))) {
     if (remotes_.contains(child)) set_parent(world(), child, {});
   }
   for (const Declaration& type : agreement_.components) {
     const Shape& shape = type.shape();
-    while (shape.relation != nullptr && !sources_of(shape, *storage_, copy.local).empty()) {
-      const Source last = sources_of(shape, *storage_, copy.local).back();
+    while (shape.relation != nullptr && !sources_of(shape, *storage_, copy).empty()) {
+      const Source last = sources_of(shape, *storage_, copy).back();
       shape.relation->remove(world(), last.entity, last.place);
     }
   }
-  world().destroy(copy.local);
+  world().destroy(copy);
+}
+
+void Mirror::destroy_abandoned_copies() {
+  FirstFailure failure;
+  for (const Entity copy : holders_of(*storage_, find_column(*storage_, type_info<CopyOwner>))) {
+    const CopyOwner* const owner = std::as_const(world()).try_get<CopyOwner>(copy);
+    if (owner != nullptr && owner->client.expired()) failure.attempt([&] { destroy_copy(copy); });
+  }
+  failure.rethrow();
 }
 
 /// Returns whether all of the record was newer than what the copy had.
@@ -181,8 +216,9 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_newb
     copy.ticks[position] = tick;
     for (const Arrival& arrival : arrivals) {
       if (!arrival.value || !facts_of(type.shape()).has_entities) continue;
-      change_entities(type.shape(), arrival.value->get(),
-                      Function<void(Entity&)>([&](Entity& handle) { handle = local(handle); }));
+      Placeholders placeholders;
+      map_handles(type.shape(), arrival.value->get(), placeholders,
+                  [this](Entity handle) { return local(handle); });
     }
     if (type.has_links()) {
       set_links(copy.local, type, arrivals);

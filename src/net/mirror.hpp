@@ -23,12 +23,21 @@ struct StateHeader {
 
 class Mirror {
  public:
-  Mirror(World& world, const Agreement& agreement, std::uint32_t max_entities) noexcept
+  Mirror(World& world, const Agreement& agreement, std::uint32_t max_entities)
       : storage_(Internals::storage(world)), agreement_(agreement), max_entities_(max_entities) {}
 
   /// Applies a state packet, after its first byte. Empty if it makes no sense, and then nothing has
   /// changed.
   std::optional<StateHeader> apply(BitReader& in);
+
+  /// Destroys the copies that other clients, which have ended, left in the world.
+  void destroy_abandoned_copies();
+
+  /// Leaves its copies to the next client that joins a server in this world, as destroying it does.
+  void abandon() noexcept { lifetime_.reset(); }
+
+  /// Whether the server shows the entity, and its copy has been made.
+  [[nodiscard]] bool has(Entity remote) const noexcept;
 
   /// The copy of an entity that the server shows, or showed lately. Otherwise null.
   [[nodiscard]] Entity local(Entity remote) const noexcept;
@@ -86,6 +95,7 @@ class Mirror {
   bool parse_values(BitReader& in, ParsedRecord& record, Budget& budget) const;
   void spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& born);
   void despawn(Slot& slot, std::uint64_t tick);
+  void destroy_copy(Entity copy);
   bool update(const ParsedRecord& record, std::uint64_t tick, bool is_newborn);
   void set_value(Entity entity, const Declaration& type, void* value, bool is_newborn);
   void set_links(Entity entity, const Declaration& type, std::span<const Arrival> links);
@@ -96,6 +106,8 @@ class Mirror {
   StorageRef storage_;
   const Agreement& agreement_;
   std::uint32_t max_entities_;
+  /// Each copy holds a weak reference to it.
+  std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
   std::vector<Slot> slots_;
   /// By the server's handle.
   std::unordered_map<Entity, Copy> copies_;

@@ -66,7 +66,8 @@ Protocol::Protocol(Protocol&& other) noexcept = default;
 Protocol& Protocol::operator=(Protocol&& other) noexcept = default;
 Protocol::~Protocol() = default;
 
-Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain (*tap)(World&)) {
+Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain (*tap)(World&),
+                              const QueueKind* queue) {
   const auto refuse = [&](const char* why) {
     fail(std::string("Protocol::") + traffic_words[static_cast<std::size_t>(traffic)] + ": " +
          std::string(type.name) + why);
@@ -88,7 +89,7 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
     refuse(" would be a second input. Put both in one struct.");
   if (traffic == Traffic::component && alike == most_replicated)
     refuse(" would be the 65th component.");
-  text_->declarations.push_back({traffic, Codec(*shape), tap});
+  text_->declarations.push_back({traffic, Codec(*shape), tap, queue});
   return {*text_, text_->declarations.size() - 1};
 }
 

@@ -11,6 +11,8 @@ struct Declaration {
   Traffic traffic = Traffic::component;
   Codec codec;
   EventDrain (*tap)(World&) = nullptr;
+  /// Set for a request.
+  const QueueKind* queue = nullptr;
   bool interpolated = false;
 
   [[nodiscard]] const Shape& shape() const noexcept { return codec.shape(); }
@@ -36,6 +38,14 @@ inline constexpr std::uint64_t request_window = 64;
 inline constexpr std::uint64_t request_ids = std::uint64_t{1} << 62;
 /// How many packets before the newest a receipt can speak for.
 inline constexpr std::size_t receipt_window = 1024;
+/// Of the secret that a client comes back with.
+inline constexpr std::size_t secret_size = 16;
+/// After this much silence, each end sends the other little until it answers.
+inline constexpr std::uint64_t quiet_ticks = 45;
+/// What the values of one message from the server may take in a client's memory.
+inline constexpr std::uint64_t most_message_memory = 64 << 20;
+inline constexpr std::string_view sent_too_large =
+    "it sent values that take more than the limit of 64 MiB in memory";
 
 /// A protocol as both ends number it: each list is by name.
 struct Agreement {

@@ -2,35 +2,59 @@
 //
 // Each visible entity has a small number, its slot. A value is sent whole when it differs from what
 // was last sent, and again if that packet is not acknowledged in time. So packets do not depend on
-// each other, and may arrive in any order.
+// each other, and may arrive in any order. A record too large for a datagram goes in a reliable
+// stream instead.
+//
+// Slots that may have something to send wait in queues, so writing costs what is sent, however many
+// entities the client has or still lacks.
 #pragma once
 
 #include <inlay/net/server.hpp>
 
 #include <deque>
 #include <queue>
+#include <set>
 #include <unordered_map>
 
+#include "net/stream.hpp"
 #include "net/value_cache.hpp"
 
 namespace inlay::detail {
 
 class Replica {
  public:
-  explicit Replica(const Agreement& agreement) noexcept
-      : agreement_(agreement), types_(agreement.components.size()) {}
+  /// The client is never told of a slot from `max_entities` on.
+  Replica(const Agreement& agreement, ValueCache& cache, std::uint32_t max_entities) noexcept
+      : agreement_(agreement),
+        cache_(cache),
+        types_(agreement.components.size()),
+        max_entities_(max_entities) {}
 
   /// Takes what the client may see in this tick.
-  void look(std::uint64_t tick, const Storage& storage, ValueCache& cache,
-            std::span<const ShownEntity> view, Entity controlled);
+  void look(std::uint64_t tick, const Storage& storage, std::span<const ShownEntity> view,
+            Entity controlled);
 
-  /// Whether the client may see the entity, or could until lately.
+  /// The same for a client that sees every entity, after ValueCache::refresh. If the tick before
+  /// did so too, it costs only what has changed.
+  void look_at_all(std::uint64_t tick, Entity controlled);
+
+  [[nodiscard]] std::size_t visible() const noexcept { return visible_; }
+  [[nodiscard]] std::uint32_t max_entities() const noexcept { return max_entities_; }
+
+  /// Whether the client may see the entity, or could in the tick before.
   [[nodiscard]] bool knows(Entity entity) const;
 
-  /// Calls `send(packet)` for the most urgent changes that fit in `budget` bytes, at least once.
-  /// `last_input` is the number of the client's input that the world has last taken.
-  void write(std::size_t budget, std::uint64_t last_input,
-             const Function<void(std::string_view)>& send);
+  /// Whether the client may see the entity, and is not yet known to have it.
+  [[nodiscard]] bool is_on_its_way(Entity entity) const;
+
+  /// Sends such an entity ahead of the others, since an event waits for it.
+  void expedite(Entity entity);
+
+  /// Sends the most urgent changes that fit in `budget` bytes, in at least one packet, and returns
+  /// how many bytes they took. `last_input` is the number of the client's input that the world has
+  /// last taken.
+  std::size_t write(std::size_t budget, std::uint64_t last_input, Transport& transport,
+                    ConnectionId connection);
 
   /// Reads which packets have arrived. False if that makes no sense.
   bool take_receipt(BitReader& in);
@@ -43,12 +67,33 @@ class Replica {
 
   enum class Stage : unsigned char { free, unsent, spawning, known, leaving };
 
+  /// Slots in the order that they came, each at most once.
+  class SlotQueue {
+   public:
+    void push(std::uint32_t number) {
+      if (number >= is_queued_.size()) is_queued_.resize(number + std::size_t{1});
+      if (std::exchange(is_queued_[number], 1) == 0) numbers.push_back(number);
+    }
+    /// Call it for each that is taken out of `numbers`.
+    void release(std::uint32_t number) noexcept { is_queued_[number] = 0; }
+    void pop(std::size_t count) noexcept {
+      for (; count > 0; --count, numbers.pop_front()) release(numbers.front());
+    }
+
+    std::deque<std::uint32_t> numbers;
+
+   private:
+    std::vector<unsigned char> is_queued_;
+  };
+
   struct Slot {
     Entity entity;
     Stage stage = Stage::free;
     /// Something has to be sent, whatever has changed.
     bool urgent = false;
-    /// The last tick in which it was visible, and in which all its changes had been sent.
+    /// An event waits for it.
+    bool expedited = false;
+    /// The last tick in which a view listed it, and in which all its changes had been sent.
     std::uint64_t seen = 0;
     std::uint64_t settled = 0;
     /// The first packet that could be about this entity, or about its leaving.
@@ -72,20 +117,36 @@ class Replica {
 
   struct Packet {
     std::uint64_t tick = 0;
-    bool reliable = false;
     bool acknowledged = false;
     std::vector<Change> changes;
   };
 
-  void show(Entity entity, float priority, ValueCache& cache, std::uint32_t& number);
-  [[nodiscard]] const Slot* visible_slot(Entity entity) const;
+  /// A packet in the reliable stream, which has one record.
+  struct LargePacket {
+    std::uint64_t last_fragment = 0;
+    std::uint64_t number = 0;
+    Change change;
+  };
+
+  void show(Entity entity, float priority, std::uint32_t& number);
+  void hide(std::uint32_t number);
+  void hide_unseen();
+  void finish_looking(Entity controlled);
+  std::uint32_t take_slot(Entity entity);
+  void free_slot(std::uint32_t number);
+  void enqueue(std::uint32_t number);
+  void enqueue_referrers(Entity entity);
+  [[nodiscard]] std::uint32_t visible_slot(Entity entity) const;
   [[nodiscard]] std::uint64_t wanted_version(const CachedValue& value) const;
   std::optional<Change> change_of(std::uint32_t number);
+  [[nodiscard]] std::size_t bits_of(const Change& change) const;
+  std::size_t choose_from(const SlotQueue& queue, std::size_t budget, std::size_t& bits);
+  void sort_by_claim();
   void choose(std::size_t budget);
   void write_values(const Change& change, BitWriter& out) const;
-  void write_packet(std::span<const Change>& rest, std::uint64_t last_input,
-                    const Function<void(std::string_view)>& send);
+  std::size_t write_packet(std::span<const Change> changes, std::uint64_t last_input);
   void note_sent(const Change& change, std::uint64_t packet);
+  void note_arrived(const Change& change, std::uint64_t packet);
   void acknowledge(std::uint64_t number);
   void lose(std::uint64_t number);
   [[nodiscard]] std::uint64_t next_packet() const noexcept {
@@ -93,8 +154,12 @@ class Replica {
   }
 
   const Agreement& agreement_;
+  ValueCache& cache_;
   std::size_t types_;
+  std::uint32_t max_entities_;
   std::uint64_t tick_ = 0;
+  /// Whether the last look was `look_at_all`, and it finished.
+  bool sees_all_ = false;
 
   std::vector<Slot> slots_;
   /// By slot, and then by type.
@@ -104,6 +169,16 @@ class Replica {
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> free_slots_;
   std::uint32_t controlled_ = no_slot;
   std::vector<std::uint32_t> last_view_;
+  std::size_t visible_ = 0;
+  /// The entities that left the view in this tick, sorted.
+  std::vector<Entity> just_left_;
+  /// The slots in use from `max_entities_` on. Their entities wait for the client to acknowledge
+  /// that others have left, and then move to those slots.
+  std::set<std::uint32_t> overflow_;
+
+  /// Despawns and expedited entities, and then the rest.
+  SlotQueue first_;
+  SlotQueue waiting_;
 
   std::deque<Packet> packets_;
   std::uint64_t first_packet_ = 1;
@@ -111,6 +186,8 @@ class Replica {
   std::uint64_t first_awaited_ = 1;
   /// In ticks.
   double round_trip_ = 10;
+  Outbox large_{Message::large_state, 1 << 20};
+  std::deque<LargePacket> large_packets_;
 
   std::vector<Change> changes_;
   BitWriter packet_;

@@ -2,11 +2,13 @@
 
 #include <set>
 
+#include "core/attempt.hpp"
 #include "core/messages.hpp"
 #include "history/inputs.hpp"
 #include "net/cipher.hpp"
-#include "net/replica.hpp"
-#include "reflect/companions.hpp"
+#include "net/event_stream.hpp"
+#include "net/request_tracker.hpp"
+#include "net/timeouts.hpp"
 
 namespace inlay {
 namespace detail {
@@ -16,36 +18,35 @@ namespace {
 constexpr std::size_t most_inputs_waiting = 6;
 /// What a request or an input may take in memory.
 constexpr std::uint64_t most_decoded_bytes = 1 << 20;
-/// After this much silence, a client is sent little until it answers.
-constexpr std::uint64_t quiet_ticks = 45;
 /// The origin of the replies that the server gives by itself.
 constexpr std::uint32_t server_origin = UINT32_MAX;
 
-struct Dispatch {
-  std::size_t type = 0;
-  Envelope envelope;
-  Piece piece;
-};
-
 /// A client, from its first welcome until it leaves, over any number of connections.
 struct Guest {
-  Guest(PeerId number, const Agreement& agreement) : peer(number), replica(agreement) {}
+  Guest(PeerId number, const Agreement& agreement, ValueCache& cache, std::uint32_t max_entities)
+      : peer(number), replica(agreement, cache, max_entities), events(agreement, replica) {}
 
   PeerId peer;
-  std::string secret = secret_bytes(16);
+  std::string secret;
+  /// Whether it has sent a receipt, and so knows its number.
+  bool has_answered = false;
   /// Zero while it has none.
   ConnectionId connection = 0;
-  std::uint64_t heard = 0;
+  /// Its last sign of life or, with no connection, when that was lost.
+  Timestamp heard;
   Allowance allowance;
   Replica replica;
   /// Bytes that it may be sent now, or owes.
   std::ptrdiff_t credit = 0;
 
+  EventSender events;
+  /// How many of the server's waiting events it has been given, or came too late for.
+  std::size_t events_taken = 0;
+
   std::uint64_t last_request = 0;
-  /// By number: the type of each request that the game has yet to answer, and the latest answers.
-  std::map<std::uint64_t, std::size_t> unanswered;
-  std::map<std::uint64_t, Dispatch> answers;
-  std::vector<std::uint64_t> answers_due;
+  /// The numbers of the requests that have no reply yet.
+  std::set<std::uint64_t> unanswered;
+  std::vector<EncodedEvent> replies;
 
   Entity controlled;
   std::deque<std::pair<std::uint64_t, std::string>> inputs;
@@ -66,9 +67,11 @@ class ServerCore {
         transport(std::move(own_transport)),
         storage_(Internals::storage(world)),
         options_(std::move(options)),
-        cache_(*storage_, agreement) {
+        cache_(*storage_, agreement),
+        requests_(world, agreement) {
     if (!transport) fail("Server: it needs a transport.");
-    for (const Declaration& event : agreement.events) taps_.push_back(event.tap(world));
+    for (const Declaration& event : std::span(agreement.events).subspan(1))
+      taps_.push_back(event.tap(world));
   }
 
   ServerCore(const ServerCore&) = delete;
@@ -81,6 +84,8 @@ class ServerCore {
   }
 
   Inputs receive() {
+    now_.seconds = transport->clock_seconds();
+    requests_.look_for_failed_tick();
     for (const auto& [peer, reason] : std::exchange(kicks_, {})) remove(peer, reason);
     for (auto& [peer, guest] : guests) guest.allowance.refill();
     for (std::size_t count = 0; count < most_messages_per_tick; ++count) {
@@ -95,33 +100,26 @@ class ServerCore {
 
   void send() {
     require_no_loop(*storage_, "Server::send");
-    cache_.begin(++tick_);
-    gather_events();
+    cache_.begin(++now_.tick);
+    // An event that is too large is reported once the others have gone.
+    FirstFailure failure;
+    gather_events(failure);
+    if (!visibility && !guests.empty()) cache_.refresh();
     View view;
-    if (!visibility && !guests.empty()) {
-      for (const Entity entity : cache_.holders()) view.show(entity);
-    }
     for (auto& [peer, guest] : guests) {
-      if (guest.connection == 0) continue;
       if (visibility) {
         view.shown_.clear();
         visibility(world(), peer, view);
+        guest.replica.look(now_.tick, *storage_, view.shown_, guest.controlled);
+      } else {
+        guest.replica.look_at_all(now_.tick, guest.controlled);
       }
-      guest.replica.look(tick_, *storage_, cache_, view.shown_, guest.controlled);
-      const auto allowed =
-          static_cast<std::ptrdiff_t>(std::min<std::size_t>(options_.bytes_per_tick, 1 << 20));
-      guest.credit = std::clamp(guest.credit + allowed, -60 * allowed, allowed);
-      send_events(guest);
-      const bool is_quiet = tick_ - guest.heard > quiet_ticks;
-      guest.replica.write(
-          guest.credit > 0 && !is_quiet ? static_cast<std::size_t>(guest.credit) : 0,
-          guest.last_input_taken,
-          Function<void(std::string_view)>([&, &to = guest](std::string_view packet) {
-            post(to, packet,
-                 packet.size() > largest_datagram ? Delivery::reliable : Delivery::unreliable);
-          }));
+      serve(guest);
     }
+    events_.clear();
+    for (auto& [peer, guest] : guests) guest.events_taken = 0;
     transport->flush();
+    failure.rethrow();
   }
 
   /// It may be called from a rule, so the client goes at the next receive.
@@ -132,6 +130,7 @@ class ServerCore {
     if (found == guests.end()) return;
     disconnect(found->second, reason);
     guests.erase(found);
+    requests_.forget(peer);
     arrivals_.send(PeerLeft{peer});
     log("client " + std::to_string(peer) + " left: " + std::string(reason));
   }
@@ -149,11 +148,6 @@ class ServerCore {
     if (options_.log) options_.log(sentence);
   }
 
-  void post(Guest& guest, std::string_view bytes, Delivery delivery) const {
-    guest.credit -= std::ssize(bytes);
-    transport->send(guest.connection, bytes, delivery);
-  }
-
   // Connections
 
   void disconnect(Guest& guest, std::string_view reason) {
@@ -161,24 +155,33 @@ class ServerCore {
     by_connection_.erase(std::exchange(guest.connection, 0));
   }
 
-  void turn_away(ConnectionId connection, const std::string& reason) {
+  /// Its reconnection window begins.
+  void lose_connection(Guest& guest, std::string_view reason) {
+    disconnect(guest, reason);
+    guest.heard = now_;
+    log("client " + std::to_string(guest.peer) + " lost its connection: " + std::string(reason));
+  }
+
+  void turn_away(ConnectionId connection, std::string_view reason) {
     strangers_.erase(connection);
     transport->close(connection, reason);
-    log("a client was refused: " + reason);
+    log("a client was refused: " + std::string(reason));
   }
 
   void expire() {
-    while (!strangers_.empty() && (strangers_.size() > most_strangers ||
-                                   tick_ - strangers_.begin()->second > options_.timeout_ticks)) {
-      turn_away(strangers_.begin()->first, "it did not say hello");
+    while (!strangers_.empty() &&
+           (strangers_.size() > most_strangers ||
+            now_.ticks_since(strangers_.begin()->second) > options_.timeout_ticks)) {
+      turn_away(strangers_.begin()->first, said_no_hello);
     }
     for (auto at = guests.begin(); at != guests.end();) {
-      const Guest& guest = (at++)->second;
-      const std::uint64_t patience =
-          guest.connection != 0 ? options_.timeout_ticks : options_.reconnect_ticks;
-      if (tick_ - guest.heard > patience)
-        remove(guest.peer,
-               guest.connection != 0 ? "it has stopped answering" : "it did not come back");
+      Guest& guest = (at++)->second;
+      const double silence = now_.ticks_since(guest.heard);
+      if (guest.connection != 0 && silence > options_.timeout_ticks) {
+        lose_connection(guest, stopped_answering);
+      } else if (guest.connection == 0 && silence > options_.reconnect_ticks) {
+        remove(guest.peer, "it did not come back");
+      }
     }
   }
 
@@ -186,7 +189,7 @@ class ServerCore {
     const auto known = by_connection_.find(event.connection);
     if (known == by_connection_.end()) {
       if (event.what == TransportEvent::connected) {
-        strangers_.emplace(event.connection, tick_);
+        strangers_.emplace(event.connection, now_);
       } else if (strangers_.erase(event.connection) != 0 && event.what == TransportEvent::message) {
         greet(event.connection, event.bytes);
       }
@@ -194,11 +197,7 @@ class ServerCore {
     }
     Guest& guest = guests.at(known->second);
     if (event.what == TransportEvent::closed) return remove(guest.peer, event.bytes);
-    if (event.what == TransportEvent::lost) {
-      disconnect(guest, event.bytes);
-      guest.heard = tick_;
-      return log("client " + std::to_string(guest.peer) + " lost its connection: " + event.bytes);
-    }
+    if (event.what == TransportEvent::lost) return lose_connection(guest, event.bytes);
     if (!guest.allowance.spend(event.bytes.size())) return remove(guest.peer, sent_too_much);
     BitReader in(event.bytes);
     const auto kind = static_cast<Message>(in.get(8));
@@ -209,41 +208,55 @@ class ServerCore {
     if (!understood) remove(guest.peer, sent_nonsense);
   }
 
+  /// The client that a hello comes from, if it has been here before. One whose welcome was lost
+  /// does not know its number.
+  Guest* find_guest(PeerId peer, std::string_view secret) {
+    for (auto& [number, guest] : guests) {
+      if ((peer != 0 ? number == peer : !guest.has_answered) && same_secret(secret, guest.secret))
+        return &guest;
+    }
+    return nullptr;
+  }
+
   void greet(ConnectionId connection, std::string_view hello) {
     ByteReader in(hello);
-    if (in.fixed<Message>() != Message::hello)
-      return turn_away(connection, std::string(sent_nonsense));
+    if (in.fixed<Message>() != Message::hello) return turn_away(connection, sent_nonsense);
     if (const std::string difference = agreement.terms.compare(in); !difference.empty())
       return turn_away(connection, difference);
-    PeerId peer = in.count32();
+    const PeerId claimed = in.count32();
     const std::string_view secret = in.text();
-    if (peer != 0) {
-      const auto found = guests.find(peer);
-      if (found == guests.end() || !same_secret(secret, found->second.secret))
-        return turn_away(connection, "its session has ended");
-      disconnect(found->second, "it has connected again");
-      found->second.replica.lose_all();
-      log("client " + std::to_string(peer) + " is back");
+    const std::uint32_t max_entities = in.count32();
+    if (!in.ok() || secret.size() != secret_size) return turn_away(connection, sent_nonsense);
+
+    Guest* guest = find_guest(claimed, secret);
+    const bool is_back = guest != nullptr;
+    if (is_back) {
+      disconnect(*guest, "it has connected again");
+      guest->replica.lose_all();
+      guest->events.outbox.restart();
     } else {
-      if (guests.size() >= options_.max_clients) return turn_away(connection, "the server is full");
-      peer = ++last_peer_;
-      guests.try_emplace(peer, peer, agreement);
+      if (claimed != 0) return turn_away(connection, "its session has ended");
+      if (guests.size() >= options_.max_clients) return turn_away(connection, server_is_full);
+      const PeerId peer = ++last_peer_;
+      guest = &guests.try_emplace(peer, peer, agreement, cache_, max_entities).first->second;
+      guest->secret = secret;
+      guest->events_taken = events_.size();
       arrivals_.send(PeerJoined{peer});
-      log("client " + std::to_string(peer) + " joined");
     }
-    Guest& guest = guests.at(peer);
-    guest.connection = connection;
-    guest.heard = tick_;
-    by_connection_[connection] = peer;
+    guest->connection = connection;
+    guest->heard = now_;
+    by_connection_[connection] = guest->peer;
     std::string welcome = start_message(Message::welcome);
-    put_count(welcome, peer);
-    put_text(welcome, guest.secret);
-    post(guest, welcome, Delivery::reliable);
+    put_count(welcome, guest->peer);
+    put_count(welcome, options_.reconnect_ticks);
+    transport->send(connection, welcome, Delivery::reliable);
+    log("client " + std::to_string(guest->peer) + (is_back ? " is back" : " joined"));
   }
 
   // What clients send
 
-  /// Appends an input or a request. A handle that the client cannot know becomes null.
+  /// Appends an input or a request. A handle that the client cannot know becomes null, or a
+  /// placeholder if it is a key.
   static void* decode(const Guest& guest, const Declaration& type, BitReader& in, Inputs& to,
                       InputItem item) {
     void* const value = add_input(to, type.shape(), std::move(item));
@@ -255,8 +268,9 @@ class ServerCore {
   }
 
   bool read_receipt(Guest& guest, BitReader& in) const {
-    guest.heard = tick_;
-    if (!guest.replica.take_receipt(in)) return false;
+    guest.heard = now_;
+    guest.has_answered = true;
+    if (!guest.replica.take_receipt(in) || !guest.events.outbox.confirm(in.number())) return false;
     const std::uint64_t count = in.small(agreement.inputs.empty() ? 0 : 64);
     const std::uint64_t first = count != 0 ? in.number(UINT64_MAX / 2) : 0;
     for (std::uint64_t number = first; number < first + count; ++number) {
@@ -285,141 +299,125 @@ class ServerCore {
     const std::uint64_t number = in.number(guest.last_request + 1);
     const auto type = static_cast<std::size_t>(in.small(agreement.requests.size()));
     if (number == 0 || type == agreement.requests.size()) return false;
-    if (number <= guest.last_request) {
-      if (guest.answers.contains(number)) guest.answers_due.push_back(number);
-      return true;
-    }
-    if (!guest.unanswered.empty() && number - guest.unanswered.begin()->first >= request_window)
+    // It is sent again after a reconnection. Its reply is on its way, or is yet to be given.
+    if (number <= guest.last_request) return true;
+    if (!guest.unanswered.empty() && number - *guest.unanswered.begin() >= request_window)
       return false;
 
     Inputs one;
-    const Declaration& declaration = agreement.requests[type];
+    const EventId id{guest.peer, request_ids + number};
     const InputItem item{.act = InputItem::event,
                          .value = {},
                          .sender = guest.peer,
-                         .id = {guest.peer, request_ids + number}};
-    const void* const request = decode(guest, declaration, in, one, item);
-    if (request == nullptr) return false;
+                         .id = requests_.id_in_world(id)};
+    const void* request = nullptr;
+    // A type's own `from` function may refuse a null handle.
+    Result<void> decoded =
+        catching([&] { request = decode(guest, agreement.requests[type], in, one, item); });
+    if (in.is_too_large()) decoded = Error("it takes more than the limit of 1 MiB in memory");
+    if (decoded && request == nullptr) return false;
     guest.last_request = number;
-    guest.unanswered[number] = type;
-    const Reply verdict = rules[type]
-                              ? rules[type](world(), request, guest.peer)
-                              : refuse("the server allows no " + declaration.shape().name());
-    verdict.granted ? void(arrivals_.add(one)) : answer(guest, number, verdict);
+    guest.unanswered.insert(number);
+
+    const std::string name = agreement.requests[type].shape().name();
+    Reply verdict = refuse(!decoded      ? decoded.error().what()
+                           : rules[type] ? "the server's rule for " + name + " threw"
+                                         : "the server allows no " + name);
+    FirstFailure failure;
+    if (decoded && rules[type])
+      failure.attempt([&] { verdict = rules[type](world(), request, guest.peer); });
+    if (verdict.granted) {
+      requests_.track(id, type, one, request);
+      arrivals_.add(one);
+    } else {
+      verdict.request = id;
+      answer({std::move(verdict), std::nullopt});
+    }
+    failure.rethrow();
     return true;
   }
 
   // What they are sent
 
-  void answer(Guest& guest, std::uint64_t number, Reply reply,
-              std::optional<Envelope> envelope = {}) {
-    if (guest.unanswered.erase(number) == 0) return;
-    reply.request = {guest.peer, request_ids + number};
-    reply.reason.resize(std::min<std::size_t>(reply.reason.size(), 1000));
-    Dispatch& kept = guest.answers[number];
-    kept.envelope =
-        envelope ? *envelope
-                 : Envelope{{server_origin, ++last_own_reply_}, reply.request, tick_of(world())};
-    agreement.events[0].codec.encode(&reply, kept.piece);
-    guest.answers_due.push_back(number);
-    while (guest.answers.begin()->first + 2 * request_window < guest.last_request)
-      guest.answers.erase(guest.answers.begin());
+  void answer(RequestTracker::Answer given) {
+    Reply& reply = given.reply;
+    const auto found = guests.find(reply.request.origin);
+    if (found == guests.end()) return;
+    found->second.unanswered.erase(reply.request.counter - request_ids);
+    reply.reason.resize(std::min(reply.reason.size(), largest_value));
+    EncodedEvent& encoded = found->second.replies.emplace_back();
+    encoded.envelope =
+        given.envelope
+            ? *given.envelope
+            : Envelope{{server_origin, ++last_own_reply_}, reply.request, tick_of(world())};
+    agreement.events[0].codec.encode(&reply, encoded.piece);
   }
 
-  /// Answers the requests that every reader has passed.
-  void answer_the_rest() {
-    std::set<EventId> waiting;
-    std::vector<bool> has_readers;
-    for (const Declaration& type : agreement.requests) {
-      const Shape& queue = *companion_of(type.shape(), Keeping::events);
-      const void* const events = find_column(*storage_, *queue.info).resource;
-      has_readers.push_back(events != nullptr && !log_in(queue, events).cursors.empty());
-      if (!has_readers.back()) continue;
-      const EventLog& kept = log_in(queue, events);
-      const std::size_t count =
-          length_of(shape_of(*events_field(queue).type), field_of(events_field(queue), events));
-      for (std::size_t i = 0; i < count; ++i) waiting.insert(envelope_at(kept, kept.first + i).id);
-    }
-    for (auto& [peer, guest] : guests) {
-      for (const auto& [number, type] : std::map(guest.unanswered)) {
-        if (waiting.contains({peer, request_ids + number})) continue;
-        answer(guest, number,
-               has_readers[type]
-                   ? grant()
-                   : refuse("no system reads " + agreement.requests[type].shape().name()));
-      }
-    }
-  }
-
-  void gather_events() {
-    taps_[0]([&](const void* event, const Envelope& envelope) {
-      const Reply& reply = as<Reply>(event);
-      const auto guest = guests.find(reply.request.origin);
-      if (guest != guests.end())
-        answer(guest->second, reply.request.counter - request_ids, reply, envelope);
-    });
-    answer_the_rest();
-    events_.clear();
-    for (std::size_t type = 1; type < taps_.size(); ++type) {
-      taps_[type]([&](const void* event, const Envelope& envelope) {
-        if (guests.empty()) return;
-        Piece& piece = events_.emplace_back(Dispatch{type, envelope, {}}).piece;
-        agreement.events[type].codec.encode(event, piece);
-        if (piece.bits.bytes().size() + 6 * piece.handles.size() <= largest_value) return;
-        fail("send: a " + agreement.events[type].shape().name() +
-             " event takes more than 60000 bytes.");
+  void gather_events(FirstFailure& failure) {
+    for (RequestTracker::Answer& given : requests_.take_answers()) answer(std::move(given));
+    for (std::size_t type = 1; type < agreement.events.size(); ++type) {
+      taps_[type - 1]([&](const void* event, const Envelope& envelope) {
+        if (!guests.empty()) failure.attempt([&] { gather_event(type, event, envelope); });
       });
     }
   }
 
-  void send_events(Guest& guest) const {
-    BitWriter message;
-    BitWriter one;
-    const auto finish = [&] {
-      if (message.bits() != 0) post(guest, message.bytes(), Delivery::reliable);
-      message.clear();
-    };
-    const auto add = [&](const Dispatch& event) {
-      one.clear();
-      one.put_flag(true);
-      one.put_small(event.type);
-      for (const EventId id : {event.envelope.id, event.envelope.cause}) {
-        one.put_number(id.origin);
-        one.put_number(id.counter);
-      }
-      one.put_number(event.envelope.tick);
-      one.put_number(event.envelope.sender);
-      agreement.events[event.type].codec.write(event.piece, 0, one, [&](Entity handle) {
-        return guest.replica.knows(handle) ? handle : Entity{};
-      });
-      if (message.bytes().size() + one.bytes().size() > largest_value) finish();
-      if (message.bits() == 0) message.put(static_cast<std::uint8_t>(Message::events), 8);
-      message.append(one);
-    };
-    for (const std::uint64_t number : std::exchange(guest.answers_due, {})) {
-      if (const auto found = guest.answers.find(number); found != guest.answers.end())
-        add(found->second);
+  void gather_event(std::size_t type, const void* event, const Envelope& envelope) {
+    Piece piece;
+    agreement.events[type].codec.encode(event, piece);
+    if (piece.bits.bytes().size() + 6 * piece.handles.size() > largest_value) {
+      fail("send: a " + agreement.events[type].shape().name() +
+           " event takes more than 60000 bytes.");
     }
-    for (const Dispatch& event : events_) {
-      const std::vector<Entity>& handles = event.piece.handles;
-      if (handles.empty() || !handles[0] || guest.replica.knows(handles[0])) add(event);
+    events_.push_back({type, envelope, std::move(piece)});
+  }
+
+  /// After its replica has looked at this tick. With no connection, its events are kept for it.
+  void serve(Guest& guest) {
+    guest.events.add(std::exchange(guest.replies, {}), false);
+    guest.events.add(std::span(events_).subspan(std::exchange(guest.events_taken, events_.size())),
+                     static_cast<bool>(visibility));
+    if (guest.replica.visible() > guest.replica.max_entities()) {
+      return kick(guest.peer, "it is shown " + std::to_string(guest.replica.visible()) +
+                                  " entities, and its limit is " +
+                                  std::to_string(guest.replica.max_entities()) + " (max_entities)");
     }
-    finish();
+    if (guest.events.outbox.bytes() > options_.max_event_bytes) {
+      return kick(guest.peer, "the events that wait for it take more than the limit of " +
+                                  std::to_string(options_.max_event_bytes) +
+                                  " bytes (max_event_bytes)");
+    }
+    if (guest.connection == 0) return;
+
+    const std::size_t allowed = std::min<std::size_t>(options_.bytes_per_tick, 1 << 20);
+    const auto share = static_cast<std::ptrdiff_t>(allowed);
+    guest.credit = std::clamp(guest.credit + share, -60 * share, share);
+    // Events may not starve the state, for which they may be waiting.
+    guest.credit -= static_cast<std::ptrdiff_t>(
+        std::min(guest.events.send(*transport, guest.connection), allowed / 2));
+    const bool is_quiet = now_.tick - guest.heard.tick > quiet_ticks;
+    guest.credit -= static_cast<std::ptrdiff_t>(guest.replica.write(
+        guest.credit > 0 && !is_quiet ? static_cast<std::size_t>(guest.credit) : 0,
+        guest.last_input_taken, *transport, guest.connection));
   }
 
   StorageRef storage_;
   ServerOptions options_;
   ValueCache cache_;
+  RequestTracker requests_;
+  /// For the protocol's events after Reply.
   std::vector<EventDrain> taps_;
-  std::uint64_t tick_ = 0;
+  /// The clock is read once a tick.
+  Timestamp now_;
   PeerId last_peer_ = 0;
   std::uint64_t last_own_reply_ = 0;
   /// When each connected.
-  std::map<ConnectionId, std::uint64_t> strangers_;
+  std::map<ConnectionId, Timestamp> strangers_;
   std::map<ConnectionId, PeerId> by_connection_;
   std::map<PeerId, std::string> kicks_;
   Inputs arrivals_;
-  std::vector<Dispatch> events_;
+  /// Those of this tick, and of earlier calls to `send` that threw.
+  std::vector<EncodedEvent> events_;
 };
 
 }  // namespace detail

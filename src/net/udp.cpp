@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <deque>
 #include <map>
 #include <system_error>
 
 #include "net/cipher.hpp"
+#include "net/timeouts.hpp"
 #include "net/wire.hpp"
 
 namespace inlay {
@@ -133,6 +135,11 @@ class UdpTransport final : public Transport {
     stats.round_trip = found->second.peer->roundTripTime / 1000.0;
     stats.loss = found->second.cipher->loss();
     return stats;
+  }
+
+  [[nodiscard]] std::optional<double> clock_seconds() const override {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
   }
 
  private:
@@ -272,7 +279,7 @@ class UdpTransport final : public Transport {
       const auto open = std::ranges::count(connections_, Stage::open,
                                            [](const auto& entry) { return entry.second.stage; });
       if (std::cmp_greater_equal(open, settings_.max_connections))
-        return close(connection.id, "the server is full");
+        return close(connection.id, server_is_full);
       send_sealed(connection, welcome, {});
     }
     connection.stage = Stage::open;

@@ -2,6 +2,8 @@
 
 #include <inlay/relation/hierarchy.hpp>
 
+#include <numeric>
+
 #include "core/prefetch.hpp"
 #include "reflect/companions.hpp"
 
@@ -9,15 +11,60 @@ namespace inlay::detail {
 
 void ValueCache::begin(std::uint64_t tick) {
   tick_ = tick;
-  blocks_.resize(storage_.slots >> 6);
+  // It never shrinks, since replicas point into it.
+  blocks_.resize(std::max<std::size_t>(blocks_.size(), storage_.slots >> 6));
+  written_.clear();
   for (std::size_t i = 0; i < types_.size(); ++i) {
     Type& type = types_[i];
     const ColumnHead& column = find_column(storage_, agreement_.components[i].held());
     if (std::exchange(type.column, &column) != &column) type.bookmark = {};
     type.written.resize(blocks_.size());
-    changed_.clear();
-    changed_blocks(storage_, &column, type.bookmark, changed_);
-    for (const std::uint32_t block : changed_) type.written[block] = tick;
+    const std::size_t first = written_.size();
+    changed_blocks(storage_, &column, type.bookmark, written_);
+    for (const std::uint32_t block : std::span(written_).subspan(first)) type.written[block] = tick;
+  }
+}
+
+void ValueCache::refresh() {
+  changed_blocks(storage_, nullptr, entity_table_, written_);
+  is_incremental_ = refreshed_ != 0 && refreshed_ + 1 == tick_;
+  if (is_incremental_) {
+    std::ranges::sort(written_);
+    written_.erase(std::ranges::unique(written_).begin(), written_.end());
+  } else {
+    written_.resize(blocks_.size());
+    std::iota(written_.begin(), written_.end(), 0U);
+  }
+  changed_.clear();
+  gone_.clear();
+  for (const std::uint32_t block : written_) refresh_block(block);
+  refreshed_ = tick_;
+}
+
+void ValueCache::refresh_block(std::uint32_t block) {
+  const Word holders = holders_in(block);
+  for (CachedEntity& cached : blocks_[block].entities) {
+    if (!cached.entity) continue;
+    if (!storage_.is_alive(cached.entity) || !has_bit(holders, cached.entity.index()))
+      gone_.push_back(std::exchange(cached.entity, {}));
+  }
+  for (const std::uint32_t slot : SetBits(holders)) {
+    const Entity entity = storage_.entity_at(block << 6 | slot);
+    const bool is_new = blocks_[block].entities.empty() || !blocks_[block].entities[slot].entity;
+    if (of(entity).changed == tick_ || is_new) changed_.push_back(entity);
+  }
+}
+
+void ValueCache::update_references(std::uint32_t index, std::size_t type,
+                                   std::span<const Piece> before, std::span<const Piece> after) {
+  if (std::ranges::equal(before, after, {}, &Piece::handles, &Piece::handles)) return;
+  for (const Piece& piece : before) {
+    for (const Entity target : piece.handles) references_.erase({target, index, type});
+  }
+  for (const Piece& piece : after) {
+    for (const Entity target : piece.handles) {
+      if (target) references_.insert({target, index, type});
+    }
   }
 }
 
@@ -46,8 +93,8 @@ const CachedEntity& ValueCache::of(Entity entity) {
   blocks_[block].values.resize(64 * types_.size());
   blocks_[block].entities.resize(64);
   CachedEntity& cached = blocks_[block].entities[entity.index() & 63];
-  const bool is_new = std::exchange(cached.entity, entity) != entity;
-  if (cached.checked == tick_) return cached;
+  const bool is_new = cached.entity != entity;
+  if (!is_new && cached.checked == tick_) return cached;
   cached.values = blocks_[block].values.data() + (entity.index() & 63) * types_.size();
 
   for (std::size_t i = 0; i < types_.size(); ++i) {
@@ -57,18 +104,22 @@ const CachedEntity& ValueCache::of(Entity entity) {
     if (!present && value.version == 0) continue;
     if (present)
       encode(agreement_.components[i], erased_value(*types_[i].column, entity.index()), entity);
-    if (present && std::ranges::equal(value.pieces(), pieces_)) continue;
+    const std::span<const Piece> pieces(pieces_.data(), present ? pieces_.size() : 0);
+    if (present && std::ranges::equal(value.pieces(), pieces)) continue;
 
+    const bool has_handles =
+        std::ranges::any_of(pieces, [](const Piece& piece) { return !piece.handles.empty(); });
+    if (std::exchange(value.has_handles, has_handles) || has_handles)
+      update_references(entity.index(), i, value.pieces(), pieces);
     value.links.clear();
     if (present)
       pieces_.size() == 1 ? std::swap(value.single, pieces_[0]) : value.links.swap(pieces_);
     value.version = present ? ++last_version_ : 0;
-    value.has_handles = std::ranges::any_of(
-        value.pieces(), [](const Piece& piece) { return !piece.handles.empty(); });
     cached.present = (cached.present & ~(Word{1} << i)) | Word{present} << i;
     cached.has_handles = cached.has_handles || value.has_handles;
     cached.changed = tick_;
   }
+  cached.entity = entity;
   cached.checked = tick_;
   return cached;
 }
@@ -88,12 +139,17 @@ void ValueCache::expect(Entity entity) const noexcept {
   }
 }
 
+Word ValueCache::holders_in(std::uint32_t block) const noexcept {
+  if (block >= storage_.slots >> 6) return 0;
+  Word slots = 0;
+  for (const Type& type : types_) slots |= presence(*type.column, block);
+  return slots;
+}
+
 std::vector<Entity> ValueCache::holders() const {
   std::vector<Entity> found;
   for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
-    Word slots = 0;
-    for (const Type& type : types_) slots |= presence(*type.column, block);
-    for (const std::uint32_t slot : SetBits(slots))
+    for (const std::uint32_t slot : SetBits(holders_in(block)))
       found.push_back(storage_.entity_at(block << 6 | slot));
   }
   return found;

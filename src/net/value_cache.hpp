@@ -4,6 +4,8 @@
 
 #include <inlay/core/detail/erased.hpp>
 
+#include <set>
+
 #include "net/protocol.hpp"
 
 namespace inlay::detail {
@@ -41,6 +43,25 @@ class ValueCache {
   /// Finds which blocks have been written. `tick` rises from 1.
   void begin(std::uint64_t tick);
 
+  /// Brings every entity up to date, for clients that see them all. If the tick before did so too,
+  /// it reads only the blocks that have been written since.
+  void refresh();
+
+  /// After `refresh`: whether it read only those blocks. If so, `changed` lists the entities that
+  /// are new or have other values, and `gone` those that died or lost the last of the components.
+  [[nodiscard]] bool is_incremental() const noexcept { return is_incremental_; }
+  [[nodiscard]] std::span<const Entity> changed() const noexcept { return changed_; }
+  [[nodiscard]] std::span<const Entity> gone() const noexcept { return gone_; }
+
+  /// Calls `visit(entity)` for each entity with a value or a link that holds the handle.
+  template <class Visit>
+  void each_referrer(Entity target, Visit visit) const {
+    for (auto at = references_.lower_bound({target, 0, 0});
+         at != references_.end() && at->target == target; ++at) {
+      visit(blocks_[block_of(at->index)].entities[at->index & 63].entity);
+    }
+  }
+
   /// The entity is alive. The reference is good until the next `begin`.
   const CachedEntity& of(Entity entity);
 
@@ -63,6 +84,19 @@ class ValueCache {
     std::vector<CachedValue> values;
   };
 
+  /// A handle in the cached value of one type, on the entity with this index.
+  struct Reference {
+    Entity target;
+    std::uint32_t index = 0;
+    std::size_t type = 0;
+
+    friend auto operator<=>(const Reference&, const Reference&) = default;
+  };
+
+  [[nodiscard]] Word holders_in(std::uint32_t block) const noexcept;
+  void refresh_block(std::uint32_t block);
+  void update_references(std::uint32_t index, std::size_t type, std::span<const Piece> before,
+                         std::span<const Piece> after);
   void encode(const Declaration& declaration, const void* value, Entity entity);
 
   const Storage& storage_;
@@ -71,7 +105,17 @@ class ValueCache {
   std::vector<CachedBlock> blocks_;
   std::uint64_t tick_ = 0;
   std::uint64_t last_version_ = 0;
-  std::vector<std::uint32_t> changed_;
+  std::set<Reference> references_;
+
+  /// The blocks that this tick found written, in any column or in the entity table.
+  std::vector<std::uint32_t> written_;
+  Bookmark entity_table_;
+  /// The last tick whose `refresh` finished, or zero.
+  std::uint64_t refreshed_ = 0;
+  bool is_incremental_ = false;
+  std::vector<Entity> changed_;
+  std::vector<Entity> gone_;
+
   std::vector<Piece> pieces_;
 };
 

@@ -13,7 +13,7 @@
 namespace inlay::detail {
 
 /// Peers of different versions do not connect.
-inline constexpr std::uint32_t wire_version = 1;
+inline constexpr std::uint32_t wire_version = 2;
 
 /// The first byte of each message.
 enum class Message : std::uint8_t {
@@ -24,8 +24,10 @@ enum class Message : std::uint8_t {
   events,
   receipt,
   request,
+  large_state = 32,
+  settled,
   // In a rollback session
-  inputs,
+  inputs = 7,
   hashes,
   ready,
   seat,

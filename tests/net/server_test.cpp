@@ -1,79 +1,11 @@
-#include <gmock/gmock.h>
-
-#include <list>
-
-#include "net/online.hpp"
-#include "support/expect_error.hpp"
+#include "net/serving.hpp"
 
 namespace {
 
 using inlay::Entity;
 using testing::HasSubstr;
-
-struct Visitor {
-  Visitor(std::unique_ptr<inlay::Transport> transport, const inlay::Protocol& protocol)
-      : client(world, protocol, std::move(transport)) {}
-
-  void update() {
-    outcome = problem(client.update());
-    for (const inlay::Reply& reply : reply_tap.take()) replies.push_back(reply);
-  }
-
-  inlay::World world;
-  inlay::Client client;
-  inlay::EventTap<inlay::Reply> reply_tap{world};
-  std::vector<inlay::Reply> replies;
-  std::string outcome;
-};
-
-class Serving : public testing::Test {
- protected:
-  Visitor& join() { return visitors.emplace_back(network.connect(), protocol); }
-
-  void run(int ticks) {
-    for (; ticks > 0; --ticks) {
-      network.advance(town::tick_seconds);
-      server.receive().apply(world);
-      rules.run(world, 0.5F);
-      server.send();
-      for (Visitor& visitor : visitors) visitor.update();
-    }
-  }
-
-  /// Has Create make an entity.
-  void allow_creating() {
-    server.allow<inlay::Create>(
-        [](const inlay::World&, const inlay::Create& request, inlay::PeerId) {
-          return request.what == "gold" ? inlay::refuse("no gold") : inlay::grant();
-        });
-    rules.add("create", inlay::answer<inlay::Create>([](inlay::World& same, const inlay::Create&,
-                                                        const inlay::Envelope& envelope) {
-                return inlay::grant(same.spawn(Health{static_cast<int>(envelope.sender)}));
-              }));
-  }
-
-  std::unique_ptr<inlay::Transport> listen() {
-    return std::make_unique<town::Tap>(network.listen(),
-                                       [this](std::string_view bytes, inlay::Delivery) {
-                                         sent += bytes;
-                                         return true;
-                                       });
-  }
-
-  inlay::MemoryNetwork network;
-  inlay::Protocol protocol = town::make_protocol();
-  inlay::World world;
-  inlay::Schedule rules;
-  std::string sent;
-  std::string log;
-  inlay::Server server{world,
-                       protocol,
-                       listen(),
-                       {.max_clients = 3,
-                        .bytes_per_tick = 2000,
-                        .log = [this](std::string_view line) { log.append(line) += '\n'; }}};
-  std::list<Visitor> visitors;
-};
+using town::Serving;
+using town::Visitor;
 
 TEST_F(Serving, ClientsConvergeOnWhatTheyMaySeeThroughLossDelayAndReordering) {
   network.set_conditions(town::bad_network);
@@ -215,6 +147,160 @@ TEST_F(Serving, QuantisesWithinARangeAndSendsLargeValues) {
             *inlay::property(world, town::schema(), entity, "Everything")->text());
   world.edit<game::Everything>(entity).title.assign(70'000, 't');
   EXPECT_REFUSED(run(1), "Everything", "60000 bytes");
+}
+
+TEST_F(Serving, SendsAnEntityThatIsLargerThanAMessageWholeEvenAcrossAReconnection) {
+  network.set_conditions({.loss = 0.2, .delay = 0.1, .timeout = 0.5});
+  Visitor& visitor = join();
+  std::vector<std::size_t> sizes_at_birth;
+  visitor.world.on_spawn([&](inlay::World& same, Entity copy) {
+    sizes_at_birth = {same.name(copy).size(), same.get<game::Everything>(copy).title.size()};
+  });
+  run(40);
+  const Entity entity = world.build(std::string(40'000, 'n')).with(game::Everything{}).spawn();
+  world.edit<game::Everything>(entity).title.assign(40'000, 't');
+  network.cut_off(0);
+  run(20);
+  network.cut_off(0, false);
+  run(60);
+  EXPECT_THAT(sizes_at_birth, testing::ElementsAre(40'000, 40'000));
+  world.edit<game::Everything>(entity).title.assign(40'000, 'u');
+  world.set_name(entity, std::string(40'000, 'o'));
+  run(100);
+  const Entity copy = visitor.client.local(entity);
+  EXPECT_TRUE(visitor.world.name(copy) == world.name(entity));
+  EXPECT_EQ(visitor.world.get<game::Everything>(copy).title.back(), 'u');
+}
+
+TEST_F(Serving, ReplacesEntitiesWithinMaxEntitiesAndNamesThatLimitPastIt) {
+  network.set_conditions({.loss = 0.1, .delay = 0.1, .jitter = 0.05});
+  Visitor& visitor = join({.max_entities = 100});
+  visitor.world.on_spawn([](inlay::World& same, Entity) { EXPECT_LE(same.size(), 100U); });
+  for (const int count : {60, 60, 100, 100}) {
+    world.clear();
+    const Entities all = world.spawn_many(static_cast<std::size_t>(count), Health{count});
+    server.give_control(1, all.back());
+    run(50);
+    ASSERT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world));
+  }
+  EXPECT_TRUE(visitor.client.controlled());
+  world.spawn(Health{});
+  run(30);
+  EXPECT_THAT(visitor.outcome, HasSubstr("101 entities, and its limit is 100 (max_entities)"));
+}
+
+TEST_F(Serving, WithNoVisibilityRuleFollowsEveryKindOfChange) {
+  network.set_conditions(town::bad_network);
+  inlay::Random random{1};
+  Entities all;
+  inlay::Snapshot checkpoint = world.snapshot();
+  join();
+  for (int round = 0; round < 6; ++round) {
+    for (int tick = 0; tick < 40; ++tick) {
+      all = world.query<const Health>().entities();
+      all.push_back(world.spawn(Health{tick}));
+      all.push_back(world.spawn(Frozen{}));
+      // Something that others already name gets its first component of the protocol, or loses it.
+      world.set(all[0], game::Tree{{{{}, all.back()}}, random.pick(all)});
+      inlay::link<Likes>(world, all[random.below(all.size() - 1)], random.pick(all));
+      const Entities all_frozen = world.query<const Frozen>().entities();
+      const Entity frozen = random.pick(all_frozen);
+      if (!world.has<Health>(frozen)) {
+        world.set(frozen, Health{-1});
+      } else if (!world.has<game::Tree>(frozen) && inlay::targets<Likes>(world, frozen).empty()) {
+        world.remove<Health>(frozen);
+      }
+      if (random.chance(0.5)) world.destroy(random.pick(all));
+      if (random.chance(0.05)) checkpoint = world.snapshot();
+      if (random.chance(0.05)) world.restore(checkpoint);
+      run(1);
+    }
+    if (round == 1) join();
+    if (round == 2) server.set_visibility(town::show_all_but_a_street);
+    if (round == 3) server.set_visibility({});
+    run(100);
+    for (Visitor& visitor : visitors)
+      ASSERT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world)) << round;
+  }
+}
+
+TEST_F(Serving, ANewClientReplacesTheCopiesThatAnEndedOneLeftInItsWorld) {
+  world.spawn_many(3, Health{1});
+  inlay::World shown;
+  const inlay::Snapshot empty = shown.snapshot();
+  const auto visit = [&](inlay::Client& client) {
+    for (int tick = 0; tick < 5; ++tick) run(1), static_cast<void>(client.update());
+  };
+  const Entity button = shown.spawn(Health{0});
+  std::optional<inlay::Client> first(std::in_place, shown, protocol, network.connect());
+  visit(*first);
+  first.reset();
+  inlay::Client refused(shown, town::make_protocol(town::schema(), "city"), network.connect());
+  visit(refused);
+  EXPECT_EQ(shown.size(), 4U);
+
+  inlay::Client second(shown, protocol, network.connect());
+  visit(second);
+  EXPECT_EQ(shown.size(), 4U);
+  server.kick(second.peer(), "for a test");
+  visit(second);
+  first.emplace(shown, protocol, network.connect());
+  visit(*first);
+  EXPECT_EQ(shown.size(), 4U);
+  EXPECT_TRUE(shown.alive(button));
+
+  // The game's own entities take the handles that the copies had.
+  first.reset();
+  shown.restore(empty);
+  shown.spawn_many(4, Health{0});
+  first.emplace(shown, protocol, network.connect());
+  visit(*first);
+  EXPECT_EQ(shown.size(), 7U);
+}
+
+TEST_F(Serving, KeepsEveryEntryOfAMapOrASetWhoseKeysAreUnknown) {
+  struct Threats {
+    std::map<Entity, Entity> targets;
+    std::vector<std::unordered_set<Entity>> gangs;
+  };
+  inlay::Schema types;
+  types.add<Threats>("Threats");
+  protocol = inlay::Protocol(types, "threats");
+  protocol.component<Threats>();
+  protocol.event<Threats>();
+  protocol.request<Threats>();
+  restart({});
+  const auto around = [](inlay::World& in, Entity known) {
+    const Entity one = in.spawn();
+    const Entity other = in.spawn();
+    return Threats{{{{}, known}, {known, one}, {one, known}, {other, known}}, {{one, other}}};
+  };
+  const auto check = [](const inlay::World& in, const Threats& got, Entity known) {
+    EXPECT_EQ(got.targets.size(), 4U);
+    EXPECT_EQ(got.gangs.at(0).size(), 2U);
+    EXPECT_EQ(got.targets.at({}), known);
+    EXPECT_EQ(got.targets.at(known), Entity{});
+    for (const auto& [key, target] : got.targets) EXPECT_EQ(in.alive(key), key == known);
+  };
+  Visitor& visitor = join();
+  inlay::EventTap<Threats> heard(visitor.world);
+  run(5);
+  const Entity guard = world.spawn();
+  world.set(guard, around(world, guard));
+  world.send(world.get<Threats>(guard));
+  run(2);
+  const Entity copy = visitor.client.local(guard);
+  check(visitor.world, visitor.world.get<Threats>(copy), copy);
+  check(visitor.world, heard.take().at(0), copy);
+
+  Threats asked;
+  server.allow<Threats>([&](const inlay::World&, const Threats& request, inlay::PeerId) {
+    asked = request;
+    return inlay::refuse("noted");
+  });
+  visitor.client.request(around(visitor.world, copy));
+  run(3);
+  check(world, asked, guard);
 }
 
 TEST_F(Serving, KeepsToItsBudgetByPriorityAndStarvesNothing) {
@@ -390,7 +476,7 @@ TEST_F(Serving, DropsAClientThatMisbehavesAndDisturbsNoOther) {
     EXPECT_EQ(server.clients().size(), 2U);
     for (int i = 0; i < count; ++i) rogue->send(connection, bytes, inlay::Delivery::reliable);
     log.clear();
-    for (int tick = 0; tick < 310 && log.empty(); ++tick) {
+    for (int tick = 0; tick < 1210 && server.clients().size() == 2; ++tick) {
       while (rogue->poll()) {
       }
       run(1);

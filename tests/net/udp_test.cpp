@@ -112,6 +112,35 @@ TEST(Udp, LosesAConnectionThatNobodyAnswers) {
             TransportEvent::lost);
 }
 
+TEST(Udp, AClientThatPausesPastTheServersTimeoutComesBackAndMissesNoEvent) {
+  inlay::UdpListener listener = *inlay::listen_udp({.timeout = 60});
+  inlay::World world;
+  inlay::World copy;
+  bool is_lost = false;
+  inlay::Server server(
+      world, town::make_protocol(), std::move(listener.transport),
+      {.timeout_ticks = 10, .reconnect_ticks = 30'000, .log = [&](std::string_view line) {
+         is_lost = is_lost || line.find("lost") != std::string_view::npos;
+       }});
+  inlay::Client client(copy, town::make_protocol(),
+                       *inlay::connect_udp({.port = listener.port, .timeout = 60}));
+  inlay::EventTap<town::Rumour> heard(copy);
+  const auto run_until = [&](bool updates, const std::function<bool()>& is_done) {
+    for (int tick = 0; tick < 10'000; ++tick, nap()) {
+      server.receive().apply(world);
+      server.send();
+      if (updates) client.update().value();
+      if (is_done()) return true;
+    }
+    return false;
+  };
+  ASSERT_TRUE(run_until(true, [&] { return client.connected(); }));
+  ASSERT_TRUE(run_until(false, [&] { return is_lost; }));
+  world.send(town::Rumour{{}, "while you were out"});
+  ASSERT_TRUE(run_until(true, [&] { return heard.take().size() == 1; }));
+  EXPECT_THAT(server.clients(), testing::ElementsAre(1));
+}
+
 /// Loses a fifth of the datagrams that it is given, and holds the rest for 4 to 8 ticks.
 class BadLine final : public inlay::Transport {
  public:

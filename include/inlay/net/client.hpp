@@ -16,15 +16,17 @@ class ClientCore;
 struct ClientOptions {
   /// How far `smoothed` stays behind the latest that has arrived, to ride out loss. At most 16.
   std::uint32_t smoothing_ticks = 3;
-  /// How many times in a row it tries to connect again.
+  /// How many times in a row it tries to connect again. Once it has joined, five tries go on for at
+  /// least the server's reconnection window, and fewer for their share of it.
   std::uint32_t reconnect_tries = 5;
-  /// The most entities that it takes from the server.
+  /// The most entities that it takes from the server. If it is shown more at once, `update` fails.
   std::uint32_t max_entities = std::uint32_t{1} << 20;
 };
 
 /// Keeps a copy, in its own world, of what a server lets it see. The copies have handles of their
 /// own, and the world may hold other entities too. It follows a world that is moved. Destroying it
-/// leaves the server.
+/// leaves the server. Its copies then stay in the world, until another Client joins a server there
+/// and destroys them.
 class Client {
  public:
   Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,

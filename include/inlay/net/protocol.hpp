@@ -92,8 +92,8 @@ class Protocol {
   void names();
   void hierarchy();
 
-  /// An event that is sent on to clients, reliably and in order. If it has handles, only those that
-  /// can see the first get it.
+  /// An event that is sent on to clients, once and in order, even across a reconnection. If it has
+  /// handles and the server has a visibility rule, only those that can see the first get it.
   template <class T>
   Entry event() {
     return add(detail::Traffic::event, detail::type_info<T>, &detail::tap_events<T>);
@@ -102,7 +102,7 @@ class Protocol {
   /// An event that clients may send to the server, which answers each with a Reply.
   template <class T>
   Entry request() {
-    return add(detail::Traffic::request, detail::type_info<T>, nullptr);
+    return add(detail::Traffic::request, detail::type_info<T>, nullptr, &detail::queue_kind<T>);
   }
 
   /// The one component that a client sets in each tick, on the entity that it controls.
@@ -117,7 +117,7 @@ class Protocol {
 
  private:
   Entry add(detail::Traffic traffic, const detail::TypeInfo& type,
-            detail::EventDrain (*tap)(World&));
+            detail::EventDrain (*tap)(World&), const detail::QueueKind* queue = nullptr);
 
   std::unique_ptr<detail::ProtocolText> text_;
 };

@@ -17,18 +17,23 @@ struct ShownEntity {
 };
 }  // namespace detail
 
-/// Times are in ticks, which are calls to Server::send.
+/// Times are in ticks, which are calls to Server::send. A timeout counts at most 60 of them in a
+/// second, so a faster server is no less patient: see Transport::clock_seconds.
 struct ServerOptions {
   std::size_t max_clients = 64;
   /// For each client, and taken as 1 MiB if it is more. Changes that do not fit wait, and gain on
   /// others by their priority.
   std::size_t bytes_per_tick = 16'384;
-  /// How long a connection may go without a sign of life.
+  /// How long a connection may go without a sign of life before it counts as lost.
   std::uint32_t timeout_ticks = 300;
-  /// How long a client that lost its connection may take to come back as the same peer.
+  /// The reconnection window: how long a client that lost its connection may take to come back as
+  /// the same peer. The default is 15 seconds at 60 ticks a second or more.
   std::uint32_t reconnect_ticks = 900;
   /// Is told, in a sentence, of each client that comes or goes, and why.
   std::function<void(std::string_view)> log = {};
+  /// The most bytes of events and replies that are kept for a client until it has them. Past that
+  /// it is dropped, and told why.
+  std::size_t max_event_bytes = std::size_t{64} << 20;
 };
 
 /// What one client may see in this tick. Nothing of any other entity is sent to it, not even in a
@@ -65,8 +70,10 @@ class Server {
   ///
   /// One that is granted becomes an event, with the client's id for it and the client as its
   /// sender. The client gets the Reply that a system gives, as with inlay::answer. If every reader
-  /// has read it and none replied in that tick, it is granted. If its type has no reader, it is
-  /// refused.
+  /// has read it and none replied in that tick, it is granted. It is refused if the rule throws, if
+  /// its type has no reader, if the Inputs that hold it are destroyed without being applied, if a
+  /// restore or a load removes it before it is read, or if a system throws in a tick that reads it
+  /// and there is no Reply.
   template <class Request, class F>
   void allow(F rule) {
     constexpr bool fits = std::is_invocable_r_v<Reply, F&, const World&, const Request&, PeerId>;
@@ -91,11 +98,13 @@ class Server {
   void give_control(PeerId peer, Entity entity);
 
   /// Takes in what has arrived, and returns it as events and inputs for the next tick: PeerJoined,
-  /// PeerLeft, the requests that are allowed, and each client's input.
+  /// PeerLeft, the requests that are allowed, and each client's input. What a rule throws passes
+  /// through, and the next call then returns what had arrived.
   [[nodiscard]] Inputs receive();
 
-  /// Sends each client what has changed for it. Throws inside a loop, and on a single value that
-  /// takes more than 60,000 bytes.
+  /// Sends each client what has changed for it. With no visibility rule, the cost follows what has
+  /// changed. Throws inside a loop, and on a single value or event that takes more than 60,000
+  /// bytes.
   void send();
 
   /// The client leaves at the next `receive`, and cannot reconnect as the same peer.

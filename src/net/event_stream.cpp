@@ -1,0 +1,123 @@
+#include "net/event_stream.hpp"
+
+#include "net/handles.hpp"
+
+namespace inlay::detail {
+namespace {
+
+/// As many as an EventTap holds by default. The rest wait for the next tick.
+constexpr std::size_t most_events_per_update = TapOptions{}.capacity;
+
+void write_envelope(const Envelope& envelope, BitWriter& out) {
+  for (const EventId id : {envelope.id, envelope.cause}) {
+    out.put_number(id.origin);
+    out.put_number(id.counter);
+  }
+  out.put_number(envelope.tick);
+  out.put_number(envelope.sender);
+}
+
+Envelope read_envelope(BitReader& in) {
+  Envelope envelope;
+  for (EventId* id : {&envelope.id, &envelope.cause})
+    *id = {static_cast<std::uint32_t>(in.number(UINT32_MAX)), in.number()};
+  envelope.tick = in.number();
+  envelope.sender = static_cast<std::uint32_t>(in.number(UINT32_MAX));
+  return envelope;
+}
+
+}  // namespace
+
+void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
+  BitWriter message;
+  std::vector<Entity> awaited;
+  const auto finish = [&] {
+    if (message.bits() == 0) return;
+    const std::uint64_t number = outbox.push(message.bytes());
+    if (!awaited.empty()) unsettled_.push_back({number, std::exchange(awaited, {})});
+    message.clear();
+  };
+  for (const EncodedEvent& event : events) {
+    const std::vector<Entity>& handles = event.piece.handles;
+    if (filter && !handles.empty() && handles[0] && !replica_.knows(handles[0])) continue;
+    const std::size_t before = awaited.size();
+    for (const Entity handle : handles) {
+      if (!replica_.is_on_its_way(handle)) continue;
+      replica_.expedite(handle);
+      awaited.push_back(handle);
+    }
+    message.put_flag(true);
+    message.put_flag(awaited.size() != before);
+    message.put_small(event.type);
+    write_envelope(event.envelope, message);
+    agreement_.events[event.type].codec.write(event.piece, 0, message, [&](Entity handle) {
+      return replica_.knows(handle) ? handle : Entity{};
+    });
+    if (message.bytes().size() > largest_value) finish();
+  }
+  finish();
+}
+
+std::size_t EventSender::send(Transport& transport, ConnectionId connection) {
+  for (; !unsettled_.empty(); unsettled_.pop_front()) {
+    std::vector<Entity>& entities = unsettled_.front().entities;
+    while (!entities.empty() && !replica_.is_on_its_way(entities.back())) entities.pop_back();
+    if (!entities.empty()) break;
+    settled_ = unsettled_.front().number;
+  }
+  const std::size_t sent = outbox.send(transport, connection);
+  if (settled_ <= outbox.confirmed()) return sent;
+
+  // Outside the stream, whose window may be full of what waits for this.
+  BitWriter news;
+  news.put(static_cast<std::uint8_t>(Message::settled), 8);
+  news.put_number(settled_);
+  transport.send(connection, news.bytes(), Delivery::unreliable);
+  return sent + news.bytes().size();
+}
+
+bool EventReceiver::read_settled(BitReader& in) {
+  settled_ = std::max(settled_, in.number());
+  return in.ok();
+}
+
+std::string_view EventReceiver::deliver(World& world, bool is_last,
+                                        const Function<bool(const Reply&)>& accept) {
+  Budget budget(most_message_memory);
+  for (std::size_t count = 0; inbox.front() != nullptr;) {
+    BitReader in = position_.value_or(BitReader(inbox.front()->bytes));
+    if (in.left() == 0 || !in.flag()) {
+      position_.reset();
+      inbox.pop();
+      continue;
+    }
+    if (count == most_events_per_update && !is_last) break;
+
+    const bool may_wait = in.flag() && inbox.front()->number > settled_ && !is_last;
+    const auto type = static_cast<std::size_t>(in.small(agreement_.events.size() - 1));
+    const Envelope envelope = read_envelope(in);
+    const Declaration& declaration = agreement_.events[type];
+    const Scratch event(declaration.shape());
+    if (!budget.spend(1, declaration.shape().bytes)) in.refuse_as_too_large();
+    bool waits = false;
+    declaration.codec.read(in, event.get(), budget, [&](Entity handle) {
+      waits = waits || (may_wait && handle && !mirror_.has(handle));
+      return handle;
+    });
+    // The next tick has a budget of its own.
+    if (in.is_too_large()) return count == 0 ? sent_too_large : "";
+    if (!in.ok()) return sent_nonsense;
+    if (waits) break;
+
+    position_ = in;
+    ++count;
+    Placeholders placeholders;
+    map_handles(declaration.shape(), event.get(), placeholders,
+                [this](Entity handle) { return mirror_.local(handle); });
+    if (type != 0 || accept(as<Reply>(event.get())))
+      declaration.shape().deliver(world, event.get(), envelope);
+  }
+  return {};
+}
+
+}  // namespace inlay::detail

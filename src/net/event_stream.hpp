@@ -1,0 +1,75 @@
+// The events and replies that a server sends one client.
+//
+// They travel in a reliable stream, and entities in packets that may be lost, so an event can get
+// there before an entity that it names. The server marks such an event, and the client holds it,
+// with those behind it, until the entity has come. Since it may leave the client's view first and
+// never come, the server also tells the client which messages are settled: the client has all that
+// they name, or never will.
+#pragma once
+
+#include "net/mirror.hpp"
+#include "net/replica.hpp"
+#include "net/stream.hpp"
+
+namespace inlay::detail {
+
+struct EncodedEvent {
+  /// Among the protocol's events.
+  std::size_t type = 0;
+  Envelope envelope;
+  Piece piece;
+};
+
+class EventSender {
+ public:
+  EventSender(const Agreement& agreement, Replica& replica) noexcept
+      : agreement_(agreement), replica_(replica) {}
+
+  /// Queues events, with the handles that the client may see in this tick. With `filter`, it leaves
+  /// out those whose first handle is hidden.
+  void add(std::span<const EncodedEvent> events, bool filter);
+
+  /// Call it once a tick while there is a connection. Returns how many bytes it sent.
+  std::size_t send(Transport& transport, ConnectionId connection);
+
+  /// Within what the UDP transport lets a peer leave unconfirmed, beside a Replica's own stream.
+  Outbox outbox{Message::events, 2 << 20};
+
+ private:
+  /// A message, and the entities in it that the client is not known to have.
+  struct Unsettled {
+    std::uint64_t number = 0;
+    std::vector<Entity> entities;
+  };
+
+  const Agreement& agreement_;
+  Replica& replica_;
+  std::deque<Unsettled> unsettled_;
+  /// The last message that has left that list.
+  std::uint64_t settled_ = 0;
+};
+
+class EventReceiver {
+ public:
+  EventReceiver(const Agreement& agreement, const Mirror& mirror) noexcept
+      : agreement_(agreement), mirror_(mirror) {}
+
+  /// Reads a Message::settled, after its first byte.
+  bool read_settled(BitReader& in);
+
+  /// Sends events into the world, until one has to wait or the tick has had its share. If
+  /// `is_last`, none waits. A reply is left out unless `accept(reply)` is true. Returns what is
+  /// wrong with the stream, or nothing.
+  std::string_view deliver(World& world, bool is_last, const Function<bool(const Reply&)>& accept);
+
+  Inbox inbox;
+
+ private:
+  const Agreement& agreement_;
+  const Mirror& mirror_;
+  std::uint64_t settled_ = 0;
+  /// At the next event of the inbox's oldest message, once that has been begun.
+  std::optional<BitReader> position_;
+};
+
+}  // namespace inlay::detail

@@ -1,0 +1,218 @@
+#include "net/request_tracker.hpp"
+
+#include "core/state.hpp"
+#include "history/inputs.hpp"
+#include "io/binary_values.hpp"
+#include "reflect/companions.hpp"
+
+namespace inlay::detail {
+
+/// The resource through which a world tells its servers' trackers of ticks and restores.
+struct RequestTrackers {
+  std::vector<RequestTracker*> all;
+};
+
+}  // namespace inlay::detail
+
+template <>
+struct inlay::Traits<inlay::detail::RequestTrackers> {
+  static constexpr bool transient = true;
+
+  static void tend(World& world, const detail::Occurrence& occurrence);
+};
+
+void inlay::Traits<inlay::detail::RequestTrackers>::tend(World& world,
+                                                         const detail::Occurrence& occurrence) {
+  for (detail::RequestTracker* tracker : world.resource<detail::RequestTrackers>().all)
+    tracker->notify(occurrence);
+}
+
+namespace inlay::detail {
+namespace {
+
+constexpr const char* removed_by_restore = "the server restored or loaded its world before it ran";
+
+std::string encoded_request(const Declaration& type, const void* value) {
+  std::string bytes;
+  encode_value(type.shape(), value, bytes);
+  return bytes;
+}
+
+}  // namespace
+
+RequestTracker::RequestTracker(World& world, const Agreement& agreement)
+    : storage_(Internals::storage(world)),
+      agreement_(agreement),
+      drain_replies_(agreement.events[0].tap(world)) {
+  for (const Declaration& type : agreement.requests) {
+    const auto hear = [this](const void* queue, std::size_t index, const Envelope& envelope) {
+      const auto found = pending_.find(envelope.id);
+      if (found == pending_.end()) return;
+      Pending& request = found->second;
+      request.applied = true;
+      request.position = static_cast<const EventLog*>(queue)->first + index;
+      request.readers_done = 0;
+    };
+    listeners_.emplace_back(world, *type.queue, QueueListener::Follows::sends,
+                            QueueListener::Hear(hear));
+  }
+  search_queues();
+  ensure_resource<RequestTrackers>(world).all.push_back(this);
+}
+
+RequestTracker::~RequestTracker() {
+  if (void* const trackers = peek_column(*storage_, type_info<RequestTrackers>).resource)
+    std::erase(static_cast<RequestTrackers*>(trackers)->all, this);
+}
+
+EventId RequestTracker::id_in_world(EventId id) const {
+  // No client's count of requests gets that far.
+  while (foreign_.contains(id)) id.counter += std::uint64_t{1} << 48;
+  return id;
+}
+
+void RequestTracker::track(EventId id, std::size_t type, const Inputs& input, const void* value) {
+  pending_.emplace(
+      id_in_world(id),
+      Pending{id, type, encoded_request(agreement_.requests[type], value), last_value(input)});
+}
+
+void RequestTracker::forget(PeerId peer) {
+  pending_.erase(pending_.lower_bound({peer, 0}), pending_.upper_bound({peer, UINT64_MAX}));
+}
+
+const EventLog* RequestTracker::log_of(std::size_t type) const {
+  return static_cast<const EventLog*>(
+      find_column(*storage_, *agreement_.requests[type].queue->queue.type).resource);
+}
+
+std::size_t RequestTracker::count_readers_done(const Pending& request) const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      log_of(request.type)->cursors,
+      [&](const EventCursor& cursor) { return cursor.position > request.position; }));
+}
+
+Reply RequestTracker::refuse_unread(const Pending& request) const {
+  return refuse("no system reads " + agreement_.requests[request.type].shape().name());
+}
+
+void RequestTracker::catch_up() {
+  for (QueueListener& listener : listeners_) listener.catch_up();
+  drain_replies_([&](const void* event, const Envelope& envelope) {
+    const auto found = pending_.find(as<Reply>(event).request);
+    if (found == pending_.end()) return;
+    Pending& request = found->second;
+    if (request.reply && !std::exchange(request.reply_is_undone, false)) return;
+    Answer answer{as<Reply>(event), envelope};
+    answer.reply.request = request.id;
+    if (envelope.cause == found->first) answer.envelope->cause = request.id;
+    if (!request.reply) {
+      request.reply = replies_.size();
+      replies_.emplace_back();
+    }
+    replies_[*request.reply] = std::move(answer);
+  });
+}
+
+/// The queues may or may not have dropped this tick's events yet.
+void RequestTracker::end_tick() {
+  has_ticked_ = true;
+  catch_up();
+  for (auto& [id, request] : pending_) {
+    if (!request.position) continue;
+    request.readers_done = count_readers_done(request);
+    if (request.readers_done < log_of(request.type)->cursors.size()) continue;
+    request.position.reset();
+    request.fallback = request.readers_done == 0 ? refuse_unread(request)
+                       : request.read_in_failed_tick
+                           ? refuse("a system threw in the tick that read it")
+                           : grant();
+  }
+}
+
+void RequestTracker::look_for_failed_tick() {
+  if (state_of(*storage_).schedules != 0) return;
+  catch_up();
+  for (auto& [id, request] : pending_) {
+    if (request.position && count_readers_done(request) > request.readers_done)
+      request.read_in_failed_tick = true;
+  }
+}
+
+/// Finds the requests again, in queues that a restore or a load has replaced.
+void RequestTracker::search_queues() {
+  foreign_.clear();
+  for (auto& [id, request] : pending_) {
+    request.position.reset();
+    request.reply_is_undone = request.reply.has_value();
+  }
+  for (std::size_t type = 0; type < agreement_.requests.size(); ++type) {
+    const EventLog* const log = log_of(type);
+    if (log == nullptr) continue;
+    const Declaration& declaration = agreement_.requests[type];
+    const Field& field = events_field(*companion_of(declaration.shape(), Keeping::events));
+    for (std::size_t i = 0; i < declaration.queue->count(log); ++i) {
+      const EventId id = envelope_at(*log, log->first + i).id;
+      if (id.counter < request_ids) continue;
+      const auto found = pending_.find(id);
+      const void* const value = element_of(shape_of(*field.type), field_of(field, log), i);
+      if (found == pending_.end() || found->second.type != type ||
+          found->second.bytes != encoded_request(declaration, value)) {
+        foreign_.insert(id);
+        continue;
+      }
+      Pending& request = found->second;
+      request.position = log->first + i;
+      request.readers_done = count_readers_done(request);
+      request.fallback.reset();
+    }
+  }
+  for (auto& [id, request] : pending_) {
+    if (!request.position || request.readers_done == 0) request.read_in_failed_tick = false;
+  }
+  // A reply to another request with its id must not be taken for its own.
+  for (const EventId id : foreign_) {
+    const auto lost = pending_.extract(id);
+    if (!lost || lost.mapped().reply) continue;
+    Reply reply = lost.mapped().fallback.value_or(refuse(removed_by_restore));
+    reply.request = lost.mapped().id;
+    replies_.push_back({std::move(reply), std::nullopt});
+  }
+}
+
+void RequestTracker::notify(const Occurrence& occurrence) {
+  if (occurrence.what == Occurrence::tick_ended) end_tick();
+  if (occurrence.what == Occurrence::world_resetting) look_for_failed_tick();
+  if (occurrence.what == Occurrence::world_reset) search_queues();
+}
+
+/// Empty while the request may yet run.
+std::optional<Reply> RequestTracker::answer_unaided(const Pending& request) const {
+  if (request.position) {
+    // In a world that runs no schedule, no tick will end.
+    if (has_ticked_ || !log_of(request.type)->cursors.empty()) return std::nullopt;
+    return refuse_unread(request);
+  }
+  if (request.fallback) return request.fallback;
+  if (request.applied) return refuse(removed_by_restore);
+  if (request.input.expired()) return refuse("the server did not apply it");
+  return std::nullopt;
+}
+
+std::vector<RequestTracker::Answer> RequestTracker::take_answers() {
+  look_for_failed_tick();
+  catch_up();
+  std::vector<Answer> answers = std::exchange(replies_, {});
+  std::erase_if(pending_, [&](const auto& entry) {
+    const Pending& request = entry.second;
+    if (request.reply) return true;
+    std::optional<Reply> reply = answer_unaided(request);
+    if (!reply) return false;
+    reply->request = request.id;
+    answers.push_back({std::move(*reply), std::nullopt});
+    return true;
+  });
+  return answers;
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,70 @@
+#include "net/stream.hpp"
+
+namespace inlay::detail {
+namespace {
+
+constexpr std::size_t largest_fragment = largest_message - 16;
+/// More than any window, and than an entity with 64 of the largest values.
+constexpr std::size_t most_bytes_in_inbox = 16 << 20;
+
+/// With what it takes to keep it in a queue, or to send it.
+std::size_t cost_of(std::string_view bytes) noexcept { return bytes.size() + 64; }
+
+}  // namespace
+
+std::uint64_t Outbox::push(std::string_view message) {
+  do {
+    const std::string_view part = message.substr(0, largest_fragment);
+    message.remove_prefix(part.size());
+    std::string fragment = start_message(kind_);
+    put_count(fragment, confirmed_ + fragments_.size() + 1);
+    put_count(fragment, message.empty() ? 1 : 0);
+    bytes_ += cost_of(fragments_.emplace_back(std::move(fragment.append(part))));
+  } while (!message.empty());
+  return confirmed_ + fragments_.size();
+}
+
+std::size_t Outbox::send(Transport& transport, ConnectionId connection) {
+  std::size_t total = 0;
+  for (; sent_ < fragments_.size() && bytes_sent_ < window_; ++sent_) {
+    transport.send(connection, fragments_[sent_], Delivery::reliable);
+    bytes_sent_ += cost_of(fragments_[sent_]);
+    total += fragments_[sent_].size();
+  }
+  return total;
+}
+
+bool Outbox::confirm(std::uint64_t number) {
+  if (number > confirmed_ + fragments_.size()) return false;
+  for (; confirmed_ < number; ++confirmed_, fragments_.pop_front()) {
+    bytes_ -= cost_of(fragments_.front());
+    // It may have come over an earlier connection.
+    if (sent_ == 0) continue;
+    --sent_;
+    bytes_sent_ -= cost_of(fragments_.front());
+  }
+  return true;
+}
+
+bool Inbox::receive(std::string_view fragment) {
+  ByteReader in(fragment);
+  const std::uint64_t number = in.count(received_ + 1);
+  const bool is_last = in.count(1) != 0;
+  if (!in.ok() || number <= received_) return in.ok();
+  if (bytes_ + partial_.size() > most_bytes_in_inbox) return false;
+  partial_ += in.bytes(in.left());
+  received_ = number;
+  if (!is_last) return true;
+  messages_.push_back({number, std::exchange(partial_, {})});
+  bytes_ += cost_of(messages_.back().bytes);
+  return true;
+}
+
+Inbox::Entry Inbox::pop() {
+  Entry oldest = std::move(messages_.front());
+  messages_.pop_front();
+  bytes_ -= cost_of(oldest.bytes);
+  return oldest;
+}
+
+}  // namespace inlay::detail
