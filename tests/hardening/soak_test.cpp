@@ -10,6 +10,13 @@ namespace {
 
 using inlay::Entity;
 
+/// Chronicle is a numbered event, which every client gets.
+inlay::Protocol soak_protocol() {
+  inlay::Protocol protocol = town::make_protocol();
+  protocol.event<town::Chronicle>();
+  return protocol;
+}
+
 class Soak {
  public:
   explicit Soak(std::uint64_t seed)
@@ -20,6 +27,20 @@ class Soak {
                  .child(inlay::Blueprint("baby").with(town::Citizen{}).link("Likes", "..")))
         .value();
     server_.set_visibility(town::show_all_but_a_street);
+    server_.allow<inlay::Create>(
+        [](const inlay::World&, const inlay::Create&, inlay::PeerId) { return inlay::grant(); });
+    // It is slow, so that restores and loads find requests waiting.
+    rules_
+        .add("answer", inlay::answer<inlay::Create>([this](inlay::World&, const inlay::Create&,
+                                                           const inlay::Envelope& envelope) {
+               Request& request = requests_.at(envelope.id);
+               const inlay::Reply reply{
+                   {}, random_.chance(0.5), std::to_string(random_.bits()), {}};
+               request.given.emplace(reply.granted, reply.reason);
+               return reply;
+             }))
+        .every(3);
+    for (; !client_.connected(); exchange()) static_cast<void>(server_.receive());
   }
 
   void do_something() {
@@ -28,8 +49,10 @@ class Soak {
     if (choice >= 10 || citizens.empty()) return tick();
     const Entity someone = random_.pick(citizens);
     const inlay::Value street = random_.below(4);
+    if (random_.chance(0.3)) world_.send(town::Chronicle{++events_sent_});
     switch (choice) {
       case 0:
+        ++rewinds_;
         return timeline_.go_to(random_.between(timeline_.first_tick(), timeline_.last_tick()));
       case 1:
         round_trip();
@@ -55,6 +78,9 @@ class Soak {
       case 7:
         inlay::property(world_, schema_, someone, "Citizen.street")->set(street).value();
         break;
+      case 8:
+        save_or_load_checkpoint();
+        break;
       default:
         world_.destroy(someone);
     }
@@ -76,21 +102,58 @@ class Soak {
   }
 
   void check_replicas() {
-    for (int i = 0; i < 150; ++i) exchange();
+    for (int i = 0; i < 3; ++i) timeline_.advance();
+    for (int i = 0; i < 150; ++i) {
+      static_cast<void>(server_.receive());
+      exchange();
+    }
     ASSERT_EQ(town::view_of(copy_, &client_), town::view_of(world_));
+    ASSERT_EQ(events_heard_, events_sent_);
+    for (const auto& [id, request] : requests_) ASSERT_TRUE(request.is_answered) << id.counter;
   }
 
  private:
+  struct Request {
+    /// How many there had been when it was made.
+    int rewinds = 0;
+    /// The replies of the system, which may have run it again after a rewind.
+    std::set<std::pair<bool, std::string>> given = {};
+    bool is_answered = false;
+  };
+
   void tick() {
-    timeline_.advance(inlay::Inputs().set_resource(town::Gate{random_.below(2)}));
+    inlay::Inputs inputs = server_.receive();
+    if (random_.chance(0.05)) inputs = {};
+    inputs.set_resource(town::Gate{random_.below(2)}).send(town::Chronicle{++events_sent_});
+    timeline_.advance(std::move(inputs));
     exchange();
+    if (client_.connected()) requests_[client_.request(inlay::Create{})].rewinds = rewinds_;
   }
 
   void exchange() {
-    network_.advance(town::tick_seconds);
-    static_cast<void>(server_.receive());
     server_.send();
     client_.update().value();
+    network_.advance(town::tick_seconds);
+    for (const town::Chronicle& event : events_.take()) EXPECT_EQ(event.digest, ++events_heard_);
+    for (const inlay::Reply& reply : replies_.take()) {
+      Request& request = requests_.at(reply.request);
+      EXPECT_FALSE(std::exchange(request.is_answered, true));
+      if (request.given.contains({reply.granted, reply.reason})) continue;
+      EXPECT_FALSE(reply.granted);
+      // It takes one rewind to remove a request, and another to bring it back once it is refused.
+      const int rewinds = rewinds_ - request.rewinds;
+      EXPECT_TRUE(request.given.empty() || rewinds >= 2) << reply.reason;
+      EXPECT_TRUE(reply.reason == "the server did not apply it" || rewinds >= 1) << reply.reason;
+    }
+  }
+
+  void save_or_load_checkpoint() {
+    if (checkpoint_.empty() || random_.chance(0.7)) {
+      checkpoint_ = *inlay::save_bytes(world_, schema_);
+    } else {
+      inlay::load_bytes(world_, schema_, checkpoint_).value();
+      ++rewinds_;
+    }
   }
 
   void round_trip() {
@@ -120,9 +183,17 @@ class Soak {
   inlay::Index<town::Citizen, &town::Citizen::street> by_street_{world_};
   inlay::Tracker<town::Citizen> tracker_{world_};
   std::set<Entity> tracked_;
-  inlay::Server server_{world_, town::make_protocol(), network_.listen()};
+  inlay::Server server_{world_, soak_protocol(), network_.listen()};
   inlay::World copy_;
-  inlay::Client client_{copy_, town::make_protocol(), network_.connect()};
+  inlay::Client client_{copy_, soak_protocol(), network_.connect()};
+  inlay::EventTap<town::Chronicle> events_{copy_};
+  inlay::EventTap<inlay::Reply> replies_{copy_};
+  std::uint64_t events_sent_ = 0;
+  std::uint64_t events_heard_ = 0;
+  std::map<inlay::EventId, Request> requests_;
+  std::string checkpoint_;
+  /// Restores and loads of an earlier or a later state.
+  int rewinds_ = 0;
 };
 
 std::uint64_t setting(const char* name, std::uint64_t otherwise) {
