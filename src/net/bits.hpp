@@ -51,11 +51,16 @@ class BitWriter {
   }
 
   void append(const BitWriter& other) {
-    std::size_t left = other.size_;
+    const unsigned used = size_ % 8;
+    size_ += other.size_;
+    if (used == 0) {
+      bytes_ += other.bytes_;
+      return;
+    }
     for (const char byte : other.bytes_) {
-      const auto count = static_cast<unsigned>(std::min<std::size_t>(left, 8));
-      put(static_cast<unsigned char>(byte), count);
-      left -= count;
+      const unsigned shifted = unsigned{static_cast<unsigned char>(byte)} << used;
+      bytes_.back() = static_cast<char>(static_cast<unsigned char>(bytes_.back()) | shifted);
+      if (8 * bytes_.size() < size_) bytes_ += static_cast<char>(shifted >> 8);
     }
   }
 

@@ -265,7 +265,8 @@ void Replica::choose(std::size_t budget) {
   if (large_.is_full()) return;
   if (controlled_ != no_slot) changes_.push_back(*change_of(controlled_));
   std::size_t first_bits = 0;
-  first_.pop(choose_from(first_, budget, first_bits));
+  // At least one, so that no event waits for ever.
+  first_.pop(choose_from(first_, std::max<std::size_t>(budget, 1), first_bits));
 
   const std::size_t first_changes = changes_.size();
   std::size_t bits = first_bits;
@@ -357,8 +358,10 @@ std::size_t Replica::write(std::size_t budget, std::uint64_t last_input, Transpo
   do {
     const std::span<const Change> written = rest.first(write_packet(rest, last_input));
     rest = rest.subspan(written.size());
-    bytes += packet_.bytes().size();
-    if (packet_.bytes().size() > largest_datagram) {
+    const bool is_large = packet_.bytes().size() > largest_datagram;
+    // The controlled entity is sent in every tick, so a large one would starve all the others.
+    bytes += is_large && written[0].slot == controlled_ ? 0 : packet_.bytes().size();
+    if (is_large) {
       large_packets_.push_back({large_.push(packet_.bytes()), next_packet(), written[0]});
       // It cannot be lost, so no receipt is awaited under its number.
       packets_.push_back({tick_, true, {}});

@@ -51,8 +51,8 @@ class Replica {
   void expedite(Entity entity);
 
   /// Sends the most urgent changes that fit in `budget` bytes, in at least one packet, and returns
-  /// how many bytes they took. `last_input` is the number of the client's input that the world has
-  /// last taken.
+  /// how many bytes to charge for them. `last_input` is the number of the client's input that the
+  /// world has last taken.
   std::size_t write(std::size_t budget, std::uint64_t last_input, Transport& transport,
                     ConnectionId connection);
 

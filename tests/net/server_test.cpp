@@ -153,7 +153,7 @@ TEST_F(Serving, SendsAnEntityThatIsLargerThanAMessageWholeEvenAcrossAReconnectio
   network.set_conditions({.loss = 0.2, .delay = 0.1, .timeout = 0.5});
   Visitor& visitor = join();
   std::vector<std::size_t> sizes_at_birth;
-  visitor.world.on_spawn([&](inlay::World& same, Entity copy) {
+  visitor.world.on_add<game::Everything>([&](inlay::World& same, Entity copy) {
     sizes_at_birth = {same.name(copy).size(), same.get<game::Everything>(copy).title.size()};
   });
   run(40);
@@ -170,6 +170,13 @@ TEST_F(Serving, SendsAnEntityThatIsLargerThanAMessageWholeEvenAcrossAReconnectio
   const Entity copy = visitor.client.local(entity);
   EXPECT_TRUE(visitor.world.name(copy) == world.name(entity));
   EXPECT_EQ(visitor.world.get<game::Everything>(copy).title.back(), 'u');
+
+  // Under control, it is sent in every tick.
+  server.give_control(1, entity);
+  run(2);
+  const Entity other = world.spawn(Health{1});
+  run(30);
+  EXPECT_TRUE(visitor.client.local(other));
 }
 
 TEST_F(Serving, ReplacesEntitiesWithinMaxEntitiesAndNamesThatLimitPastIt) {
