@@ -13,7 +13,7 @@ enum class Purpose : unsigned char {
   name,
   /// The source's end of a relation.
   link,
-  /// The hierarchy, the target's end of a relation, or a change mark.
+  /// The hierarchy, the target's end of a relation, a change mark, or a client's mark on a copy.
   bookkeeping,
 };
 
@@ -22,6 +22,7 @@ inline Purpose purpose_of(const TypeInfo& type) noexcept {
   if (same_type(type, type_info<AheadOfParent>) || same_type(type, type_info<Siblings>)) {
     return Purpose::bookkeeping;
   }
+  if (type.transient && type.name.starts_with("inlay::detail::")) return Purpose::bookkeeping;
   if (type.follows == nullptr && type.on_leave == nullptr) return Purpose::component;
   return type.name.starts_with("inlay::detail::Link") ? Purpose::link : Purpose::bookkeeping;
 }

@@ -232,7 +232,7 @@ TEST_F(Serving, WithNoVisibilityRuleFollowsEveryKindOfChange) {
 }
 
 TEST_F(Serving, ANewClientReplacesTheCopiesThatAnEndedOneLeftInItsWorld) {
-  world.spawn_many(3, Health{1});
+  const Entities all = world.spawn_many(3, Health{1});
   inlay::World shown;
   const inlay::Snapshot empty = shown.snapshot();
   const auto visit = [&](inlay::Client& client) {
@@ -255,6 +255,8 @@ TEST_F(Serving, ANewClientReplacesTheCopiesThatAnEndedOneLeftInItsWorld) {
   visit(*first);
   EXPECT_EQ(shown.size(), 4U);
   EXPECT_TRUE(shown.alive(button));
+  EXPECT_THAT(to_string(shown, town::schema(), first->local(all[0])),
+              testing::Not(HasSubstr("not in the schema")));
 
   // The game's own entities take the handles that the copies had.
   first.reset();
