@@ -34,8 +34,7 @@ class Soak {
         .add("answer", inlay::answer<inlay::Create>([this](inlay::World&, const inlay::Create&,
                                                            const inlay::Envelope& envelope) {
                Request& request = requests_.at(envelope.id);
-               const inlay::Reply reply{
-                   {}, random_.chance(0.5), std::to_string(random_.bits()), {}};
+               inlay::Reply reply{{}, random_.chance(0.5), std::to_string(random_.bits()), {}};
                request.given.emplace(reply.granted, reply.reason);
                return reply;
              }))
