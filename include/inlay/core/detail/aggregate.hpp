@@ -1,7 +1,7 @@
 // Finds an aggregate's fields: how many there are, their types, where they lie, and their names.
 #pragma once
 
-#include <inlay/core/detail/config.hpp>
+#include <inlay/core/detail/type_info.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -110,6 +110,43 @@ struct Anything {
   }
 };
 
+/// Initialises what a Probe cannot: a reference, or a base whose destructor is protected.
+template <class Test>
+struct LvalueProbe {
+  template <class U>
+    requires(Test::template passes<U>())
+  operator U&() const;
+};
+
+/// Whether U is the type of an anonymous union or struct in T. Clang says so in its name, and g++
+/// gives it no destructor.
+template <class T, class U>
+constexpr bool is_anonymous_in() {
+#if defined(__clang__)
+  if constexpr (std::is_class_v<U> || std::is_union_v<U>) {
+    const std::string_view name = type_name<U>();
+    const std::string_view owner = type_name<T>();
+    return name.back() == ')' && name.starts_with(owner) &&
+           name.substr(owner.size()).starts_with("::(anonymous ");
+  }
+  return false;
+#else
+  return !std::is_destructible_v<U> && !std::is_base_of_v<U, T>;
+#endif
+}
+
+/// Initialises only an anonymous union or struct in T. The other conversions are deleted and not
+/// absent, so that no field's constructor template takes the probe instead.
+template <class T>
+struct AnonymousProbe {
+  template <class U>
+  operator U() && = delete;
+
+  template <class U>
+    requires(is_anonymous_in<T, U>())
+  operator U() &&;
+};
+
 template <class T>
 constexpr int count_fields();
 
@@ -125,6 +162,15 @@ struct BaseOf {
     } else {
       return count_fields<U>() == Count;
     }
+  }
+};
+
+/// Passes the bases of T that hold data.
+template <class T>
+struct NonEmptyBaseOf {
+  template <class U>
+  static constexpr bool passes() {
+    return BaseOf<T>::template passes<U>() && !std::is_empty_v<U>;
   }
 };
 
@@ -145,12 +191,23 @@ constexpr bool takes_one_probe_each(std::integer_sequence<int, I...>) {
 template <int Count>
 inline constexpr std::make_integer_sequence<int, Count> times{};
 
+template <class T, int At, int... I>
+inline constexpr bool is_anonymous_at =
+    requires { T{std::conditional_t<I == At, AnonymousProbe<T>, Probe<Anything>>{}...}; };
+
+template <class T, int... I>
+constexpr bool has_anonymous_member(std::integer_sequence<int, I...>) {
+  return (is_anonymous_at<T, I, I...> || ...);
+}
+
 /// Counts initialisers where some field cannot be built from `{}`.
 template <class T, int Count = most_fields>
 constexpr int count_by_probes() {
   if constexpr (takes_probes<T, Anything>(times<Count>)) {
     constexpr bool last = !takes_probes<T, Anything>(times<Count + 1>);
-    return last && takes_one_probe_each<T>(times<Count>) ? Count : uncountable;
+    return last && takes_one_probe_each<T>(times<Count>) && !has_anonymous_member<T>(times<Count>)
+               ? Count
+               : uncountable;
   } else if constexpr (Count > 1) {
     return count_by_probes<T, Count - 1>();
   } else {
@@ -160,15 +217,20 @@ constexpr int count_by_probes() {
 
 // NOLINTBEGIN(bugprone-branch-clone): each test may only be made once those before it have failed
 
-/// The number of bases and fields.
+/// The number of bases and fields. An anonymous union or struct makes a type uncountable, because a
+/// structured binding of that type is a hard error.
 template <class T, int Count = 0>
 constexpr int count_initialisers() {
   if constexpr (!Arity<Count>::template fits<T>) {
     return count_by_probes<T>();
+  } else if constexpr (Arity<Count>::template fits<T, AnonymousProbe<T>>) {
+    return uncountable;
   } else if constexpr (requires { requires Arity<Count + 1>::template fits<T>; }) {
     return count_initialisers<T, Count + 1>();
   } else if constexpr (Arity<Count>::template fits<T, Probe<Anything>>) {
     return count_by_probes<T>();
+  } else if constexpr (Arity<Count>::template fits<T, LvalueProbe<Anything>>) {
+    return uncountable;
   } else {
     return Count;
   }
@@ -180,6 +242,18 @@ constexpr int count_leading() {
     return count_leading<T, Test, Count + 1>();
   } else {
     return Count;
+  }
+}
+
+/// Whether one of the first `Count` bases holds data.
+template <class T, int Count, int... I>
+constexpr bool inherits_data(std::integer_sequence<int, I...>) {
+  if constexpr (requires { T{NthProbe<BaseOf<T>, I>{}..., Probe<NonEmptyBaseOf<T>>{}}; }) {
+    return true;
+  } else if constexpr (sizeof...(I) + 1 < Count) {
+    return inherits_data<T, Count>(times<sizeof...(I) + 1>);
+  } else {
+    return false;
   }
 }
 
@@ -211,8 +285,8 @@ constexpr int count_fields() {
   } else if constexpr (!Arity<0>::fits<T>) {
     return starts_with_base<T>(times<all>) ? uncountable : all;
   } else if constexpr (constexpr int bases = count_leading<T, BaseOf<T>>(); bases == 0) {
-    return all;
-  } else if constexpr (count_leading<T, BaseOf<T, 0>>() == bases) {
+    return Arity<0>::fits<T, LvalueProbe<BaseOf<T>>> ? uncountable : all;
+  } else if constexpr (!inherits_data<T, bases>(times<0>)) {
     return all - bases;
   } else if constexpr (all == 1) {
     return count_fields_of_base<T>();
@@ -236,9 +310,6 @@ template <class... Types>
 inline constexpr bool are_values<Members<Types...>> =
     !std::disjunction_v<std::is_reference<Types>...>;
 
-template <class T>
-concept HasFindableFields = (field_count<T> != uncountable) && are_values<MembersOf<T>>;
-
 /// Gives a T's fields constant addresses without building one.
 template <class T>
 union Hollow {
@@ -258,6 +329,21 @@ inline constexpr auto hollow_members = Arity<field_count<T>>::bind(hollow<T>.val
 struct FieldAddress {
   const volatile void* address;
 };
+
+template <class T>
+concept HasTupleProtocol = requires { std::tuple_size<T>::value; };
+
+/// A structured binding goes through such a type's own `get`, which need not give its fields.
+template <class T>
+concept GetsItsFields =
+    (static_cast<int>(std::tuple_size<T>::value) == field_count<T>) && requires {
+      typename std::bool_constant<Arity<field_count<T>>::bind(hollow<T>.value).addresses[0] !=
+                                  nullptr>;
+    };
+
+template <class T>
+concept HasFindableFields = (field_count<T> != uncountable) &&
+                            (!HasTupleProtocol<T> || GetsItsFields<T>) && are_values<MembersOf<T>>;
 
 /// The last identifier in this is the field's name.
 template <FieldAddress Address>
