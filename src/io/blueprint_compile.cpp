@@ -300,12 +300,19 @@ class Compiler {
           return stand_in(*found);
         });
     const auto original = std::make_shared<Original>(*layers.shape, made.prototype);
+    ZeroFilled parts(*layers.shape, original->get());
+    const bool is_built = made.prototype.value || !ZeroFilled::applies_to(*layers.shape);
+    const AssignRules rules{
+        .from_text = true, .find_entity = &find_entity, .zero_filled = is_built ? nullptr : &parts};
     for (const Cited<ComponentText>& layer : layers.texts) {
       std::set<std::string> seen;
       for (const PropertyText& text : layer.text->properties) {
-        const std::string problem = apply(text, *layers.shape, original->get(), find_entity, seen);
+        const std::string problem = apply(text, *layers.shape, original->get(), rules, seen);
         if (!problem.empty()) refuse(Cited{&text, layer.source}, problem);
       }
+    }
+    if (const auto problem = is_built ? std::nullopt : find_unwritten(parts)) {
+      refuse(first, problem->error(layers.shape->name()).what());
     }
     made.prototype = {{layers.type, original.get(), &Original::build}, {original, original->get()}};
 
@@ -319,8 +326,7 @@ class Compiler {
 
   /// Returns what is wrong, or nothing.
   std::string apply(const PropertyText& text, const Shape& shape, void* value,
-                    const Function<Result<Entity>(std::string_view)>& find_entity,
-                    std::set<std::string>& seen) {
+                    const AssignRules& rules, std::set<std::string>& seen) {
     if (!may_work(8 * to_string(text.value).size())) return {};
     Result<std::vector<std::string>> steps = std::vector<std::string>();
     if (!text.path.empty()) steps = split_steps(text.path);
@@ -330,10 +336,11 @@ class Compiler {
       const auto* const words = text.value.get_if<std::string>();
       const Result<Value> parsed = words != nullptr ? parse_text(leaf, *words) : text.value;
       if (!parsed) return Problem{"", parsed.error().what()};
-      return assign(leaf, place, *parsed, {.from_text = true, .find_entity = &find_entity});
+      return assign(leaf, place, *parsed, rules);
     });
     std::optional<Problem> problem;
-    const Result<void> ran = catching([&] { problem = follow(shape, value, *steps, true, put); });
+    const Result<void> ran =
+        catching([&] { problem = follow(shape, value, *steps, true, put, rules.zero_filled); });
     if (!ran) return ran.error().what();
     if (problem) return problem->error(shape.name()).what();
     if (seen.insert(join_steps(*steps)).second || text.line == 0) return {};

@@ -88,15 +88,20 @@ class TreeSpawner {
     }
     for (const Ingredient& each : member.components) {
       if (!each.has_stand_ins || (position == 0 && is_overridden(each, overrides_))) continue;
-      change_entities(*each.shape, erased_value(find_column(storage_, *each.shape->info), index),
-                      resolve_);
+      resolve(*each.shape, erased_value(find_column(storage_, *each.shape->info), index));
     }
     if (position != 0) set_parent(*storage_.owner, entity, born_[first_ + member.parent]);
     for (const Ingredient& link : member.links) {
       const Scratch data(*link.shape, link.prototype.value.get());
-      if (link.has_stand_ins) change_entities(*link.shape, data.get(), resolve_);
+      if (link.has_stand_ins) resolve(*link.shape, data.get());
       link.shape->relation->add(*storage_.owner, entity, born_[first_ + link.target], data.get());
     }
+  }
+
+  void resolve(const Shape& shape, void* value) const {
+    if (change_entities(shape, value, resolve_)) return;
+    fail("spawn: a set or a map in " + shape.name() +
+         " would lose entries, because their keys would become equal.");
   }
 
   Storage& storage_;

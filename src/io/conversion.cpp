@@ -45,10 +45,10 @@ void Conversion::open(Shipment& shipment) const {
   for (const Entity entity : holders_of(old_, *table->column)) {
     shipment.values.emplace_hint(
         shipment.values.end(), entity,
-        value_of(*table->shape, erased_value(*table->column, entity.index())));
+        saved_value_of(*table->shape, erased_value(*table->column, entity.index())));
   }
   if (table->column->resource != nullptr) {
-    shipment.resource = value_of(*table->shape, table->column->resource);
+    shipment.resource = saved_value_of(*table->shape, table->column->resource);
   }
 }
 
@@ -77,8 +77,7 @@ bool Conversion::may_be_left(Shipment& shipment) const {
   return (*shipment.resource)["values"] == Value::List{};
 }
 
-Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder,
-                                 std::size_t table) const {
+Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder, std::size_t table) {
   const Table& to = builder.tables()[table];
   const Table* const from = shipment.closed;
   if (from != nullptr && have_same_layout(*from, to)) {
@@ -91,7 +90,7 @@ Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder,
         entity ? builder.add_value(table, entity) : builder.add_resource(table);
     if (!place) return place.error();
     if (to.key.keeping == Keeping::links) fit_links(value, to.subject->relation->to_many);
-    const auto problem = assign(*to.shape, *place, value, {.evolution = &game_.evolution});
+    const auto problem = assign_new(*to.shape, *place, value, {.upgrade = &upgrade_});
     if (!problem) return {};
     return problem->error((entity ? "entity " + to_string(entity) + ": " : "") + to.name);
   };
@@ -104,10 +103,10 @@ Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder,
   }
   for (const Entity entity : holders_of(old_, *from->column)) {
     if (done)
-      done = put(entity, value_of(*from->shape, erased_value(*from->column, entity.index())));
+      done = put(entity, saved_value_of(*from->shape, erased_value(*from->column, entity.index())));
   }
   const void* const resource = from->column->resource;
-  return done && resource != nullptr ? put({}, value_of(*from->shape, resource)) : done;
+  return done && resource != nullptr ? put({}, saved_value_of(*from->shape, resource)) : done;
 }
 
 Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {

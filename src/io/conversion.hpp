@@ -6,6 +6,7 @@
 #include <map>
 
 #include "io/world_builder.hpp"
+#include "reflect/upgrade.hpp"
 
 namespace inlay::detail {
 
@@ -22,7 +23,10 @@ class Conversion {
   };
 
   Conversion(const World& old_world, const Registry& old_types, const Registry& game) noexcept
-      : old_(Internals::storage(old_world)), old_types_(old_types), game_(game) {}
+      : old_(Internals::storage(old_world)),
+        old_types_(old_types),
+        game_(game),
+        upgrade_(old_types, game.evolution) {}
 
   Result<std::unique_ptr<World>> run(const LoadOptions& options);
 
@@ -36,11 +40,12 @@ class Conversion {
   Result<void> migrate();
   /// Whether it holds nothing that would be missed.
   [[nodiscard]] bool may_be_left(Shipment& shipment) const;
-  Result<void> deliver(Shipment& shipment, WorldBuilder& builder, std::size_t table) const;
+  Result<void> deliver(Shipment& shipment, WorldBuilder& builder, std::size_t table);
 
   const Storage& old_;
   const Registry& old_types_;
   const Registry& game_;
+  Upgrade upgrade_;
   /// By the name of the key.
   std::map<std::string, Shipment> shipments_;
 };

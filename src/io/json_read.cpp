@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "io/filling.hpp"
@@ -11,18 +10,6 @@ namespace inlay::detail {
 namespace {
 
 using Outcome = std::optional<Fault>;
-
-template <class Real, class Bits>
-bool read_real_as(void* place, std::string_view text) {
-  constexpr std::string_view prefix = "nan:";
-  const bool has_bits = text.starts_with(prefix);
-  const std::optional<Real> real =
-      has_bits ? std::bit_cast<Real>(parse_whole<Bits>(text.substr(prefix.size()), 16).value_or(0))
-               : parse_whole<Real>(text);
-  if (!real || (has_bits && !std::isnan(*real))) return false;
-  as_mutable<Real>(place) = *real;
-  return true;
-}
 
 Fault fault_at(Json json, const std::string& what) { return {json.offset(), ": " + what}; }
 
@@ -42,9 +29,9 @@ Fault within(const std::string& step, Fault fault) {
 Outcome read_real(const Shape& shape, void* place, Json json) {
   const auto store = [&](auto number) {
     if (shape.bytes == 4) {
-      as_mutable<float>(place) = static_cast<float>(number);
+      store_unaligned(place, static_cast<float>(number));
     } else {
-      as_mutable<double>(place) = static_cast<double>(number);
+      store_unaligned(place, static_cast<double>(number));
     }
   };
   if (json.is(JsonKind::natural)) {
@@ -190,11 +177,6 @@ class Reader {
 };
 
 }  // namespace
-
-bool read_real_text(const Shape& shape, void* place, std::string_view text) {
-  return shape.bytes == 4 ? read_real_as<float, std::uint32_t>(place, text)
-                          : read_real_as<double, std::uint64_t>(place, text);
-}
 
 std::optional<Fault> read_json(const Shape& shape, void* place, Json json, Budget& budget) {
   return Reader(budget).any(shape, place, json, 0);

@@ -19,11 +19,6 @@ inline bool may_be_null(const Shape& shape) noexcept {
 void write_json_string(std::string_view text, std::string& out);
 void write_json_entity(Entity entity, std::string& out);
 
-/// The text of a real number that is not finite: "inf", "-inf", "nan", or "nan:" and its bits.
-std::string special_real_text(const Shape& shape, const void* value);
-/// Takes that, in any case, or a decimal number. False if it is neither, or does not fit.
-bool read_real_text(const Shape& shape, void* place, std::string_view text);
-
 /// Reads over a live value, which stays valid. Every field must be given. A fault starts with the
 /// path to the part at fault, as in ".items[2]: ".
 std::optional<Fault> read_json(const Shape& shape, void* place, Json json, Budget& budget);

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
-#include <limits>
 
 #include "core/text.hpp"
 #include "io/filling.hpp"
@@ -19,27 +17,18 @@ void append_number(std::string& out, Number number, Base... base) {
   out.append(letters, static_cast<std::size_t>(end - letters));
 }
 
-template <class Real, class Bits>
-std::string special_text(Real real) {
-  if (!std::isnan(real)) return real < 0 ? "-inf" : "inf";
-  const auto bits = std::bit_cast<Bits>(real);
-  if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN())) return "nan";
-  std::string text = "nan:";
-  append_number(text, bits, 16);
-  return text;
-}
-
 class Writer final : public Visitor {
  public:
   explicit Writer(std::string& out) noexcept : out_(out) {}
 
   void scalar(const Shape& shape, const void* value) override {
     if (shape.kind == Form::real) {
-      shape.bytes == 4 ? real(shape, as<float>(value)) : real(shape, as<double>(value));
+      shape.bytes == 4 ? real(shape, load_unaligned<float>(value))
+                       : real(shape, load_unaligned<double>(value));
     } else if (shape.kind == Form::string) {
       write_json_string(as<std::string>(value), out_);
     } else if (shape.kind == Form::entity) {
-      write_json_entity(as<Entity>(value), out_);
+      write_json_entity(load_unaligned<Entity>(value), out_);
     } else {
       whole(read_scalar(shape, value));
     }
@@ -152,11 +141,6 @@ void write_json_entity(Entity entity, std::string& out) {
   out += 'v';
   append_number(out, entity.generation());
   out += '"';
-}
-
-std::string special_real_text(const Shape& shape, const void* value) {
-  return shape.bytes == 4 ? special_text<float, std::uint32_t>(as<float>(value))
-                          : special_text<double, std::uint64_t>(as<double>(value));
 }
 
 }  // namespace inlay::detail

@@ -5,6 +5,7 @@
 
 #include "io/limits.hpp"
 #include "reflect/defined_values.hpp"
+#include "reflect/enums.hpp"
 #include "reflect/naming.hpp"
 #include "reflect/own_types.hpp"
 #include "reflect/scalars.hpp"
@@ -100,6 +101,8 @@ class SchemaMaker {
     if (!problem_.empty()) return 0;
     lay_out_defined(shape);
     finish_defined(shape);
+    // A save does not say which enums had an operator|, so it allows flags wherever they may be.
+    shape.declares_flags = shape.kind == Form::enumeration && could_be_flags(shape);
     return heights_[&shape] = height;
   }
 
@@ -114,6 +117,7 @@ class SchemaMaker {
       subject.kind = type.kind;
       subject.members = type.members;
       subject.names = type.names;
+      subject.declares_flags = type.declares_flags;
       subject.inner = type.inner;
       subject.labels = type.labels;
       subject.extent = type.extent;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/types.hpp"
+#include "reflect/enums.hpp"
 #include "reflect/naming.hpp"
 #include "reflect/scalars.hpp"
 
@@ -18,6 +19,11 @@ Problem expected(const std::string& what, const Value& value) {
 
 Problem lacks_default(const Shape& shape) {
   return {"", shape.name() + " cannot be filled, because a part of it has no default constructor."};
+}
+
+Problem unwritten(std::string where) {
+  return {std::move(where),
+          "it needs a value, because no default constructor gives it one. Set it, or add one."};
 }
 
 Outcome within(const std::string& step, Outcome outcome) {
@@ -37,89 +43,109 @@ bool is_same_number(const Value& real, const Value& other) {
   return bits_of(real) == bits_of(other);
 }
 
+Outcome assign_over_zeros(const Shape& shape, void* place, const Value& value, AssignRules rules) {
+  ZeroFilled zero_filled(shape, place);
+  rules.zero_filled = &zero_filled;
+  const Outcome problem = assign(shape, place, value, rules);
+  return problem ? problem : find_unwritten(zero_filled);
+}
+
 class Assigner {
  public:
   explicit Assigner(const AssignRules& rules) noexcept : rules_(rules) {}
 
   Outcome any(const Shape& shape, void* place, const Value& value) const {
+    if (shape.kind == Form::record) return record(shape, place, value);
+    if (shape.kind == Form::array) return elements(shape, place, value);
+    if (rules_.zero_filled == nullptr) return part(shape, place, value, true);
+    AssignRules inner = rules_;
+    inner.zero_filled = nullptr;
+    return Assigner(inner).part(shape, place, value, !rules_.zero_filled->claim(place));
+  }
+
+ private:
+  /// Unless it is `built`, the place holds only zero bytes, which are no value to read or to keep.
+  Outcome part(const Shape& shape, void* place, const Value& value, bool built) const {
     switch (shape.kind) {
-      case Form::record:
-        return record(shape, place, value);
-      case Form::array:
       case Form::list:
         return elements(shape, place, value);
       case Form::optional:
         return optional(shape, place, value);
       case Form::variant:
-        return variant(shape, place, value);
+        return variant(shape, place, value, built);
       case Form::set:
       case Form::map:
         return entries(shape, place, value);
       case Form::custom:
-        return custom(shape, place, value);
+        return custom(shape, place, value, built);
+      case Form::enumeration:
+        return enumeration(shape, place, value, built);
       default:
         break;
     }
     return scalar(shape, place, value);
   }
 
- private:
   Outcome scalar(const Shape& shape, void* place, const Value& value) const {
     const auto* const text = value.get_if<std::string>();
     if (text != nullptr && shape.kind == Form::entity && rules_.find_entity != nullptr) {
       const Result<Entity> found = (*rules_.find_entity)(*text);
       if (!found) return Problem{"", found.error().what()};
-      as_mutable<Entity>(place) = *found;
+      store_unaligned(place, *found);
       return {};
     }
     if (value.is_null() && shape.kind == Form::entity && rules_.from_text) {
       return scalar(shape, place, Entity{});
     }
-    if (rules_.evolution != nullptr) return saved_scalar(shape, place, value);
-    std::string problem = write_scalar(shape, place, value, rules_.from_text);
-    return problem.empty() ? Outcome() : Problem{"", std::move(problem)};
-  }
-
-  Outcome saved_scalar(const Shape& shape, void* place, const Value& value) const {
-    std::string problem;
-    if (shape.kind != Form::enumeration) {
-      problem = write_scalar(shape, place, value, false);
-    } else if (const auto* const text = value.get_if<std::string>()) {
-      const std::string name = latest_name(shape, shape.names, *text);
-      // A dropped name leaves the default.
-      if (!is_dropped(shape, shape.names, name)) problem = write_scalar(shape, place, name, false);
-    } else {
-      problem = write_scalar(inner_of(shape), place, value, false);
-    }
+    std::string problem =
+        write_scalar(shape, place, value, rules_.from_text && rules_.upgrade == nullptr);
     if (!problem.empty()) return Problem{"", std::move(problem)};
-    if (shape.kind != Form::real || is_same_number(read_scalar(shape, place), value)) return {};
+    if (rules_.upgrade == nullptr || shape.kind != Form::real ||
+        is_same_number(read_scalar(shape, place), value)) {
+      return {};
+    }
     return Problem{"", to_string(value) + " would be rounded in an " + shape.name() +
                            ". Convert it in a migration."};
   }
 
-  template <class Members>
-  static bool has_member(const Members& members, const std::string& name) {
-    return find_named(members, name, &Members::value_type::name) != nullptr;
+  Outcome enumeration(const Shape& shape, void* place, const Value& value, bool built) const {
+    // The parser takes a bare `none` for an empty optional.
+    if (value.is_null() && rules_.from_text) return scalar(shape, place, "none");
+    const auto* const text = value.get_if<std::string>();
+    if (rules_.upgrade == nullptr) {
+      return scalar(text == nullptr && rules_.any_number ? inner_of(shape) : shape, place, value);
+    }
+    const Shape* const old = rules_.upgrade->origin_of(value);
+    if (text == nullptr) {
+      const bool is_unnamed = old != nullptr && old->kind == Form::enumeration &&
+                              integer_in(value, INT64_MIN, UINT64_MAX);
+      const Result<Value> number =
+          is_unnamed ? rules_.upgrade->unnamed_number(*old, shape, value) : value;
+      return number ? scalar(inner_of(shape), place, *number) : Problem{"", number.error().what()};
+    }
+    if (text->find_first_of("|(") != std::string::npos) return scalar(shape, place, value);
+    const Result<const Enumerator*> name = rules_.upgrade->enumerator(shape, *text);
+    if (!name) return Problem{"", name.error().what()};
+    if (*name != nullptr) return scalar(shape, place, (*name)->name);
+    // A dropped name leaves the default.
+    return built ? Outcome() : unwritten("");
   }
 
-  template <class Members>
-  std::string latest_name(const Shape& shape, const Members& members,
-                          const std::string& name) const {
-    if (rules_.evolution == nullptr || has_member(members, name)) return name;
-    return rules_.evolution->latest(shape.own_name + '.', name, [&](const std::string& later) {
-      return has_member(members, later);
-    });
+  [[nodiscard]] std::string latest_name(const Shape& record, const std::string& name) const {
+    if (rules_.upgrade == nullptr || record.find_field(name) != nullptr) return name;
+    return rules_.upgrade->evolution().latest(
+        record.own_name + '.', name,
+        [&](const std::string& later) { return record.find_field(later) != nullptr; });
   }
 
-  template <class Members>
-  bool is_dropped(const Shape& shape, const Members& members, const std::string& name) const {
-    return rules_.evolution != nullptr && !has_member(members, name) &&
-           rules_.evolution->dropped.contains(shape.own_name + '.' + name);
+  [[nodiscard]] bool is_dropped(const Shape& record, const std::string& name) const {
+    return rules_.upgrade != nullptr && record.find_field(name) == nullptr &&
+           rules_.upgrade->evolution().dropped.contains(record.own_name + '.' + name);
   }
 
   Problem unknown_field(const Shape& shape, const std::string& name) const {
     std::string what = shape.name() + " has no field " + shown(name) + '.';
-    if (rules_.evolution == nullptr) return {"", what + suggest(shape.members, name, &Field::name)};
+    if (rules_.upgrade == nullptr) return {"", what + suggest(shape.members, name, &Field::name)};
     const std::string path = in_quotes(shape.own_name + '.' + name);
     return {"", what + " Its data would be lost. Declare rename(" + path + ", ...) or drop(" +
                     path + ") with inlay::Upgrades."};
@@ -145,8 +171,8 @@ class Assigner {
     }
     std::vector<const Field*> seen;
     for (const Value::Member& member : *members) {
-      const std::string name = latest_name(shape, shape.members, member.name);
-      if (is_dropped(shape, shape.members, name)) continue;
+      const std::string name = latest_name(shape, member.name);
+      if (is_dropped(shape, name)) continue;
       const Field* const found = shape.find_field(name);
       if (found == nullptr) return unknown_field(shape, name);
       if (std::ranges::count(seen, found) != 0) {
@@ -161,16 +187,16 @@ class Assigner {
   Outcome elements(const Shape& shape, void* place, const Value& value) const {
     const auto* const items = value.get_if<Value::List>();
     if (shape.kind == Form::array) {
-      const std::size_t fewest = rules_.evolution != nullptr ? 0 : shape.extent;
+      const std::size_t fewest = rules_.upgrade != nullptr ? 0 : shape.extent;
       if (items == nullptr || items->size() < fewest || items->size() > shape.extent) {
         return expected("a list of " + std::to_string(shape.extent), value);
       }
     } else if (items == nullptr) {
       return expected("a list", value);
-    } else if (shape.operations.reset == nullptr) {
-      return lacks_default(shape);
-    } else {
+    } else if (shape.operations.reset != nullptr) {
       shape.operations.reset(shape, place, items->size());
+    } else if (!items->empty() || length_of(shape, place) != 0) {
+      return lacks_default(shape);
     }
     for (std::size_t i = 0; i < items->size(); ++i) {
       if (Outcome problem = any(inner_of(shape), element_of(shape, place, i), (*items)[i])) {
@@ -186,48 +212,76 @@ class Assigner {
       if (shape.operations.reset == nullptr) return lacks_default(shape);
       shape.operations.reset(shape, place, count);
     }
-    return count == 0 ? Outcome() : any(inner_of(shape), element_of(shape, place, 0), value);
+    if (count == 0) return {};
+    const bool wrapped = holds_optional(shape) && is_wrapped_null(value);
+    return any(inner_of(shape), element_of(shape, place, 0),
+               wrapped ? value.get_if<Value::List>()->front() : value);
   }
 
-  /// An alternative is called after its type, which may have been renamed.
-  std::string alternative_asked(const Shape& shape, const std::string& name) const {
-    if (rules_.evolution == nullptr) return name;
-    return rules_.evolution->latest({}, name, [&](const std::string& later) {
-      return std::ranges::count(shape.inner, later, &Type::name) != 0;
-    });
-  }
-
-  /// A value that names no alternative is for the one that is held.
-  Outcome variant(const Shape& shape, void* place, const Value& value) const {
-    std::size_t alternative = alternative_of(shape, place);
-    const Value* content = &value;
-    const auto* const members = value.get_if<Value::Record>();
-    for (std::size_t i = 0; members != nullptr && members->size() == 1 && i < shape.inner.size();
-         ++i) {
-      const std::string name = alternative_asked(shape, members->front().name);
-      if (name != alternative_name(shape, i) && name != std::to_string(i)) continue;
-      if (i != alternative) {
-        if (shape.operations.reset == nullptr) return lacks_default(shape);
-        shape.operations.reset(shape, place, i);
-      }
-      alternative = i;
-      content = &members->front().value;
+  /// By its type's name, which may have been renamed, or else by its position.
+  [[nodiscard]] std::optional<std::size_t> find_alternative(const Shape& shape,
+                                                            std::string name) const {
+    if (rules_.upgrade != nullptr) {
+      name = rules_.upgrade->evolution().latest({}, name, [&](const std::string& later) {
+        return std::ranges::count(shape.inner, later, &Type::name) != 0;
+      });
     }
-    return any(inner_of(shape, alternative), shape.operations.item(shape, place, 0), *content);
+    std::optional<std::size_t> by_position;
+    for (std::size_t i = 0; i < shape.inner.size(); ++i) {
+      if (name == alternative_name(shape, i)) return i;
+      if (name == std::to_string(i)) by_position = i;
+    }
+    return by_position;
+  }
+
+  /// A value that names no alternative is for the one of its saved type, or else the one held.
+  Outcome variant(const Shape& shape, void* place, const Value& value, bool built) const {
+    const auto* const members = value.get_if<Value::Record>();
+    const Value::Member* const only =
+        members != nullptr && members->size() == 1 ? &members->front() : nullptr;
+    const Shape* const old = rules_.upgrade != nullptr ? rules_.upgrade->origin_of(value) : nullptr;
+    std::optional<std::size_t> chosen;
+    const Value* content = &value;
+    if (old != nullptr && old->kind != Form::variant) {
+      chosen = rules_.upgrade->alternative_holding(*old, shape);
+    } else if (old != nullptr && only != nullptr) {
+      const Result<std::size_t> found = rules_.upgrade->alternative(*old, shape, only->name);
+      if (!found) return Problem{"", found.error().what()};
+      chosen = *found;
+      content = &only->value;
+    } else if (only != nullptr) {
+      chosen = find_alternative(shape, only->name);
+      if (chosen) content = &only->value;
+    }
+
+    const std::size_t held = alternative_of(shape, place);
+    const std::size_t alternative = chosen.value_or(held);
+    if (alternative != held && shape.operations.reset == nullptr) return lacks_default(shape);
+    if (shape.operations.reset != nullptr && (alternative != held || !built)) {
+      shape.operations.reset(shape, place, alternative);
+      built = true;
+    }
+    const Shape& type = inner_of(shape, alternative);
+    void* const item = shape.operations.item(shape, place, 0);
+    return built ? any(type, item, *content) : assign_over_zeros(type, item, *content, rules_);
   }
 
   Outcome entry(const Shape& shape, void* place, const Value& key, const Value* mapped,
                 bool key_from_text) const {
+    for (const Type* type : shape.inner) {
+      if (!has_default(shape_of(*type))) return lacks_default(shape);
+    }
     const Scratch new_key(inner_of(shape));
     AssignRules key_rules = rules_;
     key_rules.from_text = key_from_text;
-    if (Outcome problem = Assigner(key_rules).any(inner_of(shape), new_key.get(), key)) {
+    if (Outcome problem = assign_new(inner_of(shape), new_key.get(), key, key_rules)) {
       return problem;
     }
     std::optional<Scratch> new_value;
     if (mapped != nullptr) {
       new_value.emplace(inner_of(shape, 1));
-      if (Outcome problem = any(inner_of(shape, 1), new_value->get(), *mapped)) return problem;
+      if (Outcome problem = assign_new(inner_of(shape, 1), new_value->get(), *mapped, rules_))
+        return problem;
     }
     if (shape.operations.insert(shape, place, new_key.get(),
                                 new_value ? new_value->get() : nullptr)) {
@@ -237,9 +291,6 @@ class Assigner {
   }
 
   Outcome entries(const Shape& shape, void* place, const Value& value) const {
-    for (const Type* part : shape.inner) {
-      if (shape_of(*part).operations.construct == nullptr) return lacks_default(shape);
-    }
     shape.operations.reset(shape, place, 0);
     const auto* const members = value.get_if<Value::Record>();
     if (members != nullptr && shape.kind == Form::map) {
@@ -268,8 +319,8 @@ class Assigner {
     return {};
   }
 
-  Outcome custom(const Shape& shape, void* place, const Value& value) const {
-    const Proxy proxy(shape, place);
+  Outcome custom(const Shape& shape, void* place, const Value& value, bool built) const {
+    const Proxy proxy(shape, built ? place : nullptr);
     if (Outcome problem = any(inner_of(shape), proxy.get(), value)) return problem;
     return shape.from_proxy(place, proxy.get()) ? Outcome() : expected("a " + shape.name(), value);
   }
@@ -281,9 +332,10 @@ class Assigner {
 
 void build_copy(const Shape& shape, void* place, const void* original) {
   if (shape.info->copyable || shape.info->bitwise) return copy_value(*shape.info, place, original);
+  if (!has_default(shape)) fail(shape.name() + " has neither a copy nor a default constructor.");
   build_default(shape, place);
   OnExit undo([&] { destroy_default(shape, place); });
-  const auto problem = assign(shape, place, value_of(shape, original), false);
+  const auto problem = assign(shape, place, value_of(shape, original), {.any_number = true});
   if (problem) fail(problem->error(shape.name()).what());
   undo.cancel();
 }
@@ -295,6 +347,17 @@ std::optional<Problem> assign(const Shape& shape, void* place, const Value& valu
 std::optional<Problem> assign(const Shape& shape, void* place, const Value& value,
                               const AssignRules& rules) {
   return Assigner(rules).any(shape, place, value);
+}
+
+std::optional<Problem> assign_new(const Shape& shape, void* place, const Value& value,
+                                  AssignRules rules) {
+  return ZeroFilled::applies_to(shape) ? assign_over_zeros(shape, place, value, rules)
+                                       : assign(shape, place, value, rules);
+}
+
+std::optional<Problem> find_unwritten(const ZeroFilled& value) {
+  const std::optional<std::string> path = value.first_missing();
+  return path ? unwritten(*path) : Outcome();
 }
 
 }  // namespace inlay::detail

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "reflect/walk.hpp"
+#include "reflect/upgrade.hpp"
+#include "reflect/zero_filled.hpp"
 
 namespace inlay::detail {
 
@@ -25,12 +26,24 @@ struct AssignRules {
   bool from_text = false;
   /// Set if the value is from an older save: renames and drops apply, an array may have grown, and
   /// no number may be rounded.
-  const Evolution* evolution = nullptr;
+  Upgrade* upgrade = nullptr;
   /// If set, it says what text stands for where a handle is expected.
   const Function<Result<Entity>(std::string_view)>* find_entity = nullptr;
+  /// Set if the place is part of a value that no constructor has built.
+  ZeroFilled* zero_filled = nullptr;
+  /// An enum takes any number, and not only those that mean something.
+  bool any_number = false;
 };
 
 std::optional<Problem> assign(const Shape& shape, void* place, const Value& value,
                               const AssignRules& rules);
+
+/// The same over what build_default has just made. Without a default constructor, `value` must give
+/// every field.
+std::optional<Problem> assign_new(const Shape& shape, void* place, const Value& value,
+                                  AssignRules rules);
+
+/// For the first field that has not been written.
+std::optional<Problem> find_unwritten(const ZeroFilled& value);
 
 }  // namespace inlay::detail

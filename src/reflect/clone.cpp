@@ -95,7 +95,7 @@ class Cloner {
       };
       import_values(to_, block_of(index), bit_at(index), part_calling(type, build));
       if (const Shape* const shape = registry_.find(type)) {
-        change_entities(*shape, erased_value(find_column(to_, type), index), remap_);
+        remap(original, *shape, erased_value(find_column(to_, type), index));
       }
     }
   }
@@ -118,16 +118,30 @@ class Cloner {
         const Entity target = mapped(*link.target);
         if (!target) continue;
         const Scratch data(relation, link.data);
-        change_entities(relation, data.get(), remap_);
+        remap(original, relation, data.get());
         relation.relation->add(*to_.owner, mapped(original), target, data.get());
       }
     }
   }
 
-  /// No entity has generation zero. Distinct handles stay so, which keeps a map's keys apart.
+  void remap(Entity original, const Shape& shape, void* value) {
+    if (change_entities(shape, value, transplants_ ? keep_distinct_ : map_or_null_, keep_distinct_))
+      return;
+    fail("the " + shape.name() + " of " + describe_entity(from_, original) +
+         " cannot be copied: a set or a map in it would lose entries, because their keys would "
+         "become equal.");
+  }
+
+  /// A handle that is never alive, since no entity has generation zero, and is another for each
+  /// outsider. It comes from a hash, so that the order of an unordered container does not show.
   Entity stand_in_for(Entity outsider) {
-    const auto number = static_cast<std::uint32_t>(stand_ins_.size() + 1);
-    return stand_ins_.try_emplace(outsider, make_entity(number, 0)).first->second;
+    // Clear of the indices that worlds use first, and of blueprints' stand-ins, which are the last.
+    constexpr std::uint32_t first = 1U << 31;
+    constexpr std::uint32_t count = 1U << 30;
+    for (std::uint64_t hash = mix_hash(0, outsider.bits());; ++hash) {
+      const Entity stand_in = make_entity(first + static_cast<std::uint32_t>(hash % count), 0);
+      if (outsiders_.try_emplace(stand_in, outsider).first->second == outsider) return stand_in;
+    }
   }
 
   const Storage& from_;
@@ -136,11 +150,13 @@ class Cloner {
   std::span<const Entity> originals_;
   bool transplants_;
   std::unordered_map<Entity, Entity> copy_of_;
-  std::unordered_map<Entity, Entity> stand_ins_;
+  /// By stand-in.
+  std::unordered_map<Entity, Entity> outsiders_;
   std::unordered_map<const KindRecord*, KindRecord*> kinds_;
-  Function<void(Entity&)> remap_{[this](Entity& entity) {
+  EntityChange map_or_null_{[this](Entity& entity) { entity = mapped(entity); }};
+  EntityChange keep_distinct_{[this](Entity& entity) {
     const Entity copy = mapped(entity);
-    entity = transplants_ && entity && !copy ? stand_in_for(entity) : copy;
+    entity = entity && !copy ? stand_in_for(entity) : copy;
   }};
 };
 

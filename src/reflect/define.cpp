@@ -17,14 +17,16 @@ constexpr int deepest_type = 16;
 
 Result<const Shape*> named_type(const Registry& registry, std::string_view name) {
   const auto name_of = [](const auto& entry) -> const std::string& { return entry.first; };
-  const Result<const Type*> listed = registry.find(name);
+  const Shape* const listed = registry.find_listed(name);
   const auto* const primitive = find_named(registry.primitives, name, name_of);
-  if (primitive != nullptr && (!listed || primitive->first == name)) return primitive->second;
-  if (!listed) {
-    return Error(std::string(listed.error().what()) +
+  if (primitive != nullptr && (listed == nullptr || primitive->first == name)) {
+    return primitive->second;
+  }
+  if (listed == nullptr) {
+    return Error(std::string(registry.find(name).error().what()) +
                  " Built in are bool, i8 to i64, u8 to u64, f32, f64, string and Entity.");
   }
-  const Shape& shape = shape_of(**listed);
+  const Shape& shape = *listed;
   if (shape.info->copyable && shape.operations.construct != nullptr) return &shape;
   return Error(shape.name() +
                " cannot be a field, unless it has a default value and can be copied.");

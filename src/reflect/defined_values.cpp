@@ -179,6 +179,7 @@ void set_entry_operations(Shape& shape) noexcept {
     for (std::size_t i = 0; i < all.size(); i += Width) {
       change(context, all[i]->get(), Width == 2 ? all[i + 1]->get() : nullptr);
     }
+    return true;
   };
 }
 
@@ -271,7 +272,7 @@ void finish_defined(Shape& shape) {
     };
   }
   shape.info = &info;
-  shape.registry->forget_facts();
+  shape.registry->forget_facts(shape);
 }
 
 }  // namespace inlay::detail

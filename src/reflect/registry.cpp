@@ -3,6 +3,7 @@
 #include <inlay/core/detail/erased.hpp>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/text.hpp"
 #include "reflect/naming.hpp"
@@ -27,15 +28,15 @@ bool add_runs(Facts& whole, const Facts& part, std::size_t offset) {
 }
 
 /// A type cannot hold itself in place, so this ends.
-void find_runs(const Shape& shape, std::unordered_map<const Shape*, bool>& done) {
-  if (std::exchange(done[&shape], true)) return;
+void find_runs(const Shape& shape, std::unordered_set<const Shape*>& waiting) {
+  if (waiting.erase(&shape) == 0) return;
   Facts& facts = shape.facts;
   facts.runs.clear();
   facts.plain = shape.kind <= Form::enumeration || shape.kind == Form::entity;
   facts.has_bools = shape.kind == Form::boolean;
   facts.packed = facts.plain ? shape.bytes : 1;
   const auto take_in = [&](const Shape& part, std::size_t count) {
-    find_runs(part, done);
+    find_runs(part, waiting);
     facts.has_bools = facts.has_bools || part.facts.has_bools;
     facts.packed += count * part.facts.packed;
   };
@@ -66,11 +67,34 @@ void find_runs(const Shape& shape, std::unordered_map<const Shape*, bool>& done)
   }
 }
 
-/// An opaque type counts, so that whoever looks for its handles finds that it is not described.
-bool holds_entities_directly(const Shape& shape) {
-  const auto has = [](const Type* type) { return shape_of(*type).facts.has_entities; };
-  return shape.kind == Form::entity || shape.opaque || std::ranges::any_of(shape.inner, has) ||
-         std::ranges::any_of(shape.members, has, &Field::type);
+/// Marks each of `shapes` that holds a handle at any depth. Their other parts are marked already.
+/// Types may hold each other through containers, so the mark spreads from parts to their users.
+void find_entities(const std::vector<const Shape*>& shapes) {
+  std::unordered_multimap<const Shape*, const Shape*> users;
+  std::vector<const Shape*> marked;
+  const auto mark = [&](const Shape* shape) {
+    if (!std::exchange(shape->facts.has_entities, true)) marked.push_back(shape);
+  };
+  for (const Shape* shape : shapes) shape->facts.has_entities = false;
+  for (const Shape* shape : shapes) {
+    // An opaque type counts, so that whoever looks for its handles finds that it is not described.
+    if (shape->kind == Form::entity || shape->opaque) mark(shape);
+    const auto use = [&](const Shape& part) {
+      part.facts.has_entities ? mark(shape) : void(users.emplace(&part, shape));
+    };
+    for (const Type* part : shape->inner) use(shape_of(*part));
+    for (const Field& field : shape->members) use(shape_of(*field.type));
+  }
+  while (!marked.empty()) {
+    auto [at, end] = users.equal_range(marked.back());
+    for (marked.pop_back(); at != end; ++at) mark(at->second);
+  }
+}
+
+std::string in_lower_case(std::string_view name) {
+  std::string lower(name);
+  std::ranges::transform(lower, lower.begin(), lower_case);
+  return lower;
 }
 
 }  // namespace
@@ -78,7 +102,8 @@ bool holds_entities_directly(const Shape& shape) {
 Shape& Registry::new_shape() {
   Shape& shape = shapes_.emplace_back();
   shape.registry = this;
-  forget_facts();
+  shape.serial = static_cast<std::uint32_t>(shapes_.size());
+  forget_facts(shape);
   return shape;
 }
 
@@ -102,10 +127,14 @@ void Registry::list(Shape& shape, std::string name) {
   const auto old = listed_.find(shape.own_name);
   if (old != listed_.end() && old->second == &shape) {
     listed_.erase(old);
+    auto loose = listed_loosely_.equal_range(in_lower_case(shape.own_name)).first;
+    while (loose->second != &shape) ++loose;
+    listed_loosely_.erase(loose);
   } else {
     note_kept(*shape.info, {&shape});
   }
   shape.own_name = name;
+  listed_loosely_.emplace(in_lower_case(name), &shape);
   listed_.emplace(std::move(name), &shape);
 }
 
@@ -127,10 +156,15 @@ const Shape* Registry::find_exactly(std::string_view name) const noexcept {
   return nullptr;
 }
 
-Result<const Type*> Registry::find(std::string_view name) const {
+const Shape* Registry::find_listed(std::string_view name) const {
   if (const auto exact = listed_.find(name); exact != listed_.end()) return exact->second;
+  const auto [first, end] = listed_loosely_.equal_range(in_lower_case(name));
+  return first != end && std::next(first) == end ? first->second : nullptr;
+}
+
+Result<const Type*> Registry::find(std::string_view name) const {
+  if (const Shape* const shape = find_listed(name)) return shape;
   const auto name_of = [](const auto& entry) -> const std::string& { return entry.first; };
-  if (const auto* const entry = find_named(listed_, name, name_of)) return entry->second;
   return Error("the schema has no type " + shown(name) + '.' + suggest(listed_, name, name_of));
 }
 
@@ -150,18 +184,12 @@ Kept Registry::find_kept(const TypeInfo& info) const noexcept {
 void Registry::find_facts() {
   const std::lock_guard lock(facts_mutex_);
   if (facts_known_.load(std::memory_order_relaxed)) return;
-  std::unordered_map<const Shape*, bool> done;
-  for (const Shape& shape : shapes_) {
-    find_runs(shape, done);
-    shape.facts.has_entities = false;
-  }
-  // Types may hold each other through containers, so this goes on until nothing changes.
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (const Shape& shape : shapes_) {
-      if (shape.facts.has_entities || !holds_entities_directly(shape)) continue;
-      shape.facts.has_entities = changed = true;
-    }
-  }
+  std::vector<const Shape*> fresh;
+  for (std::size_t i = shapes_with_facts_; i < shapes_.size(); ++i) fresh.push_back(&shapes_[i]);
+  std::unordered_set<const Shape*> waiting(fresh.begin(), fresh.end());
+  for (const Shape* shape : fresh) find_runs(*shape, waiting);
+  find_entities(fresh);
+  shapes_with_facts_ = shapes_.size();
   facts_known_.store(true, std::memory_order_release);
 }
 

@@ -46,7 +46,14 @@ class Registry {
     by_info_.emplace(info.name_hash, Known{&info, kept});
   }
 
+  /// Letter case is ignored where that is unambiguous. Null if there is none.
+  [[nodiscard]] const Shape* find_listed(std::string_view name) const;
+  /// The same, with a suggestion for a wrong name, which costs a pass over all names.
   [[nodiscard]] Result<const Type*> find(std::string_view name) const;
+  /// Null if no shape has this Shape::serial.
+  [[nodiscard]] const Shape* find_serial(std::uint32_t serial) const noexcept {
+    return serial != 0 && serial <= shapes_.size() ? &shapes_[serial - 1] : nullptr;
+  }
   /// The type that was added for `info`, or the relation whose links it is. Otherwise null.
   [[nodiscard]] const Shape* find(const TypeInfo& info) const noexcept;
   /// The same for queues and hidden types too. The subject is null if there is none.
@@ -57,8 +64,11 @@ class Registry {
     return listed_;
   }
 
-  /// After any change to a description.
-  void forget_facts() noexcept { facts_known_.store(false, std::memory_order_relaxed); }
+  /// After any change to the shape's description.
+  void forget_facts(const Shape& changed) noexcept {
+    if (changed.serial <= shapes_with_facts_) shapes_with_facts_ = 0;
+    facts_known_.store(false, std::memory_order_relaxed);
+  }
   void know_facts() {
     if (!facts_known_.load(std::memory_order_acquire)) find_facts();
   }
@@ -80,10 +90,14 @@ class Registry {
   std::deque<DefinedInfo> infos_;
   std::unordered_map<const void*, Shape*> by_anchor_;
   std::map<std::string, Shape*, std::less<>> listed_;
+  /// The same, by their names in lower case.
+  std::unordered_multimap<std::string, const Shape*> listed_loosely_;
   std::map<std::string, Shape*, std::less<>> hidden_;
   std::unordered_multimap<std::uint64_t, Known> by_info_;
   std::mutex facts_mutex_;
   std::atomic<bool> facts_known_{false};
+  /// This many of the first shapes have their facts, and none of them refers to a later one.
+  std::size_t shapes_with_facts_ = 0;
 };
 
 /// Keeps a registry for whatever may outlive its Schema.
@@ -114,6 +128,11 @@ inline bool is_dense(const Facts& facts, std::size_t bytes) noexcept {
 
 inline const Shape& inner_of(const Shape& shape, std::size_t position = 0) noexcept {
   return shape_of(*shape.inner[position]);
+}
+
+/// What a type is written as, once custom types are seen through.
+inline const Shape& written_as(const Shape& shape) noexcept {
+  return shape.kind == Form::custom ? written_as(inner_of(shape)) : shape;
 }
 
 /// The component of this name. A relation is refused.

@@ -3,25 +3,57 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
+#include "reflect/enums.hpp"
 #include "reflect/naming.hpp"
 #include "reflect/registry.hpp"
 
 namespace inlay::detail {
 namespace {
 
-template <class T>
-T load(const void* place) noexcept {
-  T value;
-  std::memcpy(&value, place, sizeof value);
-  return value;
+// A conversion between float and double may change a NaN's bits, so these move them by hand.
+
+constexpr int extra_fraction_bits = 29;
+constexpr std::uint32_t float_fraction = 0x7fffff;
+
+double widen_exactly(float number) noexcept {
+  if (!std::isnan(number)) return static_cast<double>(number);
+  const std::uint64_t bits = std::bit_cast<std::uint32_t>(number);
+  return std::bit_cast<double>(bits >> 31 << 63 | std::uint64_t{0x7ff} << 52 |
+                               (bits & float_fraction) << extra_fraction_bits);
 }
 
-template <class T>
-void store(void* place, T value) noexcept {
-  std::memcpy(place, &value, sizeof value);
+float narrow_exactly(double number) noexcept {
+  const auto bits = std::bit_cast<std::uint64_t>(number);
+  const auto fraction = static_cast<std::uint32_t>(bits >> extra_fraction_bits) & float_fraction;
+  if (!std::isnan(number) || fraction == 0) return static_cast<float>(number);
+  return std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 63 << 31) | 0xffU << 23 |
+                              fraction);
+}
+
+template <class Real, class Bits>
+std::string special_text(const void* value) {
+  const auto real = load_unaligned<Real>(value);
+  if (!std::isnan(real)) return real < 0 ? "-inf" : "inf";
+  const auto bits = load_unaligned<Bits>(value);
+  if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN())) return "nan";
+  std::array<char, 16> digits{};
+  char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), bits, 16).ptr;
+  return "nan:" + std::string(digits.data(), end);
+}
+
+template <class Real, class Bits>
+bool read_real_as(void* place, std::string_view text) {
+  constexpr std::string_view prefix = "nan:";
+  const bool has_bits = text.starts_with(prefix);
+  const std::optional<Real> real =
+      has_bits ? std::bit_cast<Real>(parse_whole<Bits>(text.substr(prefix.size()), 16).value_or(0))
+               : parse_whole<Real>(text);
+  if (!real || (has_bits && !std::isnan(*real))) return false;
+  // Some versions of from_chars drop the sign of a NaN.
+  store_unaligned(place, text.starts_with('-') ? std::copysign(*real, Real{-1}) : *real);
+  return true;
 }
 
 /// Calls `use` with a zero of the integer type that `shape` is, or that holds a bool.
@@ -41,11 +73,11 @@ auto with_integer(const Shape& shape, Use use) {
 }
 
 Value read_integer(const Shape& shape, const void* place) {
-  return with_integer(shape, [&]<class T>(T) { return Value(load<T>(place)); });
+  return with_integer(shape, [&]<class T>(T) { return Value(load_unaligned<T>(place)); });
 }
 
 void write_integer(const Shape& shape, void* place, std::uint64_t bits) {
-  with_integer(shape, [&]<class T>(T) { store(place, static_cast<T>(bits)); });
+  with_integer(shape, [&]<class T>(T) { store_unaligned(place, static_cast<T>(bits)); });
 }
 
 std::pair<std::int64_t, std::uint64_t> range_of(const Shape& shape) {
@@ -55,11 +87,14 @@ std::pair<std::int64_t, std::uint64_t> range_of(const Shape& shape) {
   });
 }
 
+std::string_view without_plus(std::string_view text) noexcept {
+  return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
+}
+
 /// Null unless all of `text` is one number that fits.
 template <class Number>
 Value parse_number(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  const std::optional<Number> number = parse_whole<Number>(text);
+  const std::optional<Number> number = parse_whole<Number>(without_plus(text));
   return number ? Value(*number) : Value();
 }
 
@@ -75,11 +110,15 @@ Value parse_scalar(const Shape& shape, std::string_view untrimmed) {
     case Form::boolean:
       if (equal_ignoring_case(text, "true") || text == "1") return true;
       return equal_ignoring_case(text, "false") || text == "0" ? Value(false) : Value();
-    case Form::real:
+    case Form::real: {
       std::ranges::replace(text, ',', '.');
-      return shape.bytes == 4 ? parse_number<float>(text) : parse_number<double>(text);
-    case Form::enumeration:
-      return parse_integer(text).is_null() ? Value(text) : parse_integer(text);
+      double room = 0;
+      return read_real_text(shape, &room, without_plus(text)) ? read_scalar(shape, &room) : Value();
+    }
+    case Form::enumeration: {
+      const Value number = parse_integer(text);
+      return number.is_null() || find_enumerator(shape, text) != nullptr ? Value(text) : number;
+    }
     case Form::entity: {
       const std::optional<Entity> entity = parse_entity(text);
       return entity ? Value(*entity) : Value();
@@ -89,32 +128,35 @@ Value parse_scalar(const Shape& shape, std::string_view untrimmed) {
   }
 }
 
-/// Whether a number is one of an enum's names or, if those are flags, a mix of them.
-bool is_enumerator(const Shape& shape, std::uint64_t bits) {
-  std::uint64_t flags = 0;
-  bool only_flags = true;
-  for (const Enumerator& name : shape.names) {
-    const auto value = static_cast<std::uint64_t>(name.value);
-    if (value == bits) return true;
-    flags |= value;
-    only_flags = only_flags && (value == 0 || std::has_single_bit(value));
-  }
-  // 0, 1 and 2 are likelier to be a plain list.
-  const bool plain_list = flags == 3 && shape.names.size() == 3;
-  return shape.names.empty() || (only_flags && !plain_list && (bits & ~flags) == 0);
-}
-
 /// Returns what was expected, or nothing if it was written.
 std::string write_enumeration(const Shape& shape, void* place, const Value& value) {
   const auto [lowest, highest] = range_of(inner_of(shape));
-  std::optional<std::uint64_t> bits = integer_in(value, lowest, highest);
-  if (const auto* const name = value.get_if<std::string>()) {
-    const Enumerator* const found = find_named(shape.names, *name, &Enumerator::name);
-    if (found != nullptr) bits = static_cast<std::uint64_t>(found->value);
+  std::optional<std::uint64_t> bits;
+  if (const auto* const text = value.get_if<std::string>()) {
+    const std::optional<std::string_view> operand = cast_operand(shape, *text);
+    bits =
+        operand ? integer_in(parse_integer(*operand), lowest, highest) : parse_names(shape, *text);
+  } else {
+    bits = integer_in(value, lowest, highest);
+    if (bits && !is_meaningful(shape, enum_bits(shape, static_cast<std::int64_t>(*bits))))
+      bits.reset();
   }
-  if (!bits || !is_enumerator(shape, *bits)) return "a value of " + shape.name();
+  if (!bits) return "a value of " + shape.name();
   write_integer(inner_of(shape), place, *bits);
   return {};
+}
+
+/// Advice on a value that an enum has refused.
+std::string enum_hint(const Shape& shape, std::string_view text) {
+  if (text.find('|') != std::string_view::npos) {
+    if (!is_flags(shape)) return " Its names are not flags, unless it is given an operator|.";
+    // The first name that is wrong
+    for (std::size_t bar = text.find('|'); bar != std::string_view::npos; bar = text.find('|')) {
+      const bool is_known = find_enumerator(shape, trimmed(text.substr(0, bar))) != nullptr;
+      text = is_known ? text.substr(bar + 1) : text.substr(0, bar);
+    }
+  }
+  return suggest(shape.names, trimmed(text), &Enumerator::name);
 }
 
 std::string write_real(const Shape& shape, void* place, const Value& value) {
@@ -124,7 +166,8 @@ std::string write_real(const Shape& shape, void* place, const Value& value) {
       (shape.bytes == 4 && std::isfinite(*number) && std::abs(*number) >= beyond_float)) {
     return "a number that fits " + shape.name();
   }
-  shape.bytes == 4 ? store(place, static_cast<float>(*number)) : store(place, *number);
+  shape.bytes == 4 ? store_unaligned(place, narrow_exactly(*number))
+                   : store_unaligned(place, *number);
   return {};
 }
 
@@ -132,7 +175,11 @@ template <class T>
 std::string write_exactly(void* place, const Value& value, const char* expected) {
   const T* const held = value.get_if<T>();
   if (held == nullptr) return expected;
-  *static_cast<T*>(place) = *held;
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    store_unaligned(place, *held);
+  } else {
+    as_mutable<T>(place) = *held;
+  }
   return {};
 }
 
@@ -204,30 +251,48 @@ std::optional<double> real_in(const Value& value) noexcept {
 Value read_scalar(const Shape& shape, const void* value) {
   switch (shape.kind) {
     case Form::boolean:
-      return load<bool>(value);
+      return load_unaligned<bool>(value);
     case Form::real:
-      return shape.bytes == 4 ? Value(load<float>(value)) : Value(load<double>(value));
+      return shape.bytes == 4 ? widen_exactly(load_unaligned<float>(value))
+                              : load_unaligned<double>(value);
     case Form::string:
       return as<std::string>(value);
     case Form::entity:
-      return as<Entity>(value);
+      return load_unaligned<Entity>(value);
     case Form::enumeration:
       break;
     default:
       return read_integer(shape, value);
   }
   Value number = read_integer(inner_of(shape), value);
-  const auto* const big = number.get_if<std::uint64_t>();
-  const auto bits = big != nullptr ? static_cast<std::int64_t>(*big) : number.as<std::int64_t>();
-  const auto name = std::ranges::find(shape.names, bits, &Enumerator::value);
-  return name != shape.names.end() ? Value(name->name) : std::move(number);
+  const Enumerator* const name = enumerator_with(shape, enum_bits(shape, number));
+  return name != nullptr ? Value(name->name) : std::move(number);
 }
 
 std::string scalar_text(const Shape& shape, const void* value) {
-  if (shape.kind == Form::real && shape.bytes == 4) return number_text(load<float>(value));
   const Value read = read_scalar(shape, value);
-  const auto* const text = read.get_if<std::string>();
-  return text != nullptr ? *text : to_string(read);
+  if (const auto* const text = read.get_if<std::string>()) return *text;
+  if (shape.kind == Form::enumeration) return unnamed_text(shape, read);
+  if (shape.kind != Form::real) return to_string(read);
+  const auto real = read.as<double>();
+  if (std::isnan(real)) {
+    // The NaN that arithmetic gives on x86 differs from the usual one only in its sign.
+    constexpr double negated = -std::numeric_limits<double>::quiet_NaN();
+    const bool is_negated =
+        std::bit_cast<std::uint64_t>(real) == std::bit_cast<std::uint64_t>(negated);
+    return is_negated ? "-nan" : special_real_text(shape, value);
+  }
+  return shape.bytes == 4 ? number_text(load_unaligned<float>(value)) : number_text(real);
+}
+
+std::string special_real_text(const Shape& shape, const void* value) {
+  return shape.bytes == 4 ? special_text<float, std::uint32_t>(value)
+                          : special_text<double, std::uint64_t>(value);
+}
+
+bool read_real_text(const Shape& shape, void* place, std::string_view text) {
+  return shape.bytes == 4 ? read_real_as<float, std::uint32_t>(place, text)
+                          : read_real_as<double, std::uint64_t>(place, text);
 }
 
 std::string write_scalar(const Shape& shape, void* place, const Value& value, bool from_text) {
@@ -240,7 +305,7 @@ std::string write_scalar(const Shape& shape, void* place, const Value& value, bo
       "expected " + expected + ", not " +
       (text != nullptr ? shown(*text) : valid_utf8(to_string(value).substr(0, 60))) + '.';
   if (shape.kind == Form::enumeration) {
-    problem += suggest(shape.names, text != nullptr ? *text : to_string(value), &Enumerator::name);
+    problem += enum_hint(shape, text != nullptr ? *text : to_string(value));
   } else if (parses && shape.kind != Form::real && text->find(',') != std::string::npos) {
     problem += " A comma is ambiguous here: write the digits alone.";
   }

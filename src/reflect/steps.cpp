@@ -166,10 +166,11 @@ std::vector<std::pair<std::string, const Shape*>> steps_from(const Shape& shape,
 }
 
 std::optional<Problem> follow(const Shape& shape, void* value, std::span<std::string> steps,
-                              bool writes, const Arrival& arrive) {
+                              bool writes, const Arrival& arrive, ZeroFilled* zero_filled) {
   if (steps.empty()) return arrive(shape, value);
   if (shape.kind == Form::custom) {
-    const Proxy proxy(shape, value);
+    const bool built = zero_filled == nullptr || !zero_filled->claim(value);
+    const Proxy proxy(shape, built ? value : nullptr);
     if (auto problem = follow(inner_of(shape), proxy.get(), steps, writes, arrive)) return problem;
     if (!writes || shape.from_proxy(value, proxy.get())) return std::nullopt;
     return Problem{"", "that would not be a valid " + shape.name() + '.'};
@@ -187,7 +188,7 @@ std::optional<Problem> follow(const Shape& shape, void* value, std::span<std::st
   const Found part = find_part(shape, value, steps[0]);
   if (part.shape == nullptr) return Problem{"", part.problem};
   std::optional<Problem> problem =
-      follow(*part.shape, part.value, steps.subspan(1), writes, arrive);
+      follow(*part.shape, part.value, steps.subspan(1), writes, arrive, zero_filled);
   if (problem) problem->where.insert(0, (steps[0].starts_with('[') ? "" : ".") + steps[0]);
   return problem;
 }

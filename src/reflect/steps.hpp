@@ -21,8 +21,10 @@ std::size_t count_steps(const Shape& shape, const void* value);
 using Arrival = Function<std::optional<Problem>(const Shape& shape, void* value)>;
 
 /// Follows the steps, putting each in its usual spelling, and calls `arrive` at their end. If it
-/// `writes`, custom values on the way take the change, and set elements are refused.
+/// `writes`, custom values on the way take the change, and set elements are refused. `zero_filled`
+/// is set if no constructor has built the value.
 std::optional<Problem> follow(const Shape& shape, void* value, std::span<std::string> steps,
-                              bool writes, const Arrival& arrive);
+                              bool writes, const Arrival& arrive,
+                              ZeroFilled* zero_filled = nullptr);
 
 }  // namespace inlay::detail

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "reflect/enums.hpp"
 #include "reflect/naming.hpp"
 #include "reflect/registry.hpp"
 #include "reflect/scalars.hpp"
@@ -19,8 +20,10 @@ std::string with_parts(std::string name, const std::vector<const Type*>& parts) 
 }
 
 void begin_description(Shape& shape) {
-  shape.registry->forget_facts();
+  shape.registry->forget_facts(shape);
   if (std::exchange(shape.described_by_hand, true)) return;
+  shape.kind = Form::record;
+  shape.inner.clear();
   shape.members.clear();
   shape.opaque = false;
 }
@@ -31,6 +34,44 @@ void require_new_name(const char* call, std::string_view name, bool taken) {
 }
 
 void sort_names(Shape& shape) { std::ranges::sort(shape.names, {}, &Enumerator::value); }
+
+/// Among an enum's names and aliases, in exactly this case.
+const Enumerator* find_exact_name(const Shape& shape, std::string_view name) noexcept {
+  const Enumerator* const found = find_enumerator(shape, name);
+  return found != nullptr && found->name == name ? found : nullptr;
+}
+
+/// Calls `use(place, name)` for each name in a list that enum_names made.
+template <class Use>
+void each_found_name(std::string_view list, Use use) {
+  for (std::size_t place = 0; !list.empty(); ++place) {
+    const std::string_view name = list.substr(0, list.find(','));
+    list.remove_prefix(name.size() + 1);
+    if (!name.empty()) use(place, name);
+  }
+}
+
+/// Whether any bytes at all are a value of it, as they must be for members of one union.
+bool takes_any_bytes(const Shape& shape) {
+  if (shape.kind == Form::array) return takes_any_bytes(inner_of(shape));
+  if (shape.kind != Form::record) {
+    return is_scalar(shape) && shape.kind != Form::boolean && shape.kind != Form::string;
+  }
+  return std::ranges::all_of(
+      shape.members, [](const Field& field) { return takes_any_bytes(shape_of(*field.type)); });
+}
+
+/// The field that was described by hand at the same place as a new one, or null.
+const Field* find_overlap(const Shape& shape, const Shape& type, std::size_t offset) {
+  const auto is_empty = [](const Shape& part) {
+    return part.kind == Form::record && part.members.empty() && !part.opaque;
+  };
+  if (!shape.described_by_hand || is_empty(type)) return nullptr;
+  const auto found = std::ranges::find_if(shape.members, [&](const Field& field) {
+    return field.offset == offset && !is_empty(shape_of(*field.type));
+  });
+  return found != shape.members.end() ? &*found : nullptr;
+}
 
 }  // namespace
 
@@ -49,33 +90,66 @@ void add_found_field(Shape& shape, std::string_view signature, const Shape& type
 
 void add_found_names(Shape& shape, std::string_view list) {
   const bool is_signed = inner_of(shape).kind == Form::signed_integer;
-  for (std::size_t place = 0; !list.empty(); ++place) {
-    const std::string_view name = list.substr(0, list.find(','));
-    list.remove_prefix(name.size() + 1);
-    if (name.empty()) continue;
+  each_found_name(list, [&](std::size_t place, std::string_view name) {
     auto value = static_cast<std::int64_t>(candidate(place, is_signed));
     // The highest power of two is negative in a signed type.
     if (is_signed && shape.bytes < 8 && value >> (8 * shape.bytes - 1) == 1) value = -value;
     shape.names.push_back({std::string(name), value});
-  }
+  });
+  sort_names(shape);
+}
+
+void add_found_range(Shape& shape, std::string_view list, std::uint64_t first) {
+  if (shape.kind != Form::enumeration) return;
+  each_found_name(list, [&](std::size_t place, std::string_view name) {
+    if (find_exact_name(shape, name) != nullptr) return;
+    const auto value = static_cast<std::int64_t>(first + place);
+    const bool is_named = enumerator_with(shape, enum_bits(shape, value)) != nullptr;
+    (is_named ? shape.aliases : shape.names).push_back({std::string(name), value});
+  });
   sort_names(shape);
 }
 
 void add_field(Shape& shape, std::string_view name, const Shape& type, std::size_t offset) {
-  if (shape.kind != Form::record) fail("field: " + shape.name() + " is not described by fields.");
+  // A class of the user's may have been taken for a container, because it has the same functions.
+  const bool is_container =
+      shape.kind == Form::list || shape.kind == Form::set || shape.kind == Form::map;
+  if (shape.kind != Form::record && !is_container) {
+    fail("field: " + shape.name() + " is not described by fields.");
+  }
   require_new_name(
       "field", name,
       shape.described_by_hand && std::ranges::count(shape.members, name, &Field::name) != 0);
+  const auto refuse = [&](const std::string& why) {
+    fail("field: " + shape.name() + '.' + std::string(name) + ' ' + why +
+         " Describe the type with as<Other>(to, from).");
+  };
+  if (offset == unknown_offset) {
+    refuse("is null, or lies in a virtual base of a class with no default constructor.");
+  }
+  if (const Field* const other = find_overlap(shape, type, offset)) {
+    if (other->type != &type &&
+        !(takes_any_bytes(type) && takes_any_bytes(shape_of(*other->type)))) {
+      refuse("shares its bytes with " + other->name +
+             ", and nothing says which of them is in use.");
+    }
+    shape.has_union = true;
+  }
   begin_description(shape);
   shape.members.push_back({std::string(name), &type, offset});
 }
 
 void add_enumerator(Shape& shape, std::string_view name, std::int64_t value) {
-  const auto same_name = std::ranges::find(shape.names, name, &Enumerator::name);
-  require_new_name("value", name, same_name != shape.names.end() && same_name->value != value);
-  std::erase_if(shape.names, [&](const Enumerator& old) { return old.value == value; });
-  shape.names.push_back({std::string(name), value});
-  sort_names(shape);
+  const Enumerator* const same_name = find_exact_name(shape, name);
+  require_new_name("value", name, same_name != nullptr && same_name->value != value);
+  std::erase_if(shape.aliases, [&](const Enumerator& alias) { return alias.name == name; });
+  const auto same_value = std::ranges::find(shape.names, value, &Enumerator::value);
+  if (same_value == shape.names.end()) {
+    shape.names.push_back({std::string(name), value});
+    sort_names(shape);
+  } else if (same_value->name != name) {
+    shape.aliases.push_back({std::exchange(same_value->name, name), value});
+  }
 }
 
 void make_custom(Shape& shape, const Shape& proxy) {
@@ -83,11 +157,12 @@ void make_custom(Shape& shape, const Shape& proxy) {
        step = step->kind == Form::custom ? &inner_of(*step) : nullptr) {
     if (step == &shape) fail("as: " + shape.name() + " cannot be read as itself.");
   }
-  shape.registry->forget_facts();
+  shape.registry->forget_facts(shape);
   shape.kind = Form::custom;
   shape.opaque = false;
   shape.members.clear();
   shape.names.clear();
+  shape.aliases.clear();
   shape.inner = {&proxy};
 }
 

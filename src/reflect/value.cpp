@@ -32,6 +32,7 @@ Value& Value::operator[](std::string_view name) {
   auto* const members = std::get_if<Record>(&held_);
   if (members != nullptr && std::ranges::count(*members, name, &Member::name) == 0) {
     members->push_back({std::string(name), {}});
+    origin_ = 0;
   }
   return const_cast<Value&>(std::as_const(*this)[name]);
 }
@@ -39,6 +40,7 @@ Value& Value::operator[](std::string_view name) {
 Value Value::take(std::string_view name) {
   Value member = std::move(const_cast<Value&>(std::as_const(*this)[name]));
   std::erase_if(std::get<Record>(held_), [&](const Member& each) { return each.name == name; });
+  origin_ = 0;
   return member;
 }
 

@@ -9,11 +9,10 @@
 namespace inlay::detail {
 namespace {
 
-/// What a type is written as, once custom types and perhaps optionals are seen through.
-const Shape& written_as(const Shape& shape, bool through_optionals = false) noexcept {
-  const bool wraps =
-      shape.kind == Form::custom || (through_optionals && shape.kind == Form::optional);
-  return wraps ? written_as(inner_of(shape), through_optionals) : shape;
+/// What a type is written as, once optionals are seen through too.
+const Shape& content_of(const Shape& any) noexcept {
+  const Shape& shape = written_as(any);
+  return shape.kind == Form::optional ? content_of(inner_of(shape)) : shape;
 }
 
 /// A name that the parser would cut short, or take for an empty optional, needs quotes.
@@ -31,6 +30,7 @@ class Printer final : public Visitor {
   void open(const Shape& shape, std::size_t count) override {
     if (shape.kind == Form::optional) {
       if (count == 0) text += "none";
+      if (holds_optional(shape)) starts_.push_back(count != 0 ? text.size() : std::string::npos);
       return;
     }
     text += has_braces(shape) ? '{' : '[';
@@ -49,7 +49,7 @@ class Printer final : public Visitor {
   }
 
   void close(const Shape& shape) override {
-    if (shape.kind == Form::optional) return;
+    if (shape.kind == Form::optional) return holds_optional(shape) ? wrap_none() : void();
     if (shape.kind == Form::map && !has_braces(shape) && text.back() != '[') text += ']';
     text += has_braces(shape) ? '}' : ']';
   }
@@ -57,11 +57,25 @@ class Printer final : public Visitor {
   std::string text;
 
  private:
+  /// Puts `none` in brackets where its Value would be in a List: see holds_optional.
+  void wrap_none() {
+    const std::size_t start = starts_.back();
+    starts_.pop_back();
+    if (start == std::string::npos) return;
+    const std::size_t depth = text.find_first_not_of('[', start) - start;
+    if (text.size() == start + 2 * depth + 4 && text.compare(start + depth, 4, "none") == 0) {
+      text.insert(start, 1, '[') += ']';
+    }
+  }
+
   /// A map whose keys have parts is a list of pairs.
   static bool has_braces(const Shape& shape) noexcept {
     return shape.kind == Form::record || shape.kind == Form::variant ||
            (shape.kind == Form::map && is_scalar(written_as(inner_of(shape))));
   }
+
+  /// For each open optional that holds another: where its text starts, unless it is empty.
+  std::vector<std::size_t> starts_;
 };
 
 class Parser {
@@ -247,7 +261,7 @@ Result<Value> parse_text(const Shape& shape, std::string_view text, bool nested)
   const std::string_view bare = trimmed(text);
   if (bare.find_first_of("[{\"") == 0) return Parser(text).whole();
   if (bare == "none" && written_as(shape).kind == Form::optional) return Value();
-  const Shape& content = written_as(shape, true);
+  const Shape& content = content_of(shape);
   if (is_scalar(content) || content.kind == Form::variant) return Value(bare);
   return parse_flat_list(content, bare);
 }

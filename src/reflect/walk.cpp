@@ -7,16 +7,22 @@
 
 #include "core/types.hpp"
 #include "reflect/scalars.hpp"
+#include "reflect/upgrade.hpp"
 
 namespace inlay::detail {
 namespace {
 
 class ValueMaker final : public Visitor {
  public:
-  Value take() { return std::move(frames_[0].parts[0]); }
+  explicit ValueMaker(bool notes_origins) noexcept : notes_origins_(notes_origins) {}
+
+  Value of(const Shape& shape, const void* value) {
+    walk(shape, value, *this);
+    return std::move(frames_[0].parts[0]);
+  }
 
   void scalar(const Shape& shape, const void* value) override {
-    frames_.back().parts.push_back(read_scalar(shape, value));
+    add(shape, read_scalar(shape, value));
   }
 
   void open(const Shape&, std::size_t count) override { frames_.push_back({count, {}}); }
@@ -24,7 +30,7 @@ class ValueMaker final : public Visitor {
   void close(const Shape& shape) override {
     Value whole = assemble(shape, frames_.back().count, frames_.back().parts);
     frames_.pop_back();
-    frames_.back().parts.push_back(std::move(whole));
+    add(shape, std::move(whole));
   }
 
  private:
@@ -33,12 +39,22 @@ class ValueMaker final : public Visitor {
     Value::List parts;
   };
 
+  void add(const Shape& shape, Value value) {
+    // An optional that is not empty has the Value, and so the origin, of what it holds.
+    if (notes_origins_ && ValueOrigin::of(value) == 0) ValueOrigin::set(value, shape);
+    frames_.back().parts.push_back(std::move(value));
+  }
+
   static Value assemble(const Shape& shape, std::size_t count, Value::List& parts) {
     Value::Record members;
     Value::List entries;
     switch (shape.kind) {
       case Form::optional:
-        return count == 0 ? Value() : std::move(parts[0]);
+        if (count == 0) return {};
+        if (holds_optional(shape) && (parts[0].is_null() || is_wrapped_null(parts[0]))) {
+          return std::move(parts);
+        }
+        return std::move(parts[0]);
       case Form::variant:
         members.push_back({alternative_name(shape, count), std::move(parts[0])});
         return members;
@@ -57,6 +73,7 @@ class ValueMaker final : public Visitor {
     }
   }
 
+  bool notes_origins_;
   std::vector<Frame> frames_{1};
 };
 
@@ -111,6 +128,26 @@ void walk_elements(const Shape& shape, const void* value, Visitor& visitor) {
   }
 }
 
+/// Changing a handle would damage any other field in the same bytes.
+void require_own_bytes(const Shape& record, const Field& field) {
+  if (facts_of(shape_of(*field.type)).has_entities &&
+      std::ranges::count(record.members, field.offset, &Field::offset) > 1) {
+    fail(record.name() + '.' + field.name + " is a handle that shares its bytes with another " +
+         "field, so it cannot be remapped. Describe the type with as<Other>(to, from).");
+  }
+}
+
+/// Whether reading a value sets all that only a constructor could.
+bool needs_no_constructor(const Shape& shape) noexcept {
+  if (shape.kind == Form::array) return needs_no_constructor(inner_of(shape));
+  if (!shape.needs_constructor || shape.kind == Form::custom) return true;
+  std::size_t described = 0;
+  for (const Field& field : shape.members) {
+    if (needs_no_constructor(shape_of(*field.type))) described += field.type->bytes();
+  }
+  return described >= shape.bytes;
+}
+
 void* allocate(const Shape& shape) {
   return ::operator new(shape.bytes, std::align_val_t{shape.align});
 }
@@ -154,46 +191,62 @@ void walk(const Shape& shape, const void* value, Visitor& visitor) {
   visitor.close(shape);
 }
 
-Value value_of(const Shape& shape, const void* value) {
-  ValueMaker maker;
-  walk(shape, value, maker);
-  return maker.take();
+Value value_of(const Shape& shape, const void* value) { return ValueMaker(false).of(shape, value); }
+
+Value saved_value_of(const Shape& shape, const void* value) {
+  return ValueMaker(true).of(shape, value);
 }
 
-void change_entities(const Shape& shape, void* value, const Function<void(Entity&)>& change) {
-  if (!facts_of(shape).has_entities) return;
+bool is_wrapped_null(const Value& value) noexcept {
+  const auto* const items = value.get_if<Value::List>();
+  return items != nullptr && items->size() == 1 &&
+         (items->front().is_null() || is_wrapped_null(items->front()));
+}
+
+bool change_entities(const Shape& shape, void* value, const EntityChange& change,
+                     const EntityChange& change_key) {
+  if (!facts_of(shape).has_entities) return true;
+  bool kept = true;
+  const auto change_part = [&](const Shape& part, void* place) {
+    kept &= change_entities(part, place, change, change_key);
+  };
   if (shape.kind == Form::entity) {
-    change(as_mutable<Entity>(value));
+    auto entity = load_unaligned<Entity>(value);
+    change(entity);
+    store_unaligned(value, entity);
   } else if (shape.kind == Form::record) {
     require_described(shape);
     for (const Field& field : shape.members) {
-      change_entities(shape_of(*field.type), field_of(field, value), change);
+      if (shape.has_union) require_own_bytes(shape, field);
+      change_part(shape_of(*field.type), field_of(field, value));
     }
   } else if (shape.kind == Form::variant) {
-    change_entities(inner_of(shape, alternative_of(shape, value)),
-                    shape.operations.item(shape, value, 0), change);
+    change_part(inner_of(shape, alternative_of(shape, value)),
+                shape.operations.item(shape, value, 0));
   } else if (shape.kind == Form::custom) {
     const Proxy proxy(shape, value);
-    change_entities(inner_of(shape), proxy.get(), change);
+    change_part(inner_of(shape), proxy.get());
     if (!shape.from_proxy(value, proxy.get())) {
       fail("the `from` function of " + shape.name() + " refused a value with other handles.");
     }
   } else if (shape.kind == Form::set || shape.kind == Form::map) {
     auto change_entry = [&](void* key, void* mapped) {
-      change_entities(inner_of(shape), key, change);
-      if (mapped != nullptr) change_entities(inner_of(shape, 1), mapped, change);
+      kept &= change_entities(inner_of(shape), key, change_key);
+      if (mapped != nullptr) change_part(inner_of(shape, 1), mapped);
     };
-    shape.operations.rekey(
+    const bool distinct = shape.operations.rekey(
         value,
         [](void* self, void* key, void* mapped) {
           (*static_cast<decltype(change_entry)*>(self))(key, mapped);
         },
         &change_entry);
+    kept &= distinct;
   } else {
     for (std::size_t i = 0, count = length_of(shape, value); i < count; ++i) {
-      change_entities(inner_of(shape), element_of(shape, value, i), change);
+      change_part(inner_of(shape), element_of(shape, value, i));
     }
   }
+  return kept;
 }
 
 std::string why_opaque(const Shape& shape) {
@@ -248,7 +301,8 @@ std::vector<MapEntry> entries_of(const Shape& shape, const void* value) {
 }
 
 bool has_default(const Shape& shape) noexcept {
-  return shape.operations.construct != nullptr || (shape.info != nullptr && shape.info->bitwise) ||
+  return shape.operations.construct != nullptr ||
+         (shape.info != nullptr && shape.info->bitwise && needs_no_constructor(shape)) ||
          (shape.kind == Form::array && has_default(inner_of(shape)));
 }
 

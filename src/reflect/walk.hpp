@@ -32,8 +32,25 @@ void walk(const Shape& shape, const void* value, Visitor& visitor);
 
 Value value_of(const Shape& shape, const void* value);
 
-/// Calls `change` on every handle in a value.
-void change_entities(const Shape& shape, void* value, const Function<void(Entity&)>& change);
+/// The same for a value of a save's own types. Each part remembers its type: see Upgrade.
+Value saved_value_of(const Shape& shape, const void* value);
+
+/// Whether an optional holds another directly. Null would then stand for two states, so the Value
+/// of one that is not empty goes in a List if it is null, or is such a List already.
+inline bool holds_optional(const Shape& optional) noexcept {
+  return written_as(inner_of(optional)).kind == Form::optional;
+}
+bool is_wrapped_null(const Value& value) noexcept;
+
+using EntityChange = Function<void(Entity&)>;
+
+/// Calls `change_key` on every handle that is part of a set's or a map's key, and `change` on every
+/// other. False if that made keys equal, so that entries were lost.
+bool change_entities(const Shape& shape, void* value, const EntityChange& change,
+                     const EntityChange& change_key);
+inline bool change_entities(const Shape& shape, void* value, const EntityChange& change) {
+  return change_entities(shape, value, change, change);
+}
 
 // One level of a value, for code that goes only part of the way down.
 
@@ -58,9 +75,10 @@ inline void* field_of(const Field& field, const void* record) noexcept {
   return const_cast<char*>(static_cast<const char*>(record)) + field.offset;
 }
 
-/// Whether build_default can make one: it has a default constructor, or is only bytes.
+/// Whether build_default can make one: it has a default constructor, or is only bytes, and
+/// none of those are const members or references that reading it would leave as zero.
 bool has_default(const Shape& shape) noexcept;
-/// Without a constructor, every byte is zero.
+/// Without a constructor, every byte is zero: see ZeroFilled.
 void build_default(const Shape& shape, void* place);
 /// The type has a TypeInfo. One that cannot be copied starts as its default, and takes each field.
 void build_copy(const Shape& shape, void* place, const void* original);
@@ -88,8 +106,9 @@ class Scratch {
 /// What a custom value is read as.
 class Proxy : public Scratch {
  public:
+  /// A null `value` gives the default of the other type.
   Proxy(const Shape& custom, const void* value) : Scratch(inner_of(custom)) {
-    custom.to_proxy(value, get());
+    if (value != nullptr) custom.to_proxy(value, get());
   }
 };
 

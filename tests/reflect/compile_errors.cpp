@@ -19,6 +19,7 @@ struct Packed {
   int bits : 3;
 };
 struct Likes {};
+enum class Code {};
 
 template <>
 struct inlay::Traits<Likes> : inlay::ToMany<inlay::OnTargetDeath::unlink> {};
@@ -34,6 +35,8 @@ void misuse([[maybe_unused]] inlay::World& world, [[maybe_unused]] inlay::Schema
   schema.add<std::pair<int, int>>();
 #elif defined(CASE_POINTER_FIELD)        // error: Leave it out
   schema.add<Built>("Built").field("pointer", &Built::pointer);
+#elif defined(CASE_RANGE_TOO_WIDE)       // error: 1 to 4096 values
+  schema.add<Code>().range<0, 100'000>();
 #elif defined(CASE_UNDECLARED_RELATION)  // error: declare the relation first
   inlay::link<Position>(world, {}, {});
 #elif defined(CASE_VIA_TO_MANY)          // error: Via follows a ToOne relation

@@ -1,7 +1,8 @@
 // How a game opens the saves of its earlier releases.
 //
-// With nothing declared, types and fields are matched by name, new fields get their defaults, and a
-// number may change type if it keeps its value. Whatever would be lost fails the load.
+// With nothing declared, types, fields, enum values, flags and the alternatives of variants are
+// matched by name, new fields get their defaults, and a number may change type if it keeps its
+// value. Whatever would be lost, or could change its meaning, fails the load.
 #pragma once
 
 #include <inlay/reflect/value.hpp>
@@ -22,6 +23,10 @@ class Schema;
 /// An old save while it is being loaded. A type goes by any of its names, old or new, and values
 /// have the fields that they were saved with, or that earlier migrations gave them. A pointer is
 /// good until its value is taken.
+///
+/// A combination of flags has its old number, and a variant its old name or position. Such a Value,
+/// or a copy of it, is mapped to the game's type after the migrations. One that a migration builds
+/// must use the game's own numbers and positions, or names such as "fire|frost".
 class Migration {
  public:
   /// Calls `change(value)` for every value of a type: components, the resource, the data of links,
@@ -61,7 +66,7 @@ class Upgrades {
   Upgrades rename(std::string_view old_name, std::string_view new_name) const;
 
   /// Lets the data of a type or field, named likewise, be lost. A dropped name of an enum becomes
-  /// the default value.
+  /// the default value, and a dropped flag is left out of a combination.
   Upgrades drop(std::string_view name) const;
 
   /// Has `step(migration)` bring saves of lower versions up to this one, before renames and drops.

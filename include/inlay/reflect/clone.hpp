@@ -2,8 +2,9 @@
 //
 // A handle that points inside the copied set, in a component or a link, points at the copy. One
 // that points outside stays as it is within a world, and is null in another, where such a link or
-// parent is left out. Transient components are left out too. Observers run once all the copies are
-// whole.
+// parent is left out. In a key of a set or a map it becomes a handle that is never alive, a
+// different one for each, so that no entry is lost. Transient components are left out too.
+// Observers run once all the copies are whole.
 //
 // These throw, changing nothing, if an entity is dead, or has a component that cannot be copied or
 // is not in the schema. A tag need not be.

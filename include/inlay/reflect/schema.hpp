@@ -18,30 +18,54 @@ namespace inlay {
 template <class T>
 class TypeBuilder {
  public:
-  /// Describes one field by hand. The first call replaces the fields that were found. Throws if the
-  /// name is taken, or is not a name as Schema::add describes.
+  /// Describes one field by hand. The first call replaces what was found. Throws if the name is
+  /// taken, or is not a name as Schema::add describes, or if a union's members are described
+  /// together and are not all numbers. For a member of a virtual base it builds one default T, and
+  /// throws if T has no default constructor.
   template <class Member, class Owner>
   TypeBuilder field(std::string_view name, Member Owner::* member) const {
     constexpr bool fits = detail::is_field_type<Member>();
     static_assert(fits,
                   "inlay: a field cannot be const, a function, a pointer or a view. Leave it out, "
                   "or describe the whole type with as<Other>(to, from).");
-    if constexpr (fits) {
-      const T& hollow = detail::hollow<T>.value;
+    constexpr bool owned = std::is_same_v<Owner, T> || std::is_base_of_v<Owner, T>;
+    static_assert(owned, "inlay: the field is a member of another class.");
+    if constexpr (fits && owned) {
       detail::add_field(*shape_, name, detail::shape_for<Member>(*shape_->registry),
-                        detail::offset_in<T>(std::addressof(hollow.*member)));
+                        detail::find_offset<T>(member));
     }
     return *this;
   }
 
   /// Names a value of an enum. Values from -128 to 255, and higher powers of two, are found
-  /// unaided.
+  /// unaided. A value may have several names: all are read, and the last one given is written.
   TypeBuilder value(std::string_view name, T enumerator) const
     requires std::is_enum_v<T>
   {
     using Integer = std::underlying_type_t<T>;
     using Bits = std::conditional_t<std::is_same_v<Integer, char>, unsigned char, Integer>;
     detail::add_enumerator(*shape_, name, static_cast<std::int64_t>(static_cast<Bits>(enumerator)));
+    return *this;
+  }
+
+  /// Also finds the names of an enum's values from `Low` to `High`, which are numbers or
+  /// enumerators. A range has at most 4,096 values, and an enum may have any number of ranges.
+  template <auto Low, auto High>
+  TypeBuilder range() const
+    requires std::is_enum_v<T>
+  {
+    constexpr auto first = static_cast<std::uint64_t>(Low);
+    constexpr auto last = static_cast<std::uint64_t>(High);
+    using Integer = std::underlying_type_t<T>;
+    constexpr bool fits = last - first < 4096 &&
+                          static_cast<std::uint64_t>(static_cast<Integer>(first)) == first &&
+                          static_cast<std::uint64_t>(static_cast<Integer>(last)) == last;
+    static_assert(fits,
+                  "inlay: range<Low, High>() takes 1 to 4096 values that the enum can hold. Split "
+                  "it, or name far values with value(name, value).");
+    // Every value of a one-byte enum has been tried already.
+    if constexpr (fits && sizeof(T) > 1)
+      detail::find_names_from<T, first, last - first + 1>(*shape_);
     return *this;
   }
 
@@ -63,7 +87,7 @@ class TypeBuilder {
       });
       shape_->from_proxy = decltype(shape_->from_proxy)([from](void* value, void* proxy) {
         std::optional<T> made = from(std::move(detail::as_mutable<Other>(proxy)));
-        if (made) detail::as_mutable<T>(value) = std::move(*made);
+        if (made) detail::overwrite(value, *made);
         return made.has_value();
       });
     }
@@ -114,8 +138,9 @@ class Schema {
     constexpr bool reflectable = detail::is_reflectable<T>();
     static_assert(reflectable,
                   "inlay: fields are found only in a struct without constructors, whose fields are "
-                  "public, in one class, at most 64, and not const, bit-fields or pointers. Write "
-                  "schema.add<T>(\"Name\").field(\"x\", &T::x), or .as<Other>(to, from).");
+                  "public, in one class, at most 64, and not const, in an anonymous union, "
+                  "bit-fields or pointers. Write schema.add<T>(\"Name\").field(\"x\", &T::x), or "
+                  ".as<Other>(to, from).");
     static_assert(!reflectable || !detail::type_name<T>().ends_with('>'),
                   "inlay: compilers spell templates differently, so give this one a name: "
                   "schema.add<T>(\"Name\").");

@@ -23,6 +23,8 @@ struct Named {
   bool operator==(const Named&) const = default;
 };
 
+struct ValueOrigin;
+
 }  // namespace detail
 
 /// A value of any reflected type, without its C++ type.
@@ -37,6 +39,9 @@ struct Named {
 /// | map                       | List of Lists, each a key and a value              |
 /// | optional                  | null, or the value                                 |
 /// | variant                   | Record of one member, named for the alternative    |
+///
+/// A combination of flags is its number, and may also be set as "fire|frost". An optional that
+/// holds an empty optional is a List of one null, and each further optional around it adds a List.
 class Value {
  public:
   /// Has a `name` and a `value`.
@@ -100,6 +105,8 @@ class Value {
   friend std::string to_string(const Value& value);
 
  private:
+  friend struct detail::ValueOrigin;
+
   [[nodiscard]] double as_real() const;
   [[nodiscard]] std::uint64_t as_integer(std::int64_t lowest, std::uint64_t highest) const;
   [[noreturn]] void fail_as() const;
@@ -107,6 +114,8 @@ class Value {
   std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, Entity, List,
                Record>
       held_;
+  /// See ValueOrigin. It takes no part in comparisons.
+  std::uint32_t origin_ = 0;
 };
 
 std::string to_string(const Value& value);

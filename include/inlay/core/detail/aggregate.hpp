@@ -110,11 +110,9 @@ struct Anything {
   }
 };
 
-/// Initialises what a Probe cannot: a reference, or a base whose destructor is protected.
-template <class Test>
+/// Initialises a reference, which a Probe cannot.
 struct LvalueProbe {
   template <class U>
-    requires(Test::template passes<U>())
   operator U&() const;
 };
 
@@ -229,7 +227,7 @@ constexpr int count_initialisers() {
     return count_initialisers<T, Count + 1>();
   } else if constexpr (Arity<Count>::template fits<T, Probe<Anything>>) {
     return count_by_probes<T>();
-  } else if constexpr (Arity<Count>::template fits<T, LvalueProbe<Anything>>) {
+  } else if constexpr (Arity<Count>::template fits<T, LvalueProbe>) {
     return uncountable;
   } else {
     return Count;
@@ -285,7 +283,7 @@ constexpr int count_fields() {
   } else if constexpr (!Arity<0>::fits<T>) {
     return starts_with_base<T>(times<all>) ? uncountable : all;
   } else if constexpr (constexpr int bases = count_leading<T, BaseOf<T>>(); bases == 0) {
-    return Arity<0>::fits<T, LvalueProbe<BaseOf<T>>> ? uncountable : all;
+    return all;
   } else if constexpr (!inherits_data<T, bases>(times<0>)) {
     return all - bases;
   } else if constexpr (all == 1) {

@@ -43,8 +43,8 @@ template <class T>
 void add_queue(Shape& subject, Keeping keeping, const Shape& element) {
   Shape& queue = bare_shape<Events<T>>(*subject.registry);
   queue.info = &type_info<Events<T>>;
-  describe_queue(queue, {offset_in<Events<T>>(&hollow<Events<T>>.value.values),
-                         &vector_shape<Stored<T>>(element)});
+  describe_queue(queue,
+                 {offset_of_member(&Queue<Stored<T>>::values), &vector_shape<Stored<T>>(element)});
   add_companion(subject, keeping, queue);
 }
 
@@ -62,7 +62,7 @@ inline constexpr RelationOperations relation_operations = {
 template <class R>
 void add_links(Shape& subject) {
   Shape* kept = &bare_shape<Link<R>>(*subject.registry);
-  describe_link(*kept, {offset_in<Link<R>>(std::addressof(hollow<Link<R>>.value.data)), &subject});
+  describe_link(*kept, {offset_of_member(&Link<R>::data), &subject});
   if constexpr (Traits<R>::to_many) {
     // A Links<R> is its one member.
     kept = &vector_shape<Link<R>>(*kept);

@@ -6,6 +6,7 @@
 #include <inlay/reflect/detail/shape.hpp>
 
 #include <array>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -38,7 +39,11 @@ concept IsMap = requires(T& map) { map.extract(map.begin()).mapped(); };
 template <class T>
 concept IsList = requires(T& list) {
   list.pop_back();
+  list.size();
+  typename T::iterator;
   { list[0] } -> std::same_as<typename T::value_type&>;
+  requires requires { T(list.size()).swap(list); } ||
+               !std::is_default_constructible_v<typename T::value_type>;
 } && !requires { typename T::traits_type; };
 
 template <class T>
@@ -88,6 +93,36 @@ template <class T>
 std::size_t offset_in(const volatile void* part) noexcept {
   return static_cast<std::size_t>(static_cast<const volatile char*>(part) -
                                   reinterpret_cast<const volatile char*>(&hollow<T>));
+}
+
+/// Where a member lies, found without an object. In the Itanium ABI and in Microsoft's, a pointer
+/// to a data member starts with its offset.
+template <class T, class Member>
+std::size_t offset_of_member(Member T::* member) noexcept {
+#if defined(_MSC_VER)
+  std::int32_t offset = 0;
+#else
+  std::ptrdiff_t offset = 0;
+#endif
+  std::memcpy(&offset, &member, sizeof offset);
+  return static_cast<std::size_t>(offset);
+}
+
+/// The same for a member that T may inherit. Only a real object can tell where a virtual base lies,
+/// so that gives `unknown_offset` unless T has a default constructor.
+template <class T, class Member, class Owner>
+std::size_t find_offset(Member Owner::* member) {
+  using Own = Member T::*;
+  if constexpr (requires { Own(member); }) {
+    return offset_of_member(Own(member));
+  } else if constexpr (std::is_default_constructible_v<T>) {
+    const std::vector<T> sample(1);
+    return static_cast<std::size_t>(
+        reinterpret_cast<const char*>(std::addressof(sample[0].*member)) -
+        reinterpret_cast<const char*>(sample.data()));
+  } else {
+    return unknown_offset;
+  }
 }
 
 template <class T>
@@ -177,6 +212,7 @@ void describe_lookup(Shape& shape) {
       }
       lookup.insert(std::move(node));
     }
+    return lookup.size() == nodes.size();
   };
 }
 
@@ -222,7 +258,10 @@ void describe_form(Shape& shape) {
     shape.kind = Form::enumeration;
     shape.inner = {&shape_for<std::underlying_type_t<T>>(registry)};
     add_found_names(shape, {enum_names<T>.text, enum_names<T>.size});
-  } else if constexpr (std::is_arithmetic_v<T>) {
+    shape.declares_flags = requires(T flag) {
+      { flag | flag } -> std::same_as<T>;
+    };
+  } else if constexpr (std::is_arithmetic_v<T> && sizeof(T) <= 8) {
     shape.kind = std::is_same_v<T, bool>       ? Form::boolean
                  : std::is_floating_point_v<T> ? Form::real
                  : is_signed_everywhere<T>     ? Form::signed_integer
@@ -233,7 +272,11 @@ void describe_form(Shape& shape) {
     using Element = std::remove_reference_t<decltype(std::declval<T&>()[0])>;
     shape.kind = Form::array;
     shape.inner = {&shape_for<Element>(registry)};
-    shape.extent = std::size(hollow<T>.value);
+    if constexpr (std::is_array_v<T>) {
+      shape.extent = std::extent_v<T>;
+    } else {
+      shape.extent = std::tuple_size_v<T>;
+    }
   } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
     // It packs its elements, which therefore have no addresses.
     struct Flag {
@@ -269,14 +312,51 @@ void describe_form(Shape& shape) {
   }
 }
 
+// Each Schema::add makes these for several types, and functions compile faster than lambdas.
+
+template <class T>
+void construct_default(const Shape&, void* place) {
+  ::new (place) T();
+}
+
+template <class T>
+void run_destructor(const Shape&, void* value) noexcept {
+  static_cast<T*>(value)->~T();
+}
+
 template <class T>
 void describe_lifetime(Shape& shape) {
   shape.bytes = sizeof(T);
   shape.align = alignof(T);
   if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T>) {
-    shape.operations.construct = [](const Shape&, void* place) { ::new (place) T(); };
-    shape.operations.destroy = [](const Shape&, void* value) noexcept { as<T>(value).~T(); };
+    shape.operations.construct = &construct_default<T>;
+    shape.operations.destroy = &run_destructor<T>;
+  } else {
+    shape.needs_constructor = !std::is_array_v<T> && !std::is_move_assignable_v<T>;
   }
+}
+
+/// Overwrites a live value, even one whose const or reference members forbid assignment.
+template <class T>
+void overwrite(void* value, T& replacement) {
+  if constexpr (std::is_move_assignable_v<T>) {
+    as_mutable<T>(value) = std::move(replacement);
+  } else {
+    // A move that throws would leave no value behind, so it ends the program.
+    [&]() noexcept {
+      as<T>(value).~T();
+      ::new (value) T(std::move(replacement));
+    }();
+  }
+}
+
+/// Finds the names of `Count` values, in batches that stay within compilers' limits.
+template <class E, std::uint64_t First, std::uint64_t Count>
+void find_names_from(Shape& shape) {
+  constexpr std::size_t batch = Count < 256 ? Count : 256;
+  constexpr auto& names = enum_names<E, ValuesFrom<First, batch>>;
+  add_found_range(shape, {names.text, names.size}, First);
+  if constexpr (Count > batch) find_names_from<E, First + batch, Count - batch>(shape);
 }
 
 template <class T>

@@ -51,15 +51,31 @@ template <class E, auto Number>
   requires requires { typename std::integral_constant<E, __builtin_bit_cast(E, Number)>; }
 inline constexpr auto value_if_held<E, Number> = __builtin_bit_cast(E, Number);
 
-template <class E, std::size_t... Places>
+/// Lists the values that are tried for every enum.
+template <class E>
+struct LikelyValues {
+  using Number = std::underlying_type_t<E>;
+  static constexpr std::size_t count =
+      std::is_same_v<Number, bool> ? 2 : candidate_count(sizeof(E), is_signed_everywhere<Number>);
+  static constexpr std::uint64_t at(std::size_t place) noexcept {
+    return candidate(place, is_signed_everywhere<Number>);
+  }
+};
+
+/// Lists `Count` neighbouring values.
+template <std::uint64_t First, std::size_t Count>
+struct ValuesFrom {
+  static constexpr std::size_t count = Count;
+  static constexpr std::uint64_t at(std::size_t place) noexcept { return First + place; }
+};
+
+template <class E, class Values, std::size_t... Places>
 constexpr const char* spell_candidates(std::index_sequence<Places...>) noexcept {
   using Number = std::underlying_type_t<E>;
-  constexpr bool is_signed = is_signed_everywhere<Number>;
   if constexpr (requires { E{Number{}}; }) {
-    return values_signature<E{static_cast<Number>(candidate(Places, is_signed))}...>();
+    return values_signature<E{static_cast<Number>(Values::at(Places))}...>();
   } else {
-    return values_signature<
-        value_if_held<E, static_cast<Number>(candidate(Places, is_signed))>...>();
+    return values_signature<value_if_held<E, static_cast<Number>(Values::at(Places))>...>();
   }
 }
 
@@ -97,12 +113,10 @@ constexpr NameList<Capacity> keep_names(const char* at) noexcept {
 }
 
 /// The name of each candidate, or nothing, with a comma after each.
-template <class E>
+template <class E, class Values = LikelyValues<E>>
 inline constexpr auto enum_names = [] {
-  using Number = std::underlying_type_t<E>;
-  constexpr std::size_t count =
-      std::is_same_v<Number, bool> ? 2 : candidate_count(sizeof(E), is_signed_everywhere<Number>);
-  constexpr const char* signature = spell_candidates<E>(std::make_index_sequence<count>{});
+  constexpr const char* signature =
+      spell_candidates<E, Values>(std::make_index_sequence<Values::count>{});
   constexpr auto roomy = keep_names<std::string_view(signature).size()>(signature);
   // Only this short copy reaches the program.
   NameList<roomy.size + 1> names;

@@ -41,8 +41,9 @@ struct Operations {
   void (*list_entries)(const void* value, std::vector<MapEntry>& entries) = nullptr;
   /// Moves from both. False if the key is taken.
   bool (*insert)(const Shape& shape, void* value, void* key, void* mapped) = nullptr;
-  /// Lets `change(context, key, mapped)` alter each entry, keys too.
-  void (*rekey)(void* value, void (*change)(void*, void*, void*), void* context) = nullptr;
+  /// Lets `change(context, key, mapped)` alter each entry, keys too. False if keys became equal, so
+  /// that entries were lost.
+  bool (*rekey)(void* value, void (*change)(void*, void*, void*), void* context) = nullptr;
 };
 
 /// Changes a relation's links, for code that does not know its type.
@@ -84,6 +85,8 @@ struct Shape : Type {
   Shape() = default;
 
   Registry* registry = nullptr;
+  /// Its position among the registry's shapes, from 1.
+  std::uint32_t serial = 0;
   /// Empty for a type that is named after its parts.
   std::string own_name;
   std::string about;
@@ -91,7 +94,10 @@ struct Shape : Type {
   std::size_t bytes = 0;
   std::size_t align = 1;
   std::vector<Field> members;
+  /// One for each value that has a name.
   std::vector<Enumerator> names;
+  /// Further names, which are read and never written.
+  std::vector<Enumerator> aliases;
   std::vector<const Type*> inner;
   /// For a variant made at run time: what its alternatives are called.
   std::vector<std::string> labels;
@@ -104,6 +110,12 @@ struct Shape : Type {
   /// A record whose fields are unknown until they are described by hand.
   bool opaque = false;
   bool described_by_hand = false;
+  /// A record with fields that are members of one union.
+  bool has_union = false;
+  /// An enum with an `operator|` of its own.
+  bool declares_flags = false;
+  /// It has no default constructor, and members that only a constructor can set.
+  bool needs_constructor = false;
   Operations operations;
 
   /// For a custom type. Both arguments are live values. `from_proxy` is false if it refuses one.
@@ -139,6 +151,10 @@ void add_found_field(Shape& shape, std::string_view signature, const Shape& type
                      std::size_t offset);
 /// `list` has the name of each candidate value, or nothing, and a comma after each.
 void add_found_names(Shape& shape, std::string_view list);
+/// The same for neighbouring values. A value that has a name keeps it, and gains an alias.
+void add_found_range(Shape& shape, std::string_view list, std::uint64_t first);
+
+inline constexpr std::size_t unknown_offset = SIZE_MAX;
 
 // Descriptions by hand. The first replaces what was found.
 void add_field(Shape& shape, std::string_view name, const Shape& type, std::size_t offset);
