@@ -130,7 +130,8 @@ Value cell_of(const Shape& shape, const void* value) {
   }
   if (!is_scalar(shape)) return json_cell_of(shape, value);
   if (shape.kind != Form::real) return *cell_of(read_scalar(shape, value));
-  const double number = shape.bytes == 4 ? widened(as<float>(value)) : as<double>(value);
+  const double number =
+      shape.bytes == 4 ? widened(load_unaligned<float>(value)) : load_unaligned<double>(value);
   return std::isnan(number) ? Value(special_real_text(shape, value)) : Value(number);
 }
 
