@@ -10,6 +10,7 @@ struct Vec2 {
 };
 
 enum class Ore { ice, iron };
+enum class Signal { ok = 200, not_found = 404, busy = 503 };
 
 struct Body {
   Vec2 position;
@@ -24,6 +25,8 @@ int main() {
   schema.add<Body>();
   schema.add<Health>("Life").description("Dead at zero.");
   schema.add<Vec2>("vec2").field("x", &Vec2::x).field("y", &Vec2::y);
+
+  schema.add<Signal>().range<400, 599>().value("lost", Signal::not_found);
 
   inlay::World world;
   const inlay::Entity comet = world.build("comet").with(Body{{1, 2}, {Ore::ice}}).spawn();
