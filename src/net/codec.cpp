@@ -59,12 +59,14 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
                     Function<void(Entity&)>([&](Entity& handle) { found.push_back(handle); }));
     std::ranges::sort(found);
     found.erase(std::ranges::unique(found).begin(), found.end());
-    change_handles(shape, copy.get(), HandleChange([&](Entity& handle, bool is_key) {
-                     if (is_key && !handle) return;
-                     const auto position = static_cast<std::size_t>(
-                         std::ranges::lower_bound(found, handle) - found.begin());
-                     handle = Entity::from_bits(piece.handles.size() - first_handle + position + 1);
-                   }));
+    const EntityChange to_position([&](Entity& handle) {
+      const auto position =
+          static_cast<std::size_t>(std::ranges::lower_bound(found, handle) - found.begin());
+      handle = Entity::from_bits(piece.handles.size() - first_handle + position + 1);
+    });
+    change_entities(shape, copy.get(), to_position, EntityChange([&](Entity& key) {
+                      if (key) to_position(key);
+                    }));
     piece.handles.insert(piece.handles.end(), found.begin(), found.end());
     bytes.clear();
     problem = encode_value(shape, copy.get(), bytes);

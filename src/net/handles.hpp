@@ -8,11 +8,6 @@
 
 namespace inlay::detail {
 
-using HandleChange = Function<void(Entity& handle, bool is_key)>;
-
-/// As change_entities, but it also says whether each handle is part of a key.
-void change_handles(const Shape& shape, void* value, const HandleChange& change);
-
 /// Gives each distinct handle of one value a distinct handle that is not null, and never alive.
 class Placeholders {
  public:
@@ -28,11 +23,15 @@ class Placeholders {
 /// `map(handle)` gives the counterpart of a handle that is not null, or null if it has none.
 template <class Map>
 void map_handles(const Shape& shape, void* value, Placeholders& placeholders, Map map) {
-  change_handles(shape, value, HandleChange([&](Entity& handle, bool is_key) {
-                   if (!handle) return;
-                   const Entity mapped = map(handle);
-                   handle = !mapped && is_key ? placeholders.of(handle) : mapped;
-                 }));
+  const EntityChange to_null([&](Entity& handle) {
+    if (handle) handle = map(handle);
+  });
+  const EntityChange to_placeholder([&](Entity& handle) {
+    if (!handle) return;
+    const Entity mapped = map(handle);
+    handle = mapped ? mapped : placeholders.of(handle);
+  });
+  change_entities(shape, value, to_null, to_placeholder);
 }
 
 }  // namespace inlay::detail
