@@ -6,6 +6,7 @@
 #include "io/binary_values.hpp"
 #include "net/handles.hpp"
 #include "reflect/naming.hpp"
+#include "reflect/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -80,15 +81,16 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
 
 double Codec::Leaf::read(const void* value) const noexcept {
   const void* const place = static_cast<const char*>(value) + offset;
-  return shape->bytes == 4 ? static_cast<double>(as<float>(place)) : as<double>(place);
+  return shape->bytes == 4 ? static_cast<double>(load_unaligned<float>(place))
+                           : load_unaligned<double>(place);
 }
 
 void Codec::Leaf::write(void* value, double number) const noexcept {
   void* const place = static_cast<char*>(value) + offset;
   if (shape->bytes == 4) {
-    as_mutable<float>(place) = static_cast<float>(number);
+    store_unaligned(place, static_cast<float>(number));
   } else {
-    as_mutable<double>(place) = number;
+    store_unaligned(place, number);
   }
 }
 
@@ -139,7 +141,7 @@ void Codec::encode(const void* value, Piece& piece) const {
         encode_real(leaf, value, piece.bits);
         break;
       case Form::entity:
-        piece.handles.push_back(as<Entity>(place));
+        piece.handles.push_back(load_unaligned<Entity>(place));
         break;
       default:
         encode_whole(shape, place, first_handle, piece);
@@ -169,7 +171,7 @@ bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
       whole ? store(in.get(static_cast<unsigned>(8 * shape.bytes)))
             : leaf.write(value, leaf.low + static_cast<double>(code) * leaf.step);
     } else if (shape.kind == Form::entity) {
-      as_mutable<Entity>(place) = handle_at(used++);
+      store_unaligned(place, handle_at(used++));
     } else {
       const bool has_handles = facts_of(shape).has_entities;
       if (has_handles) used += static_cast<std::size_t>(in.small(handles.size()));
