@@ -182,7 +182,10 @@ void RequestTracker::search_queues() {
 
 void RequestTracker::notify(const Occurrence& occurrence) {
   if (occurrence.what == Occurrence::tick_ended) end_tick();
-  if (occurrence.what == Occurrence::world_resetting) look_for_failed_tick();
+  if (occurrence.what == Occurrence::tick_beginning ||
+      occurrence.what == Occurrence::world_resetting) {
+    look_for_failed_tick();
+  }
   if (occurrence.what == Occurrence::world_reset) search_queues();
 }
 

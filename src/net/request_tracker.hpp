@@ -40,9 +40,6 @@ class RequestTracker {
 
   void forget(PeerId peer);
 
-  /// Notes the requests that were read in a tick that threw. Call it before the next tick.
-  void look_for_failed_tick();
-
   /// Those that have an answer by now, each once. Systems' replies come first, in order.
   std::vector<Answer> take_answers();
 
@@ -78,6 +75,8 @@ class RequestTracker {
   [[nodiscard]] std::optional<Reply> answer_unaided(const Pending& request) const;
   void catch_up();
   void end_tick();
+  /// Between ticks: notes the requests that were read in a tick that threw.
+  void look_for_failed_tick();
   void search_queues();
 
   StorageRef storage_;

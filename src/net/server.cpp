@@ -85,7 +85,6 @@ class ServerCore {
 
   Inputs receive() {
     now_.seconds = transport->clock_seconds();
-    requests_.look_for_failed_tick();
     for (const auto& [peer, reason] : std::exchange(kicks_, {})) remove(peer, reason);
     for (auto& [peer, guest] : guests) guest.allowance.refill();
     for (std::size_t count = 0; count < most_messages_per_tick; ++count) {

@@ -89,6 +89,7 @@ void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kin
       open_port(world, kind).outgrown.clear();
       open_queue(world, kind).runs.shrink_to_fit();
       return kind.shrink(&open_queue(world, kind));
+    case Occurrence::tick_beginning:
     case Occurrence::world_resetting:
       return;
     case Occurrence::world_reset:

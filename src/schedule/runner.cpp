@@ -141,13 +141,14 @@ void Runner::run(State& state, float dt) {
   running_ = true;
   const OnExit finish([this] { running_ = false; });
 
+  // A schedule that runs inside another's system leaves the events that that may be reading.
+  const bool outermost = state.schedules == 0;
+  if (outermost) tend_resources(state, {.what = Occurrence::tick_beginning, .prefix = {}});
   ensure_resource<Time>(*state.owner).dt = dt;
   tell_watcher(state, {});
   for (const Stage& stage : planned) run_stage(state, stage, dt);
   require_unlocked(state, "run");
 
-  // A schedule that runs inside another's system leaves the events that that may be reading.
-  const bool outermost = state.schedules == 0;
   if (outermost && state.tick_watcher != nullptr) (*state.tick_watcher)();
   if (outermost) tend_resources(state, {.what = Occurrence::tick_ended, .prefix = {}});
   if (outermost) tend_resources(state, {Occurrence::backlog_checked, options_.max_backlog, {}});

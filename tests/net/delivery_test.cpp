@@ -131,6 +131,13 @@ TEST_F(Delivering, DoesNotGrantTheRequestOnWhichASystemThrew) {
   ask({"tin", "explosive", "lead"});
   EXPECT_THROW(run(1), std::runtime_error);
   EXPECT_THAT(answers(), are("tin", "lead", "a system threw"));
+
+  // The schedule is run again before the server hears of it.
+  ask({"explosive"});
+  server.receive().apply(world);
+  EXPECT_THROW(rules.run(world, 1), std::runtime_error);
+  rules.run(world, 1);
+  EXPECT_THAT(answers(), are("a system threw"));
 }
 
 TEST_F(Delivering, SendsMoreEventsInATickThanATapHolds) {

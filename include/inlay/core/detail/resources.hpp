@@ -11,6 +11,7 @@ struct Occurrence {
     /// A restore or a load is about to begin, and may yet fail.
     world_resetting,
     world_reset,
+    tick_beginning,
     tick_ended,
     backlog_checked,
     readers_changed,
