@@ -87,15 +87,16 @@ void Statement::read(std::vector<Value>& cells) const {
   for (Value& cell : cells) cell = value_from_sql(sqlite3_column_value(get(), position++));
 }
 
-Result<Database> Database::open(const std::filesystem::path& path, bool writable) {
+Result<Database> Database::open(const std::filesystem::path& path, Mode mode) {
   // An absolute name is never taken for a URI.
   std::error_code ignored;
   const std::string name = path.empty() ? ":memory:" : name_of(absolute(path, ignored));
   sqlite3* handle = nullptr;
-  const int mode = writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
-  // A file that is written is a draft, and already locked. Over NFS, SQLite's locks would clash.
-  const char* const system = writable && sqlite3_vfs_find("unix-none") ? "unix-none" : nullptr;
-  const int status = sqlite3_open_v2(name.c_str(), &handle, mode | SQLITE_OPEN_NOMUTEX, system);
+  const int flags = mode == Mode::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+  // A draft is already locked. Over NFS, SQLite's locks would clash with that lock.
+  const bool unlocked = mode == Mode::write_unlocked;
+  const char* const system = unlocked && sqlite3_vfs_find("unix-none") ? "unix-none" : nullptr;
+  const int status = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, system);
   Database database(handle);
   if (status != SQLITE_OK) return last_error(handle);
 
@@ -106,7 +107,7 @@ Result<Database> Database::open(const std::filesystem::path& path, bool writable
     sqlite3_db_config(handle, option, 0, nullptr);
   }
   sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
-  if (path.empty() || !writable) sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+  if (!unlocked) sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   const Result<void> set =
       database.execute("PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON");
   if (!set) return set.error();

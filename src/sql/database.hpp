@@ -46,8 +46,18 @@ class Statement {
 /// It trusts nothing in the file, loads no extension and attaches no other file.
 class Database {
  public:
+  enum class Mode {
+    read,
+    write,
+    /// Writes without SQLite's file locks, to a file that no other program uses.
+    write_unlocked,
+  };
+
   /// An empty path is a database in memory.
-  static Result<Database> open(const std::filesystem::path& path, bool writable);
+  static Result<Database> open(const std::filesystem::path& path, Mode mode);
+
+  /// The primary result code of the latest call, such as SQLITE_BUSY.
+  [[nodiscard]] int status() const noexcept { return sqlite3_errcode(get()); }
 
   [[nodiscard]] sqlite3* get() const noexcept { return handle_.get(); }
 

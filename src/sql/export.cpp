@@ -157,7 +157,7 @@ Result<void> write_draft(Storage& storage, const Registry& registry,
                          const std::filesystem::path& draft, const Progress& progress) {
   const Result<SavePlan> plan = plan_save(storage, registry);
   if (!plan) return plan.error();
-  Result<Database> database = Database::open(draft, true);
+  Result<Database> database = Database::open(draft, Database::Mode::write_unlocked);
   if (!database) return database.error();
   Result<void> done;
   const Result<void> ran =
@@ -165,16 +165,40 @@ Result<void> write_draft(Storage& storage, const Registry& registry,
   return ran ? done : ran;
 }
 
-/// SQLite would apply the old file's journal to the new one.
-Result<void> check_no_journal(const std::filesystem::path& file) {
-  for (const char* ending : {"-wal", "-journal"}) {
-    const std::filesystem::path journal = std::filesystem::path(file) += ending;
+/// Locks the database that an export replaces, until the returned connection is closed. There is
+/// no connection if the file is missing or is no database.
+///
+/// SQLite finds a database's journal by name, so it would apply to the new file whatever another
+/// connection to the old file has written there, or writes there later.
+Result<std::optional<Database>> lock_old_database(const std::filesystem::path& file) {
+  const auto beside = [&](const char* ending) { return std::filesystem::path(file) += ending; };
+  const auto has_bytes = [](const std::filesystem::path& path) {
     std::error_code absent;
-    if (file_size(journal, absent) == 0 || absent) continue;
-    return Error("another program has changes to it in " + name_of(journal.filename()) +
+    return file_size(path, absent) != 0 && !absent;
+  };
+  for (const char* ending : {"-wal", "-journal"}) {
+    if (!has_bytes(beside(ending))) continue;
+    return Error("another program has changes to it in " + name_of(beside(ending).filename()) +
                  ". Close that program, or remove that file.");
   }
-  return {};
+
+  std::optional<Database> locked;
+  if (Result<Database> old = Database::open(file, Database::Mode::write); old && has_bytes(file)) {
+    // Leaving WAL mode fails while any other connection uses the log, even an empty one.
+    if (old->execute("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")) {
+      locked = std::move(*old);
+    } else if (old->status() == SQLITE_BUSY) {
+      return Error("another program has it open in WAL mode, or has locked it. Close that program.");
+    }
+  }
+  for (const char* ending : {"-wal", "-shm"}) {
+    std::error_code ignored;
+    if (locked) remove(beside(ending), ignored);
+    if (!exists(beside(ending), ignored)) continue;
+    return Error("another program may have it open, since " + name_of(beside(ending).filename()) +
+                 " exists. Close that program, or remove that file.");
+  }
+  return locked;
 }
 
 }  // namespace
@@ -184,12 +208,19 @@ Result<void> export_sqlite(const World& world, const Schema& schema,
   const Progress& progress = options.progress;
   Replacement replacement(path);
   if (Result<void> started = replacement.start(); !started) return started;
-  Result<void> written =
+  const auto refuse = [&](const Error& error) {
+    return error_at(name_of(path), 0, std::string("cannot save: ") + error.what());
+  };
+  const Result<void> written =
       write_draft(Internals::storage(world), registry_of(schema), replacement.draft(), progress);
-  if (written) written = check_no_journal(replacement.target());
-  if (!written)
-    return error_at(name_of(path), 0, std::string("cannot save: ") + written.error().what());
+  if (!written) return refuse(written.error());
+  Result<std::optional<Database>> lock = lock_old_database(replacement.target());
+  if (!lock) return refuse(lock.error());
   if (progress) progress(1);
+#ifdef _WIN32
+  // Windows replaces no file that is open, here or in another program.
+  lock->reset();
+#endif
   return replacement.commit();
 }
 

@@ -306,23 +306,46 @@ int authorise_import(void*, int action, const char*, const char*, const char*,
   return action == SQLITE_SELECT || action == SQLITE_READ ? SQLITE_OK : SQLITE_DENY;
 }
 
+/// Why SQLite cannot start to read a file.
+std::string why_unreadable(const Database& database, const Error& error) {
+  const std::string cause = error.what() + std::string(".");
+  switch (database.status()) {
+    case SQLITE_BUSY:
+      return "another program has locked it. Commit or close it there, and try again.";
+    case SQLITE_READONLY:
+      return "SQLite must first recover its journal or write beside it. Open it once in a tool such "
+             "as sqlite3, in a folder that can be written.";
+    case SQLITE_NOTADB:
+      return "it is not a save: " + cause;
+    default:
+      return "cannot read it: " + cause;
+  }
+}
+
 Result<void> read_sqlite(const std::filesystem::path& path, Loader& loader) {
-  if (!open_file(path, "rb")) return file_error(path, "cannot open it");
   std::error_code unknown;
-  const std::uint64_t size = std::filesystem::file_size(path, unknown);
-  if (unknown) return loader.error("it is not an ordinary file.");
+  std::uint64_t size = std::filesystem::file_size(path, unknown);
+  if (unknown && exists(path, unknown)) return loader.error("it is not an ordinary file.");
+  // Only SQLite opens a readable file: closing it here would drop the POSIX locks of every
+  // connection to it in this process.
+  Result<Database> database = Database::open(path, Database::Mode::read);
+  if (!database || path.empty()) {
+    if (!open_file(path, "rb")) return file_error(path, "cannot open it");
+    return loader.error(std::string("cannot open it: ") + database.error().what() + '.');
+  }
+  // In WAL mode, the latest pages are in the log.
+  const std::uint64_t logged = std::filesystem::file_size(
+      std::filesystem::canonical(path, unknown) += "-wal", unknown);
+  if (!unknown) size += logged;
   if (size > loader.options().max_bytes) {
     return loader.error("it is larger than the limit. See LoadOptions::max_bytes.");
   }
-  Result<Database> database = Database::open(path, false);
-  if (!database)
-    return loader.error(std::string("cannot open it: ") + database.error().what() + '.');
   sqlite3_drop_modules(database->get(), nullptr);
   sqlite3_limit(database->get(), SQLITE_LIMIT_LENGTH,
                 static_cast<int>(std::min<std::uint64_t>(size + 4096, INT32_MAX)));
   // One transaction, so that a tool that is writing cannot change the file between tables.
-  if (const Result<void> begun = database->execute("BEGIN"); !begun)
-    return loader.error(begun.error().what());
+  if (const Result<void> begun = database->execute("BEGIN; SELECT 1 FROM sqlite_master"); !begun)
+    return loader.error(why_unreadable(*database, begun.error()));
   sqlite3_set_authorizer(database->get(), authorise_import, nullptr);
   return Importer(*database, loader, size).run();
 }

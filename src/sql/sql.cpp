@@ -103,7 +103,7 @@ class SqlSession {
     for (const auto& [name, shape] : registry_->listed()) all.push_back(shape);
     host_.catalogue = make_catalogue(*storage_, subjects, std::move(all));
 
-    Result<Database> opened = Database::open({}, true);
+    Result<Database> opened = Database::open({}, Database::Mode::write);
     if (!opened) return opened.error();
     if (Result<void> added = add_virtual_tables(*opened, host_); !added) return added;
     sqlite3* const handle = opened->get();

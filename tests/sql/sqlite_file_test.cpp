@@ -6,13 +6,15 @@
 
 namespace {
 
-/// As any other program would.
-void edit(const std::filesystem::path& path, const char* statements) {
+using OtherProgram = std::unique_ptr<sqlite3, int (*)(sqlite3*)>;
+
+/// As any other program would. The file stays open for as long as the result is kept.
+OtherProgram edit(const std::filesystem::path& path, const char* statements) {
   sqlite3* database = nullptr;
   sqlite3_open(path.string().c_str(), &database);
   EXPECT_EQ(sqlite3_exec(database, statements, nullptr, nullptr, nullptr), SQLITE_OK)
       << sqlite3_errmsg(database);
-  sqlite3_close(database);
+  return {database, &sqlite3_close};
 }
 
 TEST(SqliteFiles, HoldAWorldExactly) {
@@ -45,6 +47,68 @@ TEST(SqliteFiles, AreNotReplacedUnderAnotherProgramsJournal) {
   inlay::import_sqlite(world, town::schema(), path).value();
   EXPECT_EQ(world.get<Health>(all[0]).points, 777);
   EXPECT_TRUE(inlay::export_sqlite(world, town::schema(), path));
+}
+
+class SharedSqliteFile : public testing::Test {
+ protected:
+  SharedSqliteFile() { write().value(); }
+
+  inlay::Result<void> write() { return inlay::export_sqlite(world, town::schema(), path); }
+  inlay::Result<void> read() { return inlay::import_sqlite(world, town::schema(), path); }
+
+  Folder folder;
+  std::filesystem::path path = folder / "shared.sqlite";
+  inlay::World world;
+  inlay::Entity hero = world.spawn(Health{1});
+};
+
+TEST_F(SharedSqliteFile, IsNotReplacedWhileOpenWithAnEmptyLog) {
+  OtherProgram other = edit(path, "PRAGMA journal_mode = WAL; SELECT * FROM Life");
+  ASSERT_EQ(file_size(folder / "shared.sqlite-wal"), 0U);
+  world.edit<Health>(hero).points = 2;
+  EXPECT_FAILS(write(), "shared.sqlite", "open in WAL mode");
+  sqlite3_exec(other.get(), "UPDATE Life SET points = points + 10", nullptr, nullptr, nullptr);
+  other.reset();
+  read().value();
+  EXPECT_EQ(world.get<Health>(hero).points, 11);
+}
+
+TEST_F(SharedSqliteFile, IsReplacedOnceNobodyUsesItsLog) {
+  edit(path, "PRAGMA journal_mode = WAL");
+  // A reader leaves an empty log behind.
+  read().value();
+  world.edit<Health>(hero).points = 2;
+  write().value();
+  EXPECT_FALSE(exists(folder / "shared.sqlite-wal") || exists(folder / "shared.sqlite-shm"));
+  read().value();
+  EXPECT_EQ(world.get<Health>(hero).points, 2);
+}
+
+TEST_F(SharedSqliteFile, IsNotMadeBesideALogThatMayBeInUse) {
+  remove(path);
+  folder.write("shared.sqlite-shm", "");
+  EXPECT_FAILS(write(), "shared.sqlite-shm");
+  remove(folder / "shared.sqlite-shm");
+  folder.write("shared.sqlite", "no database");
+  EXPECT_FAILS(read(), "not a save");
+  EXPECT_TRUE(write());
+}
+
+TEST_F(SharedSqliteFile, SaysThatItIsLocked) {
+  OtherProgram other = edit(path, "BEGIN EXCLUSIVE");
+  EXPECT_FAILS(read(), "shared.sqlite: another program has locked it");
+  EXPECT_FAILS(write(), "has locked it");
+  other.reset();
+  other = edit(path, "BEGIN IMMEDIATE");
+  EXPECT_TRUE(read());
+  EXPECT_FAILS(write(), "has locked it");
+}
+
+TEST_F(SharedSqliteFile, IsReadWithWhatItsLogHolds) {
+  const OtherProgram other =
+      edit(path, "PRAGMA journal_mode = WAL; UPDATE entities SET name = hex(zeroblob(200000))");
+  read().value();
+  EXPECT_EQ(world.name(hero).size(), 400'000U);
 }
 
 TEST(SqliteFiles, OfFormatVersionOneStillOpen) {

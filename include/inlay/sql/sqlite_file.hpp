@@ -9,7 +9,8 @@ struct ExportOptions {
   Progress progress = {};
 };
 
-/// As `save`: exact, atomic and synced. Fails while the old file has a journal with changes in it.
+/// As `save`: exact, atomic and synced. Fails while another connection is writing to the old file or
+/// has it open in WAL mode, or while it has a journal with changes in it.
 Result<void> export_sqlite(const World& world, const Schema& schema,
                            const std::filesystem::path& path, const ExportOptions& options = {});
 
