@@ -21,6 +21,12 @@ std::string LiveTable::declaration(bool with_primary_key) const {
   return quote_name(name) + '(' + text + (with_primary_key ? ", PRIMARY KEY(" + key + "))" : ")");
 }
 
+std::optional<Row> LiveTable::find_written(std::span<const Value> key) {
+  std::vector<Row> rows;
+  find(0, entity_in(key[0]).value_or(Entity{}), rows);
+  return rows.empty() ? std::nullopt : std::optional(rows[0]);
+}
+
 void LiveTable::add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows) const {
   for (const std::uint32_t slot : SetBits(slots))
     rows.push_back({storage_.entity_at(block << 6 | slot)});
@@ -80,7 +86,7 @@ Catalogue make_catalogue(Storage& storage, const std::vector<const Shape*>& subj
                          std::vector<const Shape*> resource_types) {
   UniqueNames names;
   for (const char* own : {"entities", "components", "entity_components", "resources", "inlay_state",
-                          "inlay_columns", "inlay_slots", "inlay_marks"}) {
+                          "inlay_columns", "inlay_slots", "inlay_marks", "inlay_nans"}) {
     names.take(own);
   }
   Catalogue catalogue;

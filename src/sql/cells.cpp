@@ -111,6 +111,16 @@ void add_field_columns(const Shape& shape, std::vector<SqlColumn>& columns) {
   }
 }
 
+bool holds_optionals(const SqlColumn& column) noexcept {
+  return column.shape != nullptr && is_nullable(seen_through(*column.shape));
+}
+
+bool holds_reals(const SqlColumn& column) noexcept {
+  if (column.shape == nullptr) return false;
+  const Shape& shape = seen_through(*column.shape);
+  return (is_nullable(shape) ? seen_through(inner_of(shape)) : shape).kind == Form::real;
+}
+
 Value cell_of(Entity entity) noexcept {
   return entity ? Value(static_cast<std::int64_t>(entity.bits())) : Value();
 }

@@ -46,6 +46,16 @@ Value json_cell_of(const Shape& shape, const void* value);
 std::string write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
 std::string write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
 
+/// Whether the column is of a floating-point field, or an optional one.
+bool holds_reals(const SqlColumn& column) noexcept;
+/// Whether the column is of an optional field, which NULL makes empty.
+bool holds_optionals(const SqlColumn& column) noexcept;
+
+/// For a cell that was read from the column.
+inline bool is_nan_cell(const SqlColumn& column, const Value& cell) noexcept {
+  return cell.get_if<std::string>() != nullptr && holds_reals(column);
+}
+
 /// A parameter of a statement as a cell. Empty for a list or a record.
 std::optional<Value> cell_of(const Value& parameter);
 

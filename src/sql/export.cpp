@@ -18,12 +18,13 @@ namespace {
 class Exporter {
  public:
   Exporter(Storage& storage, const Registry& registry, const SavePlan& plan, Database& database,
-           const Progress& progress)
+           const ExportOptions& options)
       : storage_(storage),
         registry_(registry),
         plan_(plan),
         database_(database),
-        progress_(progress) {}
+        progress_(options.progress),
+        nan_as_null_(options.nan_as_null) {}
 
   Result<void> run() {
     // The file is a draft, which is synced and renamed once it is whole.
@@ -33,6 +34,12 @@ class Exporter {
         "CREATE TABLE inlay_columns(component TEXT, \"table\" TEXT, \"column\" TEXT, field TEXT);"
         "CREATE TABLE inlay_slots(first INTEGER, count INTEGER, kind INTEGER);"
         "CREATE TABLE inlay_marks(mark TEXT, entity INTEGER)");
+    if (done_ && nan_as_null_) {
+      done_ = database_.execute(
+          R"(CREATE TABLE inlay_nans("table" TEXT, "column" TEXT, entity INTEGER, target INTEGER, value TEXT))");
+      start_inserting("inlay_nans", 5);
+      std::swap(insert_, insert_nan_);
+    }
 
     std::vector<const Shape*> subjects = subjects_of(storage_, registry_);
     std::erase_if(subjects, [&](const Shape* shape) { return !is_saved(*shape); });
@@ -83,11 +90,23 @@ class Exporter {
       table.scan(block, rows);
       for (const Row row : rows) {
         for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = table.cell(row, i);
+        if (nan_as_null_) move_nans_aside(table, cells);
         insert(cells);
         if (++written_ % 65'536 == 0 && progress_) {
           progress_(std::min(static_cast<double>(written_) / static_cast<double>(total_), 0.99));
         }
       }
+    }
+  }
+
+  /// Leaves NULL in the place of each NaN of a row. `target` is NULL unless the row is a link.
+  void move_nans_aside(const LiveTable& table, std::vector<Value>& cells) {
+    for (std::size_t i = 0; done_ && i < cells.size(); ++i) {
+      if (!is_nan_cell(table.columns[i], cells[i])) continue;
+      const Value nan[] = {table.name, table.columns[i].name, cells[0],
+                           table.primary_key_size > 1 ? cells[1] : Value(),
+                           std::exchange(cells[i], Value())};
+      done_ = insert_nan_.run(nan);
     }
   }
 
@@ -147,21 +166,23 @@ class Exporter {
   const SavePlan& plan_;
   Database& database_;
   const Progress& progress_;
+  bool nan_as_null_;
   Statement insert_{nullptr};
+  Statement insert_nan_{nullptr};
   Result<void> done_;
   std::size_t written_ = 0;
   std::size_t total_ = 1;
 };
 
 Result<void> write_draft(Storage& storage, const Registry& registry,
-                         const std::filesystem::path& draft, const Progress& progress) {
+                         const std::filesystem::path& draft, const ExportOptions& options) {
   const Result<SavePlan> plan = plan_save(storage, registry);
   if (!plan) return plan.error();
   Result<Database> database = Database::open(draft, Database::Mode::write_unlocked);
   if (!database) return database.error();
   Result<void> done;
   const Result<void> ran =
-      catching([&] { done = Exporter(storage, registry, *plan, *database, progress).run(); });
+      catching([&] { done = Exporter(storage, registry, *plan, *database, options).run(); });
   return ran ? done : ran;
 }
 
@@ -188,7 +209,8 @@ Result<std::optional<Database>> lock_old_database(const std::filesystem::path& f
     if (old->execute("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")) {
       locked = std::move(*old);
     } else if (old->status() == SQLITE_BUSY) {
-      return Error("another program has it open in WAL mode, or has locked it. Close that program.");
+      return Error(
+          "another program has it open in WAL mode, or has locked it. Close that program.");
     }
   }
   for (const char* ending : {"-wal", "-shm"}) {
@@ -205,18 +227,17 @@ Result<std::optional<Database>> lock_old_database(const std::filesystem::path& f
 
 Result<void> export_sqlite(const World& world, const Schema& schema,
                            const std::filesystem::path& path, const ExportOptions& options) {
-  const Progress& progress = options.progress;
   Replacement replacement(path);
   if (Result<void> started = replacement.start(); !started) return started;
   const auto refuse = [&](const Error& error) {
     return error_at(name_of(path), 0, std::string("cannot save: ") + error.what());
   };
   const Result<void> written =
-      write_draft(Internals::storage(world), registry_of(schema), replacement.draft(), progress);
+      write_draft(Internals::storage(world), registry_of(schema), replacement.draft(), options);
   if (!written) return refuse(written.error());
   Result<std::optional<Database>> lock = lock_old_database(replacement.target());
   if (!lock) return refuse(lock.error());
-  if (progress) progress(1);
+  if (options.progress) options.progress(1);
 #ifdef _WIN32
   // Windows replaces no file that is open, here or in another program.
   lock->reset();

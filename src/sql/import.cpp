@@ -65,8 +65,8 @@ class Importer {
     for (const Table& table : builder_->tables()) positions_.emplace(table.name, positions_.size());
 
     for (const auto step :
-         {&Importer::read_slots, &Importer::read_entities, &Importer::read_subjects,
-          &Importer::read_resources, &Importer::read_marks}) {
+         {&Importer::read_slots, &Importer::read_entities, &Importer::read_nans,
+          &Importer::read_subjects, &Importer::read_resources, &Importer::read_marks}) {
       if (const Result<void> done = (this->*step)(); !done)
         return loader_.error(done.error().what());
     }
@@ -166,6 +166,36 @@ class Importer {
     return done;
   }
 
+  /// Only an export with `nan_as_null` has this table. In another, a component may have its name.
+  Result<void> read_nans() {
+    const auto read = [&](const Cells& row) -> Result<void> {
+      const Result<Entity> entity = handle_in(row[2]);
+      const Result<Entity> target = handle_in(row[3]);
+      if (!entity || !target) return entity ? target.error() : entity.error();
+      nans_[{text_in(row[0]), text_in(row[1])}][{*entity, *target}] = row[4];
+      return {};
+    };
+    bool found = false;
+    const Result<void> done = each_row(
+        "sqlite_master", "name",
+        [&](const Cells&) {
+          found = true;
+          return Result<void>();
+        },
+        R"(WHERE name = 'inlay_nans' AND name NOT IN (SELECT "table" FROM inlay_columns))");
+    return found ? each_row("inlay_nans", R"("table", "column", entity, target, value)", read)
+                 : done;
+  }
+
+  /// What a NULL in a table's column stands for: a NaN that the export moved aside, or itself.
+  [[nodiscard]] Value behind_null(const std::string& table, const SqlColumn& column, Entity owner,
+                                  Entity target) const {
+    const auto listed = nans_.find({table, column.name});
+    if (listed == nans_.end()) return {};
+    const auto nan = listed->second.find({owner, target});
+    return nan != listed->second.end() ? nan->second : Value();
+  }
+
   Result<void> read_subjects() {
     struct Subject {
       std::string table;
@@ -200,13 +230,15 @@ class Importer {
     return done;
   }
 
-  /// The fields' cells are the last of the row.
-  Result<void> fill(void* value, const std::vector<SqlColumn>& fields, const Cells& row,
-                    Entity owner) {
+  /// The fields' cells are the last of the row. Only a link has a `target`.
+  Result<void> fill(void* value, const std::string& table, const std::vector<SqlColumn>& fields,
+                    const Cells& row, Entity owner, Entity target = {}) {
     const Value* cell = row.data() + row.size() - fields.size();
     for (const SqlColumn& field : fields) {
+      const Value nan = cell->is_null() ? behind_null(table, field, owner, target) : Value();
       const std::string problem = write_cell(*field.shape, static_cast<char*>(value) + field.offset,
-                                             *cell++, builder_->budget());
+                                             nan.is_null() ? *cell : nan, builder_->budget());
+      ++cell;
       if (!problem.empty())
         return Error("entity " + to_string(owner) + ": " + field.name + problem);
     }
@@ -220,7 +252,7 @@ class Importer {
       if (!entity) return entity.error();
       const Result<void*> value = builder_->add_value(table, *entity);
       if (!value) return value.error();
-      return fill(*value, fields, row, *entity);
+      return fill(*value, name, fields, row, *entity);
     });
   }
 
@@ -237,14 +269,14 @@ class Importer {
         },
         "ORDER BY source_place NULLS LAST");
     for (const auto& [source, rows] : by_source) {
-      const Result<void> added = done ? add_links(table, source, rows, fields) : done;
+      const Result<void> added = done ? add_links(table, name, source, rows, fields) : done;
       if (done && !added) done = Error("table " + shown(name) + ": " + added.error().what());
     }
     return done;
   }
 
-  Result<void> add_links(std::size_t table, Entity source, const std::vector<Cells>& rows,
-                         const std::vector<SqlColumn>& fields) {
+  Result<void> add_links(std::size_t table, const std::string& name, Entity source,
+                         const std::vector<Cells>& rows, const std::vector<SqlColumn>& fields) {
     const Table& own = builder_->tables()[table];
     const Result<void*> kept = builder_->add_value(table, source);
     if (!kept) return kept.error();
@@ -259,7 +291,9 @@ class Importer {
       *link.target = entity_in((*row)[1]).value_or(Entity{});
       *link.place =
           static_cast<std::uint32_t>(integer_in((*row)[2], 0, UINT32_MAX).value_or(UINT32_MAX));
-      if (Result<void> filled = fill(link.data, fields, *row++, source); !filled) return filled;
+      if (Result<void> filled = fill(link.data, name, fields, *row++, source, *link.target);
+          !filled)
+        return filled;
     }
     return {};
   }
@@ -297,6 +331,8 @@ class Importer {
   std::vector<Slots> slots_;
   /// By block.
   std::map<std::uint64_t, std::uint64_t> kinds_;
+  /// By table and column, and then by entity and target.
+  std::map<std::pair<std::string, std::string>, std::map<std::pair<Entity, Entity>, Value>> nans_;
   std::uint64_t rows_ = 0;
 };
 
@@ -313,7 +349,8 @@ std::string why_unreadable(const Database& database, const Error& error) {
     case SQLITE_BUSY:
       return "another program has locked it. Commit or close it there, and try again.";
     case SQLITE_READONLY:
-      return "SQLite must first recover its journal or write beside it. Open it once in a tool such "
+      return "SQLite must first recover its journal or write beside it. Open it once in a tool "
+             "such "
              "as sqlite3, in a folder that can be written.";
     case SQLITE_NOTADB:
       return "it is not a save: " + cause;
@@ -334,8 +371,8 @@ Result<void> read_sqlite(const std::filesystem::path& path, Loader& loader) {
     return loader.error(std::string("cannot open it: ") + database.error().what() + '.');
   }
   // In WAL mode, the latest pages are in the log.
-  const std::uint64_t logged = std::filesystem::file_size(
-      std::filesystem::canonical(path, unknown) += "-wal", unknown);
+  const std::uint64_t logged =
+      std::filesystem::file_size(std::filesystem::canonical(path, unknown) += "-wal", unknown);
   if (!unknown) size += logged;
   if (size > loader.options().max_bytes) {
     return loader.error("it is larger than the limit. See LoadOptions::max_bytes.");

@@ -67,6 +67,11 @@ class RelationTable final : public LiveTable {
     }
   }
 
+  [[nodiscard]] std::optional<Row> find_written(std::span<const Value> key) override {
+    return find_link(entity_in(key[source_column]).value_or(Entity{}),
+                     entity_in(key[target_column]).value_or(Entity{}));
+  }
+
   Verdict stage(RowChange change, PendingChanges& pending) override {
     if (shape_.relation->target_end == nullptr) {
       return Refusal{"links in a world that open_save made can only be read."};

@@ -71,6 +71,12 @@ class MembershipTable final : public LiveTable {
     return column == 0 ? cell_of(row.entity) : Value(row.part + 1);
   }
 
+  [[nodiscard]] std::optional<Row> find_written(std::span<const Value> key) override {
+    const Row row{entity_in(key[0]).value_or(Entity{}),
+                  static_cast<std::uint32_t>(integer_in(key[1], 1, held_.size()).value_or(1) - 1)};
+    return holds(storage_, *held_[row.part], row.entity) ? std::optional(row) : std::nullopt;
+  }
+
   Verdict stage(RowChange change, PendingChanges& pending) override {
     if (change.row && !change.cells.empty())
       return Refusal{name + " takes INSERT and DELETE only."};
@@ -127,6 +133,13 @@ class ResourceTable final : public LiveTable {
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     const Shape& shape = *types_[row.part];
     return column == 0 ? shape.own_name : json_cell_of(shape, column_for(shape).resource);
+  }
+
+  [[nodiscard]] std::optional<Row> find_written(std::span<const Value> key) override {
+    std::vector<Row> rows;
+    scan(0, rows);
+    const auto found = std::ranges::find(rows, key[0], [&](Row row) { return cell(row, 0); });
+    return found != rows.end() ? std::optional(*found) : std::nullopt;
   }
 
   Verdict stage(RowChange change, PendingChanges& pending) override {

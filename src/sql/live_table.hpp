@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 
 #include "io/tables.hpp"
 #include "sql/cells.hpp"
@@ -67,6 +68,10 @@ class LiveTable {
 
   [[nodiscard]] virtual Value cell(Row row, std::size_t column) const = 0;
 
+  /// The row that an INSERT or an UPDATE has written, unless it has gone since. `key` has the cells
+  /// of the primary key, as the statement gave them.
+  [[nodiscard]] virtual std::optional<Row> find_written(std::span<const Value> key);
+
   /// Checks a change, and adds it to `pending`. The world stays as it is.
   virtual Verdict stage(RowChange change, PendingChanges& pending) = 0;
 
@@ -75,6 +80,11 @@ class LiveTable {
     return std::max(storage_.slots >> 6, 1U);
   }
   [[nodiscard]] Storage& storage() const noexcept { return storage_; }
+
+  /// Whether the first column is a handle that tells rows apart. It is then the rowid too.
+  [[nodiscard]] bool has_row_per_entity() const noexcept {
+    return primary_key_size == 1 && !keys.empty();
+  }
 
   /// `"name"(columns)`, for CREATE TABLE.
   [[nodiscard]] std::string declaration(bool with_primary_key) const;

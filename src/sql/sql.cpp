@@ -2,6 +2,7 @@
 #include <inlay/sql/sql.hpp>
 
 #include <chrono>
+#include <cmath>
 #include <unordered_map>
 
 #include "core/attempt.hpp"
@@ -16,8 +17,7 @@ constexpr int longest_text = 64 << 20;
 constexpr int longest_statement = 1 << 20;
 
 /// Allows reading and changing rows, and asking what the tables are.
-int authorise(void*, int action, const char* first, const char*, const char*,
-              const char*) noexcept {
+int authorise(int action, const char* first) noexcept {
   for (const int allowed : {SQLITE_SELECT, SQLITE_READ, SQLITE_FUNCTION, SQLITE_RECURSIVE,
                             SQLITE_INSERT, SQLITE_UPDATE, SQLITE_DELETE}) {
     if (action == allowed) return SQLITE_OK;
@@ -67,15 +67,18 @@ class SqlSession {
     if (running_)
       fail("Sql::run: it is already running a statement. An observer needs its own Sql.");
     running_ = true;
-    const OnExit finish([this] { running_ = false; });
+    const OnExit finish([this] {
+      running_ = false;
+      host_.end_statement();
+    });
+    if (text.find('\0') != std::string_view::npos) return Error("the statement holds a zero byte.");
+    if (text.size() > longest_statement) return Error("the statement is longer than 1 MiB.");
     if (const Result<void> connected = connect(); !connected) return connected.error();
 
-    host_.begin_statement(options.max_bytes);
-    start_ = Clock::now();
-    max_seconds_ = options.max_seconds;
-    memory_before_ = sqlite3_memory_used();
-    max_memory_ = std::max(options.max_bytes, least_working_memory);
-    Result<SqlRows> rows = read_rows(text, parameters, options);
+    host_.begin_statement(text, options);
+    start_limits(options);
+    Result<Prepared> prepared = prepare(text, parameters);
+    Result<SqlRows> rows = prepared ? stage(*prepared, options) : prepared.error();
     if (host_.thrown) std::rethrow_exception(host_.thrown);
     if (!rows) return explained(rows.error().what());
     if (is_late()) return explained("interrupted");
@@ -84,12 +87,30 @@ class SqlSession {
       return Error(describe_entity(*storage_, *looped) + " would be its own ancestor.");
     }
     apply(*rows);
-    return rows;
+    if (host_.changed_rows.empty() || host_.changed_rows[0].key.empty()) return rows;
+
+    // Only now are the new handles and the stored values known.
+    host_.find_written_rows(*written_table_, rows->spawned);
+    start_limits(options);
+    host_.index_budget = host_.pending.budget = Budget(options.max_bytes);
+    const Result<void> read = read_rows(prepared->returning, options, *rows);
+    if (host_.thrown) std::rethrow_exception(host_.thrown);
+    if (read) return rows;
+    return Error(std::string("its changes were made, but RETURNING then failed: ") +
+                 explained(read.error().what()).what());
   }
 
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::uint64_t least_working_memory = 16 << 20;
+
+  /// On a virtual table, SQLite's own RETURNING only repeats what an INSERT was given, and refuses
+  /// UPDATE and DELETE. So that clause is cut off, and runs as a query over the changed rows.
+  struct Prepared {
+    Statement body{nullptr};
+    /// Null if there is no such clause.
+    Statement returning{nullptr};
+  };
 
   /// Makes the tables, at first and whenever the schema has gained a type.
   Result<void> connect() {
@@ -114,7 +135,14 @@ class SqlSession {
                             nullptr);
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest_text);
     sqlite3_limit(handle, SQLITE_LIMIT_SQL_LENGTH, longest_statement);
-    sqlite3_set_authorizer(handle, authorise, nullptr);
+    sqlite3_set_authorizer(
+        handle,
+        [](void* self, int action, const char* first, const char*, const char*, const char*) {
+          static_cast<SqlSession*>(self)->note_written_table(action, first);
+          return authorise(action, first);
+        },
+        this);
+    sqlite3_set_last_insert_rowid(handle, static_cast<sqlite3_int64>(last_spawned_.bits()));
     constexpr int steps_per_check = 64;
     sqlite3_progress_handler(
         handle, steps_per_check,
@@ -124,7 +152,22 @@ class SqlSession {
         },
         this);
     database_ = std::move(*opened);
+    host_.database = &*database_;
     return {};
+  }
+
+  void note_written_table(int action, const char* name) noexcept {
+    if (action != SQLITE_INSERT && action != SQLITE_UPDATE && action != SQLITE_DELETE) return;
+    for (const auto& table : host_.catalogue.tables) {
+      if (table->name == name) written_table_ = table.get();
+    }
+  }
+
+  void start_limits(const SqlOptions& options) noexcept {
+    start_ = Clock::now();
+    max_seconds_ = options.max_seconds;
+    memory_before_ = sqlite3_memory_used();
+    max_memory_ = std::max(options.max_bytes, least_working_memory);
   }
 
   [[nodiscard]] bool is_late() const noexcept {
@@ -138,51 +181,113 @@ class SqlSession {
     return grown > 0 && static_cast<std::uint64_t>(grown) > max_memory_;
   }
 
-  Result<Statement> prepare(std::string_view text, const std::vector<Value>& parameters) {
-    if (text.find('\0') != std::string_view::npos) return Error("the statement holds a zero byte");
+  /// Refuses a text that holds no statement, or several.
+  Result<Statement> prepare_one(std::string_view text) {
     std::string_view rest;
     Result<Statement> statement = database_->prepare(text, &rest);
+    if (statement && host_.planner.take_new_joins()) statement = database_->prepare(text);
     if (!statement) return statement;
     if (statement->get() == nullptr) return Error("there is no statement");
     if (const Result<Statement> next = database_->prepare(rest); !next || next->get() != nullptr) {
       return Error("there is more than one statement. Run one at a time");
     }
-    if (sqlite3_stmt_readonly(statement->get()) == 0) {
+    return statement;
+  }
+
+  /// The query that stands for the RETURNING clause of `body`.
+  Result<Statement> prepare_returning(const Statement& body) {
+    const std::string table = "main." + quote_name(written_table_->name);
+    const std::string with(host_.text.with);
+    const std::string list(*host_.text.returning);
+    // It never runs. It has SQLite refuse what only a SELECT may hold, such as an aggregate.
+    Result<Statement> checked =
+        prepare_one(with + "INSERT INTO " + table + " DEFAULT VALUES RETURNING " + list +
+                    std::string(host_.text.rest));
+    if (!checked) return checked;
+
+    // The body's parameters that WITH lacks are listed first, so the clause's keep their numbers.
+    Result<Statement> start = prepare_one(with + "SELECT 0");
+    if (!start) return start;
+    std::string earlier = "0";
+    for (int i = sqlite3_bind_parameter_count(start->get());
+         i < sqlite3_bind_parameter_count(body.get()); ++i) {
+      const char* const name = sqlite3_bind_parameter_name(body.get(), i + 1);
+      earlier.append(",").append(name != nullptr ? name : "?");
+    }
+    host_.planner.returned_table = written_table_;
+    return prepare_one((with.empty() ? "WITH" : with + ',') +
+                       " [earlier parameters] AS (SELECT 0 IN (" + earlier + ")) SELECT " + list +
+                       " FROM " + table + " WHERE " + quote_name(written_table_->columns[0].name) +
+                       " MATCH 0");
+  }
+
+  Result<Prepared> prepare(std::string_view text, const std::vector<Value>& parameters) {
+    written_table_ = nullptr;
+    Result<Statement> body = prepare_one(host_.text.body);
+    if (host_.text.returning && body && written_table_ == nullptr) {
+      // For SQLite's own words on the misplaced clause.
+      host_.text.returning.reset();
+      body = prepare_one(text);
+    }
+    if (!body) return body.error();
+    if (sqlite3_stmt_readonly(body->get()) == 0) {
       if (!writable_) return Error("this world can only be read");
       require_unlocked(*storage_, "Sql::run");
     }
+    Result<Statement> returning =
+        host_.text.returning ? prepare_returning(*body) : Statement(nullptr);
+    if (!returning) return returning.error();
 
-    const auto wanted = static_cast<std::size_t>(sqlite3_bind_parameter_count(statement->get()));
+    const auto count_of = [](const Statement& statement) {
+      return static_cast<std::size_t>(sqlite3_bind_parameter_count(statement.get()));
+    };
+    const std::size_t wanted = count_of(host_.text.returning ? *returning : *body);
     if (wanted != parameters.size()) {
       return Error("the statement has " + std::to_string(wanted) + " parameters, and " +
                    std::to_string(parameters.size()) + " were given");
     }
     std::vector<Value> cells;
     for (const Value& parameter : parameters) {
-      std::optional<Value> cell = cell_of(parameter);
+      const auto* const real = parameter.get_if<double>();
+      const bool is_null = host_.nan_as_null && real != nullptr && std::isnan(*real);
+      std::optional<Value> cell = is_null ? Value() : cell_of(parameter);
       if (!cell) return Error("a parameter cannot be a list or a record. Pass JSON text");
       cells.push_back(std::move(*cell));
     }
-    if (const Result<void> bound = statement->bind(cells); !bound) return bound.error();
-    return statement;
+    Result<void> bound = body->bind(std::span(cells).first(count_of(*body)));
+    if (bound && host_.text.returning) bound = returning->bind(cells);
+    if (!bound) return bound.error();
+    return Prepared{std::move(*body), std::move(*returning)};
   }
 
-  Result<SqlRows> read_rows(std::string_view text, const std::vector<Value>& parameters,
-                            const SqlOptions& options) {
-    Result<Statement> statement = prepare(text, parameters);
-    if (!statement) return statement.error();
+  /// Runs the statement, and leaves its changes pending. For a DELETE, RETURNING gives its final
+  /// rows here. For an INSERT or an UPDATE this is a trial on the values as they were given, so
+  /// that a clause that fails does so before the world has changed.
+  Result<SqlRows> stage(Prepared& prepared, const SqlOptions& options) {
     SqlRows result;
-    for (int i = 0; i < sqlite3_column_count(statement->get()); ++i) {
-      const char* const name = sqlite3_column_name(statement->get(), i);
+    Result<void> read = read_rows(prepared.body, options, result);
+    if (read && host_.text.returning && sqlite3_stmt_isexplain(prepared.body.get()) == 0) {
+      read = read_rows(prepared.returning, options, result);
+    }
+    if (!read) return read.error();
+    return result;
+  }
+
+  /// Replaces the columns and the rows of `result`.
+  Result<void> read_rows(Statement& statement, const SqlOptions& options, SqlRows& result) {
+    const OnExit rewind([&] { sqlite3_reset(statement.get()); });
+    result.columns.clear();
+    result.rows.clear();
+    for (int i = 0; i < sqlite3_column_count(statement.get()); ++i) {
+      const char* const name = sqlite3_column_name(statement.get(), i);
       result.columns.emplace_back(name != nullptr ? name : "");
     }
-    // A statement that writes has staged all its changes before its first row.
     while (true) {
-      const Result<bool> stepped = statement->step();
+      const Result<bool> stepped = statement.step();
       if (!stepped) return stepped.error();
       result.truncated = *stepped && result.rows.size() == options.max_rows;
-      if (!*stepped || result.truncated) return result;
-      statement->read(result.rows.emplace_back());
+      if (!*stepped || result.truncated) return {};
+      statement.read(result.rows.emplace_back());
       std::uint64_t bytes = 64;
       for (const Value& cell : result.rows.back()) {
         const auto* const words = cell.get_if<std::string>();
@@ -240,6 +345,8 @@ class SqlSession {
   TableHost host_;
   std::optional<Database> database_;
   Entity last_spawned_;
+  /// The table that the statement writes to, if any.
+  LiveTable* written_table_ = nullptr;
 
   bool running_ = false;
   Clock::time_point start_;

@@ -33,12 +33,24 @@ struct RowCursor : sqlite3_vtab_cursor {
   /// The blocks that are still to be scanned.
   std::uint32_t next_block = 0;
   std::uint32_t end_block = 0;
+  /// The index that the scan stands in for, if any.
+  JoinIndex* index = nullptr;
+  /// What is left of a lookup in an index.
+  std::span<const JoinIndex::Entry> candidates;
+  /// Whether `rows` matches the host's `changed_rows`.
+  bool reads_changes = false;
 
   void fill() {
+    if (at == rows.size() && !candidates.empty()) {
+      rows.assign(1, candidates.front().row);
+      at = 0;
+      candidates = candidates.subspan(1);
+    }
     while (at == rows.size() && next_block < end_block) {
       rows.clear();
       at = 0;
       live->scan(next_block++, rows);
+      if (index != nullptr) index->note_scanned_block();
     }
   }
 };
@@ -88,27 +100,10 @@ int disconnect(sqlite3_vtab* table) noexcept {
   return SQLITE_OK;
 }
 
-/// The plan's number is zero for a scan, and otherwise one more than the column to look up.
 int choose_plan(sqlite3_vtab* base, sqlite3_index_info* plan) noexcept {
   return guarded(base, [&](VirtualTable& table) {
     const LiveTable& live = table.live();
-    const std::size_t size = *table.host->sizes[table.position];
-    plan->estimatedRows = static_cast<sqlite3_int64>(size) + 1;
-    plan->estimatedCost = static_cast<double>(size + live.blocks()) + 20;
-    for (const std::size_t key : live.keys) {
-      for (int i = 0; i < plan->nConstraint; ++i) {
-        const auto& constraint = plan->aConstraint[i];
-        if (constraint.usable == 0 || constraint.op != SQLITE_INDEX_CONSTRAINT_EQ ||
-            constraint.iColumn != static_cast<int>(key)) {
-          continue;
-        }
-        plan->aConstraintUsage[i].argvIndex = 1;
-        plan->idxNum = constraint.iColumn + 1;
-        plan->estimatedRows = key == live.keys.front() ? 1 : 1 + plan->estimatedRows / 16;
-        plan->estimatedCost = static_cast<double>(plan->estimatedRows);
-        return SQLITE_OK;
-      }
-    }
+    table.host->planner.choose(live, *table.host->sizes[table.position], table.host->text, *plan);
     return SQLITE_OK;
   });
 }
@@ -129,16 +124,34 @@ int close_cursor(sqlite3_vtab_cursor* cursor) noexcept {
 
 int start_rows(sqlite3_vtab_cursor* base, int plan, const char*, int,
                sqlite3_value** keys) noexcept {
-  return guarded(base->pVtab, [&](VirtualTable&) {
+  return guarded(base->pVtab, [&](VirtualTable& table) {
+    TableHost& host = *table.host;
     RowCursor& cursor = cursor_of(base);
     cursor.rows.clear();
-    cursor.at = cursor.next_block = 0;
-    cursor.end_block = plan == 0 ? cursor.live->blocks() : 0;
-    if (plan != 0) {
+    cursor.at = cursor.next_block = cursor.end_block = 0;
+    cursor.index = nullptr;
+    cursor.candidates = {};
+    cursor.reads_changes = plan == QueryPlanner::changed_rows;
+    if (plan == QueryPlanner::full_scan) {
+      cursor.end_block = cursor.live->blocks();
+    } else if (plan > 0) {
       // SQLite compares again, and takes text that spells a number for that number.
       sqlite3_value_numeric_type(keys[0]);
       const Entity key = entity_in(value_from_sql(keys[0])).value_or(Entity{});
       cursor.live->find(static_cast<std::size_t>(plan - 1), key, cursor.rows);
+    } else if (cursor.reads_changes) {
+      for (const ChangedRow& each : host.changed_rows) {
+        cursor.rows.push_back(each.change.row.value_or(Row{}));
+      }
+    } else {
+      cursor.index = &host.planner.index_of(plan);
+      const Result<void> built = cursor.index->build_if_due(*host.database, host.index_budget);
+      if (!built) return table.refuse(built.error().what());
+      if (const auto found = cursor.index->find(keys)) {
+        cursor.candidates = *found;
+      } else {
+        cursor.end_block = cursor.live->blocks();
+      }
     }
     cursor.fill();
     return SQLITE_OK;
@@ -157,27 +170,71 @@ int has_ended(sqlite3_vtab_cursor* base) noexcept {
   return cursor_of(base).at == cursor_of(base).rows.size() ? 1 : 0;
 }
 
-int read_cell(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) noexcept {
+Value current_cell(const RowCursor& cursor, const TableHost& host, std::size_t column) {
+  if (cursor.reads_changes) {
+    const RowChange& change = host.changed_rows[cursor.at].change;
+    if (!change.cells.empty() && change.cells[column]) return *change.cells[column];
+    // An INSERT that is still to be made. A new entity has a stand-in for its handle.
+    if (!change.row) return column == 0 ? cell_of(make_entity(0, 1)) : Value();
+  }
+  return cursor.live->cell(cursor.rows[cursor.at], column);
+}
+
+int read_cell(sqlite3_vtab_cursor* base, sqlite3_context* context, int position) noexcept {
   if (sqlite3_vtab_nochange(context) != 0) return SQLITE_OK;
-  return guarded(base->pVtab, [&](VirtualTable&) {
+  return guarded(base->pVtab, [&](VirtualTable& table) {
     const RowCursor& cursor = cursor_of(base);
-    return_to_sql(context,
-                  cursor.live->cell(cursor.rows[cursor.at], static_cast<std::size_t>(column)));
+    const auto column = static_cast<std::size_t>(position);
+    const Value cell = current_cell(cursor, *table.host, column);
+    if (!table.host->nan_as_null || !is_nan_cell(cursor.live->columns[column], cell)) {
+      return_to_sql(context, cell);
+    }
     return SQLITE_OK;
   });
 }
 
 int read_rowid(sqlite3_vtab_cursor* base, sqlite3_int64* rowid) noexcept {
-  const Row row = cursor_of(base).rows[cursor_of(base).at];
-  *rowid = static_cast<sqlite3_int64>(std::uint64_t{row.entity.index()} << 32 | row.part);
+  const RowCursor& cursor = cursor_of(base);
+  const Row row = cursor.rows[cursor.at];
+  *rowid = static_cast<sqlite3_int64>(cursor.live->has_row_per_entity()
+                                          ? row.entity.bits()
+                                          : std::uint64_t{row.entity.index()} << 32 | row.part);
   return SQLITE_OK;
 }
 
-Row row_of(const Storage& storage, sqlite3_value* rowid) noexcept {
+Row row_of(const LiveTable& table, sqlite3_value* rowid) noexcept {
   const auto bits = static_cast<std::uint64_t>(sqlite3_value_int64(rowid));
+  if (table.has_row_per_entity()) return {Entity::from_bits(bits)};
+  const Storage& storage = table.storage();
   const auto index = static_cast<std::uint32_t>(bits >> 32);
   return {index < storage.slots ? storage.entity_at(index) : Entity{},
           static_cast<std::uint32_t>(bits)};
+}
+
+/// Where NaN reads as NULL, NULL is written as NaN. A cell that already reads as NULL is left
+/// alone, because UPDATE ... FROM writes back even the columns that it does not set.
+void write_nulls_as_nan(const LiveTable& table, const StatementText& text, RowChange& change) {
+  for (std::size_t i = 0; i < change.cells.size(); ++i) {
+    const SqlColumn& column = table.columns[i];
+    std::optional<Value>& cell = change.cells[i];
+    if (!holds_reals(column)) continue;
+    if (change.row ? !cell || !cell->is_null() : cell || !text.inserts(column.name)) continue;
+    if (change.row && is_nan_cell(column, table.cell(*change.row, i))) {
+      cell.reset();
+    } else {
+      cell = holds_optionals(column) ? Value() : Value("nan");
+    }
+  }
+}
+
+ChangedRow changed_row_of(const LiveTable& table, const RowChange& change) {
+  ChangedRow changed{change, {}};
+  for (std::size_t i = 0; i < table.primary_key_size && !change.cells.empty(); ++i) {
+    changed.key.push_back(change.cells[i] ? *change.cells[i]
+                          : change.row    ? table.cell(*change.row, i)
+                                          : Value());
+  }
+  return changed;
 }
 
 /// The values are the old rowid, and unless it is a DELETE, the new one and the cells.
@@ -186,8 +243,7 @@ int change_row(sqlite3_vtab* base, int count, sqlite3_value** values,
   return guarded(base, [&](VirtualTable& table) {
     LiveTable& live = table.live();
     RowChange change;
-    if (sqlite3_value_type(values[0]) != SQLITE_NULL)
-      change.row = row_of(live.storage(), values[0]);
+    if (sqlite3_value_type(values[0]) != SQLITE_NULL) change.row = row_of(live, values[0]);
     if (count > 1 && value_from_sql(values[0]) != value_from_sql(values[1])) {
       return table.refuse("a rowid cannot be set.");
     }
@@ -199,17 +255,25 @@ int change_row(sqlite3_vtab* base, int count, sqlite3_value** values,
       const auto* const text = unset ? nullptr : change.cells.back()->get_if<std::string>();
       bytes += sizeof(std::optional<Value>) + (text != nullptr ? text->size() : 0);
     }
-    if (!table.host->pending.budget.spend(1, bytes)) {
+    TableHost& host = *table.host;
+    if (!host.pending.budget.spend(host.text.returning ? 2 : 1, bytes)) {
       return table.refuse(
           "its changes take more memory than the limit. See SqlOptions::max_bytes.");
     }
     change.replaces = sqlite3_vtab_on_conflict(table.database) == SQLITE_REPLACE;
-    if (const Verdict refusal = live.stage(std::move(change), table.host->pending)) {
+    if (host.nan_as_null) write_nulls_as_nan(live, host.text, change);
+    const bool is_update = change.row && count > 1;
+    ChangedRow changed = host.text.returning ? changed_row_of(live, change) : ChangedRow{};
+    if (const Verdict refusal = live.stage(std::move(change), host.pending)) {
       return table.refuse(refusal->what.c_str(),
                           refusal->duplicate ? SQLITE_CONSTRAINT : SQLITE_ERROR);
     }
-    ++table.host->changed;
-    *rowid = 0;
+    if (!is_update || host.updated.insert(sqlite3_value_int64(values[0])).second) {
+      ++host.changed;
+      if (host.text.returning) host.changed_rows.push_back(std::move(changed));
+    }
+    // Nothing has been spawned yet, so last_insert_rowid() stays as it is.
+    *rowid = sqlite3_last_insert_rowid(table.database);
     return SQLITE_OK;
   });
 }
@@ -233,12 +297,32 @@ constexpr sqlite3_module table_module = [] {
 
 }  // namespace
 
-void TableHost::begin_statement(std::uint64_t max_bytes) {
+void TableHost::begin_statement(std::string_view statement, const SqlOptions& options) {
+  text = StatementText(statement);
+  nan_as_null = options.nan_as_null;
+  index_budget = pending.budget = Budget(options.max_bytes);
   sizes.assign(catalogue.tables.size(), std::nullopt);
+}
+
+void TableHost::end_statement() noexcept {
+  text = {};
+  planner = {};
   pending = {};
-  pending.budget = Budget(max_bytes);
   changed = 0;
+  updated.clear();
+  changed_rows = std::vector<ChangedRow>();
   thrown = nullptr;
+}
+
+void TableHost::find_written_rows(LiveTable& table, std::span<const Entity> spawned) {
+  sizes.assign(catalogue.tables.size(), std::nullopt);
+  planner.clear_indexes();
+  table.refresh();
+  for (std::size_t i = 0; i < changed_rows.size(); ++i) {
+    if (!spawned.empty()) changed_rows[i].key[0] = cell_of(spawned[i]);
+    changed_rows[i].change = {table.find_written(changed_rows[i].key), {}};
+  }
+  std::erase_if(changed_rows, [](const ChangedRow& each) { return !each.change.row; });
 }
 
 Result<void> add_virtual_tables(Database& database, TableHost& host) {

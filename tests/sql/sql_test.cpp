@@ -2,6 +2,7 @@
 #include <inlay/sql.hpp>
 
 #include "io/town.hpp"
+#include "sql/answers.hpp"
 #include "support/expect_error.hpp"
 
 namespace {
@@ -10,19 +11,8 @@ using inlay::Entity;
 
 class Querying : public testing::Test {
  protected:
-  /// Cells are joined by commas, and rows by semicolons.
   std::string ask(const std::string& statement, const std::vector<inlay::Value>& parameters = {}) {
-    std::string text;
-    const inlay::SqlRows result = *sql.run(statement, parameters);
-    for (const auto& row : result.rows) {
-      for (const inlay::Value& cell : row) {
-        text += cell.get_if<std::string>() != nullptr ? cell.as<std::string>()
-                : cell.is_null()                      ? "NULL"
-                                                      : to_string(cell);
-        text += &cell != &row.back() ? "," : &row != &result.rows.back() ? ";" : "";
-      }
-    }
-    return text;
+    return answer_of(*sql.run(statement, parameters));
   }
 
   void expect_no_change(const std::string& statement, const std::string& cause) {
@@ -154,6 +144,92 @@ TEST_F(Querying, HasRelationsAsTables) {
   EXPECT_EQ(inlay::find_link<Likes>(world, bob, ann)->why, "fur");
   EXPECT_EQ(inlay::find_link<Likes>(world, ann, cat)->why, "purr");
   EXPECT_EQ(ask("SELECT count(*) FROM Likes"), "2");
+}
+
+TEST_F(Querying, ReturnsTheHandlesOfNewEntities) {
+  world.on_spawn([nested = false](inlay::World& same, Entity) mutable {
+    if (std::exchange(nested, true)) return;
+    same.spawn();
+    nested = false;
+  });
+  const inlay::SqlRows made = *sql.run(
+      "INSERT INTO entities (name, parent) VALUES ('a', ?1), (7, ?1) RETURNING *, handle(id) AS h",
+      {ann});
+  EXPECT_THAT(made.columns,
+              testing::ElementsAre("id", "name", "parent", "next_sibling", "disabled", "h"));
+  EXPECT_EQ(answer_of(made), ask("SELECT *, handle(id) FROM entities WHERE parent = ?", {ann}));
+  EXPECT_EQ(made.rows.at(1).at(5), to_string(made.spawned.at(1)));
+  EXPECT_EQ(made.changed, 2U);
+
+  const inlay::SqlRows first = *sql.run(
+      "INSERT INTO entities (name) VALUES ('b'), ('c') RETURNING name", {}, {.max_rows = 1});
+  EXPECT_TRUE(first.truncated);
+  EXPECT_EQ(answer_of(first), "b");
+  EXPECT_TRUE(world.find("c"));
+}
+
+TEST_F(Querying, ReturnsRowsAsTheyAreStored) {
+  EXPECT_EQ(ask("INSERT OR IGNORE INTO Position (entity, y) SELECT handle(id), '1.5' FROM entities "
+                "RETURNING entity = ?, x, y",
+                {bob}),
+            "1,0,1.5");
+  EXPECT_EQ(
+      ask("UPDATE Life SET points = points + ? WHERE points > :low RETURNING Life.points, ?, :low, "
+          "(SELECT name FROM entities WHERE id = entity); -- done",
+          {1, 15, "x"}),
+      "21,x,15,Bob");
+  EXPECT_EQ(
+      ask("INSERT INTO Likes (source, target) VALUES (?1, ?2), (?1, ?3) RETURNING source_place",
+          {ann, bob, cat}),
+      "0;1");
+  EXPECT_EQ(
+      ask("UPDATE Likes SET target = source WHERE target = ? RETURNING source = target", {bob}),
+      "1");
+  EXPECT_EQ(ask("INSERT INTO resources (name) VALUES ('Gate') RETURNING value ->> 'arrivals'"),
+            "1");
+  EXPECT_EQ(ask("INSERT INTO entity_components SELECT ?, id FROM components WHERE name = 'Life' "
+                "RETURNING handle(entity)",
+                {cat}),
+            to_string(cat));
+  EXPECT_EQ(ask("DELETE FROM entities WHERE name IS NOT NULL RETURNING name"), "Ann;Bob");
+  EXPECT_EQ(ask("DELETE FROM Frozen RETURNING *"), "");
+
+  world.on_change<Health>([](inlay::World& same, Entity entity) { same.destroy(entity); });
+  EXPECT_EQ(ask("UPDATE Life SET points = 0 RETURNING points"), "");
+  EXPECT_EQ(world.size(), 0U);
+}
+
+TEST_F(Querying, FindsReturningOnlyWhereItIsAKeyword) {
+  EXPECT_EQ(ask("UPDATE entities /* returning 1 */ SET name = 'it''s returning ;' || :returning -- "
+                "returning\n"
+                "WHERE id = ?2returning(name) AS [returning] /* to the end",
+                {"!", ann}),
+            "it's returning ;!");
+  EXPECT_EQ(ask("WITH a(i) AS (SELECT (?)), b AS (SELECT ? AS j) UPDATE Life SET points = ? WHERE "
+                "points = 10 "
+                "RETURNING (SELECT i FROM a), (SELECT j FROM b), points, ?",
+                {1, 2, 3, 4}),
+            "1,2,3,4");
+  expect_no_change("SELECT 1 RETURNING 2", "syntax error");
+  expect_no_change("DELETE FROM Life RETURNING 1; DELETE FROM Frozen", "more than one");
+}
+
+TEST_F(Querying, ChangesNothingIfReturningFails) {
+  expect_no_change("DELETE FROM Life RETURNING pionts", "points");
+  expect_no_change("DELETE FROM Life RETURNING count(*)", "aggregate");
+  expect_no_change("DELETE FROM Life RETURNING 1 UNION SELECT 2", "syntax error");
+  expect_no_change("DELETE FROM Life RETURNING (SELECT y FROM Position WHERE x MATCH 0)", "MATCH");
+  expect_no_change("UPDATE entities SET name = '{' RETURNING json(name)", "JSON");
+  expect_no_change("INSERT INTO entities DEFAULT VALUES RETURNING json('{' || id)", "JSON");
+}
+
+TEST_F(Querying, KeepsTheLastSpawnedHandleAsTheLastRowid) {
+  const Entity born = sql.run("INSERT INTO entities (name) VALUES ('new')")->spawned.at(0);
+  expect_no_change("INSERT INTO Frozen SELECT id FROM entities", "already has");
+  ask("INSERT INTO entity_components SELECT last_insert_rowid(), id FROM components WHERE name IN "
+      "('Life', 'Frozen')");
+  EXPECT_TRUE(world.has<Health>(born) && world.has<Frozen>(born));
+  EXPECT_EQ(ask("SELECT name FROM entities WHERE rowid = last_insert_rowid()"), "new");
 }
 
 TEST_F(Querying, KeepsToItsLimitsAndReachesNoFile) {

@@ -24,9 +24,14 @@ struct SqlOptions {
   double max_seconds = 0;
   /// The most memory that the rows, or the pending changes, may take. SQLite may take about as
   /// much again, or 16 MiB, for sorts and the like. It counts that for all threads together.
+  /// The indexes that speed up joins may take as much again, past which a join scans instead.
   std::uint64_t max_bytes = std::uint64_t{1} << 30;
   /// Rows after this many are left out, which is no failure.
   std::size_t max_rows = SIZE_MAX;
+  /// Reads a floating-point field or a parameter that is NaN as NULL, which aggregates and filters
+  /// skip, and writes NULL to such a field as NaN. Otherwise NaN is text, which `avg` counts as
+  /// zero and which is greater than every number.
+  bool nan_as_null = false;
 };
 
 struct SqlRows {
@@ -55,7 +60,8 @@ class Sql {
 
   /// Runs one statement, with a parameter for each `?`. INSERT, UPDATE and DELETE see the world as
   /// it was before them, and make all their changes or none. Observers then run as they would for
-  /// the same calls on the World. Throws on a write while systems are running.
+  /// the same calls on the World. RETURNING gives the rows as they are after that, or for a DELETE
+  /// as they were before. Throws on a write while systems are running.
   Result<SqlRows> run(std::string_view statement, const std::vector<Value>& parameters = {},
                       const SqlOptions& options = {});
 

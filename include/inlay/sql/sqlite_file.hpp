@@ -7,10 +7,13 @@ namespace inlay {
 
 struct ExportOptions {
   Progress progress = {};
+  /// Writes a floating-point field that is NaN as NULL, as `SqlOptions::nan_as_null` reads it. The
+  /// table `inlay_nans` keeps each such value, so an import is still exact.
+  bool nan_as_null = false;
 };
 
-/// As `save`: exact, atomic and synced. Fails while another connection is writing to the old file or
-/// has it open in WAL mode, or while it has a journal with changes in it.
+/// As `save`: exact, atomic and synced. Fails while another connection is writing to the old file
+/// or has it open in WAL mode, or while it has a journal with changes in it.
 Result<void> export_sqlite(const World& world, const Schema& schema,
                            const std::filesystem::path& path, const ExportOptions& options = {});
 
