@@ -117,6 +117,7 @@ int sql(int argc, char** argv) {
   std::string format = "table";
   bool csv = false;
   bool json = false;
+  bool nan_as_null = false;
   int seconds = 0;
   demo::Flags flags("inlay sql", "Runs one SELECT on a world.");
   input.add_to(flags, "FILE");
@@ -125,6 +126,8 @@ int sql(int argc, char** argv) {
   flags.add_choice("--format", format, {"table", "csv", "json"}, "How the rows are printed");
   flags.add_switch("--csv", csv, "The same as --format csv");
   flags.add_switch("--json", json, "The same as --format json");
+  flags.add_switch("--nan-as-null", nan_as_null,
+                   "Read NaN as NULL, which avg and comparisons skip, and not as text");
   flags.add_integer("--time-limit", seconds, 1, 1'000'000, "Give up after N seconds");
   flags.set_footer(
       "To list the tables: inlay sql FILE \"SELECT * FROM components\"\n"
@@ -132,10 +135,11 @@ int sql(int argc, char** argv) {
   if (const auto status = flags.parse(argc, argv)) return *status;
 
   const Opened opened = open(input);
-  const inlay::Result<SqlRows> result =
-      inlay::Sql(opened.save.world, opened.save.schema)
-          .run(statement, {},
-               {.max_seconds = static_cast<double>(seconds), .max_bytes = std::uint64_t{1} << 32});
+  const inlay::Result<SqlRows> result = inlay::Sql(opened.save.world, opened.save.schema)
+                                            .run(statement, {},
+                                                 {.max_seconds = static_cast<double>(seconds),
+                                                  .max_bytes = std::uint64_t{1} << 32,
+                                                  .nan_as_null = nan_as_null});
   if (!result) throw Failure(bad_query, std::string("the query failed: ") + result.error().what());
   (csv || format == "csv"     ? print_csv
    : json || format == "json" ? print_json

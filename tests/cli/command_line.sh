@@ -47,6 +47,8 @@ run 0 sql town-1.inlay "$query" --json
 says out '\{"name": "mayor", "points": 3, "sum": "=1\+1", "n": -2, "q": "a,\\"b", "z": null\}'
 run 0 sql town-1.inlay "SELECT count(*) FROM entities JOIN Likes ON target = id" --csv
 says out '^[1-9]'
+run 0 sql town-1.inlay "SELECT 'of ' || count(*) || ', ' || count(mass) FROM Everything" --nan-as-null
+says out '^of 1, 0$'
 run 4 sql town-1.inlay "DELETE FROM Life"
 run 4 sql town-1.inlay "SELECT * FROM Citizn"
 says err 'Citizen'
