@@ -27,6 +27,72 @@ int player_of(std::string heading) {
   return -1;
 }
 
+constexpr std::string_view comment_marks = ";#";
+constexpr const char* quoting_hint =
+    R"( A key whose name has a comma, a semicolon or a # goes in quotes, as in ",".)";
+
+/// Text that is pasted from a web page has no-break spaces.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  for (const char letter : text) {
+    plain += letter;
+    if (plain.ends_with("\xc2\xa0")) plain.replace(plain.size() - 2, 2, " ");
+  }
+  return plain;
+}
+
+void skip_blanks(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
+}
+
+bool starts_comment(std::string_view text) { return text.find_first_of(comment_marks) == 0; }
+
+/// Takes the next key from the front of a list, and leaves what follows it. Empty if the list has
+/// ended. Throws std::invalid_argument with the cause.
+std::string take_key(std::string_view& list, bool is_first) {
+  skip_blanks(list);
+  std::size_t length = std::min(list.find_first_of(",;#"), list.size());
+  std::string key = trimmed(list.substr(0, length));
+  if (list.starts_with('"')) {
+    length = list.find('"', 1) + 1;
+    if (length <= 2) throw std::invalid_argument("expected a key's name between two quotes.");
+    key = list.substr(1, length - 2);
+  } else if (length == 0 && !list.empty()) {
+    // A separator or a comment mark stands where a key should. On its own, it is that key.
+    const char mark = list[0];
+    std::string_view after = list.substr(1);
+    skip_blanks(after);
+    const bool is_key = mark == ',' ? is_first && (after.empty() || starts_comment(after))
+                                    : after.empty() || after.starts_with(',');
+    const bool is_comment = mark != ',' && (!starts_comment(after) || list[1] == mark);
+    if (!is_key && !is_comment) {
+      throw std::invalid_argument(std::string("it is not clear whether '") + mark +
+                                  "' is a key here." + quoting_hint);
+    }
+    length = is_key ? 1 : 0;
+    key = list.substr(0, length);
+  }
+  list.remove_prefix(length);
+  skip_blanks(list);
+  return key;
+}
+
+/// Reads what follows an action's '='. Throws std::invalid_argument with the cause.
+std::vector<std::string> parse_key_list(std::string_view list) {
+  std::vector<std::string> keys;
+  for (std::string key; !(key = take_key(list, keys.empty())).empty(); list.remove_prefix(1)) {
+    if (!demo::is_key_name(key)) {
+      const bool is_cut_short = !list.empty() && demo::is_key_name(key + ' ' + list[0]);
+      throw std::invalid_argument("no key is named \"" + key + "\"." +
+                                  (is_cut_short ? quoting_hint : ""));
+    }
+    keys.push_back(key);
+    if (list.empty() || starts_comment(list)) break;
+    if (list[0] != ',') throw std::invalid_argument("expected a comma after \"" + key + "\".");
+  }
+  return keys;
+}
+
 }  // namespace
 
 Actions KeyMap::read(const demo::Window& window) const {
@@ -61,8 +127,8 @@ KeyMaps parse_keys(std::string_view text, const std::string& source, KeyMaps map
   std::set<std::pair<int, std::string>> given;
   int player = 0;
   std::size_t number = 0;
-  for (const std::string& whole : split(text, '\n')) {
-    const std::string line = trimmed(whole.substr(0, whole.find_first_of(";#")));
+  for (const std::string& whole : split(with_plain_spaces(text), '\n')) {
+    const std::string line = trimmed(whole.substr(0, whole.find_first_of(comment_marks)));
     const auto refuse = [&, at = ++number](const std::string& cause) {
       return mistake(source, at, cause);
     };
@@ -81,12 +147,11 @@ KeyMaps parse_keys(std::string_view text, const std::string& source, KeyMaps map
     if (!given.emplace(player, action).second)
       throw refuse('"' + action + "\" is given twice for this player.");
 
-    std::vector<std::string>& keys = maps.at(static_cast<std::size_t>(player)).keys[action] = {};
-    for (const std::string& each : split(line.substr(equals + 1), ',')) {
-      const std::string key = trimmed(each);
-      if (key.empty()) continue;
-      if (!demo::is_key_name(key)) throw refuse("no key is named \"" + key + "\".");
-      keys.push_back(key);
+    try {
+      maps.at(static_cast<std::size_t>(player)).keys[action] =
+          parse_key_list(std::string_view(whole).substr(whole.find('=') + 1));
+    } catch (const std::invalid_argument& error) {
+      throw refuse(error.what());
     }
   }
   return maps;
