@@ -12,7 +12,8 @@ namespace kit {
 /// Whether a game has a blueprint that a map names.
 using KnowsName = std::function<bool(const std::string&)>;
 
-/// Text or Tiled JSON, which is told from the contents. `source` is the file's name.
+/// Text, or Tiled's XML or JSON, which is told from the contents. `source` is the file's path. The
+/// tilesets that a Tiled map names are read relative to it.
 [[nodiscard]] TileMap parse_map(std::string_view text, const std::string& source,
                                 const KnowsName& knows);
 [[nodiscard]] TileMap parse_tiled_map(std::string_view text, const std::string& source,

@@ -29,7 +29,7 @@ void add_to_legend(const Row& row, Legend& legend, const std::string& source,
 }  // namespace
 
 TileMap parse_map(std::string_view text, const std::string& source, const KnowsName& knows) {
-  if (trimmed(text).starts_with('{')) return parse_tiled_map(text, source, knows);
+  if (trimmed(text).find_first_of("{<") == 0) return parse_tiled_map(text, source, knows);
   Legend legend{{'?', "maybe crate"}, {'e', "gate"}};
   std::vector<Row> rows;
   std::size_t line = 0;

@@ -1,26 +1,18 @@
-#include <nlohmann/json.hpp>
+// What a Tiled map means to the games. Each tile and object goes to the cell where Tiled draws it.
 
 #include <algorithm>
-#include <map>
-#include <optional>
-#include <set>
-#include <tuple>
+#include <numbers>
 
 #include "kit/map_file.hpp"
+#include "kit/tilesets.hpp"
 
 namespace kit {
 namespace {
 
-using nlohmann::json;
-
-/// The bits of a tile's number that do not say how it is flipped.
+/// The bits of a tile's ID that do not say how it is flipped.
 constexpr std::uint32_t tile_bits = 0x0fffffff;
-
-/// Tiled has called it both.
-std::string class_of(const json& thing) {
-  const std::string name = thing.value("class", "");
-  return name.empty() ? thing.value("type", "") : name;
-}
+constexpr std::uint32_t flipped_diagonally = 0x20000000;
+constexpr Pixels halfway{0.5, 0.5};
 
 std::optional<Tile> tile_named(const std::string& name) {
   const std::string lower = lower_case(name);
@@ -30,149 +22,223 @@ std::optional<Tile> tile_named(const std::string& name) {
                                                                    : std::nullopt;
 }
 
+/// Clockwise, about the origin.
+Pixels rotated(Pixels point, double degrees) {
+  const double angle = std::fmod(degrees, 360) * std::numbers::pi / 180;
+  return {point.x * std::cos(angle) - point.y * std::sin(angle),
+          point.x * std::sin(angle) + point.y * std::cos(angle)};
+}
+
+/// The middle of the bounds of a polygon or a polyline.
+Pixels middle_of_points(const TiledElement& shape) {
+  std::vector<Pixels> points;
+  for (const std::string& pair : split(shape.text("points"), ' ')) {
+    if (pair.empty()) continue;
+    const std::vector<std::string> parts = split(pair, ',');
+    const std::optional<double> x = parse_tiled_number(parts.front());
+    const std::optional<double> y = parse_tiled_number(parts.back());
+    if (parts.size() != 2 || !x || !y)
+      throw shape.mistake("expected a point such as 16,8, not \"" + pair.substr(0, 40) + "\".");
+    points.push_back({*x, *y});
+  }
+  if (points.empty()) return {};
+  const auto [left, right] = std::ranges::minmax(points, {}, &Pixels::x);
+  const auto [top, bottom] = std::ranges::minmax(points, {}, &Pixels::y);
+  return Pixels{left.x + right.x, top.y + bottom.y} * halfway;
+}
+
+/// From an object's position to its middle, before it is rotated. `tile` is null if it is no tile.
+Pixels middle_of_object(const TiledElement& object, const TiledTile* tile) {
+  Pixels size{object.number("width"), object.number("height")};
+  if (tile != nullptr) {
+    size = {size.x != 0 ? size.x : tile->size.x, size.y != 0 ? size.y : tile->size.y};
+    return size * (halfway - tile->alignment) + tile->offset * tile->scale_in(size);
+  }
+  for (const TiledElement& shape : object.children) {
+    if (shape.tag == "polygon" || shape.tag == "polyline") return middle_of_points(shape);
+  }
+  const bool is_point = object.flag("point", false) || !object.child("point").tag.empty();
+  return is_point ? Pixels{} : size * halfway;
+}
+
+/// From the corner of a cell to the point that stands for the tile drawn there. That is the tile's
+/// middle. A tile that is larger than a cell counts once, as near to its own cell as it reaches.
+Pixels middle_of_tile(const TiledTile& tile, Pixels cell, bool is_transposed) {
+  Pixels size = tile.fills_cell ? cell : tile.size;
+  const Pixels offset = tile.offset * tile.scale_in(size);
+  if (is_transposed) std::swap(size.x, size.y);
+  // Tiled lines up the bottom left corners of the tile and the cell.
+  const Pixels middle = offset + Pixels{size.x / 2, cell.y - size.y / 2};
+  const Pixels reach =
+      Pixels{std::max(size.x - cell.x, 0.0), std::max(size.y - cell.y, 0.0)} * halfway;
+  return {std::clamp(cell.x / 2, middle.x - reach.x, middle.x + reach.x),
+          std::clamp(cell.y / 2, middle.y - reach.y, middle.y + reach.y)};
+}
+
+int side_of(const TiledElement& map, const std::string& name, int most) {
+  const double value = map.number(name);
+  if (value < 1 || value > most || value != std::floor(value))
+    throw map.mistake(name + " is from 1 to " + std::to_string(most) + '.', name);
+  return static_cast<int>(value);
+}
+
+void check_kind_of_map(const TiledElement& root) {
+  if (root.tag != "map" && !root.tag.empty())
+    throw root.mistake("it holds a \"" + root.tag.substr(0, 40) + "\", and not a Tiled map.");
+  const std::string orientation = lower_case(root.text("orientation"));
+  if (!orientation.empty() && orientation != "orthogonal")
+    throw root.mistake("the map must be orthogonal. In Tiled, set its Orientation.", "orientation");
+  if (root.flag("infinite", false))
+    throw root.mistake("the map must have a fixed size. In Tiled, turn off its Infinite.",
+                       "infinite");
+}
+
 class TiledReader {
  public:
-  TiledReader(std::string_view text, const std::string& source, const KnowsName& knows)
-      : text_(text), source_(source), knows_(knows) {}
+  TiledReader(const TiledElement& root, const KnowsName& knows)
+      : root_(root),
+        knows_(knows),
+        map_{side_of(root, "width", TileMap::longest_side),
+             side_of(root, "height", TileMap::longest_side),
+             {},
+             {}},
+        cell_{static_cast<double>(side_of(root, "tilewidth", 4096)),
+              static_cast<double>(side_of(root, "tileheight", 4096))},
+        tilesets_(root, cell_) {}
 
   TileMap read() {
-    try {
-      check_nesting_and_keys();
-      read_root(json::parse(text_));
-    } catch (const json::parse_error& error) {
-      const std::string_view message = error.what();
-      throw mistake(
-          source_, line_at(error.byte - 1),
-          "it is not valid JSON: " + std::string(message.substr(message.find(": ") + 2, 160)));
-    } catch (const json::exception& error) {
-      const std::string_view message = error.what();
-      refuse("it is not as Tiled writes it: " +
-             std::string(message.substr(message.find("] ") + 2)) + '.');
-    }
+    map_.tiles.resize(map_.offset({0, map_.height}));
+    if (read_layers(root_, {}) == 0)
+      throw root_.mistake("it has no visible layer of tiles or objects.");
     return map_;
   }
 
  private:
-  [[nodiscard]] std::size_t line_at(std::size_t offset) const {
-    return 1 + static_cast<std::size_t>(std::ranges::count(text_.substr(0, offset), '\n'));
-  }
-
-  /// Parsed values have no positions, so the line is that of the latest name or key looked at.
-  [[noreturn]] void refuse(const std::string& cause) const {
-    const std::size_t offset = text_.find(json(near_).dump());
-    throw mistake(source_, offset != std::string_view::npos ? line_at(offset) : 1, cause);
-  }
-
-  /// It keeps no value, since keeping them under a callback takes quadratic time.
-  void check_nesting_and_keys() {
-    constexpr std::size_t deepest = 32;
-    std::set<std::string> keys[deepest + 2];
-    std::ignore = json::parse(text_, [&](int level, json::parse_event_t event, const json& value) {
-      const auto depth = static_cast<std::size_t>(level);
-      if (depth > deepest) refuse("it nests more than 32 deep.");
-      if (event == json::parse_event_t::object_start) keys[depth + 1].clear();
-      if (event == json::parse_event_t::key &&
-          !keys[depth].insert(value.get<std::string>()).second) {
-        near_ = value.get<std::string>();
-        refuse('"' + near_ + "\" is given twice.");
-      }
-      return false;
-    });
-  }
-
-  [[nodiscard]] std::uint32_t tile_number(const json& value, const std::string& owner) const {
-    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > UINT32_MAX)
-      refuse(owner + " holds something that is no tile's number.");
-    return value.get<std::uint32_t>();
-  }
-
-  int side(const json& root, const char* key, double most) {
-    const auto value = root.at(near_ = key).get<double>();
-    if (value < 1 || value > most)
-      refuse(near_ + " is from 1 to " + std::to_string(static_cast<int>(most)) + '.');
-    return static_cast<int>(value);
-  }
-
-  void read_root(const json& root) {
-    if (root.value(near_ = "orientation", "orthogonal") != "orthogonal")
-      refuse("the map must be orthogonal.");
-    if (root.value(near_ = "infinite", false)) refuse("the map must have a fixed size.");
-    map_.width = side(root, "width", TileMap::longest_side);
-    map_.height = side(root, "height", TileMap::longest_side);
-    pixels_ = {side(root, "tilewidth", 4096), side(root, "tileheight", 4096)};
-    map_.tiles.resize(map_.offset({0, map_.height}));
-    for (const json& set : root.value(near_ = "tilesets", json::array())) {
-      for (const json& tile : set.value("tiles", json::array())) {
-        if (const auto meaning = tile_named(class_of(tile)))
-          meanings_[tile_number(set.at("firstgid"), "a tileset") +
-                    tile_number(tile.at("id"), "a tileset")] = *meaning;
+  /// Returns how many layers of tiles or objects it has read.
+  int read_layers(const TiledElement& group, Pixels group_offset) {
+    int count = 0;
+    for (const TiledElement& layer : group.children) {
+      if (layer.tag != "group" && layer.tag != "layer" && layer.tag != "objectgroup") continue;
+      if (!layer.flag("visible", true)) continue;
+      const Pixels offset = group_offset + Pixels{layer.number("offsetx"), layer.number("offsety")};
+      count += layer.tag == "group" ? read_layers(layer, offset) : 1;
+      if (layer.tag == "layer") read_tiles(layer, offset);
+      for (const TiledElement& object : layer.children) {
+        if (object.tag == "object" && object.flag("visible", true)) read_object(object, offset);
       }
     }
-    read_layers(root.at(near_ = "layers"));
+    return count;
   }
 
-  void read_layers(const json& layers) {
-    for (const json& layer : layers) {
-      near_ = layer.value("name", "");
-      const std::string type = layer.value("type", "");
-      if (type == "group") read_layers(layer.at("layers"));
-      if (type == "tilelayer") read_tiles(layer.at("data"));
-      if (type == "objectgroup")
-        std::ranges::for_each(layer.at("objects"),
-                              [&](const json& object) { read_object(object); });
+  [[nodiscard]] std::optional<Cell> cell_holding(Pixels point) const {
+    // Rounding keeps a point on the edge of a cell there, whatever the last bits of a sine are.
+    const auto floor_of = [](double cells) {
+      return std::floor(std::round(cells * 0x1p30) / 0x1p30);
+    };
+    const double x = floor_of(point.x / cell_.x);
+    const double y = floor_of(point.y / cell_.y);
+    const bool is_inside = x >= 0 && x < map_.width && y >= 0 && y < map_.height;
+    return is_inside ? std::optional(Cell{static_cast<int>(x), static_cast<int>(y)}) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::string> marker_named(const std::string& name) const {
+    const std::string lower = lower_case(name);
+    if (lower == "player" || lower == "gate" || lower == "maybe crate") return lower;
+    return !name.empty() && knows_(name) ? std::optional(name) : std::nullopt;
+  }
+
+  void read_tiles(const TiledElement& layer, Pixels offset) {
+    const auto refuse = [&](const std::string& cause) {
+      return layer.mistake("the layer \"" + layer.text("name") + "\" " + cause, "name");
+    };
+    const TiledElement& data = layer.child("data");
+    const std::string encoding = lower_case(data.text("encoding") + layer.text("encoding"));
+    if ((!encoding.empty() && encoding != "csv") || !data.children.empty() ||
+        !layer.text("data").empty())
+      throw refuse("is encoded. In Tiled, set the map's Tile Layer Format to CSV.");
+    const std::vector<std::string> ids = split(data.content, ',');
+    if (const std::size_t count = data.content.empty() ? 0 : ids.size();
+        count != map_.tiles.size()) {
+      throw refuse("has " + std::to_string(count) + " tiles, and the map has " +
+                   std::to_string(map_.tiles.size()) + '.');
+    }
+    if (layer.number("width", map_.width) != map_.width) throw refuse("is not as wide as the map.");
+    std::optional<Tile> layer_kind = tile_named(layer.text("name"));
+    if (!layer_kind) layer_kind = tile_named(layer.class_name());
+    const Pixels origin = offset + Pixels{layer.number("x"), layer.number("y")} * cell_;
+
+    for (int i = 0; i < map_.width * map_.height; ++i) {
+      const std::optional<std::uint32_t> id = parse_tile_id(ids[static_cast<std::size_t>(i)]);
+      if (!id) throw refuse("holds something that is no tile's ID.");
+      if ((*id & tile_bits) == 0) continue;
+      const TiledTile& tile = tilesets_.tile(*id & tile_bits);
+      std::optional<Tile> kind = tile_named(tile.class_name);
+      const std::optional<std::string> marker = kind ? std::nullopt : marker_named(tile.class_name);
+      if (!kind && !marker) kind = layer_kind;
+      if (!kind && !marker) {
+        throw refuse(
+            "has tiles of no known kind. Name it walls, crates or floor, give its tiles such a "
+            "class, or hide it.");
+      }
+      if (kind == Tile::floor) continue;
+
+      const Cell own{i % map_.width, i / map_.width};
+      const std::optional<Cell> cell = cell_holding(
+          origin + Pixels{static_cast<double>(own.x), static_cast<double>(own.y)} * cell_ +
+          middle_of_tile(tile, cell_, (*id & flipped_diagonally) != 0));
+      if (!cell) {
+        throw refuse("has a tile at " + std::to_string(own.x) + ", " + std::to_string(own.y) +
+                     " that an offset moves outside the map.");
+      }
+      marker ? map_.markers.push_back({*marker, *cell}) : map_.set(*cell, *kind);
     }
   }
 
-  void read_tiles(const json& data) {
-    const std::string layer = "the layer \"" + near_ + '"';
-    if (!data.is_array())
-      refuse(layer + " is encoded. In Tiled, set the map's Tile Layer Format to CSV.");
-    if (data.size() != map_.tiles.size())
-      refuse(layer + " has " + std::to_string(data.size()) + " tiles, and the map has " +
-             std::to_string(map_.tiles.size()) + '.');
-    for (std::size_t i = 0; i < data.size(); ++i) {
-      const std::uint32_t number = tile_number(data[i], layer) & tile_bits;
-      if (number == 0) continue;
-      const std::optional<Tile> tile =
-          meanings_.contains(number) ? meanings_[number] : tile_named(near_);
-      if (!tile)
-        refuse(layer +
-               " has tiles of no known kind. Name it walls, crates or floor, or give its tiles "
-               "such a class.");
-      if (*tile != Tile::floor) map_.tiles[i] = *tile;
+  void read_object(const TiledElement& object, Pixels offset) {
+    if (!object.text("template").empty()) {
+      throw object.mistake("an object comes from the template \"" + object.text("template") +
+                               "\". Export the map with Tiled's option \"Detach templates\".",
+                           "template");
     }
+    const std::uint32_t id =
+        object.attributes.contains("gid") ? object.tile_id("gid") & tile_bits : 0;
+    const TiledTile* const tile = id != 0 ? &tilesets_.tile(id) : nullptr;
+
+    // Its own class decides, then a class that its tile has and the game knows, and then its name.
+    const std::string inherited = tile != nullptr ? tile->class_name : "";
+    std::string name = object.class_name();
+    if (name.empty()) {
+      name =
+          marker_named(inherited) || object.text("name").empty() ? inherited : object.text("name");
+    }
+    const auto refuse = [&](const std::string& cause) {
+      return object.mistake("the object \"" + name + "\" " + cause);
+    };
+    const std::optional<std::string> marker = marker_named(name);
+    if (!marker)
+      throw refuse("is not a player, a gate or a blueprint. Give it such a class, or hide it.");
+
+    const std::optional<Cell> cell =
+        cell_holding(offset + Pixels{object.number("x"), object.number("y")} +
+                     rotated(middle_of_object(object, tile), object.number("rotation")));
+    if (!cell) throw refuse("is outside the map.");
+    map_.markers.push_back({*marker, *cell});
   }
 
-  void read_object(const json& object) {
-    near_ = class_of(object).empty() ? object.value("name", "") : class_of(object);
-    const std::string lower = lower_case(near_);
-    const bool is_built_in = lower == "player" || lower == "gate" || lower == "maybe crate";
-    if (!is_built_in && !knows_(near_))
-      refuse("the object \"" + near_ + "\" is not a player, a gate or a blueprint.");
-    // An object that is a tile hangs from its bottom edge.
-    const double x = (object.at("x").get<double>() + object.value("width", 0.0) / 2) / pixels_.x;
-    const double y = (object.at("y").get<double>() +
-                      object.value("height", 0.0) / (object.contains("gid") ? -2 : 2)) /
-                     pixels_.y;
-    if (x < 0 || x >= map_.width || y < 0 || y >= map_.height)
-      refuse("the object \"" + near_ + "\" is outside the map.");
-    map_.markers.push_back(
-        {is_built_in ? lower : near_, {static_cast<int>(x), static_cast<int>(y)}});
-  }
-
-  std::string_view text_;
-  const std::string& source_;
+  const TiledElement& root_;
   const KnowsName& knows_;
-  std::string near_;
   TileMap map_;
-  Cell pixels_;
-  std::map<std::uint32_t, Tile> meanings_;
+  /// The size of one.
+  Pixels cell_;
+  Tilesets tilesets_;
 };
 
 }  // namespace
 
 TileMap parse_tiled_map(std::string_view text, const std::string& source, const KnowsName& knows) {
-  return TiledReader(text, source, knows).read();
+  const TiledElement root = parse_tiled_file(text, source);
+  check_kind_of_map(root);
+  return TiledReader(root, knows).read();
 }
 
 }  // namespace kit
