@@ -130,7 +130,7 @@ int main(int argc, char** argv) {
   demo::add_session_options(flags, options);
   flags.add_integer("--bots", options.bots, 0, 16,
                     "How many allies play by themselves; by default, one if there is no window");
-  flags.add_text("--map", options.map, "FILE", "A map like games/arena/foundry.map, or Tiled JSON");
+  flags.add_text("--map", options.map, "FILE", "A map like games/arena/foundry.map, or from Tiled");
   flags.add_text("--blueprints", options.blueprints, "FILE",
                  "More enemies and items, like games/arena/arena.xml. Changes show as you play");
   flags.add_text("--keys", options.keys, "FILE", "Keys and a gamepad, like games/arena/arena.keys");
