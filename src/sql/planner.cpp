@@ -20,10 +20,15 @@ void estimate_plan(sqlite3_index_info& plan, std::size_t rows, std::size_t cost)
 /// SQLite offers IN as an equality too. It does better to scan for it, and if it looks each value
 /// up, it forgets the list's affinity and collation. It tells which of the first 32 constraints are
 /// an IN, unless that is of a row value.
-bool may_be_in(const std::string& column, const StatementText& statement, sqlite3_index_info& plan,
-               int position) {
+bool may_be_in([[maybe_unused]] const std::string& column,
+               [[maybe_unused]] const StatementText& statement,
+               [[maybe_unused]] sqlite3_index_info& plan, [[maybe_unused]] int position) {
+#if SQLITE_VERSION_NUMBER >= 3'038'000
   return position >= 32 || sqlite3_vtab_in(&plan, position, -1) != 0 ||
          statement.in_row_values.contains(column);
+#else
+  return true;
+#endif
 }
 
 }  // namespace
