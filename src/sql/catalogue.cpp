@@ -3,6 +3,7 @@
 #include "core/messages.hpp"
 #include "core/text.hpp"
 #include "reflect/own_types.hpp"
+#include "reflect/zero_filled.hpp"
 #include "sql/database.hpp"
 #include "sql/live_table.hpp"
 
@@ -50,10 +51,15 @@ Verdict LiveTable::keep_fixed(const RowChange& change, std::size_t column) const
   return Refusal{name + '.' + columns[column].name + " cannot be set."};
 }
 
-Verdict LiveTable::check_fields(const RowChange& change, Budget& budget) const {
+Verdict LiveTable::check_fields(const Shape& type, const RowChange& change, Budget& budget) const {
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Shape* const shape = columns[i].shape;
-    if (shape == nullptr || !change.cells[i]) continue;
+    if (shape == nullptr) continue;
+    if (!change.cells[i]) {
+      if (change.row || !ZeroFilled::applies_to(type)) continue;
+      return Refusal{name + '.' + columns[i].name + " needs a value, because " + type.name() +
+                     " has no default constructor."};
+    }
     const std::string problem =
         has_default(*shape) ? write_cell(*shape, Scratch(*shape).get(), *change.cells[i], budget)
                             : ": its type has no default constructor.";

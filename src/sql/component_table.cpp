@@ -39,7 +39,7 @@ class ComponentTable final : public LiveTable {
     if (Verdict refusal = change.row ? keep_fixed(change, 0) : read_entity(change, 0, entity)) {
       return refusal;
     }
-    if (Verdict refusal = check_fields(change, pending.budget)) return refusal;
+    if (Verdict refusal = check_fields(shape_, change, pending.budget)) return refusal;
     if (change.row) {
       return pending.add([this, entity, change = std::move(change)] {
         if (!holds(storage_, *column_, entity)) return;

@@ -88,7 +88,7 @@ class RelationTable final : public LiveTable {
     }
     if (!refusal) refusal = keep_fixed(change, source_place_column);
     if (!refusal) refusal = keep_fixed(change, target_place_column);
-    if (!refusal) refusal = check_fields(change, pending.budget);
+    if (!refusal) refusal = check_fields(shape_, change, pending.budget);
     if (!refusal && !has_default(shape_))
       refusal = {shape_.name() + " has no default constructor."};
     if (!refusal && target != old_target && is_taken(source, target, change, pending)) {

@@ -19,7 +19,7 @@ struct Row {
 /// An INSERT has only `cells`, a DELETE only `row`, and an UPDATE both.
 struct RowChange {
   std::optional<Row> row;
-  /// By column. Empty for one that is not set, as each NULL of an INSERT is not.
+  /// By column. Empty for one that is not set, as most NULLs of an INSERT are not.
   std::vector<std::optional<Value>> cells;
   /// For INSERT OR REPLACE.
   bool replaces = false;
@@ -108,8 +108,9 @@ class LiveTable {
   /// Refuses an UPDATE that gives the column another value, and an INSERT that gives it any.
   [[nodiscard]] Verdict keep_fixed(const RowChange& change, std::size_t column) const;
 
-  /// Tries the cells of fields on stand-ins.
-  Verdict check_fields(const RowChange& change, Budget& budget) const;
+  /// Tries the cells of fields on stand-ins. An INSERT must give every field of a `type` that has
+  /// no default constructor.
+  Verdict check_fields(const Shape& type, const RowChange& change, Budget& budget) const;
 
   /// Writes cells that have been checked.
   void write_fields(const RowChange& change, void* value) const;

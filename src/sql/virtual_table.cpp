@@ -211,6 +211,16 @@ Row row_of(const LiveTable& table, sqlite3_value* rowid) noexcept {
           static_cast<std::uint32_t>(bits)};
 }
 
+/// An INSERT that gives NULL for an optional makes it empty. Only leaving it out gives its default.
+void insert_nulls_as_empty(const LiveTable& table, const StatementText& text, RowChange& change) {
+  for (std::size_t i = 0; i < change.cells.size(); ++i) {
+    const SqlColumn& column = table.columns[i];
+    if (!change.cells[i] && holds_optionals(column) && text.inserts(column.name)) {
+      change.cells[i] = Value();
+    }
+  }
+}
+
 /// Where NaN reads as NULL, NULL is written as NaN. A cell that already reads as NULL is left
 /// alone, because UPDATE ... FROM writes back even the columns that it does not set.
 void write_nulls_as_nan(const LiveTable& table, const StatementText& text, RowChange& change) {
@@ -261,6 +271,7 @@ int change_row(sqlite3_vtab* base, int count, sqlite3_value** values,
           "its changes take more memory than the limit. See SqlOptions::max_bytes.");
     }
     change.replaces = sqlite3_vtab_on_conflict(table.database) == SQLITE_REPLACE;
+    if (!change.row) insert_nulls_as_empty(live, host.text, change);
     if (host.nan_as_null) write_nulls_as_nan(live, host.text, change);
     const bool is_update = change.row && count > 1;
     ChangedRow changed = host.text.returning ? changed_row_of(live, change) : ChangedRow{};

@@ -282,4 +282,33 @@ TEST(SqlNames, StayApartFromEachOtherAndFromKeywords) {
   }
 }
 
+struct Quota {
+  std::optional<int> limit = 5;
+};
+
+struct Scaled {
+  explicit Scaled(int amount) : points(amount) {}
+  int points;
+  float scale = 1.5F;
+};
+
+TEST(SqlInsert, GivesNoFieldAValueThatWasNeitherAskedForNorItsDefault) {
+  inlay::Schema types;
+  types.add<Quota>();
+  types.add<Scaled>("Scaled").field("points", &Scaled::points).field("scale", &Scaled::scale);
+  inlay::World few;
+  const inlay::Entity given = few.spawn();
+  const inlay::Entity left_out = few.spawn();
+  inlay::Sql on_few(few, types);
+  on_few.run("INSERT INTO Quota VALUES (?, NULL)", {given}).value();
+  on_few.run("INSERT INTO Quota (entity) VALUES (?)", {left_out}).value();
+  EXPECT_FALSE(few.get<Quota>(given).limit);
+  EXPECT_EQ(few.get<Quota>(left_out).limit, 5);
+
+  EXPECT_REFUSED(on_few.run("INSERT INTO Scaled (entity, points) VALUES (?, 3)", {given}).value(),
+                 "Scaled.scale", "no default constructor");
+  on_few.run("INSERT INTO Scaled VALUES (?, 3, 2)", {given}).value();
+  EXPECT_EQ(few.get<Scaled>(given).scale, 2);
+}
+
 }  // namespace
