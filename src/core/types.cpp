@@ -97,6 +97,7 @@ void OwnedType::use_code_of(const TypeInfo& type) noexcept {
   binary = type.binary;
   copy = type.copy;
   destroy = type.destroy;
+  heap_bytes = type.heap_bytes;
   on_leave = type.on_leave;
   tend = type.tend;
 }

@@ -142,6 +142,17 @@ Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry,
   return inputs;
 }
 
+std::size_t memory_of(const Inputs& inputs) noexcept {
+  std::size_t bytes = heap_bytes_of(InputItems::of(inputs));
+  for (const InputItem& item : InputItems::of(inputs)) {
+    const void* value = item.value.get();
+    if (item.apply == apply_decoded) value = static_cast<const Decoded*>(value)->value.get();
+    bytes += allocation_bytes(sizeof(Decoded)) + allocation_bytes(item.type->size);
+    if (item.type->heap_bytes != nullptr) bytes += item.type->heap_bytes(*item.type, value);
+  }
+  return bytes;
+}
+
 std::uint64_t& edits_of(const Storage& storage) noexcept { return state_of(storage).edits; }
 
 World& world_of(const StorageRef& storage, const char* user) {

@@ -23,6 +23,9 @@ void* add_input(Inputs& inputs, const Shape& shape, InputItem item);
 /// The value of the last item. It expires once no copy of the inputs is left to be applied.
 std::weak_ptr<const void> last_value(const Inputs& inputs) noexcept;
 
+/// Bytes that the inputs hold on the heap, with what their values own.
+std::size_t memory_of(const Inputs& inputs) noexcept;
+
 /// World::set, from a copy of `value`. It does nothing if the entity is dead.
 void set_erased(Storage& storage, Entity entity, const Shape& shape, const void* value);
 

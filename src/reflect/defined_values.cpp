@@ -105,6 +105,37 @@ void destroy(const Shape& shape, void* value) noexcept {
   }
 }
 
+std::size_t heap_bytes_in(const Shape& part, const void* value) noexcept {
+  return part.info->heap_bytes != nullptr ? part.info->heap_bytes(*part.info, value) : 0;
+}
+
+std::size_t heap_bytes_of_parts(const Shape& shape, const void* base, std::size_t count) noexcept {
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < count; ++i)
+    bytes += heap_bytes_in(part_at(shape, i), static_cast<const char*>(base) + offset_of(shape, i));
+  return bytes;
+}
+
+std::size_t defined_heap_bytes(const Shape& shape, const void* value) noexcept {
+  if (shape.kind == Form::string) return heap_bytes_of(as<std::string>(value));
+  if (shape.kind == Form::variant)
+    return heap_bytes_in(inner_of(shape, as<Alternative>(value)), held_in(shape, value));
+  if (is_list(shape)) {
+    const DefinedList& list = as<DefinedList>(value);
+    return allocation_bytes(list.count * inner_of(shape).bytes) +
+           heap_bytes_of_parts(shape, list.items, inner_of(shape).info->bitwise ? 0 : list.count);
+  }
+  if (!has_entries(shape)) return heap_bytes_of_parts(shape, value, count_in_place(shape));
+  const DefinedEntries& all = as<DefinedEntries>(value);
+  std::size_t bytes = heap_bytes_of(all);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Shape& part = inner_of(shape, i % shape.inner.size());
+    bytes += allocation_bytes(sizeof(Scratch)) + allocation_bytes(part.bytes) +
+             heap_bytes_in(part, all[i]->get());
+  }
+  return bytes;
+}
+
 /// A copy of `original`, or else the default before any initial values.
 void build(const Shape& shape, void* place, const void* original) {
   if (is_list(shape)) {
@@ -269,6 +300,9 @@ void finish_defined(Shape& shape) {
     };
     info.destroy = [](const TypeInfo& type, void* value) noexcept {
       destroy(shape_in(*type.keeper), value);
+    };
+    info.heap_bytes = [](const TypeInfo& type, const void* value) noexcept {
+      return defined_heap_bytes(shape_in(*type.keeper), value);
     };
   }
   shape.info = &info;

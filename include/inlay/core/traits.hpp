@@ -16,6 +16,10 @@ namespace inlay {
 ///   a `std::vector<std::unique_ptr<T>>`. snapshot refuses such a value unless it is transient.
 /// - `aliased`: outside code writes through pointers that it kept, so every snapshot copies it.
 ///
+/// It may also have `static std::size_t heap_bytes(const T&)`, which must not throw. That tells a
+/// Timeline how much heap a copy owns, where it cannot see for itself, as with private members. It
+/// is also used where T is part of another value.
+///
 /// A relation's Traits derive from ToOne or ToMany. All other member names are reserved for Inlay.
 template <class T>
 struct Traits {};

@@ -75,7 +75,7 @@ void* erased_value(const ColumnHead& column, std::uint32_t index) noexcept;
 /// Bytes that the column holds on the heap, leaving out what its values own.
 std::size_t memory_of(const Storage& storage, const ColumnHead& column) noexcept;
 
-/// The same for a snapshot, leaving out what it shares with `base`, which may be empty.
+/// Bytes that a snapshot holds and `base`, which may be empty, does not, with what its values own.
 std::size_t memory_beyond(const Snapshot& snapshot, const Snapshot& base) noexcept;
 
 /// World::touch, for a value that exists.

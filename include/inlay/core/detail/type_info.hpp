@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inlay/core/detail/config.hpp>
+#include <inlay/core/detail/heap_bytes.hpp>
 #include <inlay/core/traits.hpp>
 
 #include <cstddef>
@@ -69,6 +70,8 @@ struct TypeInfo {
   /// For a type made at run time: held by every world and snapshot that knows the type, and the way
   /// from `copy` and `destroy`, which get a copy of this TypeInfo, to their context.
   Keeper* keeper = nullptr;
+  /// Estimates the heap that a value owns. Null where `copy` is.
+  std::size_t (*heap_bytes)(const TypeInfo& type, const void* value) noexcept = nullptr;
 };
 
 // A namespace with no types, because g++ leaves the function's own namespace out of their names.
@@ -154,6 +157,11 @@ template <class T>
 constexpr const TypeInfo* type_info_address() noexcept;
 
 template <class T>
+std::size_t heap_bytes_at(const TypeInfo&, const void* value) noexcept {
+  return detail::heap_bytes_of(*static_cast<const T*>(value));
+}
+
+template <class T>
 constexpr TypeInfo describe_type() noexcept {
   static_assert(is_storable<T>,
                 "inlay: a component or resource is an object type, and not a pointer, a reference "
@@ -188,6 +196,7 @@ constexpr TypeInfo describe_type() noexcept {
       type.copy = [](const TypeInfo&, void* to, const void* from) {
         ::new (to) T(*static_cast<const T*>(from));
       };
+      type.heap_bytes = &heap_bytes_at<T>;
     }
     if constexpr (!std::is_trivially_destructible_v<T>) {
       type.destroy = [](const TypeInfo&, void* value) noexcept { static_cast<T*>(value)->~T(); };

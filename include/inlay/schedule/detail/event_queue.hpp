@@ -231,6 +231,10 @@ struct inlay::Traits<inlay::detail::Events<T>> {
   static constexpr bool copyable = detail::is_copyable<T>;
   static constexpr bool transient = detail::is_transient<T>;
 
+  static std::size_t heap_bytes(const detail::Events<T>& queue) noexcept {
+    return detail::heap_bytes_of(queue.log) + detail::heap_bytes_of(queue.values);
+  }
+
   static void tend(World& world, const detail::Occurrence& occurrence) {
     detail::tend_queue(world, occurrence, detail::queue_kind<T>);
   }
