@@ -9,7 +9,11 @@ namespace inlay {
 namespace detail {
 
 ImageType::ImageType(const TypeInfo& described, Column* source)
-    : type(described), column(source), offset(std::max(sizeof(BlockImage), described.align)) {
+    : type(described),
+      column(source),
+      offset(
+          std::max(described.bitwise ? sizeof(BlockImage) : std::bit_ceil(sizeof(OwningBlockImage)),
+                   described.align)) {
   for (std::size_t power = 0; power < pools.size(); ++power) {
     pools[power] = Pool(offset + (type.size << power), offset);
   }
@@ -19,6 +23,19 @@ std::size_t ImageType::power_for(Word present) const noexcept {
   if (column == nullptr) return 0;
   if (type.bitwise && !type.indirect) return 6;
   return static_cast<std::size_t>(std::bit_width(count_bits(present) - 1));
+}
+
+std::size_t ImageType::memory_of(BlockImage* image, std::size_t power,
+                                 std::uint32_t count) const noexcept {
+  const std::size_t own = offset + (type.size << power);
+  if (type.heap_bytes == nullptr) return own;
+  std::size_t& heap = static_cast<OwningBlockImage*>(image)->heap_bytes;
+  if (heap == OwningBlockImage::unmeasured) {
+    heap = 0;
+    for (std::uint32_t i = 0; i < count; ++i)
+      heap += type.heap_bytes(type, values(image) + i * type.size);
+  }
+  return own + heap;
 }
 
 void ImageType::free(BlockImage* image, std::size_t power, std::uint32_t count) noexcept {
@@ -122,7 +139,9 @@ std::size_t memory_beyond(const PageImage& page, const PageImage* base,
   for (const std::uint32_t cell : SetBits(type.type.tag ? 0 : page.occupied)) {
     if (base != nullptr && has_bit(base->occupied, cell) && base->blocks[cell] == page.blocks[cell])
       continue;
-    bytes += type.offset + (type.type.size << type.power_for(page.present[cell]));
+    const Word present = page.present[cell];
+    bytes += type.memory_of(page.blocks[cell], type.power_for(present),
+                            type.type.bitwise ? 0 : count_bits(present));
   }
   return bytes;
 }
@@ -133,13 +152,14 @@ std::size_t memory_beyond(const Snapshot& snapshot, const Snapshot& base) noexce
   static const WorldImage nothing;
   const WorldImage& image = *Internals::image(snapshot);
   const WorldImage& older = base ? *Internals::image(base) : nothing;
-  std::size_t bytes = sizeof image + image.columns.size() * sizeof(ColumnImage) +
-                      image.pages.size() * sizeof(void*);
+  const std::lock_guard lock(image.store->mutex);
+  std::size_t bytes = sizeof image + image.columns.capacity() * sizeof(ColumnImage) +
+                      image.pages.capacity() * sizeof(void*);
   for (const ColumnImage& column : image.columns) {
     const auto found = std::ranges::find(older.columns, column.type, &ColumnImage::type);
     const ColumnImage same = found != older.columns.end() ? *found : ColumnImage{};
     if (column.resource != nullptr && column.resource != same.resource) {
-      bytes += column.type->offset + column.type->type.size;
+      bytes += column.type->memory_of(column.resource, 0, 1);
     }
     auto others = std::span(older.pages).subspan(same.first_page, same.page_count);
     for (const PageImage* page :

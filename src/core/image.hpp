@@ -21,6 +21,14 @@ struct BlockImage {
   std::uint64_t serial;
 };
 
+/// The head, if the type is not bitwise and so its values may own heap.
+struct OwningBlockImage : BlockImage {
+  static constexpr std::size_t unmeasured = SIZE_MAX;
+
+  /// Measured when a memory budget first asks, so that other snapshots pay nothing for it.
+  std::size_t heap_bytes = unmeasured;
+};
+
 struct PageImage {
   std::size_t references;
   /// For a Ledger's weak reference. Zero once the image is freed.
@@ -57,7 +65,15 @@ struct ImageType {
   /// The power of two of the values that the image of a block with these has room for.
   [[nodiscard]] std::size_t power_for(Word present) const noexcept;
 
-  BlockImage* take(std::size_t power) { return ::new (pools[power].take()) BlockImage{1, 0}; }
+  BlockImage* take(std::size_t power) {
+    void* const place = pools[power].take();
+    if (type.bitwise) return ::new (place) BlockImage{1, 0};
+    return ::new (place) OwningBlockImage{{1, 0}};
+  }
+
+  /// The size of an image, with the heap that its `count` values own. The caller holds the mutex.
+  [[nodiscard]] std::size_t memory_of(BlockImage* image, std::size_t power,
+                                      std::uint32_t count) const noexcept;
 
   /// Destroys the first `count` values, and frees the image.
   void free(BlockImage* image, std::size_t power, std::uint32_t count) noexcept;

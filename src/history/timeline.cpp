@@ -36,23 +36,31 @@ void Timeline::keep(std::size_t position, Snapshot state) {
   moment.state = std::move(state);
   bytes_ -= moment.bytes;
   moment.bytes =
+      sizeof moment +
       memory_beyond(moment.state, position != 0 ? moments_[position - 1].state : Snapshot());
   bytes_ += moment.bytes;
   edits_ = edits_of(*storage_);
 }
 
+void Timeline::keep_inputs(Moment& moment, Inputs inputs) noexcept {
+  moment.inputs = std::move(inputs);
+  bytes_ -= moment.input_bytes;
+  bytes_ += moment.input_bytes = memory_of(moment.inputs);
+}
+
 void Timeline::drop_future() noexcept {
-  for (; last_tick() > tick_; moments_.pop_back()) bytes_ -= moments_.back().bytes;
+  for (; last_tick() > tick_; moments_.pop_back())
+    bytes_ -= moments_.back().bytes + moments_.back().input_bytes;
 }
 
 void Timeline::forget_before(std::uint64_t tick) noexcept {
   while (first_tick_ + 1 < tick_ &&
          (first_tick_ < tick || moments_.size() - 1 > options_.max_ticks ||
           bytes_ > options_.max_bytes)) {
-    bytes_ -= moments_[0].bytes + moments_[1].bytes;
+    bytes_ -= moments_[0].bytes + moments_[0].input_bytes + moments_[1].bytes;
     moments_.pop_front();
     ++first_tick_;
-    bytes_ += moments_[0].bytes = memory_beyond(moments_[0].state, {});
+    bytes_ += moments_[0].bytes = sizeof(Moment) + memory_beyond(moments_[0].state, {});
   }
 }
 
@@ -69,7 +77,7 @@ void Timeline::run_tick(const Inputs& inputs) {
 void Timeline::append(Inputs inputs, bool stepped) {
   Snapshot state = world().snapshot();
   drop_future();
-  moments_.back().inputs = std::move(inputs);
+  keep_inputs(moments_.back(), std::move(inputs));
   moments_.back().stepped = stepped;
   moments_.emplace_back();
   keep(moments_.size() - 1, std::move(state));
@@ -113,7 +121,7 @@ void Timeline::set_inputs(std::uint64_t tick, Inputs inputs) {
   Moment& moment = moments_[position_of(tick, true, "set_inputs")];
   if (!moment.stepped)
     fail("set_inputs: no tick was run from " + std::to_string(tick) + ", but a checkpoint made.");
-  moment.inputs = std::move(inputs);
+  keep_inputs(moment, std::move(inputs));
 }
 
 const Snapshot& Timeline::snapshot(std::uint64_t tick) const {
@@ -121,15 +129,19 @@ const Snapshot& Timeline::snapshot(std::uint64_t tick) const {
 }
 
 void Timeline::rerun(std::uint64_t from) {
-  std::size_t position = position_of(from, false, "rerun");
+  static_cast<void>(position_of(from, false, "rerun"));
   go_to(from);
   // If a tick throws, the future that did not come about goes.
   const OnExit tidy([this] { drop_future(), forget_before(0); });
-  for (; position + 1 < moments_.size(); ++position, ++tick_) {
+  while (tick_ < last_tick()) {
+    const auto position = static_cast<std::size_t>(tick_ - first_tick_);
     // The old state goes first, so that the new one takes its memory.
     moments_[position + 1].state = {};
     if (moments_[position].stepped) run_tick(moments_[position].inputs);
     keep(position + 1, world().snapshot());
+    ++tick_;
+    // A rerun may be far larger than the run that it replaces.
+    if (bytes_ > options_.max_bytes) forget_before(0);
   }
 }
 

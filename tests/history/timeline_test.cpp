@@ -1,9 +1,34 @@
 #include <gmock/gmock.h>
 #include <inlay/history.hpp>
 
+#include <deque>
+#include <iostream>
+#include <map>
+#include <queue>
+#include <unordered_map>
+#include <variant>
+
 #include "io/town.hpp"
 #include "support/expect_error.hpp"
 #include "support/property.hpp"
+
+namespace {
+
+class Diary {
+ public:
+  explicit Diary(std::string text) : text_(std::move(text)) {}
+  [[nodiscard]] std::size_t length() const { return text_.size(); }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace
+
+template <>
+struct inlay::Traits<Diary> {
+  static std::size_t heap_bytes(const Diary& diary) { return diary.length(); }
+};
 
 namespace {
 
@@ -99,6 +124,150 @@ TEST(Timeline, ForgetsTheOldestTicksToKeepItsBudget) {
   EXPECT_LE(timeline.bytes(), 400'000U);
   EXPECT_THAT(timeline.last_tick() - timeline.first_tick(),
               testing::AllOf(testing::Ge(4U), testing::Le(7U)));
+}
+
+constexpr std::size_t text_bytes = 12'000;
+
+std::string long_text() { return std::string(text_bytes, 'x'); }
+
+/// Each tick of `step` copies about `text_bytes`, so the budget has room for at most 10.
+void expect_budget_kept(inlay::World& world, const inlay::Step& step,
+                        const inlay::Inputs& inputs = {}) {
+  const std::size_t budget = inlay::Timeline(world).bytes() + 10 * text_bytes;
+  inlay::Timeline timeline(world, step, {.max_bytes = budget});
+  for (int i = 0; i < 30; ++i) timeline.advance(inputs);
+  EXPECT_LE(timeline.bytes(), budget);
+  EXPECT_THAT(timeline.last_tick() - timeline.first_tick(),
+              testing::AllOf(testing::Ge(3U), testing::Le(10U)));
+}
+
+TEST(Timeline, CountsLinksNamesQueuesAndInputsAgainstItsBudget) {
+  inlay::World linked;
+  const inlay::Entity target = linked.spawn();
+  inlay::Entity source;
+  for (int i = 0; i < 1000; ++i) inlay::link<Targets>(linked, source = linked.spawn(), target);
+  expect_budget_kept(linked, [=](inlay::World& world) {
+    inlay::unlink<Targets>(world, source);
+    inlay::link<Targets>(world, source, target);
+  });
+
+  inlay::World named;
+  const inlay::Entity entity = named.spawn();
+  expect_budget_kept(named, [entity, letter = 'a'](inlay::World& world) mutable {
+    world.set_name(entity, long_text() + ++letter);
+  });
+
+  inlay::World waiting;
+  inlay::Schedule rules;
+  rules.add("send", [](inlay::EventWriter<town::Rumour> rumours) { rumours.send({}); });
+  const inlay::System reader = rules.add("read", [](inlay::EventReader<town::Rumour>) {});
+  rules.run(waiting, 1);
+  reader.pause();
+  waiting.send(town::Rumour{{}, long_text()});
+  expect_budget_kept(waiting, [&](inlay::World& world) { rules.run(world, 1); });
+
+  inlay::World unchanged;
+  expect_budget_kept(
+      unchanged, [](inlay::World&) {},
+      inlay::Inputs().set(inlay::Entity{}, town::Rumour{{}, long_text()}));
+}
+
+TEST(Timeline, CountsAValueThatItsTicksShareOnce) {
+  inlay::World world;
+  world.spawn(town::Rumour{{}, long_text()});
+  inlay::Timeline timeline(world);
+  const std::size_t first = timeline.bytes();
+  for (int i = 0; i < 5; ++i) timeline.checkpoint();
+  EXPECT_LT(timeline.bytes() - first, text_bytes);
+}
+
+TEST(Timeline, CountsTheValuesOfATypeMadeAtRunTime) {
+  inlay::Schema schema;
+  schema.define("Scroll", {{"title", "string", long_text()}, {"lines", "array<string, 2>"}})
+      .value();
+  inlay::World world;
+  const inlay::Entity scroll = world.spawn();
+  inlay::add_component(world, schema, scroll, "Scroll").value();
+  inlay::property(world, schema, scroll, "Scroll.lines[1]")->set(long_text()).value();
+  EXPECT_EQ(inlay::Timeline(world).bytes() / text_bytes, 2U);
+}
+
+TEST(Timeline, KeepsItsBudgetWhileARerunGrows) {
+  inlay::World world;
+  std::size_t most_bytes = 0;
+  std::string text;
+  inlay::Timeline timeline(world,
+                           [&](inlay::World& same) {
+                             same.set_resource(town::Rumour{{}, text});
+                             most_bytes = std::max(most_bytes, timeline.bytes());
+                           },
+                           {.max_bytes = 5 * text_bytes});
+  for (int i = 0; i < 30; ++i) timeline.advance();
+  text = long_text();
+  timeline.rerun(0);
+  EXPECT_EQ(timeline.tick(), 30U);
+  EXPECT_LE(most_bytes, 5 * text_bytes);
+}
+
+/// What a timeline counts for one resource, in whole `text_bytes`.
+template <class T>
+std::size_t texts_in(T value) {
+  inlay::World world;
+  world.set_resource(std::move(value));
+  return inlay::Timeline(world).bytes() / text_bytes;
+}
+
+TEST(Timeline, CountsTheStringsAndContainersInPlainStructs) {
+  struct Marker {};
+  struct Page : Marker {
+    std::optional<std::string> title = long_text();
+    unsigned read : 1 = 0;
+    std::string columns[2] = {long_text(), long_text()};
+  };
+  struct Cover : Page {};
+  struct Book {
+    std::vector<Page> pages = std::vector<Page>(1);
+    std::array<Cover, 1> covers;
+    std::map<int, std::string> notes = {{1, long_text()}};
+    std::unordered_map<std::string, int> index = {{long_text(), 1}};
+    std::variant<int, std::string> author = long_text();
+    std::queue<std::string> readers = std::queue<std::string>({long_text()});
+    std::vector<bool> marks = std::vector<bool>(8 * text_bytes);
+    std::vector<Diary> diaries = {Diary(long_text())};
+  };
+  EXPECT_EQ(texts_in(Book{}), 12U);
+  EXPECT_EQ(texts_in(std::deque<int>(text_bytes)), 4U);
+}
+
+TEST(Timeline, LeavesOutReferencesAndTheFieldsOfAStructThatItCannotSeeInto) {
+  struct Overlaid {
+    std::string text = long_text();
+    union {
+      int whole = 0;
+      float real;
+    };
+  };
+  struct Extended : town::Rumour {
+    int more = 0;
+  };
+  struct Bound {
+    std::string text = long_text();
+    std::ostream& out = std::cout;
+  };
+  struct Borrowing {
+    const std::string& text;
+    std::string own = long_text();
+  };
+  struct Preset {
+    std::string text = long_text();
+    Diary diaries[2] = {Diary(""), Diary("")};
+  };
+  EXPECT_EQ(texts_in(Overlaid{}), 0U);
+  EXPECT_EQ(texts_in(Extended{{{}, long_text()}}), 0U);
+  EXPECT_EQ(texts_in(std::vector<Bound>(1)), 0U);
+  const std::string lent = long_text();
+  EXPECT_EQ(texts_in(Borrowing{lent}), 1U);
+  EXPECT_EQ(texts_in(Preset{}), 0U);
 }
 
 TEST(Timeline, PutsTheWorldBackIfATickThrows) {

@@ -8,7 +8,8 @@ namespace inlay {
 
 struct TimelineOptions {
   /// The oldest ticks are forgotten to stay within both. The present and the tick before it are
-  /// always kept. Memory that values own, such as a vector's elements, is not counted.
+  /// always kept. The bytes are those of snapshots and inputs, with the strings and containers in
+  /// their values. A class that hides its heap, as with private members, needs Traits::heap_bytes.
   std::size_t max_bytes = std::size_t{256} << 20;
   std::size_t max_ticks = 3600;
 };
@@ -68,6 +69,7 @@ class Timeline {
     std::size_t bytes = 0;
     /// How the next came from it.
     Inputs inputs = {};
+    std::size_t input_bytes = 0;
     bool stepped = false;
   };
 
@@ -76,6 +78,7 @@ class Timeline {
   void run_tick(const Inputs& inputs);
   void append(Inputs inputs, bool stepped);
   void keep(std::size_t position, Snapshot state);
+  void keep_inputs(Moment& moment, Inputs inputs) noexcept;
   void drop_future() noexcept;
 
   detail::StorageRef storage_;
