@@ -43,7 +43,8 @@ class Switchboard {
       auto& [id, line] = *at;
       const bool attended =
           std::min(ends_[0].polled, ends_[line.client].polled) >= now_ - seconds - 1e-9;
-      if (is_whole(line) && attended) line.heard = now_;
+      for (auto& [from, event] : std::exchange(line.held, {})) carry(line, from, std::move(event));
+      if (is_whole(line) && attended && line.held.empty()) line.heard = now_;
       const bool lost = now_ - line.heard > conditions.timeout;
       for (const std::size_t end : {std::size_t{0}, line.client}) {
         if (!lost || line.side(end).closed || (end == 0 && !line.answered)) continue;
@@ -129,8 +130,8 @@ class Switchboard {
     std::size_t client = 0;
     double heard = 0;
     bool answered = false;
-    /// A reliable message did not get through, so nothing more can.
-    bool broken = false;
+    /// Reliable messages that have yet to get through, each with the end that sent it.
+    std::vector<std::pair<std::size_t, TransportEvent>> held = {};
     std::array<Side, 2> sides = {};
 
     Side& side(std::size_t end) { return sides[end == 0 ? 0 : 1]; }
@@ -138,7 +139,7 @@ class Switchboard {
   };
 
   [[nodiscard]] bool is_whole(const Line& line) const {
-    return ends_[0].exists && ends_[line.client].exists && !ends_[line.client].cut && !line.broken;
+    return ends_[0].exists && ends_[line.client].exists && !ends_[line.client].cut;
   }
 
   Line* find(std::size_t end, ConnectionId id) {
@@ -155,8 +156,10 @@ class Switchboard {
 
   /// Reliably.
   void carry(Line& line, std::size_t from, TransportEvent event) {
-    line.broken = !is_whole(line) || conditions.loss >= 1;
-    if (line.broken) return;
+    if (!is_whole(line) || conditions.loss >= 1 || !line.held.empty()) {
+      line.held.emplace_back(from, std::move(event));
+      return;
+    }
     double time = arrival();
     while (random_.chance(conditions.loss)) time += 2 * conditions.delay + conditions.jitter;
     double& latest = line.side(from).reliable_at;
