@@ -99,7 +99,8 @@ class UdpTransport final : public Transport {
   void flush() override {
     const enet_uint32 now = enet_time_get();
     for (auto at = connections_.begin(); at != connections_.end();) {
-      const auto& [id, connection] = *at++;
+      auto& [id, connection] = *at++;
+      if (connection.stage == Stage::open) ping_if_silent(connection, now);
       if (connection.stage != Stage::open &&
           now - connection.since > settings_.timeout_milliseconds) {
         drop(id, "it timed out");
@@ -150,17 +151,30 @@ class UdpTransport final : public Transport {
     ENetPeer* peer = nullptr;
     Stage stage = Stage::meeting;
     enet_uint32 since = enet_time_get();
+    enet_uint32 pinged = 0;
     Keys passing;
     std::optional<Cipher> cipher;
     ConnectionStats stats;
   };
+
+  /// ENet doubles its wait before each retransmission, and may give up during a wait that began
+  /// well inside the timeout. A ping that is answered shows it in time that an outage is over.
+  static void ping_if_silent(Connection& connection, enet_uint32 now) {
+    if (now - connection.peer->lastReceiveTime < 2 * ENET_PEER_PING_INTERVAL ||
+        now - connection.pinged < 100)
+      return;
+    connection.pinged = now;
+    enet_peer_ping(connection.peer);
+  }
 
   Connection& adopt(ENetPeer* peer) {
     Connection& connection = connections_[++last_id_];
     connection.id = last_id_;
     connection.peer = peer;
     peer->data = &connection;
-    enet_peer_timeout(peer, 0, settings_.timeout_milliseconds, settings_.timeout_milliseconds);
+    // The extra quarter is for the round trips before and after an outage.
+    const enet_uint32 timeout = settings_.timeout_milliseconds + settings_.timeout_milliseconds / 4;
+    enet_peer_timeout(peer, 0, timeout, timeout);
     return connection;
   }
 
