@@ -17,7 +17,7 @@ Entry read_entry(ByteReader& in) {
   return size != 0 ? Entry(in.bytes(size - 1)) : std::nullopt;
 }
 
-void InputStream::write(std::uint64_t from, std::size_t room, std::string& out) const {
+std::uint64_t InputStream::write(std::uint64_t from, std::size_t room, std::string& out) const {
   const std::size_t limit = out.size() + room;
   const std::uint64_t last = std::min(end(), from + longest_lead / 4);
   put_count(out, from);
@@ -29,6 +29,7 @@ void InputStream::write(std::uint64_t from, std::size_t room, std::string& out) 
     from += count;
   }
   put_count(out, 0);
+  return from;
 }
 
 std::string InputsMessage::head() const {

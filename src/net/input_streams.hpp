@@ -40,8 +40,9 @@ class InputStream {
     for (; first_ < std::min(tick, end()); ++first_) entries_.pop_front();
   }
 
-  /// Appends entries from a tick on, as runs of equal ones, in about `room` bytes.
-  void write(std::uint64_t from, std::size_t room, std::string& out) const;
+  /// Appends entries from a tick on, as runs of equal ones, in about `room` bytes. Returns the
+  /// first tick that it left out.
+  std::uint64_t write(std::uint64_t from, std::size_t room, std::string& out) const;
 
  private:
   std::uint64_t first_;

@@ -8,8 +8,7 @@ namespace inlay::detail {
 Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& input,
                    std::uint64_t tick, const std::vector<Entry>& before,
                    const RollbackOptions& options)
-    : schema_(schema),
-      input_(input),
+    : input_(input),
       step_(std::move(step)),
       hasher_(world, schema),
       timeline_(world,
@@ -20,6 +19,7 @@ Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& i
                 {SIZE_MAX, SIZE_MAX}),
       offset_(tick - timeline_.tick()),
       confirmed_(tick),
+      oldest_(tick),
       first_hash_(tick),
       hashes_{hasher_.hash()} {
   for (const Entry& entry : before) streams_.emplace_back(tick, entry);
@@ -87,10 +87,6 @@ World Lockstep::world_at(std::uint64_t tick) const {
   return world;
 }
 
-std::string Lockstep::save_at(std::uint64_t tick) const {
-  return *save_bytes(world_at(tick), schema_);
-}
-
 Result<void> Lockstep::settle() {
   if (const std::uint64_t from = std::exchange(wrong_, UINT64_MAX); from < tick()) {
     for (std::uint64_t each = from; each < tick(); ++each)
@@ -109,8 +105,12 @@ Result<void> Lockstep::settle() {
 }
 
 void Lockstep::forget_states_before(std::uint64_t tick) noexcept {
+  oldest_ = std::max(oldest_, tick);
+  timeline_.forget_before(oldest_ - offset_);
+}
+
+void Lockstep::forget_hashes_before(std::uint64_t tick) noexcept {
   for (; first_hash_ < tick; ++first_hash_) hashes_.pop_front();
-  timeline_.forget_before(first_hash_ - offset_);
 }
 
 void Lockstep::forget_entries_before(std::uint64_t tick) noexcept {

@@ -32,7 +32,9 @@ class Lockstep {
   /// The first tick for which some entry is missing.
   [[nodiscard]] std::uint64_t known() const noexcept;
   /// The earliest state that is kept.
-  [[nodiscard]] std::uint64_t oldest() const noexcept { return first_hash_; }
+  [[nodiscard]] std::uint64_t oldest() const noexcept { return oldest_; }
+  /// The memory that the states take.
+  [[nodiscard]] std::size_t state_bytes() const noexcept { return timeline_.bytes(); }
   [[nodiscard]] std::uint64_t reruns() const noexcept { return reruns_; }
 
   void run_tick();
@@ -40,17 +42,17 @@ class Lockstep {
   /// Runs again what was guessed wrong, and records what is now confirmed.
   Result<void> settle();
 
-  /// Of a state from `oldest` to `tick`.
+  /// Each is for a tick up to `tick` whose hash, or state, has not been forgotten.
   [[nodiscard]] std::uint64_t hash_at(std::uint64_t tick) const {
     return hashes_[static_cast<std::size_t>(tick - first_hash_)];
   }
   [[nodiscard]] const Snapshot& state_at(std::uint64_t tick) const {
     return timeline_.snapshot(tick - offset_);
   }
-  [[nodiscard]] std::string save_at(std::uint64_t tick) const;
 
   /// Each is at most `confirmed`.
   void forget_states_before(std::uint64_t tick) noexcept;
+  void forget_hashes_before(std::uint64_t tick) noexcept;
   void forget_entries_before(std::uint64_t tick) noexcept;
 
   /// Goes back to the confirmed state, and ends the recording.
@@ -61,7 +63,6 @@ class Lockstep {
   [[nodiscard]] World world_at(std::uint64_t tick) const;
   bool decode(const std::string& bytes, void* value) const;
 
-  const Schema& schema_;
   const Shape& input_;
   Step step_;
   Hasher hasher_;
@@ -72,6 +73,7 @@ class Lockstep {
   std::uint64_t confirmed_;
   /// The earliest tick that ran on a wrong guess.
   std::uint64_t wrong_ = UINT64_MAX;
+  std::uint64_t oldest_;
   std::uint64_t first_hash_;
   std::deque<std::uint64_t> hashes_;
   std::uint64_t reruns_ = 0;

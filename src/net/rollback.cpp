@@ -16,27 +16,34 @@ const Shape& input_shape(const Schema& schema, const TypeInfo& type) {
        " must be in the schema, and have a default constructor.");
 }
 
+/// Whether to queue more reliable bytes. The bound keeps UDP's window full, and lies far below the
+/// unconfirmed bytes at which it drops a connection.
+bool has_reliable_room(const Transport& transport, ConnectionId connection) {
+  return transport.stats(connection).bytes_waiting < 256'000;
+}
+
 }  // namespace
 
 void SaveSender::send_some(Transport& transport, ConnectionId connection) {
   constexpr std::size_t piece_size = 32'000;
-  for (int count = 0;
-       count < 4 && !is_done() && transport.stats(connection).bytes_waiting < 8 * piece_size;
-       ++count) {
-    const std::string_view piece = std::string_view(rest_).substr(sent_, piece_size);
+  for (int count = 0; count < 4 && save_ && has_reliable_room(transport, connection); ++count) {
+    const std::string_view save =
+        save_->size() <= largest_sent_save ? std::string_view(*save_) : std::string_view();
+    const std::string_view piece = save.substr(sent_, piece_size);
     sent_ += piece.size();
     std::string message = start_message(Message::save_piece);
-    put_count(message, sent_ == rest_.size() ? 1 : 0);
+    put_count(message, sent_ == save.size() ? 1 : 0);
     transport.send(connection, message.append(piece), Delivery::reliable);
-    if (sent_ == rest_.size()) start({});
+    if (sent_ == save.size()) save_.reset();
   }
 }
 
 bool SaveReceiver::take(ByteReader& in) {
-  if (is_whole || bytes.size() + in.left() > largest_sent_save) return false;
-  is_whole = in.count(1) != 0;
+  const bool is_last = in.count(1) != 0;
+  if (is_whole || !in.ok() || bytes.size() + in.left() > largest_sent_save) return false;
   bytes += in.bytes(in.left());
-  return in.ok();
+  is_whole = is_last;
+  return true;
 }
 
 RollbackCore::RollbackCore(RollbackSetup setup)
@@ -64,6 +71,13 @@ void RollbackCore::log(const std::string& sentence) const {
   if (options_.log) options_.log(sentence);
 }
 
+std::optional<TransportEvent> RollbackCore::take_event() {
+  if (polled_.empty()) return next_event(*transport_);
+  TransportEvent event = std::move(polled_.front());
+  polled_.pop_front();
+  return event;
+}
+
 Result<void> RollbackCore::advance(const void* input) {
   require_idle(Internals::storage(world()), "advance");
   if (!outcome_) return outcome_;
@@ -73,7 +87,7 @@ Result<void> RollbackCore::advance(const void* input) {
   }
   ++calls_;
   for (std::size_t count = 0; count < most_messages_per_tick && outcome_; ++count) {
-    const std::optional<TransportEvent> event = next_event(*transport_);
+    const std::optional<TransportEvent> event = take_event();
     if (!event) break;
     handle(*event);
   }
@@ -94,33 +108,76 @@ bool RollbackCore::may_run(bool guessing) const noexcept {
          game->tick() < game->known() + (guessing ? options_.max_rollback : 0);
 }
 
+bool RollbackCore::has_timed_out(const Timestamp& heard) const {
+  return now().ticks_since(heard) > options_.timeout_ticks;
+}
+
+std::string RollbackCore::timeout_reason() const {
+  return "has stopped answering for longer than timeout_ticks (" +
+         std::to_string(options_.timeout_ticks) + ')';
+}
+
+std::string RollbackCore::loss_reason(const TransportEvent& event) {
+  return event.bytes == "it timed out" ? "it was silent for longer than the transport's timeout"
+                                       : event.bytes;
+}
+
+void RollbackCore::keep_alive() {
+  while (polled_.size() < most_messages_per_tick) {
+    std::optional<TransportEvent> event = next_event(*transport_);
+    if (!event) return;
+    polled_.push_back(std::move(*event));
+  }
+}
+
+std::shared_ptr<const std::string> RollbackCore::save_of(const Snapshot& state) {
+  World copy({.checks = false});
+  copy.restore(state);
+  return std::make_shared<const std::string>(
+      *save_bytes(copy, schema_, {.progress = [this](double) { keep_alive(); }}));
+}
+
 void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& head,
-                               std::span<const std::uint64_t> from) const {
+                               std::span<std::uint64_t> from, std::uint64_t until) const {
+  // Two stretches of the largest inputs hold more ticks than a guest runs in one call.
+  constexpr int most_stretches = 2;
   const std::string start = head.head();
+  const std::size_t room = largest_datagram - start.size() - largest_entry - 16;
   std::string message = start;
   for (std::size_t seat = 0; seat < from.size(); ++seat) {
     const InputStream& stream = game->streams()[seat];
-    if (from[seat] < stream.first() || from[seat] >= stream.end()) continue;
-    std::string stretch;
-    put_count(stretch, seat);
-    stream.write(from[seat], largest_datagram - start.size() - largest_entry - 16, stretch);
-    if (message.size() + stretch.size() > largest_datagram) {
-      transport_->send(connection, std::exchange(message, start), Delivery::unreliable);
+    for (int count = 0; count < most_stretches; ++count) {
+      if (from[seat] < stream.first() || from[seat] >= std::min(stream.end(), until)) break;
+      std::string stretch;
+      put_count(stretch, seat);
+      const std::uint64_t next = stream.write(from[seat], room, stretch);
+      if (next == stream.end()) {
+        if (message.size() + stretch.size() > largest_datagram)
+          transport_->send(connection, std::exchange(message, start), Delivery::unreliable);
+        message += stretch;
+        break;
+      }
+      if (!has_reliable_room(*transport_, connection)) break;
+      transport_->send(connection, start + stretch, Delivery::reliable);
+      from[seat] = next;
     }
-    message += stretch;
   }
   transport_->send(connection, message, Delivery::unreliable);
 }
 
-Error RollbackCore::report_desync(std::uint64_t tick, std::string_view other_save,
+Error RollbackCore::report_desync(const Mismatch& mismatch, std::string_view other_save,
                                   const std::string& guest_name, bool is_host) {
-  std::string message =
-      "desync: the host and " + guest_name + " first differ after tick " + std::to_string(tick - 1);
+  const std::uint64_t tick = mismatch.tick;
+  const Progress progress = [this](double) { keep_alive(); };
+  std::string message = "desync: the host and " + guest_name + " first differ after tick " +
+                        std::to_string(mismatch.first_tick - 1);
+  if (tick != mismatch.first_tick)
+    message += ", and are compared after tick " + std::to_string(tick - 1);
   World worlds[2] = {World({.checks = false}), World({.checks = false})};
-  worlds[is_host ? 0 : 1].restore(game->state_at(tick));
-  const Result<void> loaded =
-      load_bytes(worlds[is_host ? 1 : 0], schema_, other_save, {.max_bytes = largest_sent_world});
-  desync = {tick - 1, "", {}, worlds[0].snapshot(), worlds[1].snapshot()};
+  worlds[is_host ? 0 : 1].restore(mismatch.state);
+  const Result<void> loaded = load_bytes(worlds[is_host ? 1 : 0], schema_, other_save,
+                                         {.max_bytes = largest_sent_world, .progress = progress});
+  desync = {mismatch.first_tick - 1, "", {}, worlds[0].snapshot(), worlds[1].snapshot()};
   if (!loaded) return Error(message + ". The other's state did not arrive whole.");
 
   const Differences found = *diff(worlds[0], worlds[1], schema_, {.max_differences = 1});
@@ -129,7 +186,7 @@ Error RollbackCore::report_desync(std::uint64_t tick, std::string_view other_sav
   for (std::size_t i = 0; i < 2 && !options_.desync_folder.empty(); ++i) {
     const auto path = options_.desync_folder / ("desync-" + std::to_string(tick - 1) +
                                                 (i == 0 ? "-host" : "-guest") + ".inlay");
-    const Result<void> saved = save(worlds[i], schema_, path);
+    const Result<void> saved = save(worlds[i], schema_, path, {.progress = progress});
     message += saved ? " Saved " + name_of(path) + '.' : std::string(" ") + saved.error().what();
   }
   return Error(message);
@@ -148,6 +205,7 @@ Result<void> RollbackBase::advance(const void* input) { return core_->advance(in
 Result<void> RollbackBase::leave() { return core_->leave(); }
 PeerId RollbackBase::peer() const noexcept { return core_->player; }
 bool RollbackBase::started() const noexcept { return core_->started(); }
+JoinProgress RollbackBase::join_progress() const noexcept { return core_->join_progress(); }
 bool RollbackBase::ended() const noexcept { return core_->ended(); }
 std::uint64_t RollbackBase::tick() const noexcept { return core_->game ? core_->game->tick() : 0; }
 std::uint64_t RollbackBase::confirmed_tick() const noexcept {

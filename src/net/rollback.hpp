@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/lockstep.hpp"
+#include "net/timeouts.hpp"
 
 namespace inlay::detail {
 
@@ -9,17 +10,21 @@ namespace inlay::detail {
 inline constexpr std::uint64_t largest_sent_save = std::uint64_t{64} << 20;
 inline constexpr std::uint64_t largest_sent_world = std::uint64_t{1} << 30;
 
+/// The most states that a peer keeps for hashes that have yet to be compared.
+inline constexpr std::uint64_t most_states = 600;
+
 inline constexpr std::string_view game_over = "the game has ended";
 
 /// A save on its way out, a few pieces in each tick.
 class SaveSender {
  public:
-  void start(std::string save) { rest_ = std::move(save), sent_ = 0; }
+  /// One that is too large is sent as an empty one.
+  void start(std::shared_ptr<const std::string> save) { save_ = std::move(save), sent_ = 0; }
   void send_some(Transport& transport, ConnectionId connection);
-  [[nodiscard]] bool is_done() const noexcept { return rest_.empty(); }
+  [[nodiscard]] bool is_done() const noexcept { return !save_; }
 
  private:
-  std::string rest_;
+  std::shared_ptr<const std::string> save_;
   std::size_t sent_ = 0;
 };
 
@@ -30,6 +35,15 @@ struct SaveReceiver {
 
   std::string bytes;
   bool is_whole = false;
+};
+
+/// A desync that is yet to be reported.
+struct Mismatch {
+  /// The first state whose hashes differ.
+  std::uint64_t first_tick = 0;
+  /// The state that is compared: that one, or a later one if the host had forgotten it.
+  std::uint64_t tick = 0;
+  Snapshot state;
 };
 
 struct RollbackSetup {
@@ -53,6 +67,7 @@ class RollbackCore {
 
   [[nodiscard]] virtual bool started() const noexcept = 0;
   [[nodiscard]] virtual bool ended() const noexcept = 0;
+  [[nodiscard]] virtual JoinProgress join_progress() const noexcept = 0;
   [[nodiscard]] virtual ConnectionStats stats(PeerId player) const = 0;
 
   /// Empty until a guest has the host's world.
@@ -72,12 +87,27 @@ class RollbackCore {
   /// Whether one more tick may be run.
   [[nodiscard]] bool may_run(bool guessing) const noexcept;
 
-  /// Sends the head, and each seat's entries from its tick in `from` on. UINT64_MAX leaves one out.
-  void send_inputs(ConnectionId connection, const InputsMessage& head,
-                   std::span<const std::uint64_t> from) const;
+  [[nodiscard]] Timestamp now() const { return {calls_, transport_->clock_seconds()}; }
+  [[nodiscard]] bool has_timed_out(const Timestamp& heard) const;
 
-  /// Compares this peer's state at a tick with the other's, saves both, and says what it found.
-  Error report_desync(std::uint64_t tick, std::string_view other_save,
+  /// Each names the limit that ended a connection.
+  [[nodiscard]] std::string timeout_reason() const;
+  [[nodiscard]] static std::string loss_reason(const TransportEvent& event);
+
+  /// Polls the transport during a long save or load, so that no connection times out. The events
+  /// wait for `advance`.
+  void keep_alive();
+
+  [[nodiscard]] std::shared_ptr<const std::string> save_of(const Snapshot& state);
+
+  /// Sends the head, and each seat's entries from its tick in `from` on, unless that is past
+  /// `until`. The latest go unreliably, and so again in each call. A backlog that one datagram
+  /// cannot hold goes reliably, and `from` moves past it.
+  void send_inputs(ConnectionId connection, const InputsMessage& head,
+                   std::span<std::uint64_t> from, std::uint64_t until) const;
+
+  /// Compares this peer's state with the other's, saves both, and says what it found.
+  Error report_desync(const Mismatch& mismatch, std::string_view other_save,
                       const std::string& guest_name, bool is_host);
 
   StorageRef storage_;
@@ -92,6 +122,12 @@ class RollbackCore {
   std::uint64_t last_tick_ = UINT64_MAX;
   /// Once it has failed, it stays so.
   Result<void> outcome_;
+
+ private:
+  std::optional<TransportEvent> take_event();
+
+  /// What `keep_alive` has polled.
+  std::deque<TransportEvent> polled_;
 };
 
 std::unique_ptr<RollbackCore> make_host(RollbackSetup setup);

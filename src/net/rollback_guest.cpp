@@ -8,6 +8,12 @@ namespace {
 
 constexpr int most_ticks_per_call = 8;
 constexpr std::uint32_t most_dials = 5;
+/// How near to the host's tick counts as having caught up.
+constexpr std::uint64_t near_ticks = 32;
+/// A guest sends in at most this many calls for each message from the host, and saves up no more
+/// than the second number. So it stays within its Allowance however long the host pauses.
+constexpr std::uint32_t sends_per_message = 4;
+constexpr std::uint32_t most_sends = 240;
 
 class RollbackGuest final : public RollbackCore {
  public:
@@ -22,6 +28,11 @@ class RollbackGuest final : public RollbackCore {
     return game && game->tick() > first_tick_;
   }
   [[nodiscard]] bool ended() const noexcept override { return game && verified_ >= last_tick_; }
+  [[nodiscard]] JoinProgress join_progress() const noexcept override {
+    const std::uint64_t tick = game ? game->tick() : verified_;
+    return {game ? save_size_ : incoming_.bytes.size(), save_size_,
+            has_caught_up_ ? 0 : host_confirmed_ - std::min(tick, host_confirmed_), has_caught_up_};
+  }
   [[nodiscard]] ConnectionStats stats(PeerId) const override {
     return transport_->stats(connection_);
   }
@@ -30,14 +41,14 @@ class RollbackGuest final : public RollbackCore {
   void close_all() override { transport_->close(connection_, "it chose to"); }
 
   void give_up(const std::string& why) {
-    outcome_ = desync_tick_ != 0 ? report_desync(desync_tick_, incoming_.bytes, "this peer", false)
-                                 : Error(why + '.');
+    outcome_ = mismatch_ ? report_desync(*mismatch_, incoming_.bytes, "this peer", false)
+                         : Error(why + '.');
     transport_->close(connection_, why);
   }
 
   void handle(const TransportEvent& event) override {
     if (ended()) return;
-    heard_ = calls_;
+    heard_ = now();
     if (event.what == TransportEvent::connected) {
       connection_ = event.connection;
       std::string hello = start_message(Message::hello);
@@ -52,7 +63,7 @@ class RollbackGuest final : public RollbackCore {
         give_up((game ? "the host closed the connection: " : "cannot join: ") + event.bytes);
     } else if (event.what == TransportEvent::lost) {
       if (connection_ != 0 || ++dials_ > most_dials || !transport_->reconnect())
-        give_up("the host cannot be reached: " + event.bytes);
+        give_up("the host cannot be reached: " + loss_reason(event));
     } else if (ByteReader in(event.bytes); !read(in.fixed<Message>(), in) && outcome_) {
       give_up("the host was left: " + std::string(sent_nonsense));
     }
@@ -61,18 +72,13 @@ class RollbackGuest final : public RollbackCore {
   bool read(Message kind, ByteReader& in) {
     if (kind == Message::welcome) return before_.empty() && read_welcome(in);
     if (kind == Message::save_piece)
-      return !before_.empty() && (!game || desync_tick_ != 0) && read_save(in);
-    if (kind == Message::inputs) return !game || read_inputs(in);
+      return !before_.empty() && (!game || mismatch_) && read_save(in);
+    if (kind == Message::inputs) return before_.empty() || read_inputs(in);
     if (!game) return false;
-    if (kind == Message::desync) {
-      const std::uint64_t tick = in.count(game->confirmed());
-      if (desync_tick_ != 0 || tick == 0 || tick < game->oldest()) return false;
-      outgoing_.start(game->save_at(desync_tick_ = tick));
-      return true;
-    }
+    if (kind == Message::desync) return !mismatch_ && read_desync(in);
     if (kind != Message::seat || player != 0) return false;
     player = static_cast<PeerId>(in.count(before_.size() - 1) + 1);
-    seat_tick_ = in.count();
+    unsent_[player - 1] = seat_tick_ = in.count();
     return in.ok() && game->streams()[player - 1].end() <= seat_tick_;
   }
 
@@ -84,22 +90,52 @@ class RollbackGuest final : public RollbackCore {
       last_tick_ = std::min(last_tick_, std::max(first_tick_ + options_.ticks, verified_));
     before_.resize(static_cast<std::size_t>(in.count(most_players)));
     for (Entry& entry : before_) entry = read_entry(in);
+    save_size_ = in.count(largest_sent_save);
+    unsent_.assign(before_.size(), UINT64_MAX);
     return in.ok() && !before_.empty();
+  }
+
+  bool read_desync(ByteReader& in) {
+    const std::uint64_t tick = in.count(game->confirmed());
+    const std::uint64_t first_tick = in.count(tick);
+    if (first_tick == 0 || tick < game->oldest()) return false;
+    mismatch_ = {first_tick, tick, game->state_at(tick)};
+    outgoing_.start(save_of(mismatch_->state));
+    return true;
+  }
+
+  /// Tells the host, by an empty list of hashes, that this peer is making headway with a save.
+  void acknowledge() {
+    transport_->send(connection_, start_message(Message::hashes), Delivery::reliable);
   }
 
   bool read_save(ByteReader& in) {
     if (!incoming_.take(in)) return false;
+    acknowledge();
     if (!incoming_.is_whole || game) return true;
+    const Progress progress = [this, told = 0.0](double share) mutable {
+      if (share > told + 1.0 / 64) acknowledge(), told = share;
+      keep_alive();
+    };
     const Result<void> loaded = load_bytes(world(), schema_, std::exchange(incoming_, {}).bytes,
-                                           {.max_bytes = largest_sent_world});
-    if (!loaded) give_up(std::string("cannot join: ") + loaded.error().what());
-    if (loaded) game.emplace(world(), schema_, step_, input_, verified_, before_, options_);
+                                           {.max_bytes = largest_sent_world, .progress = progress});
+    if (loaded) {
+      game.emplace(world(), schema_, step_, input_, verified_, before_, options_);
+    } else {
+      give_up(std::string("cannot join: the host's world, which may take up to 1 GiB in memory, "
+                          "does not load: ") +
+              loaded.error().what());
+    }
     return true;
   }
 
   bool read_inputs(ByteReader& in) {
     const std::optional<InputsMessage> message = InputsMessage::read(in, before_.size());
     if (!message) return false;
+    sends_left_ = std::min(sends_left_ + sends_per_message, most_sends);
+    host_confirmed_ =
+        std::max(host_confirmed_, std::min(message->tick, std::ranges::min(message->ends)));
+    if (!game) return true;
     for (const InputsMessage::Stretch& stretch : message->stretches) {
       if (!game->take(stretch)) return false;
     }
@@ -130,6 +166,7 @@ class RollbackGuest final : public RollbackCore {
     for (int due = plays ? ticks_due() : is_behind ? most_ticks_per_call : 1; due > 0; --due) {
       while (plays && game->streams()[player - 1].end() <= game->tick() + options_.input_delay)
         game->push(player - 1, input);
+      if (!plays && game->tick() >= verified_ + most_states) return;
       // Nothing is guessed before the host has begun.
       if (may_run(plays && game->streams()[0].end() > first_tick_)) game->run_tick();
     }
@@ -140,33 +177,38 @@ class RollbackGuest final : public RollbackCore {
     while (hashes_sent_ < game->confirmed() && hashes.size() < 8000)
       put_fixed(hashes, game->hash_at(++hashes_sent_));
     if (hashes.size() > 1) transport_->send(connection_, hashes, Delivery::reliable);
-    if (!options_.spectate && !asked_ && has_heard_inputs_ && game->tick() + 32 >= host_tick_) {
-      asked_ = true;
-      transport_->send(connection_, start_message(Message::ready), Delivery::reliable);
+    if (!has_caught_up_ && has_heard_inputs_ && game->tick() + near_ticks >= host_confirmed_) {
+      has_caught_up_ = true;
+      if (!options_.spectate)
+        transport_->send(connection_, start_message(Message::ready), Delivery::reliable);
     }
-    std::vector<std::uint64_t> from(before_.size(), UINT64_MAX);
-    if (player != 0) from[player - 1] = host_end_ = std::max(host_end_, seat_tick_);
+    if (player != 0) {
+      host_end_ = std::max(host_end_, seat_tick_);
+      unsent_[player - 1] = std::max(unsent_[player - 1], host_end_);
+    }
     send_inputs(
         connection_,
         {game->tick(), static_cast<std::int64_t>(game->tick() - host_tick_), 0, game->ends(), {}},
-        from);
+        unsent_, UINT64_MAX);
   }
 
   Result<void> play(const Entry& input) override {
     if (ended()) return {};
-    if (connection_ != 0 && calls_ - heard_ > options_.timeout_ticks)
-      give_up("the host has stopped answering");
+    if (connection_ != 0 && has_timed_out(heard_)) give_up("the host " + timeout_reason());
     if (!game || !outcome_) return outcome_;
-    if (desync_tick_ != 0) {
+    const bool may_send = sends_left_ != 0;
+    if (may_send) --sends_left_;
+    if (mismatch_) {
       // The host closes when it has this peer's state.
-      outgoing_.send_some(*transport_, connection_);
+      if (may_send) outgoing_.send_some(*transport_, connection_);
       return {};
     }
     outcome_ = game->settle();
     if (outcome_) run_ticks(input);
     if (outcome_) outcome_ = game->settle();
-    send_news();
+    if (may_send) send_news();
     game->forget_states_before(verified_);
+    game->forget_hashes_before(std::min(verified_, hashes_sent_));
     game->forget_entries_before(player != 0 ? std::min(game->confirmed(), host_end_)
                                             : game->confirmed());
     return outcome_;
@@ -174,22 +216,26 @@ class RollbackGuest final : public RollbackCore {
 
   ConnectionId connection_ = 0;
   std::uint32_t dials_ = 0;
-  std::uint64_t heard_ = 0;
+  Timestamp heard_;
+  std::uint32_t sends_left_ = most_sends;
   std::uint64_t first_tick_ = 0;
   /// By seat: the entry before this peer's first tick.
   std::vector<Entry> before_;
+  std::uint64_t save_size_ = 0;
   SaveReceiver incoming_;
   SaveSender outgoing_;
-  /// Zero unless the host has found one.
-  std::uint64_t desync_tick_ = 0;
+  std::optional<Mismatch> mismatch_;
 
   bool has_heard_inputs_ = false;
-  bool asked_ = false;
+  bool has_caught_up_ = false;
   /// Where this peer's own entries start, and the first of them that the host lacks.
   std::uint64_t seat_tick_ = 0;
   std::uint64_t host_end_ = 0;
+  /// By seat, for `send_inputs`. Only this peer's own is ever sent.
+  std::vector<std::uint64_t> unsent_;
 
   std::uint64_t host_tick_ = 0;
+  std::uint64_t host_confirmed_ = 0;
   std::int64_t host_lead_ = 0;
   double drift_ = 0;
   std::uint64_t hashes_sent_ = 0;

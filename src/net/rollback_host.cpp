@@ -7,28 +7,30 @@
 namespace inlay::detail {
 namespace {
 
-/// A guest may be this far behind while it takes in the world, or watches.
-constexpr std::uint64_t longest_lag = 3600;
-/// The most states that are kept for a guest's hashes to be compared with.
-constexpr std::uint64_t most_states = 600;
+/// Past this, states are not kept for a guest that has no seat.
+constexpr std::size_t most_state_bytes = std::size_t{256} << 20;
 
 struct Caller {
   bool greeted = false;
   bool wants_seat = false;
+  bool has_world = false;
   bool is_ready = false;
   /// Zero without a seat.
   PeerId player = 0;
   Allowance allowance;
-  /// The last call in which it made headway.
-  std::uint64_t heard = 0;
+  /// When it last made headway.
+  Timestamp heard;
   SaveSender outgoing;
 
   std::uint64_t tick = 0;
+  /// By seat: the first tick that it says it lacks, and the first that was not sent reliably.
   std::vector<std::uint64_t> ends;
-  /// Its hashes agree up to `verified`, and these come next.
+  std::vector<std::uint64_t> unsent;
+  /// Its hashes have been compared up to `verified`, and these come next.
   std::uint64_t verified = 0;
   std::deque<std::uint64_t> hashes;
-  /// Set once they do not.
+  std::optional<Mismatch> mismatch;
+  /// Its state at the mismatch. Once that has been asked for, it is out of the game.
   std::optional<SaveReceiver> evidence;
 
   [[nodiscard]] std::string name() const {
@@ -58,6 +60,8 @@ class Host final : public RollbackCore {
 
   [[nodiscard]] bool started() const noexcept override { return started_; }
 
+  [[nodiscard]] JoinProgress join_progress() const noexcept override { return {.done = true}; }
+
   /// Each guest leaves when it has heard that its last hash agrees.
   [[nodiscard]] bool ended() const noexcept override {
     return game->confirmed() == last_tick_ &&
@@ -79,8 +83,10 @@ class Host final : public RollbackCore {
     const Caller visitor = std::move(visitors_.extract(connection).mapped());
     transport_->close(connection, reason);
     std::ranges::replace(seats_, connection, ConnectionId{0});
-    if (visitor.evidence && !visitor.evidence->is_whole)
-      desyncs_.push_back(report_desync(visitor.verified + 1, {}, visitor.name(), true));
+    if (visitor.mismatch) {
+      const std::string_view save = visitor.evidence ? visitor.evidence->bytes : std::string_view();
+      desyncs_.push_back(report_desync(*visitor.mismatch, save, visitor.name(), true));
+    }
     if (reason != game_over)
       log((visitor.greeted ? visitor.name() + " left: " : "a peer was refused: ") +
           std::string(reason));
@@ -88,19 +94,23 @@ class Host final : public RollbackCore {
 
   void handle(const TransportEvent& event) override {
     if (event.what == TransportEvent::connected) {
-      visitors_[event.connection].heard = calls_;
-      if (visitors_.size() > most_strangers) drop(event.connection, "the host is busy");
+      visitors_[event.connection].heard = now();
+      if (visitors_.size() > most_strangers) {
+        drop(event.connection, "the host is busy, at its limit of " +
+                                   std::to_string(most_strangers) + " connections");
+      }
       return;
     }
     const auto found = visitors_.find(event.connection);
     if (found == visitors_.end()) return;
     Caller& visitor = found->second;
-    if (event.what != TransportEvent::message) return drop(event.connection, event.bytes);
+    if (event.what != TransportEvent::message) return drop(event.connection, loss_reason(event));
     ByteReader in(event.bytes);
     const auto kind = in.fixed<Message>();
     if (!visitor.allowance.spend(
             visitor.evidence && kind == Message::save_piece ? 0 : event.bytes.size())) {
-      return drop(event.connection, sent_too_much);
+      return drop(event.connection,
+                  "it sent more than the limit of 32 messages or 16 KiB in a tick");
     }
     if (!visitor.greeted) {
       const std::string refusal = kind == Message::hello ? greet(event.connection, visitor, in)
@@ -120,22 +130,30 @@ class Host final : public RollbackCore {
     });
     if (std::cmp_greater_equal(
             alike, visitor.wants_seat ? options_.max_players - 1 : options_.max_spectators))
-      return "the game is full";
+      return visitor.wants_seat ? "the game is full (max_players)"
+                                : "the game is full (max_spectators)";
     if (game->confirmed() == last_tick_) return "the game is over";
 
     const std::uint64_t tick = game->confirmed();
-    if (latest_save_.empty() || latest_save_tick_ != tick)
-      latest_save_ = game->save_at(latest_save_tick_ = tick);
-    if (latest_save_.size() > largest_sent_save) return "the world is too large to send";
-    visitor.outgoing.start(latest_save_);
+    std::shared_ptr<const std::string> save = latest_save_.lock();
+    if (!save || latest_save_tick_ != tick)
+      latest_save_ = save = save_of(game->state_at(latest_save_tick_ = tick));
+    if (save->size() > largest_sent_save) {
+      return "the world is too large to send: its save has " + std::to_string(save->size()) +
+             " bytes, and the limit is 64 MiB";
+    }
+    visitor.outgoing.start(save);
     visitor.greeted = true;
+    visitor.heard = now();
     visitor.tick = visitor.verified = tick;
     visitor.ends.assign(seats_.size(), tick);
+    visitor.unsent = visitor.ends;
 
     std::string welcome = start_message(Message::welcome);
     for (const std::uint64_t number : {first_tick_, tick, last_tick_, std::uint64_t{seats_.size()}})
       put_count(welcome, number);
     for (const InputStream& stream : game->streams()) put_entry(welcome, stream.before(tick));
+    put_count(welcome, save->size());
     transport_->send(connection, welcome, Delivery::reliable);
     if (!visitor.wants_seat) log("a spectator joined");
     return {};
@@ -144,10 +162,12 @@ class Host final : public RollbackCore {
   bool read(Caller& visitor, Message kind, ByteReader& in) {
     if (kind == Message::ready) return visitor.is_ready = visitor.wants_seat;
     if (kind == Message::save_piece) {
-      visitor.heard = calls_;
+      visitor.heard = now();
       return visitor.evidence && visitor.evidence->take(in);
     }
     if (kind == Message::hashes) {
+      // It acknowledges each piece of a save in this way.
+      if (!visitor.has_world || visitor.evidence) visitor.heard = now();
       while (in.left() != 0) visitor.hashes.push_back(in.fixed<std::uint64_t>());
       // Nobody can confirm a tick for which the host has no entry.
       return in.ok() && visitor.verified + visitor.hashes.size() <= game->streams()[0].end();
@@ -155,6 +175,8 @@ class Host final : public RollbackCore {
     const std::optional<InputsMessage> message =
         kind == Message::inputs ? InputsMessage::read(in, seats_.size()) : std::nullopt;
     if (!message) return false;
+    if (visitor.evidence) return true;
+    visitor.has_world = true;
     const std::uint64_t had = visitor.player != 0 ? game->streams()[visitor.player - 1].end() : 0;
     for (const InputsMessage::Stretch& stretch : message->stretches) {
       const bool is_absent =
@@ -165,11 +187,14 @@ class Host final : public RollbackCore {
     for (std::size_t seat = 0; seat < seats_.size(); ++seat) {
       visitor.ends[seat] =
           std::max(visitor.ends[seat], std::min(message->ends[seat], game->streams()[seat].end()));
+      visitor.unsent[seat] = std::max(visitor.unsent[seat], visitor.ends[seat]);
     }
-    // A player that talks but gives no input holds the others up all the same.
+    // A player that talks but gives no input holds the others up all the same, unless it is itself
+    // waiting for a slower one.
     const bool is_awaited = visitor.player != 0 &&
-                            had == game->streams()[visitor.player - 1].end() && had < game->tick();
-    if (!is_awaited && !visitor.evidence) visitor.heard = calls_;
+                            had == game->streams()[visitor.player - 1].end() &&
+                            had < game->tick() && had == game->known();
+    if (!is_awaited) visitor.heard = now();
     return true;
   }
 
@@ -184,56 +209,66 @@ class Host final : public RollbackCore {
       put_count(message, seat);
       put_count(message, stream.end());
       transport_->send(connection, message, Delivery::reliable);
-      visitor.heard = calls_;
+      visitor.heard = now();
       return log(visitor.name() + " joined");
     }
   }
 
   void compare_hashes(ConnectionId connection, Caller& visitor) {
-    for (; !visitor.evidence && !visitor.hashes.empty() && visitor.verified < game->confirmed();
+    for (; !visitor.hashes.empty() && visitor.verified < game->confirmed();
          visitor.hashes.pop_front()) {
       const std::uint64_t tick = visitor.verified + 1;
-      if (tick < game->oldest() || game->hash_at(tick) == visitor.hashes.front()) {
-        visitor.verified = tick;
-        continue;
+      if (!visitor.mismatch && game->hash_at(tick) != visitor.hashes.front()) {
+        const std::uint64_t kept = std::max(tick, game->oldest());
+        visitor.mismatch = {tick, kept, game->state_at(kept)};
       }
-      std::string message = start_message(Message::desync);
-      put_count(message, tick);
-      transport_->send(connection, message, Delivery::reliable);
-      visitor.outgoing.start(game->save_at(tick));
-      visitor.evidence.emplace();
-      visitor.heard = calls_;
-      return;
+      if (visitor.mismatch && visitor.mismatch->tick == tick)
+        return ask_for_evidence(connection, visitor);
+      visitor.verified = tick;
     }
   }
 
+  /// Its seat is freed, so that the others do not wait while the two states are exchanged.
+  void ask_for_evidence(ConnectionId connection, Caller& visitor) {
+    std::string message = start_message(Message::desync);
+    put_count(message, visitor.mismatch->tick);
+    put_count(message, visitor.mismatch->first_tick);
+    transport_->send(connection, message, Delivery::reliable);
+    std::ranges::replace(seats_, connection, ConnectionId{0});
+    visitor.outgoing.start(save_of(visitor.mismatch->state));
+    visitor.evidence.emplace();
+    visitor.heard = now();
+  }
+
   /// Returns why it must go, or nothing.
-  std::string_view attend(ConnectionId connection, Caller& visitor) {
+  std::string attend(ConnectionId connection, Caller& visitor) {
     visitor.allowance.refill();
-    if (calls_ - visitor.heard > options_.timeout_ticks) return "it has stopped answering";
+    if (has_timed_out(visitor.heard)) return "it " + timeout_reason();
     if (!visitor.greeted) return {};
-    const std::uint64_t lag = game->confirmed() - std::min({game->confirmed(), visitor.verified,
-                                                            std::ranges::min(visitor.ends)});
-    if (lag > longest_lag) return "it has fallen too far behind";
-    if (visitor.is_ready && visitor.player == 0) give_seat(connection, visitor);
-    compare_hashes(connection, visitor);
-    const bool was_sending = !visitor.outgoing.is_done();
-    visitor.outgoing.send_some(*transport_, connection);
-    if (was_sending && !visitor.evidence && transport_->stats(connection).bytes_waiting == 0)
-      visitor.heard = calls_;
-    if (visitor.evidence && visitor.evidence->is_whole && visitor.outgoing.is_done()) {
-      desyncs_.push_back(
-          report_desync(visitor.verified + 1, visitor.evidence->bytes, visitor.name(), true));
-      return "it is out of sync";
+    if (!visitor.evidence) {
+      const std::uint64_t reached = std::min(visitor.verified, std::ranges::min(visitor.ends));
+      if (game->confirmed() > reached + options_.max_lag_ticks) {
+        return "it has fallen further behind than max_lag_ticks (" +
+               std::to_string(options_.max_lag_ticks) + ')';
+      }
+      if (visitor.is_ready && visitor.player == 0 && !visitor.mismatch)
+        give_seat(connection, visitor);
+      compare_hashes(connection, visitor);
     }
+    visitor.outgoing.send_some(*transport_, connection);
+    if (visitor.evidence && visitor.evidence->is_whole && visitor.outgoing.is_done() &&
+        transport_->stats(connection).bytes_waiting == 0)
+      return "it is out of sync";
 
     InputsMessage head{game->tick(),
                        static_cast<std::int64_t>(game->tick() - visitor.tick),
                        visitor.verified,
                        game->ends(),
                        {}};
-    send_inputs(connection, head, visitor.ends);
-    return visitor.verified == last_tick_ ? game_over : std::string_view();
+    // A guest refuses entries that are far ahead of the tick that it has reached.
+    const bool takes_entries = visitor.has_world && !visitor.evidence;
+    send_inputs(connection, head, visitor.unsent, takes_entries ? visitor.tick + longest_lead : 0);
+    return std::string(visitor.verified == last_tick_ ? game_over : std::string_view());
   }
 
   void fill_empty_seats() {
@@ -255,20 +290,22 @@ class Host final : public RollbackCore {
     if (outcome_) outcome_ = game->settle();
 
     std::uint64_t states_needed = game->confirmed();
+    std::uint64_t hashes_needed = game->confirmed();
     std::uint64_t entries_needed = game->confirmed();
     for (auto at = visitors_.begin(); at != visitors_.end();) {
       auto& [connection, visitor] = *at++;
-      if (const std::string_view reason = attend(connection, visitor); !reason.empty()) {
+      if (const std::string reason = attend(connection, visitor); !reason.empty()) {
         drop(connection, reason);
-      } else if (visitor.greeted) {
-        const bool is_near =
-            visitor.evidence || visitor.verified + most_states >= game->confirmed();
-        states_needed =
-            std::min(states_needed, is_near ? visitor.verified : game->confirmed() - most_states);
+      } else if (visitor.greeted && !visitor.evidence) {
+        if (visitor.verified + most_states >= game->confirmed() &&
+            (visitor.player != 0 || game->state_bytes() <= most_state_bytes))
+          states_needed = std::min(states_needed, visitor.verified);
+        hashes_needed = std::min(hashes_needed, visitor.verified);
         entries_needed = std::min(entries_needed, std::ranges::min(visitor.ends));
       }
     }
     game->forget_states_before(states_needed);
+    game->forget_hashes_before(hashes_needed);
     game->forget_entries_before(entries_needed);
     if (desyncs_.empty()) return outcome_;
     const Error first = desyncs_.front();
@@ -281,7 +318,8 @@ class Host final : public RollbackCore {
   std::vector<ConnectionId> seats_;
   std::uint64_t first_tick_ = 0;
   bool started_ = false;
-  std::string latest_save_;
+  /// Guests that join in one tick share it.
+  std::weak_ptr<const std::string> latest_save_;
   std::uint64_t latest_save_tick_ = 0;
   std::deque<Error> desyncs_;
 };

@@ -121,10 +121,11 @@ TEST_F(RollingBack, AllowsTransientsOnOnePeerAndRepeatsNoSound) {
   expect_equal_ends(80);
   EXPECT_GT(guest.session.ticks_rerun(), 0U);
   EXPECT_GT(guest.world.query<const Mesh>().count(), 0U);
-  EXPECT_FALSE(sound.take().empty());
-  std::set<inlay::EventId> ids;
-  for (const inlay::Envelope& envelope : sound.envelopes())
-    EXPECT_TRUE(ids.insert(envelope.id).second);
+  const std::vector<town::Rumour>& heard = sound.take();
+  EXPECT_FALSE(heard.empty());
+  std::set<std::pair<std::uint64_t, inlay::Entity>> distinct;
+  for (std::size_t i = 0; i < heard.size(); ++i)
+    EXPECT_TRUE(distinct.emplace(sound.envelopes()[i].tick, heard[i].about).second);
 }
 
 TEST_F(RollingBack, NamesTheFirstBadTickEntityAndFieldAndSavesBothStates) {
@@ -160,6 +161,204 @@ TEST_F(RollingBack, RefusesAnotherGameAndEndsWhenTheHostLeaves) {
   host.session.leave().value();
   run(2);
   EXPECT_THAT(errors[&guest], testing::HasSubstr("the host has left"));
+}
+
+/// A host's transport that passes on one piece of a save every `period` ticks, as a slow link does.
+class NarrowLink final : public inlay::Transport {
+ public:
+  NarrowLink(std::unique_ptr<inlay::Transport> wide, int period)
+      : wide_(std::move(wide)), period_(period) {}
+
+  void send(inlay::ConnectionId to, std::string_view bytes, inlay::Delivery delivery) override {
+    if (bytes.size() <= inlay::largest_datagram) return wide_->send(to, bytes, delivery);
+    pieces_.emplace_back(to, bytes);
+  }
+  void flush() override {
+    if (++ticks_ % period_ != 0 || pieces_.empty()) return;
+    wide_->send(pieces_[0].first, pieces_[0].second, inlay::Delivery::reliable);
+    pieces_.pop_front();
+  }
+  [[nodiscard]] inlay::ConnectionStats stats(inlay::ConnectionId of) const override {
+    const auto waiting = std::ranges::count(pieces_, of, &Piece::first);
+    return {.bytes_waiting = 32'000 * static_cast<std::size_t>(waiting)};
+  }
+  [[nodiscard]] std::optional<double> clock_seconds() const override {
+    return wide_->clock_seconds();
+  }
+  void close(inlay::ConnectionId of, std::string_view why) override { wide_->close(of, why); }
+  std::optional<inlay::TransportEvent> poll() override { return wide_->poll(); }
+
+ private:
+  using Piece = std::pair<inlay::ConnectionId, std::string>;
+
+  std::unique_ptr<inlay::Transport> wide_;
+  std::deque<Piece> pieces_;
+  int period_;
+  int ticks_ = 0;
+};
+
+/// A game whose ticks cost little. Its inputs are near the largest size, and differ in each tick.
+class RollbackLimits : public testing::Test {
+ protected:
+  using Session = inlay::RollbackSession<town::Rumour>;
+
+  struct Player {
+    inlay::World world{{.checks = false}};
+    std::optional<Session> session;
+    /// It is out of sync from this tick on.
+    std::uint64_t bad_tick = UINT64_MAX;
+    bool paused = false;
+    std::string error;
+  };
+
+  RollbackLimits() {
+    rules.add("note", [](inlay::EventReader<town::Rumour> inputs, inlay::Res<town::Chronicle> log) {
+      for (const town::Rumour& input : inputs) log->digest = 3 * log->digest + input.about.bits();
+    });
+  }
+
+  /// The first is the host, whose world takes about `bytes` when compressed.
+  Player& add(inlay::RollbackOptions options, std::size_t bytes = 0, int ticks_per_piece = 1) {
+    const bool hosts = players.empty();
+    Player& player = players.emplace_back();
+    std::string noise(bytes, '\0');
+    for (char& byte : noise) byte = static_cast<char>(random.bits());
+    player.world.spawn(town::Rumour{{}, noise});
+    player.world.set_resource(town::Chronicle{});
+    options.desync_folder.clear();
+    player.session = (hosts ? Session::host : Session::join)(
+        player.world, town::schema(),
+        [&](inlay::World& world) {
+          rules.run(world, 1);
+          if (world.resource<inlay::Time>().tick > player.bad_tick)
+            ++world.edit_resource<town::Chronicle>().digest;
+        },
+        hosts ? std::make_unique<NarrowLink>(network.listen(), ticks_per_piece) : network.connect(),
+        options);
+    return player;
+  }
+
+  void run(int calls) {
+    for (; calls > 0; --calls) {
+      network.advance(1 / ticks_per_second);
+      for (Player& player : players) {
+        if (player.paused) continue;
+        const town::Rumour input{inlay::Entity::from_bits(random.bits()), std::string(100, 'w')};
+        if (const auto done = player.session->advance(input); !done)
+          player.error = done.error().what();
+      }
+    }
+  }
+
+  void run_seconds(double seconds) { run(static_cast<int>(seconds * ticks_per_second)); }
+
+  /// The host compares the hashes of every tick that is confirmed.
+  void expect_all_to_play_on() {
+    const std::uint64_t reached = players.front().session->tick();
+    run(60);
+    for (const Player& player : players) {
+      EXPECT_EQ(player.error, "");
+      EXPECT_NE(player.session->peer(), 0U);
+      EXPECT_GT(player.session->confirmed_tick(), reached);
+    }
+  }
+
+  double ticks_per_second = 60;
+  inlay::MemoryNetwork network{{.delay = 0.01}};
+  inlay::Schedule rules;
+  inlay::Random random{1};
+  std::list<Player> players;
+};
+
+TEST_F(RollbackLimits, AJoinerDownloadsForAMinuteWhileTheGameGoesOnAndThenCatchesUp) {
+  network.set_conditions({.loss = 0.05, .delay = 0.1});
+  const Player& host = add({.start_players = 1, .max_players = 2}, 400'000, 290);
+  const Session& joiner = *add({}).session;
+  EXPECT_TRUE(host.session->join_progress().done);
+  EXPECT_EQ(joiner.join_progress().bytes_total, 0U);
+  run(1850);
+  EXPECT_EQ(joiner.join_progress().bytes_received, 6 * 32'000U);
+  EXPECT_NEAR(static_cast<double>(joiner.join_progress().bytes_total), 400'000, 4000);
+  run(2000);
+  EXPECT_GT(host.session->confirmed_tick(), 3800U);
+  EXPECT_EQ(joiner.join_progress().bytes_received, joiner.join_progress().bytes_total);
+  EXPECT_GT(joiner.join_progress().ticks_behind, 3000U);
+  for (int i = 0; i < 600 && !joiner.join_progress().done; ++i) run(1);
+  EXPECT_TRUE(joiner.join_progress().done);
+  EXPECT_EQ(joiner.join_progress().ticks_behind, 0U);
+  expect_all_to_play_on();
+}
+
+TEST_F(RollbackLimits, AnOutageOrAPauseWithinTheTransportsTimeoutIsSurvivedAtAnyTickRate) {
+  ticks_per_second = 500;
+  Player& host = add({});
+  Player& guest = add({});
+  run(60);
+  for (bool* paused : {&host.paused, &guest.paused}) {
+    *paused = true;
+    run_seconds(4.8);
+    *paused = false;
+    expect_all_to_play_on();
+  }
+  network.cut_off(0);
+  run_seconds(4.8);
+  network.cut_off(0, false);
+  expect_all_to_play_on();
+
+  network.cut_off(0);
+  guest.paused = host.paused = true;
+  run_seconds(5.1);
+  guest.paused = false;
+  run(1);
+  EXPECT_THAT(guest.error, testing::HasSubstr("the transport's timeout"));
+}
+
+TEST_F(RollbackLimits, OnlyThePlayerThatHoldsTheOthersUpIsDropped) {
+  ticks_per_second = 120;
+  add({.start_players = 3, .timeout_ticks = 30});
+  add({.max_rollback = 3});
+  Player& stuck = add({});
+  run(30);
+  stuck.paused = true;
+  run_seconds(0.45);
+  stuck.paused = false;
+  expect_all_to_play_on();
+  stuck.paused = true;
+  run_seconds(0.7);
+  stuck.paused = false;
+  run(1);
+  EXPECT_THAT(stuck.error, testing::HasSubstr("timeout_ticks (30)"));
+  players.pop_back();
+  expect_all_to_play_on();
+}
+
+TEST_F(RollbackLimits, AJoinerThatFallsTooFarBehindIsToldTheLimit) {
+  add({.start_players = 1, .max_lag_ticks = 50}, 40'000, 100);
+  const Player& joiner = add({});
+  run(70);
+  EXPECT_THAT(joiner.error, testing::HasSubstr("max_lag_ticks (50)"));
+}
+
+TEST_F(RollbackLimits, ADesyncLongBeforeAJoinerCatchesUpIsNamedByItsFirstTick) {
+  const Player& host = add({.start_players = 1, .max_players = 2}, 10'000, 650);
+  Player& joiner = add({});
+  joiner.bad_tick = 10;
+  run(1320);
+  for (const Player* player : std::array<const Player*, 2>{&host, &joiner}) {
+    EXPECT_THAT(player->error, testing::ContainsRegex("first differ after tick 10, .*Chronicle"));
+    EXPECT_EQ(player->session->desync().value().tick, 10U);
+  }
+}
+
+TEST_F(RollbackLimits, TheOthersPlayOnWhileTheStatesOfADesyncAreExchanged) {
+  const Player& host = add({}, 60'000, 50);
+  Player& faulty = add({});
+  faulty.bad_tick = 5;
+  run(190);
+  EXPECT_EQ(host.error, "");
+  EXPECT_GT(host.session->confirmed_tick(), 60U);
+  run(70);
+  EXPECT_THAT(faulty.error, testing::HasSubstr("first differ after tick 5: "));
 }
 
 }  // namespace

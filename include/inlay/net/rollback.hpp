@@ -23,8 +23,10 @@ struct RollbackOptions {
   std::uint32_t input_delay = 2;
   /// How far this peer runs on guessed inputs before it waits, up to 120.
   std::uint32_t max_rollback = 20;
-  /// How long a peer may hold the others up before it is dropped.
-  std::uint32_t timeout_ticks = 300;
+  /// How long a peer whose connection lasts may stay silent, or hold the others up, before it is
+  /// dropped. At most 60 ticks count in a second of Transport::clock_seconds, so the default is at
+  /// least 15 seconds at any tick rate. The transport's own timeout applies as well.
+  std::uint32_t timeout_ticks = 900;
   /// If it is not zero, the game ends after this many ticks from the host's first.
   std::uint64_t ticks = 0;
   /// Where both states are saved after a desync. Empty means nowhere.
@@ -34,6 +36,20 @@ struct RollbackOptions {
   RecordOptions record_options = {};
   /// Is told, in a sentence, of each peer that comes or goes, and why.
   std::function<void(std::string_view)> log = {};
+  /// Host: how far a joiner or a spectator may fall behind before it is dropped. The host keeps the
+  /// inputs of those ticks for it.
+  std::uint32_t max_lag_ticks = 262'144;
+};
+
+/// How far a joiner has come. It receives the host's world, and then runs the ticks that the others
+/// have played meanwhile.
+struct JoinProgress {
+  /// Of the world as a compressed save. Both are zero until the host has answered.
+  std::uint64_t bytes_received = 0;
+  std::uint64_t bytes_total = 0;
+  std::uint64_t ticks_behind = 0;
+  /// Whether it has the world and has caught up. It stays true.
+  bool done = false;
 };
 
 namespace detail {
@@ -55,6 +71,9 @@ class RollbackBase {
   /// Whether the world holds the game, and that has begun.
   [[nodiscard]] bool started() const noexcept;
 
+  /// For a progress bar. The host's is always done.
+  [[nodiscard]] JoinProgress join_progress() const noexcept;
+
   /// Whether the last of `RollbackOptions::ticks` has run, and the hashes agree up to it.
   [[nodiscard]] bool ended() const noexcept;
 
@@ -65,7 +84,8 @@ class RollbackBase {
   /// How many ticks have been run again, in all.
   [[nodiscard]] std::uint64_t ticks_rerun() const noexcept;
 
-  /// The latest. `left` is the host's state, and no system is named.
+  /// The latest. `left` is the host's state, and no system is named. For a peer that was far
+  /// behind, the states may be of a later tick than the first bad one.
   [[nodiscard]] const std::optional<Desync>& desync() const noexcept;
 
   /// Of the way to a player. A peer that is not the host has only the way to the host.
@@ -101,7 +121,8 @@ class RollbackSession : public detail::RollbackBase {
     return {true, world, schema, std::move(step), std::move(transport), std::move(options)};
   }
 
-  /// The world's contents are replaced with the host's, at any point of the game.
+  /// The world's contents are replaced with the host's, at any point of the game. The others play
+  /// on while the world is on its way: see `join_progress`.
   static RollbackSession join(World& world, const Schema& schema, Step step,
                               std::unique_ptr<Transport> transport, RollbackOptions options = {}) {
     return {false, world, schema, std::move(step), std::move(transport), std::move(options)};
