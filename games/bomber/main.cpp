@@ -48,6 +48,15 @@ bomber::Settings settings_for(const Options& options, bool has_window) {
   return settings;
 }
 
+/// What stands in the banner of an online game until this peer is playing.
+std::string notice_for(const inlay::JoinProgress& joining, bool started) {
+  if (joining.done) return started ? "" : "Waiting for players";
+  if (joining.bytes_total == 0) return "Joining";
+  if (joining.bytes_received < joining.bytes_total)
+    return "Joining: " + std::to_string(100 * joining.bytes_received / joining.bytes_total) + '%';
+  return "Catching up: " + std::to_string(joining.ticks_behind) + " ticks";
+}
+
 class Game {
  public:
   explicit Game(const Options& options)
@@ -101,9 +110,7 @@ class Game {
     const auto tick = [&] {
       inspection.update();
       outcome = session.advance(actions_of(session.peer(), keys_[0]));
-      screen_.notice = session.started()         ? ""
-                       : options_.online.hosts() ? "Waiting for players"
-                                                 : "Joining";
+      screen_.notice = notice_for(session.join_progress(), session.started());
     };
     run([&] { return outcome && !session.ended() && (!pacer || pacer->wait()); }, tick, nullptr);
     session.leave().value();
