@@ -11,9 +11,9 @@ emulator=("${@:3}")
 mkdir -p "$shared"
 cd "$scratch"
 
-# check GAME ENTITIES TICKS HASH. If a game's rules change, pin its new hash.
+# check GAME TICKS HASH FLAG...: the flags set the game up. If a game's rules change, pin its new hash.
 check() {
-  local game=$1 ticks=$3 hash=$4 half=$(($3 / 2)) start=(--entities "$2" --seed 7) path threads file
+  local game=$1 ticks=$2 hash=$3 half=$(($2 / 2)) start=("${@:4}" --seed 7) path threads file
   play() { "${emulator[@]}" "$bin/$game" --headless "$@" | tail -n 1; }
   expect() {
     local found
@@ -36,5 +36,10 @@ check() {
   echo "$game: hash $hash"
 }
 
-check swarm 600 160 462cb1c62ede1c88
-check economy 1500 40 2c5c2001a43e4149
+check swarm 160 462cb1c62ede1c88 --entities 600
+check economy 40 2c5c2001a43e4149 --entities 1500
+if [[ -e $bin/bomber ]]; then
+  check bomber 2000 3612779e01a14d56 --bots 4
+else
+  echo "bomber: skipped, since it is built only with inlay::net"
+fi
