@@ -100,6 +100,8 @@ struct State : Storage {
   const Function<void(std::string_view system)>* system_watcher = nullptr;
   /// If set, it is called at the end of each tick, while that tick's events are still unsettled.
   const Function<void()>* tick_watcher = nullptr;
+  /// Whether a SyncTest is repeating a tick, whose events have therefore been sent already.
+  bool repeats_tick = false;
 
   // What Storage's pointers point into
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/resources.hpp"
 #include "core/state.hpp"
 #include "history/inputs.hpp"
 
@@ -27,8 +28,11 @@ class Reruns {
     State& state = state_of(Internals::storage(world_));
     // The world ends where one run would have left it, so going back is no edit.
     const std::uint64_t edits = state.edits;
-    if (std::exchange(has_run_, true)) world_.restore(start_);
+    const bool repeats = std::exchange(has_run_, true);
+    if (repeats) world_.restore(start_);
     state.edits = edits;
+    const OnExit unmark([&, outer = state.repeats_tick] { state.repeats_tick = outer; });
+    state.repeats_tick = state.repeats_tick || repeats;
 
     const Function<void(std::string_view)> watcher(std::move(watch));
     const OnExit unwatch([&, outer = std::exchange(state.system_watcher, &watcher)] {
@@ -36,6 +40,8 @@ class Reruns {
     });
     inputs_.apply(world_);
     step_(world_);
+    // This has listeners pass over what the step sent after the end of its schedule.
+    if (repeats) tend_resources(state, {.what = Occurrence::world_resetting, .prefix = {}});
   }
 
   /// The last of the trail is the end of the tick.

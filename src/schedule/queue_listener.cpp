@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/state.hpp"
+
 namespace inlay::detail {
 
 QueueListener::QueueListener(World& world, const QueueKind& kind, Follows follows, Hear hear)
@@ -23,6 +25,7 @@ void QueueListener::catch_up() {
   const EventLog* const events = log();
   if (events == nullptr) return;
   const std::uint64_t end = events->first + kind_->count(events);
+  if (follows_ == Follows::sends && state_of(*storage_).repeats_tick) position_ = end;
   for (position_ = std::max(position_, events->settled); position_ < end; ++position_) {
     hear_(events, static_cast<std::size_t>(position_ - events->first),
           envelope_at(*events, position_));

@@ -294,6 +294,27 @@ TEST(SyncTest, PassesAnHonestGameAndChangesNothing) {
   EXPECT_EQ(tested.hash(), plain.hash());
 }
 
+TEST(SyncTest, SendsEachEventOnceToATapAndToAServer) {
+  using Listener = inlay::detail::QueueListener;
+  inlay::World world;
+  inlay::Schedule rules;
+  rules.add("send", [](inlay::EventWriter<town::Rumour> out) { out.send({{}, "during"}); });
+  inlay::EventTap<town::Rumour> tap(world);
+  std::vector<std::string> forwarded;
+  Listener server(world, inlay::detail::queue_kind<town::Rumour>, Listener::Follows::sends,
+                  Listener::Hear([&](const void* queue, std::size_t index, const inlay::Envelope&) {
+                    forwarded.push_back(inlay::detail::event_at<town::Rumour>(queue, index).words);
+                  }));
+  world.send(town::Rumour{{}, "before"});
+  inlay::sync_tested(town::schema(), [&](inlay::World& same) {
+    rules.run(same, 1);
+    same.send(town::Rumour{{}, "after"});
+  })(world);
+  server.catch_up();
+  EXPECT_THAT(forwarded, testing::ElementsAre("before", "during", "after"));
+  EXPECT_EQ(tap.take().size(), 3U);
+}
+
 TEST(SyncTest, NamesTheSystemEntityAndFieldOfStateKeptOutside) {
   for (const bool by_command : {false, true}) {
     Town town;
