@@ -62,6 +62,22 @@ std::string text_through(const inlay::Schema& schema, T value) {
   return *property(world, schema, entity, schema.type<T>().name())->text();
 }
 
+class Mixin {
+ protected:
+  ~Mixin() = default;
+};
+struct Mixed : Mixin {
+  std::string text;
+};
+
+TEST(ByHand, AStructMayHaveABaseWithAProtectedDestructor) {
+  inlay::Schema schema;
+  schema.add<Mixed>("Mixed").field("text", &Mixed::text);
+  Mixed mixed;
+  mixed.text = "in";
+  EXPECT_EQ(text_through(schema, mixed), "{text: \"in\"}");
+}
+
 TEST(ByHand, AnAnonymousUnionIsDescribedByTheMembersChosen) {
   inlay::Schema schema;
   schema.add<Sprite>();

@@ -134,6 +134,12 @@ struct Callback {
   int priority = 0;
   std::function<void()> run = {};
   std::queue<Padded> rest = {};
+  struct {
+    union {
+      char letter;
+      float real;
+    };
+  } either = {};
 };
 
 TEST(EventTap, CountsEventsThatCannotBeCompared) {

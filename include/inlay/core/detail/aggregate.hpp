@@ -278,7 +278,8 @@ constexpr int count_fields() {
     return 0;
   } else if constexpr (!std::is_aggregate_v<T> || !std::is_class_v<T>) {
     return uncountable;
-  } else if constexpr (constexpr int all = count_initialisers<T>(); all <= 0) {
+  } else if constexpr (constexpr int all = count_initialisers<T>();
+                       all <= 0 || HasProtectedBase<T>::value) {
     return uncountable;
   } else if constexpr (!Arity<0>::fits<T>) {
     return starts_with_base<T>(times<all>) ? uncountable : all;

@@ -194,6 +194,19 @@ concept HasFieldAt = takes_values<T, Place>() || Takes<T, Place, int> ||
 
 }  // namespace initialiser
 
+#if defined(__GNUC__) && !defined(__clang__)
+template <class... Types>
+inline constexpr bool are_destructible = (std::is_destructible_v<Types> && ...);
+
+/// g++ takes `{}` for a base whose destructor is protected, and no other initialiser, so such a
+/// base would be counted as a field. Other compilers take neither.
+template <class T>
+struct HasProtectedBase : std::bool_constant<!are_destructible<__direct_bases(T)...>> {};
+#else
+template <class T>
+struct HasProtectedBase : std::false_type {};
+#endif
+
 // NOLINTBEGIN(bugprone-branch-clone): each test may only be made once those before it have failed
 
 /// The number of bases and fields. Zero if one of them is anonymous, or cannot be built from `{}`.
@@ -233,7 +246,8 @@ constexpr int applied_fields() noexcept {
   if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T> ||
                 requires { std::tuple_size<T>::value; }) {
     return 0;
-  } else if constexpr (constexpr int places = count_places<T>(); places == 0) {
+  } else if constexpr (constexpr int places = count_places<T>();
+                       places == 0 || HasProtectedBase<T>::value) {
     return 0;
   } else {
     return count_after_bases<T, places>();
