@@ -2,8 +2,7 @@
 #include <gtest/gtest.h>
 #include <inlay/sql.hpp>
 
-#include <cstdlib>
-
+#include "hardening/soak_seeds.hpp"
 #include "net/online.hpp"
 
 namespace {
@@ -195,23 +194,15 @@ class Soak {
   int rewinds_ = 0;
 };
 
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : otherwise;
-}
-
 TEST(Soak, EveryModuleAgreesWithTheWorldAfterAnyCalls) {
-  const std::uint64_t first = setting("SOAK_SEED", 1);
-  const std::uint64_t end = first + setting("SOAK_ROUNDS", 3);
-  for (std::uint64_t seed = first; seed < end && !HasFailure(); ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
+  for_soak_seeds([](std::uint64_t seed) {
     Soak soak(seed);
     for (int step = 0; step < 300 && !HasFailure(); ++step) {
       soak.do_something();
       soak.check();
     }
     soak.check_replicas();
-  }
+  });
 }
 
 }  // namespace
