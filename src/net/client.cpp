@@ -364,7 +364,7 @@ Entity Client::controlled() const noexcept { return core_->controlled(); }
 void Client::set_prediction(std::function<void(World&, Entity)> move) {
   core_->prediction = std::move(move);
 }
-Entity Client::on_server(Entity local) const noexcept { return core_->mirror.remote(local); }
+Entity Client::on_server(Entity local) const noexcept { return core_->mirror.on_server(local); }
 ConnectionStats Client::stats() const { return core_->transport->stats(core_->connection); }
 const World& Client::world() const { return core_->world(); }
 EventId Client::send_request(const detail::TypeInfo& type, const void* value) {
@@ -374,10 +374,7 @@ void Client::send_input(const detail::TypeInfo& type, const void* value) {
   core_->control(type, value);
 }
 
-Entity Client::local(Entity on_server) const noexcept {
-  const Entity copy = core_->mirror.local(on_server);
-  return core_->mirror.remote(copy) ? copy : Entity{};
-}
+Entity Client::local(Entity on_server) const noexcept { return core_->mirror.copy_of(on_server); }
 
 void Client::smooth(const detail::TypeInfo& type, Entity entity, float fraction,
                     void* value) const {

@@ -39,7 +39,7 @@ void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
   };
   for (const EncodedEvent& event : events) {
     const std::vector<Entity>& handles = event.piece.handles;
-    if (filter && !handles.empty() && handles[0] && !replica_.knows(handles[0])) continue;
+    if (filter && !handles.empty() && handles[0] && !replica_.to_client(handles[0])) continue;
     const std::size_t before = awaited.size();
     for (const Entity handle : handles) {
       if (!replica_.is_on_its_way(handle)) continue;
@@ -50,9 +50,8 @@ void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
     message.put_flag(awaited.size() != before);
     message.put_small(event.type);
     write_envelope(event.envelope, message);
-    agreement_.events[event.type].codec.write(event.piece, 0, message, [&](Entity handle) {
-      return replica_.knows(handle) ? handle : Entity{};
-    });
+    agreement_.events[event.type].codec.write(
+        event.piece, 0, message, [&](Entity handle) { return replica_.to_client(handle); });
     if (message.bytes().size() > largest_value) finish();
   }
   finish();

@@ -55,6 +55,21 @@ Entity Mirror::in_slot(std::uint64_t slot) const noexcept {
   return slot < slots_.size() ? local(slots_[static_cast<std::size_t>(slot)].remote) : Entity{};
 }
 
+Entity Mirror::copy_of(Entity on_server) const noexcept {
+  Entity remote = on_server;
+  // The last is the newest. Any others are about to go.
+  for (auto at = renamed_.lower_bound({on_server, {}});
+       at != renamed_.end() && at->first == on_server; ++at) {
+    remote = at->second;
+  }
+  return has(remote) && copies_.at(remote).on_server == on_server ? local(remote) : Entity{};
+}
+
+Entity Mirror::on_server(Entity local) const noexcept {
+  const auto found = copies_.find(remote(local));
+  return found != copies_.end() ? found->second.on_server : Entity{};
+}
+
 bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) const {
   for (const std::uint32_t type : SetBits(record.types)) {
     const Declaration& declaration = agreement_.components[type];
@@ -86,7 +101,11 @@ bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
     record.kind = static_cast<Record>(kind);
     next_slot = slot + 1;
     if (record.kind == Record::despawn) continue;
-    if (record.kind == Record::spawn && !(record.remote = in.handle())) return false;
+    if (record.kind == Record::spawn) {
+      record.remote = in.handle();
+      record.on_server = in.flag() ? in.handle() : record.remote;
+      if (!record.remote) return false;
+    }
     if (!is_usual) last_types = in.get(static_cast<unsigned>(agreement_.components.size()));
     record.types = last_types;
     if (!parse_values(in, record, budget)) return false;
@@ -154,6 +173,8 @@ void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<E
   }
   copy.local = born.emplace_back(spawn_unannounced(*storage_, ensure_kind(*storage_, kind)));
   copy.ticks.assign(agreement_.components.size(), 0);
+  copy.on_server = record.on_server;
+  if (record.on_server != record.remote) renamed_.emplace(record.on_server, record.remote);
   remotes_[copy.local] = record.remote;
   auto mark = [this](void* place) { ::new (place) CopyOwner{lifetime_}; };
   import_values(*storage_, block_of(copy.local.index()), bit_at(copy.local.index()),
@@ -167,7 +188,8 @@ void Mirror::despawn(Slot& slot, std::uint64_t tick) {
   const Entity remote = std::exchange(slot.remote, {});
   Copy& copy = copies_.at(remote);
   if (--copy.slots != 0) return;
-  copy = {copy.local, 0, tick, {}, {}};
+  renamed_.erase({copy.on_server, remote});
+  copy = {copy.local, {}, 0, tick, {}, {}};
   departed_.emplace_back(remote, tick);
   remotes_.erase(copy.local);
   destroy_copy(copy.local);

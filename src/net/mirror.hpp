@@ -1,9 +1,10 @@
-// A client's copies of the server's entities.
+// A client's copies of the server's entities. A remote handle is a wire handle: see WireHandles.
 #pragma once
 
 #include <inlay/core/detail/erased.hpp>
 
 #include <deque>
+#include <set>
 #include <unordered_map>
 
 #include "net/protocol.hpp"
@@ -44,6 +45,10 @@ class Mirror {
   [[nodiscard]] Entity remote(Entity local) const noexcept;
   [[nodiscard]] Entity in_slot(std::uint64_t slot) const noexcept;
 
+  /// Between a copy that exists and its handle in the server's own world. Otherwise null.
+  [[nodiscard]] Entity copy_of(Entity on_server) const noexcept;
+  [[nodiscard]] Entity on_server(Entity local) const noexcept;
+
   /// Writes over a component's real numbers what they were at a tick of the server's.
   void smooth(std::size_t type, Entity local, double tick, void* value) const;
 
@@ -60,6 +65,7 @@ class Mirror {
     std::uint32_t slot = 0;
     Record kind = Record::update;
     Entity remote;
+    Entity on_server;
     Word types = 0;
     std::vector<Arrival> arrivals;
   };
@@ -81,6 +87,7 @@ class Mirror {
 
   struct Copy {
     Entity local;
+    Entity on_server;
     /// An entity that leaves and comes back has two for a while.
     std::uint32_t slots = 0;
     /// When it lost the last.
@@ -112,6 +119,8 @@ class Mirror {
   /// By the server's handle.
   std::unordered_map<Entity, Copy> copies_;
   std::unordered_map<Entity, Entity> remotes_;
+  /// For each copy whose two handles differ: that on the server, and the remote one.
+  std::set<std::pair<Entity, Entity>> renamed_;
   /// Copies that have gone, and when. Late events can still name them.
   std::deque<std::pair<Entity, std::uint64_t>> departed_;
 };

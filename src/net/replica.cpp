@@ -21,8 +21,11 @@ std::uint32_t Replica::take_slot(Entity entity) {
   }
   const std::uint32_t number = slot_of_[entity] = free_slots_.top();
   free_slots_.pop();
-  slots_[number] = {
-      .entity = entity, .stage = Stage::unsent, .urgent = true, .since_packet = next_packet()};
+  slots_[number] = {.entity = entity,
+                    .wire = handles_.to_wire(entity),
+                    .stage = Stage::unsent,
+                    .urgent = true,
+                    .since_packet = next_packet()};
   std::ranges::fill(std::span(sent_).subspan(number * types_, types_), Sent{});
   if (number >= max_entities_) overflow_.insert(number);
   return number;
@@ -73,13 +76,17 @@ void Replica::show(Entity entity, float priority, std::uint32_t& number) {
 
 void Replica::hide(std::uint32_t number) {
   Slot& slot = slots_[number];
-  const Entity entity = just_left_.emplace_back(slot.entity);
+  const Entity entity = slot.entity;
+  just_left_.push_back(slot.wire);
   --visible_;
   if (slot.stage == Stage::unsent) {
     free_slot(number);
   } else {
-    slot = {
-        .entity = entity, .stage = Stage::leaving, .urgent = true, .since_packet = next_packet()};
+    slot = {.entity = entity,
+            .wire = slot.wire,
+            .stage = Stage::leaving,
+            .urgent = true,
+            .since_packet = next_packet()};
     enqueue(number);
   }
   enqueue_referrers(entity);
@@ -93,11 +100,23 @@ void Replica::hide_unseen() {
   }
 }
 
+/// After a restore or a load, hides each entity whose handle may now be another's.
+void Replica::hide_replaced() {
+  if (std::exchange(handles_version_, handles_.version()) == handles_.version()) return;
+  sees_all_ = false;
+  for (std::uint32_t number = 0; number < slots_.size(); ++number) {
+    const Slot& slot = slots_[number];
+    if (slot.stage == Stage::free || slot.stage == Stage::leaving) continue;
+    if (slot.wire != handles_.to_wire(slot.entity)) hide(number);
+  }
+}
+
 void Replica::look(std::uint64_t tick, const Storage& storage, std::span<const ShownEntity> view,
                    Entity controlled) {
   tick_ = tick;
   sees_all_ = false;
   just_left_.clear();
+  hide_replaced();
   if (storage.is_alive(controlled)) show(controlled, 1, controlled_);
   last_view_.resize(view.size(), no_slot);
   for (std::size_t i = 0; i < view.size(); ++i) {
@@ -113,6 +132,7 @@ void Replica::look_at_all(std::uint64_t tick, Entity controlled) {
   const bool is_up_to_date = std::exchange(tick_, tick) + 1 == tick && sees_all_;
   sees_all_ = is_up_to_date && cache_.is_incremental();
   just_left_.clear();
+  hide_replaced();
   std::uint32_t guess = no_slot;
   if (sees_all_) {
     for (const Entity entity : cache_.gone()) {
@@ -162,8 +182,16 @@ std::uint32_t Replica::visible_slot(Entity entity) const {
 }
 
 /// One that has just gone counts, so that the events of its last tick can name it.
-bool Replica::knows(Entity entity) const {
-  return visible_slot(entity) != no_slot || std::ranges::binary_search(just_left_, entity);
+Entity Replica::to_client(Entity entity) const {
+  const Entity wire = handles_.to_wire(entity);
+  const std::uint32_t number = visible_slot(entity);
+  const bool is_visible = number != no_slot && slots_[number].wire == wire;
+  return is_visible || std::ranges::binary_search(just_left_, wire) ? wire : Entity{};
+}
+
+Entity Replica::from_client(Entity wire) const {
+  const Entity entity = handles_.from_wire(wire);
+  return to_client(entity) ? entity : Entity{};
 }
 
 bool Replica::is_on_its_way(Entity entity) const {
@@ -287,15 +315,17 @@ void Replica::choose(std::size_t budget) {
 
 void Replica::write_values(const Change& change, BitWriter& out) const {
   const auto tell = [&](Entity handle) {
-    return visible_slot(handle) != no_slot ? handle : Entity{};
+    const std::uint32_t number = visible_slot(handle);
+    return number != no_slot ? slots_[number].wire : Entity{};
   };
   for (const std::uint32_t type : SetBits(change.types)) {
     const Declaration& declaration = agreement_.components[type];
     const bool has_links = declaration.has_links();
     for (const Piece& piece : slots_[change.slot].cached->values[type].pieces()) {
-      if (has_links && !tell(piece.handles[0])) continue;
+      const Entity target = has_links ? tell(piece.handles[0]) : Entity{};
+      if (has_links && !target) continue;
       out.put_flag(true);
-      if (has_links) out.put_handle(piece.handles[0]);
+      if (has_links) out.put_handle(target);
       if (!has_links || declaration.shape().relation != nullptr)
         declaration.codec.write(piece, has_links ? 1 : 0, out, tell);
     }
@@ -335,7 +365,12 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
     const bool is_usual = change.kind == Record::update && change.types == last_types;
     record_.put_flag(is_usual);
     if (!is_usual) record_.put(static_cast<std::uint64_t>(change.kind), 2);
-    if (change.kind == Record::spawn) record_.put_handle(slots_[change.slot].entity);
+    if (change.kind == Record::spawn) {
+      const Slot& slot = slots_[change.slot];
+      record_.put_handle(slot.wire);
+      record_.put_flag(slot.wire != slot.entity);
+      if (slot.wire != slot.entity) record_.put_handle(slot.entity);
+    }
     if (!is_usual && change.kind != Record::despawn)
       record_.put(change.types, static_cast<unsigned>(types_));
     write_values(change, record_);

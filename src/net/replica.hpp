@@ -18,15 +18,18 @@
 
 #include "net/stream.hpp"
 #include "net/value_cache.hpp"
+#include "net/wire_handles.hpp"
 
 namespace inlay::detail {
 
 class Replica {
  public:
   /// The client is never told of a slot from `max_entities` on.
-  Replica(const Agreement& agreement, ValueCache& cache, std::uint32_t max_entities) noexcept
+  Replica(const Agreement& agreement, ValueCache& cache, const WireHandles& handles,
+          std::uint32_t max_entities) noexcept
       : agreement_(agreement),
         cache_(cache),
+        handles_(handles),
         types_(agreement.components.size()),
         max_entities_(max_entities) {}
 
@@ -41,8 +44,10 @@ class Replica {
   [[nodiscard]] std::size_t visible() const noexcept { return visible_; }
   [[nodiscard]] std::uint32_t max_entities() const noexcept { return max_entities_; }
 
-  /// Whether the client may see the entity, or could in the tick before.
-  [[nodiscard]] bool knows(Entity entity) const;
+  /// Each translates the handle of an entity that the client may see, or could in the tick before,
+  /// and gives null for any other.
+  [[nodiscard]] Entity to_client(Entity entity) const;
+  [[nodiscard]] Entity from_client(Entity wire) const;
 
   /// Whether the client may see the entity, and is not yet known to have it.
   [[nodiscard]] bool is_on_its_way(Entity entity) const;
@@ -88,6 +93,7 @@ class Replica {
 
   struct Slot {
     Entity entity;
+    Entity wire;
     Stage stage = Stage::free;
     /// Something has to be sent, whatever has changed.
     bool urgent = false;
@@ -131,6 +137,7 @@ class Replica {
   void show(Entity entity, float priority, std::uint32_t& number);
   void hide(std::uint32_t number);
   void hide_unseen();
+  void hide_replaced();
   void finish_looking(Entity controlled);
   std::uint32_t take_slot(Entity entity);
   void free_slot(std::uint32_t number);
@@ -155,6 +162,8 @@ class Replica {
 
   const Agreement& agreement_;
   ValueCache& cache_;
+  const WireHandles& handles_;
+  std::uint64_t handles_version_ = 0;
   std::size_t types_;
   std::uint32_t max_entities_;
   std::uint64_t tick_ = 0;
@@ -170,7 +179,7 @@ class Replica {
   std::uint32_t controlled_ = no_slot;
   std::vector<std::uint32_t> last_view_;
   std::size_t visible_ = 0;
-  /// The entities that left the view in this tick, sorted.
+  /// The wire handles of the entities that left the view in this tick, sorted.
   std::vector<Entity> just_left_;
   /// The slots in use from `max_entities_` on. Their entities wait for the client to acknowledge
   /// that others have left, and then move to those slots.

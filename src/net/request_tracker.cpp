@@ -6,28 +6,6 @@
 #include "reflect/companions.hpp"
 
 namespace inlay::detail {
-
-/// The resource through which a world tells its servers' trackers of ticks and restores.
-struct RequestTrackers {
-  std::vector<RequestTracker*> all;
-};
-
-}  // namespace inlay::detail
-
-template <>
-struct inlay::Traits<inlay::detail::RequestTrackers> {
-  static constexpr bool transient = true;
-
-  static void tend(World& world, const detail::Occurrence& occurrence);
-};
-
-void inlay::Traits<inlay::detail::RequestTrackers>::tend(World& world,
-                                                         const detail::Occurrence& occurrence) {
-  for (detail::RequestTracker* tracker : world.resource<detail::RequestTrackers>().all)
-    tracker->notify(occurrence);
-}
-
-namespace inlay::detail {
 namespace {
 
 constexpr const char* removed_by_restore = "the server restored or loaded its world before it ran";
@@ -43,7 +21,8 @@ std::string encoded_request(const Declaration& type, const void* value) {
 RequestTracker::RequestTracker(World& world, const Agreement& agreement)
     : storage_(Internals::storage(world)),
       agreement_(agreement),
-      drain_replies_(agreement.events[0].tap(world)) {
+      drain_replies_(agreement.events[0].tap(world)),
+      hook_(world, WorldHook::Notify([this](const Occurrence& what) { notify(what); })) {
   for (const Declaration& type : agreement.requests) {
     const auto hear = [this](const void* queue, std::size_t index, const Envelope& envelope) {
       const auto found = pending_.find(envelope.id);
@@ -57,12 +36,6 @@ RequestTracker::RequestTracker(World& world, const Agreement& agreement)
                             QueueListener::Hear(hear));
   }
   search_queues();
-  ensure_resource<RequestTrackers>(world).all.push_back(this);
-}
-
-RequestTracker::~RequestTracker() {
-  if (void* const trackers = peek_column(*storage_, type_info<RequestTrackers>).resource)
-    std::erase(static_cast<RequestTrackers*>(trackers)->all, this);
 }
 
 EventId RequestTracker::id_in_world(EventId id) const {

@@ -14,6 +14,7 @@
 #include <set>
 
 #include "net/protocol.hpp"
+#include "net/world_hook.hpp"
 
 namespace inlay::detail {
 
@@ -29,7 +30,7 @@ class RequestTracker {
   RequestTracker(World& world, const Agreement& agreement);
   RequestTracker(const RequestTracker&) = delete;
   RequestTracker& operator=(const RequestTracker&) = delete;
-  ~RequestTracker();
+  ~RequestTracker() = default;
 
   /// The id that a request takes in the world. It is the client's, unless a save from another
   /// server has brought in a different request with that id.
@@ -42,9 +43,6 @@ class RequestTracker {
 
   /// Those that have an answer by now, each once. Systems' replies come first, in order.
   std::vector<Answer> take_answers();
-
-  /// The world calls this.
-  void notify(const Occurrence& occurrence);
 
  private:
   struct Pending {
@@ -73,6 +71,7 @@ class RequestTracker {
   [[nodiscard]] std::size_t count_readers_done(const Pending& request) const;
   [[nodiscard]] Reply refuse_unread(const Pending& request) const;
   [[nodiscard]] std::optional<Reply> answer_unaided(const Pending& request) const;
+  void notify(const Occurrence& occurrence);
   void catch_up();
   void end_tick();
   /// Between ticks: notes the requests that were read in a tick that threw.
@@ -91,6 +90,7 @@ class RequestTracker {
   EventDrain drain_replies_;
   /// One for each type of request.
   std::list<QueueListener> listeners_;
+  WorldHook hook_;
 };
 
 }  // namespace inlay::detail

@@ -23,8 +23,11 @@ constexpr std::uint32_t server_origin = UINT32_MAX;
 
 /// A client, from its first welcome until it leaves, over any number of connections.
 struct Guest {
-  Guest(PeerId number, const Agreement& agreement, ValueCache& cache, std::uint32_t max_entities)
-      : peer(number), replica(agreement, cache, max_entities), events(agreement, replica) {}
+  Guest(PeerId number, const Agreement& agreement, ValueCache& cache, const WireHandles& handles,
+        std::uint32_t max_entities)
+      : peer(number),
+        replica(agreement, cache, handles, max_entities),
+        events(agreement, replica) {}
 
   PeerId peer;
   std::string secret;
@@ -68,6 +71,7 @@ class ServerCore {
         storage_(Internals::storage(world)),
         options_(std::move(options)),
         cache_(*storage_, agreement),
+        handles_(world),
         requests_(world, agreement) {
     if (!transport) fail("Server: it needs a transport.");
     for (const Declaration& event : std::span(agreement.events).subspan(1))
@@ -106,6 +110,7 @@ class ServerCore {
     if (!visibility && !guests.empty()) cache_.refresh();
     View view;
     for (auto& [peer, guest] : guests) {
+      if (is_unborn(guest.controlled)) guest.controlled = {};
       if (visibility) {
         view.shown_.clear();
         visibility(world(), peer, view);
@@ -142,6 +147,13 @@ class ServerCore {
 
  private:
   [[nodiscard]] World& world() const { return world_of(storage_, "Server"); }
+
+  /// Whether a restore or a load has gone back to before its spawn, so that a later spawn may take
+  /// its handle.
+  [[nodiscard]] bool is_unborn(Entity entity) const noexcept {
+    return entity.index() < storage_->slots &&
+           storage_->generations[entity.index()] < entity.generation();
+  }
 
   void log(const std::string& sentence) const {
     if (options_.log) options_.log(sentence);
@@ -237,7 +249,8 @@ class ServerCore {
       if (claimed != 0) return turn_away(connection, "its session has ended");
       if (guests.size() >= options_.max_clients) return turn_away(connection, server_is_full);
       const PeerId peer = ++last_peer_;
-      guest = &guests.try_emplace(peer, peer, agreement, cache_, max_entities).first->second;
+      guest =
+          &guests.try_emplace(peer, peer, agreement, cache_, handles_, max_entities).first->second;
       guest->secret = secret;
       guest->events_taken = events_.size();
       arrivals_.send(PeerJoined{peer});
@@ -260,9 +273,7 @@ class ServerCore {
                       InputItem item) {
     void* const value = add_input(to, type.shape(), std::move(item));
     Budget budget(most_decoded_bytes);
-    const auto known = [&](Entity handle) {
-      return guest.replica.knows(handle) ? handle : Entity{};
-    };
+    const auto known = [&](Entity handle) { return guest.replica.from_client(handle); };
     return type.codec.read(in, value, budget, known) ? value : nullptr;
   }
 
@@ -403,6 +414,7 @@ class ServerCore {
   StorageRef storage_;
   ServerOptions options_;
   ValueCache cache_;
+  WireHandles handles_;
   RequestTracker requests_;
   /// For the protocol's events after Reply.
   std::vector<EventDrain> taps_;

@@ -140,6 +140,56 @@ TEST_F(Delivering, DoesNotGrantTheRequestOnWhichASystemThrew) {
   EXPECT_THAT(answers(), are("a system threw"));
 }
 
+TEST_F(Delivering, DoesNotAimARequestAtTheEntityThatALoadGaveItsTargetsHandle) {
+  server.allow<inlay::Kill>([](const auto&, const auto&, auto) { return inlay::grant(); });
+  rules.add("kill", inlay::answer_kills());
+  inlay::World other;
+  const inlay::Entity castle = other.spawn(Health{900});
+  const inlay::Entity rat = world.spawn(Health{1});
+  ASSERT_EQ(rat, castle);
+  run(4);
+  const inlay::Client& client = visitor().client;
+  visitor().world.set(client.local(rat), Mesh{1});
+  visitor().client.request(inlay::Kill{client.local(rat)});
+  inlay::load_bytes(world, town::schema(), *inlay::save_bytes(other, town::schema())).value();
+  EXPECT_THAT(answers(), are("not alive"));
+  EXPECT_EQ(visitor().world.get<Health>(client.local(castle)).points, 900);
+  EXPECT_FALSE(visitor().world.has<Mesh>(client.local(castle)));
+  EXPECT_EQ(client.on_server(visitor().world.query<Health>().single()), castle);
+
+  visitor().client.request(inlay::Kill{client.local(castle)});
+  EXPECT_THAT(answers(), are("granted"));
+  EXPECT_FALSE(world.alive(castle));
+}
+
+TEST_F(Delivering, GivesNoEventOrControlToAnEntityThatTookAHandleAfterARestore) {
+  inlay::EventTap<town::Rumour> heard(visitor().world);
+  const inlay::Entity keep = world.spawn(Health{50});
+  run(4);
+  const inlay::Entity kept_copy = visitor().client.local(keep);
+  const inlay::Snapshot checkpoint = world.snapshot();
+  network.cut_off(0);
+  const inlay::Entity rat = world.spawn(Health{1});
+  server.give_control(visitor().client.peer(), rat);
+  world.send(town::Rumour{rat, "rat"});
+  run(2);
+  world.restore(checkpoint);
+  run(1);
+  const inlay::Entity king = world.spawn(Health{2});
+  ASSERT_EQ(king, rat);
+  world.send(town::Rumour{king, "king"});
+  run(2);
+  network.cut_off(0, false);
+  run(30);
+
+  const std::vector<town::Rumour>& rumours = heard.take();
+  ASSERT_EQ(rumours.size(), 2U);
+  EXPECT_FALSE(visitor().world.alive(rumours[0].about));
+  EXPECT_EQ(visitor().client.on_server(rumours[1].about), king);
+  EXPECT_FALSE(visitor().client.controlled());
+  EXPECT_EQ(visitor().client.local(keep), kept_copy);
+}
+
 TEST_F(Delivering, SendsMoreEventsInATickThanATapHolds) {
   inlay::EventTap<town::Rumour> heard(visitor().world);
   constexpr std::size_t count = 66'000;
