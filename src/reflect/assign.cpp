@@ -266,11 +266,21 @@ class Assigner {
     return built ? any(type, item, *content) : assign_over_zeros(type, item, *content, rules_);
   }
 
+  /// An entry under such a key goes with it. The default in its place would be another key.
+  [[nodiscard]] bool is_dropped_name(const Shape& type, const Value& key) const {
+    const auto* const text = key.get_if<std::string>();
+    if (rules_.upgrade == nullptr || type.kind != Form::enumeration || text == nullptr)
+      return false;
+    const Result<const Enumerator*> name = rules_.upgrade->enumerator(type, *text);
+    return name && *name == nullptr;
+  }
+
   Outcome entry(const Shape& shape, void* place, const Value& key, const Value* mapped,
                 bool key_from_text) const {
     for (const Type* type : shape.inner) {
       if (!has_default(shape_of(*type))) return lacks_default(shape);
     }
+    if (is_dropped_name(inner_of(shape), key)) return {};
     const Scratch new_key(inner_of(shape));
     AssignRules key_rules = rules_;
     key_rules.from_text = key_from_text;

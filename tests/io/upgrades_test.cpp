@@ -215,6 +215,13 @@ TEST(Upgrades, RenameAndDropEachFlagOfACombinationOrFail) {
   EXPECT_FAILS(upgraded<late::Element>(early::Element{2 | 8}), "10", "migration");
 }
 
+TEST(Upgrades, DropTheEntryWhoseKeyIsADroppedName) {
+  using Levels = std::map<late::Element, int>;
+  const auto drops = [](const inlay::Upgrades& upgrades) { upgrades.drop("Element.venom"); };
+  const std::map<early::Element, int> old{{early::Element::frost, 2}, {early::Element::venom, 3}};
+  EXPECT_EQ(*upgraded<Levels>(old, declaring(drops)), (Levels{{late::Element::frost, 2}}));
+}
+
 TEST(Upgrades, MapFlagsThatAMigrationMovesButNotANumberThatItWrites) {
   const auto migrated = [](const std::function<void(inlay::Value&)>& change) {
     return *upgraded<std::vector<late::Element>>(

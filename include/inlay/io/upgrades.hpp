@@ -66,7 +66,8 @@ class Upgrades {
   Upgrades rename(std::string_view old_name, std::string_view new_name) const;
 
   /// Lets the data of a type or field, named likewise, be lost. A dropped name of an enum becomes
-  /// the default value, and a dropped flag is left out of a combination.
+  /// the default value, or as the key of a map or a set takes its entry with it. A dropped flag is
+  /// left out of a combination.
   Upgrades drop(std::string_view name) const;
 
   /// Has `step(migration)` bring saves of lower versions up to this one, before renames and drops.
