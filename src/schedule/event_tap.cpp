@@ -5,6 +5,8 @@
 #include <map>
 #include <span>
 
+#include "core/state.hpp"
+
 namespace inlay::detail {
 namespace {
 
@@ -67,7 +69,9 @@ void EventDigest::add_bytes(const void* bytes, std::size_t size) noexcept {
   }
 }
 
-struct HeardEvents::Ticks : std::map<std::uint64_t, HeardTick> {};
+struct HeardEvents::Ticks : std::map<std::uint64_t, HeardTick> {
+  std::uint64_t unrelated_loads = 0;
+};
 
 HeardEvents::HeardEvents(std::uint64_t memory_ticks)
     : memory_ticks_(memory_ticks), ticks_(std::make_unique<Ticks>()) {}
@@ -76,6 +80,8 @@ HeardEvents::~HeardEvents() = default;
 
 bool HeardEvents::add(const QueueListener& listener, EventDigest digest) {
   const std::uint64_t now = tick_of(*listener.world());
+  const std::uint64_t loads = state_of(Internals::storage(*listener.world())).unrelated_loads;
+  if (std::exchange(ticks_->unrelated_loads, loads) != loads) forget();
   const std::uint64_t latest = ticks_->empty() ? now : ticks_->rbegin()->first;
   if (latest > now && latest - now > memory_ticks_) forget();
   if (now > memory_ticks_) ticks_->erase(ticks_->begin(), ticks_->lower_bound(now - memory_ticks_));

@@ -1,6 +1,7 @@
 // What a tap hears when a tick that is run again sends other events.
 #include <gtest/gtest.h>
 
+#include <inlay/core/detail/erased.hpp>
 #include <inlay/schedule.hpp>
 
 #include <array>
@@ -167,6 +168,16 @@ TEST(EventTap, HearsEqualEventsOfOtherTicksAndDoesNotRepeatThoseThatARestorePuts
   schedule.run(world, 1);
   world.send(7);
   EXPECT_EQ(tap.take().size(), 1U);
+}
+
+TEST(EventTap, StartsAfreshAfterALoad) {
+  inlay::World world;
+  inlay::EventTap<int> tap(world);
+  for (int game = 0; game < 2; ++game) {
+    inlay::detail::adopt(world, std::make_unique<inlay::World>());
+    world.send(7);
+    EXPECT_EQ(tap.take().size(), 1U);
+  }
 }
 
 }  // namespace

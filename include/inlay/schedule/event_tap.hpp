@@ -12,7 +12,7 @@ namespace inlay {
 
 struct TapOptions {
   /// After a restore that goes back at most this many ticks, events are not heard a second time.
-  /// One that goes further back, as loading a game does, starts afresh.
+  /// One that goes further back starts afresh, and so does loading a game.
   std::uint64_t memory_ticks = 128;
   /// The most events that wait for `take`. Later ones are dropped.
   std::size_t capacity = 65'536;
