@@ -7,6 +7,7 @@
 #include "core/messages.hpp"
 #include "io/binary_values.hpp"
 #include "io/transfer.hpp"
+#include "reflect/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -39,7 +40,7 @@ class ReferenceLister final : public Visitor {
 
   void scalar(const Shape& shape, const void* value) override {
     if (shape.kind != Form::entity) return;
-    const Entity entity = as<Entity>(value);
+    const auto entity = load_unaligned<Entity>(value);
     if (entity && entity.index() < storage_.slots && storage_.generations[entity.index()] != 0) {
       blocks_.try_emplace(block_of(entity.index()));
     }
