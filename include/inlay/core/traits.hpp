@@ -9,7 +9,8 @@ namespace inlay {
 /// Each member is an optional `static constexpr bool`:
 ///
 /// - `transient`: local to this process, like a GPU handle. It is left out of kinds and snapshots.
-///   restore keeps it on a handle that is alive on both sides, and keeps such a resource.
+///   restore keeps it on a handle that is alive on both sides, and keeps such a resource. A
+///   load drops such components, and keeps such resources.
 /// - `indirect`: whether values sit in a pool, and not in arrays of 64. The default is true above
 ///   128 bytes. Set it for a type that few, scattered entities have.
 /// - `copyable`: set it false for a type that only claims to be copyable, such as one that holds
