@@ -16,17 +16,22 @@ class Scripted final : public inlay::Transport {
 
   std::optional<TransportEvent> poll() override {
     if (!std::exchange(connected_, true)) return TransportEvent{TransportEvent::connected, 1};
-    const std::string_view bytes = in_.text();
-    if (bytes.empty() || closed_) return std::nullopt;
+    const std::string_view bytes = is_drained_ ? std::string_view() : in_.text();
+    is_drained_ = bytes.empty();
+    if (is_drained_ || closed_) return std::nullopt;
     return TransportEvent{TransportEvent::message, 1, std::string(bytes)};
   }
   void send(inlay::ConnectionId, std::string_view, inlay::Delivery) override {}
   void close(inlay::ConnectionId, std::string_view) override { closed_ = true; }
 
+  /// An empty message ends a tick's share of the script, however often the peer polls.
+  void begin_tick() { is_drained_ = false; }
+
  private:
   inlay::detail::ByteReader in_;
   bool& closed_;
   bool connected_ = false;
+  bool is_drained_ = false;
 };
 
 constexpr int ticks = 16;
@@ -82,8 +87,13 @@ struct Player : town::Peer {
 template <class End>
 bool read_script(std::string_view script) {
   bool closed = false;
-  End end(std::make_unique<Scripted>(script, closed));
-  for (int tick = 0; tick < ticks; ++tick) end.tick();
+  auto owned = std::make_unique<Scripted>(script, closed);
+  Scripted& transport = *owned;
+  End end(std::move(owned));
+  for (int tick = 0; tick < ticks; ++tick) {
+    transport.begin_tick();
+    end.tick();
+  }
   return !closed;
 }
 
