@@ -142,7 +142,7 @@ class TiledReader {
   }
 
   [[nodiscard]] std::optional<std::string> marker_named(const std::string& name) const {
-    const std::string lower = lower_case(name);
+    std::string lower = lower_case(name);
     if (lower == "player" || lower == "gate" || lower == "maybe crate") return lower;
     return !name.empty() && knows_(name) ? std::optional(name) : std::nullopt;
   }
