@@ -1,6 +1,9 @@
 #include <inlay/relation/detail/entity_set.hpp>
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <span>
 #include <vector>
 
 namespace inlay::detail {
@@ -9,33 +12,64 @@ namespace inlay::detail {
 struct EntitySet::Many {
   static constexpr std::size_t chunk_capacity = 256;
 
-  struct Chunk {
-    /// No index in this chunk is lower, and all in earlier chunks are. Unused in the first chunk.
-    std::uint32_t floor = 0;
-    /// Never empty.
-    std::vector<Entity> entities;
-  };
-
-  using Chunks = std::vector<Chunk>;
+  /// Never empty.
+  using Chunk = std::vector<Entity>;
+  /// By the lowest index that belongs in each, which is zero for the first.
+  using Chunks = std::map<std::uint32_t, Chunk>;
 
   Chunks::iterator chunk_for(Entity entity) noexcept {
-    return std::ranges::upper_bound(chunks.begin() + 1, chunks.end(), entity.index(), {},
-                                    &Chunk::floor) -
-           1;
+    return std::prev(chunks.upper_bound(entity.index()));
   }
 
   static auto place_in(Chunk& chunk, Entity entity) noexcept {
-    return std::ranges::lower_bound(chunk.entities, entity.index(), {}, &Entity::index);
+    return std::ranges::lower_bound(chunk, entity.index(), {}, &Entity::index);
   }
 
-  /// Moves the upper half of a full chunk to a new one.
-  void split(Chunks::iterator full) {
-    const auto half = full->entities.begin() + chunk_capacity / 2;
-    const auto upper = chunks.insert(full + 1, Chunk{half->index(), {half, full->entities.end()}});
-    (upper - 1)->entities.resize(chunk_capacity / 2);
+  /// The chunk in which the entity belongs. A full one is first cut in half.
+  Chunk& make_room_for(Entity entity) {
+    Chunk& chunk = chunk_for(entity)->second;
+    if (chunk.size() < chunk_capacity) return chunk;
+    const auto half = chunk.begin() + chunk_capacity / 2;
+    chunks.emplace(half->index(), Chunk(half, chunk.end()));
+    chunk.erase(half, chunk.end());
+    return chunk_for(entity)->second;
+  }
+
+  /// Each returns the lowest entity afterwards.
+  Entity insert(Entity entity) {
+    if (chunks.empty() && size < few.size()) {
+      const std::span<Entity> entities(few.data(), ++size);
+      entities.back() = entity;
+      std::ranges::sort(entities, {}, &Entity::index);
+      return few.front();
+    }
+    if (chunks.empty()) chunks.emplace(0, Chunk(few.begin(), few.end()));
+    Chunk& chunk = make_room_for(entity);
+    chunk.insert(place_in(chunk, entity), entity);
+    ++size;
+    return chunks.begin()->second.front();
+  }
+
+  Entity erase(Entity entity) noexcept {
+    if (chunks.empty()) {
+      size -= std::ranges::remove(std::span(few).first(size), entity).size();
+      return few.front();
+    }
+    const auto chunk = chunk_for(entity);
+    chunk->second.erase(place_in(chunk->second, entity));
+    if (chunk->second.empty()) {
+      // The first chunk stays, and takes over the second.
+      const auto gone = chunk == chunks.begin() ? std::next(chunk) : chunk;
+      chunk->second.swap(gone->second);
+      chunks.erase(gone);
+    }
+    --size;
+    return chunks.begin()->second.front();
   }
 
   std::size_t size = 0;
+  /// They stand here until there are too many, which saves a cell of a grid two allocations.
+  std::array<Entity, 4> few;
   Chunks chunks;
 };
 
@@ -45,42 +79,23 @@ std::size_t EntitySet::size_of_many() const noexcept { return many_->size; }
 
 EntityList EntitySet::list() const {
   EntityList list;
-  if (many_) {
-    for (const Many::Chunk& chunk : many_->chunks) {
-      for (const Entity entity : chunk.entities) list.push_back(entity);
+  if (!many_) {
+    if (first_) list.push_back(first_);
+  } else if (many_->chunks.empty()) {
+    for (const Entity entity : std::span(many_->few).first(many_->size)) list.push_back(entity);
+  } else {
+    for (const auto& [lowest, chunk] : many_->chunks) {
+      for (const Entity entity : chunk) list.push_back(entity);
     }
-  } else if (first_) {
-    list.push_back(first_);
   }
   return list;
 }
 
 void EntitySet::insert(Entity entity) {
-  if (!many_) {
-    auto many = std::make_unique<Many>();
-    std::vector<Entity>& entities = many->chunks.emplace_back().entities;
-    entities.reserve(4);
-    entities.push_back(first_);
-    many->size = 1;
-    many_.reset(many.release());
-  }
-  auto chunk = many_->chunk_for(entity);
-  if (chunk->entities.size() == Many::chunk_capacity) {
-    many_->split(chunk);
-    chunk = many_->chunk_for(entity);
-  }
-  chunk->entities.insert(Many::place_in(*chunk, entity), entity);
-  ++many_->size;
-  first_ = many_->chunks.front().entities.front();
+  if (!many_) many_.reset(new Many{1, {first_}, {}});
+  first_ = many_->insert(entity);
 }
 
-void EntitySet::erase(Entity entity) noexcept {
-  const auto chunk = many_->chunk_for(entity);
-  // Two with one index are never both here: a slot is taken out before it is filed again.
-  chunk->entities.erase(Many::place_in(*chunk, entity));
-  if (chunk->entities.empty()) many_->chunks.erase(chunk);
-  --many_->size;
-  first_ = many_->chunks.front().entities.front();
-}
+void EntitySet::erase(Entity entity) noexcept { first_ = many_->erase(entity); }
 
 }  // namespace inlay::detail
