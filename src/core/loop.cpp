@@ -182,10 +182,14 @@ void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit
   });
 }
 
-bool writes_indexed(const Storage& storage, const TermInfo& term, const ColumnHead& column) {
-  if (term.far_end == nullptr) return term.writes && !column_of(column).indexes.empty();
-  return term.far_end->writes &&
-         !column_of(find_column(storage, *term.far_end->type)).indexes.empty();
+INLAY_NOINLINE bool writes_indexed_type(const Selection& selection) {
+  const auto is_indexed = [&](const TypeInfo& type) {
+    return !column_of(find_column(*selection.storage, type)).indexes.empty();
+  };
+  return std::ranges::any_of(selection.terms, [&](const TermInfo& term) {
+    return term.far_end != nullptr ? term.far_end->writes && is_indexed(*term.far_end->type)
+                                   : term.writes && is_indexed(*term.type);
+  });
 }
 
 std::string terms_text(const Selection& selection) {
@@ -210,9 +214,7 @@ Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
   if (is_nested(selection)) check_nested(selection, true);
   resolve(selection, columns);
   selection_ = selection;
-  for (std::size_t i = 0; state.index_count != 0 && i < selection.terms.size(); ++i) {
-    careful_ = careful_ || writes_indexed(state, selection.terms[i], *columns[i]);
-  }
+  careful_ = state.index_count != 0 && writes_indexed_type(selection);
   began_ = careful_ ? Structure{~std::uint64_t{0}} : state.structure;
   holds_ = selection.grant == nullptr || !state.locked;
   if (holds_) state.loops.fetch_add(1, std::memory_order_relaxed);
