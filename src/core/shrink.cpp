@@ -4,6 +4,10 @@
 #include "core/replacement.hpp"
 #include "core/versions.hpp"
 
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
+
 namespace inlay {
 namespace detail {
 namespace {
@@ -92,6 +96,10 @@ void World::shrink_to_fit() {
   shrink_entity_table(state);
   free_scratch_space(state);
   tend_resources(state, {.what = Occurrence::shrinking, .prefix = {}});
+#if defined(__GLIBC__)
+  // By itself, glibc gives the system only the memory at the top of its heap.
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace inlay
