@@ -18,7 +18,11 @@ struct EntitySet::Many {
   using Chunks = std::map<std::uint32_t, Chunk>;
 
   Chunks::iterator chunk_for(Entity entity) noexcept {
-    return std::prev(chunks.upper_bound(entity.index()));
+    const std::uint32_t index = entity.index();
+    const bool is_recent = index >= recent->first && (index <= recent->second.back().index() ||
+                                                      recent == std::prev(chunks.end()));
+    if (!is_recent) recent = std::prev(chunks.upper_bound(index));
+    return recent;
   }
 
   static auto place_in(Chunk& chunk, Entity entity) noexcept {
@@ -43,7 +47,7 @@ struct EntitySet::Many {
       std::ranges::sort(entities, {}, &Entity::index);
       return few.front();
     }
-    if (chunks.empty()) chunks.emplace(0, Chunk(few.begin(), few.end()));
+    if (chunks.empty()) recent = chunks.emplace(0, Chunk(few.begin(), few.end())).first;
     Chunk& chunk = make_room_for(entity);
     chunk.insert(place_in(chunk, entity), entity);
     ++size;
@@ -62,6 +66,7 @@ struct EntitySet::Many {
       const auto gone = chunk == chunks.begin() ? std::next(chunk) : chunk;
       chunk->second.swap(gone->second);
       chunks.erase(gone);
+      recent = chunks.begin();
     }
     --size;
     return chunks.begin()->second.front();
@@ -71,6 +76,9 @@ struct EntitySet::Many {
   /// They stand here until there are too many, which saves a cell of a grid two allocations.
   std::array<Entity, 4> few;
   Chunks chunks;
+  /// The last one searched for. A loop changes entities in index order, so it is often the next
+  /// too.
+  Chunks::iterator recent;
 };
 
 void EntitySet::Delete::operator()(Many* many) const noexcept { delete many; }
@@ -92,7 +100,7 @@ EntityList EntitySet::list() const {
 }
 
 void EntitySet::insert(Entity entity) {
-  if (!many_) many_.reset(new Many{1, {first_}, {}});
+  if (!many_) many_.reset(new Many{1, {first_}, {}, {}});
   first_ = many_->insert(entity);
 }
 
