@@ -34,7 +34,8 @@ struct Demanding : virtual Base {
   explicit Demanding(int) {}
 };
 
-#pragma pack(push, 1)
+// Any tighter, and running the constructor of its Entity would itself be undefined.
+#pragma pack(push, 4)
 struct Packed {
   char tag;
   double mass;
