@@ -131,16 +131,18 @@ TEST(EventTap, ComparesOtherClassesByTheirOperatorOrTheirBytes) {
   EXPECT_EQ(reruns.heard_of({make(1, 2)}).at(0).packed.value(), 2);
 }
 
+struct Either {
+  union {
+    char letter;
+    float real;
+  };
+};
+
 struct Callback {
   int priority = 0;
   std::function<void()> run = {};
   std::queue<Padded> rest = {};
-  struct {
-    union {
-      char letter;
-      float real;
-    };
-  } either = {};
+  Either either = {};
 };
 
 TEST(EventTap, CountsEventsThatCannotBeCompared) {
