@@ -31,12 +31,9 @@ struct EventDigest {
 template <class T>
 void add_to_digest(EventDigest& digest, const T& value);
 
-template <class T>
-concept TupleLike = requires { std::tuple_size<T>::value; };
-
 /// A structured binding of a tuple-like type would not give its fields.
 template <class T>
-concept BindsToFields = (!TupleLike<T> && HasFindableFields<T>);
+concept BindsToFields = (!HasTupleProtocol<T> && HasFindableFields<T>);
 
 template <class T>
 using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<const T&>()))>;
