@@ -78,6 +78,12 @@ std::string_view trimmed(std::string_view text) noexcept {
   return text.substr(0, text.find_last_not_of(spaces) + 1);
 }
 
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), lower_case);
+  return lower;
+}
+
 bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept {
   return std::ranges::equal(left, right, {}, lower_case, lower_case);
 }

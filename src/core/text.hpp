@@ -29,6 +29,8 @@ constexpr char lower_case(char letter) noexcept {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
+std::string in_lower_case(std::string_view text);
+
 bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept;
 
 /// What from_chars would read, for libc++ before 20, which has none for real numbers.

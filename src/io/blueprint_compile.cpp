@@ -18,11 +18,6 @@ constexpr std::size_t most_work = std::size_t{1} << 28;
 constexpr std::size_t work_per_item = 128;
 constexpr std::size_t most_mistakes_shown = 200;
 
-std::string in_lower_case(std::string name) {
-  std::ranges::transform(name, name.begin(), lower_case);
-  return name;
-}
-
 /// What has been said about one component or link, earliest first.
 struct Layers {
   const TypeInfo* type = nullptr;

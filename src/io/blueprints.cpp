@@ -40,8 +40,8 @@ using SharedSource = std::shared_ptr<const BlueprintSource>;
 
 bool declares_latin1(std::string_view text) {
   if (!text.starts_with("<?xml")) return false;
-  std::string declaration(text.substr(0, std::min<std::size_t>(text.find('>'), 200)));
-  std::ranges::transform(declaration, declaration.begin(), lower_case);
+  const std::string declaration =
+      in_lower_case(text.substr(0, std::min<std::size_t>(text.find('>'), 200)));
   return std::ranges::any_of(
       std::array{"iso-8859-1\"", "iso-8859-1'", "latin1"},
       [&](const char* name) { return declaration.find(name) != std::string::npos; });

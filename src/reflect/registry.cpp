@@ -91,12 +91,6 @@ void find_entities(const std::vector<const Shape*>& shapes) {
   }
 }
 
-std::string in_lower_case(std::string_view name) {
-  std::string lower(name);
-  std::ranges::transform(lower, lower.begin(), lower_case);
-  return lower;
-}
-
 }  // namespace
 
 Shape& Registry::new_shape() {

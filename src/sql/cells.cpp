@@ -87,9 +87,7 @@ std::string write_scalar_cell(const Shape& shape, void* place, const Value& cell
 std::string UniqueNames::take(const std::string& wanted) {
   std::string name = wanted;
   for (int number = 2;; ++number) {
-    std::string lower = name;
-    std::ranges::transform(lower, lower.begin(), lower_case);
-    if (taken_.insert(std::move(lower)).second) return name;
+    if (taken_.insert(in_lower_case(name)).second) return name;
     name = wanted + '_' + std::to_string(number);
   }
 }

@@ -119,9 +119,8 @@ void ColumnNames::add(std::string_view token) {
   names_.insert(std::move(name));
 }
 
-bool ColumnNames::contains(std::string name) const {
-  std::ranges::transform(name, name.begin(), lower_case);
-  return names_.contains(name);
+bool ColumnNames::contains(std::string_view name) const {
+  return names_.contains(in_lower_case(name));
 }
 
 StatementText::StatementText(std::string_view text) : body(text) {

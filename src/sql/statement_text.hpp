@@ -14,7 +14,7 @@ class ColumnNames {
  public:
   /// Takes a name as it stands in a statement, with or without quotes.
   void add(std::string_view token);
-  [[nodiscard]] bool contains(std::string name) const;
+  [[nodiscard]] bool contains(std::string_view name) const;
 
  private:
   std::set<std::string> names_;
