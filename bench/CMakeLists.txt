@@ -1,4 +1,4 @@
-if(NOT TARGET demo_flags OR NOT UNIX)
+if(NOT TARGET app OR NOT UNIX)
   message(STATUS "The benchmark needs CLI11 and a POSIX system: skipping it")
   return()
 endif()
@@ -19,7 +19,7 @@ target_include_directories(bench_harness PUBLIC .)
 target_compile_options(bench_harness PUBLIC -ffp-contract=off)
 
 add_executable(bench main.cpp)
-target_link_libraries(bench PRIVATE bench_harness demo_flags inlay::inlay)
+target_link_libraries(bench PRIVATE bench_harness app inlay::inlay)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
   "BENCH_BUILD=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_CXX_FLAGS_${type}}\"")
@@ -123,7 +123,7 @@ endif()
 
 if(BUILD_TESTING)
   add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)
-  target_link_libraries(bench_mismatch PRIVATE bench_harness demo_flags inlay::inlay)
+  target_link_libraries(bench_mismatch PRIVATE bench_harness app inlay::inlay)
   add_test(NAME bench_command_line COMMAND "${PROJECT_SOURCE_DIR}/tests/bench/command_line.sh"
            $<TARGET_FILE:bench> $<TARGET_FILE:bench_mismatch>)
   set_tests_properties(bench_command_line PROPERTIES TIMEOUT 300)

@@ -9,7 +9,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "common/flags.hpp"
+#include "app/flags.hpp"
 #include "harness/report.hpp"
 #include "harness/runner.hpp"
 
@@ -114,7 +114,7 @@ int run_benchmark(int argc, char** argv) {
   std::string size_list;
   std::string chart_path;
   bool markdown = false;
-  demo::Flags flags("bench", "Times Inlay beside its peers, and checks that all do the same work.");
+  app::Flags flags("bench", "Times Inlay beside its peers, and checks that all do the same work.");
   flags.add_choices("SCENARIO", selection.scenarios, scenarios, "What to run; by default, all");
   flags.add_choices("--sides", selection.sides, sides, "Who runs it; a name covers both builds");
   flags.add_text("--entities", size_list, "N,N...", "World sizes (default 10k,100k,1M,10M)");
@@ -128,7 +128,7 @@ int run_benchmark(int argc, char** argv) {
 
   if (size_list.empty()) size_list = selection.quick ? "5000" : "10k,100k,1M,10M";
   const auto sizes = parse_sizes(size_list);
-  if (!sizes) return demo::Flags::usage_error;
+  if (!sizes) return app::Flags::usage_error;
   selection.sizes = *sizes;
 
   if (!chart_path.empty() && !std::ofstream(chart_path, std::ios::app))
@@ -136,7 +136,7 @@ int run_benchmark(int argc, char** argv) {
   const std::vector<Result> results = run(contenders, selection);
   if (results.empty()) {
     std::cerr << "bench: --sides: none of these sides runs any of these scenarios\n";
-    return demo::Flags::usage_error;
+    return app::Flags::usage_error;
   }
   const Format format = markdown ? Format::markdown : Format::text;
   print_setting(std::cout, sides);

@@ -1,11 +1,10 @@
-if(NOT TARGET demo_flags OR NOT TARGET inlay::sql)
+if(NOT TARGET app OR NOT TARGET inlay::sql)
   message(STATUS "The inlay tool needs CLI11 and inlay::sql: skipping it")
   return()
 endif()
 
 add_executable(inlay check.cpp files.cpp main.cpp query.cpp show.cpp)
-target_include_directories(inlay PRIVATE ..)
-target_link_libraries(inlay PRIVATE demo_flags inlay::history inlay::sql inlay::json)
+target_link_libraries(inlay PRIVATE app inlay::history inlay::sql inlay::json)
 if(TARGET inlay::inspect)
   target_sources(inlay PRIVATE view.cpp)
   target_link_libraries(inlay PRIVATE inlay::inspect)

@@ -26,8 +26,8 @@ int check(int argc, char** argv) {
   std::vector<std::string> paths;
   std::string schema_path;
   inlay::LoadOptions limits;
-  demo::Flags flags("inlay check",
-                    "Checks saves and recordings, and checks blueprints against a save's types.");
+  app::Flags flags("inlay check",
+                   "Checks saves and recordings, and checks blueprints against a save's types.");
   flags.add_texts("FILE", paths, "PATH", "Saves, recordings and blueprint files, in any order");
   flags.require("FILE");
   flags.add_text("--schema", schema_path, "SAVE",

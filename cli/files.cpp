@@ -56,7 +56,7 @@ inlay::Progress progress_of(const std::string& doing) {
   };
 }
 
-void add_limits(demo::Flags& flags, inlay::LoadOptions& limits) {
+void add_limits(app::Flags& flags, inlay::LoadOptions& limits) {
   flags.add_integer("--max-bytes", limits.max_bytes, 1, UINT64_MAX,
                     "The most that a save or a keyframe may take, uncompressed or in memory");
   flags.add_integer("--max-slots", limits.max_slots, 1, UINT32_MAX,
@@ -75,12 +75,12 @@ std::string message_of(const std::exception& error) {
   return message;
 }
 
-void Input::add_to(demo::Flags& flags, const std::string& name) {
+void Input::add_to(app::Flags& flags, const std::string& name) {
   add_path(flags, name, "--tick");
   add_limits(flags, limits);
 }
 
-void Input::add_path(demo::Flags& flags, const std::string& name, const std::string& tick_flag) {
+void Input::add_path(app::Flags& flags, const std::string& name, const std::string& tick_flag) {
   flags.add_text(name, path, "PATH", "A save (.inlay, .json or .sqlite) or a recording");
   flags.require(name);
   flags.add_integer(tick_flag, tick, 0, last / 2,
@@ -122,8 +122,8 @@ std::string printable(std::string_view text, bool keep_lines) {
 int convert(int argc, char** argv) {
   Input input;
   std::string output;
-  demo::Flags flags("inlay convert",
-                    "Writes a save, or a keyframe of a recording, in another format.");
+  app::Flags flags("inlay convert",
+                   "Writes a save, or a keyframe of a recording, in another format.");
   input.add_to(flags, "IN");
   flags.add_text("OUT", output, "PATH", "Its name chooses the format: .inlay, .json or .sqlite");
   flags.require("OUT");

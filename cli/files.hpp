@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "common/flags.hpp"
+#include "app/flags.hpp"
 
 namespace cli {
 
@@ -27,13 +27,13 @@ struct Input {
   inlay::LoadOptions limits = {};
 
   /// Adds the required argument `name`, "--tick", and the flags of the limits.
-  void add_to(demo::Flags& flags, const std::string& name);
+  void add_to(app::Flags& flags, const std::string& name);
   /// Adds only the argument and `tick_flag`, for a command that reads several files.
-  void add_path(demo::Flags& flags, const std::string& name, const std::string& tick_flag);
+  void add_path(app::Flags& flags, const std::string& name, const std::string& tick_flag);
 };
 
 /// Adds "--max-bytes" and "--max-slots".
-void add_limits(demo::Flags& flags, inlay::LoadOptions& limits);
+void add_limits(app::Flags& flags, inlay::LoadOptions& limits);
 
 /// An error's text as it is printed, which names flags where the library names its options.
 std::string message_of(const std::exception& error);

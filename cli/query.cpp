@@ -119,7 +119,7 @@ int sql(int argc, char** argv) {
   bool json = false;
   bool nan_as_null = false;
   int seconds = 0;
-  demo::Flags flags("inlay sql", "Runs one SELECT on a world.");
+  app::Flags flags("inlay sql", "Runs one SELECT on a world.");
   input.add_to(flags, "FILE");
   flags.add_text("QUERY", statement, "SQL", "The statement");
   flags.require("QUERY");

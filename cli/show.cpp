@@ -38,7 +38,7 @@ std::string fields_of(const inlay::Schema& schema, std::string name) {
 
 int info(int argc, char** argv) {
   Input input;
-  demo::Flags flags("inlay info", "Says what a save or a recording holds.");
+  app::Flags flags("inlay info", "Says what a save or a recording holds.");
   input.add_to(flags, "FILE");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
@@ -67,8 +67,8 @@ int info(int argc, char** argv) {
 
 int dump(int argc, char** argv) {
   Input input;
-  demo::Flags flags("inlay dump",
-                    "Prints every resource and entity. For a program to read, convert to .json.");
+  app::Flags flags("inlay dump",
+                   "Prints every resource and entity. For a program to read, convert to .json.");
   input.add_to(flags, "FILE");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
@@ -89,7 +89,7 @@ int diff(int argc, char** argv) {
   Input left;
   Input right;
   std::size_t limit = 100;
-  demo::Flags flags(
+  app::Flags flags(
       "inlay diff",
       "Lists where two worlds differ, by entity and field. It exits with 1 if they do.");
   left.add_path(flags, "A", "--tick-a");

@@ -2,17 +2,17 @@
 
 #include <iostream>
 
+#include "app/pacer.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
-#include "common/pacer.hpp"
 
 namespace cli {
 
 int view(int argc, char** argv) {
   Input input;
   inlay::InspectorOptions options;
-  demo::Flags flags("inlay view",
-                    "Shows a save or a recording in the inspector, until it is interrupted.");
+  app::Flags flags("inlay view",
+                   "Shows a save or a recording in the inspector, until it is interrupted.");
   flags.add_text("FILE", input.path, "PATH", "A save (.inlay, .json or .sqlite) or a recording");
   flags.require("FILE");
   flags.add_integer("--port", options.port, 0, 65'535, "Where it listens; 0 takes any free port");
@@ -20,7 +20,7 @@ int view(int argc, char** argv) {
   if (const auto status = flags.parse(argc, argv)) return *status;
 
   Opened opened = open(input);
-  demo::Pacer pacer(0.1);
+  app::Pacer pacer(0.1);
   const inlay::Inspector inspector =
       *(opened.recording ? inlay::Inspector::start(*opened.recording, options)
                          : inlay::Inspector::start(std::move(opened.save), options));

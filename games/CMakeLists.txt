@@ -1,4 +1,3 @@
-find_package(CLI11 QUIET)
 find_package(PNG QUIET)
 find_package(SDL2 QUIET)
 

@@ -126,7 +126,7 @@ class Game {
 
 int main(int argc, char** argv) {
   Options options;
-  demo::Flags flags("arena", "A top-down shooter: hold out against waves of enemies.");
+  app::Flags flags("arena", "A top-down shooter: hold out against waves of enemies.");
   demo::add_session_options(flags, options);
   flags.add_integer("--bots", options.bots, 0, 16,
                     "How many allies play by themselves; by default, one if there is no window");

@@ -104,7 +104,7 @@ class Game {
                                 {options_.inspect.port, true});
     show_help(1);
 
-    std::optional<demo::Pacer> pacer;
+    std::optional<app::Pacer> pacer;
     if (!window_) pacer.emplace(kit::tick_seconds);
     inlay::Result<void> outcome;
     const auto tick = [&] {
@@ -175,7 +175,7 @@ class Game {
 
 int main(int argc, char** argv) {
   Options options;
-  demo::Flags flags("bomber", "A bomb-maze game for 2 to 4 people or bots.");
+  app::Flags flags("bomber", "A bomb-maze game for 2 to 4 people or bots.");
   demo::add_session_options(flags, options);
   flags.add_integer("--players", options.people, 0, 4,
                     "How many people play here, or how many a host waits for");

@@ -1,13 +1,5 @@
 # What the demos share. Headers are included as "common/NAME.hpp".
 
-if(CLI11_FOUND)
-  add_library(demo_flags STATIC flags.cpp pacer.cpp)
-  target_include_directories(demo_flags PUBLIC ..)
-  target_link_libraries(demo_flags PRIVATE CLI11::CLI11)
-else()
-  message(STATUS "CLI11 not found (libcli11-dev): skipping programs with a command line")
-endif()
-
 if(NOT PNG_FOUND)
   message(STATUS "libpng not found (libpng-dev): skipping programs that draw")
   return()
@@ -26,9 +18,9 @@ else()
   target_sources(demo_window PRIVATE window_none.cpp)
 endif()
 
-if(CLI11_FOUND AND TARGET inlay::history)
+if(TARGET app AND TARGET inlay::history)
   add_library(demo_session STATIC controls.cpp inspection.cpp session.cpp)
-  target_link_libraries(demo_session PUBLIC demo_flags demo_window inlay::history)
+  target_link_libraries(demo_session PUBLIC app demo_window inlay::history)
   if(TARGET inlay::inspect)
     target_link_libraries(demo_session PRIVATE inlay::inspect)
     set_property(SOURCE inspection.cpp PROPERTY COMPILE_DEFINITIONS WITH_INSPECTOR)

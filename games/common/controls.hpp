@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "common/flags.hpp"
+#include "app/flags.hpp"
 #include "common/window.hpp"
 
 namespace demo {

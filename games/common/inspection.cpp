@@ -6,7 +6,7 @@
 
 namespace demo {
 
-void add_inspect_options(Flags& flags, InspectOptions& options) {
+void add_inspect_options(app::Flags& flags, InspectOptions& options) {
   flags.add_integer("--inspect", options.port, 0, 65'535,
                     "Serve the inspector on this port, or with 0 on any. A headless run then keeps "
                     "real time, until it is interrupted or for --ticks");

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "common/flags.hpp"
+#include "app/flags.hpp"
 
 namespace demo {
 
@@ -15,7 +15,7 @@ struct InspectOptions {
 };
 
 /// Adds --inspect and --read-only.
-void add_inspect_options(Flags& flags, InspectOptions& options);
+void add_inspect_options(app::Flags& flags, InspectOptions& options);
 
 /// The inspector, if the options ask for one.
 class Inspection {

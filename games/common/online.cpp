@@ -17,7 +17,7 @@ std::uint16_t port_of(const std::string& address) {
 
 }  // namespace
 
-void add_online_options(Flags& flags, OnlineOptions& options) {
+void add_online_options(app::Flags& flags, OnlineOptions& options) {
   flags.add_integer("--host", options.host_port, 0, 65'535,
                     "Host a game on this UDP port; 0 takes any");
   flags.add("--join", "HOST:PORT", "Join a game", "HOST:PORT, such as 127.0.0.1:7777",

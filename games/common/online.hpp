@@ -3,7 +3,7 @@
 
 #include <inlay/net.hpp>
 
-#include "common/flags.hpp"
+#include "app/flags.hpp"
 
 namespace demo {
 
@@ -20,7 +20,7 @@ struct OnlineOptions {
 };
 
 /// Adds --host, --join, --bind, --token and --key. Call it after add_session_options.
-void add_online_options(Flags& flags, OnlineOptions& options);
+void add_online_options(app::Flags& flags, OnlineOptions& options);
 
 /// Listens, and prints where, or else starts to connect. Throws if it cannot.
 [[nodiscard]] std::unique_ptr<inlay::Transport> open_transport(const OnlineOptions& options);

@@ -7,7 +7,20 @@
 
 namespace demo {
 
-void add_session_options(Flags& flags, SessionOptions& options) {
+void add_run_options(app::Flags& flags, RunOptions& options) {
+  flags.add_switch("--headless", options.headless, "Run by itself, flat out, with no window");
+  flags.add_integer("--ticks", options.ticks, 1, 1'000'000'000,
+                    "Stop after N ticks; without it, a headless run stops after " +
+                        std::to_string(options.default_headless_ticks));
+  flags.add_integer("--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max(),
+                    "Random seed");
+  flags.add_integer(
+      "--threads", options.threads, 1, 256,
+      "How many threads work, which changes no result; by default, one for each core");
+  flags.add_text("--screenshot", options.screenshot, "FILE.png", "Save the last frame as a PNG");
+}
+
+void add_session_options(app::Flags& flags, SessionOptions& options) {
   add_run_options(flags, options);
   flags.add_text("--load", options.load, "FILE", "Go on from a save");
   flags.add_text("--save", options.save, "FILE",

@@ -7,11 +7,30 @@
 #include <optional>
 #include <string>
 
-#include "common/flags.hpp"
+#include "app/flags.hpp"
+#include "app/pacer.hpp"
 #include "common/inspection.hpp"
-#include "common/pacer.hpp"
 
 namespace demo {
+
+/// The options that every demo takes.
+struct RunOptions {
+  bool headless = false;
+  std::uint64_t ticks = 0;  ///< Zero if not given.
+  std::uint64_t seed = 1;
+  std::size_t threads = 0;  ///< Zero for one for each core.
+  std::string screenshot;   ///< Empty if not given.
+
+  /// Where a headless run stops if `ticks` is not given.
+  std::uint64_t default_headless_ticks = 600;
+
+  [[nodiscard]] std::uint64_t headless_ticks() const {
+    return ticks != 0 ? ticks : default_headless_ticks;
+  }
+};
+
+/// Adds --headless, --ticks, --seed, --threads and --screenshot.
+void add_run_options(app::Flags& flags, RunOptions& options);
 
 /// Each file's name is empty if it was not given.
 struct SessionOptions : RunOptions {
@@ -25,7 +44,7 @@ struct SessionOptions : RunOptions {
 
 /// Adds those of add_run_options, and --load, --save, --record, --replay, --sync-test and
 /// --inspect.
-void add_session_options(Flags& flags, SessionOptions& options);
+void add_session_options(app::Flags& flags, SessionOptions& options);
 
 /// The last line of every demo.
 void print_hash(const inlay::World& world, const inlay::Schema& schema);
@@ -78,7 +97,7 @@ class Session {
   std::optional<inlay::Recorder> recorder_;
   std::optional<inlay::Playback> playback_;
   Inspection inspection_;
-  std::optional<Pacer> pacer_;
+  std::optional<app::Pacer> pacer_;
   std::uint64_t ticks_done_ = 0;
 };
 

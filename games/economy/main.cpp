@@ -154,7 +154,7 @@ void run(const Options& options) {
 int main(int argc, char** argv) {
   Options options;
   options.screenshot = "economy.png";
-  demo::Flags flags("economy", "Households work and buy, and firms hire, set prices and fail.");
+  app::Flags flags("economy", "Households work and buy, and firms hire, set prices and fail.");
   demo::add_session_options(flags, options);
   flags.add_integer("--agents", options.settings.agents, economy::min_agents, economy::max_agents,
                     "How many households and firms there are at first");

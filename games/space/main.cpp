@@ -117,7 +117,7 @@ class Player {
 
 void serve(const Options& options) {
   Host host(options, demo::open_transport(options.online));
-  for (demo::Pacer pacer(space::tick_seconds);
+  for (app::Pacer pacer(space::tick_seconds);
        (options.ticks == 0 || host.session.ticks_done() < options.ticks) && pacer.wait();) {
     host.tick();
   }
@@ -153,7 +153,7 @@ void play(const Options& options) {
   demo::Inspection inspection(player.world, space::schema(), nullptr,
                               {host ? -1 : options.inspect.port, true});
 
-  std::optional<demo::Pacer> pacer;
+  std::optional<app::Pacer> pacer;
   if (!window && (is_watched || !host)) pacer.emplace(space::tick_seconds);
   bool is_connected = true;
   demo::run_loop(window.get(), space::tick_seconds,
@@ -185,7 +185,7 @@ void play(const Options& options) {
 
 int main(int argc, char** argv) {
   Options options;
-  demo::Flags flags("space", "Fly among asteroids and stations, alone or on a server.");
+  app::Flags flags("space", "Fly among asteroids and stations, alone or on a server.");
   demo::add_session_options(flags, options);
   demo::add_online_options(flags, options.online);
   for (const char* flag : {"--save", "--record", "--sync-test"}) flags.exclude("--join", flag);

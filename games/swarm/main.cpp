@@ -122,7 +122,7 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   Options options;
-  demo::Flags flags("swarm", "Collect gems while a swarm hunts you.");
+  app::Flags flags("swarm", "Collect gems while a swarm hunts you.");
   demo::add_session_options(flags, options);
   flags.add_integer("--entities", options.settings.baddies, 1, swarm::max_baddies,
                     "How many baddies are in the swarm");

@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
+#include "app/flags.hpp"
 #include "common/canvas.hpp"
-#include "common/flags.hpp"
 #include "common/png.hpp"
 
 namespace {
@@ -24,7 +24,7 @@ using testing::ThrowsMessage;
 /// A program with one option of each sort, after it has read a command line.
 struct Program {
   explicit Program(std::vector<const char*> arguments) {
-    demo::Flags flags("sheep", "Counts sheep.");
+    app::Flags flags("sheep", "Counts sheep.");
     demo::add_run_options(flags, run);
     flags.add_integer("--offset", offset, -20, 20, "Where to start");
     flags.add_choice("--format", format, {"table", "csv"}, "How to print");
@@ -46,7 +46,7 @@ struct Program {
 
 std::string refusal(const std::vector<const char*>& arguments) {
   const Program program(arguments);
-  EXPECT_EQ(program.status, demo::Flags::usage_error);
+  EXPECT_EQ(program.status, app::Flags::usage_error);
   EXPECT_EQ(program.out.str(), "");
   return program.err.str();
 }

@@ -1,8 +1,8 @@
-#include "economy/economy.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
+
+#include "economy/economy.hpp"
 
 namespace economy {
 namespace {

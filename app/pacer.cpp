@@ -1,10 +1,10 @@
-#include "common/pacer.hpp"
+#include "app/pacer.hpp"
 
 #include <algorithm>
 #include <csignal>
 #include <thread>
 
-namespace demo {
+namespace app {
 namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -24,4 +24,4 @@ bool Pacer::wait() {
   return interrupted == 0;
 }
 
-}  // namespace demo
+}  // namespace app

@@ -1,4 +1,4 @@
-#include "common/flags.hpp"
+#include "app/flags.hpp"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <iostream>
 #include <limits>
 
-namespace demo {
+namespace app {
 namespace {
 
 std::string list(const std::vector<std::string>& words) {
@@ -137,17 +137,4 @@ std::optional<int> Flags::parse(int argc, const char* const* argv, std::ostream&
   return usage_error;
 }
 
-void add_run_options(Flags& flags, RunOptions& options) {
-  flags.add_switch("--headless", options.headless, "Run by itself, flat out, with no window");
-  flags.add_integer("--ticks", options.ticks, 1, 1'000'000'000,
-                    "Stop after N ticks; without it, a headless run stops after " +
-                        std::to_string(options.default_headless_ticks));
-  flags.add_integer("--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max(),
-                    "Random seed");
-  flags.add_integer(
-      "--threads", options.threads, 1, 256,
-      "How many threads work, which changes no result; by default, one for each core");
-  flags.add_text("--screenshot", options.screenshot, "FILE.png", "Save the last frame as a PNG");
-}
-
-}  // namespace demo
+}  // namespace app

@@ -11,13 +11,13 @@
 #include <type_traits>
 #include <vector>
 
-namespace demo {
+namespace app {
 
 /// A program's command line. Each option writes to a variable that must outlive `parse`, and whose
 /// value beforehand is the default. A name that starts with "--" is a flag; any other name, such
 /// as "FILE", is a positional argument.
 ///
-///     demo::Flags flags("sheep", "Counts sheep.");
+///     app::Flags flags("sheep", "Counts sheep.");
 ///     int count = 10;
 ///     flags.add_integer("--count", count, 1, 1000, "How many to count");
 ///     if (const auto status = flags.parse(argc, argv)) return *status;
@@ -94,23 +94,4 @@ class Flags {
   std::unique_ptr<Parser> parser_;
 };
 
-/// The options that every demo takes.
-struct RunOptions {
-  bool headless = false;
-  std::uint64_t ticks = 0;  ///< Zero if not given.
-  std::uint64_t seed = 1;
-  std::size_t threads = 0;  ///< Zero for one for each core.
-  std::string screenshot;   ///< Empty if not given.
-
-  /// Where a headless run stops if `ticks` is not given.
-  std::uint64_t default_headless_ticks = 600;
-
-  [[nodiscard]] std::uint64_t headless_ticks() const {
-    return ticks != 0 ? ticks : default_headless_ticks;
-  }
-};
-
-/// Adds --headless, --ticks, --seed, --threads and --screenshot.
-void add_run_options(Flags& flags, RunOptions& options);
-
-}  // namespace demo
+}  // namespace app

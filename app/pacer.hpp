@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace demo {
+namespace app {
 
 /// Keeps a run with no window to real time.
 class Pacer {
@@ -18,4 +18,4 @@ class Pacer {
   Clock::time_point due_ = Clock::now();
 };
 
-}  // namespace demo
+}  // namespace app
