@@ -45,8 +45,9 @@ file(APPEND "${OUTPUT}" [[
 #pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #endif
 ]])
-foreach(module core schedule relation reflect)
+foreach(module support core schedule relation reflect)
   file(GLOB sources RELATIVE "${ROOT}" "${ROOT}/src/${module}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "^src/support/.*file")
   foreach(source IN LISTS sources)
     append_file("${source}")
   endforeach()

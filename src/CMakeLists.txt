@@ -7,6 +7,7 @@ if(INLAY_STRICT_FLOAT)
     $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-ffp-contract=off>)
 endif()
 
+target_sources(inlay_inlay PRIVATE support/nearest.cpp support/text.cpp)
 add_subdirectory(core)
 add_subdirectory(schedule)
 add_subdirectory(relation)

@@ -11,7 +11,7 @@ namespace {
 
 class Adoption {
  public:
-  Adoption(State& to, State& from) noexcept : to_(to), from_(from), pin_(to), orphans_(to) {}
+  Adoption(State& to, State& from) noexcept : to_(to), from_(from), deferral_(to), orphans_(to) {}
 
   void prepare(bool same_entities) {
     to_.grow_to(from_.page_count());
@@ -19,17 +19,17 @@ class Adoption {
     for (const auto& column : from_.columns) {
       if (!column->type.transient) column_for(to_, column->type);
     }
-    std::size_t old_cells = 0;
+    std::size_t old_segments = 0;
     for (const auto& column : to_.columns) {
       if (column->type.transient) continue;
       Column& source = column_for(from_, column->type);
       pairs_.push_back({column.get(), &source});
-      old_cells += column->open_cells;
+      old_segments += column->open_segments;
       source.blocks.each([&](std::uint32_t block) {
-        column->prepare_to_attach(block, from_.blocks[block].cell_count);
+        column->prepare_to_attach(block, from_.blocks[block].segment_count);
       });
     }
-    old_cells_.reserve(old_cells);
+    old_segments_.reserve(old_segments);
     for (const auto& kind : from_.kinds) {
       std::vector<ColumnHead*> columns;
       for (const Column* column : kind->columns) columns.push_back(&column_for(to_, column->type));
@@ -52,10 +52,9 @@ class Adoption {
     to_.resources_made += from_.resources_made;
     to_.restructure();
     ++to_.resets;
-    ++to_.edits;
 
     orphans_.dispose();
-    for (const LooseCell& old : old_cells_) old.column->destroy(old.cell);
+    for (const DetachedSegment& old : old_segments_) old.column->destroy(old.segment);
   }
 
  private:
@@ -64,48 +63,49 @@ class Adoption {
     Column* from;
   };
 
-  /// Leaves the old resource, and the pools that hold the old cells, to `source`.
+  /// Leaves the old resource, and the pools that hold the old segments, to `source`.
   void exchange(Column& column, Column& source) noexcept {
-    const std::size_t first_old = old_cells_.size();
-    column.blocks.each(
-        [&](std::uint32_t block) { old_cells_.push_back({&source, block, column.detach(block)}); });
+    const std::size_t first_old = old_segments_.size();
+    column.blocks.each([&](std::uint32_t block) {
+      old_segments_.push_back({&source, block, column.detach(block)});
+    });
     source.blocks.each([&](std::uint32_t block) { column.attach(block, source.detach(block)); });
-    for (const LooseCell& old : std::span(old_cells_).subspan(first_old)) {
+    for (const DetachedSegment& old : std::span(old_segments_).subspan(first_old)) {
       note_replaced(column, old.block);
     }
     std::swap(column.pool, source.pool);
-    std::swap(column.tables, source.tables);
+    std::swap(column.pointer_lists, source.pointer_lists);
     std::swap(column.tag_place, source.tag_place);
     std::swap(column.resource, source.resource);
     source.resource_order =
         std::exchange(column.resource_order, to_.resources_made + source.resource_order);
-    column.resource_written = true;
+    column.resource_dirty = true;
   }
 
   State& to_;
   State& from_;
-  Pin pin_;
+  DeferralScope deferral_;
   Orphans orphans_;
   std::vector<Pair> pairs_;
   std::vector<KindRecord*> kinds_;
-  std::vector<LooseCell> old_cells_;
+  std::vector<DetachedSegment> old_segments_;
 };
 
 }  // namespace
 
 void adopt(World& world, std::unique_ptr<World> from, bool same_entities) {
-  State& state = state_of(Internals::storage(world));
+  State& state = state_of(world);
   require_idle(state, "load");
   require_idle(Internals::storage(*from), "load");
-  tend_resources(state, {.what = Occurrence::world_resetting, .prefix = {}});
+  run_hooks(*state.owner, {LifecycleEvent::world_resetting});
   {
     const std::unique_ptr<World> source = std::move(from);
-    Adoption adoption(state, state_of(Internals::storage(*source)));
+    Adoption adoption(state, state_of(*source));
     adoption.prepare(same_entities);
     if (!same_entities) ++state.unrelated_loads;
     adoption.commit();
   }
-  announce_reset(state);
+  announce_reset(state, same_entities);
 }
 
 }  // namespace inlay::detail

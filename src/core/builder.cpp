@@ -1,5 +1,7 @@
 #include <inlay/core/builder.hpp>
-#include <inlay/core/detail/erased.hpp>
+
+#include "core/internal/types.hpp"
+#include "core/messages.hpp"
 
 namespace inlay {
 
@@ -26,7 +28,9 @@ Entity Builder::spawn() {
                        static_cast<Item*>(source)->build(place);
                      }});
   }
-  return detail::spawn_erased(*storage_, parts);
+  Entity born;
+  detail::spawn_parts(*storage_, {}, parts, {&born, 1});
+  return born;
 }
 
 }  // namespace inlay

@@ -11,11 +11,11 @@ std::uint32_t fingerprint(const Column& column, const void* value) noexcept {
   return static_cast<std::uint32_t>(std::hash<std::string_view>()(bytes));
 }
 
-void check_block(Column& column, const Page& page, std::uint32_t cell, const char* call) {
-  const std::uint32_t block = page.number << 6 | cell;
-  const bool marked = page.ledger.versions[cell] > column.fingerprints->version;
+void check_block(Column& column, const Page& page, std::uint32_t segment, const char* call) {
+  const std::uint32_t block = page.number << 6 | segment;
+  const bool marked = page.versions.by_block[segment] > column.fingerprints->version;
   auto& known = column.fingerprints->blocks[block];
-  for (const std::uint32_t slot : SetBits(page.present[cell])) {
+  for (const std::uint32_t slot : SetBits(page.present[segment])) {
     const std::uint32_t now = fingerprint(column, column.value_at(block << 6 | slot));
     if (marked) known[slot] = now;
     if (known[slot] == now) continue;
@@ -28,10 +28,10 @@ void check_block(Column& column, const Page& page, std::uint32_t cell, const cha
 }
 
 void check_resource(Column& column, const char* call) {
-  seal_resource(column);
+  flush_dirty_resource(column);
   const std::uint32_t now = fingerprint(column, column.resource);
   Fingerprints& known = *column.fingerprints;
-  if (column.resource_ledger.version > known.version) known.resource = now;
+  if (column.resource_versions.version > known.version) known.resource = now;
   if (known.resource == now) return;
   const std::string name(column.type.name);
   fail(std::string(call) + ": the resource " + name + " was written through a kept reference. " +
@@ -49,8 +49,8 @@ void check_for_missed_touches(State& state, const char* call) {
       const Word open = column->blocks.in_page(number);
       if (open == 0) continue;
       Page& page = *column->pages[number];
-      seal(*column, page);
-      for (const std::uint32_t cell : SetBits(open)) check_block(*column, page, cell, call);
+      flush_dirty(*column, page);
+      for (const std::uint32_t segment : SetBits(open)) check_block(*column, page, segment, call);
     }
     if (column->resource != nullptr && !is_always_copied(type)) check_resource(*column, call);
     column->fingerprints->version = state.version;

@@ -13,7 +13,7 @@ void take_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
   if (!follower.blocks.contains(block)) return;
   Page& page = follower.page_of_block(block);
   clear_bits(page.present[block & 63], slots);
-  raise_flag(page.ledger.written[block & 63]);
+  raise_flag(page.versions.dirty[block & 63]);
 }
 
 }  // namespace
@@ -33,16 +33,16 @@ void Column::make_pool() {
              std::max<std::size_t>(type.align, single ? 1 : 64), poisons);
   tag_place = type.tag ? fresh.take() : nullptr;
   pool = std::move(fresh);
-  tables = type.indirect ? Tables(6) : Tables();
+  pointer_lists = type.indirect ? PointerLists(6) : PointerLists();
 }
 
 void Column::change_layout(const TypeInfo& described) {
   type.assign(described);
   make_pool();
   for (Page* page : directory) {
-    if (page != &state.empty_page) page->ledger.image = nullptr;
+    if (page != &state.empty_page) page->versions.image = nullptr;
   }
-  resource_ledger.image = nullptr;
+  resource_versions.image = nullptr;
   image_type = nullptr;
   fingerprints.reset();
   review();
@@ -62,26 +62,27 @@ void Column::release_memory() noexcept {
   }
   pages = nullptr;
   pool = {};
-  tables = {};
+  pointer_lists = {};
   blocks = {};
   fingerprints.reset();
 }
 
 void Column::review() noexcept {
   const bool was_watched = watched;
-  watched = !indexes.empty() ||
-            std::ranges::any_of(followers, [](const Column* tag) { return tag->open_cells != 0; });
+  watched = !indexes.empty() || std::ranges::any_of(followers, [](const Column* tag) {
+    return tag->open_segments != 0;
+  });
   // A loop that is running looks at `watched` again only after a change.
   state.restructure(watched && !was_watched);
   goes_quietly = is_simple() && !watched && !poisons;
-  const bool now_plain = goes_quietly && !is_observed() && type.on_leave == nullptr;
-  const bool was_plain = std::exchange(plain, now_plain);
+  const bool now_fast = goes_quietly && !is_observed() && type.on_leave == nullptr;
+  const bool was_fast = std::exchange(fast_path, now_fast);
   publish();
-  if (was_plain == plain) return;
+  if (was_fast == fast_path) return;
   ++state.spawn_epoch;
   blocks.each([this](std::uint32_t block) {
-    std::uint32_t& fussy_count = state.blocks[block].fussy_count;
-    fussy_count = plain ? fussy_count - 1 : fussy_count + 1;
+    std::uint32_t& slow_path_count = state.blocks[block].slow_path_count;
+    slow_path_count = fast_path ? slow_path_count - 1 : slow_path_count + 1;
   });
 }
 
@@ -91,7 +92,7 @@ void Column::publish() noexcept {
       (entry.column != nullptr && entry.column != this))
     return;
   const std::uint64_t key = cache_key(type.anchor, type.layout_hash);
-  entry = {key, plain ? key : 0, this, pages};
+  entry = {key, fast_path ? key : 0, this, pages};
 }
 
 Page& Column::ensure_page(std::uint32_t number) {
@@ -100,15 +101,15 @@ Page& Column::ensure_page(std::uint32_t number) {
     pages[number]->column = this;
     pages[number]->number = number;
     if (const std::uint64_t version = version_of_freed_page(number); version != 0) {
-      Ledger& ledger = pages[number]->ledger;
-      std::ranges::fill(ledger.versions, ledger.version = version);
-      ledger.latest_cells = all_bits;
+      BlockVersions& versions = pages[number]->versions;
+      std::ranges::fill(versions.by_block, versions.version = version);
+      versions.latest_segments = all_bits;
     }
   }
   return *pages[number];
 }
 
-Page& Column::open_new_cell(std::uint32_t block) {
+Page& Column::open_new_segment(std::uint32_t block) {
   prepare_to_attach(block, 0);
   attach(block, {new_storage(1), 0});
   return page_of_block(block);
@@ -117,75 +118,76 @@ Page& Column::open_new_cell(std::uint32_t block) {
 void Column::prepare_to_attach(std::uint32_t block, std::uint32_t others) {
   ensure_page(block >> 6);
   Block& record = state.blocks[block];
-  state.reserve_cells(record, record.cell_count + others + 1);
+  state.reserve_segments(record, record.segment_count + others + 1);
 }
 
-void Column::attach(std::uint32_t block, Cell cell) noexcept {
+void Column::attach(std::uint32_t block, Segment segment) noexcept {
   Page& page = page_of_block(block);
-  page.values[block & 63] = cell.storage;
-  page.present[block & 63] = cell.present;
-  page.ledger.written[block & 63] = true;
+  page.values[block & 63] = segment.storage;
+  page.present[block & 63] = segment.present;
+  page.versions.dirty[block & 63] = true;
   Block& record = state.blocks[block];
-  record.cell_list()[record.cell_count++] = &page;
-  record.fussy_count += plain ? 0 : 1;
+  record.segment_list()[record.segment_count++] = &page;
+  record.slow_path_count += fast_path ? 0 : 1;
   blocks.insert(block);
-  tell_indexes(block, cell.present);
-  if (++open_cells == 1 && followed != nullptr) followed->review();
+  tell_indexes(block, segment.present);
+  if (++open_segments == 1 && followed != nullptr) followed->review();
 }
 
-Cell Column::detach(std::uint32_t block) noexcept {
+Segment Column::detach(std::uint32_t block) noexcept {
   Page& page = page_of_block(block);
-  page.ledger.written[block & 63] = true;
+  page.versions.dirty[block & 63] = true;
   Block& record = state.blocks[block];
-  Page** const last = record.cell_list() + --record.cell_count;
-  *std::find(record.cell_list(), last, &page) = *last;
-  record.fussy_count -= plain ? 0 : 1;
+  Page** const last = record.segment_list() + --record.segment_count;
+  *std::find(record.segment_list(), last, &page) = *last;
+  record.slow_path_count -= fast_path ? 0 : 1;
   ++state.spawn_epoch;
   blocks.erase(block);
   tell_indexes(block, page.present[block & 63]);
-  if (--open_cells == 0 && followed != nullptr) followed->review();
+  if (--open_segments == 0 && followed != nullptr) followed->review();
   return {std::exchange(page.values[block & 63], nullptr),
           std::exchange(page.present[block & 63], 0)};
 }
 
 void* Column::new_storage(std::uint32_t count) {
   if (type.tag) return nullptr;
-  return type.indirect ? tables.take(count) : pool.take();
+  return type.indirect ? pointer_lists.take(count) : pool.take();
 }
 
 void Column::free_storage(void* storage) noexcept {
   if (type.indirect) {
-    tables.give(static_cast<void**>(storage));
+    pointer_lists.give(static_cast<void**>(storage));
   } else if (!type.tag) {
     pool.give(storage);
   }
 }
 
-void Column::append_copy(Cell& cell, std::uint32_t slot, const void* value) {
-  void* const place = type.indirect ? pool.take() : value_in(cell.storage, cell.present, slot);
+void Column::append_copy(Segment& segment, std::uint32_t slot, const void* value) {
+  void* const place =
+      type.indirect ? pool.take() : value_in(segment.storage, segment.present, slot);
   if (poisons) unpoison(place, type.size);
   OnExit undo([&] { free_place(place); });
   copy_value(type, place, value);
   undo.cancel();
-  if (type.indirect) static_cast<void**>(cell.storage)[1 + count_bits(cell.present)] = place;
-  cell.present |= bit_at(slot);
+  if (type.indirect) static_cast<void**>(segment.storage)[1 + count_bits(segment.present)] = place;
+  segment.present |= bit_at(slot);
 }
 
-void Column::destroy(Cell cell) noexcept {
-  for (const std::uint32_t slot : SetBits(is_simple() ? 0 : cell.present)) {
-    dispose(value_in(cell.storage, cell.present, slot));
+void Column::destroy(Segment segment) noexcept {
+  for (const std::uint32_t slot : SetBits(is_simple() ? 0 : segment.present)) {
+    dispose(value_in(segment.storage, segment.present, slot));
   }
-  free_storage(cell.storage);
+  free_storage(segment.storage);
 }
 
 void Column::grow_table(std::uint32_t block, std::uint32_t count) {
   Page& page = page_of_block(block);
   auto* const table = static_cast<void**>(page.values[block & 63]);
   const std::uint32_t used = count_bits(page.present[block & 63]);
-  if (used + count <= Tables::capacity_of(table)) return;
-  void** const larger = tables.take(used + count);
+  if (used + count <= PointerLists::capacity_of(table)) return;
+  void** const larger = pointer_lists.take(used + count);
   std::copy_n(table + 1, used, larger + 1);
-  tables.give(table);
+  pointer_lists.give(table);
   page.values[block & 63] = larger;
   // A loop may hold the old table.
   state.restructure();
@@ -214,31 +216,31 @@ void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const
 
 void Column::link(std::uint32_t index, void* value) noexcept {
   Page& page = *pages[page_of(index)];
-  Word& present = page.present[cell_of(index)];
+  Word& present = page.present[segment_of(index)];
   if (type.indirect) {
-    void** const entries = static_cast<void**>(page.values[cell_of(index)]) + 1;
+    void** const entries = static_cast<void**>(page.values[segment_of(index)]) + 1;
     void** const place = entries + count_bits(present & bits_below(index));
     std::copy_backward(place, entries + count_bits(present), entries + count_bits(present) + 1);
     *place = value;
   }
   present |= bit_at(index);
   tell_indexes(block_of(index), bit_at(index));
-  page.ledger.written[cell_of(index)] = true;
+  page.versions.dirty[segment_of(index)] = true;
 }
 
 void* Column::unlink(std::uint32_t index) noexcept {
   void* const value = value_at(index);
   Page& page = *pages[page_of(index)];
-  Word& present = page.present[cell_of(index)];
+  Word& present = page.present[segment_of(index)];
   if (type.indirect) {
-    void** const entries = static_cast<void**>(page.values[cell_of(index)]) + 1;
+    void** const entries = static_cast<void**>(page.values[segment_of(index)]) + 1;
     void** const place = entries + count_bits(present & bits_below(index));
     std::copy(place + 1, entries + count_bits(present), place);
   }
   present &= ~bit_at(index);
   tell_indexes(block_of(index), bit_at(index));
-  page.ledger.written[cell_of(index)] = true;
-  if (present == 0) state.tidy_later(block_of(index));
+  page.versions.dirty[segment_of(index)] = true;
+  if (present == 0) state.defer_cleanup(block_of(index));
   for (Column* follower : followers) take_tag(*follower, block_of(index), bit_at(index));
   return value;
 }

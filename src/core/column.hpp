@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/changed_slots.hpp"
+#include "core/pointer_lists.hpp"
 #include "core/pool.hpp"
-#include "core/tables.hpp"
 #include "core/types.hpp"
 
 namespace inlay::detail {
@@ -23,7 +23,7 @@ struct Listener;
 using Listeners = std::vector<Listener*>;
 
 /// When a column's resource last changed, and a weak reference to a snapshot's copy of it.
-struct ResourceLedger {
+struct ResourceVersions {
   std::uint64_t version = 0;
   BlockImage* image = nullptr;
   std::uint64_t image_serial = 0;
@@ -38,7 +38,7 @@ struct Fingerprints {
 };
 
 /// The values of one block: an array of 64, a table of pointers, or null for a tag.
-struct Cell {
+struct Segment {
   void* storage = nullptr;
   Word present = 0;
 };
@@ -57,7 +57,7 @@ struct Column : ColumnHead {
   void resize_directory(std::size_t page_count);
   /// Frees all storage, without running a destructor.
   void release_memory() noexcept;
-  /// Works out `plain` and `watched` again, after a change to what they depend on.
+  /// Works out `fast_path` and `watched` again, after a change to what they depend on.
   void review() noexcept;
 
   /// Brings its cache entry up to date. The first type to reach a place in the cache keeps it.
@@ -85,33 +85,34 @@ struct Column : ColumnHead {
 
   Page& ensure_page(std::uint32_t number);
 
-  /// Gives the block's cell storage if it has none. The caller holds a Pin or sets a bit next.
-  Page& open_cell(std::uint32_t block) {
-    return blocks.contains(block) ? page_of_block(block) : open_new_cell(block);
+  /// Gives the block's segment storage if it has none. The caller holds a DeferralScope or sets a
+  /// bit next.
+  Page& open_segment(std::uint32_t block) {
+    return blocks.contains(block) ? page_of_block(block) : open_new_segment(block);
   }
 
-  // Whole cells
+  // Whole segments
 
   /// Storage that has room for `count` values.
   void* new_storage(std::uint32_t count);
   /// Makes sure that attach has what it needs, even if `others` more columns attach there first.
   void prepare_to_attach(std::uint32_t block, std::uint32_t others);
-  /// Opens a closed cell with these contents.
-  void attach(std::uint32_t block, Cell cell) noexcept;
-  /// Closes an open cell, and leaves its contents to be destroyed.
-  Cell detach(std::uint32_t block) noexcept;
-  /// Gives a cell that is not attached a copy of `value`, in a slot above those that it has.
-  void append_copy(Cell& cell, std::uint32_t slot, const void* value);
-  /// Destroys the values of a cell that is not attached, and frees its storage.
-  void destroy(Cell cell) noexcept;
+  /// Opens a closed segment with these contents.
+  void attach(std::uint32_t block, Segment segment) noexcept;
+  /// Closes an open segment, and leaves its contents to be destroyed.
+  Segment detach(std::uint32_t block) noexcept;
+  /// Gives a segment that is not attached a copy of `value`, in a slot above those that it has.
+  void append_copy(Segment& segment, std::uint32_t slot, const void* value);
+  /// Destroys the values of a segment that is not attached, and frees its storage.
+  void destroy(Segment segment) noexcept;
 
   // One value's life: build, make_room_for, link, unlink, dispose.
 
-  /// Builds the value of an index whose cell is open.
+  /// Builds the value of an index whose segment is open.
   void* build(std::uint32_t index, const Part& part);
   /// Builds values of a simple type that is no tag, a run of neighbours at a time.
   void build_runs(std::uint32_t block, Word slots, const Part& part) const;
-  /// Makes sure that `count` more values can be linked in an open cell.
+  /// Makes sure that `count` more values can be linked in an open segment.
   void make_room_for(std::uint32_t block, std::uint32_t count) {
     if (type.indirect) grow_table(block, count);
   }
@@ -120,10 +121,10 @@ struct Column : ColumnHead {
   void link_simple(std::uint32_t block, Word slots) noexcept {
     Page& page = page_of_block(block);
     page.present[block & 63] |= slots;
-    page.ledger.written[block & 63] = true;
+    page.versions.dirty[block & 63] = true;
     tell_indexes(block, slots);
   }
-  /// Takes the value out of the world, and leaves it to be disposed of under a Pin.
+  /// Takes the value out of the world, and leaves it to be disposed of under a DeferralScope.
   void* unlink(std::uint32_t index) noexcept;
   void dispose(void* value) noexcept;
   /// Takes back a place in which nothing is built.
@@ -137,23 +138,23 @@ struct Column : ColumnHead {
 
   [[nodiscard]] void* value_at(std::uint32_t index) const noexcept {
     const Page& page = *pages[page_of(index)];
-    return value_in(page.values[cell_of(index)], page.present[cell_of(index)], index & 63);
+    return value_in(page.values[segment_of(index)], page.present[segment_of(index)], index & 63);
   }
 
   State& state;
   OwnedType type;
   /// In State::columns.
   std::size_t position = unlisted;
-  /// The blocks whose cells are open.
+  /// The blocks whose segments are open.
   BlockSet blocks;
-  std::uint32_t open_cells = 0;
+  std::uint32_t open_segments = 0;
   /// Once observers and on_leave have run, a value goes with no more than its bit.
   bool goes_quietly = false;
   /// Absent slots are poisoned.
   bool poisons = false;
   /// Arrays of 64 values or, for an indirect type or a tag, single values.
   Pool pool;
-  Tables tables;
+  PointerLists pointer_lists;
   void* tag_place = nullptr;
   std::vector<Page*> directory;
   /// By page, for those that shrink_to_fit has freed: the latest version that the page had.
@@ -175,7 +176,7 @@ struct Column : ColumnHead {
 
   /// Later resources have higher numbers.
   std::uint64_t resource_order = 0;
-  ResourceLedger resource_ledger;
+  ResourceVersions resource_versions;
   /// This type in the world's own snapshots.
   ImageType* image_type = nullptr;
   std::unique_ptr<Fingerprints> fingerprints;
@@ -183,7 +184,7 @@ struct Column : ColumnHead {
  private:
   void make_pool();
   void free_storage(void* storage) noexcept;
-  Page& open_new_cell(std::uint32_t block);
+  Page& open_new_segment(std::uint32_t block);
   void grow_table(std::uint32_t block, std::uint32_t count);
 };
 

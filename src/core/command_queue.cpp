@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/lane.hpp"
+#include "core/thread_buffer.hpp"
 
 namespace inlay::detail {
 

@@ -1,7 +1,9 @@
 #include <inlay/core/commands.hpp>
-#include <inlay/core/detail/erased.hpp>
 
-#include "core/lane.hpp"
+#include "core/internal/changes.hpp"
+#include "core/internal/types.hpp"
+#include "core/messages.hpp"
+#include "core/thread_buffer.hpp"
 
 namespace inlay {
 
@@ -50,9 +52,9 @@ std::size_t Commands::size() const noexcept {
 }
 
 detail::CommandQueue& Commands::queue() {
-  if (detail::Lane* const lane = detail::Lane::current();
-      lane != nullptr && lane->serves(*storage_)) {
-    return lane->queue_for(queue_, [this] { discard_if_reset(); });
+  if (detail::ThreadBuffer* const buffer = detail::ThreadBuffer::current();
+      buffer != nullptr && buffer->serves(*storage_)) {
+    return buffer->queue_for(queue_, [this] { discard_if_reset(); });
   }
   discard_if_reset();
   return queue_;

@@ -12,7 +12,7 @@ namespace {
 
 INLAY_INLINE void mark_dead(State& state, std::uint32_t index) noexcept {
   state.alive[block_of(index)] &= ~bit_at(index);
-  state.ledgers[page_of(index)].written[cell_of(index)] = true;
+  state.entity_versions[page_of(index)].dirty[segment_of(index)] = true;
   --state.size;
   state.restructure();
 }
@@ -20,24 +20,25 @@ INLAY_INLINE void mark_dead(State& state, std::uint32_t index) noexcept {
 /// Frees a dead entity's slot, and tidies its block, as soon as nothing holds them.
 INLAY_NOINLINE void free_slot_later(State& state, Entity entity) noexcept {
   Block& block = state.blocks[block_of(entity.index())];
-  (entity.generation() == last_generation ? block.retired : block.held) |= bit_at(entity.index());
-  state.tidy_later(block_of(entity.index()));
-  state.sweep_if_due();
+  (entity.generation() == last_generation ? block.retired : block.deferred) |=
+      bit_at(entity.index());
+  state.defer_cleanup(block_of(entity.index()));
+  state.flush_deferred_if_due();
 }
 
 /// Erases a living entity, whose values need nothing but their bits cleared.
 INLAY_INLINE void erase_quietly(State& state, Entity entity) noexcept {
   const std::uint32_t index = entity.index();
   Block& block = state.blocks[block_of(index)];
-  // Which cells hold the entity is hard to predict, so all are treated as if they did.
+  // Which segments hold the entity is hard to predict, so all are treated as if they did.
   const Word others = ~bit_at(index);
-  bool needs_tidying = entity.generation() == last_generation;
-  for (Page* page : block.cells()) {
-    needs_tidying |= (page->present[cell_of(index)] &= others) == 0;
-    page->ledger.written[cell_of(index)] = true;
+  bool needs_cleanup = entity.generation() == last_generation;
+  for (Page* page : block.segments()) {
+    needs_cleanup |= (page->present[segment_of(index)] &= others) == 0;
+    page->versions.dirty[segment_of(index)] = true;
   }
   mark_dead(state, index);
-  if (!INLAY_LIKELY(!needs_tidying && state.alive[block_of(index)] != 0 && !state.is_holding())) {
+  if (!INLAY_LIKELY(!needs_cleanup && state.alive[block_of(index)] != 0 && !state.is_deferring())) {
     free_slot_later(state, entity);
   } else if (std::exchange(block.closed, block.closed & others) == all_bits) {
     note_block_has_room(*block.kind, block_of(index));
@@ -47,34 +48,34 @@ INLAY_INLINE void erase_quietly(State& state, Entity entity) noexcept {
 /// The entity is gone before any of its destructors runs, so they find a whole world.
 void erase_entity(State& state, Entity entity) {
   const std::uint32_t index = entity.index();
-  const std::span cells = state.blocks[block_of(index)].cells();
-  if (state.observers.depth != 0) cancel_notices(state, entity, nullptr);
-  if (std::ranges::all_of(cells, [](const Page* page) { return page->column->goes_quietly; })) {
+  const std::span segments = state.blocks[block_of(index)].segments();
+  if (state.observers.depth != 0) cancel_dispatches(state, entity, nullptr);
+  if (std::ranges::all_of(segments, [](const Page* page) { return page->column->goes_quietly; })) {
     return erase_quietly(state, entity);
   }
-  make_room(state.loose, cells.size());
-  const Pin pin(state);
-  const std::size_t first = state.loose.size();
-  for (const Page* page : cells) {
-    if (has_bit(page->present[cell_of(index)], index)) {
-      state.loose.push_back({page->column, page->column->unlink(index)});
+  make_room(state.unlinked, segments.size());
+  const DeferralScope deferral(state);
+  const std::size_t first = state.unlinked.size();
+  for (const Page* page : segments) {
+    if (has_bit(page->present[segment_of(index)], index)) {
+      state.unlinked.push_back({page->column, page->column->unlink(index)});
     }
   }
   mark_dead(state, index);
   free_slot_later(state, entity);
-  while (state.loose.size() > first) {
-    const Loose last = state.loose.back();
-    state.loose.pop_back();
+  while (state.unlinked.size() > first) {
+    const UnlinkedValue last = state.unlinked.back();
+    state.unlinked.pop_back();
     last.column->dispose(last.value);
   }
 }
 
 void run_hooks(State& state, Entity entity) {
-  // By position and under a pin, because a hook may empty this block's cells, or open more.
-  const Pin pin(state);
+  // By position and under a pin, because a hook may empty this block's segments, or open more.
+  const DeferralScope deferral(state);
   const std::uint32_t block = block_of(entity.index());
-  for (std::uint32_t i = 0; i < state.blocks[block].cell_count; ++i) {
-    const Page& page = *state.blocks[block].cells()[i];
+  for (std::uint32_t i = 0; i < state.blocks[block].segment_count; ++i) {
+    const Page& page = *state.blocks[block].segments()[i];
     if (!has_bit(page.present[block & 63], entity.index())) continue;
     if (const auto hook = page.column->type.on_leave) hook(*state.owner, entity);
   }
@@ -91,18 +92,19 @@ void destroy_one(State& state, Entity entity, FirstFailure& failure) {
 /// What the hooks doom goes next, depth first and in index order, with no recursion.
 INLAY_NOINLINE bool destroy_slowly(State& state, Entity entity) {
   if (is_leaving(state, entity, nullptr)) return false;
-  std::vector<Entity>& doomed = state.doomed;
-  const std::size_t first = doomed.size();
-  const OnExit finish([&] { doomed.resize(first); });
+  std::vector<Entity>& destruction_queue = state.destruction_queue;
+  const std::size_t first = destruction_queue.size();
+  const OnExit finish([&] { destruction_queue.resize(first); });
   FirstFailure failure;
   destroy_one(state, entity, failure);
-  for (std::size_t sorted = first; doomed.size() > first;) {
-    if (doomed.size() - sorted > 1) {
-      std::sort(doomed.begin() + static_cast<std::ptrdiff_t>(sorted), doomed.end(), std::greater());
+  for (std::size_t sorted = first; destruction_queue.size() > first;) {
+    if (destruction_queue.size() - sorted > 1) {
+      std::sort(destruction_queue.begin() + static_cast<std::ptrdiff_t>(sorted),
+                destruction_queue.end(), std::greater());
     }
-    const Entity next = doomed.back();
-    doomed.pop_back();
-    sorted = doomed.size();
+    const Entity next = destruction_queue.back();
+    destruction_queue.pop_back();
+    sorted = destruction_queue.size();
     if (!state.is_alive(next) || is_leaving(state, next, nullptr)) continue;
     destroy_one(state, next, failure);
   }
@@ -122,7 +124,7 @@ void visit_living(State& state, Wanted wanted, Visit visit) {
 }
 
 bool has_destructors(const Block& block) noexcept {
-  for (const Page* page : block.cells()) {
+  for (const Page* page : block.segments()) {
     if (page->column->type.destroy != nullptr) return true;
   }
   return false;
@@ -130,9 +132,11 @@ bool has_destructors(const Block& block) noexcept {
 
 }  // namespace
 
-void doom(Storage& storage, Entity entity) { state_of(storage).doomed.push_back(entity); }
+void queue_destruction(Storage& storage, Entity entity) {
+  state_of(storage).destruction_queue.push_back(entity);
+}
 
-void erase_unannounced(Storage& storage, Entity entity) { erase_entity(state_of(storage), entity); }
+void erase_unannounced(World& world, Entity entity) { erase_entity(state_of(world), entity); }
 
 void destroy_contents(State& state) noexcept {
   // A destructor may add more.
@@ -156,7 +160,7 @@ bool World::destroy(Entity entity) {
     return false;
   }
   const Block& block = state.blocks[block_of(entity.index())];
-  if (!INLAY_LIKELY((block.fussy_count | state.fussy_destroys) == 0)) {
+  if (!INLAY_LIKELY((block.slow_path_count | state.slow_destroys) == 0)) {
     return destroy_slowly(state, entity);
   }
   erase_quietly(state, entity);

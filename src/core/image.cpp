@@ -1,9 +1,9 @@
 #include "core/image.hpp"
 
-#include <inlay/core/detail/erased.hpp>
-
 #include <algorithm>
 #include <bit>
+
+#include "core/internal/types.hpp"
 
 namespace inlay {
 namespace detail {
@@ -88,18 +88,18 @@ void release(PageImage& page, ImageType& type, ImageStore& store) noexcept {
   page.serial = 0;
   if (type.type.bitwise && !type.type.indirect && !type.type.tag) {
     Pool& pool = type.pools[type.power_for(all_bits)];
-    for (const std::uint32_t cell : SetBits(page.occupied)) prefetch(page.blocks[cell]);
+    for (const std::uint32_t segment : SetBits(page.occupied)) prefetch(page.blocks[segment]);
     // Backwards, so that the next snapshot takes them in the order that it writes them.
-    for (std::uint32_t cell = 64; cell-- > 0;) {
-      if (has_bit(page.occupied, cell) && --page.blocks[cell]->references == 0) {
-        pool.give(page.blocks[cell]);
+    for (std::uint32_t segment = 64; segment-- > 0;) {
+      if (has_bit(page.occupied, segment) && --page.blocks[segment]->references == 0) {
+        pool.give(page.blocks[segment]);
       }
     }
   } else if (!type.type.tag) {
-    for (const std::uint32_t cell : SetBits(page.occupied)) {
-      if (--page.blocks[cell]->references != 0) continue;
-      const Word present = page.present[cell];
-      type.free(page.blocks[cell], type.power_for(present), count_bits(present));
+    for (const std::uint32_t segment : SetBits(page.occupied)) {
+      if (--page.blocks[segment]->references != 0) continue;
+      const Word present = page.present[segment];
+      type.free(page.blocks[segment], type.power_for(present), count_bits(present));
     }
   }
   store.pages.give(&page);
@@ -136,11 +136,12 @@ std::size_t memory_beyond(const PageImage& page, const PageImage* base,
                           const ImageType& type) noexcept {
   if (&page == base) return 0;
   std::size_t bytes = sizeof(PageImage);
-  for (const std::uint32_t cell : SetBits(type.type.tag ? 0 : page.occupied)) {
-    if (base != nullptr && has_bit(base->occupied, cell) && base->blocks[cell] == page.blocks[cell])
+  for (const std::uint32_t segment : SetBits(type.type.tag ? 0 : page.occupied)) {
+    if (base != nullptr && has_bit(base->occupied, segment) &&
+        base->blocks[segment] == page.blocks[segment])
       continue;
-    const Word present = page.present[cell];
-    bytes += type.memory_of(page.blocks[cell], type.power_for(present),
+    const Word present = page.present[segment];
+    bytes += type.memory_of(page.blocks[segment], type.power_for(present),
                             type.type.bitwise ? 0 : count_bits(present));
   }
   return bytes;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/column.hpp"
-#include "core/prefetch.hpp"
+#include "support/prefetch.hpp"
 
 namespace inlay::detail {
 
@@ -31,9 +31,9 @@ struct OwningBlockImage : BlockImage {
 
 struct PageImage {
   std::size_t references;
-  /// For a Ledger's weak reference. Zero once the image is freed.
+  /// For a BlockVersions's weak reference. Zero once the image is freed.
   std::uint64_t serial;
-  /// The cells for which `present` and `blocks` are set.
+  /// The segments for which `present` and `blocks` are set.
   Word occupied;
   std::uint32_t number;
   Word present[64];
@@ -132,22 +132,18 @@ struct ImageStore {
 };
 
 /// The copy that a ledger was last equal to, if that still exists. The caller holds the mutex.
-template <class AnyLedger>
-auto* base_of(const AnyLedger& ledger) noexcept {
-  return ledger.image != nullptr && ledger.image->serial == ledger.image_serial ? ledger.image
-                                                                                : nullptr;
+template <class AnyVersions>
+auto* base_of(const AnyVersions& versions) noexcept {
+  return versions.image != nullptr && versions.image->serial == versions.image_serial
+             ? versions.image
+             : nullptr;
 }
 
-template <class AnyLedger, class Image>
-void set_base(AnyLedger& ledger, Image* image) noexcept {
-  ledger.image = image;
-  ledger.image_serial = image != nullptr ? image->serial : 0;
-  ledger.image_version = ledger.version;
-}
-
-/// A resource this small is copied every time, so a write through a kept reference needs no touch.
-inline bool is_always_copied(const TypeInfo& type) noexcept {
-  return type.bitwise && type.size <= 256;
+template <class AnyVersions, class Image>
+void set_base(AnyVersions& versions, Image* image) noexcept {
+  versions.image = image;
+  versions.image_serial = image != nullptr ? image->serial : 0;
+  versions.image_version = versions.version;
 }
 
 void release(PageImage& page, ImageType& type, ImageStore& store) noexcept;

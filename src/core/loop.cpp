@@ -18,7 +18,7 @@ INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
 void check_access(const Selection& selection) {
   const State& state = state_of(*selection.storage);
   if (state.lock == Lock::gone || state.lock == Lock::guards) fail_locked(state, "each");
-  if (selection.grant != nullptr || state.lock == Lock::moved) return;
+  if (selection.access != nullptr || state.lock == Lock::moved) return;
   for (const TermInfo& term : selection.terms) {
     if (term.writes) fail_locked(state, "each", term.type);
     if (term.far_end != nullptr && term.far_end->writes) {
@@ -31,17 +31,17 @@ void check_access(const Selection& selection) {
 void check_nested(const Selection& selection, bool values) {
   for (const TermInfo& term : selection.terms) {
     if (term.type->follows != nullptr) {
-      check_beside_split(*selection.grant, *term.type->follows, false, "each");
+      check_beside_split(*selection.access, *term.type->follows, false, "each");
     } else if (values && term.far_end != nullptr && term.far_end->handed) {
-      check_beside_split(*selection.grant, *term.far_end->type, term.far_end->writes, "each");
+      check_beside_split(*selection.access, *term.far_end->type, term.far_end->writes, "each");
     } else if (values && term.handed) {
-      check_beside_split(*selection.grant, *term.type, term.writes, "each");
+      check_beside_split(*selection.access, *term.type, term.writes, "each");
     }
   }
 }
 
 bool is_nested(const Selection& selection) noexcept {
-  return selection.grant != nullptr && selection.grant->splitting != nullptr;
+  return selection.access != nullptr && selection.access->splitting != nullptr;
 }
 
 /// Combines the terms of one query, a level at a time: groups of pages, pages, and blocks.
@@ -50,7 +50,8 @@ class Matcher {
   INLAY_INLINE Matcher(const Selection& selection, ColumnHead* const* columns) noexcept
       : storage_(*selection.storage), terms_(selection.terms), columns_(columns) {}
 
-  /// Calls `visit(page, cells)` for each page in which every required term has some of `cells`.
+  /// Calls `visit(page, segments)` for each page in which every required term has some of
+  /// `segments`.
   template <class Visit>
   INLAY_INLINE void each_page(Visit visit) const {
     const std::uint32_t page_count = storage_.slots >> 12;
@@ -60,15 +61,15 @@ class Matcher {
           existing & all_required([&](const BlockSet& set) { return set.in_group(first >> 6); });
       for (const std::uint32_t offset : SetBits(pages)) {
         const std::uint32_t page = first | offset;
-        const Word cells = all_required([&](const BlockSet& set) { return set.in_page(page); });
-        if (cells != 0) visit(page, cells);
+        const Word segments = all_required([&](const BlockSet& set) { return set.in_page(page); });
+        if (segments != 0) visit(page, segments);
       }
     }
   }
 
-  /// Writes a mask for each of `cells`.
-  INLAY_INLINE void write_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
-    if (cells != all_bits) return write_some_masks(page, cells, masks);
+  /// Writes a mask for each of `segments`.
+  INLAY_INLINE void write_masks(std::uint32_t page, Word segments, Word* masks) const noexcept {
+    if (segments != all_bits) return write_some_masks(page, segments, masks);
 #if INLAY_AVX2_TWIN
     if (storage_.avx2) return write_all_masks_avx2(page, masks);
 #endif
@@ -76,12 +77,12 @@ class Matcher {
   }
 
   /// Asks the terms that follow links about masks that the presence words gave.
-  INLAY_INLINE void refine(std::uint32_t page, Word cells, Word* masks) const {
+  INLAY_INLINE void refine(std::uint32_t page, Word segments, Word* masks) const {
     for (const TermInfo& term : terms_) {
       if (INLAY_LIKELY(term.far_end == nullptr) || term.far_end->refine == nullptr) continue;
       Word* mask = masks;
-      for (const std::uint32_t cell : SetBits(cells)) {
-        *mask = term.far_end->refine(storage_, page << 6 | cell, *mask);
+      for (const std::uint32_t segment : SetBits(segments)) {
+        *mask = term.far_end->refine(storage_, page << 6 | segment, *mask);
         ++mask;
       }
     }
@@ -128,16 +129,18 @@ class Matcher {
     }
   }
 
-  INLAY_INLINE void write_some_masks(std::uint32_t page, Word cells, Word* masks) const noexcept {
+  INLAY_INLINE void write_some_masks(std::uint32_t page, Word segments,
+                                     Word* masks) const noexcept {
     combine(
         page,
         [=](const Word* a, const Word* b, const Word* c) {
           Word* mask = masks;
-          for (const std::size_t cell : SetBits(cells)) *mask++ = a[cell] & b[cell] & c[cell];
+          for (const std::size_t segment : SetBits(segments))
+            *mask++ = a[segment] & b[segment] & c[segment];
         },
         [=](const Word* words, Word flip) {
           Word* mask = masks;
-          for (const std::size_t cell : SetBits(cells)) *mask++ &= words[cell] ^ flip;
+          for (const std::size_t segment : SetBits(segments)) *mask++ &= words[segment] ^ flip;
         });
   }
 
@@ -145,10 +148,12 @@ class Matcher {
     combine(
         page,
         [=](const Word* a, const Word* b, const Word* c) {
-          for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] = a[cell] & b[cell] & c[cell];
+          for (std::size_t segment = 0; segment < 64; ++segment)
+            masks[segment] = a[segment] & b[segment] & c[segment];
         },
         [=](const Word* words, Word flip) {
-          for (std::size_t cell = 0; cell < 64; ++cell) masks[cell] &= words[cell] ^ flip;
+          for (std::size_t segment = 0; segment < 64; ++segment)
+            masks[segment] &= words[segment] ^ flip;
         });
   }
 
@@ -171,13 +176,13 @@ void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit
   if (is_nested(selection)) check_nested(selection, false);
   resolve(selection, columns);
   const Matcher matcher(selection, columns);
-  matcher.each_page([&](std::uint32_t page, Word cells) {
+  matcher.each_page([&](std::uint32_t page, Word segments) {
     Word masks[64];
     const Word* mask = masks;
-    matcher.write_masks(page, cells, masks);
-    matcher.refine(page, cells, masks);
-    for (const std::uint32_t cell : SetBits(cells)) {
-      visit(page << 6 | cell, *mask++);
+    matcher.write_masks(page, segments, masks);
+    matcher.refine(page, segments, masks);
+    for (const std::uint32_t segment : SetBits(segments)) {
+      visit(page << 6 | segment, *mask++);
     }
   });
 }
@@ -216,16 +221,16 @@ Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
   selection_ = selection;
   careful_ = state.index_count != 0 && writes_indexed_type(selection);
   began_ = careful_ ? Structure{~std::uint64_t{0}} : state.structure;
-  holds_ = selection.grant == nullptr || !state.locked;
-  if (holds_) state.loops.fetch_add(1, std::memory_order_relaxed);
+  defers_ = selection.access == nullptr || !state.locked;
+  if (defers_) state.loops.fetch_add(1, std::memory_order_relaxed);
 
   const Matcher matcher(selection, columns);
-  matcher.each_page([&](std::uint32_t page, Word cells) {
-    Word* const entry = extend(2 + count_bits(cells));
+  matcher.each_page([&](std::uint32_t page, Word segments) {
+    Word* const entry = extend(2 + count_bits(segments));
     entry[0] = page;
-    entry[1] = cells;
-    matcher.write_masks(page, cells, entry + 2);
-    matcher.refine(page, cells, entry + 2);
+    entry[1] = segments;
+    matcher.write_masks(page, segments, entry + 2);
+    matcher.refine(page, segments, entry + 2);
   });
 }
 
@@ -236,7 +241,7 @@ Loop& Loop::operator=(Loop&& other) noexcept {
   finish();
   selection_ = std::exchange(other.selection_, {});
   began_ = other.began_;
-  holds_ = other.holds_;
+  defers_ = other.defers_;
   careful_ = other.careful_;
   last_block_ = other.last_block_;
   last_slots_ = std::exchange(other.last_slots_, 0);
@@ -252,14 +257,14 @@ Loop& Loop::operator=(Loop&& other) noexcept {
 
 void Loop::finish() noexcept {
   if (selection_.storage == nullptr) return;
-  if (last_slots_ != 0) alarm_indexes();
+  if (last_slots_ != 0) mark_indexes_dirty();
   State& state = state_of(*std::exchange(selection_.storage, nullptr));
   if (spill_ != nullptr) return_list(state, std::exchange(spill_, nullptr));
   list_ = inline_list_;
   size_ = 0;
-  if (!holds_) return;
+  if (!defers_) return;
   state.loops.fetch_sub(1, std::memory_order_relaxed);
-  state.sweep_if_due();
+  state.flush_deferred_if_due();
 }
 
 Word* Loop::extend(std::size_t words) {
@@ -275,7 +280,7 @@ Word* Loop::extend(std::size_t words) {
 }
 
 Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns, bool whole) const {
-  if (last_slots_ != 0) alarm_indexes();
+  if (last_slots_ != 0) mark_indexes_dirty();
   if (mask == 0) return 0;
   const Storage& storage = *selection_.storage;
   // A type that the world had not met may have arrived since.
@@ -295,14 +300,14 @@ void Loop::ignore_indexes() noexcept {
   if (std::exchange(careful_, false)) began_ = selection_.storage->structure;
 }
 
-void Loop::alarm_indexes() const noexcept {
+void Loop::mark_indexes_dirty() const noexcept {
   for (const TermInfo& term : selection_.terms) {
     if (term.far_end != nullptr && term.far_end->writes) {
       term.far_end->touch(storage(), last_block_, last_slots_);
     }
     Column* const column = term.writes ? &column_of(find_column(storage(), *term.type)) : nullptr;
     if (column == nullptr || presence(*column, last_block_) == 0) continue;
-    raise_flag(column->page_of_block(last_block_).ledger.written[last_block_ & 63]);
+    raise_flag(column->page_of_block(last_block_).versions.dirty[last_block_ & 63]);
     column->tell_indexes(last_block_, last_slots_);
   }
   last_slots_ = 0;
@@ -310,12 +315,12 @@ void Loop::alarm_indexes() const noexcept {
 
 ColumnHead& column_of_term(const Selection& selection, const TermInfo& term) {
   if (term.type->follows == nullptr) return find_column(*selection.storage, *term.type);
-  return mark_column(*selection.storage, *selection.grant, *term.type);
+  return mark_column(*selection.storage, *selection.access, *term.type);
 }
 
-ColumnHead& mark_column(const Storage& storage, const Grant& grant, const TypeInfo& mark) {
+ColumnHead& mark_column(const Storage& storage, const SystemAccess& access, const TypeInfo& mark) {
   const ColumnHead& followed = find_column(storage, *mark.follows);
-  for (ColumnHead* head : grant.marks) {
+  for (ColumnHead* head : access.marks) {
     Column& column = column_of(*head);
     if (column.followed == &followed && column.type.lost_on_write == mark.lost_on_write) {
       return column;
@@ -324,12 +329,13 @@ ColumnHead& mark_column(const Storage& storage, const Grant& grant, const TypeIn
   fail("query: a system's query with Added or Changed was kept. Use it only inside that system.");
 }
 
-void check_beside_split(const Grant& grant, const TypeInfo& type, bool writes, const char* call) {
+void check_beside_split(const SystemAccess& access, const TypeInfo& type, bool writes,
+                        const char* call) {
   if (writes) {
     fail(call_text(call, type) + ": inside par_each, two threads could write the same value. " +
          "Write only the callback's parameters, or use Commands or an event.");
   }
-  for (const TermInfo& term : grant.splitting->terms) {
+  for (const TermInfo& term : access.splitting->terms) {
     if (!term.writes || !same_type(*term.type, type)) continue;
     fail(call_text(call, type) + ": par_each is writing " + std::string(type.name) +
          ", so the result would depend on the threads. Copy what is needed to another component " +

@@ -14,10 +14,8 @@ std::string list_components(const Storage& storage, Entity entity) {
   constexpr std::size_t most_shown = 12;
   std::vector<std::string_view> names;
   for (const ColumnHead* column : columns_on(storage, entity)) {
-    const std::string_view name = type_of(*column).name;
-    if (!name.starts_with("inlay::detail::") && type_of(*column).follows == nullptr) {
-      names.push_back(name);
-    }
+    const TypeInfo& type = column_of(*column).type;
+    if (type.role == TypeRole::user) names.push_back(type.name);
   }
   if (names.empty()) return "no components";
   std::ranges::sort(names);
@@ -169,7 +167,7 @@ const char* what_is_running(const Storage& storage) noexcept {
   if (state.schedules != 0) return "a system";
   if (state.observers.depth != 0) return "an observer";
   if (state.loops.load(std::memory_order_relaxed) != 0) return "a loop";
-  return state.pins != 0 ? "a component's constructor or destructor" : nullptr;
+  return state.deferral_depth != 0 ? "a component's constructor or destructor" : nullptr;
 }
 
 void require_no_loop(const Storage& storage, const std::string& call) {

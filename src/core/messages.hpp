@@ -13,13 +13,14 @@ std::string call_text(const char* call, const TypeInfo& type);
 /// "a loop", "an observer" and so on, or null if the world is idle.
 const char* what_is_running(const Storage& storage) noexcept;
 
-/// `entity 41v3 is dead`, or whatever else keeps the handle from being alive.
+// As their namesakes in core/internal/.
+std::string describe_entity(const Storage& storage, Entity entity);
 std::string why_dead(const Storage& storage, Entity entity);
-
-/// For a reader of versions, which would miss what a running loop has yet to write.
+void require_unlocked(const Storage& storage, const char* call);
+void require_idle(const Storage& storage, const char* call);
 void require_no_loop(const Storage& storage, const std::string& call);
-
 [[noreturn]] void fail_dead(const Storage& storage, Entity entity, const std::string& call);
+
 [[noreturn]] void fail_layout(const TypeInfo& known, const TypeInfo& given);
 
 }  // namespace inlay::detail

@@ -23,11 +23,11 @@ template <class Visit>
 void NameIndex::search(const Storage& storage, std::string_view name, Visit visit) {
   const ColumnHead& names = column_of<Name>(storage);
   const std::lock_guard lock(mutex_);
-  Bookmark now = bookmark_;
+  ChangeCursor now = cursor_;
   changed_.clear();
-  changed_blocks(storage, &names, now, changed_);
+  ColumnView(names).changed_blocks(now, changed_);
   for (const std::uint32_t block : changed_) refresh(names, block);
-  bookmark_ = now;
+  cursor_ = now;
 
   const std::size_t hash = hash_name(name);
   for (auto at = entries_.lower_bound({hash, 0}); at != entries_.end() && at->first == hash; ++at) {
@@ -59,7 +59,7 @@ void NameIndex::clear() {
   blocks_ = decltype(blocks_)();
   entries_.clear();
   changed_ = decltype(changed_)();
-  bookmark_ = {};
+  cursor_ = {};
 }
 
 void NameIndex::refresh(const ColumnHead& names, std::uint32_t block) {

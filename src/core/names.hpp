@@ -1,7 +1,5 @@
 #pragma once
 
-#include <inlay/core/detail/erased.hpp>
-
 #include <array>
 #include <mutex>
 #include <set>
@@ -9,6 +7,9 @@
 #include <unordered_map>
 #include <utility>
 #include <vector>
+
+#include "core/internal/columns.hpp"
+#include "core/internal/types.hpp"
 
 namespace inlay::detail {
 
@@ -36,7 +37,7 @@ class NameIndex {
   void refresh(const ColumnHead& names, std::uint32_t block);
 
   std::mutex mutex_;
-  Bookmark bookmark_;
+  ChangeCursor cursor_;
   std::vector<std::uint32_t> changed_;
   std::unordered_map<std::uint32_t, Hashes> blocks_;
   /// A name's hash, and an index.

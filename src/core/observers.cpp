@@ -8,13 +8,14 @@ namespace inlay {
 namespace detail {
 namespace {
 
-Listeners& listeners_of(Observers& observers, Occasion occasion, Column* column) noexcept {
+Listeners& listeners_of(Observers& observers, ObserverEvent observer_event,
+                        Column* column) noexcept {
   if (column != nullptr) {
-    if (occasion == Occasion::add) return column->on_add;
-    return occasion == Occasion::remove ? column->on_remove : column->on_change;
+    if (observer_event == ObserverEvent::add) return column->on_add;
+    return observer_event == ObserverEvent::remove ? column->on_remove : column->on_change;
   }
-  if (occasion == Occasion::spawn) return observers.on_spawn;
-  return occasion == Occasion::destroy ? observers.on_destroy : observers.on_reset;
+  if (observer_event == ObserverEvent::spawn) return observers.on_spawn;
+  return observer_event == ObserverEvent::destroy ? observers.on_destroy : observers.on_reset;
 }
 
 Listener* find_listener(const Observers& observers, std::uint64_t order) noexcept {
@@ -33,7 +34,7 @@ void delete_disconnected(State& state) noexcept {
       observers.all.erase(observers.all.begin() + static_cast<std::ptrdiff_t>(i));
       std::erase(*listener->list, listener.get());
       if (listener->column != nullptr) listener->column->review();
-      if (listener->list == &observers.on_destroy) --state.fussy_destroys;
+      if (listener->list == &observers.on_destroy) --state.slow_destroys;
       state.set_lock(state.lock);
     }
   }
@@ -44,39 +45,40 @@ void delete_disconnected(State& state) noexcept {
 class Round {
  public:
   explicit Round(State& state) noexcept
-      : state_(state), notices_(state.observers.notices), first_(notices_.size()) {
+      : state_(state), dispatches_(state.observers.dispatches), first_(dispatches_.size()) {
     ++state.observers.depth;
-    ++state.fussy_destroys;
+    ++state.slow_destroys;
   }
   Round(const Round&) = delete;
   Round& operator=(const Round&) = delete;
 
   ~Round() {
     forget();
-    --state_.fussy_destroys;
+    --state_.slow_destroys;
     if (--state_.observers.depth == 0 && state_.observers.has_disconnected) {
       delete_disconnected(state_);
     }
   }
 
-  std::size_t post(Entity entity, Occasion occasion, Column* column) {
-    notices_.push_back({entity, column, occasion, 0, newest_});
-    return notices_.size() - 1;
+  std::size_t post(Entity entity, ObserverEvent observer_event, Column* column) {
+    dispatches_.push_back({entity, column, observer_event, 0, newest_});
+    return dispatches_.size() - 1;
   }
 
-  void forget() noexcept { notices_.resize(first_); }
+  void forget() noexcept { dispatches_.resize(first_); }
 
   /// Runs the earliest observer left among the notices from `first` on that `wanted` accepts.
   /// False if there is none.
   template <class Wanted>
   bool run_next(std::size_t first, Wanted wanted, FirstFailure& failure) {
-    Notice* chosen = nullptr;
+    Dispatch* chosen = nullptr;
     const Listener* earliest = nullptr;
-    for (Notice& notice : std::span(notices_).subspan(first)) {
-      const Listener* const due = notice.cancelled || !wanted(notice) ? nullptr : next_due(notice);
+    for (Dispatch& dispatch : std::span(dispatches_).subspan(first)) {
+      const Listener* const due =
+          dispatch.cancelled || !wanted(dispatch) ? nullptr : next_due(dispatch);
       if (due == nullptr || (earliest != nullptr && due->order >= earliest->order)) continue;
       earliest = due;
-      chosen = &notice;
+      chosen = &dispatch;
     }
     if (chosen == nullptr) return false;
     chosen->passed = earliest->order;
@@ -85,45 +87,47 @@ class Round {
   }
 
   void run_all(FirstFailure& failure) {
-    const auto any = [](const Notice&) { return true; };
+    const auto any = [](const Dispatch&) { return true; };
     while (run_next(first_, any, failure)) {
     }
   }
 
  private:
-  [[nodiscard]] const Listener* next_due(const Notice& notice) const noexcept {
-    const Listeners& list = listeners_of(state_.observers, notice.occasion, notice.column);
-    for (auto at = std::ranges::upper_bound(list, notice.passed, {}, &Listener::order);
-         at != list.end() && (*at)->order <= notice.newest; ++at) {
+  [[nodiscard]] const Listener* next_due(const Dispatch& dispatch) const noexcept {
+    const Listeners& list =
+        listeners_of(state_.observers, dispatch.observer_event, dispatch.column);
+    for (auto at = std::ranges::upper_bound(list, dispatch.passed, {}, &Listener::order);
+         at != list.end() && (*at)->order <= dispatch.newest; ++at) {
       if ((*at)->connected) return *at;
     }
     return nullptr;
   }
 
   State& state_;
-  std::vector<Notice>& notices_;
+  std::vector<Dispatch>& dispatches_;
   std::size_t first_;
   std::uint64_t newest_ = state_.observers.registered;
 };
 
-void announce(State& state, Entity entity, Occasion occasion, Column* column) {
-  if (listeners_of(state.observers, occasion, column).empty()) return;
+void announce(State& state, Entity entity, ObserverEvent observer_event, Column* column) {
+  if (listeners_of(state.observers, observer_event, column).empty()) return;
   FirstFailure failure;
   Round round(state);
-  round.post(entity, occasion, column);
+  round.post(entity, observer_event, column);
   round.run_all(failure);
   failure.rethrow();
 }
 
-bool is_departure(const Notice& notice) noexcept {
-  return notice.occasion == Occasion::remove || notice.occasion == Occasion::destroy;
+bool is_departure(const Dispatch& dispatch) noexcept {
+  return dispatch.observer_event == ObserverEvent::remove ||
+         dispatch.observer_event == ObserverEvent::destroy;
 }
 
-const Notice* find_departure(const State& state, Entity entity, const Column* column) noexcept {
-  for (const Notice& notice : state.observers.notices) {
-    if (notice.entity == entity && notice.column == column && is_departure(notice) &&
-        !notice.cancelled) {
-      return &notice;
+const Dispatch* find_departure(const State& state, Entity entity, const Column* column) noexcept {
+  for (const Dispatch& dispatch : state.observers.dispatches) {
+    if (dispatch.entity == entity && dispatch.column == column && is_departure(dispatch) &&
+        !dispatch.cancelled) {
+      return &dispatch;
     }
   }
   return nullptr;
@@ -149,12 +153,12 @@ void announce_spawns(State& state, std::span<ColumnHead* const> columns,
   Round round(state);
   for (const Entity entity : born) {
     if (!state.is_alive(entity)) continue;
-    round.post(entity, Occasion::spawn, nullptr);
+    round.post(entity, ObserverEvent::spawn, nullptr);
     for (ColumnHead* head : columns) {
       Column& column = column_of(*head);
       if (is_observed(head) && has_value(column, entity.index()) &&
           !column.lost_in_bulk.contains(entity)) {
-        round.post(entity, Occasion::add, &column);
+        round.post(entity, ObserverEvent::add, &column);
       }
     }
     round.run_all(failure);
@@ -164,62 +168,62 @@ void announce_spawns(State& state, std::span<ColumnHead* const> columns,
 }
 
 void announce_add(State& state, Entity entity, Column& column) {
-  announce(state, entity, Occasion::add, &column);
+  announce(state, entity, ObserverEvent::add, &column);
 }
 
 void announce_change(Storage& storage, Entity entity, ColumnHead& column) {
   // Assigning the value ran the user's code, which may have removed it.
   if (!holds(storage, column, entity)) return;
-  announce(state_of(storage), entity, Occasion::change, &column_of(column));
+  announce(state_of(storage), entity, ObserverEvent::change, &column_of(column));
 }
 
-void announce_reset(State& state) {
-  tend_resources(state, {});
-  announce(state, {}, Occasion::reset, nullptr);
+void announce_reset(State& state, bool same_entities) {
+  run_hooks(*state.owner, {LifecycleEvent::world_reset, same_entities});
+  announce(state, {}, ObserverEvent::reset, nullptr);
 }
 
 bool is_leaving(const State& state, Entity entity, const Column* column) noexcept {
-  const Notice* const notice = find_departure(state, entity, column);
-  return notice != nullptr && (column == nullptr || notice->passed != 0);
+  const Dispatch* const dispatch = find_departure(state, entity, column);
+  return dispatch != nullptr && (column == nullptr || dispatch->passed != 0);
 }
 
 bool announce_remove(State& state, Entity entity, Column& column, FirstFailure& failure) {
   if (column.on_remove.empty()) return true;
   Round round(state);
-  const std::size_t own = round.post(entity, Occasion::remove, &column);
+  const std::size_t own = round.post(entity, ObserverEvent::remove, &column);
   // A destroy may have posted a notice that it has not started on. This one replaces it.
-  for (Notice& notice : std::span(state.observers.notices).first(own)) {
-    if (notice.entity == entity && notice.column == &column && is_departure(notice)) {
-      notice.cancelled = true;
+  for (Dispatch& dispatch : std::span(state.observers.dispatches).first(own)) {
+    if (dispatch.entity == entity && dispatch.column == &column && is_departure(dispatch)) {
+      dispatch.cancelled = true;
     }
   }
   round.run_all(failure);
-  return !state.observers.notices[own].cancelled;
+  return !state.observers.dispatches[own].cancelled;
 }
 
 void announce_destroy(State& state, Entity entity, FirstFailure& failure) {
   if (state.observers.all.empty()) return;
   Round round(state);
-  round.post(entity, Occasion::destroy, nullptr);
-  const auto is_ours = [&](const Notice& notice) {
-    return notice.entity == entity && is_departure(notice);
+  round.post(entity, ObserverEvent::destroy, nullptr);
+  const auto is_ours = [&](const Dispatch& dispatch) {
+    return dispatch.entity == entity && is_departure(dispatch);
   };
   do {
     const Block& block = state.blocks[block_of(entity.index())];
-    for (const Page* page : block.cells()) {
+    for (const Page* page : block.segments()) {
       Column& column = *page->column;
       if (!column.on_remove.empty() && has_value(column, entity.index()) &&
           find_departure(state, entity, &column) == nullptr) {
-        round.post(entity, Occasion::remove, &column);
+        round.post(entity, ObserverEvent::remove, &column);
       }
     }
   } while (round.run_next(0, is_ours, failure));
 }
 
-void cancel_notices(State& state, Entity entity, Column* column) noexcept {
-  for (Notice& notice : state.observers.notices) {
-    if (notice.entity == entity && (column == nullptr || notice.column == column)) {
-      notice.cancelled = true;
+void cancel_dispatches(State& state, Entity entity, Column* column) noexcept {
+  for (Dispatch& dispatch : state.observers.dispatches) {
+    if (dispatch.entity == entity && (column == nullptr || dispatch.column == column)) {
+      dispatch.cancelled = true;
     }
   }
   if (column != nullptr && column->bulk_spawns != 0) column->lost_in_bulk.insert(entity);
@@ -234,20 +238,20 @@ void disconnect_all(State& state) noexcept {
 
 }  // namespace detail
 
-Observer World::connect(detail::Occasion occasion, const detail::TypeInfo* type,
+Observer World::connect(detail::ObserverEvent observer_event, const detail::TypeInfo* type,
                         Callback callback) {
   detail::State& state = detail::state_of(*storage_);
   if (state.locked) detail::fail_locked(state, "adding an observer");
   detail::Observers& observers = state.observers;
   if (observers.silenced) return {};
   detail::Column* const column = type != nullptr ? &detail::column_for(state, *type) : nullptr;
-  detail::Listeners& list = detail::listeners_of(observers, occasion, column);
+  detail::Listeners& list = detail::listeners_of(observers, observer_event, column);
   detail::make_room(list, 1);
   observers.all.push_back(std::make_unique<detail::Listener>(
       detail::Listener{observers.registered + 1, std::move(callback), &list, column}));
   list.push_back(observers.all.back().get());
   if (column != nullptr) column->review();
-  if (occasion == detail::Occasion::destroy) ++state.fussy_destroys;
+  if (observer_event == detail::ObserverEvent::destroy) ++state.slow_destroys;
   state.set_lock(state.lock);
   return {state, ++observers.registered};
 }

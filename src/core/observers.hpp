@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "core/attempt.hpp"
 #include "core/column.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 
@@ -22,11 +22,11 @@ struct Listener {
   bool connected = true;
 };
 
-struct Notice {
+struct Dispatch {
   Entity entity;
   /// Null for a spawn, a destroy or a reset.
   Column* column = nullptr;
-  Occasion occasion{};
+  ObserverEvent observer_event{};
   /// The observers that are left have orders above `passed`, up to `newest`.
   std::uint64_t passed = 0;
   std::uint64_t newest = 0;
@@ -41,7 +41,7 @@ struct Observers {
   Listeners on_destroy;
   Listeners on_reset;
   std::uint64_t registered = 0;
-  std::vector<Notice> notices;
+  std::vector<Dispatch> dispatches;
   /// How many calls are running observers. Disconnected ones are deleted when it is zero.
   std::uint32_t depth = 0;
   bool has_disconnected = false;
@@ -52,7 +52,7 @@ struct Observers {
 void announce_spawns(State& state, std::span<ColumnHead* const> columns,
                      std::span<const Entity> born);
 void announce_add(State& state, Entity entity, Column& column);
-void announce_reset(State& state);
+void announce_reset(State& state, bool same_entities);
 
 /// Whether a removal, or with no column a destroy, has begun to run its observers.
 bool is_leaving(const State& state, Entity entity, const Column* column) noexcept;
@@ -64,7 +64,7 @@ bool announce_remove(State& state, Entity entity, Column& column, FirstFailure& 
 void announce_destroy(State& state, Entity entity, FirstFailure& failure);
 
 /// Stops the observers of a value that is going or, with no column, of a whole entity.
-void cancel_notices(State& state, Entity entity, Column* column) noexcept;
+void cancel_dispatches(State& state, Entity entity, Column* column) noexcept;
 
 void disconnect_all(State& state) noexcept;
 

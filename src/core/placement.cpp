@@ -88,7 +88,7 @@ void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word a
   state.size = state.size - count_bits(state.alive[block]) + count_bits(alive);
   state.alive[block] = alive;
   std::copy_n(generations, 64, state.generations + (block << 6));
-  state.ledgers[block >> 6].written[block & 63] = true;
+  state.entity_versions[block >> 6].dirty[block & 63] = true;
   state.restructure();
 
   std::uint32_t spent = 0;
@@ -107,10 +107,10 @@ void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word a
   }
 }
 
-void close_empty_cells(State& state, std::uint32_t block) noexcept {
+void close_empty_segments(State& state, std::uint32_t block) noexcept {
   const Block& record = state.blocks[block];
-  for (std::uint32_t i = record.cell_count; i-- > 0;) {
-    const Page& page = *record.cells()[i];
+  for (std::uint32_t i = record.segment_count; i-- > 0;) {
+    const Page& page = *record.segments()[i];
     if (page.present[block & 63] == 0) page.column->destroy(page.column->detach(block));
   }
 }

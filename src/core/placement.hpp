@@ -28,7 +28,7 @@ void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word a
 /// Allocates all that the spawns promised by every plan will need.
 void keep_promises(State& state);
 
-void close_empty_cells(State& state, std::uint32_t block) noexcept;
+void close_empty_segments(State& state, std::uint32_t block) noexcept;
 
 inline void note_block_has_room(KindRecord& kind, std::uint32_t block) noexcept {
   kind.with_room.insert(block);

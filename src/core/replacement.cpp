@@ -4,7 +4,7 @@ namespace inlay::detail {
 
 void Orphans::find(std::uint32_t block, Word alive, const std::uint32_t* generations) {
   const Block& record = state_.blocks[block];
-  for (const Page* page : record.cells()) {
+  for (const Page* page : record.segments()) {
     if (!page->column->type.transient) continue;
     for (const std::uint32_t slot : SetBits(page->present[block & 63])) {
       const std::uint32_t index = block << 6 | slot;

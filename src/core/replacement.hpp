@@ -7,21 +7,21 @@
 
 namespace inlay::detail {
 
-/// A cell that is not attached, and the column whose pools it came from.
-struct LooseCell {
+/// A segment that is not attached, and the column whose pools it came from.
+struct DetachedSegment {
   Column* column = nullptr;
   std::uint32_t block = 0;
-  Cell cell;
+  Segment segment;
 };
 
-/// Cells of one page that must become those of `image`, which may be null.
+/// Segments of one page that must become those of `image`, which may be null.
 struct PageChange {
   /// Null for the entity table.
   Column* column = nullptr;
   const ImageType* type = nullptr;
   PageImage* image = nullptr;
   std::uint32_t number = 0;
-  Word cells = 0;
+  Word segments = 0;
 };
 
 struct ResourceChange {
@@ -36,8 +36,8 @@ struct RestoreLists {
   std::vector<KindRecord*> kinds;
   std::vector<PageChange> pages;
   std::vector<ResourceChange> resources;
-  /// The new cells until the world takes them, and the old ones after.
-  std::vector<LooseCell> cells;
+  /// The new segments until the world takes them, and the old ones after.
+  std::vector<DetachedSegment> segments;
 };
 
 /// Transient values whose handles will not be alive afterwards.
@@ -48,7 +48,7 @@ class Orphans {
   /// Notes those of a block that is about to get these slots.
   void find(std::uint32_t block, Word alive, const std::uint32_t* generations);
   void unlink() noexcept;
-  /// The caller holds a Pin.
+  /// The caller holds a DeferralScope.
   void dispose() noexcept;
 
  private:
@@ -62,7 +62,8 @@ class Orphans {
   std::vector<Orphan> orphans_;
 };
 
-/// Tells the trackers of a column, which are transient, that a cell has been given other contents.
+/// Tells the trackers of a column, which are transient, that a segment has been given other
+/// contents.
 void note_replaced(Column& column, std::uint32_t block) noexcept;
 
 }  // namespace inlay::detail

@@ -31,7 +31,7 @@ void keep_promises(State& state) {
   for (const auto& [hash, plan] : state.plans) promised += plan.promised_blocks;
   const std::vector<std::uint32_t> empty = next_empty_blocks(state, promised);
 
-  std::unordered_map<Column*, std::size_t> cells_needed;
+  std::unordered_map<Column*, std::size_t> segments_needed;
   std::size_t most_columns = 0;
   for (const auto& [hash, plan] : state.plans) {
     if (plan.promised_blocks == 0) continue;
@@ -41,20 +41,20 @@ void keep_promises(State& state) {
     const auto width = static_cast<std::uint32_t>(plan.columns.size());
     most_columns = std::max(most_columns, plan.columns.size());
     for (const std::uint32_t block : blocks) {
-      state.reserve_cells(state.blocks[block], state.blocks[block].cell_count + width);
+      state.reserve_segments(state.blocks[block], state.blocks[block].segment_count + width);
       for (ColumnHead* head : plan.columns) column_of(*head).ensure_page(block >> 6);
     }
     for (ColumnHead* head : plan.columns) {
-      cells_needed[&column_of(*head)] += plan.promised_blocks + blocks.size() - empty.size();
+      segments_needed[&column_of(*head)] += plan.promised_blocks + blocks.size() - empty.size();
     }
   }
 
-  for (const auto& [column, cells] : cells_needed) {
-    if (!column->type.tag) column->pool.reserve(column->type.indirect ? 64 * cells : cells);
-    column->tables.reserve(cells);
+  for (const auto& [column, segments] : segments_needed) {
+    if (!column->type.tag) column->pool.reserve(column->type.indirect ? 64 * segments : segments);
+    column->pointer_lists.reserve(segments);
   }
   make_room(state.claims, 1);
-  make_room(state.loose, most_columns);
+  make_room(state.unlinked, most_columns);
 }
 
 }  // namespace inlay::detail

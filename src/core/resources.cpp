@@ -6,8 +6,8 @@ namespace inlay::detail {
 namespace {
 
 void replace_resource(Column& column, void* value) noexcept {
-  const Pin pin(column.state);
-  column.resource_written = true;
+  const DeferralScope deferral(column.state);
+  column.resource_dirty = true;
   if (void* const old = std::exchange(column.resource, value)) destroy_resource(column, old);
 }
 
@@ -30,7 +30,7 @@ void* put_resource(Storage& storage, const Part& part, const char* call) {
   State& state = state_of(storage);
   if (state.locked) fail_locked(state, call, part.type);
   Column& column = column_for(state, *part.type);
-  const Pin pin(state);
+  const DeferralScope deferral(state);
   void* const place = allocate_resource(column);
   OnExit undo([&] { free_resource(column, place); });
   part.build(place, 1, part.source);
@@ -46,15 +46,6 @@ bool remove_resource(Storage& storage, const TypeInfo& type) {
   if (column.resource == nullptr) return false;
   replace_resource(column, nullptr);
   return true;
-}
-
-void tend_resources(Storage& storage, const Occurrence& occurrence) {
-  State& state = state_of(storage);
-  // By position, because tending may add columns.
-  for (std::size_t i = 0; i < state.tended.size(); ++i) {
-    const Column& column = *state.tended[i];
-    if (column.resource != nullptr) column.type.tend(*state.owner, occurrence);
-  }
 }
 
 bool remove_latest_resource(State& state) noexcept {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/attempt.hpp"
 #include "core/checks.hpp"
 #include "core/placement.hpp"
 #include "core/replacement.hpp"
 #include "core/resources.hpp"
 #include "core/versions.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 namespace detail {
@@ -16,25 +16,25 @@ constexpr SlotsImage unused_slots{{}, SlotsImage::no_kind};
 
 Word occupied(const PageImage* page) noexcept { return page != nullptr ? page->occupied : 0; }
 
-Word present_in(const PageImage* page, std::uint32_t cell) noexcept {
-  return has_bit(occupied(page), cell) ? page->present[cell] : 0;
+Word present_in(const PageImage* page, std::uint32_t segment) noexcept {
+  return has_bit(occupied(page), segment) ? page->present[segment] : 0;
 }
 
-Word cells_that_differ(const PageImage& left, const PageImage& right) noexcept {
-  Word cells = left.occupied ^ right.occupied;
-  for (const std::uint32_t cell : SetBits(left.occupied & right.occupied)) {
-    const bool same =
-        left.blocks[cell] == right.blocks[cell] && left.present[cell] == right.present[cell];
-    cells |= Word{!same} << cell;
+Word segments_that_differ(const PageImage& left, const PageImage& right) noexcept {
+  Word segments = left.occupied ^ right.occupied;
+  for (const std::uint32_t segment : SetBits(left.occupied & right.occupied)) {
+    const bool same = left.blocks[segment] == right.blocks[segment] &&
+                      left.present[segment] == right.present[segment];
+    segments |= Word{!same} << segment;
   }
-  return cells;
+  return segments;
 }
 
 class Restoration {
  public:
   Restoration(State& state, const WorldImage& image) noexcept
       : state_(state),
-        pin_(state),
+        deferral_(state),
         image_(image),
         own_(image.store == state.images),
         lists_(*state.restore_lists),
@@ -46,8 +46,8 @@ class Restoration {
   /// Destroys the copies if there was no commit, and what they replaced if there was.
   ~Restoration() {
     if (committed_) orphans_.dispose();
-    for (const LooseCell& loose : lists_.cells) {
-      if (loose.column != nullptr) loose.column->destroy(loose.cell);
+    for (const DetachedSegment& unlinked : lists_.segments) {
+      if (unlinked.column != nullptr) unlinked.column->destroy(unlinked.segment);
     }
     for (const ResourceChange& change : lists_.resources) {
       if (change.value != nullptr) destroy_resource(*change.column, change.value);
@@ -56,7 +56,7 @@ class Restoration {
     lists_.kinds.clear();
     lists_.pages.clear();
     lists_.resources.clear();
-    lists_.cells.clear();
+    lists_.segments.clear();
   }
 
   void run() {
@@ -89,7 +89,7 @@ class Restoration {
       Column& column = *state_.columns[i];
       if (column.type.transient) continue;
       const ColumnImage* const image = lists_.image_by_column[i];
-      if (column.open_cells != 0 || !pages_of(image).empty()) compare_pages(&column, image);
+      if (column.open_segments != 0 || !pages_of(image).empty()) compare_pages(&column, image);
       prepare_resource(column, image != nullptr && image->resource != nullptr ? image : nullptr);
     }
     for (const PageChange& change : lists_.pages) {
@@ -111,41 +111,42 @@ class Restoration {
       }
       const Word open = column != nullptr ? column->blocks.in_page(number) : all_bits;
       if (open == 0 && target == nullptr) continue;
-      const Ledger& ledger = sealed_ledger(column, number);
-      Word cells = occupied(target);
-      const PageImage* const base = own_ && target != nullptr ? base_of(ledger) : nullptr;
+      const BlockVersions& versions = flushed_versions(column, number);
+      Word segments = occupied(target);
+      const PageImage* const base = own_ && target != nullptr ? base_of(versions) : nullptr;
       if (base == nullptr) {
-        cells |= column != nullptr ? open : changed_since(ledger, 0);
+        segments |= column != nullptr ? open : changed_since(versions, 0);
       } else {
-        const Word changed = changed_since(ledger, ledger.image_version);
+        const Word changed = changed_since(versions, versions.image_version);
         if (base == target && changed == 0) continue;
-        cells =
-            (cells | open) & (changed | (base == target ? 0 : cells_that_differ(*base, *target)));
+        segments = (segments | open) &
+                   (changed | (base == target ? 0 : segments_that_differ(*base, *target)));
       }
       lists_.pages.push_back(
-          {column, image != nullptr ? image->type : nullptr, target, number, cells});
+          {column, image != nullptr ? image->type : nullptr, target, number, segments});
     }
   }
 
-  Ledger& sealed_ledger(Column* column, std::uint32_t number) {
+  BlockVersions& flushed_versions(Column* column, std::uint32_t number) {
     if (column == nullptr) {
-      seal(state_, state_.ledgers[number]);
-      return state_.ledgers[number];
+      flush_dirty(state_, state_.entity_versions[number]);
+      return state_.entity_versions[number];
     }
     Page& page = column->ensure_page(number);
-    seal(*column, page);
-    return page.ledger;
+    flush_dirty(*column, page);
+    return page.versions;
   }
 
-  static const SlotsImage& slots_in(const PageChange& change, std::uint32_t cell) noexcept {
-    if (!has_bit(occupied(change.image), cell)) return unused_slots;
-    return *reinterpret_cast<const SlotsImage*>(change.type->values(change.image->blocks[cell]));
+  static const SlotsImage& slots_in(const PageChange& change, std::uint32_t segment) noexcept {
+    if (!has_bit(occupied(change.image), segment)) return unused_slots;
+    return *reinterpret_cast<const SlotsImage*>(change.type->values(change.image->blocks[segment]));
   }
 
   void prepare_slots(const PageChange& change) {
-    for (const std::uint32_t cell : SetBits(change.cells)) {
-      const SlotsImage& slots = slots_in(change, cell);
-      orphans_.find(change.number << 6 | cell, present_in(change.image, cell), slots.generations);
+    for (const std::uint32_t segment : SetBits(change.segments)) {
+      const SlotsImage& slots = slots_in(change, segment);
+      orphans_.find(change.number << 6 | segment, present_in(change.image, segment),
+                    slots.generations);
       if (!own_ && slots.kind != SlotsImage::no_kind) import_kind(slots.kind);
     }
   }
@@ -164,36 +165,37 @@ class Restoration {
   void prepare_values(const PageChange& change) {
     Column& column = *change.column;
     const Word closed = occupied(change.image) & ~column.blocks.in_page(change.number);
-    for (const std::uint32_t cell : SetBits(change.cells & closed)) {
-      state_.tidy_later(change.number << 6 | cell);
-      column.open_cell(change.number << 6 | cell);
+    for (const std::uint32_t segment : SetBits(change.segments & closed)) {
+      state_.defer_cleanup(change.number << 6 | segment);
+      column.open_segment(change.number << 6 | segment);
     }
     if (column.is_simple()) return;
-    for (const std::uint32_t cell : SetBits(change.cells)) {
-      LooseCell& loose = lists_.cells.emplace_back();
-      loose.block = change.number << 6 | cell;
-      if (present_in(change.image, cell) != 0) copy_cell(change, cell, loose);
+    for (const std::uint32_t segment : SetBits(change.segments)) {
+      DetachedSegment& unlinked = lists_.segments.emplace_back();
+      unlinked.block = change.number << 6 | segment;
+      if (present_in(change.image, segment) != 0) copy_segment(change, segment, unlinked);
     }
   }
 
-  static void copy_cell(const PageChange& change, std::uint32_t cell, LooseCell& loose) {
+  static void copy_segment(const PageChange& change, std::uint32_t segment,
+                           DetachedSegment& unlinked) {
     Column& column = *change.column;
-    const Word present = change.image->present[cell];
-    loose.cell.storage = column.new_storage(count_bits(present));
-    loose.column = &column;
-    const char* from = change.type->values(change.image->blocks[cell]);
+    const Word present = change.image->present[segment];
+    unlinked.segment.storage = column.new_storage(count_bits(present));
+    unlinked.column = &column;
+    const char* from = change.type->values(change.image->blocks[segment]);
     for (const std::uint32_t slot : SetBits(present)) {
-      column.append_copy(loose.cell, slot, from);
+      column.append_copy(unlinked.segment, slot, from);
       from += column.type.size;
     }
   }
 
   void prepare_resource(Column& column, const ColumnImage* image) {
     if (image == nullptr && column.resource == nullptr) return;
-    seal_resource(column);
-    const ResourceLedger& ledger = column.resource_ledger;
-    if (image != nullptr && own_ && base_of(ledger) == image->resource &&
-        ledger.version == ledger.image_version && !is_always_copied(column.type)) {
+    flush_dirty_resource(column);
+    const ResourceVersions& versions = column.resource_versions;
+    if (image != nullptr && own_ && base_of(versions) == image->resource &&
+        versions.version == versions.image_version && !is_always_copied(column.type)) {
       return;
     }
     ResourceChange& change = lists_.resources.emplace_back(ResourceChange{&column, image, nullptr});
@@ -208,38 +210,37 @@ class Restoration {
   void commit() noexcept {
     committed_ = true;
     orphans_.unlink();
-    LooseCell* next = lists_.cells.data();
+    DetachedSegment* next = lists_.segments.data();
     for (const PageChange& change : lists_.pages) {
       if (change.column == nullptr) {
         commit_slots(change);
       } else if (change.column->is_simple()) {
         commit_arrays(change);
       } else {
-        for (std::uint32_t i = count_bits(change.cells); i > 0; --i) {
+        for (std::uint32_t i = count_bits(change.segments); i > 0; --i) {
           swap_in(*change.column, *next++);
         }
       }
       if (change.column != nullptr && change.column->watched) {
-        for (const std::uint32_t cell : SetBits(change.cells)) {
-          note_replaced(*change.column, change.number << 6 | cell);
+        for (const std::uint32_t segment : SetBits(change.segments)) {
+          note_replaced(*change.column, change.number << 6 | segment);
         }
       }
-      set_base(sealed_ledger(change.column, change.number), own_ ? change.image : nullptr);
+      set_base(flushed_versions(change.column, change.number), own_ ? change.image : nullptr);
     }
     for (ResourceChange& change : lists_.resources) commit_resource(change);
     state_.restructure();
     ++state_.resets;
-    ++state_.edits;
   }
 
   void commit_slots(const PageChange& change) noexcept {
-    for (const std::uint32_t cell : SetBits(change.cells)) {
-      const SlotsImage& slots = slots_in(change, cell);
+    for (const std::uint32_t segment : SetBits(change.segments)) {
+      const SlotsImage& slots = slots_in(change, segment);
       KindRecord* kind = nullptr;
       if (slots.kind != SlotsImage::no_kind) {
         kind = own_ ? state_.kinds[slots.kind].get() : lists_.kinds[slots.kind];
       }
-      overwrite_block(state_, change.number << 6 | cell, kind, present_in(change.image, cell),
+      overwrite_block(state_, change.number << 6 | segment, kind, present_in(change.image, segment),
                       slots.generations);
     }
   }
@@ -248,24 +249,24 @@ class Restoration {
     const Column& column = *change.column;
     const std::size_t size = column.type.size;
     Page& page = *column.pages[change.number];
-    for (const std::uint32_t cell : SetBits(change.cells)) {
-      const Word present = page.present[cell] = present_in(change.image, cell);
-      page.ledger.written[cell] = true;
-      if (present == 0) state_.tidy_later(change.number << 6 | cell);
+    for (const std::uint32_t segment : SetBits(change.segments)) {
+      const Word present = page.present[segment] = present_in(change.image, segment);
+      page.versions.dirty[segment] = true;
+      if (present == 0) state_.defer_cleanup(change.number << 6 | segment);
       if (present == 0 || column.type.tag) continue;
-      char* const to = static_cast<char*>(page.values[cell]);
+      char* const to = static_cast<char*>(page.values[segment]);
       if (column.poisons) unpoison(to, 64 * size);
-      std::memcpy(to, change.type->values(change.image->blocks[cell]), 64 * size);
+      std::memcpy(to, change.type->values(change.image->blocks[segment]), 64 * size);
       for (const std::uint32_t slot : SetBits(column.poisons ? ~present : 0)) {
         poison(to + slot * size, size);
       }
     }
   }
 
-  static void swap_in(Column& column, LooseCell& loose) noexcept {
-    const Cell old = column.detach(loose.block);
-    if (loose.column != nullptr) column.attach(loose.block, loose.cell);
-    loose = {&column, loose.block, old};
+  static void swap_in(Column& column, DetachedSegment& unlinked) noexcept {
+    const Segment old = column.detach(unlinked.block);
+    if (unlinked.column != nullptr) column.attach(unlinked.block, unlinked.segment);
+    unlinked = {&column, unlinked.block, old};
   }
 
   void commit_resource(ResourceChange& change) noexcept {
@@ -278,13 +279,13 @@ class Restoration {
     }
     if (image != nullptr) column.resource_order = image->resource_order;
     state_.resources_made = std::max(state_.resources_made, column.resource_order);
-    column.resource_written = true;
-    seal_resource(column);
-    set_base(column.resource_ledger, own_ && image != nullptr ? image->resource : nullptr);
+    column.resource_dirty = true;
+    flush_dirty_resource(column);
+    set_base(column.resource_versions, own_ && image != nullptr ? image->resource : nullptr);
   }
 
   State& state_;
-  Pin pin_;
+  DeferralScope deferral_;
   const WorldImage& image_;
   bool own_;
   RestoreLists& lists_;
@@ -304,13 +305,13 @@ void World::restore(const Snapshot& snapshot) {
   if (!state.restore_lists) state.restore_lists = std::make_unique<RestoreLists>();
   // The snapshot may be held by a value that is about to go.
   const Snapshot kept = snapshot;  // NOLINT(performance-unnecessary-copy-initialization)
-  tend_resources(state, {.what = Occurrence::world_resetting, .prefix = {}});
+  run_hooks(*state.owner, {LifecycleEvent::world_resetting});
   Restoration(state, *kept.image_).run();
   // This only notes the new values. If memory runs out, the next check starts afresh.
   if (state.checks && attempt([&] { check_for_missed_touches(state, "restore"); })) {
     for (const auto& column : state.columns) column->fingerprints.reset();
   }
-  announce_reset(state);
+  announce_reset(state, true);
 }
 
 }  // namespace inlay

@@ -19,24 +19,24 @@ void free_empty_pages(Column& column) {
     Page*& page = column.pages[number];
     if (page == &state.empty_page || column.blocks.in_page(number) != 0) continue;
     column.freed_page_versions.resize(state.page_count());
-    seal(state, page->ledger);
-    column.freed_page_versions[number] = page->ledger.version;
+    flush_dirty(state, page->versions);
+    column.freed_page_versions[number] = page->versions.version;
     delete std::exchange(page, &state.empty_page);
   }
 }
 
 /// A weak reference may point at a freed image only while the pool keeps that memory.
-template <class AnyLedger>
-void forget_freed_image(AnyLedger& ledger) noexcept {
-  ledger.image = base_of(ledger);
+template <class AnyVersions>
+void forget_freed_image(AnyVersions& versions) noexcept {
+  versions.image = base_of(versions);
 }
 
 void shrink_images(State& state, ImageStore& store) {
   const std::lock_guard lock(store.mutex);
-  for (Ledger& ledger : state.ledger_list) forget_freed_image(ledger);
+  for (BlockVersions& versions : state.entity_version_list) forget_freed_image(versions);
   for (const auto& column : state.columns) {
-    forget_freed_image(column->resource_ledger);
-    for (Page* page : column->directory) forget_freed_image(page->ledger);
+    forget_freed_image(column->resource_versions);
+    for (Page* page : column->directory) forget_freed_image(page->versions);
   }
   store.pages.shrink();
   for (Pool& pool : store.table.pools) pool.shrink();
@@ -56,21 +56,21 @@ void shrink_entity_table(State& state) {
   shrink_list(state.generation_list, state.generations);
   shrink_list(state.alive_list, state.alive);
   shrink_list(state.block_list, state.blocks);
-  shrink_list(state.ledger_list, state.ledgers);
+  shrink_list(state.entity_version_list, state.entity_versions);
   for (Block& block : state.block_list) {
-    if (!block.has_spilled() || block.cell_count != 0) continue;
-    state.cell_lists.give(reinterpret_cast<void**>(block.spilled_cells) - 1);
-    block.cell_capacity = Block::inline_cell_count;
+    if (!block.has_spilled() || block.segment_count != 0) continue;
+    state.segment_lists.give(reinterpret_cast<void**>(block.spilled_segments) - 1);
+    block.segment_capacity = Block::inline_segment_count;
   }
-  state.cell_lists.shrink();
+  state.segment_lists.shrink();
 }
 
 void free_scratch_space(State& state) {
   for (auto& list : state.spare_lists) delete list.exchange(nullptr);
   state.restore_lists.reset();
   state.claims.shrink_to_fit();
-  state.loose.shrink_to_fit();
-  state.doomed.shrink_to_fit();
+  state.unlinked.shrink_to_fit();
+  state.destruction_queue.shrink_to_fit();
   state.names.clear();
 }
 
@@ -87,7 +87,7 @@ void World::shrink_to_fit() {
   for (const auto& column : state.columns) {
     free_empty_pages(*column);
     column->pool.shrink();
-    column->tables.shrink();
+    column->pointer_lists.shrink();
     if (!column->fingerprints) continue;
     std::erase_if(column->fingerprints->blocks,
                   [&](const auto& entry) { return !column->blocks.contains(entry.first); });
@@ -95,7 +95,7 @@ void World::shrink_to_fit() {
   if (state.images != nullptr) shrink_images(state, *state.images);
   shrink_entity_table(state);
   free_scratch_space(state);
-  tend_resources(state, {.what = Occurrence::shrinking, .prefix = {}});
+  run_hooks(*state.owner, {LifecycleEvent::shrinking});
 #if defined(__GLIBC__)
   // By itself, glibc gives the system only the memory at the top of its heap.
   malloc_trim(0);

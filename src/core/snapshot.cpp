@@ -43,29 +43,30 @@ class Capture {
   void add_entities() {
     begin_column(store_.table);
     for (std::uint32_t number = 0; number < state_.page_count(); ++number) {
-      Ledger& ledger = state_.ledgers[number];
-      seal(state_, ledger);
-      if (ledger.version == 0) continue;
-      add_page(ledger, number, [&](PageImage& page, Word cells) {
-        for (const std::uint32_t cell : SetBits(cells)) {
-          if (ledger.versions[cell] != 0) copy_slots(page, cell);
+      BlockVersions& versions = state_.entity_versions[number];
+      flush_dirty(state_, versions);
+      if (versions.version == 0) continue;
+      add_page(versions, number, [&](PageImage& page, Word segments) {
+        for (const std::uint32_t segment : SetBits(segments)) {
+          if (versions.by_block[segment] != 0) copy_slots(page, segment);
         }
       });
     }
   }
 
   void add(Column& column) {
-    if (column.type.transient || (column.open_cells == 0 && column.resource == nullptr)) return;
+    if (column.type.transient || (column.open_segments == 0 && column.resource == nullptr)) return;
     ImageType& type = store_.type_for(column);
     begin_column(type);
-    for (std::uint32_t number = 0; column.open_cells != 0 && number < state_.page_count();
+    for (std::uint32_t number = 0; column.open_segments != 0 && number < state_.page_count();
          ++number) {
       const Word open = column.blocks.in_page(number);
       if (open == 0) continue;
       Page& live = *column.pages[number];
-      seal(column, live);
-      add_page(live.ledger, number,
-               [&](PageImage& page, Word cells) { copy_cells(type, live, page, cells & open); });
+      flush_dirty(column, live);
+      add_page(live.versions, number, [&](PageImage& page, Word segments) {
+        copy_segments(type, live, page, segments & open);
+      });
     }
     if (column.resource != nullptr) add_resource(column, type);
   }
@@ -76,11 +77,13 @@ class Capture {
     make_room(image_.pages, state_.page_count());
   }
 
-  /// Shares what has not changed since the ledger's base, and has `copy(page, cells)` do the rest.
+  /// Shares what has not changed since the ledger's base, and has `copy(page, segments)` do the
+  /// rest.
   template <class Copy>
-  void add_page(Ledger& ledger, std::uint32_t number, Copy copy) {
-    PageImage* const base = base_of(ledger);
-    const Word changed = base != nullptr ? changed_since(ledger, ledger.image_version) : all_bits;
+  void add_page(BlockVersions& versions, std::uint32_t number, Copy copy) {
+    PageImage* const base = base_of(versions);
+    const Word changed =
+        base != nullptr ? changed_since(versions, versions.image_version) : all_bits;
     PageImage* const page = changed == 0 ? base : store_.new_page(number);
     image_.pages.push_back(page);
     ++image_.columns.back().page_count;
@@ -90,60 +93,61 @@ class Capture {
     }
     if (const Word kept = base != nullptr ? base->occupied & ~changed : 0; kept != 0) {
       page->occupied = kept;
-      for (const std::uint32_t cell : SetBits(kept)) prefetch(base->blocks[cell]);
-      for (const std::uint32_t cell : SetBits(kept)) {
-        page->present[cell] = base->present[cell];
-        page->blocks[cell] = base->blocks[cell];
-        if (page->blocks[cell] != nullptr) ++page->blocks[cell]->references;
+      for (const std::uint32_t segment : SetBits(kept)) prefetch(base->blocks[segment]);
+      for (const std::uint32_t segment : SetBits(kept)) {
+        page->present[segment] = base->present[segment];
+        page->blocks[segment] = base->blocks[segment];
+        if (page->blocks[segment] != nullptr) ++page->blocks[segment]->references;
       }
     }
     copy(*page, changed);
-    set_base(ledger, page);
+    set_base(versions, page);
   }
 
-  static void put(PageImage& page, std::uint32_t cell, Word present, BlockImage* block) noexcept {
-    page.present[cell] = present;
-    page.blocks[cell] = block;
-    page.occupied |= bit_at(cell);
+  static void put(PageImage& page, std::uint32_t segment, Word present,
+                  BlockImage* block) noexcept {
+    page.present[segment] = present;
+    page.blocks[segment] = block;
+    page.occupied |= bit_at(segment);
   }
 
-  void copy_slots(PageImage& page, std::uint32_t cell) {
-    const std::uint32_t block = page.number << 6 | cell;
+  void copy_slots(PageImage& page, std::uint32_t segment) {
+    const std::uint32_t block = page.number << 6 | segment;
     BlockImage* const copy = store_.table.take(0);
     auto* const slots = ::new (store_.table.values(copy)) SlotsImage;
     std::copy_n(state_.generations + (block << 6), 64, slots->generations);
     const KindRecord* const kind = state_.blocks[block].kind;
     slots->kind = kind != nullptr ? kind->id : SlotsImage::no_kind;
-    put(page, cell, state_.alive[block], copy);
+    put(page, segment, state_.alive[block], copy);
   }
 
-  static void copy_cells(ImageType& type, const Page& live, PageImage& page, Word cells) {
+  static void copy_segments(ImageType& type, const Page& live, PageImage& page, Word segments) {
     const Column& column = *live.column;
     const bool whole_arrays = column.is_simple() && !column.poisons;
-    for (const std::uint32_t cell : SetBits(cells)) {
-      const Word present = live.present[cell];
+    for (const std::uint32_t segment : SetBits(segments)) {
+      const Word present = live.present[segment];
       if (present == 0) continue;
       BlockImage* copy = nullptr;
       if (column.type.tag) {
         // The presence word is all there is.
       } else if (whole_arrays) {
         copy = type.take(6);
-        std::memcpy(type.values(copy), live.values[cell], 64 * column.type.size);
+        std::memcpy(type.values(copy), live.values[segment], 64 * column.type.size);
       } else {
-        copy = copy_each(type, column, {live.values[cell], present});
+        copy = copy_each(type, column, {live.values[segment], present});
       }
-      put(page, cell, present, copy);
+      put(page, segment, present, copy);
     }
   }
 
-  static BlockImage* copy_each(ImageType& type, const Column& column, Cell cell) {
-    const std::size_t power = type.power_for(cell.present);
+  static BlockImage* copy_each(ImageType& type, const Column& column, Segment segment) {
+    const std::size_t power = type.power_for(segment.present);
     BlockImage* const copy = type.take(power);
     std::uint32_t count = 0;
     OnExit undo([&] { type.free(copy, power, count); });
-    for (const std::uint32_t slot : SetBits(cell.present)) {
+    for (const std::uint32_t slot : SetBits(segment.present)) {
       char* const to = type.values(copy) + (column.is_simple() ? slot : count) * column.type.size;
-      copy_value(column.type, to, column.value_in(cell.storage, cell.present, slot));
+      copy_value(column.type, to, column.value_in(segment.storage, segment.present, slot));
       ++count;
     }
     undo.cancel();
@@ -151,10 +155,10 @@ class Capture {
   }
 
   void add_resource(Column& column, ImageType& type) {
-    ResourceLedger& ledger = column.resource_ledger;
-    seal_resource(column);
-    BlockImage* copy = base_of(ledger);
-    if (copy != nullptr && ledger.version == ledger.image_version &&
+    ResourceVersions& versions = column.resource_versions;
+    flush_dirty_resource(column);
+    BlockImage* copy = base_of(versions);
+    if (copy != nullptr && versions.version == versions.image_version &&
         !is_always_copied(column.type)) {
       ++copy->references;
     } else {
@@ -163,7 +167,7 @@ class Capture {
       copy_value(column.type, type.values(copy), column.resource);
       undo.cancel();
       copy->serial = ++store_.serial;
-      set_base(ledger, copy);
+      set_base(versions, copy);
     }
     image_.columns.back().resource = copy;
     image_.columns.back().resource_order = column.resource_order;

@@ -20,7 +20,7 @@ Plan& find_plan(State& state, std::span<const Part> parts) {
   for (const ColumnHead* column : columns) {
     if (std::ranges::count(columns, column) == 1) continue;
     fail("spawn: an entity has one component of each type, but this list names " +
-         std::string(type_of(*column).name) + " twice.");
+         std::string(column_of(*column).type.name) + " twice.");
   }
   Plan plan;
   plan.columns = columns;
@@ -39,23 +39,23 @@ Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
 }
 
 /// Entities on their way in. Nothing shows until commit, and without it nothing is left.
-class Brood {
+class SpawnBatch {
  public:
-  Brood(State& state, Plan& plan, std::span<const Part> parts) noexcept
+  SpawnBatch(State& state, Plan& plan, std::span<const Part> parts) noexcept
       : state_(state),
-        pin_(state),
+        deferral_(state),
         plan_(plan),
         parts_(parts),
         first_claim_(state.claims.size()),
-        first_loose_(state.loose.size()) {}
+        first_loose_(state.unlinked.size()) {}
 
-  Brood(const Brood&) = delete;
-  Brood& operator=(const Brood&) = delete;
+  SpawnBatch(const SpawnBatch&) = delete;
+  SpawnBatch& operator=(const SpawnBatch&) = delete;
 
-  ~Brood() {
+  ~SpawnBatch() {
     if (!committed_) roll_back();
     state_.claims.resize(first_claim_);
-    state_.loose.resize(first_loose_);
+    state_.unlinked.resize(first_loose_);
   }
 
   void build(std::size_t count) {
@@ -65,7 +65,7 @@ class Brood {
       count -= count_bits(claim.slots);
       for (std::size_t i = 0; i < parts_.size(); ++i) build_part(claim, i);
     }
-    // Last, because a constructor may have added values of its own to these cells.
+    // Last, because a constructor may have added values of its own to these segments.
     for (const Claim& claim : claims()) {
       for (ColumnHead* head : plan_.columns) {
         column_of(*head).make_room_for(claim.block, count_bits(claim.slots));
@@ -74,7 +74,7 @@ class Brood {
   }
 
   void commit(Entity* born) noexcept {
-    const Loose* next = state_.loose.data() + first_loose_;
+    const UnlinkedValue* next = state_.unlinked.data() + first_loose_;
     for (const auto [block, slots] : claims()) {
       for (ColumnHead* head : plan_.columns) {
         Column& column = column_of(*head);
@@ -100,7 +100,7 @@ class Brood {
   void build_part(Claim claim, std::size_t position) {
     Column& column = column_of(*plan_.columns[position]);
     const Part& part = parts_[position];
-    column.open_cell(claim.block);
+    column.open_segment(claim.block);
     if (column.type.tag) {
       column.build(claim.block << 6, part);
     } else if (column.is_simple()) {
@@ -108,10 +108,10 @@ class Brood {
     } else {
       for (const std::uint32_t slot : SetBits(claim.slots)) {
         // The entry comes first: the constructor may use the stack above it.
-        const std::size_t entry = state_.loose.size();
-        state_.loose.emplace_back();
+        const std::size_t entry = state_.unlinked.size();
+        state_.unlinked.emplace_back();
         void* const value = column.build(claim.block << 6 | slot, part);
-        state_.loose[entry] = {&column, value};
+        state_.unlinked[entry] = {&column, value};
       }
     }
   }
@@ -132,25 +132,25 @@ class Brood {
       }
     }
     state_.alive[block] |= slots;
-    state_.ledgers[block >> 6].written[block & 63] = true;
+    state_.entity_versions[block >> 6].dirty[block & 63] = true;
     state_.size += count_bits(slots);
     return born + count_bits(slots);
   }
 
   void roll_back() noexcept {
-    for (std::size_t i = state_.loose.size(); i > first_loose_; --i) {
-      const Loose built = state_.loose[i - 1];
+    for (std::size_t i = state_.unlinked.size(); i > first_loose_; --i) {
+      const UnlinkedValue built = state_.unlinked[i - 1];
       if (built.column != nullptr) built.column->dispose(built.value);
     }
     for (const auto [block, slots] : claims()) {
       state_.blocks[block].closed &= ~slots;
       settle_block(state_, block);
-      state_.tidy_later(block);
+      state_.defer_cleanup(block);
     }
   }
 
   State& state_;
-  Pin pin_;
+  DeferralScope deferral_;
   Plan& plan_;
   std::span<const Part> parts_;
   std::size_t first_claim_;
@@ -167,32 +167,32 @@ void require_room(const State& state, std::size_t count, const char* call) {
 
 }  // namespace
 
-bool aim(Storage& storage, SpawnPlan& plan) {
+bool fill_spawn_cache(Storage& storage, SpawnPlan& plan) {
   State& state = state_of(storage);
   if (state.locked || !state.observers.on_spawn.empty()) return false;
   for (const ColumnHead* column : plan.columns) {
-    if (!column->plain) return false;
+    if (!column->fast_path) return false;
   }
   std::uint32_t block = plan.kind->first_with_room;
   const bool fresh = block == no_block;
   if (fresh) block = first_empty_block(state);
 
-  plan.aimed_at = 0;
-  OnExit close_cells([&] { state.tidy_later(block), state.sweep_if_due(); });
+  plan.cached_epoch = 0;
+  OnExit close_segments([&] { state.defer_cleanup(block), state.flush_deferred_if_due(); });
   SpawnPlan::Target* target = plan.targets;
   for (ColumnHead* column : plan.columns) {
-    Page& page = column_of(*column).open_cell(block);
+    Page& page = column_of(*column).open_segment(block);
     *target++ = {&page.present[block & 63], page.values[block & 63]};
-    page.ledger.written[block & 63] = true;
+    page.versions.dirty[block & 63] = true;
   }
-  close_cells.cancel();
+  close_segments.cancel();
   if (fresh) give_block(state, static_cast<Plan&>(plan), block);
-  state.ledgers[block >> 6].written[block & 63] = true;
+  state.entity_versions[block >> 6].dirty[block & 63] = true;
   plan.block = block;
   plan.closed = &state.blocks[block].closed;
   plan.alive = &state.alive[block];
   plan.generations = &state.generations[block << 6];
-  plan.aimed_at = state.spawn_epoch;
+  plan.cached_epoch = state.spawn_epoch;
   return true;
 }
 
@@ -202,25 +202,25 @@ void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
   if (state.locked) fail_locked(state, "spawn");
   Plan& plan = plan_for(state, key, parts);
   {
-    Brood batch(state, plan, parts);
+    SpawnBatch batch(state, plan, parts);
     batch.build(born.size());
     batch.commit(born.data());
   }
   announce_spawns(state, plan.columns, born);
 }
 
-Entity spawn_unannounced(Storage& storage, KindRecord& kind) {
+Entity spawn_unannounced(World& world, KindView kind) {
   Plan plan;
-  plan.kind = &kind;
+  plan.kind = kind.record();
   Entity born;
-  Brood batch(state_of(storage), plan, {});
+  SpawnBatch batch(state_of(world), plan, {});
   batch.build(1);
   batch.commit(&born);
   return born;
 }
 
-void announce_births(Storage& storage, std::span<const Entity> born) {
-  State& state = state_of(storage);
+void announce_spawned(World& world, std::span<const Entity> born) {
+  State& state = state_of(world);
   if (state.observers.all.empty()) return;
   // Listed first, because what an observer adds is announced as it is added.
   std::vector<std::vector<ColumnHead*>> columns;

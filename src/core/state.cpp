@@ -31,7 +31,7 @@ State::State(WorldOptions options, const void* binary)
        1;
   avx2 = vector_path() == "avx2";
   nothing = std::make_unique<Column>(*this, type_info<Nothing>);
-  nothing->plain = false;
+  nothing->fast_path = false;
   set_lock(Lock::none);
 }
 
@@ -41,11 +41,11 @@ void State::release_memory() noexcept {
   slots = writable_slots = 0;
   size = 0;
   for (const auto& column : columns) column->release_memory();
-  cell_lists = {};
+  segment_lists = {};
   generation_list = decltype(generation_list)();
   alive_list = decltype(alive_list)();
   block_list = decltype(block_list)();
-  ledger_list = decltype(ledger_list)();
+  entity_version_list = decltype(entity_version_list)();
   for (auto& list : spare_lists) delete list.exchange(nullptr);
   restore_lists.reset();
   if (images != nullptr) release(*std::exchange(images, nullptr));
@@ -71,20 +71,20 @@ void State::grow_to(std::size_t pages) {
   generations = resized(generation_list, pages << 12);
   alive = resized(alive_list, pages << 6);
   blocks = resized(block_list, pages << 6);
-  ledgers = resized(ledger_list, pages);
+  entity_versions = resized(entity_version_list, pages);
   for (std::uint32_t page = page_count(); page < pages; ++page) empty_blocks.insert_page(page);
   slots = static_cast<std::uint32_t>(pages << 12);
   set_lock(lock);
 }
 
-void State::reserve_cells(Block& block, std::uint32_t count) {
-  if (count <= block.cell_capacity) return;
-  void** const table = cell_lists.take(count);
-  auto* const cells = reinterpret_cast<Page**>(table + 1);
-  std::ranges::copy(block.cells(), cells);
-  if (block.has_spilled()) cell_lists.give(reinterpret_cast<void**>(block.spilled_cells) - 1);
-  block.spilled_cells = cells;
-  block.cell_capacity = Tables::capacity_of(table);
+void State::reserve_segments(Block& block, std::uint32_t count) {
+  if (count <= block.segment_capacity) return;
+  void** const table = segment_lists.take(count);
+  auto* const segments = reinterpret_cast<Page**>(table + 1);
+  std::ranges::copy(block.segments(), segments);
+  if (block.has_spilled()) segment_lists.give(reinterpret_cast<void**>(block.spilled_segments) - 1);
+  block.spilled_segments = segments;
+  block.segment_capacity = PointerLists::capacity_of(table);
 }
 
 void State::set_lock(Lock reason) noexcept {
@@ -94,14 +94,14 @@ void State::set_lock(Lock reason) noexcept {
   ++spawn_epoch;
 }
 
-void State::sweep() noexcept {
+void State::flush_deferred() noexcept {
   while (first_waiting != no_block) {
     const std::uint32_t number = first_waiting;
     Block& block = blocks[number];
     first_waiting = block.next_waiting;
     block.waiting = false;
-    block.closed &= ~std::exchange(block.held, 0);
-    close_empty_cells(*this, number);
+    block.closed &= ~std::exchange(block.deferred, 0);
+    close_empty_segments(*this, number);
     settle_block(*this, number);
   }
 }

@@ -1,8 +1,6 @@
 // All of a world's storage. Inline code sees only its base, Storage.
 #pragma once
 
-#include <inlay/core/detail/erased.hpp>
-
 #include <atomic>
 #include <limits>
 #include <memory>
@@ -11,9 +9,13 @@
 #include <vector>
 
 #include "core/column.hpp"
+#include "core/hooks.hpp"
+#include "core/internal/changes.hpp"
+#include "core/internal/lifecycle.hpp"
+#include "core/messages.hpp"
 #include "core/names.hpp"
 #include "core/observers.hpp"
-#include "core/tables.hpp"
+#include "core/pointer_lists.hpp"
 
 namespace inlay::detail {
 
@@ -38,7 +40,7 @@ struct Claim {
 };
 
 /// A value that is not linked into its column.
-struct Loose {
+struct UnlinkedValue {
   Column* column = nullptr;
   void* value = nullptr;
 };
@@ -51,34 +53,34 @@ struct State : Storage {
 
   [[nodiscard]] std::uint32_t page_count() const noexcept { return slots >> 12; }
   void grow_to(std::size_t pages);
-  void reserve_cells(Block& block, std::uint32_t count);
+  void reserve_segments(Block& block, std::uint32_t count);
   /// Frees the bulk of the memory, once every value has been destroyed.
   void release_memory() noexcept;
 
   void set_lock(Lock reason) noexcept;
 
-  /// Whether freed slots and emptied cells must wait.
-  [[nodiscard]] bool is_holding() const noexcept {
-    return (pins | loops.load(std::memory_order_relaxed)) != 0;
+  /// Whether freed slots and emptied segments must wait.
+  [[nodiscard]] bool is_deferring() const noexcept {
+    return (deferral_depth | loops.load(std::memory_order_relaxed)) != 0;
   }
 
-  /// Has the block's held slots freed and its empty cells closed by the next sweep.
-  void tidy_later(std::uint32_t block) noexcept {
+  /// Has the block's held slots freed and its empty segments closed by the next sweep.
+  void defer_cleanup(std::uint32_t block) noexcept {
     if (std::exchange(blocks[block].waiting, true)) return;
     blocks[block].next_waiting = std::exchange(first_waiting, block);
   }
 
-  void sweep_if_due() noexcept {
-    if (first_waiting != no_block && !is_holding()) sweep();
+  void flush_deferred_if_due() noexcept {
+    if (first_waiting != no_block && !is_deferring()) flush_deferred();
   }
 
   // What the calls on one entity read, together
 
   std::atomic<std::uint32_t> loops{0};
-  std::uint32_t pins = 0;
+  std::uint32_t deferral_depth = 0;
   std::uint32_t first_waiting = no_block;
   /// Not zero while destroy must look for observers, whatever the entity has.
-  std::uint32_t fussy_destroys = 0;
+  std::uint32_t slow_destroys = 0;
 
   std::atomic<std::size_t> references{1};
   /// Tells this world from any other that the process has had.
@@ -91,40 +93,28 @@ struct State : Storage {
   std::uint32_t index_count = 0;
   /// How many schedules are running.
   std::uint32_t schedules = 0;
-  /// Counts restores, loads and note_edit: the changes that no tick's inputs explain.
-  std::uint64_t edits = 0;
   /// Counts the loads after which a handle may name an unrelated entity.
   std::uint64_t unrelated_loads = 0;
-  /// If set, systems run one at a time, and it is told the name of each that has had its turn, or
-  /// whose commands have been applied. An empty name stands for whatever came before them.
-  const Function<void(std::string_view system)>* system_watcher = nullptr;
-  /// If set, it is called at the end of each tick, while that tick's events are still unsettled.
-  const Function<void()>* tick_watcher = nullptr;
-  /// Whether a SyncTest is repeating a tick, whose events have therefore been sent already.
-  bool repeats_tick = false;
 
   // What Storage's pointers point into
 
   std::vector<std::uint32_t> generation_list;
   std::vector<Word> alive_list;
   std::vector<Block> block_list;
-  std::vector<Ledger> ledger_list;
+  std::vector<BlockVersions> entity_version_list;
   /// The pages that every directory and BlockSet has room for.
   std::size_t page_capacity = 0;
 
   // Columns
 
   Page empty_page;
-  /// For the lists of cells that outgrow their Block.
-  Tables cell_lists{24};
+  /// For the lists of segments that outgrow their Block.
+  PointerLists segment_lists{24};
   std::vector<std::unique_ptr<Column>> columns;
-  std::vector<ColumnHead*> heads;
   /// Open addressing by the hash of the name, at most half full.
   std::vector<Column*> by_name;
   /// Stands for every type that the world has not met.
   std::unique_ptr<Column> nothing;
-  /// Those whose types have a `tend`.
-  std::vector<Column*> tended;
   std::uint64_t resources_made = 0;
 
   // Placement
@@ -137,13 +127,14 @@ struct State : Storage {
   std::unordered_multimap<std::uint64_t, Plan> plans;
 
   Observers observers;
+  HookList hooks;
   struct Work* work = nullptr;
 
   // Stacks of scratch space: a call uses what lies above the size that it found.
 
   std::vector<Claim> claims;
-  std::vector<Loose> loose;
-  std::vector<Entity> doomed;
+  std::vector<UnlinkedValue> unlinked;
+  std::vector<Entity> destruction_queue;
   std::vector<ColumnHead*> plan_scratch;
   /// Lists of matches that no loop is using.
   std::atomic<std::vector<Word>*> spare_lists[16] = {};
@@ -155,11 +146,11 @@ struct State : Storage {
   NameIndex names;
 
   ImageStore* images = nullptr;
-  /// Kept so that a steady rollback allocates nothing.
+  /// ColumnIdentity so that a steady rollback allocates nothing.
   std::unique_ptr<struct RestoreLists> restore_lists;
 
  private:
-  void sweep() noexcept;
+  void flush_deferred() noexcept;
 };
 
 // A const world keeps caches, each behind its own lock, so State is never const.
@@ -167,22 +158,27 @@ inline State& state_of(const Storage& storage) noexcept {
   return const_cast<State&>(static_cast<const State&>(storage));
 }
 
+inline State& state_of(const World& world) noexcept { return state_of(Internals::storage(world)); }
+
+/// The columns of an entity's components, in no order that may reach a result.
+std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity);
+
 void release(State& state) noexcept;
 
 /// Scratch space of any size and contents, which any thread may borrow.
 std::vector<Word>* borrow_list(State& state);
 void return_list(State& state, std::vector<Word>* list) noexcept;
 
-/// While one exists, freed slots and emptied cells stay as they are, so that a constructor or a
+/// While one exists, freed slots and emptied segments stay as they are, so that a constructor or a
 /// destructor may call the world.
-class Pin {
+class DeferralScope {
  public:
-  explicit Pin(State& state) noexcept : state_(state) { ++state.pins; }
-  Pin(const Pin&) = delete;
-  Pin& operator=(const Pin&) = delete;
-  ~Pin() {
-    --state_.pins;
-    state_.sweep_if_due();
+  explicit DeferralScope(State& state) noexcept : state_(state) { ++state.deferral_depth; }
+  DeferralScope(const DeferralScope&) = delete;
+  DeferralScope& operator=(const DeferralScope&) = delete;
+  ~DeferralScope() {
+    --state_.deferral_depth;
+    state_.flush_deferred_if_due();
   }
 
  private:

@@ -46,7 +46,7 @@ void enter(std::vector<Column*>& table, Column& column) noexcept {
 }
 
 bool holds_nothing(const Column& column) noexcept {
-  return column.open_cells == 0 && column.resource == nullptr;
+  return column.open_segments == 0 && column.resource == nullptr;
 }
 
 /// A reloaded plugin may bring a new layout, once nothing is left of the old one.
@@ -60,21 +60,18 @@ Column& add_column(State& state, const TypeInfo& type) {
   auto column = std::make_unique<Column>(state, type);
   column->followed = followed;
   column->type.follows = followed != nullptr ? &followed->type : nullptr;
-  make_room(state.tended, 1);
   make_room(state.columns, 1);
-  make_room(state.heads, 1);
   if (followed != nullptr) make_room(followed->followers, 1);
   if (2 * state.columns.size() + 2 > state.by_name.size()) {
     std::vector<Column*> larger(2 * state.by_name.size());
     for (const auto& old : state.columns) enter(larger, *old);
     state.by_name.swap(larger);
   }
+  if (type.on_lifecycle != nullptr) state.hooks.add(*column);
   enter(state.by_name, *column);
   column->position = state.columns.size();
   column->publish();
-  state.heads.push_back(column.get());
   if (followed != nullptr) followed->followers.push_back(column.get());
-  if (type.tend != nullptr) state.tended.push_back(column.get());
   return *state.columns.emplace_back(std::move(column));
 }
 
@@ -83,28 +80,29 @@ Column& add_column(State& state, const TypeInfo& type) {
 OwnedType::~OwnedType() { hold(nullptr); }
 
 void OwnedType::assign(const TypeInfo& type) {
-  text_ = type.name;
-  hold(type.keeper);
+  text_ = std::string(type.name).append(type.subject);
+  hold(type.owner);
   static_cast<TypeInfo&>(*this) = type;
-  name = text_;
+  name = std::string_view(text_).substr(0, name.size());
+  subject = std::string_view(text_).substr(name.size());
   local = is_local(type);
   rtti = nullptr;
 }
 
 void OwnedType::use_code_of(const TypeInfo& type) noexcept {
-  hold(type.keeper);
+  hold(type.owner);
   anchor = type.anchor;
   binary = type.binary;
   copy = type.copy;
   destroy = type.destroy;
   heap_bytes = type.heap_bytes;
   on_leave = type.on_leave;
-  tend = type.tend;
+  on_lifecycle = type.on_lifecycle;
 }
 
-void OwnedType::hold(Keeper* next) noexcept {
+void OwnedType::hold(TypeOwner* next) noexcept {
   if (next != nullptr) next->retain(*next);
-  if (Keeper* const old = std::exchange(keeper, next)) old->release(*old);
+  if (TypeOwner* const old = std::exchange(owner, next)) old->release(*old);
 }
 
 bool same_type(const TypeInfo& left, const TypeInfo& right) noexcept {
@@ -157,10 +155,6 @@ void refresh_code(State& state, Column& column, const TypeInfo& type) noexcept {
   if (!vacant && type.binary != state.home) return;
   column.type.use_code_of(type);
   column.publish();
-}
-
-ColumnHead& ensure_column(Storage& storage, const TypeInfo& type) {
-  return column_for(state_of(storage), type);
 }
 
 }  // namespace inlay::detail

@@ -1,10 +1,9 @@
 // Which descriptions are of one type, and the table that finds a type's column.
 #pragma once
 
-#include <inlay/core/detail/type_info.hpp>
-
-#include <cstring>
 #include <string>
+
+#include "core/internal/types.hpp"
 
 namespace inlay::detail {
 
@@ -26,22 +25,14 @@ class OwnedType : public TypeInfo {
 
   [[nodiscard]] bool has_code_of(const TypeInfo& type) const noexcept {
     return anchor == type.anchor && copy == type.copy && destroy == type.destroy &&
-           on_leave == type.on_leave && tend == type.tend;
+           on_leave == type.on_leave && on_lifecycle == type.on_lifecycle;
   }
 
  private:
-  void hold(Keeper* next) noexcept;
+  void hold(TypeOwner* next) noexcept;
 
   std::string text_;
 };
-
-inline void copy_value(const TypeInfo& type, void* to, const void* from) {
-  if (type.bitwise) {
-    std::memcpy(to, from, type.size);
-  } else {
-    type.copy(type, to, from);
-  }
-}
 
 /// The column of `type`, made if need be.
 Column& column_for(State& state, const TypeInfo& type);

@@ -15,10 +15,10 @@ bool is_at_work(const State& state, const Column& column, std::uint32_t index) n
 
 void* build_value(State& state, Entity entity, Column& column, const Part& part, const char* call) {
   const std::uint32_t index = entity.index();
-  const Pin pin(state);
+  const DeferralScope deferral(state);
   const Work work(state, column, index);
-  OnExit close_cell([&] { state.tidy_later(block_of(index)); });
-  column.open_cell(block_of(index));
+  OnExit close_segment([&] { state.defer_cleanup(block_of(index)); });
+  column.open_segment(block_of(index));
   void* const place = column.build(index, part);
 
   OnExit dispose([&] { column.dispose(place); });
@@ -28,14 +28,14 @@ void* build_value(State& state, Entity entity, Column& column, const Part& part,
   }
   column.make_room_for(block_of(index), 1);
   dispose.cancel();
-  close_cell.cancel();
+  close_segment.cancel();
   column.link(index, place);
   state.restructure();
   return place;
 }
 
 void* take_out(State& state, Entity entity, Column& column) noexcept {
-  cancel_notices(state, entity, &column);
+  cancel_dispatches(state, entity, &column);
   state.restructure();
   return column.unlink(entity.index());
 }
@@ -68,7 +68,7 @@ bool remove_value(Storage& storage, Entity entity, const TypeInfo& type) {
   if (!holds(state, column, entity) || is_leaving(state, entity, &column)) return false;
   FirstFailure failure;
   if (announce_remove(state, entity, column, failure) && holds(state, column, entity)) {
-    const Pin pin(state);
+    const DeferralScope deferral(state);
     if (column.type.on_leave != nullptr) column.type.on_leave(*state.owner, entity);
     discard_value(state, entity, column);
   }
@@ -82,14 +82,14 @@ void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
   if (!holds(state, column, entity)) return;
   const std::uint32_t index = entity.index();
   Page& page = *column.pages[page_of(index)];
-  const Word rest = page.present[cell_of(index)] & ~bit_at(index);
+  const Word rest = page.present[segment_of(index)] & ~bit_at(index);
   if (column.goes_quietly && rest != 0 && state.observers.depth == 0) {
     state.restructure();
-    page.present[cell_of(index)] = rest;
-    page.ledger.written[cell_of(index)] = true;
+    page.present[segment_of(index)] = rest;
+    page.versions.dirty[segment_of(index)] = true;
     return;
   }
-  const Pin pin(state);
+  const DeferralScope deferral(state);
   const Work work(state, column, entity.index());
   column.dispose(take_out(state, entity, column));
 }
@@ -97,7 +97,7 @@ void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
 void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept {
   State& state = state_of(storage);
   Column& column = column_of(find_column(state, type));
-  const Pin pin(state);
+  const DeferralScope deferral(state);
   column.free_place(take_out(state, entity, column));
 }
 

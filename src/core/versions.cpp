@@ -6,71 +6,73 @@
 
 namespace inlay::detail {
 
-void seal(State& state, Ledger& ledger) noexcept {
-  const Word written = gather_flags(ledger.written);
+void flush_dirty(State& state, BlockVersions& versions) noexcept {
+  const Word written = gather_flags(versions.dirty);
   if (written == 0) return;
   ++state.spawn_epoch;
   const std::uint64_t version = ++state.version;
-  ledger.previous_version = std::exchange(ledger.version, version);
-  ledger.latest_cells = written;
+  versions.previous_version = std::exchange(versions.version, version);
+  versions.latest_segments = written;
   if (written == all_bits) {
-    std::ranges::fill(ledger.versions, version);
+    std::ranges::fill(versions.by_block, version);
   } else {
-    for (const std::uint32_t cell : SetBits(written)) ledger.versions[cell] = version;
+    for (const std::uint32_t segment : SetBits(written)) versions.by_block[segment] = version;
   }
-  std::ranges::fill(ledger.written, false);
+  std::ranges::fill(versions.dirty, false);
 }
 
-void seal_resource(Column& column) noexcept {
+void flush_dirty_resource(Column& column) noexcept {
   const bool aliased = column.type.aliased && column.resource != nullptr;
-  if (!column.resource_written && !aliased) return;
-  column.resource_written = false;
-  column.resource_ledger.version = ++column.state.version;
+  if (!column.resource_dirty && !aliased) return;
+  column.resource_dirty = false;
+  column.resource_versions.version = ++column.state.version;
 }
 
-Word changed_since(const Ledger& ledger, std::uint64_t version) noexcept {
-  if (ledger.version <= version) return 0;
-  if (ledger.previous_version <= version) return ledger.latest_cells;
-  Word cells = 0;
-  for (std::uint32_t cell = 0; cell < 64; ++cell) {
-    cells |= Word{ledger.versions[cell] > version} << cell;
+Word changed_since(const BlockVersions& versions, std::uint64_t version) noexcept {
+  if (versions.version <= version) return 0;
+  if (versions.previous_version <= version) return versions.latest_segments;
+  Word segments = 0;
+  for (std::uint32_t segment = 0; segment < 64; ++segment) {
+    segments |= Word{versions.by_block[segment] > version} << segment;
   }
-  return cells;
+  return segments;
 }
 
-bool changed_blocks(const Storage& storage, const ColumnHead* column, Bookmark& bookmark,
+bool changed_blocks(const Storage& storage, const ColumnHead* column, ChangeCursor& cursor,
                     std::vector<std::uint32_t>& blocks) {
   State& state = state_of(storage);
   const std::lock_guard lock(state.version_mutex);
-  const bool known = bookmark.world == state.id;
+  const bool known = cursor.world == state.id;
   for (std::uint32_t number = 0; number < state.page_count(); ++number) {
     Page* const page = column != nullptr ? column->pages[number] : nullptr;
     if (page == &state.empty_page) {
-      if (!known || column_of(*column).version_of_freed_page(number) <= bookmark.version) continue;
-      for (std::uint32_t cell = 0; cell < 64; ++cell) blocks.push_back(number << 6 | cell);
+      if (!known || column_of(*column).version_of_freed_page(number) <= cursor.version) continue;
+      for (std::uint32_t segment = 0; segment < 64; ++segment)
+        blocks.push_back(number << 6 | segment);
       continue;
     }
-    Ledger& ledger = page != nullptr ? page->ledger : state.ledgers[number];
+    BlockVersions& versions = page != nullptr ? page->versions : state.entity_versions[number];
     if (page != nullptr) {
-      seal(*page->column, *page);
+      flush_dirty(*page->column, *page);
     } else {
-      seal(state, ledger);
+      flush_dirty(state, versions);
     }
-    for (const std::uint32_t cell : SetBits(changed_since(ledger, known ? bookmark.version : 0))) {
-      blocks.push_back(number << 6 | cell);
+    for (const std::uint32_t segment :
+         SetBits(changed_since(versions, known ? cursor.version : 0))) {
+      blocks.push_back(number << 6 | segment);
     }
   }
-  bookmark = {state.id, state.version};
+  cursor = {state.id, state.version};
   return known;
 }
 
-bool resource_changed(const Storage& storage, const ColumnHead& column, Bookmark& bookmark) {
-  State& state = state_of(storage);
+bool resource_changed(Column& column, ChangeCursor& cursor) {
+  State& state = column.state;
   const std::lock_guard lock(state.version_mutex);
-  seal_resource(const_cast<Column&>(column_of(column)));
+  flush_dirty_resource(column);
   const bool changed =
-      bookmark.world != state.id || column_of(column).resource_ledger.version > bookmark.version;
-  bookmark = {state.id, state.version};
+      cursor.world != state.id || column.resource_versions.version > cursor.version;
+  cursor = {state.id, state.version};
   return changed;
 }
 

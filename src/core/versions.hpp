@@ -6,21 +6,26 @@
 
 namespace inlay::detail {
 
-void seal(State& state, Ledger& ledger) noexcept;
+void flush_dirty(State& state, BlockVersions& versions) noexcept;
 
 /// The same for a page that is not the empty one, in which an aliased type counts as written.
-inline void seal(Column& column, Page& page) noexcept {
+inline void flush_dirty(Column& column, Page& page) noexcept {
   if (column.type.aliased) {
-    for (const std::uint32_t cell : SetBits(column.blocks.in_page(page.number))) {
-      page.ledger.written[cell] = true;
+    for (const std::uint32_t segment : SetBits(column.blocks.in_page(page.number))) {
+      page.versions.dirty[segment] = true;
     }
   }
-  seal(column.state, page.ledger);
+  flush_dirty(column.state, page.versions);
 }
 
-void seal_resource(Column& column) noexcept;
+void flush_dirty_resource(Column& column) noexcept;
 
-/// The cells of a sealed ledger that changed after `version`.
-Word changed_since(const Ledger& ledger, std::uint64_t version) noexcept;
+/// The segments of a sealed ledger that changed after `version`.
+Word changed_since(const BlockVersions& versions, std::uint64_t version) noexcept;
+
+/// What ColumnView's calls of these names do. A null column stands for the entity table.
+bool changed_blocks(const Storage& storage, const ColumnHead* column, ChangeCursor& cursor,
+                    std::vector<std::uint32_t>& blocks);
+bool resource_changed(Column& column, ChangeCursor& cursor);
 
 }  // namespace inlay::detail

@@ -1,11 +1,11 @@
-#include "history/chunks.hpp"
+#include "history/internal/chunks.hpp"
 
 #include <algorithm>
 
-#include "io/bytes.hpp"
-#include "io/files.hpp"
-#include "io/limits.hpp"
-#include "io/packing.hpp"
+#include "io/internal/limits.hpp"
+#include "io/internal/packing.hpp"
+#include "support/bytes.hpp"
+#include "support/files.hpp"
 
 namespace inlay::detail {
 
@@ -64,7 +64,7 @@ std::optional<ChunkHeader> ChunkReader::header_at(std::uint64_t offset) {
   const std::string_view start = bytes_at(offset, longest_header);
   ByteReader in(start);
   const auto kind = in.fixed<Chunk>();
-  const std::uint64_t size = in.count(bytes_.size());
+  const std::uint64_t size = in.varint(bytes_.size());
   const ChunkHeader header{kind, offset, offset + start.size() - in.left(), size};
   if (!in.ok() || header.end() > bytes_.size()) return std::nullopt;
   return header;

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "io/binary_values.hpp"
-#include "io/json_values.hpp"
-#include "io/manifest.hpp"
+#include "io/internal/binary_values.hpp"
+#include "io/internal/json_values.hpp"
+#include "io/internal/manifest.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 
@@ -44,26 +44,21 @@ std::string shown_json(const std::optional<Json>& json) {
 }
 
 struct Side {
-  const Storage& storage;
+  const World& world;
   const Registry& registry;
   Contents contents;
 
-  [[nodiscard]] Word alive(std::uint32_t block) const {
-    return block < contents.blocks ? storage.alive[block] : 0;
-  }
-
-  [[nodiscard]] Entity last_at(std::uint32_t index) const {
-    return make_entity(index, block_of(index) < contents.blocks ? storage.generations[index] : 0);
-  }
+  [[nodiscard]] Word alive(std::uint32_t block) const { return entity_block(world, block).alive; }
+  [[nodiscard]] Entity last_at(std::uint32_t index) const { return entity_at(world, index); }
 
   [[nodiscard]] Word slots(const Table* table, std::uint32_t block) const {
-    return table != nullptr && block < contents.blocks ? presence(*table->column, block) : 0;
+    return table != nullptr ? table->column.present(block) : 0;
   }
 
   [[nodiscard]] std::string kind_text(std::uint32_t block) const {
     if (alive(block) == 0) return {};
     std::string names;
-    for (const std::uint32_t table : contents.kinds[contents.kind_of(storage, block)]) {
+    for (const std::uint32_t table : contents.kinds[contents.kind_of(world, block)]) {
       names.append(names.empty() ? "" : ", ").append(contents.tables[table].name);
     }
     return '(' + names + ')';
@@ -96,7 +91,7 @@ class Differ {
     for (std::uint32_t block = 0; block < blocks && !is_full(); ++block) compare_block(block);
     for (const auto& [name, pair] : pairs_) {
       compare_values({}, name, pair,
-                     [](const Side&, const Table& table) { return table.column->resource; });
+                     [](const Side&, const Table& table) { return table.column.resource(); });
     }
     return std::move(found_);
   }
@@ -120,7 +115,7 @@ class Differ {
     if (slots == 0 || pair.tables[0]->shape == nullptr) return false;
     for (std::size_t i = 0; pair.alike && i < 2; ++i) {
       texts_[i].clear();
-      encode_block(*pair.tables[i]->shape, *pair.tables[i]->column, block, slots, texts_[i]);
+      encode_block(*pair.tables[i]->shape, pair.tables[i]->column, block, slots, texts_[i]);
     }
     return !pair.alike || texts_[0] != texts_[1];
   }
@@ -146,7 +141,7 @@ class Differ {
       for (const auto* suspect : suspects) {
         compare_values(
             entity, suspect->first, suspect->second, [&](const Side& side, const Table& table) {
-              return has_bit(side.slots(&table, block), index) ? erased_value(*table.column, index)
+              return has_bit(side.slots(&table, block), index) ? table.column.value(index)
                                                                : nullptr;
             });
       }
@@ -216,9 +211,9 @@ Result<Differences> diff(const World& left, const Schema& left_schema, const Wor
   std::vector<Side> sides;
   for (const auto& [world, schema] :
        {std::pair(&left, &left_schema), std::pair(&right, &right_schema)}) {
-    Result<Contents> contents = contents_of(Internals::storage(*world), registry_of(*schema));
+    Result<Contents> contents = contents_of(*world, registry_of(*schema));
     if (!contents) return Error(std::string("diff: ") + contents.error().what());
-    sides.push_back({Internals::storage(*world), registry_of(*schema), std::move(*contents)});
+    sides.push_back({*world, registry_of(*schema), std::move(*contents)});
   }
   return Differ(sides[0], sides[1], options.max_differences).run();
 }

@@ -1,10 +1,11 @@
-#include "history/inputs.hpp"
+#include "history/internal/inputs.hpp"
 
 #include <inlay/schedule/event_tap.hpp>
 
-#include "core/state.hpp"
-#include "io/binary_values.hpp"
-#include "reflect/naming.hpp"
+#include "core/internal/changes.hpp"
+#include "core/internal/lifecycle.hpp"
+#include "io/internal/binary_values.hpp"
+#include "reflect/internal/naming.hpp"
 
 namespace inlay {
 namespace detail {
@@ -38,25 +39,24 @@ void apply_decoded(World& world, const InputItem& item) {
   const auto& decoded = *static_cast<const Decoded*>(item.value.get());
   const Shape& shape = decoded.shape;
   const void* const value = decoded.value.get();
-  Storage& storage = Internals::storage(world);
-  ColumnHead& column = find_column(storage, *shape.info);
+  const ColumnView column = find_column(world, *shape.binding.info);
   auto build = [&](void* place) { build_copy(shape, place, value); };
 
   if (item.act == InputItem::event) {
-    shape.deliver(world, Scratch(shape, value).get(), input_envelope(world, item));
-  } else if (item.act == InputItem::resource && column.resource == nullptr) {
-    put_resource(storage, part_calling(*shape.info, build), "Inputs::apply");
+    shape.binding.deliver(world, Scratch(shape, value).get(), input_envelope(world, item));
+  } else if (item.act == InputItem::resource && column.resource() == nullptr) {
+    put_resource(world, part_calling(*shape.binding.info, build), "Inputs::apply");
   } else if (item.act == InputItem::resource) {
-    overwrite(shape, column.resource, value);
-    column.resource_written = true;
+    overwrite(shape, column.resource(), value);
+    column.edit_resource();
   } else {
-    set_erased(storage, item.entity, shape, value);
+    set_erased(world, item.entity, shape, value);
   }
 }
 
 bool can_be_input(const Shape& shape, InputItem::Act act) noexcept {
-  return shape.relation == nullptr && has_default(shape) && !shape.registry->hides(shape) &&
-         (act != InputItem::event || shape.deliver != nullptr);
+  return shape.binding.relation == nullptr && has_default(shape) && !shape.registry->hides(shape) &&
+         (act != InputItem::event || shape.binding.deliver != nullptr);
 }
 
 }  // namespace
@@ -65,20 +65,20 @@ Envelope input_envelope(World& world, const InputItem& item) {
   return {item.id ? item.id : next_envelope(world, {}).id, {}, tick_of(world), item.sender};
 }
 
-void set_erased(Storage& storage, Entity entity, const Shape& shape, const void* value) {
-  ColumnHead& column = find_column(storage, *shape.info);
-  if (holds(storage, column, entity)) {
-    overwrite(shape, erased_value(column, entity.index()), value);
-    announce_write(storage, entity, column);
-  } else if (storage.is_alive(entity)) {
+void set_erased(World& world, Entity entity, const Shape& shape, const void* value) {
+  const ColumnView column = find_column(world, *shape.binding.info);
+  if (void* const old = column.find(entity)) {
+    overwrite(shape, old, value);
+    column.touch(entity);
+  } else if (world.alive(entity)) {
     auto build = [&](void* place) { build_copy(shape, place, value); };
-    add_value(storage, entity, part_calling(*shape.info, build), "set");
+    add_value(world, entity, part_calling(*shape.binding.info, build), "set");
   }
 }
 
 void* add_input(Inputs& inputs, const Shape& shape, InputItem item) {
   const auto decoded = std::make_shared<Decoded>(shape);
-  item.type = shape.info;
+  item.type = shape.binding.info;
   item.value = decoded;
   item.apply = apply_decoded;
   InputItems::of(inputs).push_back(std::move(item));
@@ -98,18 +98,18 @@ Result<std::string> encode_inputs(const Inputs& inputs, const Registry& registry
                    (shape == nullptr ? " is not in the schema. Add it."
                                      : " is transient, or has no default constructor."));
     }
-    put_count(out, item.act);
+    put_varint(out, item.act);
     put_text(out, shape->own_name);
     if (item.act == InputItem::event) {
-      put_count(out, item.sender);
-      put_count(out, item.id.origin);
-      put_count(out, item.id.counter);
+      put_varint(out, item.sender);
+      put_varint(out, item.id.origin);
+      put_varint(out, item.id.counter);
     }
     if (item.act == InputItem::component) put_fixed(out, item.entity.bits());
     const void* value = item.value.get();
     if (item.apply == apply_decoded) value = static_cast<const Decoded*>(value)->value.get();
-    const std::string problem = encode_value(*shape, value, out);
-    if (!problem.empty()) return Error("the input " + shape->name() + ": " + problem);
+    const Outcome problem = encode_value(*shape, value, out);
+    if (problem) return Error("the input " + shape->name() + ": " + problem->what);
   }
   return out;
 }
@@ -120,13 +120,13 @@ Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry,
   Budget budget(max_bytes);
   for (ByteReader in(bytes); in.left() != 0;) {
     InputItem item;
-    item.act = static_cast<InputItem::Act>(in.count(InputItem::component));
+    item.act = static_cast<InputItem::Act>(in.varint(InputItem::component));
     const std::string name = registry.evolution.latest(
         {}, std::string(in.text()),
         [&](const std::string& later) { return registry.find_exactly(later) != nullptr; });
     if (item.act == InputItem::event) {
-      item.sender = in.count32();
-      item.id = {in.count32(), in.count()};
+      item.sender = in.varint32();
+      item.id = {in.varint32(), in.varint()};
     }
     if (item.act == InputItem::component)
       item.entity = Entity::from_bits(in.fixed<std::uint64_t>());
@@ -153,13 +153,6 @@ std::size_t memory_of(const Inputs& inputs) noexcept {
   return bytes;
 }
 
-std::uint64_t& edits_of(const Storage& storage) noexcept { return state_of(storage).edits; }
-
-World& world_of(const StorageRef& storage, const char* user) {
-  if (storage->owner == nullptr) fail(std::string(user) + ": its world is gone.");
-  return *storage->owner;
-}
-
 }  // namespace detail
 
 Inputs& Inputs::add(const Inputs& more) {
@@ -169,10 +162,12 @@ Inputs& Inputs::add(const Inputs& more) {
 }
 
 void Inputs::apply(World& world) const {
-  detail::require_unlocked(detail::Internals::storage(world), "Inputs::apply");
+  detail::require_unlocked(world, "Inputs::apply");
   for (const Item& item : items_) item.apply(world, item);
 }
 
-void note_edit(World& world) noexcept { ++detail::edits_of(detail::Internals::storage(world)); }
+void note_edit(World& world) noexcept {
+  detail::run_hooks(world, {detail::LifecycleEvent::edited});
+}
 
 }  // namespace inlay

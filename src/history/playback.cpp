@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/attempt.hpp"
-#include "history/inputs.hpp"
-#include "history/recording.hpp"
-#include "io/save.hpp"
+#include "history/internal/inputs.hpp"
+#include "history/internal/recording.hpp"
+#include "io/internal/save.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 
@@ -24,7 +24,7 @@ bool has_jump_between(const RecordingIndex& index, std::uint64_t one, std::uint6
 }  // namespace
 
 Playback::Playback(World& world, const Schema& schema, Recording recording, Step step)
-    : storage_(Internals::storage(world)),
+    : world_(world, "Playback"),
       schema_(&schema),
       recording_(std::move(recording)),
       step_(std::move(step)),
@@ -39,11 +39,11 @@ Result<Playback> Playback::start(World& world, const Schema& schema, Recording r
   return playback;
 }
 
-World& Playback::world() const { return world_of(storage_, "Playback"); }
+World& Playback::world() const { return *world_; }
 
 Result<void> Playback::load_keyframe(std::uint64_t tick, bool same_entities) {
   const RecordingIndex& index = *recording_.index_;
-  require_idle(Internals::storage(world()), "Playback");
+  require_idle(world(), "Playback");
   LoadOptions options = index.options;
   options.keep_transients = options.keep_transients || same_entities;
   Loader loader(index.place(tick), &registry_of(*schema_), options);

@@ -1,11 +1,12 @@
 #include <inlay/history/hash.hpp>
 #include <inlay/schedule/event_tap.hpp>
 
-#include "core/attempt.hpp"
-#include "core/messages.hpp"
-#include "history/inputs.hpp"
-#include "history/recording.hpp"
-#include "io/save.hpp"
+#include "core/internal/changes.hpp"
+#include "history/internal/edit_counter.hpp"
+#include "history/internal/inputs.hpp"
+#include "history/internal/recording.hpp"
+#include "io/internal/save.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 namespace detail {
@@ -38,7 +39,7 @@ void RecordingWriter::add_state(Chunk kind, const World& world) {
   const Result<std::string> save = write_save(world, *registry_, {});
   if (!save) return refuse(save.error());
   std::string bytes;
-  put_count(bytes, tick_);
+  put_varint(bytes, tick_);
   add(kind, bytes += *save);
   has_keyframe_ = true;
 }
@@ -101,20 +102,20 @@ using namespace detail;
 struct Recorder::Progress {
   Progress(const World& world, const Schema& schema, const std::filesystem::path& path,
            const RecordOptions& options)
-      : storage(Internals::storage(world)),
+      : recorded(world, "Recorder"),
         writer(schema, path, options),
         hasher(world, schema),
         first_tick(tick_of(world)),
-        edits(edits_of(*storage)) {
+        edit_counter(world) {
     writer.add_jump(first_tick, world);
   }
 
   /// Writes what is due of the present state.
   void add_state(bool is_last) {
-    const World& world = world_of(storage, "Recorder");
-    require_no_loop(*storage, "Recorder");
-    if (edits != edits_of(*storage)) {
-      edits = edits_of(*storage);
+    const World& world = *recorded;
+    require_no_loop(world, "Recorder");
+    if (edits != edit_counter.count()) {
+      edits = edit_counter.count();
       const std::uint64_t tick = tick_of(world) + lead;
       const bool went_back =
           world.has_resource<Time>() && tick >= first_tick && tick < writer.tick();
@@ -128,11 +129,12 @@ struct Recorder::Progress {
     if (!hashed) writer.refuse(hashed.error());
   }
 
-  StorageRef storage;
+  WorldRef recorded;
   RecordingWriter writer;
   Hasher hasher;
   std::uint64_t first_tick;
-  std::uint64_t edits;
+  EditCounter edit_counter;
+  std::uint64_t edits = 0;
   /// How far the recording's count is ahead of Time::tick, modulo 2^64. Loading may change it.
   std::uint64_t lead = 0;
 };

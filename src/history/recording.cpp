@@ -1,9 +1,9 @@
-#include "history/recording.hpp"
+#include "history/internal/recording.hpp"
 
 #include <algorithm>
 
-#include "io/bytes.hpp"
-#include "io/save.hpp"
+#include "io/internal/save.hpp"
+#include "support/bytes.hpp"
 
 namespace inlay {
 
@@ -18,9 +18,9 @@ class RecordingScan {
       : index_(index), reader_(index.bytes, read_ahead) {}
 
   Result<void> run() {
-    const std::string problem = read_chunks();
+    const Outcome problem = read_chunks();
     if (reader_.has_failed()) return error_at(index_.source, 0, "cannot read all of it.");
-    return problem.empty() ? Result<void>() : error_at(index_.source, 0, problem);
+    return !problem ? Result<void>() : error_at(index_.source, 0, problem->what);
   }
 
  private:
@@ -28,34 +28,36 @@ class RecordingScan {
   static constexpr std::uint64_t bytes_per_report = 1 << 26;
 
   /// Returns what is wrong, or nothing.
-  std::string read_chunks() {
+  Outcome read_chunks() {
     const std::uint64_t size = index_.bytes.size();
     constexpr std::uint64_t header_size = recording_magic.size() + sizeof recording_version;
     ByteReader in(reader_.bytes_at(0, header_size));
     if (in.bytes(recording_magic.size()) != recording_magic)
-      return size == 0 ? "it is empty." : "it is not a recording.";
+      return Problem{size == 0 ? "it is empty." : "it is not a recording."};
     const auto version = in.fixed<std::uint32_t>();
-    if (version > recording_version) return newer_format(version, recording_version);
-    if (version == 0) return "its header is cut short or damaged.";
+    if (version > recording_version) return Problem{newer_format(version, recording_version)};
+    if (version == 0) return Problem{"its header is cut short or damaged."};
 
     for (std::uint64_t at = header_size; at < size;) {
       const std::optional<ChunkHeader> header = reader_.header_at(at);
       if (header && header->size > index_.options.max_bytes) {
-        return "the chunk at byte " + std::to_string(at) +
-               " is too large: " + too_many_bytes(header->size, index_.options.max_bytes);
+        return Problem{"the chunk at byte " + std::to_string(at) +
+                       " is too large: " + too_many_bytes(header->size, index_.options.max_bytes)};
       }
       const std::optional<ChunkBody> body = header ? reader_.body_of(*header) : std::nullopt;
       if (!body && only_zeros_from(header ? header->end() : size) && !has_ending()) break;
       if (!body || !add_chunk(*header, *body)) {
-        return "it is damaged at byte " + std::to_string(at) + ", after tick " +
-               std::to_string(index_.last_tick) + '.';
+        return Problem{"it is damaged at byte " + std::to_string(at) + ", after tick " +
+                       std::to_string(index_.last_tick) + '.'};
       }
       at = header->end();
       if (index_.options.progress && header->start / bytes_per_report != at / bytes_per_report) {
         index_.options.progress(static_cast<double>(at) / static_cast<double>(size));
       }
     }
-    return index_.keyframes.empty() ? "it is cut short before the end of its first state." : "";
+    if (index_.keyframes.empty())
+      return Problem{"it is cut short before the end of its first state."};
+    return {};
   }
 
   /// A machine that loses power may leave zeros where the last writes were to go.
@@ -105,7 +107,7 @@ class RecordingScan {
 
   bool add_keyframe(const ChunkHeader& header, const ChunkBody& body) {
     ByteReader in(body.bytes);
-    const std::uint64_t tick = in.count(highest_keyframe);
+    const std::uint64_t tick = in.varint(highest_keyframe);
     if (index_.keyframes.empty()) index_.first_tick = index_.last_tick = tick;
     if (!in.ok() || tick < index_.first_tick || tick > index_.last_tick) return false;
     if (header.kind == Chunk::jump) {
@@ -138,7 +140,7 @@ Result<void> RecordingIndex::read_keyframe(std::uint64_t tick, Loader& loader) c
   const std::optional<ChunkBody> body = reader.body_of(keyframe.header);
   if (!body || body->checksum != keyframe.checksum) return loader.error(changed_since_opened);
   ByteReader in(body->bytes);
-  in.count();
+  in.varint();
   return read_save(in.bytes(in.left()), loader);
 }
 

@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
-#include "core/resources.hpp"
-#include "core/state.hpp"
-#include "history/inputs.hpp"
+#include "core/internal/lifecycle.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 
@@ -22,26 +21,21 @@ class Reruns {
   Reruns(World& world, const Step& step, const Inputs& inputs)
       : world_(world), step_(step), inputs_(inputs), start_(world.snapshot()) {}
 
-  /// Calls `watch(system)` as State::system_watcher says.
+  /// Calls `watch(system)` at each LifecycleEvent::system_finished.
   template <class Watch>
   void run(Watch watch) {
-    State& state = state_of(Internals::storage(world_));
-    // The world ends where one run would have left it, so going back is no edit.
-    const std::uint64_t edits = state.edits;
     const bool repeats = std::exchange(has_run_, true);
-    if (repeats) world_.restore(start_);
-    state.edits = edits;
-    const OnExit unmark([&, outer = state.repeats_tick] { state.repeats_tick = outer; });
-    state.repeats_tick = state.repeats_tick || repeats;
-
-    const Function<void(std::string_view)> watcher(std::move(watch));
-    const OnExit unwatch([&, outer = std::exchange(state.system_watcher, &watcher)] {
-      state.system_watcher = outer;
+    FirstFailure failure;
+    failure.attempt([&] {
+      if (repeats) run_hooks(world_, {LifecycleEvent::rerun_beginning});
+      if (repeats) world_.restore(start_);
+      const LifecycleHook hook(world_, {LifecycleEvent::system_finished},
+                               [&](const LifecycleEvent& event) { watch(event.system); });
+      inputs_.apply(world_);
+      step_(world_);
     });
-    inputs_.apply(world_);
-    step_(world_);
-    // This has listeners pass over what the step sent after the end of its schedule.
-    if (repeats) tend_resources(state, {.what = Occurrence::world_resetting, .prefix = {}});
+    if (repeats) failure.attempt([&] { run_hooks(world_, {LifecycleEvent::rerun_ended}); });
+    failure.rethrow();
   }
 
   /// The last of the trail is the end of the tick.
@@ -78,13 +72,10 @@ std::string to_string(const Desync& desync) {
 }
 
 SyncTest::SyncTest(World& world, const Schema& schema, Step step)
-    : storage_(Internals::storage(world)),
-      schema_(&schema),
-      step_(std::move(step)),
-      hasher_(world, schema) {}
+    : world_(world, "SyncTest"), schema_(&schema), step_(std::move(step)), hasher_(world, schema) {}
 
 std::optional<Desync> SyncTest::advance(const Inputs& inputs) {
-  World& world = world_of(storage_, "SyncTest");
+  World& world = *world_;
   Desync desync;
   desync.tick = tick_of(world);
   Reruns reruns(world, step_, inputs);

@@ -1,16 +1,18 @@
-#include <inlay/core/detail/erased.hpp>
 #include <inlay/history/timeline.hpp>
 #include <inlay/schedule/event_tap.hpp>
 
-#include "core/attempt.hpp"
-#include "history/inputs.hpp"
+#include "core/internal/changes.hpp"
+#include "history/internal/edit_counter.hpp"
+#include "history/internal/inputs.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 
 using namespace detail;
 
 Timeline::Timeline(World& world, Step step, TimelineOptions options)
-    : storage_(Internals::storage(world)),
+    : world_(world, "Timeline"),
+      edit_counter_(std::make_shared<EditCounter>(world)),
       step_(std::move(step)),
       options_(options),
       moments_(1),
@@ -18,8 +20,6 @@ Timeline::Timeline(World& world, Step step, TimelineOptions options)
       tick_(first_tick_) {
   keep(0, world.snapshot());
 }
-
-World& Timeline::world() const { return world_of(storage_, "Timeline"); }
 
 std::size_t Timeline::position_of(std::uint64_t tick, bool of_inputs, const char* call) const {
   if (tick >= first_tick_ && tick <= last_tick() && !(of_inputs && tick == last_tick())) {
@@ -39,7 +39,7 @@ void Timeline::keep(std::size_t position, Snapshot state) {
       sizeof moment +
       memory_beyond(moment.state, position != 0 ? moments_[position - 1].state : Snapshot());
   bytes_ += moment.bytes;
-  edits_ = edits_of(*storage_);
+  edits_ = edit_counter_->count();
 }
 
 void Timeline::keep_inputs(Moment& moment, Inputs inputs) noexcept {
@@ -66,8 +66,8 @@ void Timeline::forget_before(std::uint64_t tick) noexcept {
 
 void Timeline::run_tick(const Inputs& inputs) {
   const std::exception_ptr thrown = attempt([&] {
-    inputs.apply(world());
-    step_(world());
+    inputs.apply(*world_);
+    step_(*world_);
   });
   if (!thrown) return;
   go_to(tick_);
@@ -75,7 +75,7 @@ void Timeline::run_tick(const Inputs& inputs) {
 }
 
 void Timeline::append(Inputs inputs, bool stepped) {
-  Snapshot state = world().snapshot();
+  Snapshot state = world_->snapshot();
   drop_future();
   keep_inputs(moments_.back(), std::move(inputs));
   moments_.back().stepped = stepped;
@@ -87,8 +87,9 @@ void Timeline::append(Inputs inputs, bool stepped) {
 
 void Timeline::advance(Inputs inputs) {
   if (!step_) fail("advance: this Timeline has no step. Give it one, or call checkpoint.");
-  require_idle(*storage_, "advance");
-  if (edits_ != edits_of(*storage_)) keep(position_of(tick_, false, "advance"), world().snapshot());
+  require_idle(*world_, "advance");
+  if (edits_ != edit_counter_->count())
+    keep(position_of(tick_, false, "advance"), world_->snapshot());
   run_tick(inputs);
   append(std::move(inputs), true);
 }
@@ -96,9 +97,9 @@ void Timeline::advance(Inputs inputs) {
 void Timeline::checkpoint() { append({}, false); }
 
 void Timeline::go_to(std::uint64_t tick) {
-  world().restore(moments_[position_of(tick, false, "go_to")].state);
+  world_->restore(moments_[position_of(tick, false, "go_to")].state);
   tick_ = tick;
-  edits_ = edits_of(*storage_);
+  edits_ = edit_counter_->count();
 }
 
 bool Timeline::undo() {
@@ -138,7 +139,7 @@ void Timeline::rerun(std::uint64_t from) {
     // The old state goes first, so that the new one takes its memory.
     moments_[position + 1].state = {};
     if (moments_[position].stepped) run_tick(moments_[position].inputs);
-    keep(position + 1, world().snapshot());
+    keep(position + 1, world_->snapshot());
     ++tick_;
     // A rerun may be far larger than the run that it replaces.
     if (bytes_ > options_.max_bytes) forget_before(0);

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/messages.hpp"
-#include "reflect/naming.hpp"
+#include "core/internal/changes.hpp"
+#include "reflect/internal/naming.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -58,7 +58,7 @@ std::vector<std::string> Arguments::list(std::string_view name) const {
 Entity Arguments::entity(const World& world, std::string_view name) const {
   const std::optional<Entity> entity = parse_entity(text(name));
   if (!entity) fail_argument(name, "an entity, such as 41v3", text(name));
-  if (!world.alive(*entity)) fail(why_dead(Internals::storage(world), *entity) + '.');
+  if (!world.alive(*entity)) fail(why_dead(world, *entity) + '.');
   return *entity;
 }
 

@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/attempt.hpp"
+#include "core/internal/types.hpp"
 #include "inspect/source.hpp"
-#include "io/json_values.hpp"
-#include "io/manifest.hpp"
-#include "reflect/purpose.hpp"
+#include "io/internal/json_values.hpp"
+#include "io/internal/manifest.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -43,7 +43,7 @@ class Pager {
  public:
   Pager(const Scene& scene, const Arguments& arguments)
       : scene_(scene),
-        storage_(Internals::storage(scene.world)),
+        world_(scene.world),
         first_(arguments.count("offset", 0, UINT32_MAX)),
         end_(first_ + arguments.count("limit", 100, 1000)),
         search_(trimmed(arguments.text_or("search", ""))) {
@@ -51,21 +51,22 @@ class Pager {
       for (const std::string& name : arguments.list(role)) {
         const Shape& shape = shape_of(**scene.schema.find(name));
         const TypeInfo& held =
-            *companion_of(shape, shape.relation != nullptr ? Keeping::links : Keeping::values)
-                 ->info;
-        filters_.emplace_back(&find_column(storage_, held), role == std::string_view("with"));
+            *auxiliary_of(shape, shape.binding.relation != nullptr ? StorageRole::links
+                                                                   : StorageRole::values)
+                 ->binding.info;
+        filters_.emplace_back(find_column(world_, held), role == std::string_view("with"));
       }
     }
     is_tree_ =
         arguments.has("tree") && arguments.flag("tree") && filters_.empty() && search_.empty();
-    if (is_tree_) filters_.emplace_back(&column_of<Child>(storage_), false);
+    if (is_tree_) filters_.emplace_back(find_column(world_, type_info<Child>), false);
     for (const std::string& text : is_tree_ ? arguments.list("open") : std::vector<std::string>()) {
       if (const auto entity = parse_entity(text)) open_.insert(*entity);
     }
   }
 
   std::string run() {
-    for (std::uint32_t block = 0; block < storage_.slots >> 6; ++block) {
+    for (std::uint32_t block = 0; block < block_count(world_); ++block) {
       const Word slots = matches_in(block);
       const auto next_open = open_.lower_bound(make_entity(block << 6, 0));
       const bool has_open = next_open != open_.end() && block_of(next_open->index()) == block;
@@ -73,7 +74,8 @@ class Pager {
         total_ += count_bits(slots);
         continue;
       }
-      for (const std::uint32_t slot : SetBits(slots)) add(storage_.entity_at(block << 6 | slot), 0);
+      for (const std::uint32_t slot : SetBits(slots))
+        add(entity_at(world_, index_at(block, slot)), 0);
     }
     return json_object({{"tick", std::to_string(scene_.tick)},
                         {"total", std::to_string(total_)},
@@ -83,19 +85,21 @@ class Pager {
  private:
   /// A search is for a part of a name, a handle, or an index.
   [[nodiscard]] Word matches_in(std::uint32_t block) const {
-    Word slots = storage_.alive[block];
+    Word slots = entity_block(world_, block).alive;
     for (const auto& [column, wanted] : filters_)
-      slots &= wanted ? presence(*column, block) : ~presence(*column, block);
+      slots &= wanted ? column.present(block) : ~column.present(block);
     if (search_.empty()) return slots;
     Word found = 0;
-    for (const std::uint32_t slot : SetBits(slots & presence(column_of<Name>(storage_), block))) {
-      if (contains_ignoring_case(scene_.world.name(storage_.entity_at(block << 6 | slot)), search_))
+    for (const std::uint32_t slot :
+         SetBits(slots & find_column(world_, type_info<Name>).present(block))) {
+      if (contains_ignoring_case(scene_.world.name(entity_at(world_, index_at(block, slot))),
+                                 search_))
         found |= bit_at(slot);
     }
     const auto index =
         parse_whole<std::uint32_t>(std::string_view(search_).substr(0, search_.find('v')));
     if (index && block_of(*index) == block &&
-        to_string(storage_.entity_at(*index)).starts_with(search_))
+        to_string(entity_at(world_, *index)).starts_with(search_))
       found |= bit_at(*index);
     return slots & found;
   }
@@ -118,11 +122,11 @@ class Pager {
   }
 
   const Scene& scene_;
-  const Storage& storage_;
+  const World& world_;
   std::uint64_t first_;
   std::uint64_t end_;
   std::string search_;
-  std::vector<std::pair<const ColumnHead*, bool>> filters_;
+  std::vector<std::pair<ColumnView, bool>> filters_;
   bool is_tree_ = false;
   std::set<Entity> open_;
   std::uint64_t total_ = 0;
@@ -131,26 +135,25 @@ class Pager {
 
 void add_links(const Scene& scene, const Shape& relation, Entity entity,
                std::vector<std::string>& links) {
-  const Storage& storage = Internals::storage(scene.world);
+  const World& world = scene.world;
   const auto add = [&](const char* direction, Entity other, const LinkView& link) {
     if (links.size() == most_links_shown) return;
     links.push_back(json_object({{"direction", json_string(direction)},
                                  {"entity", brief_entity(scene.world, other)},
                                  {"data", json_value(relation, link.data)}}));
   };
-  for (const LinkView& link : links_of(relation, storage, entity)) add("to", *link.target, link);
+  for (const LinkView& link : links_of(relation, world, entity)) add("to", *link.target, link);
   std::vector<Entity> sources;
-  if (relation.relation->target_end != nullptr) {
-    for (const Source& source : sources_of(relation, storage, entity))
+  if (relation.binding.relation->target_end != nullptr) {
+    for (const Source& source : sources_of(relation, world, entity))
       sources.push_back(source.entity);
   } else {
     sources =
-        holders_of(storage, find_column(storage, *companion_of(relation, Keeping::links)->info));
+        find_column(world, *auxiliary_of(relation, StorageRole::links)->binding.info).entities();
   }
   for (const Entity source : sources) {
-    for (const LinkView& link : links.size() < most_links_shown
-                                    ? links_of(relation, storage, source)
-                                    : std::vector<LinkView>()) {
+    for (const LinkView& link : links.size() < most_links_shown ? links_of(relation, world, source)
+                                                                : std::vector<LinkView>()) {
       if (*link.target == entity) add("from", source, link);
     }
   }
@@ -164,25 +167,23 @@ std::string list_entities(const Scene& scene, const Arguments& arguments) {
 
 std::string show_entity(const Scene& scene, const Arguments& arguments) {
   const World& world = scene.world;
-  const Storage& storage = Internals::storage(world);
   const Entity entity = arguments.entity(world);
   std::vector<std::string> values;
   for (const Type* type : components(world, scene.schema, entity)) {
-    values.push_back(
-        json_value(shape_of(*type),
-                   erased_value(find_column(storage, *shape_of(*type).info), entity.index())));
+    values.push_back(json_value(
+        shape_of(*type), find_column(world, *shape_of(*type).binding.info).value(entity.index())));
   }
-  for (const ColumnHead* column : columns_on(storage, entity)) {
-    const TypeInfo& type = type_of(*column);
-    if (purpose_of(type) != Purpose::component ||
-        registry_of(scene.schema).find_kept(type).subject != nullptr)
+  for (const ColumnView column : columns_on(world, entity)) {
+    const TypeInfo& type = column.type();
+    if (type.role != TypeRole::user || registry_of(scene.schema).identify(type).subject != nullptr)
       continue;
     values.push_back(json_object(
         {{"name", json_string(type.name)}, {"problem", json_string("It is not in the schema.")}}));
   }
   std::vector<std::string> links;
   for (const Type* type : scene.schema.types()) {
-    if (shape_of(*type).relation != nullptr) add_links(scene, shape_of(*type), entity, links);
+    if (shape_of(*type).binding.relation != nullptr)
+      add_links(scene, shape_of(*type), entity, links);
   }
   std::vector<Entity> below = children(world, entity);
   below.resize(std::min(below.size(), most_links_shown));
@@ -198,22 +199,22 @@ std::string show_entity(const Scene& scene, const Arguments& arguments) {
 }
 
 std::string list_resources(const Scene& scene, const Arguments&) {
-  return json_object(
-      {{"resources", json_list(scene.schema.types(), [&](const Type* type) {
-          const void* const value =
-              find_column(Internals::storage(scene.world), *shape_of(*type).info).resource;
-          return value != nullptr ? json_value(shape_of(*type), value) : "";
-        })}});
+  return json_object({{"resources", json_list(scene.schema.types(), [&](const Type* type) {
+                         const void* const value =
+                             find_column(scene.world, *shape_of(*type).binding.info).resource();
+                         return value != nullptr ? json_value(shape_of(*type), value) : "";
+                       })}});
 }
 
 std::string describe_types(const Scene& scene, const Arguments&) {
   std::vector<Table> tables;
   for (const Type* type : scene.schema.types()) {
     const Shape& shape = shape_of(*type);
-    tables.push_back(
-        {{shape.own_name, shape.relation != nullptr ? Keeping::links : Keeping::values, {}},
-         {},
-         &shape});
+    tables.push_back({{shape.own_name,
+                       shape.binding.relation != nullptr ? StorageRole::links : StorageRole::values,
+                       {}},
+                      {},
+                      &shape});
   }
   return json_object(
       {{"manifest", manifest_text(describe_tables(registry_of(scene.schema), tables))},

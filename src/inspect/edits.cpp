@@ -3,7 +3,7 @@
 #include <inlay/relation/hierarchy.hpp>
 
 #include "inspect/source.hpp"
-#include "io/json_values.hpp"
+#include "io/internal/json_values.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -22,8 +22,8 @@ std::string set(World& world, const Schema& schema, const Blueprints*, const Arg
     fail(path + ": its type has no default constructor, so set one part at a time.");
   const Scratch value(shape);
   Budget budget(64 << 20);
-  if (const auto fault = read_json_text(shape, value.get(), arguments.text("json"), budget))
-    fail(path + fault->what);
+  if (const auto problem = read_json_text(shape, value.get(), arguments.text("json"), budget))
+    fail(problem->text(path));
   return target.set(value_of(shape, value.get())).value(), "{}";
 }
 

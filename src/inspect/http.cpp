@@ -6,7 +6,7 @@
 
 #include <random>
 
-#include "io/json_tree.hpp"
+#include "io/internal/json_tree.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -221,8 +221,8 @@ class GuardedServer final : public HttpServer, public httplib::Server {
     arguments.values.insert(request.params.begin(), request.params.end());
     if (!request.body.empty()) {
       JsonTree tree;
-      if (const std::optional<Fault> fault = parse_json(request.body, tree))
-        return refusal(400, "the body: " + fault->what);
+      if (const Outcome problem = parse_json(request.body, tree))
+        return refusal(400, "the body: " + problem->what);
       if (!Json(tree).is(JsonKind::object)) return refusal(400, "the body must be a JSON object.");
       for (const Json member : Json(tree)) {
         if (member.kind() >= JsonKind::array)

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstdio>
 
-#include "core/attempt.hpp"
 #include "inspect/http.hpp"
 #include "inspect/live.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 namespace detail {

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "core/attempt.hpp"
-#include "core/state.hpp"
-#include "history/inputs.hpp"
-#include "io/tables.hpp"
-#include "reflect/value_text.hpp"
+#include "core/internal/changes.hpp"
+#include "core/internal/types.hpp"
+#include "history/internal/inputs.hpp"
+#include "io/internal/tables.hpp"
+#include "reflect/internal/value_text.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -28,20 +29,29 @@ std::string json_id(EventId id) {
   return id ? json_string(std::to_string(id.origin) + ':' + std::to_string(id.counter)) : "null";
 }
 
+/// A token of which each world has one at a time.
+std::shared_ptr<const void> claim_world(const World& world) {
+  static std::mutex mutex;
+  static std::map<std::uint64_t, std::weak_ptr<const void>> claims;
+  const std::lock_guard lock(mutex);
+  std::erase_if(claims, [](const auto& claim) { return claim.second.expired(); });
+  auto token = std::make_shared<char>();
+  if (!claims.emplace(world_id(world), token).second)
+    fail("Inspector::start: this world already has an inspector.");
+  return token;
+}
+
 }  // namespace
 
 LiveGame::LiveGame(World& world, const Schema& own_schema, InspectorOptions own_options)
     : schema(own_schema),
       options(std::move(own_options)),
       history_every(std::max(options.history_every, 1U)),
-      storage_(Internals::storage(world)),
-      event_watcher_([this] { note_events(); }) {
-  if (state_of(*storage_).tick_watcher != nullptr)
-    fail("Inspector::start: this world already has an inspector.");
-  state_of(*storage_).tick_watcher = &event_watcher_;
-}
-
-LiveGame::~LiveGame() { state_of(*storage_).tick_watcher = nullptr; }
+      world_(world, "Inspector"),
+      edits_(world),
+      event_watcher_(world, {LifecycleEvent::tick_ending},
+                     [this](const LifecycleEvent&) { note_events(); }),
+      claim_(claim_world(world)) {}
 
 std::uint64_t LiveGame::present_tick(const World& world) const {
   return world.has_resource<Time>() || options.schedule != nullptr ? tick_of(world)
@@ -50,12 +60,12 @@ std::uint64_t LiveGame::present_tick(const World& world) const {
 
 bool LiveGame::update() {
   // A replay would run the systems that were switched off, so it needs what came of such a tick.
-  if (last_tick_was_altered_) ++edits_of(*storage_);
+  if (last_tick_was_altered_ && world_.get() != nullptr) note_edit(*world_);
   if (needs_attention_.load(std::memory_order_relaxed)) {
-    World& world = world_of(storage_, "Inspector");
-    require_idle(*storage_, "Inspector::update");
+    World& world = *world_;
+    require_idle(*world_, "Inspector::update");
     const std::uint64_t passed = present_tick(world) - kept_tick_;
-    const bool has_moved = passed != 0 || edits_of(*storage_) != kept_edits_;
+    const bool has_moved = passed != 0 || edits_.count() != kept_edits_;
     if (has_moved &&
         (paused || passed >= history_every || Clock::now() - kept_at_ > longest_wait)) {
       static_cast<void>(catching([&] { keep_moment(world); }));
@@ -97,7 +107,7 @@ void LiveGame::run_jobs(World& world) {
 
 void LiveGame::keep_moment(World& world) {
   Moment moment{kept_tick_ = present_tick(world), {}, {}, 0};
-  kept_edits_ = edits_of(*storage_);
+  kept_edits_ = edits_.count();
   kept_at_ = Clock::now();
   if (!catching([&] { moment.state = world.snapshot(); })) {
     moment.save =
@@ -125,18 +135,18 @@ void LiveGame::keep_moment(World& world) {
 void LiveGame::note_events() {
   if (!needs_attention_.load(std::memory_order_relaxed)) return;
   std::vector<std::pair<EventId, std::string>> found;
-  for (const Column* column : state_of(*storage_).tended) {
-    const Kept kept =
-        column->resource != nullptr ? registry_of(schema).find_kept(column->type) : Kept{};
-    if (kept.subject == nullptr || !is_queue(kept.keeping)) continue;
-    const Shape& queue = *companion_of(*kept.subject, kept.keeping);
+  for (const ColumnView column : all_columns(*world_)) {
+    if (!is_queue(column.type()) || column.resource() == nullptr) continue;
+    const ColumnIdentity kept = registry_of(schema).identify(column.type());
+    if (kept.subject == nullptr) continue;
+    const Shape& queue = *auxiliary_of(*kept.subject, kept.role);
     const Shape& list = shape_of(*events_field(queue).type);
-    const void* const values = field_of(events_field(queue), column->resource);
-    const EventLog& log = log_in(queue, column->resource);
+    const void* const values = field_of(events_field(queue), column.resource());
+    const EventLog& log = log_in(queue, column.resource());
     const auto first = static_cast<std::size_t>(log.settled - log.first);
-    const std::string type = kept.keeping == Keeping::events
+    const std::string type = kept.role == StorageRole::events
                                  ? kept.subject->name()
-                                 : TableKey{kept.subject->name(), kept.keeping, {}}.name();
+                                 : TableKey{kept.subject->name(), kept.role, {}}.name();
     for (std::size_t i = first;
          i < std::min(length_of(list, values), first + most_events_of_a_kind); ++i) {
       const Envelope envelope = envelope_at(log, log.first + i);

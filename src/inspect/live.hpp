@@ -9,6 +9,7 @@
 #include <mutex>
 #include <set>
 
+#include "history/internal/edit_counter.hpp"
 #include "inspect/source.hpp"
 
 namespace inlay::detail {
@@ -16,7 +17,6 @@ namespace inlay::detail {
 class LiveGame final : public SceneSource {
  public:
   LiveGame(World& world, const Schema& own_schema, InspectorOptions own_options);
-  ~LiveGame() override;
 
   // For the game's thread
 
@@ -76,13 +76,15 @@ class LiveGame final : public SceneSource {
   Moment moment_at(std::optional<std::uint64_t> tick);
   void bring_back(const Moment& moment, World& world) const;
 
-  StorageRef storage_;
+  WorldRef world_;
   std::atomic<Clock::rep> open_until_ = 0;
   /// Whether there is a job, or the page has been open lately.
   std::atomic<bool> needs_attention_ = false;
 
   // The game's thread only
-  Function<void()> event_watcher_;
+  EditCounter edits_;
+  LifecycleHook event_watcher_;
+  std::shared_ptr<const void> claim_;
   std::uint64_t ticks_allowed_ = 0;
   std::uint64_t steps_due_ = 0;
   std::set<std::string> switched_;

@@ -1,14 +1,13 @@
 // The calls that treat a field as a place on a plane.
 
-#include <inlay/core/detail/erased.hpp>
-
 #include <algorithm>
 #include <cmath>
 
+#include "core/internal/changes.hpp"
 #include "inspect/source.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
-#include "reflect/walk.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
+#include "reflect/internal/walk.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -49,7 +48,7 @@ std::vector<Plane> planes_of(const Scene& scene) {
   std::vector<Plane> found;
   for (const Type* type : scene.schema.types()) {
     const Shape& shape = shape_of(*type);
-    if (!blocks_of(find_column(Internals::storage(scene.world), *shape.info)).empty())
+    if (find_column(scene.world, *shape.binding.info).has_components())
       find_planes(shape, shape, shape.own_name, 0, found);
   }
   return found;
@@ -63,23 +62,22 @@ void each_point(const Scene& scene, const std::string& path, Plan plan, Visit vi
   const Plane* const plane = find_named(planes, path, &Plane::path);
   if (plane == nullptr)
     fail("no entity has a place at " + shown(path) + '.' + suggest(planes, path, &Plane::path));
-  const Storage& storage = Internals::storage(scene.world);
-  const ColumnHead& column = find_column(storage, *plane->component->info);
-  const std::size_t stride = plan(count_values(column));
-  blocks_of(column).each([&](std::uint32_t block) {
-    for (const std::uint32_t slot : SetBits(presence(column, block))) {
+  const World& world = scene.world;
+  const ColumnView column = find_column(world, *plane->component->binding.info);
+  const std::size_t stride = plan(column.count());
+  for (const std::uint32_t block : column.blocks()) {
+    for (const std::uint32_t slot : SetBits(column.present(block))) {
       // By index, so that the same entities show from one moment to the next.
-      const std::uint32_t index = block << 6 | slot;
+      const std::uint32_t index = index_at(block, slot);
       if (index % stride != 0) continue;
       const auto axis = [&](const Field& field) {
-        return *real_in(
-            read_scalar(shape_of(*field.type), field_of(field, erased_value(column, index))));
+        return *real_in(read_scalar(shape_of(*field.type), field_of(field, column.value(index))));
       };
       const double x = axis(plane->axes[0]);
       const double y = axis(plane->axes[1]);
-      if (std::abs(x) < 1e38 && std::abs(y) < 1e38) visit(storage.entity_at(index), x, y);
+      if (std::abs(x) < 1e38 && std::abs(y) < 1e38) visit(entity_at(world, index), x, y);
     }
-  });
+  }
 }
 
 std::string short_number(double number) { return number_text(static_cast<float>(number)); }
@@ -93,7 +91,7 @@ std::vector<std::string> position_fields(const Scene& scene) {
 }
 
 std::string list_points(const Scene& scene, const Arguments& arguments) {
-  const Storage& storage = Internals::storage(scene.world);
+  const World& world = scene.world;
   const std::uint64_t limit = std::max<std::uint64_t>(arguments.count("limit", 10'000, 100'000), 1);
   std::size_t total = 0;
   std::string points;
@@ -103,7 +101,7 @@ std::string list_points(const Scene& scene, const Arguments& arguments) {
         return static_cast<std::size_t>(((total = count) + limit) / limit);
       },
       [&](Entity entity, double x, double y) {
-        const std::uint32_t kind = storage.blocks[block_of(entity.index())].kind->id;
+        const std::uint32_t kind = entity_block(world, block_of(entity.index())).kind.id();
         points.append(points.empty() ? "" : ",")
             .append(short_number(x) + ',' + short_number(y) + ',' + std::to_string(kind));
       });

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "io/bytes.hpp"
+#include "support/bytes.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -4,11 +4,12 @@
 #include <bitset>
 #include <cmath>
 
-#include "core/attempt.hpp"
-#include "history/inputs.hpp"
+#include "core/internal/lifecycle.hpp"
+#include "history/internal/inputs.hpp"
 #include "net/cipher.hpp"
 #include "net/event_stream.hpp"
 #include "net/timeouts.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 namespace detail {
@@ -38,7 +39,7 @@ class ClientCore {
       : agreement(protocol),
         mirror(world, agreement, options.max_entities),
         transport(std::move(own_transport)),
-        storage_(Internals::storage(world)),
+        world_(world, "Client"),
         options_(options),
         events_(agreement, mirror) {
     if (!transport) fail("Client: it needs a transport.");
@@ -53,13 +54,13 @@ class ClientCore {
     transport->flush();
   }
 
-  [[nodiscard]] World& world() const { return world_of(storage_, "Client"); }
+  [[nodiscard]] World& world() const { return *world_; }
   [[nodiscard]] Entity controlled() const noexcept {
     return mirror.in_slot(latest_.controlled - 1);
   }
 
   Result<void> update() {
-    require_unlocked(*storage_, "Client::update");
+    require_unlocked(*world_, "Client::update");
     if (!outcome_) return outcome_;
     end_idle_tick();
     ++tick_;
@@ -169,7 +170,7 @@ class ClientCore {
   /// Without a schedule, nothing else would clear the world's events.
   void end_idle_tick() {
     if (tick_ != 0 && tick_of(world()) == world_tick_) {
-      tend_resources(*storage_, {.what = Occurrence::tick_ended, .prefix = {}});
+      run_hooks(*world_, {LifecycleEvent::tick_ended});
       ++ensure_resource<Time>(world()).tick;
     }
     world_tick_ = tick_of(world());
@@ -180,9 +181,9 @@ class ClientCore {
       connection = event.connection;
       std::string hello = start_message(Message::hello);
       agreement.terms.write(hello);
-      put_count(hello, peer);
+      put_varint(hello, peer);
       put_text(hello, secret_);
-      put_count(hello, options_.max_entities);
+      put_varint(hello, options_.max_entities);
       transport->send(connection, hello, Delivery::reliable);
     } else if (event.what == TransportEvent::closed && !is_worth_another_try(event.bytes)) {
       give_up((welcomed ? "the server closed the connection: " : "cannot join: ") + event.bytes);
@@ -216,8 +217,8 @@ class ClientCore {
 
   bool read_welcome(std::string_view bytes) {
     ByteReader in(bytes);
-    peer = in.count32();
-    reconnect_ticks_ = in.count32();
+    peer = in.varint32();
+    reconnect_ticks_ = in.varint32();
     welcomed = in.ok() && peer != 0;
     tries_ = 0;
     next_to_send_ = 0;
@@ -259,7 +260,7 @@ class ClientCore {
   void predict(const SentInput& input) {
     const Entity entity = controlled();
     if (!prediction || !world().alive(entity)) return;
-    set_erased(*storage_, entity, agreement.inputs[0].shape(), input.value->get());
+    set_erased(*world_, entity, agreement.inputs[0].shape(), input.value->get());
     prediction(world(), entity);
   }
 
@@ -309,7 +310,7 @@ class ClientCore {
     transport->send(connection, receipt.bytes(), Delivery::unreliable);
   }
 
-  StorageRef storage_;
+  WorldRef world_;
   ClientOptions options_;
   Result<void> outcome_;
   std::uint64_t tick_ = 0;

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "io/binary_values.hpp"
+#include "io/internal/binary_values.hpp"
 #include "net/handles.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -49,8 +49,8 @@ void encode_real(const Codec::Leaf& leaf, const void* value, BitWriter& out) {
 /// know.
 void encode_whole(const Shape& shape, const void* value, std::size_t first_handle, Piece& piece) {
   std::string bytes;
-  std::string problem = encode_value(shape, value, bytes);
-  if (problem.empty() && facts_of(shape).has_entities) {
+  Outcome problem = encode_value(shape, value, bytes);
+  if (!problem && facts_of(shape).has_entities) {
     const Scratch copy(shape);
     ByteReader in(bytes);
     Budget unlimited(UINT64_MAX);
@@ -73,7 +73,7 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
     problem = encode_value(shape, copy.get(), bytes);
     piece.bits.put_small(found.size());
   }
-  if (!problem.empty()) fail("send: " + shape.name() + ": " + problem);
+  if (problem) fail("send: " + shape.name() + ": " + problem->what);
   piece.bits.put_text(bytes);
 }
 

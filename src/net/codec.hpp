@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "io/limits.hpp"
+#include "io/internal/limits.hpp"
 #include "net/bits.hpp"
-#include "reflect/walk.hpp"
+#include "reflect/internal/walk.hpp"
 
 namespace inlay::detail {
 

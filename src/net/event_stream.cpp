@@ -114,7 +114,7 @@ std::string_view EventReceiver::deliver(World& world, bool is_last,
     map_handles(declaration.shape(), event.get(), placeholders,
                 [this](Entity handle) { return mirror_.local(handle); });
     if (type != 0 || accept(as<Reply>(event.get())))
-      declaration.shape().deliver(world, event.get(), envelope);
+      declaration.shape().binding.deliver(world, event.get(), envelope);
   }
   return {};
 }

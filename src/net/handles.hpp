@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "reflect/walk.hpp"
+#include "reflect/internal/walk.hpp"
 
 namespace inlay::detail {
 

@@ -8,53 +8,53 @@ constexpr std::int64_t lead_bias = 1 << 13;
 }  // namespace
 
 void put_entry(std::string& out, const Entry& entry) {
-  put_count(out, entry ? entry->size() + 1 : 0);
+  put_varint(out, entry ? entry->size() + 1 : 0);
   out += entry.value_or("");
 }
 
 Entry read_entry(ByteReader& in) {
-  const std::uint64_t size = in.count(largest_entry + 1);
+  const std::uint64_t size = in.varint(largest_entry + 1);
   return size != 0 ? Entry(in.bytes(size - 1)) : std::nullopt;
 }
 
 std::uint64_t InputStream::write(std::uint64_t from, std::size_t room, std::string& out) const {
   const std::size_t limit = out.size() + room;
   const std::uint64_t last = std::min(end(), from + longest_lead / 4);
-  put_count(out, from);
+  put_varint(out, from);
   while (from < last && out.size() < limit) {
     std::uint64_t count = 1;
     while (from + count < last && at(from + count) == at(from)) ++count;
-    put_count(out, count);
+    put_varint(out, count);
     put_entry(out, at(from));
     from += count;
   }
-  put_count(out, 0);
+  put_varint(out, 0);
   return from;
 }
 
 std::string InputsMessage::head() const {
   std::string out = start_message(Message::inputs);
-  put_count(out, tick);
-  put_count(out,
-            static_cast<std::uint64_t>(std::clamp(lead, -lead_bias, lead_bias - 1) + lead_bias));
-  put_count(out, verified);
-  for (const std::uint64_t end : ends) put_count(out, end);
+  put_varint(out, tick);
+  put_varint(out,
+             static_cast<std::uint64_t>(std::clamp(lead, -lead_bias, lead_bias - 1) + lead_bias));
+  put_varint(out, verified);
+  for (const std::uint64_t end : ends) put_varint(out, end);
   return out;
 }
 
 std::optional<InputsMessage> InputsMessage::read(ByteReader& in, std::size_t seats) {
   constexpr std::uint64_t highest_tick = UINT64_MAX / 4;
   InputsMessage message;
-  message.tick = in.count(highest_tick);
-  message.lead = static_cast<std::int64_t>(in.count(2 * lead_bias)) - lead_bias;
-  message.verified = in.count(highest_tick);
-  while (message.ends.size() < seats) message.ends.push_back(in.count(highest_tick));
+  message.tick = in.varint(highest_tick);
+  message.lead = static_cast<std::int64_t>(in.varint(2 * lead_bias)) - lead_bias;
+  message.verified = in.varint(highest_tick);
+  while (message.ends.size() < seats) message.ends.push_back(in.varint(highest_tick));
   while (in.left() != 0 && message.stretches.size() < seats) {
     Stretch& stretch = message.stretches.emplace_back();
-    stretch.seat = static_cast<std::size_t>(in.count(seats - 1));
-    stretch.first = in.count(highest_tick);
+    stretch.seat = static_cast<std::size_t>(in.varint(seats - 1));
+    stretch.first = in.varint(highest_tick);
     std::uint64_t room = longest_lead / 4;
-    while (const std::uint64_t count = in.count(room)) {
+    while (const std::uint64_t count = in.varint(room)) {
       stretch.runs.push_back({count, read_entry(in)});
       room -= count;
     }

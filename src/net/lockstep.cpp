@@ -1,7 +1,7 @@
 #include "net/lockstep.hpp"
 
-#include "history/inputs.hpp"
-#include "io/binary_values.hpp"
+#include "history/internal/inputs.hpp"
+#include "io/internal/binary_values.hpp"
 
 namespace inlay::detail {
 

@@ -5,7 +5,7 @@
 #include <inlay/history/timeline.hpp>
 #include <inlay/net/rollback.hpp>
 
-#include "history/recording.hpp"
+#include "history/internal/recording.hpp"
 #include "net/input_streams.hpp"
 
 namespace inlay::detail {

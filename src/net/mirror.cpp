@@ -4,10 +4,11 @@
 
 #include <cmath>
 
-#include "core/attempt.hpp"
-#include "history/inputs.hpp"
+#include "history/internal/inputs.hpp"
 #include "net/handles.hpp"
-#include "reflect/companions.hpp"
+#include "reflect/internal/auxiliary.hpp"
+#include "relation/internal/hierarchy.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 
@@ -22,6 +23,7 @@ struct CopyOwner {
 template <>
 struct inlay::Traits<inlay::detail::CopyOwner> {
   static constexpr bool transient = true;
+  static constexpr detail::TypeRole role = detail::TypeRole::bookkeeping;
 };
 
 namespace inlay::detail {
@@ -34,7 +36,7 @@ constexpr double longest_glide = 8;
 
 }  // namespace
 
-World& Mirror::world() const { return world_of(storage_, "Client"); }
+World& Mirror::world() const { return *world_; }
 
 bool Mirror::has(Entity remote) const noexcept {
   const auto found = copies_.find(remote);
@@ -77,7 +79,7 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
     for (bool more = in.flag(); more; more = has_links && in.flag()) {
       Arrival& arrival =
           record.arrivals.emplace_back(Arrival{type, {}, has_links ? in.handle() : Entity{}});
-      if (has_links && declaration.shape().relation == nullptr) continue;
+      if (has_links && declaration.shape().binding.relation == nullptr) continue;
       if (!budget.spend(1, 128 + declaration.shape().bytes)) return in.refuse_as_too_large();
       arrival.value = std::make_shared<Scratch>(declaration.shape());
       if (!declaration.codec.read(in, arrival.value->get(), budget, std::identity())) return false;
@@ -139,7 +141,7 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
           header.resets_controlled = true;
       });
     }
-    if (newborns) failure.attempt([&] { announce_births(*storage_, born); });
+    if (newborns) failure.attempt([&] { announce_spawned(*world_, born); });
   }
   for (const ParsedRecord& record : records) {
     if (record.kind == Record::despawn)
@@ -171,13 +173,13 @@ void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<E
     const Declaration& type = agreement_.components[arrival.type];
     if (!type.has_links() && !type.held().transient) kind.push_back(&type.held());
   }
-  copy.local = born.emplace_back(spawn_unannounced(*storage_, ensure_kind(*storage_, kind)));
+  copy.local = born.emplace_back(spawn_unannounced(*world_, ensure_kind(*world_, kind)));
   copy.ticks.assign(agreement_.components.size(), 0);
   copy.on_server = record.on_server;
   if (record.on_server != record.remote) renamed_.emplace(record.on_server, record.remote);
   remotes_[copy.local] = record.remote;
   auto mark = [this](void* place) { ::new (place) CopyOwner{lifetime_}; };
-  import_values(*storage_, block_of(copy.local.index()), bit_at(copy.local.index()),
+  import_values(*world_, block_of(copy.local.index()), bit_at(copy.local.index()),
                 part_calling(type_info<CopyOwner>, mark));
 }
 
@@ -202,9 +204,9 @@ void Mirror::destroy_copy(Entity copy) {
   }
   for (const Declaration& type : agreement_.components) {
     const Shape& shape = type.shape();
-    while (shape.relation != nullptr && !sources_of(shape, *storage_, copy).empty()) {
-      const Source last = sources_of(shape, *storage_, copy).back();
-      shape.relation->remove(world(), last.entity, last.place);
+    while (shape.binding.relation != nullptr && !sources_of(shape, *world_, copy).empty()) {
+      const Source last = sources_of(shape, *world_, copy).back();
+      shape.binding.relation->remove(world(), last.entity, last.place);
     }
   }
   world().destroy(copy);
@@ -212,7 +214,7 @@ void Mirror::destroy_copy(Entity copy) {
 
 void Mirror::destroy_abandoned_copies() {
   FirstFailure failure;
-  for (const Entity copy : holders_of(*storage_, find_column(*storage_, type_info<CopyOwner>))) {
+  for (const Entity copy : find_column(*world_, type_info<CopyOwner>).entities()) {
     const CopyOwner* const owner = std::as_const(world()).try_get<CopyOwner>(copy);
     if (owner != nullptr && owner->client.expired()) failure.attempt([&] { destroy_copy(copy); });
   }
@@ -234,7 +236,7 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_newb
     if (type.interpolated && !arrivals.empty())
       add_sample(copy.samples[position], type.codec, arrivals[0].value->get(), tick);
     all_newer = all_newer && tick > copy.ticks[position];
-    if (tick <= copy.ticks[position] || !storage_->is_alive(copy.local)) continue;
+    if (tick <= copy.ticks[position] || !world_->alive(copy.local)) continue;
     copy.ticks[position] = tick;
     for (const Arrival& arrival : arrivals) {
       if (!arrival.value || !facts_of(type.shape()).has_entities) continue;
@@ -254,35 +256,34 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_newb
 
 void Mirror::set_value(Entity entity, const Declaration& type, void* value, bool is_newborn) {
   const Shape& shape = type.shape();
-  if (value == nullptr) return static_cast<void>(remove_value(*storage_, entity, *shape.info));
-  if (!is_newborn) return set_erased(*storage_, entity, shape, value);
+  if (value == nullptr)
+    return static_cast<void>(remove_value(*world_, entity, *shape.binding.info));
+  if (!is_newborn) return set_erased(*world_, entity, shape, value);
   auto build = [&](void* place) { build_copy(shape, place, value); };
-  import_values(*storage_, block_of(entity.index()), bit_at(entity.index()),
-                part_calling(*shape.info, build));
+  import_values(*world_, block_of(entity.index()), bit_at(entity.index()),
+                part_calling(*shape.binding.info, build));
 }
 
 void Mirror::set_links(Entity entity, const Declaration& type, std::span<const Arrival> links) {
   const Shape& shape = type.shape();
-  if (shape.relation == nullptr)
+  if (shape.binding.relation == nullptr)
     return set_parent_of(entity, links.empty() ? Entity{} : local(links[0].target));
-  for (auto count = static_cast<std::uint32_t>(links_of(shape, *storage_, entity).size());
+  for (auto count = static_cast<std::uint32_t>(links_of(shape, *world_, entity).size());
        count > 0;) {
-    shape.relation->remove(world(), entity, --count);
+    shape.binding.relation->remove(world(), entity, --count);
   }
   for (const Arrival& link : links) {
     const Entity target = local(link.target);
-    if (storage_->is_alive(target)) shape.relation->add(world(), entity, target, link.value->get());
+    if (world_->alive(target))
+      shape.binding.relation->add(world(), entity, target, link.value->get());
   }
 }
 
 void Mirror::set_parent_of(Entity entity, Entity above) {
-  if (!storage_->is_alive(above) || above == entity) above = {};
+  if (!world_->alive(above) || above == entity) above = {};
   if (above == parent(world(), entity)) return;
   // A cycle means that some other move has yet to arrive, which will put this right.
-  for (Entity at = child_count(world(), entity) != 0 ? above : Entity{}; at;
-       at = parent(world(), at)) {
-    if (parent(world(), at) == entity) set_parent(world(), at, {});
-  }
+  if (const Entity last = find_cycle(world(), entity, above)) set_parent(world(), last, {});
   set_parent(world(), entity, above);
 }
 

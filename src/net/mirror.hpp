@@ -1,12 +1,11 @@
 // A client's copies of the server's entities. A remote handle is a wire handle: see WireHandles.
 #pragma once
 
-#include <inlay/core/detail/erased.hpp>
-
 #include <deque>
 #include <set>
 #include <unordered_map>
 
+#include "core/internal/changes.hpp"
 #include "net/protocol.hpp"
 
 namespace inlay::detail {
@@ -25,7 +24,7 @@ struct StateHeader {
 class Mirror {
  public:
   Mirror(World& world, const Agreement& agreement, std::uint32_t max_entities)
-      : storage_(Internals::storage(world)), agreement_(agreement), max_entities_(max_entities) {}
+      : world_(world, "Client"), agreement_(agreement), max_entities_(max_entities) {}
 
   /// Applies a state packet, after its first byte. Empty if it makes no sense, and then nothing has
   /// changed.
@@ -110,7 +109,7 @@ class Mirror {
   static void add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
                          std::uint64_t tick);
 
-  StorageRef storage_;
+  WorldRef world_;
   const Agreement& agreement_;
   std::uint32_t max_entities_;
   /// Each copy holds a weak reference to it.

@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "reflect/companions.hpp"
-#include "reflect/purpose.hpp"
+#include "core/internal/types.hpp"
+#include "reflect/internal/auxiliary.hpp"
 
 namespace inlay {
 namespace detail {
@@ -17,12 +17,13 @@ constexpr const char* traffic_words[] = {"component", "event", "request", "input
 }  // namespace
 
 bool Declaration::has_links() const noexcept {
-  return shape().relation != nullptr || same_type(*shape().info, type_info<Child>);
+  return shape().binding.relation != nullptr || same_type(*shape().binding.info, type_info<Child>);
 }
 
 const TypeInfo& Declaration::held() const noexcept {
-  return *companion_of(shape(), shape().relation != nullptr ? Keeping::links : Keeping::values)
-              ->info;
+  return *auxiliary_of(shape(), shape().binding.relation != nullptr ? StorageRole::links
+                                                                    : StorageRole::values)
+              ->binding.info;
 }
 
 Agreement::Agreement(const Protocol& protocol) : registry(text_of(protocol).registry) {
@@ -35,7 +36,7 @@ Agreement::Agreement(const Protocol& protocol) : registry(text_of(protocol).regi
   for (const Declaration& each : all) {
     std::string rounding;
     for (const Codec::Leaf& leaf : each.codec.leaves()) {
-      put_count(rounding, leaf.bits);
+      put_varint(rounding, leaf.bits);
       put_fixed(rounding, leaf.low);
       put_fixed(rounding, leaf.step);
     }
@@ -49,7 +50,7 @@ Agreement::Agreement(const Protocol& protocol) : registry(text_of(protocol).regi
 std::size_t Agreement::position_of(const std::vector<Declaration>& list, const TypeInfo& type,
                                    const char* call) {
   for (std::size_t i = 0; i < list.size(); ++i) {
-    if (same_type(*list[i].shape().info, type)) return i;
+    if (same_type(*list[i].shape().binding.info, type)) return i;
   }
   fail(std::string(call) + ": the protocol does not declare " + std::string(type.name) +
        " for this. Add it there.");
@@ -72,10 +73,11 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
     fail(std::string("Protocol::") + traffic_words[static_cast<std::size_t>(traffic)] + ": " +
          std::string(type.name) + why);
   };
-  const Shape* const shape = text_->registry->find_kept(type).subject;
+  const Shape* const shape = text_->registry->identify(type).subject;
   if (shape == nullptr) refuse(" is not in the schema. Add it.");
   if (!has_default(*shape)) refuse(" has no default constructor.");
-  if (traffic != Traffic::component && (shape->relation != nullptr || shape->deliver == nullptr)) {
+  if (traffic != Traffic::component &&
+      (shape->binding.relation != nullptr || shape->binding.deliver == nullptr)) {
     refuse(" is a relation, or is transient.");
   }
   if (traffic == Traffic::event && same_type(type, type_info<Reply>))

@@ -111,18 +111,18 @@ void Replica::hide_replaced() {
   }
 }
 
-void Replica::look(std::uint64_t tick, const Storage& storage, std::span<const ShownEntity> view,
+void Replica::look(std::uint64_t tick, const World& world, std::span<const ShownEntity> view,
                    Entity controlled) {
   tick_ = tick;
   sees_all_ = false;
   just_left_.clear();
   hide_replaced();
-  if (storage.is_alive(controlled)) show(controlled, 1, controlled_);
+  if (world.alive(controlled)) show(controlled, 1, controlled_);
   last_view_.resize(view.size(), no_slot);
   for (std::size_t i = 0; i < view.size(); ++i) {
     constexpr std::size_t ahead = 8;
     if (i + ahead < view.size()) cache_.expect(view[i + ahead].entity);
-    if (storage.is_alive(view[i].entity)) show(view[i].entity, view[i].priority, last_view_[i]);
+    if (world.alive(view[i].entity)) show(view[i].entity, view[i].priority, last_view_[i]);
   }
   hide_unseen();
   finish_looking(controlled);
@@ -326,7 +326,7 @@ void Replica::write_values(const Change& change, BitWriter& out) const {
       if (has_links && !target) continue;
       out.put_flag(true);
       if (has_links) out.put_handle(target);
-      if (!has_links || declaration.shape().relation != nullptr)
+      if (!has_links || declaration.shape().binding.relation != nullptr)
         declaration.codec.write(piece, has_links ? 1 : 0, out, tell);
     }
     if (has_links || slots_[change.slot].cached->values[type].pieces().empty()) out.put_flag(false);

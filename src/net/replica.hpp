@@ -34,7 +34,7 @@ class Replica {
         max_entities_(max_entities) {}
 
   /// Takes what the client may see in this tick.
-  void look(std::uint64_t tick, const Storage& storage, std::span<const ShownEntity> view,
+  void look(std::uint64_t tick, const World& world, std::span<const ShownEntity> view,
             Entity controlled);
 
   /// The same for a client that sees every entity, after ValueCache::refresh. If the tick before

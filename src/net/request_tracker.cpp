@@ -1,9 +1,9 @@
 #include "net/request_tracker.hpp"
 
-#include "core/state.hpp"
-#include "history/inputs.hpp"
-#include "io/binary_values.hpp"
-#include "reflect/companions.hpp"
+#include "core/internal/changes.hpp"
+#include "history/internal/inputs.hpp"
+#include "io/internal/binary_values.hpp"
+#include "reflect/internal/auxiliary.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -19,10 +19,14 @@ std::string encoded_request(const Declaration& type, const void* value) {
 }  // namespace
 
 RequestTracker::RequestTracker(World& world, const Agreement& agreement)
-    : storage_(Internals::storage(world)),
+    : world_(world, "Server"),
       agreement_(agreement),
       drain_replies_(agreement.events[0].tap(world)),
-      hook_(world, WorldHook::Notify([this](const Occurrence& what) { notify(what); })) {
+      hook_(world,
+            {LifecycleEvent::tick_beginning, LifecycleEvent::tick_ended,
+             LifecycleEvent::world_resetting, LifecycleEvent::world_reset,
+             LifecycleEvent::rerun_ended},
+            [this](const LifecycleEvent& event) { notify(event); }) {
   for (const Declaration& type : agreement.requests) {
     const auto hear = [this](const void* queue, std::size_t index, const Envelope& envelope) {
       const auto found = pending_.find(envelope.id);
@@ -56,7 +60,7 @@ void RequestTracker::forget(PeerId peer) {
 
 const EventLog* RequestTracker::log_of(std::size_t type) const {
   return static_cast<const EventLog*>(
-      find_column(*storage_, *agreement_.requests[type].queue->queue.type).resource);
+      find_column(*world_, *agreement_.requests[type].queue->queue.type).resource());
 }
 
 std::size_t RequestTracker::count_readers_done(const Pending& request) const {
@@ -104,7 +108,7 @@ void RequestTracker::end_tick() {
 }
 
 void RequestTracker::look_for_failed_tick() {
-  if (state_of(*storage_).schedules != 0) return;
+  if (is_in_system(*world_)) return;
   catch_up();
   for (auto& [id, request] : pending_) {
     if (request.position && count_readers_done(request) > request.readers_done)
@@ -123,7 +127,7 @@ void RequestTracker::search_queues() {
     const EventLog* const log = log_of(type);
     if (log == nullptr) continue;
     const Declaration& declaration = agreement_.requests[type];
-    const Field& field = events_field(*companion_of(declaration.shape(), Keeping::events));
+    const Field& field = events_field(*auxiliary_of(declaration.shape(), StorageRole::events));
     for (std::size_t i = 0; i < declaration.queue->count(log); ++i) {
       const EventId id = envelope_at(*log, log->first + i).id;
       if (id.counter < request_ids) continue;
@@ -153,13 +157,10 @@ void RequestTracker::search_queues() {
   }
 }
 
-void RequestTracker::notify(const Occurrence& occurrence) {
-  if (occurrence.what == Occurrence::tick_ended) end_tick();
-  if (occurrence.what == Occurrence::tick_beginning ||
-      occurrence.what == Occurrence::world_resetting) {
-    look_for_failed_tick();
-  }
-  if (occurrence.what == Occurrence::world_reset) search_queues();
+void RequestTracker::notify(const LifecycleEvent& event) {
+  if (event.kind == LifecycleEvent::tick_ended) return end_tick();
+  if (event.kind == LifecycleEvent::world_reset) return search_queues();
+  look_for_failed_tick();
 }
 
 /// Empty while the request may yet run.

@@ -13,8 +13,9 @@
 #include <list>
 #include <set>
 
+#include "core/internal/lifecycle.hpp"
 #include "net/protocol.hpp"
-#include "net/world_hook.hpp"
+#include "schedule/internal/state.hpp"
 
 namespace inlay::detail {
 
@@ -71,14 +72,14 @@ class RequestTracker {
   [[nodiscard]] std::size_t count_readers_done(const Pending& request) const;
   [[nodiscard]] Reply refuse_unread(const Pending& request) const;
   [[nodiscard]] std::optional<Reply> answer_unaided(const Pending& request) const;
-  void notify(const Occurrence& occurrence);
+  void notify(const LifecycleEvent& event);
   void catch_up();
   void end_tick();
   /// Between ticks: notes the requests that were read in a tick that threw.
   void look_for_failed_tick();
   void search_queues();
 
-  StorageRef storage_;
+  WorldRef world_;
   const Agreement& agreement_;
   /// By their ids in the world.
   std::map<EventId, Pending> pending_;
@@ -90,7 +91,7 @@ class RequestTracker {
   EventDrain drain_replies_;
   /// One for each type of request.
   std::list<QueueListener> listeners_;
-  WorldHook hook_;
+  LifecycleHook hook_;
 };
 
 }  // namespace inlay::detail

@@ -1,17 +1,17 @@
 #include "net/rollback.hpp"
 
-#include <inlay/core/detail/erased.hpp>
+#include "core/internal/changes.hpp"
 
-#include "history/inputs.hpp"
-#include "io/binary_values.hpp"
-#include "reflect/own_types.hpp"
+#include "history/internal/inputs.hpp"
+#include "io/internal/binary_values.hpp"
+#include "reflect/internal/own_types.hpp"
 
 namespace inlay::detail {
 namespace {
 
 const Shape& input_shape(const Schema& schema, const TypeInfo& type) {
   const Shape* const shape = registry_of(schema).find(type);
-  if (shape != nullptr && shape->deliver != nullptr && has_default(*shape)) return *shape;
+  if (shape != nullptr && shape->binding.deliver != nullptr && has_default(*shape)) return *shape;
   fail("RollbackSession: the input " + std::string(type.name) +
        " must be in the schema, and have a default constructor.");
 }
@@ -32,14 +32,14 @@ void SaveSender::send_some(Transport& transport, ConnectionId connection) {
     const std::string_view piece = save.substr(sent_, piece_size);
     sent_ += piece.size();
     std::string message = start_message(Message::save_piece);
-    put_count(message, sent_ == save.size() ? 1 : 0);
+    put_varint(message, sent_ == save.size() ? 1 : 0);
     transport.send(connection, message.append(piece), Delivery::reliable);
     if (sent_ == save.size()) save_.reset();
   }
 }
 
 bool SaveReceiver::take(ByteReader& in) {
-  const bool is_last = in.count(1) != 0;
+  const bool is_last = in.varint(1) != 0;
   if (is_whole || !in.ok() || bytes.size() + in.left() > largest_sent_save) return false;
   bytes += in.bytes(in.left());
   is_whole = is_last;
@@ -47,7 +47,7 @@ bool SaveReceiver::take(ByteReader& in) {
 }
 
 RollbackCore::RollbackCore(RollbackSetup setup)
-    : storage_(Internals::storage(setup.world)),
+    : world_(setup.world, "RollbackSession"),
       schema_(setup.schema),
       step_(std::move(setup.step)),
       input_(input_shape(schema_, setup.input)),
@@ -60,12 +60,12 @@ RollbackCore::RollbackCore(RollbackSetup setup)
   }
   terms_.types["input " + input_.own_name] = 0;
   for (const auto& [name, shape] : registry_of(schema_).listed()) {
-    if (!shape->info->transient && !name.starts_with(own_prefix))
+    if (!shape->binding.info->transient && !name.starts_with(own_prefix))
       terms_.types["type " + name] = fingerprint(*shape);
   }
 }
 
-World& RollbackCore::world() const { return world_of(storage_, "RollbackSession"); }
+World& RollbackCore::world() const { return *world_; }
 
 void RollbackCore::log(const std::string& sentence) const {
   if (options_.log) options_.log(sentence);
@@ -79,10 +79,10 @@ std::optional<TransportEvent> RollbackCore::take_event() {
 }
 
 Result<void> RollbackCore::advance(const void* input) {
-  require_idle(Internals::storage(world()), "advance");
+  require_idle(world(), "advance");
   if (!outcome_) return outcome_;
   std::string bytes;
-  if (!encode_value(input_, input, bytes).empty() || bytes.size() > largest_entry) {
+  if (encode_value(input_, input, bytes) || bytes.size() > largest_entry) {
     fail("advance: this " + input_.name() + " takes more than 128 bytes.");
   }
   ++calls_;
@@ -149,7 +149,7 @@ void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& hea
     for (int count = 0; count < most_stretches; ++count) {
       if (from[seat] < stream.first() || from[seat] >= std::min(stream.end(), until)) break;
       std::string stretch;
-      put_count(stretch, seat);
+      put_varint(stretch, seat);
       const std::uint64_t next = stream.write(from[seat], room, stretch);
       if (next == stream.end()) {
         if (message.size() + stretch.size() > largest_datagram)

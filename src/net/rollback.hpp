@@ -110,7 +110,7 @@ class RollbackCore {
   Error report_desync(const Mismatch& mismatch, std::string_view other_save,
                       const std::string& guest_name, bool is_host);
 
-  StorageRef storage_;
+  WorldRef world_;
   const Schema& schema_;
   Step step_;
   const Shape& input_;

@@ -53,7 +53,7 @@ class RollbackGuest final : public RollbackCore {
       connection_ = event.connection;
       std::string hello = start_message(Message::hello);
       terms_.write(hello);
-      put_count(hello, options_.spectate ? 0 : 1);
+      put_varint(hello, options_.spectate ? 0 : 1);
       transport_->send(connection_, hello, Delivery::reliable);
     } else if (event.what == TransportEvent::closed) {
       // The host closes once the last hashes agree, and may have been heard to say so no other way.
@@ -77,27 +77,27 @@ class RollbackGuest final : public RollbackCore {
     if (!game) return false;
     if (kind == Message::desync) return !mismatch_ && read_desync(in);
     if (kind != Message::seat || player != 0) return false;
-    player = static_cast<PeerId>(in.count(before_.size() - 1) + 1);
-    unsent_[player - 1] = seat_tick_ = in.count();
+    player = static_cast<PeerId>(in.varint(before_.size() - 1) + 1);
+    unsent_[player - 1] = seat_tick_ = in.varint();
     return in.ok() && game->streams()[player - 1].end() <= seat_tick_;
   }
 
   bool read_welcome(ByteReader& in) {
-    first_tick_ = in.count(UINT64_MAX / 4);
-    host_tick_ = verified_ = hashes_sent_ = in.count(UINT64_MAX / 4);
-    last_tick_ = in.count();
+    first_tick_ = in.varint(UINT64_MAX / 4);
+    host_tick_ = verified_ = hashes_sent_ = in.varint(UINT64_MAX / 4);
+    last_tick_ = in.varint();
     if (options_.ticks != 0)
       last_tick_ = std::min(last_tick_, std::max(first_tick_ + options_.ticks, verified_));
-    before_.resize(static_cast<std::size_t>(in.count(most_players)));
+    before_.resize(static_cast<std::size_t>(in.varint(most_players)));
     for (Entry& entry : before_) entry = read_entry(in);
-    save_size_ = in.count(largest_sent_save);
+    save_size_ = in.varint(largest_sent_save);
     unsent_.assign(before_.size(), UINT64_MAX);
     return in.ok() && !before_.empty();
   }
 
   bool read_desync(ByteReader& in) {
-    const std::uint64_t tick = in.count(game->confirmed());
-    const std::uint64_t first_tick = in.count(tick);
+    const std::uint64_t tick = in.varint(game->confirmed());
+    const std::uint64_t first_tick = in.varint(tick);
     if (first_tick == 0 || tick < game->oldest()) return false;
     mismatch_ = {first_tick, tick, game->state_at(tick)};
     outgoing_.start(save_of(mismatch_->state));

@@ -123,8 +123,8 @@ class Host final : public RollbackCore {
 
   /// Returns why it is refused, or nothing.
   std::string greet(ConnectionId connection, Caller& visitor, ByteReader& in) {
-    if (std::string difference = terms_.compare(in); !difference.empty()) return difference;
-    visitor.wants_seat = in.count(1) != 0;
+    if (const Outcome difference = terms_.compare(in)) return difference->what;
+    visitor.wants_seat = in.varint(1) != 0;
     const auto alike = std::ranges::count_if(visitors_, [&](const auto& entry) {
       return entry.second.greeted && entry.second.wants_seat == visitor.wants_seat;
     });
@@ -151,9 +151,9 @@ class Host final : public RollbackCore {
 
     std::string welcome = start_message(Message::welcome);
     for (const std::uint64_t number : {first_tick_, tick, last_tick_, std::uint64_t{seats_.size()}})
-      put_count(welcome, number);
+      put_varint(welcome, number);
     for (const InputStream& stream : game->streams()) put_entry(welcome, stream.before(tick));
-    put_count(welcome, save->size());
+    put_varint(welcome, save->size());
     transport_->send(connection, welcome, Delivery::reliable);
     if (!visitor.wants_seat) log("a spectator joined");
     return {};
@@ -206,8 +206,8 @@ class Host final : public RollbackCore {
       seats_[seat] = connection;
       visitor.player = static_cast<PeerId>(seat + 1);
       std::string message = start_message(Message::seat);
-      put_count(message, seat);
-      put_count(message, stream.end());
+      put_varint(message, seat);
+      put_varint(message, stream.end());
       transport_->send(connection, message, Delivery::reliable);
       visitor.heard = now();
       return log(visitor.name() + " joined");
@@ -231,8 +231,8 @@ class Host final : public RollbackCore {
   /// Its seat is freed, so that the others do not wait while the two states are exchanged.
   void ask_for_evidence(ConnectionId connection, Caller& visitor) {
     std::string message = start_message(Message::desync);
-    put_count(message, visitor.mismatch->tick);
-    put_count(message, visitor.mismatch->first_tick);
+    put_varint(message, visitor.mismatch->tick);
+    put_varint(message, visitor.mismatch->first_tick);
     transport_->send(connection, message, Delivery::reliable);
     std::ranges::replace(seats_, connection, ConnectionId{0});
     visitor.outgoing.start(save_of(visitor.mismatch->state));

@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "core/attempt.hpp"
-#include "core/messages.hpp"
-#include "history/inputs.hpp"
+#include "core/internal/changes.hpp"
+#include "history/internal/inputs.hpp"
 #include "net/cipher.hpp"
 #include "net/event_stream.hpp"
 #include "net/request_tracker.hpp"
 #include "net/timeouts.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 namespace detail {
@@ -68,9 +68,9 @@ class ServerCore {
       : agreement(protocol),
         rules(agreement.requests.size()),
         transport(std::move(own_transport)),
-        storage_(Internals::storage(world)),
+        world_(world, "Server"),
         options_(std::move(options)),
-        cache_(*storage_, agreement),
+        cache_(*world_, agreement),
         handles_(world),
         requests_(world, agreement) {
     if (!transport) fail("Server: it needs a transport.");
@@ -102,7 +102,7 @@ class ServerCore {
   }
 
   void send() {
-    require_no_loop(*storage_, "Server::send");
+    require_no_loop(*world_, "Server::send");
     cache_.begin(++now_.tick);
     // An event that is too large is reported once the others have gone.
     FirstFailure failure;
@@ -114,7 +114,7 @@ class ServerCore {
       if (visibility) {
         view.shown_.clear();
         visibility(world(), peer, view);
-        guest.replica.look(now_.tick, *storage_, view.shown_, guest.controlled);
+        guest.replica.look(now_.tick, *world_, view.shown_, guest.controlled);
       } else {
         guest.replica.look_at_all(now_.tick, guest.controlled);
       }
@@ -146,13 +146,13 @@ class ServerCore {
   std::map<PeerId, Guest> guests;
 
  private:
-  [[nodiscard]] World& world() const { return world_of(storage_, "Server"); }
+  [[nodiscard]] World& world() const { return *world_; }
 
   /// Whether a restore or a load has gone back to before its spawn, so that a later spawn may take
   /// its handle.
   [[nodiscard]] bool is_unborn(Entity entity) const noexcept {
-    return entity.index() < storage_->slots &&
-           storage_->generations[entity.index()] < entity.generation();
+    return block_of(entity.index()) < block_count(*world_) &&
+           entity_at(*world_, entity.index()).generation() < entity.generation();
   }
 
   void log(const std::string& sentence) const {
@@ -232,11 +232,11 @@ class ServerCore {
   void greet(ConnectionId connection, std::string_view hello) {
     ByteReader in(hello);
     if (in.fixed<Message>() != Message::hello) return turn_away(connection, sent_nonsense);
-    if (const std::string difference = agreement.terms.compare(in); !difference.empty())
-      return turn_away(connection, difference);
-    const PeerId claimed = in.count32();
+    if (const Outcome difference = agreement.terms.compare(in))
+      return turn_away(connection, difference->what);
+    const PeerId claimed = in.varint32();
     const std::string_view secret = in.text();
-    const std::uint32_t max_entities = in.count32();
+    const std::uint32_t max_entities = in.varint32();
     if (!in.ok() || secret.size() != secret_size) return turn_away(connection, sent_nonsense);
 
     Guest* guest = find_guest(claimed, secret);
@@ -259,8 +259,8 @@ class ServerCore {
     guest->heard = now_;
     by_connection_[connection] = guest->peer;
     std::string welcome = start_message(Message::welcome);
-    put_count(welcome, guest->peer);
-    put_count(welcome, options_.reconnect_ticks);
+    put_varint(welcome, guest->peer);
+    put_varint(welcome, options_.reconnect_ticks);
     transport->send(connection, welcome, Delivery::reliable);
     log("client " + std::to_string(guest->peer) + (is_back ? " is back" : " joined"));
   }
@@ -411,7 +411,7 @@ class ServerCore {
         guest.last_input_taken, *transport, guest.connection));
   }
 
-  StorageRef storage_;
+  WorldRef world_;
   ServerOptions options_;
   ValueCache cache_;
   WireHandles handles_;

@@ -17,8 +17,8 @@ std::uint64_t Outbox::push(std::string_view message) {
     const std::string_view part = message.substr(0, largest_fragment);
     message.remove_prefix(part.size());
     std::string fragment = start_message(kind_);
-    put_count(fragment, confirmed_ + fragments_.size() + 1);
-    put_count(fragment, message.empty() ? 1 : 0);
+    put_varint(fragment, confirmed_ + fragments_.size() + 1);
+    put_varint(fragment, message.empty() ? 1 : 0);
     bytes_ += cost_of(fragments_.emplace_back(std::move(fragment.append(part))));
   } while (!message.empty());
   return confirmed_ + fragments_.size();
@@ -48,8 +48,8 @@ bool Outbox::confirm(std::uint64_t number) {
 
 bool Inbox::receive(std::string_view fragment) {
   ByteReader in(fragment);
-  const std::uint64_t number = in.count(received_ + 1);
-  const bool is_last = in.count(1) != 0;
+  const std::uint64_t number = in.varint(received_ + 1);
+  const bool is_last = in.varint(1) != 0;
   if (!in.ok() || number <= received_) return in.ok();
   if (bytes_ + partial_.size() > most_bytes_in_inbox) return false;
   partial_ += in.bytes(in.left());

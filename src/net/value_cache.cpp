@@ -4,29 +4,29 @@
 
 #include <numeric>
 
-#include "core/prefetch.hpp"
-#include "reflect/companions.hpp"
+#include "reflect/internal/auxiliary.hpp"
+#include "support/prefetch.hpp"
 
 namespace inlay::detail {
 
 void ValueCache::begin(std::uint64_t tick) {
   tick_ = tick;
   // It never shrinks, since replicas point into it.
-  blocks_.resize(std::max<std::size_t>(blocks_.size(), storage_.slots >> 6));
+  blocks_.resize(std::max<std::size_t>(blocks_.size(), block_count(*world_)));
   written_.clear();
   for (std::size_t i = 0; i < types_.size(); ++i) {
     Type& type = types_[i];
-    const ColumnHead& column = find_column(storage_, agreement_.components[i].held());
-    if (std::exchange(type.column, &column) != &column) type.bookmark = {};
+    const ColumnView column = find_column(*world_, agreement_.components[i].held());
+    if (std::exchange(type.column, column) != column) type.cursor = {};
     type.written.resize(blocks_.size());
     const std::size_t first = written_.size();
-    changed_blocks(storage_, &column, type.bookmark, written_);
+    column.changed_blocks(type.cursor, written_);
     for (const std::uint32_t block : std::span(written_).subspan(first)) type.written[block] = tick;
   }
 }
 
 void ValueCache::refresh() {
-  changed_blocks(storage_, nullptr, entity_table_, written_);
+  changed_entity_blocks(*world_, entity_table_, written_);
   is_incremental_ = refreshed_ != 0 && refreshed_ + 1 == tick_;
   if (is_incremental_) {
     std::ranges::sort(written_);
@@ -45,11 +45,12 @@ void ValueCache::refresh_block(std::uint32_t block) {
   const Word holders = holders_in(block);
   for (CachedEntity& cached : blocks_[block].entities) {
     if (!cached.entity) continue;
-    if (!storage_.is_alive(cached.entity) || !has_bit(holders, cached.entity.index()))
+    if (!world_->alive(cached.entity) || !has_bit(holders, cached.entity.index()))
       gone_.push_back(std::exchange(cached.entity, {}));
   }
+  const EntityBlock slots = entity_block(*world_, block);
   for (const std::uint32_t slot : SetBits(holders)) {
-    const Entity entity = storage_.entity_at(block << 6 | slot);
+    const Entity entity = slots.entity(slot);
     const bool is_new = blocks_[block].entities.empty() || !blocks_[block].entities[slot].entity;
     if (of(entity).changed == tick_ || is_new) changed_.push_back(entity);
   }
@@ -71,19 +72,19 @@ void ValueCache::update_references(std::uint32_t index, std::size_t type,
 void ValueCache::encode(const Declaration& declaration, const void* value, Entity entity) {
   const Shape& shape = declaration.shape();
   const std::vector<LinkView> links =
-      shape.relation != nullptr ? links_in(shape, value) : std::vector<LinkView>();
-  pieces_.resize(shape.relation != nullptr ? links.size() : 1);
+      shape.binding.relation != nullptr ? links_in(shape, value) : std::vector<LinkView>();
+  pieces_.resize(shape.binding.relation != nullptr ? links.size() : 1);
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
     Piece& piece = pieces_[i];
     piece.bits.clear();
     piece.handles.clear();
-    if (shape.relation != nullptr) piece.handles.push_back(*links[i].target);
-    declaration.codec.encode(shape.relation != nullptr ? links[i].data : value, piece);
+    if (shape.binding.relation != nullptr) piece.handles.push_back(*links[i].target);
+    declaration.codec.encode(shape.binding.relation != nullptr ? links[i].data : value, piece);
     bytes += piece.bits.bytes().size() + 6 * piece.handles.size();
   }
   if (bytes > largest_value) {
-    fail("send: the " + shape.name() + " of " + describe_entity(storage_, entity) +
+    fail("send: the " + shape.name() + " of " + describe_entity(*world_, entity) +
          " takes more than 60000 bytes.");
   }
 }
@@ -92,18 +93,18 @@ const CachedEntity& ValueCache::of(Entity entity) {
   const std::uint32_t block = block_of(entity.index());
   blocks_[block].values.resize(64 * types_.size());
   blocks_[block].entities.resize(64);
-  CachedEntity& cached = blocks_[block].entities[entity.index() & 63];
+  CachedEntity& cached = blocks_[block].entities[slot_of(entity.index())];
   const bool is_new = cached.entity != entity;
   if (!is_new && cached.checked == tick_) return cached;
-  cached.values = blocks_[block].values.data() + (entity.index() & 63) * types_.size();
+  cached.values = blocks_[block].values.data() + slot_of(entity.index()) * types_.size();
 
   for (std::size_t i = 0; i < types_.size(); ++i) {
     if (!is_new && types_[i].written[block] <= cached.checked) continue;
     CachedValue& value = cached.values[i];
-    const bool present = has_value(*types_[i].column, entity.index());
+    const void* const now = types_[i].column.find(entity);
+    const bool present = now != nullptr;
     if (!present && value.version == 0) continue;
-    if (present)
-      encode(agreement_.components[i], erased_value(*types_[i].column, entity.index()), entity);
+    if (present) encode(agreement_.components[i], now, entity);
     const std::span<const Piece> pieces(pieces_.data(), present ? pieces_.size() : 0);
     if (present && std::ranges::equal(value.pieces(), pieces)) continue;
 
@@ -128,21 +129,21 @@ void ValueCache::expect(Entity entity) const noexcept {
   const std::uint32_t index = entity.index();
   if (block_of(index) >= blocks_.size() || blocks_[block_of(index)].entities.empty()) return;
   const CachedBlock& block = blocks_[block_of(index)];
-  prefetch(&storage_.generations[index]);
-  prefetch(&block.entities[index & 63]);
+  prefetch(&entity_block(*world_.get(), block_of(index)).generations[slot_of(index)]);
+  prefetch(&block.entities[slot_of(index)]);
   for (std::size_t i = 0; i < types_.size(); ++i) {
-    if (types_[i].written[block_of(index)] != tick_ || !has_value(*types_[i].column, index))
-      continue;
-    prefetch(erased_value(*types_[i].column, index));
-    prefetch(&block.values[(index & 63) * types_.size() + i]);
-    prefetch(&block.values[(index & 63) * types_.size() + i].links);
+    if (types_[i].written[block_of(index)] != tick_) continue;
+    const void* const value = types_[i].column.find(entity);
+    if (value == nullptr) continue;
+    prefetch(value);
+    prefetch(&block.values[slot_of(index) * types_.size() + i]);
+    prefetch(&block.values[slot_of(index) * types_.size() + i].links);
   }
 }
 
 Word ValueCache::holders_in(std::uint32_t block) const noexcept {
-  if (block >= storage_.slots >> 6) return 0;
   Word slots = 0;
-  for (const Type& type : types_) slots |= presence(*type.column, block);
+  for (const Type& type : types_) slots |= type.column.present(block);
   return slots;
 }
 
@@ -150,7 +151,7 @@ std::vector<Entity> ValueCache::holders() const {
   std::vector<Entity> found;
   for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
     for (const std::uint32_t slot : SetBits(holders_in(block)))
-      found.push_back(storage_.entity_at(block << 6 | slot));
+      found.push_back(entity_at(*world_, index_at(block, slot)));
   }
   return found;
 }

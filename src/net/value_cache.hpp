@@ -2,10 +2,9 @@
 // some client sees, and only again when that block has been written.
 #pragma once
 
-#include <inlay/core/detail/erased.hpp>
-
 #include <set>
 
+#include "core/internal/changes.hpp"
 #include "net/protocol.hpp"
 
 namespace inlay::detail {
@@ -37,8 +36,8 @@ struct CachedEntity {
 
 class ValueCache {
  public:
-  ValueCache(const Storage& storage, const Agreement& agreement)
-      : storage_(storage), agreement_(agreement), types_(agreement.components.size()) {}
+  ValueCache(const World& world, const Agreement& agreement)
+      : world_(world, "Server"), agreement_(agreement), types_(agreement.components.size()) {}
 
   /// Finds which blocks have been written. `tick` rises from 1.
   void begin(std::uint64_t tick);
@@ -58,7 +57,7 @@ class ValueCache {
   void each_referrer(Entity target, Visit visit) const {
     for (auto at = references_.lower_bound({target, 0, 0});
          at != references_.end() && at->target == target; ++at) {
-      visit(blocks_[block_of(at->index)].entities[at->index & 63].entity);
+      visit(blocks_[block_of(at->index)].entities[slot_of(at->index)].entity);
     }
   }
 
@@ -73,8 +72,8 @@ class ValueCache {
 
  private:
   struct Type {
-    const ColumnHead* column = nullptr;
-    Bookmark bookmark;
+    ColumnView column;
+    ChangeCursor cursor;
     /// By block: the tick in which it was last found written.
     std::vector<std::uint64_t> written;
   };
@@ -99,7 +98,7 @@ class ValueCache {
                          std::span<const Piece> after);
   void encode(const Declaration& declaration, const void* value, Entity entity);
 
-  const Storage& storage_;
+  WorldRef world_;
   const Agreement& agreement_;
   std::vector<Type> types_;
   std::vector<CachedBlock> blocks_;
@@ -109,7 +108,7 @@ class ValueCache {
 
   /// The blocks that this tick found written, in any column or in the entity table.
   std::vector<std::uint32_t> written_;
-  Bookmark entity_table_;
+  ChangeCursor entity_table_;
   /// The last tick whose `refresh` finished, or zero.
   std::uint64_t refreshed_ = 0;
   bool is_incremental_ = false;

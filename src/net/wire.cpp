@@ -1,8 +1,8 @@
 #include "net/wire.hpp"
 
-#include "core/text.hpp"
-#include "io/manifest.hpp"
-#include "io/packing.hpp"
+#include "io/internal/manifest.hpp"
+#include "io/internal/packing.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 
@@ -22,43 +22,44 @@ std::string harmless(std::string_view text) {
 }
 
 void Terms::write(std::string& out) const {
-  put_count(out, wire_version);
+  put_varint(out, wire_version);
   put_text(out, model);
   put_text(out, name);
-  put_count(out, types.size());
+  put_varint(out, types.size());
   for (const auto& [type, hash] : types) {
     put_text(out, type);
     put_fixed(out, hash);
   }
 }
 
-std::string Terms::compare(ByteReader& in) const {
-  if (const std::uint64_t version = in.count(); in.ok() && version != wire_version) {
-    return "the host has version " + std::to_string(wire_version) +
-           " of Inlay's messages, and the joiner has " + std::to_string(version);
+Outcome Terms::compare(ByteReader& in) const {
+  if (const std::uint64_t version = in.varint(); in.ok() && version != wire_version) {
+    return Problem{"the host has version " + std::to_string(wire_version) +
+                   " of Inlay's messages, and the joiner has " + std::to_string(version)};
   }
   for (const std::string* own : {&model, &name}) {
     const std::string_view other = in.text();
     if (in.ok() && other != *own)
-      return "the host speaks " + in_quotes(*own) + ", and the joiner " +
-             in_quotes(harmless(other));
+      return Problem{"the host speaks " + in_quotes(*own) + ", and the joiner " +
+                     in_quotes(harmless(other))};
   }
   std::map<std::string, std::uint64_t> unseen = types;
-  for (std::uint64_t count = in.count(); count > 0 && in.ok(); --count) {
+  for (std::uint64_t count = in.varint(); count > 0 && in.ok(); --count) {
     const std::string type(in.text());
     const auto hash = in.fixed<std::uint64_t>();
     const auto own = unseen.extract(type);
-    if (in.ok() && !own) return "only the joiner has the " + harmless(type);
+    if (in.ok() && !own) return Problem{"only the joiner has the " + harmless(type)};
     if (in.ok() && own.mapped() != hash)
-      return "the " + type + " differs between the host and the joiner";
+      return Problem{"the " + type + " differs between the host and the joiner"};
   }
-  if (!in.ok()) return std::string(sent_nonsense);
-  return unseen.empty() ? "" : "only the host has the " + unseen.begin()->first;
+  if (!in.ok()) return Problem{std::string(sent_nonsense)};
+  if (unseen.empty()) return {};
+  return Problem{"only the host has the " + unseen.begin()->first};
 }
 
 std::uint64_t fingerprint(const Shape& shape, std::string_view extra) {
   Table table;
-  table.key.keeping = shape.relation != nullptr ? Keeping::links : Keeping::values;
+  table.key.role = shape.binding.relation != nullptr ? StorageRole::links : StorageRole::values;
   table.subject = &shape;
   Manifest manifest = describe_tables(*shape.registry, {table});
   manifest.version = 0;

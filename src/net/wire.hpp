@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <map>
 
-#include "io/bytes.hpp"
-#include "reflect/registry.hpp"
+#include "reflect/internal/registry.hpp"
+#include "support/bytes.hpp"
+#include "support/problem.hpp"
 
 namespace inlay::detail {
 
@@ -54,7 +55,7 @@ struct Terms {
   void write(std::string& out) const;
 
   /// Reads another's, and returns how they differ, or nothing.
-  std::string compare(ByteReader& in) const;
+  Outcome compare(ByteReader& in) const;
 };
 
 /// A hash of a type's fields and theirs, with `extra`.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <inlay/core/detail/erased.hpp>
+#include "core/internal/changes.hpp"
 
-#include "net/world_hook.hpp"
+#include "core/internal/lifecycle.hpp"
 
 namespace inlay::detail {
 
@@ -38,17 +38,16 @@ class WireHandles {
     return make_entity(entity.index(), static_cast<std::uint32_t>(generation));
   }
 
-  void notify(const Occurrence& occurrence);
+  void notify(const LifecycleEvent& event);
 
-  const Storage& storage_;
+  WorldRef world_;
   /// By index. Both are empty until the first restore or load.
   std::vector<std::uint32_t> offsets_;
   /// As they were when the last of those began or ended.
   std::vector<std::uint32_t> last_generations_;
-  Bookmark entity_table_;
-  std::uint64_t unrelated_loads_ = 0;
+  ChangeCursor entity_table_;
   std::uint64_t version_ = 0;
-  WorldHook hook_;
+  LifecycleHook hook_;
 };
 
 }  // namespace inlay::detail

@@ -1,34 +1,28 @@
-#include "reflect/assign.hpp"
+#include "reflect/internal/assign.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/types.hpp"
-#include "reflect/enums.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
+#include "core/internal/types.hpp"
+#include "reflect/internal/enums.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
 
-using Outcome = std::optional<Problem>;
-
 Problem expected(const std::string& what, const Value& value) {
-  return {"", "expected " + what + ", not " + valid_utf8(to_string(value).substr(0, 60)) + '.'};
+  return {"expected " + what + ", not " + valid_utf8(to_string(value).substr(0, 60)) + '.'};
 }
 
 Problem lacks_default(const Shape& shape) {
-  return {"", shape.name() + " cannot be filled, because a part of it has no default constructor."};
+  return {shape.name() + " cannot be filled, because a part of it has no default constructor."};
 }
 
 Problem unwritten(std::string where) {
-  return {std::move(where),
-          "it needs a value, because no default constructor gives it one. Set it, or add one."};
-}
-
-Outcome within(const std::string& step, Outcome outcome) {
-  if (outcome) outcome->where.insert(0, step);
-  return outcome;
+  return {
+      .what = "it needs a value, because no default constructor gives it one. Set it, or add one.",
+      .path = std::move(where)};
 }
 
 std::string position_step(std::size_t position) { return '[' + std::to_string(position) + ']'; }
@@ -90,22 +84,21 @@ class Assigner {
     const auto* const text = value.get_if<std::string>();
     if (text != nullptr && shape.kind == Form::entity && rules_.find_entity != nullptr) {
       const Result<Entity> found = (*rules_.find_entity)(*text);
-      if (!found) return Problem{"", found.error().what()};
+      if (!found) return Problem{found.error().what()};
       store_unaligned(place, *found);
       return {};
     }
     if (value.is_null() && shape.kind == Form::entity && rules_.from_text) {
       return scalar(shape, place, Entity{});
     }
-    std::string problem =
-        write_scalar(shape, place, value, rules_.from_text && rules_.upgrade == nullptr);
-    if (!problem.empty()) return Problem{"", std::move(problem)};
+    const bool from_text = rules_.from_text && rules_.upgrade == nullptr;
+    if (Outcome problem = write_scalar(shape, place, value, from_text)) return problem;
     if (rules_.upgrade == nullptr || shape.kind != Form::real ||
         is_same_number(read_scalar(shape, place), value)) {
       return {};
     }
-    return Problem{"", to_string(value) + " would be rounded in an " + shape.name() +
-                           ". Convert it in a migration."};
+    return Problem{to_string(value) + " would be rounded in an " + shape.name() +
+                   ". Convert it in a migration."};
   }
 
   Outcome enumeration(const Shape& shape, void* place, const Value& value, bool built) const {
@@ -121,11 +114,11 @@ class Assigner {
                               integer_in(value, INT64_MIN, UINT64_MAX);
       const Result<Value> number =
           is_unnamed ? rules_.upgrade->unnamed_number(*old, shape, value) : value;
-      return number ? scalar(inner_of(shape), place, *number) : Problem{"", number.error().what()};
+      return number ? scalar(inner_of(shape), place, *number) : Problem{number.error().what()};
     }
     if (text->find_first_of("|(") != std::string::npos) return scalar(shape, place, value);
     const Result<const Enumerator*> name = rules_.upgrade->enumerator(shape, *text);
-    if (!name) return Problem{"", name.error().what()};
+    if (!name) return Problem{name.error().what()};
     if (*name != nullptr) return scalar(shape, place, (*name)->name);
     // A dropped name leaves the default.
     return built ? Outcome() : unwritten("");
@@ -145,14 +138,15 @@ class Assigner {
 
   Problem unknown_field(const Shape& shape, const std::string& name) const {
     std::string what = shape.name() + " has no field " + shown(name) + '.';
-    if (rules_.upgrade == nullptr) return {"", what + suggest(shape.members, name, &Field::name)};
+    if (rules_.upgrade == nullptr) return {what + suggest(shape.members, name, &Field::name)};
     const std::string path = in_quotes(shape.own_name + '.' + name);
-    return {"", what + " Its data would be lost. Declare rename(" + path + ", ...) or drop(" +
-                    path + ") with inlay::Upgrades."};
+    return {what + " Its data would be lost. Declare rename(" + path + ", ...) or drop(" + path +
+            ") with inlay::Upgrades."};
   }
 
   Outcome field(const Field& field, void* record, const Value& value) const {
-    return within('.' + field.name, any(shape_of(*field.type), field_of(field, record), value));
+    const Outcome problem = any(shape_of(*field.type), field_of(field, record), value);
+    return problem ? problem->within('.' + field.name) : Outcome();
   }
 
   Outcome record(const Shape& shape, void* place, const Value& value) const {
@@ -176,7 +170,7 @@ class Assigner {
       const Field* const found = shape.find_field(name);
       if (found == nullptr) return unknown_field(shape, name);
       if (std::ranges::count(seen, found) != 0) {
-        return Problem{'.' + found->name, "it is given twice."};
+        return Problem{"it is given twice."}.within('.' + found->name);
       }
       seen.push_back(found);
       if (Outcome problem = field(*found, place, member.value)) return problem;
@@ -200,7 +194,7 @@ class Assigner {
     }
     for (std::size_t i = 0; i < items->size(); ++i) {
       if (Outcome problem = any(inner_of(shape), element_of(shape, place, i), (*items)[i])) {
-        return within(position_step(i), problem);
+        return problem->within(position_step(i));
       }
     }
     return {};
@@ -246,7 +240,7 @@ class Assigner {
       chosen = rules_.upgrade->alternative_holding(*old, shape);
     } else if (old != nullptr && only != nullptr) {
       const Result<std::size_t> found = rules_.upgrade->alternative(*old, shape, only->name);
-      if (!found) return Problem{"", found.error().what()};
+      if (!found) return Problem{found.error().what()};
       chosen = *found;
       content = &only->value;
     } else if (only != nullptr) {
@@ -297,7 +291,7 @@ class Assigner {
                                 new_value ? new_value->get() : nullptr)) {
       return {};
     }
-    return Problem{"", "the key " + valid_utf8(to_string(key).substr(0, 60)) + " is given twice."};
+    return Problem{"the key " + valid_utf8(to_string(key).substr(0, 60)) + " is given twice."};
   }
 
   Outcome entries(const Shape& shape, void* place, const Value& value) const {
@@ -306,7 +300,7 @@ class Assigner {
     if (members != nullptr && shape.kind == Form::map) {
       for (const Value::Member& member : *members) {
         if (Outcome problem = entry(shape, place, member.name, &member.value, true)) {
-          return within('[' + shown(member.name) + ']', problem);
+          return problem->within('[' + shown(member.name) + ']');
         }
       }
       return {};
@@ -324,7 +318,7 @@ class Assigner {
       } else {
         problem = expected("a key and a value", item);
       }
-      if (problem) return within(position_step(i), problem);
+      if (problem) return problem->within(position_step(i));
     }
     return {};
   }
@@ -332,7 +326,8 @@ class Assigner {
   Outcome custom(const Shape& shape, void* place, const Value& value, bool built) const {
     const Proxy proxy(shape, built ? place : nullptr);
     if (Outcome problem = any(inner_of(shape), proxy.get(), value)) return problem;
-    return shape.from_proxy(place, proxy.get()) ? Outcome() : expected("a " + shape.name(), value);
+    return shape.operations.from_proxy(place, proxy.get()) ? Outcome()
+                                                           : expected("a " + shape.name(), value);
   }
 
   AssignRules rules_;
@@ -341,7 +336,8 @@ class Assigner {
 }  // namespace
 
 void build_copy(const Shape& shape, void* place, const void* original) {
-  if (shape.info->copyable || shape.info->bitwise) return copy_value(*shape.info, place, original);
+  if (shape.binding.info->copyable || shape.binding.info->bitwise)
+    return copy_value(*shape.binding.info, place, original);
   if (!has_default(shape)) fail(shape.name() + " has neither a copy nor a default constructor.");
   build_default(shape, place);
   OnExit undo([&] { destroy_default(shape, place); });
@@ -350,22 +346,20 @@ void build_copy(const Shape& shape, void* place, const void* original) {
   undo.cancel();
 }
 
-std::optional<Problem> assign(const Shape& shape, void* place, const Value& value, bool from_text) {
+Outcome assign(const Shape& shape, void* place, const Value& value, bool from_text) {
   return assign(shape, place, value, AssignRules{from_text});
 }
 
-std::optional<Problem> assign(const Shape& shape, void* place, const Value& value,
-                              const AssignRules& rules) {
+Outcome assign(const Shape& shape, void* place, const Value& value, const AssignRules& rules) {
   return Assigner(rules).any(shape, place, value);
 }
 
-std::optional<Problem> assign_new(const Shape& shape, void* place, const Value& value,
-                                  AssignRules rules) {
+Outcome assign_new(const Shape& shape, void* place, const Value& value, AssignRules rules) {
   return ZeroFilled::applies_to(shape) ? assign_over_zeros(shape, place, value, rules)
                                        : assign(shape, place, value, rules);
 }
 
-std::optional<Problem> find_unwritten(const ZeroFilled& value) {
+Outcome find_unwritten(const ZeroFilled& value) {
   const std::optional<std::string> path = value.first_missing();
   return path ? unwritten(*path) : Outcome();
 }

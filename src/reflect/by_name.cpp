@@ -1,11 +1,10 @@
-#include <inlay/core/detail/erased.hpp>
 #include <inlay/reflect/by_name.hpp>
 
 #include <algorithm>
 
-#include "core/messages.hpp"
-#include "core/text.hpp"
-#include "reflect/assign.hpp"
+#include "core/internal/changes.hpp"
+#include "reflect/internal/assign.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 
@@ -14,13 +13,13 @@ using namespace detail;
 namespace {
 
 /// The component's shape, if the entity is alive, and has it or lacks it as `present` says.
-Result<const Shape*> component_to_change(const Storage& storage, const Schema& schema,
-                                         Entity entity, std::string_view name, bool present) {
+Result<const Shape*> component_to_change(const World& world, const Schema& schema, Entity entity,
+                                         std::string_view name, bool present) {
   Result<const Shape*> shape = find_component(schema, name);
   if (!shape) return shape;
-  if (!storage.is_alive(entity)) return Error(why_dead(storage, entity) + '.');
-  if (holds(storage, find_column(storage, *(*shape)->info), entity) == present) return shape;
-  return Error(describe_entity(storage, entity) + (present ? " has no " : " already has ") +
+  if (!world.alive(entity)) return Error(why_dead(world, entity) + '.');
+  if (find_column(world, *(*shape)->binding.info).contains(entity) == present) return shape;
+  return Error(describe_entity(world, entity) + (present ? " has no " : " already has ") +
                (*shape)->name() + '.');
 }
 
@@ -39,7 +38,7 @@ Result<TermInfo> parse_term(const Schema& schema, std::string_view text) {
   }
   const Result<const Shape*> shape = find_component(schema, trimmed(name));
   if (!shape) return shape.error();
-  term.type = (*shape)->info;
+  term.type = (*shape)->binding.info;
   return term;
 }
 
@@ -47,9 +46,9 @@ Result<TermInfo> parse_term(const Schema& schema, std::string_view text) {
 
 std::vector<const Type*> components(const World& world, const Schema& schema, Entity entity) {
   std::vector<const Type*> types;
-  for (const ColumnHead* column : columns_on(Internals::storage(world), entity)) {
-    const Shape* const shape = registry_of(schema).find(type_of(*column));
-    if (shape != nullptr && shape->relation == nullptr) types.push_back(shape);
+  for (const ColumnView column : columns_on(world, entity)) {
+    const Shape* const shape = registry_of(schema).find(column.type());
+    if (shape != nullptr && shape->binding.relation == nullptr) types.push_back(shape);
   }
   std::ranges::sort(types, {}, [](const Type* type) { return shape_of(*type).own_name; });
   return types;
@@ -57,9 +56,8 @@ std::vector<const Type*> components(const World& world, const Schema& schema, En
 
 Result<void> add_component(World& world, const Schema& schema, Entity entity, std::string_view name,
                            const Value& initial) {
-  Storage& storage = Internals::storage(world);
-  require_unlocked(storage, "add_component");
-  const Result<const Shape*> found = component_to_change(storage, schema, entity, name, false);
+  require_unlocked(world, "add_component");
+  const Result<const Shape*> found = component_to_change(world, schema, entity, name, false);
   if (!found) return found.error();
   const Shape& shape = **found;
   if (shape.operations.construct == nullptr) {
@@ -75,17 +73,16 @@ Result<void> add_component(World& world, const Schema& schema, Entity entity, st
     if (!initial.is_null()) assign(shape, place, initial, false);
     undo.cancel();
   };
-  add_value(storage, entity, part_calling(*shape.info, build), "add_component");
+  add_value(world, entity, part_calling(*shape.binding.info, build), "add_component");
   return {};
 }
 
 Result<void> remove_component(World& world, const Schema& schema, Entity entity,
                               std::string_view name) {
-  Storage& storage = Internals::storage(world);
-  require_unlocked(storage, "remove_component");
-  const Result<const Shape*> shape = component_to_change(storage, schema, entity, name, true);
+  require_unlocked(world, "remove_component");
+  const Result<const Shape*> shape = component_to_change(world, schema, entity, name, true);
   if (!shape) return shape.error();
-  remove_value(storage, entity, *(*shape)->info);
+  remove_value(world, entity, *(*shape)->binding.info);
   return {};
 }
 
@@ -142,7 +139,7 @@ void NamedQuery::each_erased(void* self,
       if (loop.still_matching(block, bit_at(slot), columns.data()) == 0) continue;
       const std::uint32_t index = block << 6 | slot;
       for (std::size_t i = 0; i < named_; ++i) {
-        values[i] = has_value(*columns[i], index) ? erased_value(*columns[i], index) : nullptr;
+        values[i] = has_value(*columns[i], index) ? ColumnView(*columns[i]).value(index) : nullptr;
         if (values[i] != nullptr && terms_[i].writes) {
           mark_written(*columns[i], block, bit_at(slot));
         }

@@ -1,16 +1,14 @@
-#include "reflect/clone.hpp"
+#include "reflect/internal/clone.hpp"
 
-#include <inlay/core/detail/erased.hpp>
 #include <inlay/relation/hierarchy.hpp>
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/messages.hpp"
-#include "core/types.hpp"
-#include "reflect/assign.hpp"
-#include "reflect/companions.hpp"
-#include "reflect/purpose.hpp"
+#include "core/internal/changes.hpp"
+#include "core/internal/types.hpp"
+#include "reflect/internal/assign.hpp"
+#include "reflect/internal/auxiliary.hpp"
 
 namespace inlay {
 namespace detail {
@@ -20,8 +18,8 @@ class Cloner {
  public:
   Cloner(const World& from, const Registry& registry, std::span<const Entity> originals, World& to,
          bool transplants)
-      : from_(Internals::storage(from)),
-        to_(Internals::storage(to)),
+      : from_(from),
+        to_(to),
         registry_(registry),
         originals_(originals),
         transplants_(transplants) {}
@@ -40,21 +38,21 @@ class Cloner {
     for (const Entity original : originals_) copy_family(original);
     for (const Entity original : originals_) copy_links(original);
     undo.cancel();
-    if (!transplants_) announce_births(to_, copies);
+    if (!transplants_) announce_spawned(to_, copies);
     return copies;
   }
 
  private:
   void check(Entity original) {
-    if (!from_.is_alive(original)) fail_dead(from_, original, "clone");
+    if (!from_.alive(original)) fail_dead(from_, original, "clone");
     const auto refuse = [&](const std::string& why) {
       fail("clone: " + describe_entity(from_, original) + why);
     };
     if (!copy_of_.emplace(original, Entity{}).second) refuse(" is listed twice.");
-    for (const ColumnHead* column : columns_on(from_, original)) {
-      const TypeInfo& type = type_of(*column);
-      const Purpose purpose = purpose_of(type);
-      if (type.transient || (purpose != Purpose::component && purpose != Purpose::link)) continue;
+    for (const ColumnView column : columns_on(from_, original)) {
+      const TypeInfo& type = column.type();
+      const TypeRole role = type.role;
+      if (type.transient || (role != TypeRole::user && role != TypeRole::link)) continue;
       const std::string name = user_name_of(type);
       if (!type.copyable && !transplants_) refuse(" has a " + name + ", which cannot be copied.");
       if (!type.tag && registry_.find(type) == nullptr) {
@@ -64,16 +62,16 @@ class Cloner {
     }
   }
 
-  KindRecord& kind_for(Entity original) {
-    KindRecord* const own = from_.blocks[block_of(original.index())].kind;
-    if (&from_ == &to_) return *own;
-    KindRecord*& kind = kinds_[own];
-    if (kind == nullptr) {
+  KindView kind_for(Entity original) {
+    const KindView own = entity_block(from_, block_of(original.index())).kind;
+    if (&from_ == &to_) return own;
+    KindView& kind = kinds_[own.id()];
+    if (!kind) {
       std::vector<const TypeInfo*> types;
-      for (const ColumnHead* column : columns_of(*own)) types.push_back(&type_of(*column));
-      kind = &ensure_kind(to_, types);
+      for (const ColumnView column : columns_of(own)) types.push_back(&column.type());
+      kind = ensure_kind(to_, types);
     }
-    return *kind;
+    return kind;
   }
 
   [[nodiscard]] Entity mapped(Entity entity) const {
@@ -84,42 +82,42 @@ class Cloner {
 
   void copy_components(Entity original) {
     const std::uint32_t index = mapped(original).index();
-    for (const ColumnHead* column : columns_on(from_, original)) {
-      const TypeInfo& type = type_of(*column);
-      const Purpose purpose = purpose_of(type);
-      if (type.transient || (purpose != Purpose::component && purpose != Purpose::name)) continue;
-      const void* const value = erased_value(*column, original.index());
+    for (const ColumnView column : columns_on(from_, original)) {
+      const TypeInfo& type = column.type();
+      const TypeRole role = type.role;
+      if (type.transient || (role != TypeRole::user && role != TypeRole::name)) continue;
+      const void* const value = column.value(original.index());
       auto build = [&](void* place) {
         type.copyable ? copy_value(type, place, value)
                       : build_copy(*registry_.find(type), place, value);
       };
       import_values(to_, block_of(index), bit_at(index), part_calling(type, build));
       if (const Shape* const shape = registry_.find(type)) {
-        remap(original, *shape, erased_value(find_column(to_, type), index));
+        remap(original, *shape, find_column(to_, type).value(index));
       }
     }
   }
 
   void copy_family(Entity original) {
-    const Entity old_parent = parent(*from_.owner, original);
+    const Entity old_parent = parent(from_, original);
     if (!copy_of_.contains(old_parent) && mapped(old_parent)) {
-      set_parent(*to_.owner, mapped(original), old_parent);
+      set_parent(to_, mapped(original), old_parent);
     }
-    for (const Entity child : children(*from_.owner, original)) {
-      if (copy_of_.contains(child)) set_parent(*to_.owner, mapped(child), mapped(original));
+    for (const Entity child : children(from_, original)) {
+      if (copy_of_.contains(child)) set_parent(to_, mapped(child), mapped(original));
     }
   }
 
   void copy_links(Entity original) {
-    for (const ColumnHead* column : columns_on(from_, original)) {
-      if (purpose_of(type_of(*column)) != Purpose::link) continue;
-      const Shape& relation = *registry_.find(type_of(*column));
+    for (const ColumnView column : columns_on(from_, original)) {
+      if (column.type().role != TypeRole::link) continue;
+      const Shape& relation = *registry_.find(column.type());
       for (const LinkView& link : links_of(relation, from_, original)) {
         const Entity target = mapped(*link.target);
         if (!target) continue;
         const Scratch data(relation, link.data);
         remap(original, relation, data.get());
-        relation.relation->add(*to_.owner, mapped(original), target, data.get());
+        relation.binding.relation->add(to_, mapped(original), target, data.get());
       }
     }
   }
@@ -144,15 +142,16 @@ class Cloner {
     }
   }
 
-  const Storage& from_;
-  Storage& to_;
+  const World& from_;
+  World& to_;
   const Registry& registry_;
   std::span<const Entity> originals_;
   bool transplants_;
   std::unordered_map<Entity, Entity> copy_of_;
   /// By stand-in.
   std::unordered_map<Entity, Entity> outsiders_;
-  std::unordered_map<const KindRecord*, KindRecord*> kinds_;
+  /// By the id of the original's kind.
+  std::unordered_map<std::uint32_t, KindView> kinds_;
   EntityChange map_or_null_{[this](Entity& entity) { entity = mapped(entity); }};
   EntityChange keep_distinct_{[this](Entity& entity) {
     const Entity copy = mapped(entity);
@@ -167,16 +166,16 @@ std::vector<Entity> transplant(const World& world, const Registry& registry,
   return Cloner(world, registry, entities, destination, true).run();
 }
 
-void take_back(Storage& storage, std::span<const Entity> unannounced) noexcept {
+void take_back(World& world, std::span<const Entity> unannounced) noexcept {
   for (const Entity entity : unannounced) {
-    set_parent(*storage.owner, entity, {});
-    for (const ColumnHead* column : columns_on(storage, entity)) {
-      if (purpose_of(type_of(*column)) == Purpose::link) {
-        remove_value(storage, entity, type_of(*column));
+    set_parent(world, entity, {});
+    for (const ColumnView column : columns_on(world, entity)) {
+      if (column.type().role == TypeRole::link) {
+        remove_value(world, entity, column.type());
       }
     }
   }
-  for (const Entity entity : unannounced) erase_unannounced(storage, entity);
+  for (const Entity entity : unannounced) erase_unannounced(world, entity);
 }
 
 }  // namespace detail
@@ -186,7 +185,7 @@ Entity clone(World& world, const Schema& schema, Entity root) {
 }
 
 Entity clone(const World& world, const Schema& schema, Entity root, World& destination) {
-  if (!world.alive(root)) fail_dead(detail::Internals::storage(world), root, "clone");
+  if (!world.alive(root)) fail_dead(world, root, "clone");
   return clone_all(world, schema, subtree(world, root), destination).front();
 }
 

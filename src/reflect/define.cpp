@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "reflect/assign.hpp"
-#include "reflect/defined_values.hpp"
-#include "reflect/naming.hpp"
+#include "reflect/internal/assign.hpp"
+#include "reflect/internal/defined_values.hpp"
+#include "reflect/internal/naming.hpp"
 
 namespace inlay {
 namespace detail {
@@ -27,7 +27,7 @@ Result<const Shape*> named_type(const Registry& registry, std::string_view name)
                  " Built in are bool, i8 to i64, u8 to u64, f32, f64, string and Entity.");
   }
   const Shape& shape = *listed;
-  if (shape.info->copyable && shape.operations.construct != nullptr) return &shape;
+  if (shape.binding.info->copyable && shape.operations.construct != nullptr) return &shape;
   return Error(shape.name() +
                " cannot be a field, unless it has a default value and can be copied.");
 }
@@ -67,20 +67,21 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
 }
 
 /// Returns what is wrong, or nothing.
-std::string append_field(Shape& record, const FieldDefinition& field) {
-  if (std::string problem = check_name(field.name); !problem.empty()) return problem;
+Outcome append_field(Shape& record, const FieldDefinition& field) {
+  if (Outcome problem = check_name(field.name)) return problem;
   if (std::ranges::count(record.members, field.name, &Field::name) != 0) {
-    return "it is given twice.";
+    return Problem{"it is given twice."};
   }
   const Result<const Shape*> found = parse_type(*record.registry, field.type, 0);
-  if (!found) return found.error().what();
+  if (!found) return Problem{found.error().what()};
   const Shape& type = **found;
   record.members.push_back({field.name, &type});
   lay_out_defined(record);
-  if (record.bytes > most_bytes) return "it makes the type larger than the limit of 1 MiB.";
+  if (record.bytes > most_bytes)
+    return Problem{"it makes the type larger than the limit of 1 MiB."};
   if (!field.initial.is_null()) {
     const auto problem = assign(type, Scratch(type).get(), field.initial, false);
-    if (problem) return problem->error("its initial value").what();
+    if (problem) return Problem{problem->text("its initial value")};
   }
   return {};
 }
@@ -93,8 +94,8 @@ Result<const Type*> Schema::define(std::string_view name,
                                    std::string_view description) {
   using namespace detail;
   Registry& registry = registry_of(*this);
-  if (const std::string problem = registry.name_problem(name, nullptr); !problem.empty()) {
-    return Error("define: " + problem);
+  if (const Outcome problem = registry.name_problem(name, nullptr)) {
+    return Error("define: " + problem->what);
   }
   const std::string call = "define " + std::string(name) + ": ";
   if (fields.size() > most_defined_fields) {
@@ -104,8 +105,8 @@ Result<const Type*> Schema::define(std::string_view name,
   Shape& shape = registry.new_shape();
   Value::Record defaults;
   for (const FieldDefinition& field : fields) {
-    if (const std::string problem = append_field(shape, field); !problem.empty()) {
-      return Error(call + "field " + shown(field.name).append(": ").append(problem));
+    if (const Outcome problem = append_field(shape, field)) {
+      return Error(call + "field " + shown(field.name).append(": ").append(problem->what));
     }
     if (!field.initial.is_null()) defaults.push_back({field.name, field.initial});
   }

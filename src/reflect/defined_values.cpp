@@ -1,12 +1,12 @@
-#include "reflect/defined_values.hpp"
+#include "reflect/internal/defined_values.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <memory>
 #include <new>
 
-#include "core/types.hpp"
-#include "reflect/assign.hpp"
+#include "core/internal/types.hpp"
+#include "reflect/internal/assign.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -59,7 +59,8 @@ void destroy_parts(const Shape& shape, void* base, std::size_t count) noexcept {
 }
 
 void build_part(const Shape& part, void* place, const void* original) {
-  original != nullptr ? copy_value(*part.info, place, original) : build_default(part, place);
+  original != nullptr ? copy_value(*part.binding.info, place, original)
+                      : build_default(part, place);
 }
 
 /// Builds all of the parts or none: copies of those at `original`, or else defaults.
@@ -89,7 +90,7 @@ DefinedList new_list(const Shape& list, std::size_t count, const void* original)
 }
 
 void destroy(const Shape& shape, void* value) noexcept {
-  if (shape.info->bitwise) return;
+  if (shape.binding.info->bitwise) return;
   if (is_list(shape)) {
     const DefinedList& list = as<DefinedList>(value);
     destroy_parts(shape, list.items, list.count);
@@ -106,7 +107,9 @@ void destroy(const Shape& shape, void* value) noexcept {
 }
 
 std::size_t heap_bytes_in(const Shape& part, const void* value) noexcept {
-  return part.info->heap_bytes != nullptr ? part.info->heap_bytes(*part.info, value) : 0;
+  return part.binding.info->heap_bytes != nullptr
+             ? part.binding.info->heap_bytes(*part.binding.info, value)
+             : 0;
 }
 
 std::size_t heap_bytes_of_parts(const Shape& shape, const void* base, std::size_t count) noexcept {
@@ -123,7 +126,8 @@ std::size_t defined_heap_bytes(const Shape& shape, const void* value) noexcept {
   if (is_list(shape)) {
     const DefinedList& list = as<DefinedList>(value);
     return allocation_bytes(list.count * inner_of(shape).bytes) +
-           heap_bytes_of_parts(shape, list.items, inner_of(shape).info->bitwise ? 0 : list.count);
+           heap_bytes_of_parts(shape, list.items,
+                               inner_of(shape).binding.info->bitwise ? 0 : list.count);
   }
   if (!has_entries(shape)) return heap_bytes_of_parts(shape, value, count_in_place(shape));
   const DefinedEntries& all = as<DefinedEntries>(value);
@@ -168,8 +172,8 @@ void construct(const Shape& shape, void* place) {
   undo.cancel();
 }
 
-const Shape& shape_in(const Keeper& keeper) noexcept {
-  return *static_cast<const DefinedInfo&>(keeper).shape;
+const Shape& shape_in(const TypeOwner& owner) noexcept {
+  return *static_cast<const DefinedInfo&>(owner).shape;
 }
 
 void set_list_operations(Shape& shape) noexcept {
@@ -267,8 +271,8 @@ void finish_defined(Shape& shape) {
   set_operations(shape);
   DefinedInfo& defined = shape.registry->new_info();
   defined.shape = &shape;
-  defined.retain = [](Keeper& self) noexcept { shape_in(self).registry->retain(); };
-  defined.release = [](Keeper& self) noexcept { shape_in(self).registry->release(); };
+  defined.retain = [](TypeOwner& self) noexcept { shape_in(self).registry->retain(); };
+  defined.release = [](TypeOwner& self) noexcept { shape_in(self).registry->release(); };
 
   TypeInfo& info = defined.info;
   std::uint64_t structure =
@@ -276,7 +280,7 @@ void finish_defined(Shape& shape) {
   info.bitwise = !is_list(shape) && !has_entries(shape) && shape.kind != Form::string;
   const auto take_in = [&](const Type* part, std::string_view name) {
     // A type that holds itself through a container is not finished yet.
-    const TypeInfo* const own = shape_of(*part).info;
+    const TypeInfo* const own = shape_of(*part).binding.info;
     if (own == nullptr) return;
     structure = mix_hash(mix_hash(structure, own->layout_hash), hash_text(name));
     info.bitwise = info.bitwise && own->bitwise;
@@ -293,19 +297,19 @@ void finish_defined(Shape& shape) {
   info.indirect = shape.bytes > largest_direct_size;
   info.copyable = true;
   info.layout_hash = mix_hash(hash_layout(info), structure);
-  info.keeper = &defined;
+  info.owner = &defined;
   if (!info.bitwise) {
     info.copy = [](const TypeInfo& type, void* to, const void* from) {
-      build(shape_in(*type.keeper), to, from);
+      build(shape_in(*type.owner), to, from);
     };
     info.destroy = [](const TypeInfo& type, void* value) noexcept {
-      destroy(shape_in(*type.keeper), value);
+      destroy(shape_in(*type.owner), value);
     };
     info.heap_bytes = [](const TypeInfo& type, const void* value) noexcept {
-      return defined_heap_bytes(shape_in(*type.keeper), value);
+      return defined_heap_bytes(shape_in(*type.owner), value);
     };
   }
-  shape.info = &info;
+  shape.binding.info = &info;
   shape.registry->forget_facts(shape);
 }
 

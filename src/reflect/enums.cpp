@@ -1,9 +1,9 @@
-#include "reflect/enums.hpp"
+#include "reflect/internal/enums.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "reflect/naming.hpp"
+#include "reflect/internal/naming.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "reflect/naming.hpp"
+#include "reflect/internal/naming.hpp"
 
 #include <inlay/reflect/detail/enum_names.hpp>
 
@@ -6,15 +6,15 @@
 
 namespace inlay::detail {
 
-std::string check_name(std::string_view name) {
+Outcome check_name(std::string_view name) {
   constexpr std::size_t longest = 200;
   const auto fits = [](char letter) { return is_name_letter(letter) || letter == ':'; };
   if (!name.empty() && name.size() <= longest && std::ranges::all_of(name, fits) &&
       valid_utf8(name) == name) {
     return {};
   }
-  return shown(name) +
-         " is not a name, which has 1 to 200 letters, digits, underscores and colons.";
+  return Problem{shown(name) +
+                 " is not a name, which has 1 to 200 letters, digits, underscores and colons."};
 }
 
 std::string unqualified(std::string_view spelling) {

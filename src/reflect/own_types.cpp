@@ -1,13 +1,13 @@
-#include "reflect/own_types.hpp"
+#include "reflect/internal/own_types.hpp"
 
-#include <inlay/core/detail/erased.hpp>
 #include <inlay/relation/hierarchy.hpp>
 #include <inlay/schedule/peers.hpp>
 #include <inlay/schedule/random.hpp>
 #include <inlay/schedule/requests.hpp>
 
-#include "reflect/registry.hpp"
-#include "schedule/timers.hpp"
+#include "core/internal/changes.hpp"
+#include "reflect/internal/registry.hpp"
+#include "schedule/internal/state.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 template <class... Types>
 void add_primitives(Registry& registry) {
   for (const auto& [shape, info] : {std::pair(&shape_for<Types>(registry), &type_info<Types>)...}) {
-    shape->info = info;
+    shape->binding.info = info;
     registry.primitives.emplace(shape->name(), shape);
   }
 }
@@ -23,7 +23,7 @@ void add_primitives(Registry& registry) {
 template <class T>
 Shape& add_hidden(Registry& registry, std::string_view name) {
   Shape& shape = shape_for<T>(registry);
-  shape.info = &type_info<T>;
+  shape.binding.info = &type_info<T>;
   registry.hide(shape, std::string(name));
   return shape;
 }
@@ -31,7 +31,7 @@ Shape& add_hidden(Registry& registry, std::string_view name) {
 template <class T>
 void add_own_event(Registry& registry, std::string_view name) {
   Shape& shape = add_hidden<T>(registry, name);
-  add_queue<T>(shape, Keeping::events, shape);
+  add_queue<T>(shape, StorageRole::events, shape);
 }
 
 }  // namespace

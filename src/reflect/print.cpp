@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "core/messages.hpp"
-#include "core/text.hpp"
-#include "reflect/companions.hpp"
-#include "reflect/purpose.hpp"
-#include "reflect/value_text.hpp"
+#include "core/internal/changes.hpp"
+#include "core/internal/types.hpp"
+#include "reflect/internal/auxiliary.hpp"
+#include "reflect/internal/value_text.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 
@@ -22,28 +22,27 @@ std::string label(const World& world, Entity entity) {
 
 /// A space and the value, or nothing for a tag.
 std::string value_text(const Shape& shape, const void* value) {
-  if (shape.info->tag) return {};
+  if (shape.binding.info->tag) return {};
   return ' ' + (shape.opaque ? "(not described)" : text_of(shape, value, true));
 }
 
 }  // namespace
 
 std::string to_string(const World& world, const Schema& schema, Entity entity) {
-  const Storage& storage = Internals::storage(world);
-  if (!world.alive(entity)) return why_dead(storage, entity);
+  if (!world.alive(entity)) return why_dead(world, entity);
 
   std::vector<std::string> lines;
-  for (const ColumnHead* column : columns_on(storage, entity)) {
-    const TypeInfo& type = type_of(*column);
-    const Purpose purpose = purpose_of(type);
-    if (purpose != Purpose::component && purpose != Purpose::link) continue;
+  for (const ColumnView column : columns_on(world, entity)) {
+    const TypeInfo& type = column.type();
+    const TypeRole role = type.role;
+    if (role != TypeRole::user && role != TypeRole::link) continue;
     const Shape* const shape = registry_of(schema).find(type);
     if (shape == nullptr) {
       lines.push_back(user_name_of(type) + (type.tag ? "" : " (not in the schema)"));
-    } else if (purpose == Purpose::component) {
-      lines.push_back(shape->name() + value_text(*shape, erased_value(*column, entity.index())));
+    } else if (role == TypeRole::user) {
+      lines.push_back(shape->name() + value_text(*shape, column.value(entity.index())));
     } else {
-      for (const LinkView& link : links_of(*shape, storage, entity)) {
+      for (const LinkView& link : links_of(*shape, world, entity)) {
         lines.push_back(shape->name() + " -> " + label(world, *link.target) +
                         value_text(*shape, link.data));
       }

@@ -1,27 +1,23 @@
-#include <inlay/core/detail/erased.hpp>
 #include <inlay/reflect/property.hpp>
 
-#include "core/messages.hpp"
-#include "reflect/scalars.hpp"
-#include "reflect/steps.hpp"
-#include "reflect/value_text.hpp"
+#include "core/internal/changes.hpp"
+#include "reflect/internal/scalars.hpp"
+#include "reflect/internal/steps.hpp"
+#include "reflect/internal/value_text.hpp"
 
 namespace inlay {
 namespace detail {
 
 struct PropertyAccess {
-  using Outcome = std::optional<Problem>;
-
   static Result<Property> open(const World& world, const Schema& schema,
                                std::optional<Entity> entity, std::string_view path, bool writable) {
-    Storage& storage = Internals::storage(world);
     Result<std::vector<std::string>> steps = split_steps(path);
     if (!steps) return steps.error();
     const Result<const Shape*> root = find_component(schema, steps->front());
     if (!root) return root.error();
-    if (entity && !storage.is_alive(*entity)) return Error(why_dead(storage, *entity) + '.');
+    if (entity && !world.alive(*entity)) return Error(why_dead(world, *entity) + '.');
     Property property;
-    property.storage_ = StorageRef(storage);
+    property.world_ = WorldRef(world, "set");
     property.entity_ = entity.value_or(Entity{});
     property.writable_ = writable;
     property.root_ = *root;
@@ -55,20 +51,19 @@ struct PropertyAccess {
   }
 
   static Result<void*> root_value(const Property& property) {
-    const Storage& storage = *property.storage_;
-    const ColumnHead& column = find_column(storage, *shape_of(*property.root_).info);
+    if (property.world_.get() == nullptr) return Error("its world is gone.");
+    const World& world = *property.world_;
+    const ColumnView column = find_column(world, *shape_of(*property.root_).binding.info);
     const std::string& name = property.steps_.front();
     if (!property.entity_) {
-      if (column.resource != nullptr) return column.resource;
+      if (column.resource() != nullptr) return column.resource();
       return Error("the world has no " + name + " resource.");
     }
-    if (holds(storage, column, property.entity_)) {
-      return erased_value(column, property.entity_.index());
+    if (void* const value = column.find(property.entity_)) return value;
+    if (!world.alive(property.entity_)) {
+      return Error(why_dead(world, property.entity_) + '.');
     }
-    if (!storage.is_alive(property.entity_)) {
-      return Error(why_dead(storage, property.entity_) + '.');
-    }
-    return Error(describe_entity(storage, property.entity_) + " has no " + name + '.');
+    return Error(describe_entity(world, property.entity_) + " has no " + name + '.');
   }
 
   /// Follows `steps` in `root`, or else in the value that is in the world.
@@ -99,22 +94,22 @@ struct PropertyAccess {
   /// `make(shape)` gives the Result<Value> to write.
   template <class Make>
   static Result<void> write(const Property& property, bool from_text, Make make) {
-    Storage& storage = *property.storage_;
+    World& world = *property.world_;
     if (!property.writable_) fail("set: " + property.path() + " came from a const World.");
-    require_unlocked(storage, "set");
+    require_unlocked(world, "set");
     const Result<Property> now = resolved(property);
     if (!now) return now.error();
     const Shape& root = shape_of(*property.root_);
     const Shape& leaf = shape_of(now->type());
     const Result<Value> value = make(leaf);
-    if (!value) return Problem{"", value.error().what()}.error(property.path());
+    if (!value) return Problem{value.error().what()}.error(property.path());
 
     std::vector<std::string> steps = now->steps_;
     const auto put = [&](const Shape& shape, void* place) {
       return assign(shape, place, *value, from_text);
     };
     // A value with parts could fail halfway, so it is tried on a stand-in first.
-    if (!is_scalar(leaf) && root.info->copyable) {
+    if (!is_scalar(leaf) && root.binding.info->copyable) {
       const Scratch copy(root, *root_value(property));
       if (Result<void> tried = visit(property, steps, true, put, copy.get()); !tried) return tried;
     } else if (!is_scalar(leaf)) {
@@ -127,12 +122,12 @@ struct PropertyAccess {
     }
     if (Result<void> done = visit(property, steps, true, put); !done) return done;
 
-    ColumnHead& column = find_column(storage, *root.info);
+    const ColumnView column = find_column(world, *root.binding.info);
     const Entity entity = property.entity_;
     if (!entity) {
-      raise_flag(column.resource_written);
+      column.edit_resource();
     } else {
-      announce_write(storage, entity, column);
+      column.touch(entity);
     }
     return {};
   }

@@ -1,12 +1,11 @@
-#include "reflect/registry.hpp"
-
-#include <inlay/core/detail/erased.hpp>
+#include "reflect/internal/registry.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/text.hpp"
-#include "reflect/naming.hpp"
+#include "core/internal/changes.hpp"
+#include "reflect/internal/naming.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -109,12 +108,12 @@ std::pair<Shape*, bool> Registry::intern(const void* anchor, std::string_view sp
   return {shape, true};
 }
 
-std::string Registry::name_problem(std::string_view name, const Shape* shape) const {
-  if (std::string problem = check_name(name); !problem.empty()) return problem;
+Outcome Registry::name_problem(std::string_view name, const Shape* shape) const {
+  if (Outcome problem = check_name(name)) return problem;
   const Shape* const other = find_exactly(name);
   if ((other == nullptr || other == shape) && !primitives.contains(name)) return {};
-  return "the schema already has another type called " + std::string(name) +
-         ". Give one of them a name of its own.";
+  return Problem{"the schema already has another type called " + std::string(name) +
+                 ". Give one of them a name of its own."};
 }
 
 void Registry::list(Shape& shape, std::string name) {
@@ -125,7 +124,7 @@ void Registry::list(Shape& shape, std::string name) {
     while (loose->second != &shape) ++loose;
     listed_loosely_.erase(loose);
   } else {
-    note_kept(*shape.info, {&shape});
+    add_identity(*shape.binding.info, {&shape});
   }
   shape.own_name = name;
   listed_loosely_.emplace(in_lower_case(name), &shape);
@@ -133,7 +132,7 @@ void Registry::list(Shape& shape, std::string name) {
 }
 
 void Registry::hide(Shape& shape, std::string name) {
-  note_kept(*shape.info, {&shape});
+  add_identity(*shape.binding.info, {&shape});
   shape.own_name = name;
   hidden_.emplace(std::move(name), &shape);
 }
@@ -163,11 +162,11 @@ Result<const Type*> Registry::find(std::string_view name) const {
 }
 
 const Shape* Registry::find(const TypeInfo& info) const noexcept {
-  const auto [subject, keeping] = find_kept(info);
-  return subject != nullptr && keeping <= Keeping::links && !hides(*subject) ? subject : nullptr;
+  const auto [subject, role] = identify(info);
+  return subject != nullptr && role <= StorageRole::links && !hides(*subject) ? subject : nullptr;
 }
 
-Kept Registry::find_kept(const TypeInfo& info) const noexcept {
+ColumnIdentity Registry::identify(const TypeInfo& info) const noexcept {
   for (auto [at, end] = by_info_.equal_range(info.name_hash); at != end; ++at) {
     const auto [known, kept] = at->second;
     if (same_type(*known, info) && known->layout_hash == info.layout_hash) return kept;

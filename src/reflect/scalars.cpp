@@ -1,13 +1,13 @@
-#include "reflect/scalars.hpp"
+#include "reflect/internal/scalars.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 
-#include "reflect/enums.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/registry.hpp"
+#include "reflect/internal/enums.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/registry.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -295,21 +295,21 @@ bool read_real_text(const Shape& shape, void* place, std::string_view text) {
                           : read_real_as<double, std::uint64_t>(place, text);
 }
 
-std::string write_scalar(const Shape& shape, void* place, const Value& value, bool from_text) {
+Outcome write_scalar(const Shape& shape, void* place, const Value& value, bool from_text) {
   const auto* const text = value.get_if<std::string>();
   const bool parses = from_text && text != nullptr && shape.kind != Form::string;
   const std::string expected =
       write_typed(shape, place, parses ? parse_scalar(shape, *text) : value);
   if (expected.empty()) return {};
-  std::string problem =
-      "expected " + expected + ", not " +
-      (text != nullptr ? shown(*text) : valid_utf8(to_string(value).substr(0, 60))) + '.';
+  std::string what = "expected " + expected + ", not " +
+                     (text != nullptr ? shown(*text) : valid_utf8(to_string(value).substr(0, 60))) +
+                     '.';
   if (shape.kind == Form::enumeration) {
-    problem += enum_hint(shape, text != nullptr ? *text : to_string(value));
+    what += enum_hint(shape, text != nullptr ? *text : to_string(value));
   } else if (parses && shape.kind != Form::real && text->find(',') != std::string::npos) {
-    problem += " A comma is ambiguous here: write the digits alone.";
+    what += " A comma is ambiguous here: write the digits alone.";
   }
-  return problem;
+  return Problem{what};
 }
 
 }  // namespace inlay::detail

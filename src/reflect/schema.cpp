@@ -1,6 +1,6 @@
-#include "reflect/naming.hpp"
-#include "reflect/own_types.hpp"
-#include "reflect/registry.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/own_types.hpp"
+#include "reflect/internal/registry.hpp"
 
 namespace inlay {
 namespace detail {
@@ -17,10 +17,10 @@ bool enrol(Shape& shape, const TypeInfo& info, std::string_view name) {
          "in only one of them.");
   }
   std::string chosen(name.empty() ? shape.own_name : name);
-  if (const std::string problem = registry.name_problem(chosen, &shape); !problem.empty()) {
-    fail("add<" + std::string(info.name) + ">: " + problem);
+  if (const Outcome problem = registry.name_problem(chosen, &shape)) {
+    fail("add<" + std::string(info.name) + ">: " + problem->what);
   }
-  shape.info = &info;
+  shape.binding.info = &info;
   registry.list(shape, std::move(chosen));
   return known == nullptr;
 }
@@ -28,7 +28,7 @@ bool enrol(Shape& shape, const TypeInfo& info, std::string_view name) {
 Result<const Shape*> find_component(const Schema& schema, std::string_view name) {
   const Result<const Type*> type = schema.find(name);
   if (!type) return type.error();
-  if (shape_of(**type).relation == nullptr) return &shape_of(**type);
+  if (shape_of(**type).binding.relation == nullptr) return &shape_of(**type);
   return Error((*type)->name() + " is a relation, and not a component.");
 }
 
@@ -50,8 +50,8 @@ detail::Registry& registry_of(const Schema& schema) {
 }
 
 void Schema::require_name(std::string_view name) {
-  const std::string problem = detail::check_name(name);
-  if (!problem.empty()) detail::fail("add: " + problem);
+  const detail::Outcome problem = detail::check_name(name);
+  if (problem) detail::fail("add: " + problem->what);
 }
 
 Result<const Type*> Schema::find(std::string_view name) const {

@@ -1,10 +1,10 @@
-#include "reflect/steps.hpp"
+#include "reflect/internal/steps.hpp"
 
 #include <charconv>
 
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
-#include "reflect/value_text.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
+#include "reflect/internal/value_text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -53,10 +53,10 @@ struct Found {
   const Shape* shape = nullptr;
   void* value = nullptr;
   /// Set if there is no such part.
-  std::string problem;
+  Outcome problem;
 };
 
-Found no_part(std::string problem) { return {nullptr, nullptr, std::move(problem)}; }
+Found no_part(std::string what) { return {nullptr, nullptr, Problem{std::move(what)}}; }
 
 Found find_entry(const Shape& map, void* value, std::string& step) {
   const std::string_view text = std::string_view(step).substr(1, step.size() - 2);
@@ -165,31 +165,30 @@ std::vector<std::pair<std::string, const Shape*>> steps_from(const Shape& shape,
   });
 }
 
-std::optional<Problem> follow(const Shape& shape, void* value, std::span<std::string> steps,
-                              bool writes, const Arrival& arrive, ZeroFilled* zero_filled) {
+Outcome follow(const Shape& shape, void* value, std::span<std::string> steps, bool writes,
+               const Arrival& arrive, ZeroFilled* zero_filled) {
   if (steps.empty()) return arrive(shape, value);
   if (shape.kind == Form::custom) {
     const bool built = zero_filled == nullptr || !zero_filled->claim(value);
     const Proxy proxy(shape, built ? value : nullptr);
     if (auto problem = follow(inner_of(shape), proxy.get(), steps, writes, arrive)) return problem;
-    if (!writes || shape.from_proxy(value, proxy.get())) return std::nullopt;
-    return Problem{"", "that would not be a valid " + shape.name() + '.'};
+    if (!writes || shape.operations.from_proxy(value, proxy.get())) return std::nullopt;
+    return Problem{"that would not be a valid " + shape.name() + '.'};
   }
   if (shape.kind == Form::variant) {
     return follow(inner_of(shape, alternative_of(shape, value)),
                   shape.operations.item(shape, value, 0), steps, writes, arrive);
   }
   if (shape.kind == Form::optional) {
-    if (length_of(shape, value) == 0) return Problem{"", "it is empty. Set it as a whole first."};
+    if (length_of(shape, value) == 0) return Problem{"it is empty. Set it as a whole first."};
     return follow(inner_of(shape), element_of(shape, value, 0), steps, writes, arrive);
   }
-  if (shape.kind == Form::set && writes) return Problem{"", "a set can only be set as a whole."};
+  if (shape.kind == Form::set && writes) return Problem{"a set can only be set as a whole."};
 
   const Found part = find_part(shape, value, steps[0]);
-  if (part.shape == nullptr) return Problem{"", part.problem};
-  std::optional<Problem> problem =
-      follow(*part.shape, part.value, steps.subspan(1), writes, arrive, zero_filled);
-  if (problem) problem->where.insert(0, (steps[0].starts_with('[') ? "" : ".") + steps[0]);
+  if (part.shape == nullptr) return part.problem;
+  Outcome problem = follow(*part.shape, part.value, steps.subspan(1), writes, arrive, zero_filled);
+  if (problem) problem->path.insert(0, (steps[0].starts_with('[') ? "" : ".") + steps[0]);
   return problem;
 }
 

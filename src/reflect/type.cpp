@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "reflect/enums.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/registry.hpp"
-#include "reflect/scalars.hpp"
+#include "reflect/internal/enums.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/registry.hpp"
+#include "reflect/internal/scalars.hpp"
 
 namespace inlay {
 namespace detail {
@@ -29,7 +29,7 @@ void begin_description(Shape& shape) {
 }
 
 void require_new_name(const char* call, std::string_view name, bool taken) {
-  if (const std::string problem = check_name(name); !problem.empty()) fail(call + (": " + problem));
+  if (const Outcome problem = check_name(name)) fail(call + (": " + problem->what));
   if (taken) fail(call + (": the type already has one called " + shown(name) + '.'));
 }
 

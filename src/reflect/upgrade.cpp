@@ -1,12 +1,12 @@
-#include "reflect/upgrade.hpp"
+#include "reflect/internal/upgrade.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "reflect/enums.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
-#include "reflect/walk.hpp"
+#include "reflect/internal/enums.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
+#include "reflect/internal/walk.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "reflect/scalars.hpp"
+#include "reflect/internal/scalars.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 

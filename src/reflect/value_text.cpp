@@ -1,10 +1,10 @@
-#include "reflect/value_text.hpp"
+#include "reflect/internal/value_text.hpp"
 
 #include <charconv>
 #include <span>
 
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -1,13 +1,13 @@
-#include "reflect/walk.hpp"
+#include "reflect/internal/walk.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <new>
 
-#include "core/types.hpp"
-#include "reflect/scalars.hpp"
-#include "reflect/upgrade.hpp"
+#include "core/internal/types.hpp"
+#include "reflect/internal/scalars.hpp"
+#include "reflect/internal/upgrade.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -226,7 +226,7 @@ bool change_entities(const Shape& shape, void* value, const EntityChange& change
   } else if (shape.kind == Form::custom) {
     const Proxy proxy(shape, value);
     change_part(inner_of(shape), proxy.get());
-    if (!shape.from_proxy(value, proxy.get())) {
+    if (!shape.operations.from_proxy(value, proxy.get())) {
       fail("the `from` function of " + shape.name() + " refused a value with other handles.");
     }
   } else if (shape.kind == Form::set || shape.kind == Form::map) {
@@ -302,7 +302,8 @@ std::vector<MapEntry> entries_of(const Shape& shape, const void* value) {
 
 bool has_default(const Shape& shape) noexcept {
   return shape.operations.construct != nullptr ||
-         (shape.info != nullptr && shape.info->bitwise && needs_no_constructor(shape)) ||
+         (shape.binding.info != nullptr && shape.binding.info->bitwise &&
+          needs_no_constructor(shape)) ||
          (shape.kind == Form::array && has_default(inner_of(shape)));
 }
 
@@ -343,8 +344,8 @@ Scratch::Scratch(const Shape& shape, const void* original)
 Scratch::~Scratch() {
   if (!copied_) {
     destroy_default(shape_, place_);
-  } else if (shape_.info->destroy != nullptr) {
-    shape_.info->destroy(*shape_.info, place_);
+  } else if (shape_.binding.info->destroy != nullptr) {
+    shape_.binding.info->destroy(*shape_.binding.info, place_);
   }
   deallocate(shape_, place_);
 }

@@ -73,7 +73,7 @@ struct EntitySet::Many {
   }
 
   std::size_t size = 0;
-  /// They stand here until there are too many, which saves a cell of a grid two allocations.
+  /// They stand here until there are too many, which saves a segment of a grid two allocations.
   std::array<Entity, 4> few;
   Chunks chunks;
   /// The last one searched for. A loop changes entities in index order, so it is often the next

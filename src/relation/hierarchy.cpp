@@ -3,6 +3,7 @@
 
 #include "core/messages.hpp"
 #include "core/state.hpp"
+#include "relation/internal/hierarchy.hpp"
 
 namespace inlay {
 namespace detail {
@@ -27,14 +28,7 @@ void require_can_adopt(const Storage& storage, Entity child, Entity parent, Enti
     fail("set_parent: " + describe_entity(storage, before) + " is not a child of " +
          describe_entity(storage, parent) + ", so nothing can go before it there.");
   }
-  bool cycle = child == parent;
-  if (find<Children>(storage, child) != nullptr) {
-    for (const auto* link = find<Child>(storage, parent); link != nullptr && !cycle;
-         link = find<Child>(storage, link->target)) {
-      cycle = link->target == child;
-    }
-  }
-  if (!cycle) return;
+  if (!find_cycle(*storage.owner, child, parent)) return;
   fail("set_parent: " + describe_entity(storage, child) + " cannot be a child of " +
        (child == parent
             ? "itself."
@@ -53,7 +47,7 @@ void leave_parent(World& world, const Entity& child) {
 void leave_children(World& world, const Entity& parent) {
   for (Entity child = world.get<Children>(parent).first; child;) {
     const Entity next = world.get<Siblings>(child).next;
-    doom(Internals::storage(world), child);
+    queue_destruction(Internals::storage(world), child);
     discard<Child>(world, std::exchange(child, next));
   }
 }

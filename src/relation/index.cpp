@@ -14,8 +14,7 @@ struct ColumnWatch::Progress {
 };
 
 ColumnWatch::ColumnWatch(World& world, const TypeInfo& type)
-    : progress_(std::make_unique<Progress>(column_for(state_of(Internals::storage(world)), type),
-                                           stale_)) {
+    : progress_(std::make_unique<Progress>(column_for(state_of(world), type), stale_)) {
   Column& column = progress_->column;
   require_no_loop(column.state, "starting an " + call_text("Index", type));
   progress_->changed.reserve_pages(column.directory.size());
@@ -48,8 +47,8 @@ void ColumnWatch::catch_up(void (*update)(void*, std::uint32_t, Word), void* sel
   release_flag(stale_, column.type.aliased);
 }
 
-void check_index_access(const Storage& storage, const Grant* grant, const TypeInfo& type) {
-  if (grant != nullptr) return check_beside_split(*grant, type, false, "Index");
+void check_index_access(const Storage& storage, const SystemAccess* access, const TypeInfo& type) {
+  if (access != nullptr) return check_beside_split(*access, type, false, "Index");
   if (state_of(storage).lock != Lock::systems) fail_locked(storage, "Index", &type);
   fail(call_text("Index", type) +
        ": systems are running, and one of them may be writing the type. Take the index as a "

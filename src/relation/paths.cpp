@@ -4,7 +4,7 @@
 
 #include "core/messages.hpp"
 #include "core/state.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 namespace {

@@ -25,7 +25,7 @@ MatchCursor Reordering::cursor() const noexcept {
 MatchCursor Reordering::top_down() {
   State& state = state_of(loop_.storage());
   const Column& ahead = column_of(column_of<AheadOfParent>(state));
-  if (ahead.open_cells == 0) return loop_.cursor();
+  if (ahead.open_segments == 0) return loop_.cursor();
 
   // By block, the matches that are still waiting, and the entities that have been brought forward.
   // Above those, one line of ancestors.

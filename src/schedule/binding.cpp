@@ -47,15 +47,19 @@ void bind_system(State& state, SystemRecord& system) {
 /// whether a system has a use for it.
 template <class Keeps>
 void drop_unused(State& state, std::string_view prefix, Keeps keeps) {
-  const Function<bool(const void*, std::string_view)> still_reads(
-      [&](const void* log, std::string_view key) {
-        return keeps(key, [&](const SystemRecord& system) {
-          return std::ranges::any_of(system.needs.channels, [&](const Channel& channel) {
-            return !channel.writes && channel.log == log;
-          });
-        });
+  for (const auto& column : state.columns) {
+    auto* const log = is_queue(column->type) ? edit_resource_in<EventLog>(*column) : nullptr;
+    if (log == nullptr) continue;
+    const auto reads = [&](const SystemRecord& system) {
+      return std::ranges::any_of(system.needs.channels, [&](const Channel& channel) {
+        return !channel.writes && channel.log == log;
       });
-  tend_resources(state, {Occurrence::readers_changed, 0, prefix, &still_reads});
+    };
+    std::erase_if(log->cursors, [&](const EventCursor& cursor) {
+      return cursor.reader.starts_with(prefix) && !keeps(cursor.reader, reads);
+    });
+  }
+  run_hooks(*state.owner, {LifecycleEvent::readers_changed});
 
   for (const auto& column : state.columns) {
     const auto uses = [&](const SystemRecord& system) {
@@ -103,7 +107,7 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
     if (!channel.kind->source.is_notice) continue;
     // Ranges go out in the order of the systems, not of the observers that send the notices.
     channel.log->next_notice_id = reserve_ranges(world, 1).counter + 1;
-    channel.column->resource_written = true;
+    channel.column->resource_dirty = true;
     gather_notices(world, *channel.kind);
   }
   if (!sends) return;
@@ -147,7 +151,7 @@ void conclude(SystemRecord& system) {
     if (channel.writes) continue;
     std::uint64_t& position = cursor_of(channel, system.key).position;
     if (std::exchange(position, channel.position) != channel.position) {
-      raise_flag(channel.column->resource_written);
+      raise_flag(channel.column->resource_dirty);
     }
   }
   if (system.failure) return;

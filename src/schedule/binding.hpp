@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/state.hpp"
+#include "schedule/internal/state.hpp"
 #include "schedule/order.hpp"
-#include "schedule/timers.hpp"
 
 namespace inlay::detail {
 

@@ -63,7 +63,7 @@ Envelope take_envelope(SystemContext& context, Channel& channel, EventId cause) 
     fail_in_system(context, "it has sent " + std::to_string(EventIds::range) +
                                 " events in one run, which is the most. Spread them over ticks.");
   }
-  raise_flag(channel.column->resource_written);
+  raise_flag(channel.column->resource_dirty);
   Envelope envelope = context.next;
   envelope.cause = channel.expected_cause = cause;
   ++context.next.id.counter;
@@ -88,13 +88,6 @@ void check_backlog(const EventLog& log, const TypeInfo& type, std::size_t limit)
        "max_backlog.");
 }
 
-void drop_cursors(EventLog& log, const Occurrence& occurrence) {
-  std::erase_if(log.cursors, [&](const EventCursor& cursor) {
-    return cursor.reader.starts_with(occurrence.prefix) &&
-           !(*occurrence.still_reads)(&log, cursor.reader);
-  });
-}
-
 EventCursor& cursor_of(Channel& channel, const std::string& reader) {
   std::vector<EventCursor>& cursors = channel.log->cursors;
   if (channel.cursor < cursors.size() && cursors[channel.cursor].reader == reader) {
@@ -103,7 +96,7 @@ EventCursor& cursor_of(Channel& channel, const std::string& reader) {
   auto place = std::ranges::lower_bound(cursors, reader, {}, &EventCursor::reader);
   if (place == cursors.end() || place->reader != reader) {
     place = cursors.insert(place, {reader, channel.log->settled});
-    channel.column->resource_written = true;
+    channel.column->resource_dirty = true;
   }
   channel.cursor = static_cast<std::size_t>(place - cursors.begin());
   return *place;

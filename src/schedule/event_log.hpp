@@ -15,7 +15,5 @@ Envelope next_notice_envelope(World& world, EventLog& log);
 std::size_t settle(EventLog& log, std::uint64_t end) noexcept;
 /// Throws if a reader is more than `limit` events behind.
 void check_backlog(const EventLog& log, const TypeInfo& type, std::size_t limit);
-/// Forgets the readers that a schedule no longer has.
-void drop_cursors(EventLog& log, const Occurrence& occurrence);
 
 }  // namespace inlay::detail

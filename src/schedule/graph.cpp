@@ -1,6 +1,6 @@
 #include "schedule/graph.hpp"
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -10,7 +10,7 @@ constexpr MarkType unchanged_for_notices{"notices: unchanged", true};
 
 }  // namespace
 
-bool is_lasting(const MarkType& mark) noexcept {
+bool is_saveable(const MarkType& mark) noexcept {
   return mark.name.starts_with(system_mark_prefix(mark.lost_on_write)) ||
          mark.name == (mark.lost_on_write ? unchanged_for_notices : known_to_notices).name;
 }
@@ -24,16 +24,21 @@ Column& ensure_mark(State& state, const TypeInfo& followed, const MarkType& mark
   type.transient = mark.transient || followed.transient;
   type.copyable = !type.transient;
   type.follows = &column_for(state, followed).type;
+  type.role = TypeRole::bookkeeping;
   type.lost_on_write = mark.lost_on_write;
   type.layout_hash = hash_layout(type);
   return column_for(state, type);
 }
 
+ColumnView ensure_mark(World& world, const TypeInfo& followed, const MarkType& mark) {
+  return ColumnView(ensure_mark(state_of(world), followed, mark));
+}
+
 void open_marks(Column& mark) {
   const BlockSet& needed = mark.followed->blocks;
   for (std::uint32_t page = 0; page < mark.state.page_count(); ++page) {
-    for (const std::uint32_t cell : SetBits(needed.in_page(page) & ~mark.blocks.in_page(page))) {
-      mark.open_cell(page << 6 | cell);
+    for (const std::uint32_t segment : SetBits(needed.in_page(page) & ~mark.blocks.in_page(page))) {
+      mark.open_segment(page << 6 | segment);
     }
   }
 }
@@ -44,10 +49,10 @@ void set_marks(Column& mark) noexcept {
   for (std::uint32_t number = 0; number < mark.state.page_count(); ++number) {
     const Page& values = *mark.followed->pages[number];
     Page& marks = *mark.pages[number];
-    for (const std::uint32_t cell : SetBits(mark.blocks.in_page(number))) {
-      if (marks.present[cell] == values.present[cell]) continue;
-      marks.present[cell] = values.present[cell];
-      marks.ledger.written[cell] = true;
+    for (const std::uint32_t segment : SetBits(mark.blocks.in_page(number))) {
+      if (marks.present[segment] == values.present[segment]) continue;
+      marks.present[segment] = values.present[segment];
+      marks.versions.dirty[segment] = true;
     }
   }
 }
@@ -56,14 +61,14 @@ void clear_marks(Column& mark) noexcept {
   mark.blocks.each([&](std::uint32_t block) {
     Page& page = mark.page_of_block(block);
     page.present[block & 63] = 0;
-    page.ledger.written[block & 63] = true;
-    mark.state.tidy_later(block);
+    page.versions.dirty[block & 63] = true;
+    mark.state.defer_cleanup(block);
   });
-  mark.state.sweep_if_due();
+  mark.state.flush_deferred_if_due();
 }
 
 void gather_changes(World& world, const TypeInfo& type, const Function<void(Entity)>& notify) {
-  State& state = state_of(Internals::storage(world));
+  State& state = state_of(world);
   Column& known = ensure_mark(state, type, known_to_notices);
   Column& unchanged = ensure_mark(state, type, unchanged_for_notices);
   known.blocks.each([&](std::uint32_t block) {

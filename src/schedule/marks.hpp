@@ -1,33 +1,24 @@
-// Change tracking. A mark is a tag, made at run time, that says "this value has been seen". The
-// core takes it away when the value goes or is written, so what lacks it is new or changed.
+// Change tracking, by the marks that MarkType describes.
 #pragma once
 
 #include <string_view>
 
 #include "core/state.hpp"
+#include "schedule/internal/state.hpp"
 
 namespace inlay::detail {
-
-struct MarkType {
-  std::string_view name;
-  bool lost_on_write = false;
-  bool transient = false;
-};
 
 /// What the name of a system's mark starts with, before the system's key.
 constexpr std::string_view system_mark_prefix(bool lost_on_write) noexcept {
   return lost_on_write ? "changed: " : "added: ";
 }
 
-/// Whether a save can hold it. A world knows a mark by its name alone, which fixes the rest.
-bool is_lasting(const MarkType& mark) noexcept;
-
 Column& ensure_mark(State& state, const TypeInfo& followed, const MarkType& mark);
 
-/// Opens a cell wherever the followed type has one. The world is not shared.
+/// Opens a segment wherever the followed type has one. The world is not shared.
 void open_marks(Column& mark);
 
-/// Marks every value as seen, touching no other column. The cells are open.
+/// Marks every value as seen, touching no other column. The segments are open.
 void set_marks(Column& mark) noexcept;
 
 /// Takes every mark away, after which the followed type pays nothing for them.

@@ -1,10 +1,10 @@
 #include "schedule/order.hpp"
 
-#include <inlay/core/detail/erased.hpp>
-
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
+
+#include "core/internal/types.hpp"
 
 namespace inlay::detail {
 namespace {

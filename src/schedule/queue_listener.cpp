@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/state.hpp"
-
 namespace inlay::detail {
 
 QueueListener::QueueListener(World& world, const QueueKind& kind, Follows follows, Hear hear)
@@ -25,16 +23,23 @@ void QueueListener::catch_up() {
   const EventLog* const events = log();
   if (events == nullptr) return;
   const std::uint64_t end = events->first + kind_->count(events);
-  if (follows_ == Follows::sends && state_of(*storage_).repeats_tick) position_ = end;
+  if (follows_ == Follows::sends && reruns_ != 0) position_ = end;
   for (position_ = std::max(position_, events->settled); position_ < end; ++position_) {
     hear_(events, static_cast<std::size_t>(position_ - events->first),
           envelope_at(*events, position_));
   }
 }
 
-void QueueListener::notify(const Occurrence& occurrence) {
-  if (occurrence.what == Occurrence::world_resetting && follows_ == Follows::sends) catch_up();
-  if (occurrence.what != Occurrence::world_reset) return;
+void QueueListener::notify(const LifecycleEvent& event) {
+  const bool begins = event.kind == LifecycleEvent::rerun_beginning;
+  const bool ends = event.kind == LifecycleEvent::rerun_ended;
+  if (follows_ == Follows::sends &&
+      (begins || ends || event.kind == LifecycleEvent::world_resetting)) {
+    catch_up();
+  }
+  if (begins) ++reruns_;
+  if (ends && reruns_ != 0) --reruns_;
+  if (event.kind != LifecycleEvent::world_reset) return;
   ++restores_;
   const EventLog* const events = follows_ == Follows::sends ? log() : nullptr;
   position_ = events != nullptr ? events->first + kind_->count(events) : 0;

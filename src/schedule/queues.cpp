@@ -40,14 +40,14 @@ void send_notice(World& world, const QueueKind& kind, Entity entity) {
 
 /// Notices are sent for as long as the world's state has a reader of them.
 void connect_notices(World& world, const QueueKind& kind) {
-  if (kind.source.occasion == Occasion::change) {
+  if (kind.source.observer_event == ObserverEvent::change) {
     if (!has_readers(world, kind)) forget_changes(world, *kind.source.component);
     return;
   }
   Observer& notifier = open_port(world, kind).notifier;
   if (!has_readers(world, kind)) return notifier.disconnect();
   if (notifier.connected()) return;
-  notifier = Internals::observe(world, kind.source.occasion, kind.source.component,
+  notifier = Internals::observe(world, kind.source.observer_event, kind.source.component,
                                 Function<void(World&, Entity)>([&kind](World& same, Entity entity) {
                                   if (has_readers(same, kind)) send_notice(same, kind, entity);
                                 }));
@@ -76,37 +76,34 @@ Port& open_port(World& world, const QueueKind& kind) {
   return *static_cast<Port*>(open_resource(world, kind.port));
 }
 
-void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kind) {
-  switch (occurrence.what) {
-    case Occurrence::tick_ended:
+void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
+  switch (event.kind) {
+    case LifecycleEvent::tick_ended:
       return end_tick(world, kind);
-    case Occurrence::backlog_checked:
-      return check_backlog(*find_log(world, kind), *kind.type, occurrence.limit);
-    case Occurrence::readers_changed:
-      drop_cursors(open_queue(world, kind), occurrence);
-      break;
-    case Occurrence::shrinking:
+    case LifecycleEvent::backlog_checked:
+      return check_backlog(*find_log(world, kind), *kind.type, event.max_backlog);
+    case LifecycleEvent::shrinking:
       open_port(world, kind).outgrown.clear();
       open_queue(world, kind).runs.shrink_to_fit();
       return kind.shrink(&open_queue(world, kind));
-    case Occurrence::tick_beginning:
-    case Occurrence::world_resetting:
+    case LifecycleEvent::readers_changed:
+    case LifecycleEvent::world_reset:
+      if (kind.source.is_notice) connect_notices(world, kind);
       return;
-    case Occurrence::world_reset:
-      break;
+    default:
+      return;
   }
-  if (kind.source.is_notice) connect_notices(world, kind);
 }
 
-void tend_port(World& world, const Occurrence& occurrence, const QueueKind& kind) {
+void port_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
   const void* const port = column_for(Internals::storage(world), *kind.port.type).resource;
   for (QueueListener* listener : static_cast<const Port*>(port)->listeners) {
-    listener->notify(occurrence);
+    listener->notify(event);
   }
 }
 
 void gather_notices(World& world, const QueueKind& kind) {
-  if (!kind.source.is_notice || kind.source.occasion != Occasion::change) return;
+  if (!kind.source.is_notice || kind.source.observer_event != ObserverEvent::change) return;
   gather_changes(world, *kind.source.component,
                  Function<void(Entity)>([&](Entity entity) { send_notice(world, kind, entity); }));
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/nearest.hpp"
 #include "core/pool.hpp"
+#include "support/nearest.hpp"
 
 namespace inlay::detail {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/attempt.hpp"
 #include "schedule/binding.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -58,8 +58,9 @@ std::string why_not_const(const Needs& needs) {
   return {};
 }
 
-void tell_watcher(const State& state, std::string_view system) {
-  if (state.system_watcher != nullptr) (*state.system_watcher)(system);
+void announce_finished(State& state, std::string_view system) {
+  if (!state.hooks.wants(LifecycleEvent::system_finished)) return;
+  run_hooks(*state.owner, {.kind = LifecycleEvent::system_finished, .system = system});
 }
 
 void require_valid(float dt) {
@@ -143,15 +144,18 @@ void Runner::run(State& state, float dt) {
 
   // A schedule that runs inside another's system leaves the events that that may be reading.
   const bool outermost = state.schedules == 0;
-  if (outermost) tend_resources(state, {.what = Occurrence::tick_beginning, .prefix = {}});
+  if (outermost) run_hooks(*state.owner, {LifecycleEvent::tick_beginning});
   ensure_resource<Time>(*state.owner).dt = dt;
-  tell_watcher(state, {});
+  announce_finished(state, {});
   for (const Stage& stage : planned) run_stage(state, stage, dt);
   require_unlocked(state, "run");
 
-  if (outermost && state.tick_watcher != nullptr) (*state.tick_watcher)();
-  if (outermost) tend_resources(state, {.what = Occurrence::tick_ended, .prefix = {}});
-  if (outermost) tend_resources(state, {Occurrence::backlog_checked, options_.max_backlog, {}});
+  if (outermost) {
+    for (const auto kind : {LifecycleEvent::tick_ending, LifecycleEvent::tick_ended,
+                            LifecycleEvent::backlog_checked}) {
+      run_hooks(*state.owner, {.kind = kind, .max_backlog = options_.max_backlog});
+    }
+  }
   auto& time = ensure_resource<Time>(*state.owner);
   ++time.tick;
   time.elapsed += static_cast<double>(dt);
@@ -184,19 +188,19 @@ void Runner::run_stage(State& state, const Stage& stage, float dt) {
     const OnExit leave([&] { --state.schedules; });
     std::optional<ScopedLock> lock;
     if (!batch.alone) lock.emplace(state, Lock::systems);
-    if (state.system_watcher == nullptr) {
+    if (!state.hooks.wants(LifecycleEvent::system_finished)) {
       run_batch(batch);
       continue;
     }
     for (SystemRecord* system : batch.systems) {
       run_in_turn({system});
-      tell_watcher(state, system->name);
+      announce_finished(state, system->name);
     }
   }
   for (SystemRecord* system : stage.systems) {
     if (!system->commands) continue;
     if (!system->commands->empty()) system->commands->apply();
-    tell_watcher(state, system->name);
+    announce_finished(state, system->name);
   }
   drop_commands.cancel();
 }

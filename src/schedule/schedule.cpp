@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/nearest.hpp"
 #include "schedule/graph.hpp"
 #include "schedule/runner.hpp"
+#include "support/nearest.hpp"
 
 namespace inlay {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/attempt.hpp"
 #include "core/state.hpp"
+#include "support/attempt.hpp"
 
 #include "schedule/system_record.hpp"
 
@@ -38,7 +38,7 @@ class Split {
 
   ~Split() {
     for (Splitter::Stretch& stretch : used()) {
-      stretch.lane.clear();
+      stretch.buffer.clear();
       stretch.failure = nullptr;
     }
   }
@@ -76,7 +76,7 @@ class Split {
     for (const Splitter::Stretch& stretch : used()) {
       if (stretch.failure) std::rethrow_exception(stretch.failure);
     }
-    for (Splitter::Stretch& stretch : used()) stretch.lane.merge(*context_.storage->owner);
+    for (Splitter::Stretch& stretch : used()) stretch.buffer.merge(*context_.storage->owner);
   }
 
  private:
@@ -87,7 +87,7 @@ class Split {
   void run_stretch(std::size_t number, std::size_t first, std::size_t end) noexcept {
     Splitter::Stretch& stretch = splitter_.stretches[number];
     if (stretch.failure) return;
-    const Lane::Scope scope(stretch.lane, *context_.storage, splitter_.lending);
+    const ThreadBuffer::Scope scope(stretch.buffer, *context_.storage, splitter_.lending);
     stretch.failure = attempt([&] {
       for (std::size_t i = first; i < end; ++i) {
         work_.run(work_.self, loop_, splitter_.pieces[i], i);
@@ -165,9 +165,9 @@ void Pieces::append(std::uint32_t block, Word mask) {
 
 void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWork& work) {
   Loop loop(selection, columns);
-  // Every Grant is part of a SystemContext, which its schedule may change.
+  // Every SystemAccess is part of a SystemContext, which its schedule may change.
   auto* const context =
-      const_cast<SystemContext*>(static_cast<const SystemContext*>(selection.grant));
+      const_cast<SystemContext*>(static_cast<const SystemContext*>(selection.access));
   if (context == nullptr || context->splitting != nullptr) {
     if (!work.exact) return work.run(work.self, loop, loop.cursor(), 0);
     Pieces pieces;
@@ -211,10 +211,11 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
   split.merge();
 }
 
-CommandQueue& lane_actions() {
-  Lane* const lane = Lane::current();
-  if (lane == nullptr) fail("send: during par_each, only the loop's own callback may send events.");
-  return lane->actions();
+CommandQueue& buffered_actions() {
+  ThreadBuffer* const buffer = ThreadBuffer::current();
+  if (buffer == nullptr)
+    fail("send: during par_each, only the loop's own callback may send events.");
+  return buffer->actions();
 }
 
 }  // namespace inlay::detail

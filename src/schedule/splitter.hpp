@@ -6,7 +6,7 @@
 #include <exception>
 #include <vector>
 
-#include "core/lane.hpp"
+#include "core/thread_buffer.hpp"
 
 namespace inlay::detail {
 
@@ -39,7 +39,7 @@ class Pieces {
 /// What one system needs to share its loops. It is kept, so a steady loop allocates nothing.
 struct Splitter {
   struct Stretch {
-    Lane lane;
+    ThreadBuffer buffer;
     std::exception_ptr failure;
   };
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {

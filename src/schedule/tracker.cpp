@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/messages.hpp"
+#include "core/versions.hpp"
 #include "schedule/marks.hpp"
 
 namespace inlay::detail {
@@ -36,7 +37,7 @@ class ErasedTracker::Record {
     changes_.changed.clear();
     changes_.removed.clear();
     blocks_.clear();
-    changed_blocks(*storage_, unchanged_->followed, bookmark_, blocks_);
+    changed_blocks(*storage_, unchanged_->followed, cursor_, blocks_);
     // A load changes every block that has a value before or after it, so all of those are listed.
     const std::uint64_t loads = state_of(*storage_).unrelated_loads;
     const bool same_entities = std::exchange(unrelated_loads_, loads) == loads;
@@ -70,13 +71,13 @@ class ErasedTracker::Record {
     if (present == 0) {
       known_.erase(block);
     } else {
-      unchanged_->open_cell(block).present[block & 63] = present;
+      unchanged_->open_segment(block).present[block & 63] = present;
     }
   }
 
   StorageRef storage_;
   Column* unchanged_ = nullptr;
-  Bookmark bookmark_;
+  ChangeCursor cursor_;
   std::uint64_t unrelated_loads_ = 0;
   std::vector<std::uint32_t> blocks_;
   std::unordered_map<std::uint32_t, Known> known_;
@@ -84,7 +85,7 @@ class ErasedTracker::Record {
 };
 
 ErasedTracker::ErasedTracker(World& world, const TypeInfo& type)
-    : record_(std::make_unique<Record>(state_of(Internals::storage(world)), type)) {}
+    : record_(std::make_unique<Record>(state_of(world), type)) {}
 
 ErasedTracker::ErasedTracker(ErasedTracker&& other) noexcept = default;
 ErasedTracker& ErasedTracker::operator=(ErasedTracker&& other) noexcept = default;

@@ -1,11 +1,11 @@
 // Which tables a world has, and what they share.
 
-#include "core/messages.hpp"
-#include "core/text.hpp"
-#include "reflect/own_types.hpp"
-#include "reflect/zero_filled.hpp"
+#include "core/internal/changes.hpp"
+#include "reflect/internal/own_types.hpp"
+#include "reflect/internal/zero_filled.hpp"
 #include "sql/database.hpp"
 #include "sql/live_table.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 
@@ -30,40 +30,40 @@ std::optional<Row> LiveTable::find_written(std::span<const Value> key) {
 
 void LiveTable::add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows) const {
   for (const std::uint32_t slot : SetBits(slots))
-    rows.push_back({storage_.entity_at(block << 6 | slot)});
+    rows.push_back({entity_at(world(), index_at(block, slot))});
 }
 
-Verdict LiveTable::read_entity(const RowChange& change, std::size_t column, Entity& entity) const {
+Outcome LiveTable::read_entity(const RowChange& change, std::size_t column, Entity& entity) const {
   const std::string place = name + '.' + columns[column].name + ": ";
   const Value given = change.cells[column].value_or(Value());
   entity = entity_in(given).value_or(Entity{});
   if (!entity) {
-    return Refusal{place + "expected an entity, not " + valid_utf8(to_string(given).substr(0, 60)) +
+    return Problem{place + "expected an entity, not " + valid_utf8(to_string(given).substr(0, 60)) +
                    '.'};
   }
-  if (!storage_.is_alive(entity)) return Refusal{place + why_dead(storage_, entity) + '.'};
+  if (!world().alive(entity)) return Problem{place + why_dead(world(), entity) + '.'};
   return {};
 }
 
-Verdict LiveTable::keep_fixed(const RowChange& change, std::size_t column) const {
+Outcome LiveTable::keep_fixed(const RowChange& change, std::size_t column) const {
   const std::optional<Value>& given = change.cells[column];
   if (!given || (change.row && *given == cell(*change.row, column))) return {};
-  return Refusal{name + '.' + columns[column].name + " cannot be set."};
+  return Problem{name + '.' + columns[column].name + " cannot be set."};
 }
 
-Verdict LiveTable::check_fields(const Shape& type, const RowChange& change, Budget& budget) const {
+Outcome LiveTable::check_fields(const Shape& type, const RowChange& change, Budget& budget) const {
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Shape* const shape = columns[i].shape;
     if (shape == nullptr) continue;
     if (!change.cells[i]) {
       if (change.row || !ZeroFilled::applies_to(type)) continue;
-      return Refusal{name + '.' + columns[i].name + " needs a value, because " + type.name() +
+      return Problem{name + '.' + columns[i].name + " needs a value, because " + type.name() +
                      " has no default constructor."};
     }
-    const std::string problem =
+    const Outcome problem =
         has_default(*shape) ? write_cell(*shape, Scratch(*shape).get(), *change.cells[i], budget)
-                            : ": its type has no default constructor.";
-    if (!problem.empty()) return Refusal{name + '.' + columns[i].name + problem};
+                            : Problem{"its type has no default constructor."};
+    if (problem) return Problem{problem->text(name + '.' + columns[i].name)};
   }
   return {};
 }
@@ -77,18 +77,18 @@ void LiveTable::write_fields(const RowChange& change, void* value) const {
   }
 }
 
-std::vector<const Shape*> subjects_of(const Storage& storage, const Registry& registry) {
+std::vector<const Shape*> subjects_of(const World& world, const Registry& registry) {
   std::vector<const Shape*> subjects;
   for (const auto& [name, shape] : registry.listed()) {
-    if (same_type(*shape->info, type_info<Disabled>)) continue;
-    if (name.starts_with(own_prefix) && count_values(find_column(storage, *shape->info)) == 0)
+    if (same_type(*shape->binding.info, type_info<Disabled>)) continue;
+    if (name.starts_with(own_prefix) && find_column(world, *shape->binding.info).count() == 0)
       continue;
     subjects.push_back(shape);
   }
   return subjects;
 }
 
-Catalogue make_catalogue(Storage& storage, const std::vector<const Shape*>& subjects,
+Catalogue make_catalogue(World& world, const std::vector<const Shape*>& subjects,
                          std::vector<const Shape*> resource_types) {
   UniqueNames names;
   for (const char* own : {"entities", "components", "entity_components", "resources", "inlay_state",
@@ -100,13 +100,13 @@ Catalogue make_catalogue(Storage& storage, const std::vector<const Shape*>& subj
     const bool reserved = equal_ignoring_case(shape->own_name.substr(0, 7), "sqlite_");
     catalogue.subjects.push_back({shape, names.take((reserved ? "_" : "") + shape->own_name)});
   }
-  catalogue.tables.push_back(entity_table(storage));
-  catalogue.tables.push_back(subject_table(storage, catalogue.subjects));
-  catalogue.tables.push_back(membership_table(storage, catalogue.subjects));
-  catalogue.tables.push_back(resource_table(storage, std::move(resource_types)));
+  catalogue.tables.push_back(entity_table(world));
+  catalogue.tables.push_back(subject_table(world, catalogue.subjects));
+  catalogue.tables.push_back(membership_table(world, catalogue.subjects));
+  catalogue.tables.push_back(resource_table(world, std::move(resource_types)));
   for (const SqlSubject& subject : catalogue.subjects) {
-    const auto make = subject.shape->relation != nullptr ? link_table : component_table;
-    catalogue.tables.push_back(make(storage, subject));
+    const auto make = subject.shape->binding.relation != nullptr ? link_table : component_table;
+    catalogue.tables.push_back(make(world, subject));
   }
   return catalogue;
 }

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "io/filling.hpp"
-#include "io/json_values.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
+#include "io/internal/filling.hpp"
+#include "io/internal/json_values.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -61,9 +61,7 @@ double widened(float number) {
   return std::abs(near) <= 0x1.fffffep127 && static_cast<float>(near) == number ? near : exact;
 }
 
-std::string at_fault(const std::string& problem) { return problem.empty() ? "" : ": " + problem; }
-
-std::string write_scalar_cell(const Shape& shape, void* place, const Value& cell) {
+Outcome write_scalar_cell(const Shape& shape, void* place, const Value& cell) {
   const auto* const text = cell.get_if<std::string>();
   if (shape.kind == Form::entity) {
     const std::optional<Entity> entity = entity_in(cell);
@@ -145,7 +143,7 @@ Value cell_of(const Shape& shape, const void* value) {
 
 Value json_cell_of(const Shape& shape, const void* value) {
   std::string text;
-  if (const std::string problem = write_json(shape, value, text); !problem.empty()) fail(problem);
+  if (const Outcome problem = write_json(shape, value, text)) fail(problem->what);
   return text;
 }
 
@@ -162,28 +160,27 @@ std::optional<Value> cell_of(const Value& parameter) {
   return parameter;
 }
 
-std::string write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
+Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
   if (shape.kind == Form::custom) {
     const Scratch proxy(inner_of(shape));
-    std::string problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
-    if (!problem.empty() || shape.from_proxy(place, proxy.get())) return problem;
-    return at_fault(valid_utf8(to_string(cell).substr(0, 60)) + " is not a valid " + shape.name() +
-                    '.');
+    Outcome problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
+    if (problem || shape.operations.from_proxy(place, proxy.get())) return problem;
+    return Problem{valid_utf8(to_string(cell).substr(0, 60)) + " is not a valid " + shape.name() +
+                   '.'};
   }
   if (shape.kind == Form::optional && (cell.is_null() || is_nullable(shape))) {
-    const std::string problem = make_room_in(shape, place, cell.is_null() ? 0 : 1, budget);
-    if (!problem.empty() || cell.is_null()) return at_fault(problem);
+    Outcome problem = make_room_in(shape, place, cell.is_null() ? 0 : 1, budget);
+    if (problem || cell.is_null()) return problem;
     return write_cell(inner_of(shape), element_of(shape, place, 0), cell, budget);
   }
   if (!is_scalar(shape)) return write_json_cell(shape, place, cell, budget);
-  return at_fault(write_scalar_cell(shape, place, cell));
+  return write_scalar_cell(shape, place, cell);
 }
 
-std::string write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
+Outcome write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
   const auto* const text = cell.get_if<std::string>();
-  if (text == nullptr) return at_fault("expected JSON text, not " + to_string(cell) + '.');
-  const std::optional<Fault> fault = read_json_text(shape, place, *text, budget);
-  return fault ? fault->what : "";
+  if (text == nullptr) return Problem{"expected JSON text, not " + to_string(cell) + '.'};
+  return read_json_text(shape, place, *text, budget);
 }
 
 }  // namespace inlay::detail

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "io/limits.hpp"
-#include "reflect/walk.hpp"
+#include "io/internal/limits.hpp"
+#include "reflect/internal/walk.hpp"
 
 namespace inlay::detail {
 
@@ -41,10 +41,9 @@ std::optional<Entity> entity_in(const Value& cell) noexcept;
 Value cell_of(const Shape& shape, const void* value);
 Value json_cell_of(const Shape& shape, const void* value);
 
-/// Each writes over a live value, which stays valid, and returns what is wrong or nothing. That
-/// starts with the path to the part at fault, if any, and a colon.
-std::string write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
-std::string write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
+/// Each writes over a live value, which stays valid.
+Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
+Outcome write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
 
 /// Whether the column is of a floating-point field, or an optional one.
 bool holds_reals(const SqlColumn& column) noexcept;

@@ -1,7 +1,7 @@
 #include "sql/database.hpp"
 
-#include "core/text.hpp"
-#include "io/files.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -7,7 +7,7 @@ namespace {
 
 class EntityTable final : public LiveTable {
  public:
-  explicit EntityTable(Storage& storage) : LiveTable(storage, "entities") {
+  explicit EntityTable(World& world) : LiveTable(world, "entities") {
     columns = {{"id", "INTEGER"},
                {"name", "TEXT"},
                {"parent", "INTEGER"},
@@ -16,14 +16,14 @@ class EntityTable final : public LiveTable {
     keys = {id_column, parent_column};
   }
 
-  std::size_t refresh() override { return storage_.size; }
+  std::size_t refresh() override { return world().size(); }
 
   void scan(std::uint32_t block, std::vector<Row>& rows) const override {
-    if (storage_.slots != 0) add_rows(block, storage_.alive[block], rows);
+    add_rows(block, entity_block(world(), block).alive, rows);
   }
 
   void find(std::size_t column, Entity key, std::vector<Row>& rows) override {
-    if (!storage_.is_alive(key)) return;
+    if (!world().alive(key)) return;
     if (column == id_column) return rows.push_back({key});
     for (const Entity child : children(world(), key)) rows.push_back({child});
   }
@@ -46,20 +46,20 @@ class EntityTable final : public LiveTable {
     return siblings != nullptr ? cell_of(siblings->next) : Value();
   }
 
-  Verdict stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, PendingChanges& pending) override {
     const Entity entity = change.row.value_or(Row{}).entity;
     if (change.cells.empty()) return pending.add([this, entity] { world().destroy(entity); });
     for (const std::size_t fixed : {id_column, sibling_column}) {
-      if (Verdict refusal = keep_fixed(change, fixed)) return refusal;
+      if (Outcome problem = keep_fixed(change, fixed)) return problem;
     }
     const std::optional<Value>& disabled = change.cells[disabled_column];
     if (disabled && *disabled != 0 && *disabled != 1)
-      return Refusal{"entities.disabled is 0 or 1."};
+      return Problem{"entities.disabled is 0 or 1."};
     Entity above;
     if (const std::optional<Value>& given = change.cells[parent_column]) {
-      if (Verdict refusal =
-              given->is_null() ? Verdict() : read_entity(change, parent_column, above)) {
-        return refusal;
+      if (Outcome problem =
+              given->is_null() ? Outcome() : read_entity(change, parent_column, above)) {
+        return problem;
       }
       if (entity && above != parent(world(), entity)) pending.parents[entity] = above;
     }
@@ -90,8 +90,8 @@ class EntityTable final : public LiveTable {
 
 }  // namespace
 
-std::unique_ptr<LiveTable> entity_table(Storage& storage) {
-  return std::make_unique<EntityTable>(storage);
+std::unique_ptr<LiveTable> entity_table(World& world) {
+  return std::make_unique<EntityTable>(world);
 }
 
 }  // namespace inlay::detail

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/attempt.hpp"
-#include "io/files.hpp"
-#include "io/loader.hpp"
+#include "io/internal/loader.hpp"
 #include "sql/database.hpp"
 #include "sql/live_table.hpp"
+#include "support/attempt.hpp"
+#include "support/files.hpp"
 
 namespace inlay {
 
@@ -17,9 +17,9 @@ namespace {
 /// Keeps the first error, and does nothing after it.
 class Exporter {
  public:
-  Exporter(Storage& storage, const Registry& registry, const SavePlan& plan, Database& database,
+  Exporter(World& world, const Registry& registry, const SavePlan& plan, Database& database,
            const ExportOptions& options)
-      : storage_(storage),
+      : world_(world),
         registry_(registry),
         plan_(plan),
         database_(database),
@@ -41,13 +41,13 @@ class Exporter {
       std::swap(insert_, insert_nan_);
     }
 
-    std::vector<const Shape*> subjects = subjects_of(storage_, registry_);
+    std::vector<const Shape*> subjects = subjects_of(world_, registry_);
     std::erase_if(subjects, [&](const Shape* shape) { return !is_saved(*shape); });
     std::vector<const Shape*> resources;
     for (const Table& table : plan_.contents.tables) {
       if (is_listed(table)) resources.push_back(table.subject);
     }
-    const Catalogue catalogue = make_catalogue(storage_, subjects, resources);
+    const Catalogue catalogue = make_catalogue(world_, subjects, resources);
     for (const auto& table : catalogue.tables) total_ += table->refresh();
     for (const auto& table : catalogue.tables) copy_table(*table);
     write_columns(catalogue);
@@ -58,12 +58,12 @@ class Exporter {
 
  private:
   [[nodiscard]] bool is_listed(const Table& table) const {
-    return table.key.keeping == Keeping::values && !registry_.hides(*table.subject);
+    return table.key.role == StorageRole::values && !registry_.hides(*table.subject);
   }
 
   [[nodiscard]] bool is_saved(const Shape& shape) const {
     return std::ranges::any_of(plan_.contents.tables, [&](const Table& table) {
-      return table.subject == &shape && table.key.keeping <= Keeping::links;
+      return table.subject == &shape && table.key.role <= StorageRole::links;
     });
   }
 
@@ -132,12 +132,13 @@ class Exporter {
       if (count != 0) insert({cell_of(first), std::exchange(count, 0), kind});
     };
     for (std::uint32_t block = 0; block < plan_.contents.blocks; ++block) {
-      const Value own =
-          storage_.alive[block] != 0 ? Value(plan_.contents.kind_of(storage_, block)) : Value();
+      const Value own = entity_block(world_, block).alive != 0
+                            ? Value(plan_.contents.kind_of(world_, block))
+                            : Value();
       if (own != kind) end_run();
       kind = own;
       for (std::uint32_t slot = 0; slot < 64; ++slot) {
-        const Entity last = storage_.entity_at(block << 6 | slot);
+        const Entity last = entity_at(world_, index_at(block, slot));
         if (last.generation() == 0) continue;
         if (count == longest_dead_run || last.bits() != first.bits() + count) end_run();
         if (count++ == 0) first = last;
@@ -150,18 +151,17 @@ class Exporter {
     start_inserting("inlay_state", 2);
     insert({"manifest", manifest_text(plan_.manifest)});
     for (const Table& table : plan_.contents.tables) {
-      if (table.column->resource == nullptr || is_listed(table)) continue;
-      insert({table.name, json_cell_of(*table.shape, table.column->resource)});
+      if (table.column.resource() == nullptr || is_listed(table)) continue;
+      insert({table.name, json_cell_of(*table.shape, table.column.resource())});
     }
     start_inserting("inlay_marks", 2);
     for (const Table& table : plan_.contents.tables) {
-      if (table.key.keeping != Keeping::mark) continue;
-      for (const Entity entity : holders_of(storage_, *table.column))
-        insert({table.name, cell_of(entity)});
+      if (table.key.role != StorageRole::mark) continue;
+      for (const Entity entity : table.column.entities()) insert({table.name, cell_of(entity)});
     }
   }
 
-  Storage& storage_;
+  World& world_;
   const Registry& registry_;
   const SavePlan& plan_;
   Database& database_;
@@ -174,15 +174,15 @@ class Exporter {
   std::size_t total_ = 1;
 };
 
-Result<void> write_draft(Storage& storage, const Registry& registry,
-                         const std::filesystem::path& draft, const ExportOptions& options) {
-  const Result<SavePlan> plan = plan_save(storage, registry);
+Result<void> write_draft(World& world, const Registry& registry, const std::filesystem::path& draft,
+                         const ExportOptions& options) {
+  const Result<SavePlan> plan = plan_save(world, registry);
   if (!plan) return plan.error();
   Result<Database> database = Database::open(draft, Database::Mode::write_unlocked);
   if (!database) return database.error();
   Result<void> done;
   const Result<void> ran =
-      catching([&] { done = Exporter(storage, registry, *plan, *database, options).run(); });
+      catching([&] { done = Exporter(world, registry, *plan, *database, options).run(); });
   return ran ? done : ran;
 }
 
@@ -233,7 +233,8 @@ Result<void> export_sqlite(const World& world, const Schema& schema,
     return error_at(name_of(path), 0, std::string("cannot save: ") + error.what());
   };
   const Result<void> written =
-      write_draft(Internals::storage(world), registry_of(schema), replacement.draft(), options);
+      // The tables that it reads through can also write, which an export never asks of them.
+      write_draft(const_cast<World&>(world), registry_of(schema), replacement.draft(), options);
   if (!written) return refuse(written.error());
   Result<std::optional<Database>> lock = lock_old_database(replacement.target());
   if (!lock) return refuse(lock.error());

@@ -1,13 +1,13 @@
 #include <inlay/relation/hierarchy.hpp>
 #include <inlay/sql/sqlite_file.hpp>
 
-#include "io/files.hpp"
-#include "io/filling.hpp"
-#include "io/loader.hpp"
-#include "reflect/naming.hpp"
-#include "reflect/scalars.hpp"
+#include "io/internal/filling.hpp"
+#include "io/internal/loader.hpp"
+#include "reflect/internal/naming.hpp"
+#include "reflect/internal/scalars.hpp"
 #include "sql/cells.hpp"
 #include "sql/database.hpp"
+#include "support/files.hpp"
 
 namespace inlay {
 
@@ -152,9 +152,10 @@ class Importer {
   Result<void> read_entities() {
     Result<void> done = each_row("entities", "id, name, parent, next_sibling, disabled",
                                  [&](const Cells& row) { return read_entity(row); });
-    const Storage& storage = builder_->storage();
+    const World& world = builder_->world();
     const auto is_free = [&](std::uint64_t index) {
-      return index >= storage.slots || storage.generations[index] == 0;
+      return index >= most_slots ||
+             entity_at(world, static_cast<std::uint32_t>(index)).generation() == 0;
     };
     for (const Slots& run : slots_) {
       for (std::uint32_t start = 0, end = 0; done && start < run.count; start = ++end) {
@@ -210,7 +211,7 @@ class Importer {
               table_named(positions_.contains(name) ? name : "links<" + name + '>');
           if (!table) return table.error();
           const Table& own = builder_->tables()[*table];
-          if (own.key.keeping > Keeping::links) return Error(own.name + " is no component.");
+          if (own.key.role > StorageRole::links) return Error(own.name + " is no component.");
           Subject& subject = subjects[*table];
           subject.table = text_in(row[1]);
           if (row[3].is_null()) return {};
@@ -221,7 +222,7 @@ class Importer {
     for (const auto& [table, subject] : subjects) {
       std::string columns;
       for (const SqlColumn& field : subject.fields) columns += ", " + quote_name(field.name);
-      const bool has_links = builder_->tables()[table].key.keeping == Keeping::links;
+      const bool has_links = builder_->tables()[table].key.role == StorageRole::links;
       if (done) {
         done = (this->*(has_links ? &Importer::read_links : &Importer::read_values))(
             table, subject.table, columns, subject.fields);
@@ -236,11 +237,10 @@ class Importer {
     const Value* cell = row.data() + row.size() - fields.size();
     for (const SqlColumn& field : fields) {
       const Value nan = cell->is_null() ? behind_null(table, field, owner, target) : Value();
-      const std::string problem = write_cell(*field.shape, static_cast<char*>(value) + field.offset,
-                                             nan.is_null() ? *cell : nan, builder_->budget());
+      const Outcome problem = write_cell(*field.shape, static_cast<char*>(value) + field.offset,
+                                         nan.is_null() ? *cell : nan, builder_->budget());
       ++cell;
-      if (!problem.empty())
-        return Error("entity " + to_string(owner) + ": " + field.name + problem);
+      if (problem) return problem->error("entity " + to_string(owner) + ": " + field.name);
     }
     return {};
   }
@@ -280,9 +280,9 @@ class Importer {
     const Table& own = builder_->tables()[table];
     const Result<void*> kept = builder_->add_value(table, source);
     if (!kept) return kept.error();
-    if (own.subject->relation->to_many) {
-      const std::string problem = make_room_in(*own.shape, *kept, rows.size(), builder_->budget());
-      if (!problem.empty()) return Error(problem);
+    if (own.subject->binding.relation->to_many) {
+      const Outcome problem = make_room_in(*own.shape, *kept, rows.size(), builder_->budget());
+      if (problem) return Error(problem->what);
     } else if (rows.size() != 1) {
       return Error(to_string(source) + " may have only one such link.");
     }
@@ -305,8 +305,8 @@ class Importer {
       const Result<void*> place = builder_->add_resource(*table);
       if (!place) return place.error();
       const Table& own = builder_->tables()[*table];
-      const std::string problem = write_json_cell(*own.shape, *place, row[1], builder_->budget());
-      return problem.empty() ? Result<void>() : Error(own.name + problem);
+      const Outcome problem = write_json_cell(*own.shape, *place, row[1], builder_->budget());
+      return problem ? problem->error(own.name) : Result<void>();
     };
     const Result<void> done = each_row("resources", "name, value", read);
     return done ? each_row("inlay_state", "name, value", read, "WHERE name <> 'manifest'") : done;
@@ -391,7 +391,7 @@ Result<void> read_sqlite(const std::filesystem::path& path, Loader& loader) {
 
 Result<void> import_sqlite(World& world, const Schema& schema, const std::filesystem::path& path,
                            const LoadOptions& options) {
-  require_idle(Internals::storage(world), "import_sqlite");
+  require_idle(world, "import_sqlite");
   Loader loader(name_of(path), &registry_of(schema), options);
   return adopt_loaded(world, loader.finish(read_sqlite(path, loader)));
 }

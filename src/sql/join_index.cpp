@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -61,7 +61,7 @@ bool hashes_as_its_text(double number) noexcept {
 }  // namespace
 
 Result<void> JoinIndex::build_if_due(Database& database, Budget& budget) {
-  if (state_ != State::unbuilt || scanned_blocks_ < table_->blocks()) return {};
+  if (progress_ != Progress::unbuilt || scanned_blocks_ < table_->blocks()) return {};
   std::vector<Row> rows;
   const auto rows_of = [&](std::uint32_t block) -> const std::vector<Row>& {
     rows.clear();
@@ -70,7 +70,7 @@ Result<void> JoinIndex::build_if_due(Database& database, Budget& budget) {
   };
   std::size_t count = 0;
   for (std::uint32_t block = 0; block < table_->blocks(); ++block) count += rows_of(block).size();
-  state_ = State::over_budget;
+  progress_ = Progress::over_budget;
   if (!budget.spend(count, sizeof(Entry))) return {};
 
   // The cells come through SQLite, so they are those that the join sees, within its time limit.
@@ -101,12 +101,12 @@ Result<void> JoinIndex::build_if_due(Database& database, Budget& budget) {
     return std::pair(left.row.entity.index(), left.row.part) <
            std::pair(right.row.entity.index(), right.row.part);
   });
-  state_ = State::built;
+  progress_ = Progress::built;
   return {};
 }
 
 std::optional<std::span<const JoinIndex::Entry>> JoinIndex::find(sqlite3_value** values) const {
-  if (state_ != State::built) return std::nullopt;
+  if (progress_ != Progress::built) return std::nullopt;
   std::uint64_t hash = 0;
   for (const Term& term : terms_) {
     sqlite3_value* const value = *values++;

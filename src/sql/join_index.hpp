@@ -47,7 +47,7 @@ class JoinIndex {
   void clear() noexcept { *this = JoinIndex(*table_, std::move(terms_)); }
 
  private:
-  enum class State { unbuilt, built, over_budget };
+  enum class Progress { unbuilt, built, over_budget };
 
   [[nodiscard]] bool is_text(const Term& term) const noexcept {
     return table_->columns[term.column].declared == "TEXT";
@@ -55,7 +55,7 @@ class JoinIndex {
 
   const LiveTable* table_;
   std::vector<Term> terms_;
-  State state_ = State::unbuilt;
+  Progress progress_ = Progress::unbuilt;
   std::uint64_t scanned_blocks_ = 0;
   /// Sorted by hash.
   std::vector<Entry> entries_;

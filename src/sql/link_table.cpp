@@ -8,10 +8,10 @@ namespace {
 /// A row's `part` is the link's position among its source's.
 class RelationTable final : public LiveTable {
  public:
-  RelationTable(Storage& storage, const SqlSubject& subject)
-      : LiveTable(storage, subject.table),
+  RelationTable(World& world, const SqlSubject& subject)
+      : LiveTable(world, subject.table),
         shape_(*subject.shape),
-        kept_(*companion_of(shape_, Keeping::links)) {
+        kept_(*auxiliary_of(shape_, StorageRole::links)) {
     columns = {{"source", "INTEGER"},
                {"target", "INTEGER"},
                {"source_place", "INTEGER"},
@@ -22,21 +22,21 @@ class RelationTable final : public LiveTable {
   }
 
   std::size_t refresh() override {
-    column_ = &find_column(storage_, *kept_.info);
+    column_ = find_column(world(), *kept_.binding.info);
     by_target_.clear();
-    return count_values(*column_);
+    return column_.count();
   }
 
   void scan(std::uint32_t block, std::vector<Row>& rows) const override {
-    for (const std::uint32_t slot : SetBits(slots_with(storage_, *column_, block))) {
-      add_links_of(storage_.entity_at(block << 6 | slot), rows);
+    for (const std::uint32_t slot : SetBits(column_.present(block))) {
+      add_links_of(entity_at(world(), index_at(block, slot)), rows);
     }
   }
 
   void find(std::size_t column, Entity key, std::vector<Row>& rows) override {
     if (column == source_column) return add_links_of(key, rows);
-    if (shape_.relation->target_end != nullptr) {
-      for (const Source& source : sources_of(shape_, storage_, key)) {
+    if (shape_.binding.relation->target_end != nullptr) {
+      for (const Source& source : sources_of(shape_, world(), key)) {
         rows.push_back({source.entity, source.place});
       }
       return;
@@ -72,39 +72,38 @@ class RelationTable final : public LiveTable {
                      entity_in(key[target_column]).value_or(Entity{}));
   }
 
-  Verdict stage(RowChange change, PendingChanges& pending) override {
-    if (shape_.relation->target_end == nullptr) {
-      return Refusal{"links in a world that open_save made can only be read."};
+  Outcome stage(RowChange change, PendingChanges& pending) override {
+    if (shape_.binding.relation->target_end == nullptr) {
+      return Problem{"links in a world that open_save made can only be read."};
     }
     Entity source = change.row.value_or(Row{}).entity;
     const Entity old_target = change.row ? *link_at(*change.row).target : Entity{};
     if (change.cells.empty()) return pending.add([=, this] { unlink(source, old_target); });
 
     Entity target = old_target;
-    Verdict refusal =
+    Outcome problem =
         change.row ? keep_fixed(change, source_column) : read_entity(change, source_column, source);
-    if (!refusal && (!change.row || change.cells[target_column])) {
-      refusal = read_entity(change, target_column, target);
+    if (!problem && (!change.row || change.cells[target_column])) {
+      problem = read_entity(change, target_column, target);
     }
-    if (!refusal) refusal = keep_fixed(change, source_place_column);
-    if (!refusal) refusal = keep_fixed(change, target_place_column);
-    if (!refusal) refusal = check_fields(shape_, change, pending.budget);
-    if (!refusal && !has_default(shape_))
-      refusal = {shape_.name() + " has no default constructor."};
-    if (!refusal && target != old_target && is_taken(source, target, change, pending)) {
-      refusal = {
-          describe_entity(storage_, source) + " already has that " + shape_.name() + " link.",
-          true};
+    if (!problem) problem = keep_fixed(change, source_place_column);
+    if (!problem) problem = keep_fixed(change, target_place_column);
+    if (!problem) problem = check_fields(shape_, change, pending.budget);
+    if (!problem && !has_default(shape_))
+      problem = {shape_.name() + " has no default constructor."};
+    if (!problem && target != old_target && is_taken(source, target, change, pending)) {
+      problem = {describe_entity(world(), source) + " already has that " + shape_.name() + " link.",
+                 true};
     }
-    if (refusal) return refusal;
+    if (problem) return problem;
 
     return pending.add([=, this, change = std::move(change)] {
       const std::optional<Row> old = find_link(source, old_target);
-      if (!storage_.is_alive(source) || !storage_.is_alive(target) || (old_target && !old)) return;
+      if (!world().alive(source) || !world().alive(target) || (old_target && !old)) return;
       const Scratch data = old ? Scratch(shape_, link_at(*old).data) : Scratch(shape_);
       write_fields(change, data.get());
       if (target != old_target) unlink(source, old_target);
-      shape_.relation->add(world(), source, target, data.get());
+      shape_.binding.relation->add(world(), source, target, data.get());
     });
   }
 
@@ -112,10 +111,10 @@ class RelationTable final : public LiveTable {
   enum : std::size_t { source_column, target_column, source_place_column, target_place_column };
 
   [[nodiscard]] std::uint32_t count_links(Entity source) const {
-    const ColumnHead& column = find_column(storage_, *kept_.info);
-    if (!holds(storage_, column, source)) return 0;
-    if (!shape_.relation->to_many) return 1;
-    return static_cast<std::uint32_t>(length_of(kept_, erased_value(column, source.index())));
+    const ColumnView column = find_column(world(), *kept_.binding.info);
+    if (!column.contains(source)) return 0;
+    if (!shape_.binding.relation->to_many) return 1;
+    return static_cast<std::uint32_t>(length_of(kept_, column.value(source.index())));
   }
 
   void add_links_of(Entity source, std::vector<Row>& rows) const {
@@ -124,13 +123,14 @@ class RelationTable final : public LiveTable {
   }
 
   [[nodiscard]] LinkView link_at(Row row) const {
-    const void* const kept = erased_value(find_column(storage_, *kept_.info), row.entity.index());
-    return view_link(shape_, shape_.relation->to_many ? element_of(kept_, kept, row.part) : kept);
+    const void* const kept = find_column(world(), *kept_.binding.info).value(row.entity.index());
+    return view_link(shape_,
+                     shape_.binding.relation->to_many ? element_of(kept_, kept, row.part) : kept);
   }
 
   /// From the end that has fewer.
   [[nodiscard]] std::optional<Row> find_link(Entity source, Entity target) const {
-    const std::span<const Source> sources = sources_of(shape_, storage_, target);
+    const std::span<const Source> sources = sources_of(shape_, world(), target);
     const std::uint32_t count = count_links(source);
     if (sources.size() < count) {
       const auto found = std::ranges::find(sources, source, &Source::entity);
@@ -144,7 +144,7 @@ class RelationTable final : public LiveTable {
 
   bool is_taken(Entity source, Entity target, const RowChange& change,
                 PendingChanges& pending) const {
-    const bool to_many = shape_.relation->to_many;
+    const bool to_many = shape_.binding.relation->to_many;
     const bool repeats = !pending.inserted.emplace(source, to_many ? target.bits() : 0).second;
     const bool exists =
         to_many ? find_link(source, target).has_value() : !change.row && count_links(source) != 0;
@@ -153,19 +153,19 @@ class RelationTable final : public LiveTable {
 
   void unlink(Entity source, Entity target) const {
     if (const auto row = find_link(source, target))
-      shape_.relation->remove(world(), source, row->part);
+      shape_.binding.relation->remove(world(), source, row->part);
   }
 
   const Shape& shape_;
   const Shape& kept_;
-  const ColumnHead* column_ = nullptr;
+  ColumnView column_;
   std::unordered_map<Entity, std::vector<Row>> by_target_;
 };
 
 }  // namespace
 
-std::unique_ptr<LiveTable> link_table(Storage& storage, const SqlSubject& subject) {
-  return std::make_unique<RelationTable>(storage, subject);
+std::unique_ptr<LiveTable> link_table(World& world, const SqlSubject& subject) {
+  return std::make_unique<RelationTable>(world, subject);
 }
 
 }  // namespace inlay::detail

@@ -1,6 +1,6 @@
 // The tables that cover many types. In each, a row's `part` is a position in its list of them.
 
-#include "reflect/scalars.hpp"
+#include "reflect/internal/scalars.hpp"
 #include "sql/live_table.hpp"
 
 namespace inlay::detail {
@@ -8,8 +8,8 @@ namespace {
 
 class SubjectTable final : public LiveTable {
  public:
-  SubjectTable(Storage& storage, std::vector<SqlSubject> subjects)
-      : LiveTable(storage, "components"), subjects_(std::move(subjects)) {
+  SubjectTable(World& world, std::vector<SqlSubject> subjects)
+      : LiveTable(world, "components"), subjects_(std::move(subjects)) {
     columns = {{"id", "INTEGER"}, {"name", "TEXT"}, {"description", "TEXT"}, {"table", "TEXT"}};
   }
 
@@ -29,8 +29,8 @@ class SubjectTable final : public LiveTable {
                          : subject.table;
   }
 
-  Verdict stage(RowChange, PendingChanges&) override {
-    return Refusal{"components can only be read. The schema makes it."};
+  Outcome stage(RowChange, PendingChanges&) override {
+    return Problem{"components can only be read. The schema makes it."};
   }
 
  private:
@@ -39,8 +39,8 @@ class SubjectTable final : public LiveTable {
 
 class MembershipTable final : public LiveTable {
  public:
-  MembershipTable(Storage& storage, std::vector<SqlSubject> subjects)
-      : LiveTable(storage, "entity_components"), subjects_(std::move(subjects)) {
+  MembershipTable(World& world, std::vector<SqlSubject> subjects)
+      : LiveTable(world, "entity_components"), subjects_(std::move(subjects)) {
     columns = {{"entity", "INTEGER"}, {"component", "INTEGER"}};
     keys = {0, 1};
     primary_key_size = 2;
@@ -49,8 +49,8 @@ class MembershipTable final : public LiveTable {
   std::size_t refresh() override {
     held_.clear();
     for (const SqlSubject& subject : subjects_)
-      held_.push_back(&find_column(storage_, subject.held()));
-    return 4 * storage_.size;
+      held_.push_back(find_column(world(), subject.held()));
+    return 4 * world().size();
   }
 
   void scan(std::uint32_t block, std::vector<Row>& rows) const override {
@@ -60,9 +60,9 @@ class MembershipTable final : public LiveTable {
 
   void find(std::size_t column, Entity key, std::vector<Row>& rows) override {
     for (std::uint32_t i = 0; i < held_.size(); ++i) {
-      if (column == 0 && holds(storage_, *held_[i], key)) rows.push_back({key, i});
+      if (column == 0 && held_[i].contains(key)) rows.push_back({key, i});
       if (column == 1 && key.bits() == i + 1) {
-        blocks_of(*held_[i]).each([&](std::uint32_t block) { add_holders(i, block, rows); });
+        for (const std::uint32_t block : held_[i].blocks()) add_holders(i, block, rows);
       }
     }
   }
@@ -74,49 +74,49 @@ class MembershipTable final : public LiveTable {
   [[nodiscard]] std::optional<Row> find_written(std::span<const Value> key) override {
     const Row row{entity_in(key[0]).value_or(Entity{}),
                   static_cast<std::uint32_t>(integer_in(key[1], 1, held_.size()).value_or(1) - 1)};
-    return holds(storage_, *held_[row.part], row.entity) ? std::optional(row) : std::nullopt;
+    return held_[row.part].contains(row.entity) ? std::optional(row) : std::nullopt;
   }
 
-  Verdict stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, PendingChanges& pending) override {
     if (change.row && !change.cells.empty())
-      return Refusal{name + " takes INSERT and DELETE only."};
+      return Problem{name + " takes INSERT and DELETE only."};
     Row row = change.row.value_or(Row{});
     if (!change.row) {
-      if (Verdict refusal = read_entity(change, 0, row.entity)) return refusal;
+      if (Outcome problem = read_entity(change, 0, row.entity)) return problem;
       const auto id = integer_in(change.cells[1].value_or(Value()), 1, subjects_.size());
-      if (!id) return Refusal{name + ".component: expected an id from the table components."};
+      if (!id) return Problem{name + ".component: expected an id from the table components."};
       row.part = static_cast<std::uint32_t>(*id - 1);
     }
     const Shape& shape = *subjects_[row.part].shape;
-    if (shape.relation != nullptr) {
-      return Refusal{shape.name() + " is a relation. Change its links in its own table."};
+    if (shape.binding.relation != nullptr) {
+      return Problem{shape.name() + " is a relation. Change its links in its own table."};
     }
     if (change.row)
-      return pending.add([=, this, &shape] { remove_value(storage_, row.entity, *shape.info); });
+      return pending.add(
+          [=, this, &shape] { remove_value(world(), row.entity, *shape.binding.info); });
     if (!pending.inserted.emplace(row.entity, row.part).second ||
-        holds(storage_, *held_[row.part], row.entity)) {
+        held_[row.part].contains(row.entity)) {
       if (change.replaces) return {};
-      return Refusal{describe_entity(storage_, row.entity) + " already has " + shape.name() + '.',
-                     true};
+      return duplicate(describe_entity(world(), row.entity) + " already has " + shape.name() + '.');
     }
-    return stage_addition(storage_, row.entity, shape, pending, [](void*) {});
+    return stage_addition(world(), row.entity, shape, pending, [](void*) {});
   }
 
  private:
   void add_holders(std::uint32_t part, std::uint32_t block, std::vector<Row>& rows) const {
-    for (const std::uint32_t slot : SetBits(slots_with(storage_, *held_[part], block))) {
-      rows.push_back({storage_.entity_at(block << 6 | slot), part});
+    for (const std::uint32_t slot : SetBits(held_[part].present(block))) {
+      rows.push_back({entity_at(world(), index_at(block, slot)), part});
     }
   }
 
   std::vector<SqlSubject> subjects_;
-  std::vector<const ColumnHead*> held_;
+  std::vector<ColumnView> held_;
 };
 
 class ResourceTable final : public LiveTable {
  public:
-  ResourceTable(Storage& storage, std::vector<const Shape*> types)
-      : LiveTable(storage, "resources"), types_(std::move(types)) {
+  ResourceTable(World& world, std::vector<const Shape*> types)
+      : LiveTable(world, "resources"), types_(std::move(types)) {
     columns = {{"name", "TEXT"}, {"value", "TEXT"}};
   }
 
@@ -124,7 +124,7 @@ class ResourceTable final : public LiveTable {
 
   void scan(std::uint32_t, std::vector<Row>& rows) const override {
     for (std::uint32_t i = 0; i < types_.size(); ++i) {
-      if (column_for(*types_[i]).resource != nullptr) rows.push_back({{}, i});
+      if (column_for(*types_[i]).resource() != nullptr) rows.push_back({{}, i});
     }
   }
 
@@ -132,7 +132,7 @@ class ResourceTable final : public LiveTable {
 
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     const Shape& shape = *types_[row.part];
-    return column == 0 ? shape.own_name : json_cell_of(shape, column_for(shape).resource);
+    return column == 0 ? shape.own_name : json_cell_of(shape, column_for(shape).resource());
   }
 
   [[nodiscard]] std::optional<Row> find_written(std::span<const Value> key) override {
@@ -142,44 +142,45 @@ class ResourceTable final : public LiveTable {
     return found != rows.end() ? std::optional(*found) : std::nullopt;
   }
 
-  Verdict stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, PendingChanges& pending) override {
     if (change.cells.empty()) {
-      return pending.add(
-          [this, type = types_[change.row->part]] { remove_resource(storage_, *type->info); });
+      return pending.add([this, type = types_[change.row->part]] {
+        remove_resource(world(), *type->binding.info);
+      });
     }
-    if (Verdict refusal = change.row ? keep_fixed(change, 0) : Verdict()) return refusal;
+    if (Outcome problem = change.row ? keep_fixed(change, 0) : Outcome()) return problem;
     const Value given = change.row ? cell(*change.row, 0) : change.cells[0].value_or(Value());
     const auto found =
         std::ranges::find(types_, given, [](const Shape* type) { return Value(type->own_name); });
-    if (found == types_.end()) return Refusal{"the schema has no type " + to_string(given) + '.'};
+    if (found == types_.end()) return Problem{"the schema has no type " + to_string(given) + '.'};
     const Shape& shape = **found;
-    if (!has_default(shape)) return Refusal{shape.name() + " has no default constructor."};
+    if (!has_default(shape)) return Problem{shape.name() + " has no default constructor."};
     if (!change.row && !change.replaces &&
-        (column_for(shape).resource != nullptr ||
+        (column_for(shape).resource() != nullptr ||
          !pending.inserted.emplace(Entity{}, found - types_.begin()).second)) {
-      return Refusal{"the world already has a " + shape.name() + " resource.", true};
+      return duplicate("the world already has a " + shape.name() + " resource.");
     }
     if (change.cells[1]) {
-      const std::string problem =
+      const Outcome problem =
           write_json_cell(shape, Scratch(shape).get(), *change.cells[1], pending.budget);
-      if (!problem.empty()) return Refusal{shape.name() + problem};
+      if (problem) return Problem{problem->text(shape.name())};
     }
     return pending.add([this, &shape, value = change.cells[1]] { put(shape, value); });
   }
 
  private:
-  [[nodiscard]] ColumnHead& column_for(const Shape& shape) const {
-    return find_column(storage_, *shape.info);
+  [[nodiscard]] ColumnView column_for(const Shape& shape) const {
+    return find_column(world(), *shape.binding.info);
   }
 
   void put(const Shape& shape, const std::optional<Value>& value) const {
     auto build = [&](void* place) { build_default(shape, place); };
-    if (column_for(shape).resource == nullptr) {
-      put_resource(storage_, part_calling(*shape.info, build), "INSERT");
+    if (column_for(shape).resource() == nullptr) {
+      put_resource(world(), part_calling(*shape.binding.info, build), "INSERT");
     }
     Budget unlimited(UINT64_MAX);
-    if (value) write_json_cell(shape, column_for(shape).resource, *value, unlimited);
-    raise_flag(column_for(shape).resource_written);
+    if (value) write_json_cell(shape, column_for(shape).resource(), *value, unlimited);
+    column_for(shape).edit_resource();
   }
 
   std::vector<const Shape*> types_;
@@ -187,17 +188,17 @@ class ResourceTable final : public LiveTable {
 
 }  // namespace
 
-std::unique_ptr<LiveTable> subject_table(Storage& storage, std::vector<SqlSubject> subjects) {
-  return std::make_unique<SubjectTable>(storage, std::move(subjects));
+std::unique_ptr<LiveTable> subject_table(World& world, std::vector<SqlSubject> subjects) {
+  return std::make_unique<SubjectTable>(world, std::move(subjects));
 }
 
-std::unique_ptr<LiveTable> membership_table(Storage& storage, std::vector<SqlSubject> subjects) {
-  return std::make_unique<MembershipTable>(storage, std::move(subjects));
+std::unique_ptr<LiveTable> membership_table(World& world, std::vector<SqlSubject> subjects) {
+  return std::make_unique<MembershipTable>(world, std::move(subjects));
 }
 
-std::unique_ptr<LiveTable> resource_table(Storage& storage, std::vector<const Shape*> types) {
-  std::erase_if(types, [](const Shape* type) { return type->relation != nullptr; });
-  return std::make_unique<ResourceTable>(storage, std::move(types));
+std::unique_ptr<LiveTable> resource_table(World& world, std::vector<const Shape*> types) {
+  std::erase_if(types, [](const Shape* type) { return type->binding.relation != nullptr; });
+  return std::make_unique<ResourceTable>(world, std::move(types));
 }
 
 }  // namespace inlay::detail

@@ -5,8 +5,9 @@
 #include <memory>
 #include <span>
 
-#include "io/tables.hpp"
+#include "io/internal/tables.hpp"
 #include "sql/cells.hpp"
+#include "support/problem.hpp"
 
 namespace inlay::detail {
 
@@ -25,12 +26,10 @@ struct RowChange {
   bool replaces = false;
 };
 
-/// Why a change is refused. INSERT OR IGNORE passes over one that is a duplicate.
-struct Refusal {
-  std::string what;
-  bool duplicate = false;
-};
-using Verdict = std::optional<Refusal>;
+/// Refuses a change in the way that INSERT OR IGNORE passes over.
+inline Problem duplicate(std::string what) {
+  return {.what = std::move(what), .is_duplicate = true};
+}
 
 /// What one statement will do, once all of it has been found to be allowed.
 struct PendingChanges {
@@ -43,7 +42,7 @@ struct PendingChanges {
   Budget budget{0};
 
   template <class Step>
-  Verdict add(Step step) {
+  Outcome add(Step step) {
     steps.emplace_back(std::move(step));
     return {};
   }
@@ -51,8 +50,8 @@ struct PendingChanges {
 
 class LiveTable {
  public:
-  LiveTable(Storage& storage, std::string own_name)
-      : name(std::move(own_name)), storage_(storage) {}
+  LiveTable(World& world, std::string own_name)
+      : name(std::move(own_name)), world_(world, "Sql::run") {}
   LiveTable(const LiveTable&) = delete;
   LiveTable& operator=(const LiveTable&) = delete;
   virtual ~LiveTable() = default;
@@ -73,13 +72,13 @@ class LiveTable {
   [[nodiscard]] virtual std::optional<Row> find_written(std::span<const Value> key);
 
   /// Checks a change, and adds it to `pending`. The world stays as it is.
-  virtual Verdict stage(RowChange change, PendingChanges& pending) = 0;
+  virtual Outcome stage(RowChange change, PendingChanges& pending) = 0;
 
   /// How many blocks a scan takes.
   [[nodiscard]] virtual std::uint32_t blocks() const noexcept {
-    return std::max(storage_.slots >> 6, 1U);
+    return std::max(detail::block_count(world()), 1U);
   }
-  [[nodiscard]] Storage& storage() const noexcept { return storage_; }
+  [[nodiscard]] World& world() const { return *world_; }
 
   /// Whether the first column is a handle that tells rows apart. It is then the rowid too.
   [[nodiscard]] bool has_row_per_entity() const noexcept {
@@ -97,31 +96,24 @@ class LiveTable {
   std::size_t primary_key_size = 1;
 
  protected:
-  [[nodiscard]] World& world() const noexcept { return *storage_.owner; }
-
   /// Appends a row for each of these slots.
   void add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows) const;
 
   /// Reads a living entity from a cell.
-  Verdict read_entity(const RowChange& change, std::size_t column, Entity& entity) const;
+  Outcome read_entity(const RowChange& change, std::size_t column, Entity& entity) const;
 
   /// Refuses an UPDATE that gives the column another value, and an INSERT that gives it any.
-  [[nodiscard]] Verdict keep_fixed(const RowChange& change, std::size_t column) const;
+  [[nodiscard]] Outcome keep_fixed(const RowChange& change, std::size_t column) const;
 
   /// Tries the cells of fields on stand-ins. An INSERT must give every field of a `type` that has
   /// no default constructor.
-  Verdict check_fields(const Shape& type, const RowChange& change, Budget& budget) const;
+  Outcome check_fields(const Shape& type, const RowChange& change, Budget& budget) const;
 
   /// Writes cells that have been checked.
   void write_fields(const RowChange& change, void* value) const;
 
-  Storage& storage_;
+  WorldRef world_;
 };
-
-/// The slots of a block that have the type. A world with no slots has no block zero.
-inline Word slots_with(const Storage& storage, const ColumnHead& column, std::uint32_t block) {
-  return block < storage.slots >> 6 ? presence(column, block) : 0;
-}
 
 /// A component or a relation, and its table's name. Its id is its position plus one.
 struct SqlSubject {
@@ -130,38 +122,39 @@ struct SqlSubject {
 
   /// What an entity holds if it has the component, or links of the relation.
   [[nodiscard]] const TypeInfo& held() const noexcept {
-    return *companion_of(*shape, shape->relation != nullptr ? Keeping::links : Keeping::values)
-                ->info;
+    return *auxiliary_of(*shape, shape->binding.relation != nullptr ? StorageRole::links
+                                                                    : StorageRole::values)
+                ->binding.info;
   }
 };
 
 /// Stages the adding of a default value, to which `fill(value)` is applied, or a removal.
 template <class Fill>
-Verdict stage_addition(Storage& storage, Entity entity, const Shape& shape, PendingChanges& pending,
+Outcome stage_addition(World& world, Entity entity, const Shape& shape, PendingChanges& pending,
                        Fill fill) {
-  if (!has_default(shape)) return Refusal{shape.name() + " has no default constructor."};
-  return pending.add([&storage, &shape, entity, fill] {
-    if (!storage.is_alive(entity)) return;
-    remove_value(storage, entity, *shape.info);
+  if (!has_default(shape)) return Problem{shape.name() + " has no default constructor."};
+  return pending.add([&world, &shape, entity, fill] {
+    if (!world.alive(entity)) return;
+    remove_value(world, entity, *shape.binding.info);
     auto build = [&](void* place) {
       build_default(shape, place);
       OnExit undo([&] { destroy_default(shape, place); });
       fill(place);
       undo.cancel();
     };
-    add_value(storage, entity, part_calling(*shape.info, build), "INSERT");
+    add_value(world, entity, part_calling(*shape.binding.info, build), "INSERT");
   });
 }
 
-std::unique_ptr<LiveTable> entity_table(Storage& storage);
-std::unique_ptr<LiveTable> component_table(Storage& storage, const SqlSubject& subject);
-std::unique_ptr<LiveTable> link_table(Storage& storage, const SqlSubject& subject);
-std::unique_ptr<LiveTable> subject_table(Storage& storage, std::vector<SqlSubject> subjects);
-std::unique_ptr<LiveTable> membership_table(Storage& storage, std::vector<SqlSubject> subjects);
-std::unique_ptr<LiveTable> resource_table(Storage& storage, std::vector<const Shape*> types);
+std::unique_ptr<LiveTable> entity_table(World& world);
+std::unique_ptr<LiveTable> component_table(World& world, const SqlSubject& subject);
+std::unique_ptr<LiveTable> link_table(World& world, const SqlSubject& subject);
+std::unique_ptr<LiveTable> subject_table(World& world, std::vector<SqlSubject> subjects);
+std::unique_ptr<LiveTable> membership_table(World& world, std::vector<SqlSubject> subjects);
+std::unique_ptr<LiveTable> resource_table(World& world, std::vector<const Shape*> types);
 
 /// The types that have tables, by name: the game's, and those of the library's that an entity has.
-std::vector<const Shape*> subjects_of(const Storage& storage, const Registry& registry);
+std::vector<const Shape*> subjects_of(const World& world, const Registry& registry);
 
 struct Catalogue {
   std::vector<SqlSubject> subjects;
@@ -171,7 +164,7 @@ struct Catalogue {
 };
 
 /// `resources` lists those of `resource_types` that the world has.
-Catalogue make_catalogue(Storage& storage, const std::vector<const Shape*>& subjects,
+Catalogue make_catalogue(World& world, const std::vector<const Shape*>& subjects,
                          std::vector<const Shape*> resource_types);
 
 }  // namespace inlay::detail

@@ -5,9 +5,10 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "core/attempt.hpp"
-#include "reflect/naming.hpp"
+#include "reflect/internal/naming.hpp"
+#include "relation/internal/hierarchy.hpp"
 #include "sql/virtual_table.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay {
 namespace detail {
@@ -38,20 +39,15 @@ void convert_handle(sqlite3_context* context, int, sqlite3_value** values) noexc
   if (thrown) sqlite3_result_error_nomem(context);
 }
 
-/// Whether the hierarchy would have a cycle, once these children had these parents.
-std::optional<Entity> find_cycle(const World& world, const std::map<Entity, Entity>& parents) {
-  // The child whose climb first passed there.
-  std::unordered_map<Entity, Entity> climbs;
-  for (const auto& [child, ignored] : parents) {
-    for (Entity at = child; at;) {
-      const auto [climb, fresh] = climbs.emplace(at, child);
-      if (!fresh && climb->second == child) return at;
-      if (!fresh) break;
-      const auto moved = parents.find(at);
-      at = moved != parents.end() ? moved->second : parent(world, at);
-    }
-  }
-  return std::nullopt;
+/// An entity that would be its own ancestor, once these children had these parents.
+Entity find_new_cycle(const World& world, const std::map<Entity, Entity>& parents) {
+  std::vector<Entity> children;
+  children.reserve(parents.size());
+  for (const auto& [child, ignored] : parents) children.push_back(child);
+  return find_cycle(children, [&](Entity child) {
+    const auto moved = parents.find(child);
+    return moved != parents.end() ? moved->second : parent(world, child);
+  });
 }
 
 }  // namespace
@@ -59,11 +55,11 @@ std::optional<Entity> find_cycle(const World& world, const std::map<Entity, Enti
 class SqlSession {
  public:
   SqlSession(const World& world, const Schema& schema, bool writable)
-      : registry_(schema), storage_(Internals::storage(world)), writable_(writable) {}
+      : registry_(schema), world_(world, "Sql::run"), writable_(writable) {}
 
   Result<SqlRows> run(std::string_view text, const std::vector<Value>& parameters,
                       const SqlOptions& options) {
-    if (storage_->owner == nullptr) fail("Sql::run: its world is gone.");
+    if (world_.get() == nullptr) fail("Sql::run: its world is gone.");
     if (running_)
       fail("Sql::run: it is already running a statement. An observer needs its own Sql.");
     running_ = true;
@@ -83,8 +79,8 @@ class SqlSession {
     if (!rows) return explained(rows.error().what());
     if (is_late()) return explained("interrupted");
 
-    if (const auto looped = find_cycle(*storage_->owner, host_.pending.parents)) {
-      return Error(describe_entity(*storage_, *looped) + " would be its own ancestor.");
+    if (const Entity looped = find_new_cycle(*world_, host_.pending.parents)) {
+      return Error(describe_entity(*world_, looped) + " would be its own ancestor.");
     }
     apply(*rows);
     if (host_.changed_rows.empty() || host_.changed_rows[0].key.empty()) return rows;
@@ -114,7 +110,7 @@ class SqlSession {
 
   /// Makes the tables, at first and whenever the schema has gained a type.
   Result<void> connect() {
-    const std::vector<const Shape*> subjects = subjects_of(*storage_, *registry_);
+    const std::vector<const Shape*> subjects = subjects_of(*world_, *registry_);
     if (database_ &&
         std::ranges::equal(subjects, host_.catalogue.subjects, {}, {}, &SqlSubject::shape)) {
       return {};
@@ -122,7 +118,7 @@ class SqlSession {
     database_.reset();
     std::vector<const Shape*> all;
     for (const auto& [name, shape] : registry_->listed()) all.push_back(shape);
-    host_.catalogue = make_catalogue(*storage_, subjects, std::move(all));
+    host_.catalogue = make_catalogue(*world_, subjects, std::move(all));
 
     Result<Database> opened = Database::open({}, Database::Mode::write);
     if (!opened) return opened.error();
@@ -232,7 +228,7 @@ class SqlSession {
     if (!body) return body.error();
     if (sqlite3_stmt_readonly(body->get()) == 0) {
       if (!writable_) return Error("this world can only be read");
-      require_unlocked(*storage_, "Sql::run");
+      require_unlocked(*world_, "Sql::run");
     }
     Result<Statement> returning =
         host_.text.returning ? prepare_returning(*body) : Statement(nullptr);
@@ -324,7 +320,7 @@ class SqlSession {
   }
 
   void apply(SqlRows& result) {
-    World& world = *storage_->owner;
+    World& world = *world_;
     // All are taken out first, so that no order of the moves passes through a cycle.
     for (const auto& [child, above] : host_.pending.parents) set_parent(world, child, {});
     for (const auto& [child, above] : host_.pending.parents) set_parent(world, child, above);
@@ -340,7 +336,7 @@ class SqlSession {
   }
 
   SharedRegistry registry_;
-  StorageRef storage_;
+  WorldRef world_;
   bool writable_;
   TableHost host_;
   std::optional<Database> database_;

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "core/attempt.hpp"
-#include "core/text.hpp"
+#include "support/attempt.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -205,10 +205,9 @@ int read_rowid(sqlite3_vtab_cursor* base, sqlite3_int64* rowid) noexcept {
 Row row_of(const LiveTable& table, sqlite3_value* rowid) noexcept {
   const auto bits = static_cast<std::uint64_t>(sqlite3_value_int64(rowid));
   if (table.has_row_per_entity()) return {Entity::from_bits(bits)};
-  const Storage& storage = table.storage();
+  const World& world = table.world();
   const auto index = static_cast<std::uint32_t>(bits >> 32);
-  return {index < storage.slots ? storage.entity_at(index) : Entity{},
-          static_cast<std::uint32_t>(bits)};
+  return {entity_at(world, index), static_cast<std::uint32_t>(bits)};
 }
 
 /// An INSERT that gives NULL for an optional makes it empty. Only leaving it out gives its default.
@@ -275,9 +274,9 @@ int change_row(sqlite3_vtab* base, int count, sqlite3_value** values,
     if (host.nan_as_null) write_nulls_as_nan(live, host.text, change);
     const bool is_update = change.row && count > 1;
     ChangedRow changed = host.text.returning ? changed_row_of(live, change) : ChangedRow{};
-    if (const Verdict refusal = live.stage(std::move(change), host.pending)) {
-      return table.refuse(refusal->what.c_str(),
-                          refusal->duplicate ? SQLITE_CONSTRAINT : SQLITE_ERROR);
+    if (const Outcome problem = live.stage(std::move(change), host.pending)) {
+      return table.refuse(problem->what.c_str(),
+                          problem->is_duplicate ? SQLITE_CONSTRAINT : SQLITE_ERROR);
     }
     if (!is_update || host.updated.insert(sqlite3_value_int64(values[0])).second) {
       ++host.changed;

@@ -1,12 +1,11 @@
 inlay_test(core_test LIBRARIES test_property SOURCES
-  components_test.cpp entities_test.cpp erased_test.cpp loops_test.cpp model_test.cpp
+  components_test.cpp entities_test.cpp internal_test.cpp loops_test.cpp model_test.cpp
   observers_test.cpp snapshots_test.cpp)
 # One test needs two files that each have their own type of one name.
 set_property(SOURCE loops_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 inlay_test(core_memory_test SOURCES memory_test.cpp LIBRARIES test_allocations)
 inlay_test(core_threads_test SOURCES threads_test.cpp LABELS threads)
 inlay_test(core_vector_test OPTIMISED SOURCES vector_test.cpp)
-target_include_directories(core_vector_test PRIVATE "${PROJECT_SOURCE_DIR}/src")
 inlay_compile_errors(compile_errors.cpp)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)

@@ -1,5 +1,3 @@
-#include <inlay/core/detail/erased.hpp>
-
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -7,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/components.hpp"
+#include "core/internal/changes.hpp"
 #include "support/expect_error.hpp"
 
 namespace {
@@ -92,8 +91,7 @@ World worn_world(std::size_t slots, std::uint32_t uses_left) {
   World world;
   std::array<std::uint32_t, 64> generations{};
   std::fill_n(generations.begin(), slots, 0xffffffff - uses_left);
-  inlay::detail::import_block(inlay::detail::Internals::storage(world), 0, nullptr, 0,
-                              generations.data());
+  inlay::detail::import_block(world, 0, {}, 0, generations.data());
   return world;
 }
 

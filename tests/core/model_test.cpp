@@ -1,10 +1,9 @@
 // Random calls, in and out of loops and across snapshots, on a world and on the model.
 
-#include "core/model.hpp"
-
 #include <tuple>
 
 #include "core/components.hpp"
+#include "core/model.hpp"
 #include "support/property.hpp"
 
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/components.hpp"
 #include "core/flags.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace {
 

@@ -2,8 +2,8 @@
 // ends a tick. The seeds are overheard from honest peers.
 
 #include "fuzz/readers.hpp"
-#include "io/bytes.hpp"
 #include "net/online.hpp"
+#include "support/bytes.hpp"
 
 namespace fuzz {
 namespace {

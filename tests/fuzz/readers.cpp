@@ -1,12 +1,11 @@
-#include "fuzz/readers.hpp"
-
 #include <inlay/history.hpp>
 #include <inlay/sql.hpp>
 
-#include "history/recording.hpp"
-#include "io/bytes.hpp"
-#include "io/packing.hpp"
+#include "fuzz/readers.hpp"
+#include "history/internal/recording.hpp"
+#include "io/internal/packing.hpp"
 #include "io/town.hpp"
+#include "support/bytes.hpp"
 
 namespace fuzz {
 namespace {

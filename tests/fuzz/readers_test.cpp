@@ -1,7 +1,8 @@
-#include "fuzz/readers.hpp"
+#include <inlay/schedule/random.hpp>
 
 #include <gtest/gtest.h>
-#include <inlay/schedule/random.hpp>
+
+#include "fuzz/readers.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
-#include "io/town.hpp"
-
 #include <bit>
 #include <limits>
+
+#include "io/town.hpp"
 
 namespace town {
 namespace {

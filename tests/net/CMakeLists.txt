@@ -4,4 +4,3 @@ target_link_libraries(test_online PUBLIC test_town inlay::net)
 
 inlay_test(net_test LIBRARIES test_online SOURCES
   delivery_test.cpp outages_test.cpp rollback_test.cpp server_test.cpp udp_test.cpp)
-target_include_directories(net_test PRIVATE "${PROJECT_SOURCE_DIR}/src")

@@ -1,4 +1,3 @@
 inlay_test(reflect_test LIBRARIES test_property SOURCES
   by_hand_test.cpp clone_test.cpp enums_test.cpp property_test.cpp schema_test.cpp states_test.cpp)
-target_include_directories(reflect_test PRIVATE "${PROJECT_SOURCE_DIR}/src")
 inlay_compile_errors(compile_errors.cpp)

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "reflect/internal/walk.hpp"
 #include "reflect/types.hpp"
-#include "reflect/walk.hpp"
 #include "support/expect_error.hpp"
 
 namespace other {

@@ -1,10 +1,9 @@
-#include <inlay/core/detail/erased.hpp>
-
 #include <inlay/schedule.hpp>
 
 #include <cmath>
 #include <set>
 
+#include "core/internal/changes.hpp"
 #include "relation/relations.hpp"
 #include "support/expect_error.hpp"
 

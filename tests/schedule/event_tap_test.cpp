@@ -1,8 +1,7 @@
 // What a tap hears when a tick that is run again sends other events.
-#include <gtest/gtest.h>
-
-#include <inlay/core/detail/erased.hpp>
 #include <inlay/schedule.hpp>
+
+#include <gtest/gtest.h>
 
 #include <array>
 #include <cmath>
@@ -14,6 +13,8 @@
 #include <queue>
 #include <unordered_set>
 #include <variant>
+
+#include "core/internal/changes.hpp"
 
 namespace {
 

@@ -1,10 +1,10 @@
-#include "support/allocations.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
+
+#include "support/allocations.hpp"
 
 namespace {
 

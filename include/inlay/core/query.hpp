@@ -41,7 +41,7 @@ class Query {
   /// This is the fast loop: the compiler can vectorise the callback across each full block.
   template <class F>
   void each(F&& callback) const {
-    if constexpr (valid) detail::each_match<Set>(*storage_, grant_, callback);
+    if constexpr (valid) detail::each_match<Set>(*storage_, access_, callback);
   }
 
   /// As each, but a system's query splits the loop over its schedule's threads. Commands and events
@@ -107,7 +107,7 @@ class Query {
 
   /// Whether `entity` is alive and matches.
   [[nodiscard]] bool contains(Entity entity) const {
-    return detail::terms_accept(*storage_, grant_, entity, typename Set::All{});
+    return detail::terms_accept(*storage_, access_, entity, typename Set::All{});
   }
 
   /// One of the query's components. Null if `entity` does not match, or lacks an optional one.
@@ -135,7 +135,7 @@ class Query {
     static_assert(!valid || (Set::template hands_mutable<T> && !std::is_const_v<T>),
                   "inlay: a query only edits components that its terms name without const.");
     using Component = std::remove_const_t<T>;
-    if (grant_ == nullptr && storage_->locked) {
+    if (access_ == nullptr && storage_->locked) {
       detail::fail_locked(*storage_, "edit", &detail::type_info<Component>);
     }
     check_lookup<Component>(true, "edit");
@@ -157,15 +157,15 @@ class Query {
   friend struct detail::Internals;
   using Columns = detail::ColumnHead * [Set::All::size];
 
-  explicit Query(detail::Storage& storage, const detail::Grant* grant = nullptr) noexcept
-      : storage_(storage), grant_(grant) {}
+  explicit Query(detail::Storage& storage, const detail::SystemAccess* access = nullptr) noexcept
+      : storage_(storage), access_(access) {}
 
   template <class T>
   INLAY_INLINE void check_lookup(bool writes, const char* call) const {
     constexpr auto hash = static_cast<unsigned char>(detail::type_info<T>.name_hash);
-    if (grant_ != nullptr &&
-        (writes ? grant_->splitting != nullptr : grant_->split_may_write[hash])) {
-      detail::check_beside_split(*grant_, detail::type_info<T>, writes, call);
+    if (access_ != nullptr &&
+        (writes ? access_->splitting != nullptr : access_->split_may_write[hash])) {
+      detail::check_beside_split(*access_, detail::type_info<T>, writes, call);
     }
   }
 
@@ -176,11 +176,11 @@ class Query {
   }
 
   [[nodiscard]] detail::Selection selection() const noexcept {
-    return detail::select<Set>(*storage_, grant_);
+    return detail::select<Set>(*storage_, access_);
   }
 
   detail::StorageRef storage_;
-  const detail::Grant* grant_;
+  const detail::SystemAccess* access_;
 };
 
 }  // namespace inlay

@@ -17,7 +17,7 @@
 
 namespace inlay {
 namespace detail {
-enum class Occasion : unsigned char { add, remove, change, spawn, destroy, reset };
+enum class ObserverEvent : unsigned char { add, remove, change, spawn, destroy, reset };
 template <class T>
 struct Sender;
 }  // namespace detail
@@ -291,30 +291,30 @@ class World {
   /// After a T is added. In a spawn, the whole entity is in place by then.
   template <class T, class F>
   Observer on_add(F observer) {
-    return observe(detail::Occasion::add, &detail::type_info<T>, std::move(observer));
+    return observe(detail::ObserverEvent::add, &detail::type_info<T>, std::move(observer));
   }
 
   /// Exactly once for each T that goes, by remove, destroy or clear, while it can still be read.
   template <class T, class F>
   Observer on_remove(F observer) {
-    return observe(detail::Occasion::remove, &detail::type_info<T>, std::move(observer));
+    return observe(detail::ObserverEvent::remove, &detail::type_info<T>, std::move(observer));
   }
 
   /// After a set that replaces a T, or a touch. Not after edit or a loop.
   template <class T, class F>
   Observer on_change(F observer) {
-    return observe(detail::Occasion::change, &detail::type_info<T>, std::move(observer));
+    return observe(detail::ObserverEvent::change, &detail::type_info<T>, std::move(observer));
   }
 
   template <class F>
   Observer on_spawn(F observer) {
-    return observe(detail::Occasion::spawn, nullptr, std::move(observer));
+    return observe(detail::ObserverEvent::spawn, nullptr, std::move(observer));
   }
 
   /// While the entity and its components can still be read.
   template <class F>
   Observer on_destroy(F observer) {
-    return observe(detail::Occasion::destroy, nullptr, std::move(observer));
+    return observe(detail::ObserverEvent::destroy, nullptr, std::move(observer));
   }
 
   /// Called as `observer(world)` after a restore, which runs no other observer.
@@ -323,7 +323,7 @@ class World {
     constexpr bool fits = std::is_invocable_v<F&, World&>;
     static_assert(fits, "inlay: an on_reset observer takes (inlay::World&).");
     if constexpr (fits) {
-      return observe(detail::Occasion::reset, nullptr,
+      return observe(detail::ObserverEvent::reset, nullptr,
                      [call = std::move(observer)](World& world, Entity) mutable { call(world); });
     }
     return {};
@@ -359,14 +359,15 @@ class World {
   World(WorldOptions options, const void* binary);
 
   template <class F>
-  Observer observe(detail::Occasion occasion, const detail::TypeInfo* type, F observer) {
+  Observer observe(detail::ObserverEvent observer_event, const detail::TypeInfo* type, F observer) {
     constexpr bool fits = std::is_invocable_v<F&, World&, Entity>;
     static_assert(fits, "inlay: an observer takes (inlay::World&, inlay::Entity).");
-    if constexpr (fits) return connect(occasion, type, Callback(std::move(observer)));
+    if constexpr (fits) return connect(observer_event, type, Callback(std::move(observer)));
     return {};
   }
 
-  Observer connect(detail::Occasion occasion, const detail::TypeInfo* type, Callback callback);
+  Observer connect(detail::ObserverEvent observer_event, const detail::TypeInfo* type,
+                   Callback callback);
   [[noreturn]] static void fail_has_resource(const detail::TypeInfo& type);
 
   /// Never null.
@@ -381,9 +382,9 @@ struct Internals {
 
   static const WorldImage* image(const Snapshot& snapshot) noexcept { return snapshot.image_; }
 
-  static Observer observe(World& world, Occasion occasion, const TypeInfo* type,
+  static Observer observe(World& world, ObserverEvent observer_event, const TypeInfo* type,
                           World::Callback callback) {
-    return world.connect(occasion, type, std::move(callback));
+    return world.connect(observer_event, type, std::move(callback));
   }
 
   template <class Q>
@@ -392,8 +393,8 @@ struct Internals {
   }
 
   template <class Q>
-  static Q query(Storage& storage, const Grant* grant) noexcept {
-    return Q(storage, grant);
+  static Q query(Storage& storage, const SystemAccess* access) noexcept {
+    return Q(storage, access);
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <inlay/core/detail/world_ref.hpp>
 #include <inlay/history/hash.hpp>
 #include <inlay/history/inputs.hpp>
 #include <inlay/history/recording.hpp>
@@ -55,7 +56,7 @@ class Playback {
     detail::RecordingCursor cursor;
   };
 
-  detail::StorageRef storage_;
+  detail::WorldRef world_;
   const Schema* schema_;
   Recording recording_;
   Step step_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <inlay/core/detail/world_ref.hpp>
 #include <inlay/history/diff.hpp>
 #include <inlay/history/hash.hpp>
 #include <inlay/history/inputs.hpp>
@@ -35,7 +36,7 @@ class SyncTest {
   [[nodiscard]] std::optional<Desync> advance(const Inputs& inputs = {});
 
  private:
-  detail::StorageRef storage_;
+  detail::WorldRef world_;
   const Schema* schema_;
   Step step_;
   Hasher hasher_;

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <inlay/core/detail/world_ref.hpp>
 #include <inlay/history/inputs.hpp>
 
 #include <deque>
+#include <memory>
 
 namespace inlay {
+namespace detail {
+class EditCounter;
+}
 
 struct TimelineOptions {
   /// The oldest ticks are forgotten to stay within both. The present and the tick before it are
@@ -73,7 +78,6 @@ class Timeline {
     bool stepped = false;
   };
 
-  [[nodiscard]] World& world() const;
   [[nodiscard]] std::size_t position_of(std::uint64_t tick, bool of_inputs, const char* call) const;
   void run_tick(const Inputs& inputs);
   void append(Inputs inputs, bool stepped);
@@ -81,7 +85,8 @@ class Timeline {
   void keep_inputs(Moment& moment, Inputs inputs) noexcept;
   void drop_future() noexcept;
 
-  detail::StorageRef storage_;
+  detail::WorldRef world_;
+  std::shared_ptr<const detail::EditCounter> edit_counter_;
   Step step_;
   TimelineOptions options_;
   std::deque<Moment> moments_;

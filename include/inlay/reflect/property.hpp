@@ -1,5 +1,6 @@
 #pragma once
 
+#include <inlay/core/detail/world_ref.hpp>
 #include <inlay/core/result.hpp>
 #include <inlay/core/world.hpp>
 #include <inlay/reflect/type.hpp>
@@ -55,7 +56,7 @@ class Property {
   friend struct detail::PropertyAccess;
   Property() = default;
 
-  detail::StorageRef storage_;
+  detail::WorldRef world_;
   /// Null for a resource.
   Entity entity_;
   bool writable_ = false;

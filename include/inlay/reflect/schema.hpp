@@ -1,7 +1,7 @@
 #pragma once
 
 #include <inlay/core/result.hpp>
-#include <inlay/reflect/detail/companions.hpp>
+#include <inlay/reflect/detail/auxiliary.hpp>
 #include <inlay/reflect/type.hpp>
 #include <inlay/reflect/value.hpp>
 
@@ -82,14 +82,16 @@ class TypeBuilder {
         "Other to T or std::optional<T>. Other needs a default constructor.");
     if constexpr (fits) {
       detail::make_custom(*shape_, detail::shape_for<Other>(*shape_->registry));
-      shape_->to_proxy = decltype(shape_->to_proxy)([to](const void* value, void* proxy) {
-        detail::as_mutable<Other>(proxy) = to(detail::as<T>(value));
-      });
-      shape_->from_proxy = decltype(shape_->from_proxy)([from](void* value, void* proxy) {
-        std::optional<T> made = from(std::move(detail::as_mutable<Other>(proxy)));
-        if (made) detail::overwrite(value, *made);
-        return made.has_value();
-      });
+      shape_->operations.to_proxy =
+          decltype(shape_->operations.to_proxy)([to](const void* value, void* proxy) {
+            detail::as_mutable<Other>(proxy) = to(detail::as<T>(value));
+          });
+      shape_->operations.from_proxy =
+          decltype(shape_->operations.from_proxy)([from](void* value, void* proxy) {
+            std::optional<T> made = from(std::move(detail::as_mutable<Other>(proxy)));
+            if (made) detail::overwrite(value, *made);
+            return made.has_value();
+          });
     }
     return *this;
   }
@@ -186,7 +188,7 @@ class Schema {
   template <class T>
   TypeBuilder<T> add_as(std::string_view name) {
     detail::Shape& shape = detail::shape_for<T>(registry_of(*this));
-    if (detail::enrol(shape, detail::type_info<T>, name)) detail::add_companions<T>(shape);
+    if (detail::enrol(shape, detail::type_info<T>, name)) detail::add_auxiliary_types<T>(shape);
     return TypeBuilder<T>(shape);
   }
 

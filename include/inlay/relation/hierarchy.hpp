@@ -73,11 +73,23 @@ void leave_children(World& world, const Entity& parent);
 
 template <>
 struct Traits<detail::Child> {
+  static constexpr detail::TypeRole role = detail::TypeRole::bookkeeping;
   static void on_leave(World& world, const Entity& child) { detail::leave_parent(world, child); }
 };
 
 template <>
+struct Traits<detail::Siblings> {
+  static constexpr detail::TypeRole role = detail::TypeRole::bookkeeping;
+};
+
+template <>
+struct Traits<detail::AheadOfParent> {
+  static constexpr detail::TypeRole role = detail::TypeRole::derived;
+};
+
+template <>
 struct Traits<detail::Children> {
+  static constexpr detail::TypeRole role = detail::TypeRole::derived;
   static void on_leave(World& world, const Entity& parent) {
     detail::leave_children(world, parent);
   }

@@ -8,7 +8,7 @@ namespace inlay {
 namespace detail {
 
 /// Throws unless an index of `type` may be read now.
-void check_index_access(const Storage& storage, const Grant* grant, const TypeInfo& type);
+void check_index_access(const Storage& storage, const SystemAccess* access, const TypeInfo& type);
 
 [[noreturn]] void fail_no_index(const SystemContext& context, const TypeInfo& type);
 [[noreturn]] void fail_not_unique(const Storage& storage, const TypeInfo& type,
@@ -44,8 +44,8 @@ class IndexHandle {
 
  protected:
   INLAY_INLINE const EntitySet& look_up(const Key& key) const {
-    if (!INLAY_LIKELY(grant_ != nullptr ? grant_->splitting == nullptr : !storage_->locked)) {
-      check_index_access(*storage_, grant_, type_info<T>);
+    if (!INLAY_LIKELY(access_ != nullptr ? access_->splitting == nullptr : !storage_->locked)) {
+      check_index_access(*storage_, access_, type_info<T>);
     }
     return table_->find(key);
   }
@@ -62,13 +62,13 @@ class IndexHandle {
   explicit IndexHandle(const SystemContext& context)
       : storage_(*context.storage),
         table_(static_cast<Table*>(column_of<Table>(*storage_).resource)),
-        grant_(&context) {
+        access_(&context) {
     if (table_ == nullptr) fail_no_index(context, type_info<T>);
   }
 
   StorageRef storage_;
   Table* table_;
-  const Grant* grant_ = nullptr;
+  const SystemAccess* access_ = nullptr;
 };
 
 template <class I>

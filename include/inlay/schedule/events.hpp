@@ -92,7 +92,7 @@ class EventWriter {
 
   INLAY_NOINLINE EventId send_slowly(T event, EventId cause) const {
     if (context_->splitting != nullptr) {
-      detail::enqueue(detail::lane_actions(),
+      detail::enqueue(detail::buffered_actions(),
                       [*this, kept = std::move(event), cause](World&) mutable {
                         send(std::move(kept), cause);
                       });

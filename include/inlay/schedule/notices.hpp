@@ -38,7 +38,7 @@ namespace detail {
 
 struct NoticeSource {
   bool is_notice = false;
-  Occasion occasion = Occasion::add;
+  ObserverEvent observer_event = ObserverEvent::add;
   /// Null for the notices about whole entities.
   const TypeInfo* component = nullptr;
 };
@@ -46,16 +46,17 @@ struct NoticeSource {
 template <class T>
 inline constexpr NoticeSource notice_of = {};
 template <>
-inline constexpr NoticeSource notice_of<Spawned> = {true, Occasion::spawn};
+inline constexpr NoticeSource notice_of<Spawned> = {true, ObserverEvent::spawn};
 template <>
-inline constexpr NoticeSource notice_of<Destroyed> = {true, Occasion::destroy};
+inline constexpr NoticeSource notice_of<Destroyed> = {true, ObserverEvent::destroy};
 template <class T>
-inline constexpr NoticeSource notice_of<ComponentAdded<T>> = {true, Occasion::add, &type_info<T>};
+inline constexpr NoticeSource notice_of<ComponentAdded<T>> = {true, ObserverEvent::add,
+                                                              &type_info<T>};
 template <class T>
-inline constexpr NoticeSource notice_of<ComponentChanged<T>> = {true, Occasion::change,
+inline constexpr NoticeSource notice_of<ComponentChanged<T>> = {true, ObserverEvent::change,
                                                                 &type_info<T>};
 template <class T>
-inline constexpr NoticeSource notice_of<ComponentRemoved<T>> = {true, Occasion::remove,
+inline constexpr NoticeSource notice_of<ComponentRemoved<T>> = {true, ObserverEvent::remove,
                                                                 &type_info<T>};
 
 template <class T>

@@ -56,7 +56,7 @@ class BlockSet {
     for (std::uint32_t group = 0; group < summary_.size(); ++group) {
       for (const std::uint32_t offset : SetBits(summary_[group])) {
         const std::uint32_t page = group << 6 | offset;
-        for (const std::uint32_t cell : SetBits(pages_[page])) visit(page << 6 | cell);
+        for (const std::uint32_t segment : SetBits(pages_[page])) visit(page << 6 | segment);
       }
     }
   }

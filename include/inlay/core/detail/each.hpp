@@ -108,16 +108,16 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
                                 F& callback) {
     const Storage& storage = loop.storage();
     std::uint32_t page = 0;
-    Word cells = 0;
+    Word segments = 0;
     const Word* masks = nullptr;
-    while (cursor.next_page(page, cells, masks)) {
-      // The slots of the first of `cells` that have yet to be passed.
+    while (cursor.next_page(page, segments, masks)) {
+      // The slots of the first of `segments` that have yet to be passed.
       Word waiting = *masks;
       do {
         const Structure before = storage.structure;
         const bool is_quiet =
             before == loop.began() && !((Terms::writes && columns[I]->watched) || ...);
-        std::uint32_t block = page << 6 | lowest_bit(cells);
+        std::uint32_t block = page << 6 | lowest_bit(segments);
         Word mask = INLAY_LIKELY(is_quiet) ? waiting : recheck(loop, block, waiting, columns);
         [[maybe_unused]] Page* const pages[] = {columns[I]->pages[page]..., nullptr};
         // While all is quiet, this goes on to the end of the page. It makes no call of its own, so
@@ -129,15 +129,15 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
                                           BlockValues<Terms>::in(storage, *pages[I], block)...);
           if (!INLAY_LIKELY(is_quiet && storage.structure == before)) break;
           waiting = 0;
-          if (without_lowest_bit(cells) == 0) break;
-          cells = without_lowest_bit(cells);
-          block = page << 6 | lowest_bit(cells);
+          if (without_lowest_bit(segments) == 0) break;
+          segments = without_lowest_bit(segments);
+          block = page << 6 | lowest_bit(segments);
           mask = waiting = *++masks;
         }
         if (waiting != 0) continue;
-        cells = without_lowest_bit(cells);
-        if (cells != 0) waiting = *++masks;
-      } while (cells != 0);
+        segments = without_lowest_bit(segments);
+        if (segments != 0) waiting = *++masks;
+      } while (segments != 0);
     }
   }
 
@@ -213,7 +213,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   template <class Term>
   static typename Term::Value* array(const Storage& storage, ColumnHead& column,
                                      std::uint32_t block, Word mask) noexcept {
-    if (!column.plain) expose_block(column, block);
+    if (!column.fast_path) expose_block(column, block);
     Page& page = *column.pages[block >> 6];
     const auto values = BlockValues<Term>::in(storage, page, block);
     values.hand_out(page, column, block, mask);
@@ -222,16 +222,16 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
 };
 
 template <class Set>
-Selection select(Storage& storage, const Grant* grant) noexcept {
-  return {&storage, TermTable<typename Set::All>::terms, grant};
+Selection select(Storage& storage, const SystemAccess* access) noexcept {
+  return {&storage, TermTable<typename Set::All>::terms, access};
 }
 
 template <class Set, class F>
-void each_match(Storage& storage, const Grant* grant, F& callback) {
+void each_match(Storage& storage, const SystemAccess* access, F& callback) {
   using Walker = Walk<typename Set::Handed>;
   if constexpr (Walker::template check<F>()) {
     ColumnHead* columns[Set::All::size];
-    const Loop loop(select<Set>(storage, grant), columns);
+    const Loop loop(select<Set>(storage, access), columns);
     Walker::each(loop, loop.cursor(), columns, callback);
   }
 }

@@ -13,7 +13,7 @@ namespace inlay::detail {
 struct Selection;
 
 /// What a system's queries know of their system. One that came from a World has none.
-struct Grant {
+struct SystemAccess {
   /// The query whose par_each is running, if any.
   const Selection* splitting = nullptr;
   /// By the hash of a name: false if that query is sure not to write the type.
@@ -26,36 +26,36 @@ struct Grant {
 struct Selection {
   Storage* storage = nullptr;
   std::span<const TermInfo> terms;
-  const Grant* grant = nullptr;
+  const SystemAccess* access = nullptr;
 };
 
-/// Steps through a list of matches. The list holds, for each page: its number, a word of cells, and
-/// the mask of matching slots for each of those cells. A mask may be zero.
+/// Steps through a list of matches. The list holds, for each page: its number, a word of segments,
+/// and the mask of matching slots for each of those segments. A mask may be zero.
 class MatchCursor {
  public:
   MatchCursor() noexcept = default;
   INLAY_INLINE MatchCursor(const Word* begin, const Word* end) noexcept : at_(begin), end_(end) {}
 
   INLAY_INLINE bool next(std::uint32_t& block, Word& mask) noexcept {
-    if (!INLAY_LIKELY(cells_ != 0)) {
+    if (!INLAY_LIKELY(segments_ != 0)) {
       if (at_ == end_) return false;
       first_block_ = static_cast<std::uint32_t>(at_[0]) << 6;
-      cells_ = at_[1];
+      segments_ = at_[1];
       at_ += 2;
     }
-    block = first_block_ | lowest_bit(cells_);
+    block = first_block_ | lowest_bit(segments_);
     mask = *at_++;
-    cells_ = without_lowest_bit(cells_);
+    segments_ = without_lowest_bit(segments_);
     return true;
   }
 
   /// Steps a page at a time instead.
-  INLAY_INLINE bool next_page(std::uint32_t& page, Word& cells, const Word*& masks) noexcept {
+  INLAY_INLINE bool next_page(std::uint32_t& page, Word& segments, const Word*& masks) noexcept {
     if (at_ == end_) return false;
     page = static_cast<std::uint32_t>(at_[0]);
-    cells = at_[1];
+    segments = at_[1];
     masks = at_ + 2;
-    at_ = masks + count_bits(cells);
+    at_ = masks + count_bits(segments);
     return true;
   }
 
@@ -68,7 +68,7 @@ class MatchCursor {
  private:
   const Word* at_ = nullptr;
   const Word* end_ = nullptr;
-  Word cells_ = 0;
+  Word segments_ = 0;
   std::uint32_t first_block_ = 0;
 };
 
@@ -114,12 +114,12 @@ class Loop {
   static constexpr std::size_t inline_words = 24;
 
   Word* extend(std::size_t words);
-  void alarm_indexes() const noexcept;
+  void mark_indexes_dirty() const noexcept;
 
   Selection selection_;
   Structure began_{};
   /// False in a system, whose world is locked.
-  bool holds_ = false;
+  bool defers_ = false;
   /// It writes a type that has an index, which its callback may read. So it goes an entity at a
   /// time, by never seeming to be at `began_`, and marks each as written afterwards too.
   bool careful_ = false;
@@ -139,10 +139,11 @@ Entity single_match(const Selection& selection, ColumnHead** columns);
 ColumnHead& column_of_term(const Selection& selection, const TermInfo& term);
 
 /// The system's own column for a term that is a mark.
-ColumnHead& mark_column(const Storage& storage, const Grant& grant, const TypeInfo& mark);
+ColumnHead& mark_column(const Storage& storage, const SystemAccess& access, const TypeInfo& mark);
 
 /// Throws if the par_each that is running makes it a race to read or write `type`.
-void check_beside_split(const Grant& grant, const TypeInfo& type, bool writes, const char* call);
+void check_beside_split(const SystemAccess& access, const TypeInfo& type, bool writes,
+                        const char* call);
 
 [[noreturn]] void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type,
                               const char* call, const char* alternative);
@@ -176,7 +177,7 @@ struct BlockValues {
                          [[maybe_unused]] Word mask) const noexcept {
     if constexpr (Term::writes) {
       if (Term::role != Role::optional || (mask & present) != 0)
-        raise_flag(page.ledger.written[block & 63]);
+        raise_flag(page.versions.dirty[block & 63]);
     }
   }
 
@@ -192,7 +193,8 @@ struct BlockValues {
 };
 
 template <class Term>
-INLAY_INLINE bool term_accepts(const Storage& storage, const Grant* grant, std::uint32_t index) {
+INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* access,
+                               std::uint32_t index) {
   using Component = typename Term::Component;
   if constexpr (Term::role == Role::optional) {
     return true;
@@ -200,22 +202,22 @@ INLAY_INLINE bool term_accepts(const Storage& storage, const Grant* grant, std::
     return has_value(column_of<Component>(storage), index) &&
            Term::refine(storage, block_of(index), bit_at(index)) != 0;
   } else if constexpr (is_mark<Component>) {
-    if (grant->splitting != nullptr) {
-      check_beside_split(*grant, *type_info<Component>.follows, false, "contains");
+    if (access->splitting != nullptr) {
+      check_beside_split(*access, *type_info<Component>.follows, false, "contains");
     }
-    return !has_value(mark_column(storage, *grant, type_info<Component>), index);
+    return !has_value(mark_column(storage, *access, type_info<Component>), index);
   } else {
     const Page& page = *pages_of<Component>(storage)[page_of(index)];
-    return has_bit(page.present[cell_of(index)], index) == (Term::role == Role::required);
+    return has_bit(page.present[segment_of(index)], index) == (Term::role == Role::required);
   }
 }
 
 template <class... Terms>
-INLAY_INLINE bool terms_accept(const Storage& storage, const Grant* grant, Entity entity,
+INLAY_INLINE bool terms_accept(const Storage& storage, const SystemAccess* access, Entity entity,
                                List<Terms...>) {
   constexpr bool implies_alive = ((Terms::role == Role::required) || ...);
   return (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
-         (term_accepts<Terms>(storage, grant, entity.index()) && ...);
+         (term_accepts<Terms>(storage, access, entity.index()) && ...);
 }
 
 }  // namespace inlay::detail

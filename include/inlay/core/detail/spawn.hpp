@@ -36,7 +36,7 @@ std::vector<Entity> spawn_many_parts(Storage& storage, PlanKey key, std::span<co
 void reserve_for(Storage& storage, PlanKey key, std::span<const Part> parts, std::size_t count);
 
 /// Readies the block that the plan's next spawn joins. False if that spawn cannot be inline.
-bool aim(Storage& storage, SpawnPlan& plan);
+bool fill_spawn_cache(Storage& storage, SpawnPlan& plan);
 
 /// Takes a block that has no free slot left out of its kind's search.
 void note_block_full(KindRecord& kind, std::uint32_t block) noexcept;
@@ -96,9 +96,9 @@ INLAY_INLINE Entity spawn_simple(Storage& storage, std::index_sequence<I...>, Ty
   const PlanKey key = plan_key<Types...>();
   const PlanEntry& entry = storage.plan_cache[key.place];
   SpawnPlan* const plan = entry.plan;
-  if (!INLAY_LIKELY(entry.key == key.key && ((plan->aimed_at == storage.spawn_epoch &&
+  if (!INLAY_LIKELY(entry.key == key.key && ((plan->cached_epoch == storage.spawn_epoch &&
                                               plan->block == plan->kind->first_with_room) ||
-                                             aim(storage, *plan)))) {
+                                             fill_spawn_cache(storage, *plan)))) {
     return spawn_slowly<Types...>(storage, static_cast<Types&&>(values)...);
   }
   [[maybe_unused]] const SpawnPlan::Target targets[] = {plan->targets[I]..., {}};

@@ -1,7 +1,7 @@
 // The part of a world's storage that inline code reads. The rest, State, is private to src/.
 //
-// An index splits into a page (bits 12 and up), a cell of that page (bits 6 to 11) and a slot (bits
-// 0 to 5). Its block is the page and the cell together.
+// An index splits into a page (bits 12 and up), a segment of that page (bits 6 to 11) and a slot
+// (bits 0 to 5). Its block is the page and the segment together.
 #pragma once
 
 #include <inlay/core/detail/bits.hpp>
@@ -20,8 +20,12 @@ struct Column;
 struct PageImage;
 
 INLAY_INLINE constexpr std::uint32_t block_of(std::uint32_t index) noexcept { return index >> 6; }
+INLAY_INLINE constexpr std::uint32_t slot_of(std::uint32_t index) noexcept { return index & 63; }
+INLAY_INLINE constexpr std::uint32_t index_at(std::uint32_t block, std::uint32_t slot) noexcept {
+  return block << 6 | slot;
+}
 INLAY_INLINE constexpr std::uint32_t page_of(std::uint32_t index) noexcept { return index >> 12; }
-INLAY_INLINE constexpr std::uint32_t cell_of(std::uint32_t index) noexcept {
+INLAY_INLINE constexpr std::uint32_t segment_of(std::uint32_t index) noexcept {
   return index >> 6 & 63;
 }
 
@@ -31,27 +35,27 @@ INLAY_INLINE constexpr Entity make_entity(std::uint32_t index, std::uint32_t gen
 
 /// When each of a page's 64 blocks last changed. A writer only raises a flag. Whoever wants
 /// versions first seals the ledger, which turns raised flags into a new version.
-struct Ledger {
-  alignas(64) bool written[64] = {};
-  /// The highest of `versions`, the cells that have it, and the highest before it.
+struct BlockVersions {
+  alignas(64) bool dirty[64] = {};
+  /// The highest of `by_block`, the segments that have it, and the highest before it.
   std::uint64_t version = 0;
-  Word latest_cells = 0;
+  Word latest_segments = 0;
   std::uint64_t previous_version = 0;
   /// A weak reference to a snapshot's copy of the page, good while that has `image_serial`. A block
   /// whose version is at most `image_version` still equals its copy there.
   PageImage* image = nullptr;
   std::uint64_t image_serial = 0;
   std::uint64_t image_version = 0;
-  std::uint64_t versions[64] = {};
+  std::uint64_t by_block[64] = {};
 };
 
-/// One column's share of 64 blocks. A cell is open while it has storage and is listed in its Block,
-/// which it always is when its presence word is not zero.
+/// One column's share of 64 blocks. A segment is open while it has storage and is listed in its
+/// Block, which it always is when its presence word is not zero.
 struct Page {
   Word present[64] = {};
   /// An array of 64 values; for an indirect type, a table (see indirect_value); for a tag, null.
   void* values[64] = {};
-  Ledger ledger;
+  BlockVersions versions;
   Column* column = nullptr;
   std::uint32_t number = 0;
 };
@@ -66,46 +70,50 @@ struct ColumnHead {
   /// One for every page of the world. Where the type is absent, all point at one empty page.
   Page** pages = nullptr;
   /// Adding, replacing and removing a value takes no more than its bit and its bytes.
-  bool plain = false;
+  bool fast_path = false;
   /// Someone tracks which entities' values are handed out mutable.
   bool watched = false;
-  bool resource_written = false;
+  bool resource_dirty = false;
   /// The world's resource of this type, if it has one.
   void* resource = nullptr;
 };
 
 /// What placement knows about one block. It fills two cache lines.
 struct alignas(64) Block {
-  static constexpr std::uint32_t inline_cell_count = 9;
+  static constexpr std::uint32_t inline_segment_count = 9;
 
   /// Slots that a spawn may not take: alive, being built, held or retired.
   Word closed = 0;
   /// Slots whose generations have run out.
   Word retired = 0;
   /// Slots freed during the loop that is running.
-  Word held = 0;
+  Word deferred = 0;
   struct KindRecord* kind = nullptr;
-  std::uint32_t cell_count = 0;
-  std::uint32_t cell_capacity = inline_cell_count;
-  /// How many of `cells` belong to columns that are not plain.
-  std::uint32_t fussy_count = 0;
+  std::uint32_t segment_count = 0;
+  std::uint32_t segment_capacity = inline_segment_count;
+  /// How many of `segments` belong to columns that are not plain.
+  std::uint32_t slow_path_count = 0;
   /// The blocks that wait for a loop to end form a list.
   std::uint32_t next_waiting = no_block;
   bool waiting = false;
   /// A short list is kept here, which spares a destroy one wait for memory.
   union {
-    Page* inline_cells[inline_cell_count] = {};
-    Page** spilled_cells;
+    Page* inline_segments[inline_segment_count] = {};
+    Page** spilled_segments;
   };
 
-  [[nodiscard]] bool has_spilled() const noexcept { return cell_capacity > inline_cell_count; }
-
-  /// The pages whose cell for this block is open. It moves when the world or the list grows.
-  [[nodiscard]] std::span<Page* const> cells() const noexcept {
-    return {INLAY_LIKELY(!has_spilled()) ? inline_cells : spilled_cells, cell_count};
+  [[nodiscard]] bool has_spilled() const noexcept {
+    return segment_capacity > inline_segment_count;
   }
 
-  [[nodiscard]] Page** cell_list() noexcept { return has_spilled() ? spilled_cells : inline_cells; }
+  /// The pages whose segment for this block is open. It moves when the world or the list grows.
+  [[nodiscard]] std::span<Page* const> segments() const noexcept {
+    return {INLAY_LIKELY(!has_spilled()) ? inline_segments : spilled_segments, segment_count};
+  }
+
+  [[nodiscard]] Page** segment_list() noexcept {
+    return has_spilled() ? spilled_segments : inline_segments;
+  }
 };
 
 struct KindRecord {
@@ -127,9 +135,9 @@ struct SpawnPlan {
     void* values = nullptr;
   };
 
-  // The block that inline spawns are filling, whose cells are open and flagged as written. It is
-  // good while `aimed_at` is the world's `spawn_epoch`, and `block` its kind's first with room.
-  std::uint64_t aimed_at = 0;
+  // The block that inline spawns are filling, whose segments are open and flagged as written. It is
+  // good while `cached_epoch` is the world's `spawn_epoch`, and `block` its kind's first with room.
+  std::uint64_t cached_epoch = 0;
   std::uint32_t block = no_block;
   Word* closed = nullptr;
   Word* alive = nullptr;
@@ -150,7 +158,7 @@ enum class Structure : std::uint64_t {};
 struct ColumnEntry {
   std::uint64_t key = 0;
   /// `key` if the column is plain, or else zero.
-  std::uint64_t plain_key = 0;
+  std::uint64_t fast_path_key = 0;
   ColumnHead* column = nullptr;
   Page** pages = nullptr;
 };
@@ -170,7 +178,7 @@ struct Storage {
   Word* alive = nullptr;
   Block* blocks = nullptr;
   /// By page: changes to generations, alive bits and kinds.
-  Ledger* ledgers = nullptr;
+  BlockVersions* entity_versions = nullptr;
   /// A multiple of 4096.
   std::uint32_t slots = 0;
   /// `slots`, or zero while the world is locked, so that a writer's bounds check covers both.

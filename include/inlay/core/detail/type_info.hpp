@@ -19,12 +19,30 @@ class World;
 
 namespace inlay::detail {
 
-struct Occurrence;
+struct LifecycleEvent;
 
 /// Counts the users of something that a type made at run time depends on.
-struct Keeper {
-  void (*retain)(Keeper& self) noexcept = nullptr;
-  void (*release)(Keeper& self) noexcept = nullptr;
+struct TypeOwner {
+  void (*retain)(TypeOwner& self) noexcept = nullptr;
+  void (*release)(TypeOwner& self) noexcept = nullptr;
+};
+
+/// What a type is to the library. Modules go by this, and never by a type's name.
+enum class TypeRole : unsigned char {
+  /// A component or a resource like any other.
+  user,
+  /// The component behind World::name.
+  name,
+  /// The source's end of a relation.
+  link,
+  /// The library's own state on an entity: a child's place in the hierarchy, a change mark, or a
+  /// client's mark on a copy.
+  bookkeeping,
+  /// The same, but it can be worked out from other columns, so saves and hashes leave it out.
+  derived,
+  /// A queue of a user's events, or of notices about a component.
+  event_queue,
+  notice_queue,
 };
 
 struct TypeInfo {
@@ -52,6 +70,10 @@ struct TypeInfo {
   bool local = false;
   /// See `follows`.
   bool lost_on_write = false;
+  /// From `Traits<T>::role`.
+  TypeRole role = TypeRole::user;
+  /// For a link or a queue, the name of its relation or event, from `Traits<T>::Subject`.
+  std::string_view subject;
   /// Null if bitwise or not copyable.
   void (*copy)(const TypeInfo& type, void* to, const void* from) = nullptr;
   /// Null if there is nothing to do.
@@ -60,16 +82,15 @@ struct TypeInfo {
   /// every observer, just before the value goes. It runs no observer itself, and those of different
   /// types run in no set order.
   void (*on_leave)(World& world, const Entity& entity) = nullptr;
-  /// How a module looks after a resource of its own, from `Traits<T>::tend`. Those of different
-  /// types run in no set order.
-  void (*tend)(World& world, const Occurrence& occurrence) = nullptr;
+  /// The lifecycle hook of a module's own resource, from `Traits<T>::on_lifecycle`.
+  void (*on_lifecycle)(World& world, const LifecycleEvent& event) = nullptr;
   /// For a tag that tracks changes to another type, from `Traits<T>::Follows`: an entity loses the
   /// tag when it loses that type or, if `lost_on_write`, when that is handed out mutable. Its name
   /// need only be unique among the tags that follow that type.
   const TypeInfo* follows = nullptr;
   /// For a type made at run time: held by every world and snapshot that knows the type, and the way
   /// from `copy` and `destroy`, which get a copy of this TypeInfo, to their context.
-  Keeper* keeper = nullptr;
+  TypeOwner* owner = nullptr;
   /// Estimates the heap that a value owns. Null where `copy` is.
   std::size_t (*heap_bytes)(const TypeInfo& type, const void* value) noexcept = nullptr;
 };
@@ -185,10 +206,16 @@ constexpr TypeInfo describe_type() noexcept {
     type.bitwise = is_bitwise<T>;
     type.local = requires { requires Traits<T>::local; };
     type.layout_hash = hash_layout(type);
+    if constexpr (requires { TypeRole{Traits<T>::role}; }) type.role = Traits<T>::role;
+    if constexpr (requires { typename Traits<T>::Subject; }) {
+      type.subject = type_name<typename Traits<T>::Subject>();
+    }
     if constexpr (requires { &Traits<T>::on_leave; }) type.on_leave = &Traits<T>::on_leave;
-    if constexpr (requires { &Traits<T>::tend; }) type.tend = &Traits<T>::tend;
+    if constexpr (requires { &Traits<T>::on_lifecycle; })
+      type.on_lifecycle = &Traits<T>::on_lifecycle;
     if constexpr (requires { typename Traits<T>::Follows; }) {
       type.follows = type_info_address<typename Traits<T>::Follows>();
+      type.role = TypeRole::bookkeeping;
       type.lost_on_write = Traits<T>::lost_on_write;
     }
     if constexpr (is_copyable<T> && !is_transient<T> && !is_bitwise<T>) {

@@ -38,7 +38,7 @@ bool remove_value(Storage& storage, Entity entity, const TypeInfo& type);
 void discard_value(Storage& storage, Entity entity, ColumnHead& column) noexcept;
 
 /// For an on_leave, in a destroy: has `entity` destroyed before that call returns.
-void doom(Storage& storage, Entity entity);
+void queue_destruction(Storage& storage, Entity entity);
 
 /// Removes a value whose destructor has already run.
 void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept;
@@ -60,7 +60,7 @@ void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept;
 template <class T>
 alignas(T) inline unsigned char tag_value[sizeof(T)];
 
-/// The value in `slot` of a cell that has it.
+/// The value in `slot` of a segment that has it.
 template <class T>
 INLAY_INLINE T* value_in(void* values, Word present, std::size_t slot) noexcept {
   using Bare = std::remove_const_t<T>;
@@ -78,20 +78,20 @@ INLAY_INLINE Word presence(const ColumnHead& column, std::uint32_t block) noexce
 }
 
 INLAY_INLINE bool has_value(const ColumnHead& column, std::uint32_t index) noexcept {
-  return has_bit(column.pages[page_of(index)]->present[cell_of(index)], index);
+  return has_bit(column.pages[page_of(index)]->present[segment_of(index)], index);
 }
 
 template <class T>
 INLAY_INLINE T& value_at(const ColumnHead& column, std::uint32_t index) noexcept {
   const Page& page = *column.pages[page_of(index)];
-  return *value_in<T>(page.values[cell_of(index)], page.present[cell_of(index)], index & 63);
+  return *value_in<T>(page.values[segment_of(index)], page.present[segment_of(index)], index & 63);
 }
 
 /// Records that present values are being handed out mutable. Thread-safe.
 INLAY_INLINE void mark_written(Page& page, ColumnHead& column, std::uint32_t block,
                                Word slots) noexcept {
   const bool watched = column.watched;
-  raise_flag(page.ledger.written[block & 63]);
+  raise_flag(page.versions.dirty[block & 63]);
   if (!INLAY_LIKELY(!watched)) note_writes(column, block, slots);
 }
 
@@ -117,9 +117,9 @@ INLAY_INLINE T* find_value(const Storage& storage, Entity entity, std::uint32_t 
   if (!INLAY_LIKELY(storage.is_current(entity, limit))) return nullptr;
   const std::uint32_t index = entity.index();
   const Page& page = *pages[page_of(index)];
-  const Word present = page.present[cell_of(index)];
+  const Word present = page.present[segment_of(index)];
   if (!has_bit(present, index)) return nullptr;
-  T* const value = value_in<T>(page.values[cell_of(index)], present, index & 63);
+  T* const value = value_in<T>(page.values[segment_of(index)], present, index & 63);
   INLAY_ASSUME(value != nullptr);
   return value;
 }
@@ -143,9 +143,9 @@ T* add_built(Storage& storage, Entity entity, const char* call, Args&&... args) 
 
 /// The page in which inline code may write the entity's T, present or not, or else null.
 template <class T>
-INLAY_INLINE Page* plain_page(Storage& storage, Entity entity) noexcept {
+INLAY_INLINE Page* fast_path_page(Storage& storage, Entity entity) noexcept {
   const ColumnEntry& entry = cache_entry<T>(storage);
-  if (!INLAY_LIKELY(entry.plain_key == column_key<T>() &&
+  if (!INLAY_LIKELY(entry.fast_path_key == column_key<T>() &&
                     storage.is_current(entity, storage.writable_slots))) {
     return nullptr;
   }
@@ -174,7 +174,7 @@ INLAY_NOINLINE void set_value_slowly(Storage& storage, Entity entity, Value valu
       replace_value(storage, entity, *old, std::forward<Value>(value));
     }
     ColumnHead& column = column_of<T>(storage);
-    if (!column.plain) announce_change(storage, entity, column);
+    if (!column.fast_path) announce_change(storage, entity, column);
   } else {
     add_built<T>(storage, entity, "set", std::forward<Value>(value));
   }
@@ -187,14 +187,14 @@ INLAY_INLINE void set_value(Storage& storage, Entity entity, Value&& value) {
     // A copy, because `value` may be the very component that it replaces.
     T copy(static_cast<Value&&>(value));
     const std::uint32_t index = entity.index();
-    if (Page* page = plain_page<T>(storage, entity)) {
-      const std::uint32_t cell = cell_of(index);
-      const Word present = page->present[cell];
+    if (Page* page = fast_path_page<T>(storage, entity)) {
+      const std::uint32_t segment = segment_of(index);
+      const Word present = page->present[segment];
       if (INLAY_LIKELY(present != 0 && has_bit(storage.alive[block_of(index)], index))) {
-        T* const value_place = value_in<T>(page->values[cell], present, index & 63);
+        T* const value_place = value_in<T>(page->values[segment], present, index & 63);
         storage.restructure(!has_bit(present, index));
-        page->present[cell] = present | bit_at(index);
-        page->ledger.written[cell] = true;
+        page->present[segment] = present | bit_at(index);
+        page->versions.dirty[segment] = true;
         if constexpr (!is_tag<T>) construct<T>(value_place, static_cast<T&&>(copy));
         return;
       }
@@ -212,14 +212,14 @@ INLAY_INLINE T& emplace_value(Storage& storage, Entity entity, Args&&... args) {
                 (std::is_scalar_v<std::remove_reference_t<Args>> && ...) &&
                 std::is_trivially_default_constructible_v<T>) {
     const std::uint32_t index = entity.index();
-    if (Page* page = plain_page<T>(storage, entity)) {
-      const std::uint32_t cell = cell_of(index);
-      const Word present = page->present[cell];
+    if (Page* page = fast_path_page<T>(storage, entity)) {
+      const std::uint32_t segment = segment_of(index);
+      const Word present = page->present[segment];
       if (INLAY_LIKELY(present != 0 && has_bit(storage.alive[block_of(index)] & ~present, index))) {
-        T* value = value_in<T>(page->values[cell], present, index & 63);
+        T* value = value_in<T>(page->values[segment], present, index & 63);
         if constexpr (!is_tag<T>) construct<T>(value, static_cast<Args&&>(args)...);
-        page->present[cell] = present | bit_at(index);
-        page->ledger.written[cell] = true;
+        page->present[segment] = present | bit_at(index);
+        page->versions.dirty[segment] = true;
         storage.restructure();
         return *value;
       }
@@ -233,15 +233,15 @@ INLAY_INLINE T& emplace_value(Storage& storage, Entity entity, Args&&... args) {
 template <class T>
 INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
   if constexpr (is_simple<T>) {
-    if (Page* page = plain_page<T>(storage, entity)) {
-      const std::uint32_t cell = cell_of(entity.index());
-      const Word present = page->present[cell];
+    if (Page* page = fast_path_page<T>(storage, entity)) {
+      const std::uint32_t segment = segment_of(entity.index());
+      const Word present = page->present[segment];
       const Word rest = present & ~bit_at(entity.index());
       if (rest == present) return false;
       if (INLAY_LIKELY(rest != 0)) {
         storage.restructure();
-        page->present[cell] = rest;
-        page->ledger.written[cell] = true;
+        page->present[segment] = rest;
+        page->versions.dirty[segment] = true;
         return true;
       }
     }

@@ -286,16 +286,19 @@ void describe_form(Shape& shape) {
     flags.inner = {&shape_for<bool>(registry)};
     shape.own_name = "vector<bool>";
     make_custom(shape, flags);
-    shape.to_proxy = decltype(shape.to_proxy)([](const void* value, void* proxy) {
-      for (const bool flag : as<T>(value)) as_mutable<std::vector<Flag>>(proxy).push_back({flag});
-    });
-    shape.from_proxy = decltype(shape.from_proxy)([](void* value, void* proxy) {
-      as_mutable<T>(value).clear();
-      for (const Flag flag : as<std::vector<Flag>>(proxy)) {
-        as_mutable<T>(value).push_back(flag.value);
-      }
-      return true;
-    });
+    shape.operations.to_proxy =
+        decltype(shape.operations.to_proxy)([](const void* value, void* proxy) {
+          for (const bool flag : as<T>(value))
+            as_mutable<std::vector<Flag>>(proxy).push_back({flag});
+        });
+    shape.operations.from_proxy =
+        decltype(shape.operations.from_proxy)([](void* value, void* proxy) {
+          as_mutable<T>(value).clear();
+          for (const Flag flag : as<std::vector<Flag>>(proxy)) {
+            as_mutable<T>(value).push_back(flag.value);
+          }
+          return true;
+        });
   } else if constexpr (IsList<T> || is_instance<T, std::optional>) {
     describe_sequence<T>(shape, shape_for<typename T::value_type>(registry));
   } else if constexpr (IsMap<T> || IsSet<T>) {

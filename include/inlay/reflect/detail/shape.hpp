@@ -1,8 +1,8 @@
-// The inside of a Type: enough to walk, build and change its values without the C++ type.
+// The inside of a Type, and the calls through which Schema's templates describe one.
 #pragma once
 
-#include <inlay/core/detail/function.hpp>
-#include <inlay/core/world.hpp>
+#include <inlay/reflect/detail/operations.hpp>
+#include <inlay/reflect/detail/world_binding.hpp>
 #include <inlay/reflect/type.hpp>
 #include <inlay/reflect/value.hpp>
 
@@ -10,58 +10,9 @@
 #include <string_view>
 #include <vector>
 
-namespace inlay {
-struct Envelope;
-}
-
 namespace inlay::detail {
 
 class Registry;
-struct Source;
-
-/// An element of a set, which has no value, or of a map.
-struct MapEntry {
-  const void* key = nullptr;
-  const void* value = nullptr;
-};
-
-/// Each is null where it does not apply, or would need a default constructor that is missing.
-struct Operations {
-  void (*construct)(const Shape& shape, void* place) = nullptr;
-  void (*destroy)(const Shape& shape, void* value) noexcept = nullptr;
-
-  /// How many elements there are, or which alternative a variant holds.
-  std::size_t (*count)(const void* value) = nullptr;
-  /// An element of a list or an optional, or what a variant holds.
-  void* (*item)(const Shape& shape, const void* value, std::size_t position) = nullptr;
-  /// Replaces the contents with this many default elements, or with this alternative. A set or a
-  /// map takes only zero.
-  void (*reset)(const Shape& shape, void* value, std::size_t count) = nullptr;
-
-  void (*list_entries)(const void* value, std::vector<MapEntry>& entries) = nullptr;
-  /// Moves from both. False if the key is taken.
-  bool (*insert)(const Shape& shape, void* value, void* key, void* mapped) = nullptr;
-  /// Lets `change(context, key, mapped)` alter each entry, keys too. False if keys became equal, so
-  /// that entries were lost.
-  bool (*rekey)(void* value, void (*change)(void*, void*, void*), void* context) = nullptr;
-};
-
-/// Changes a relation's links, for code that does not know its type.
-struct RelationOperations {
-  bool to_many = false;
-  /// Null, as `sources` is, for a relation that is known only from a save.
-  const TypeInfo* target_end = nullptr;
-  /// Moves from `data`.
-  void (*add)(World& world, Entity source, Entity target, void* data) = nullptr;
-  /// `place` is among the source's links.
-  void (*remove)(World& world, Entity source, std::uint32_t place) = nullptr;
-  /// The list at a target's end, made if need be.
-  std::vector<Source>& (*sources)(World& world, Entity target) = nullptr;
-};
-
-/// What a column holds on behalf of a type: its components and resource, its links, a queue of it
-/// or of one of its notices, or a mark that tracks its changes.
-enum class Keeping : unsigned char { values, links, events, added, changed, removed, mark };
 
 /// Bytes of a plain value that are no padding.
 struct ByteRun {
@@ -81,6 +32,9 @@ struct Facts {
   std::vector<ByteRun> runs;
 };
 
+/// The description of one type: its form, its fields or parts, and their names. Shapes form a graph
+/// that a Registry owns. Code that builds and changes values is in `operations`, how a world stores
+/// the type is in `binding`, and what is worked out from the whole graph is cached in `facts`.
 struct Shape : Type {
   Shape() = default;
 
@@ -116,21 +70,11 @@ struct Shape : Type {
   bool declares_flags = false;
   /// It has no default constructor, and members that only a constructor can set.
   bool needs_constructor = false;
-  Operations operations;
-
-  /// For a custom type. Both arguments are live values. `from_proxy` is false if it refuses one.
-  Function<void(const void* value, void* proxy)> to_proxy;
-  Function<bool(void* value, void* proxy)> from_proxy;
-
-  /// Set for what can be a component, or a field of a type made at run time.
-  const TypeInfo* info = nullptr;
-  const RelationOperations* relation = nullptr;
-  /// For a type that can be an event. It moves from `event`.
-  void (*deliver)(World& world, void* event, const Envelope& envelope) = nullptr;
-  /// By Keeping, where it applies: see companion_of.
-  const Shape* kept[static_cast<std::size_t>(Keeping::mark) + 1] = {};
   /// For a record made at run time: a Record of what its fields start as.
   Value defaults;
+
+  Operations operations;
+  WorldBinding binding;
   /// Use facts_of, which brings it up to date.
   mutable Facts facts;
 };

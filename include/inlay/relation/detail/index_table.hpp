@@ -133,8 +133,8 @@ struct inlay::Traits<inlay::detail::IndexTable<T, KeyOf>> {
   /// Two files may each have a static key function of one name.
   static constexpr bool local = true;
 
-  static void tend(World& world, const detail::Occurrence& occurrence) {
-    if (occurrence.what != detail::Occurrence::shrinking) return;
+  static void on_lifecycle(World& world, const detail::LifecycleEvent& event) {
+    if (event.kind != detail::LifecycleEvent::shrinking) return;
     world.edit_resource<detail::IndexTable<T, KeyOf>>().clear();
   }
 };

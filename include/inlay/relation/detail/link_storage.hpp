@@ -167,7 +167,7 @@ struct LinkTable {
     Storage& storage = Internals::storage(world);
     while (!sources_of(storage, target).empty()) {
       const Source last = sources_of(storage, target).back();
-      if constexpr (Traits<R>::destroys_source) doom(storage, last.entity);
+      if constexpr (Traits<R>::destroys_source) queue_destruction(storage, last.entity);
       remove(world, last.entity, last.place);
     }
   }
@@ -185,6 +185,8 @@ struct LinkTable {
 /// The traits of the component at a link's source.
 template <class R>
 struct SourceEnd {
+  static constexpr TypeRole role = TypeRole::link;
+  using Subject = R;
   static constexpr bool copyable = is_copyable<R>;
   static void on_leave(World& world, const Entity& source) {
     LinkTable<R>::remove_all(world, source);
@@ -203,6 +205,7 @@ struct inlay::Traits<inlay::detail::Links<R>> : detail::SourceEnd<R> {};
 
 template <class R>
 struct inlay::Traits<inlay::detail::Sources<R>> {
+  static constexpr detail::TypeRole role = detail::TypeRole::derived;
   /// Targets tend to be few and scattered.
   static constexpr bool indirect = true;
 

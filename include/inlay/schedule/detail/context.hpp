@@ -59,7 +59,7 @@ struct Needs {
   bool writes_world = false;
 };
 
-struct SystemContext : Grant {
+struct SystemContext : SystemAccess {
   Storage* storage = nullptr;
   std::string_view name;
   Commands* commands = nullptr;
@@ -82,7 +82,7 @@ struct Parameter;
 
 /// The queue of the part of a par_each that this thread is running. Its commands are run, in entity
 /// order, when the loop ends.
-CommandQueue& lane_actions();
+CommandQueue& buffered_actions();
 
 [[noreturn]] void fail_in_system(const SystemContext& context, const std::string& what);
 

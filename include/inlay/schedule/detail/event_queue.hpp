@@ -105,9 +105,9 @@ struct QueueKind {
 /// Each is made if need be, and counts as written.
 EventLog& open_queue(World& world, const QueueKind& kind);
 Port& open_port(World& world, const QueueKind& kind);
-/// Their TypeInfo::tend.
-void tend_queue(World& world, const Occurrence& occurrence, const QueueKind& kind);
-void tend_port(World& world, const Occurrence& occurrence, const QueueKind& kind);
+/// Their TypeInfo::on_lifecycle.
+void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
+void port_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
 
 Envelope envelope_at(const EventLog& log, std::uint64_t position) noexcept;
 
@@ -230,13 +230,17 @@ template <class T>
 struct inlay::Traits<inlay::detail::Events<T>> {
   static constexpr bool copyable = detail::is_copyable<T>;
   static constexpr bool transient = detail::is_transient<T>;
+  static constexpr detail::TypeRole role = detail::notice_of<T>.is_notice
+                                               ? detail::TypeRole::notice_queue
+                                               : detail::TypeRole::event_queue;
+  using Subject = T;
 
   static std::size_t heap_bytes(const detail::Events<T>& queue) noexcept {
     return detail::heap_bytes_of(queue.log) + detail::heap_bytes_of(queue.values);
   }
 
-  static void tend(World& world, const detail::Occurrence& occurrence) {
-    detail::tend_queue(world, occurrence, detail::queue_kind<T>);
+  static void on_lifecycle(World& world, const detail::LifecycleEvent& event) {
+    detail::queue_hook(world, event, detail::queue_kind<T>);
   }
 };
 
@@ -244,7 +248,7 @@ template <class T>
 struct inlay::Traits<inlay::detail::EventPort<T>> {
   static constexpr bool transient = true;
 
-  static void tend(World& world, const detail::Occurrence& occurrence) {
-    detail::tend_port(world, occurrence, detail::queue_kind<T>);
+  static void on_lifecycle(World& world, const detail::LifecycleEvent& event) {
+    detail::port_hook(world, event, detail::queue_kind<T>);
   }
 };

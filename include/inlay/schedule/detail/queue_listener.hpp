@@ -30,8 +30,8 @@ class QueueListener {
   /// Hears what is new in the queue. The world calls this at the end of each tick.
   void catch_up();
 
-  /// Is told of restores and loads.
-  void notify(const Occurrence& occurrence);
+  /// Is told of restores, loads and reruns.
+  void notify(const LifecycleEvent& event);
 
   /// Null once the world is gone.
   [[nodiscard]] const World* world() const noexcept { return storage_->owner; }
@@ -47,6 +47,8 @@ class QueueListener {
   /// That of the first event not heard yet.
   std::uint64_t position_ = 0;
   std::uint64_t restores_ = 0;
+  /// How many reruns are going on, one inside another.
+  std::uint32_t reruns_ = 0;
 };
 
 /// An event in a queue of T, as its readers see it.

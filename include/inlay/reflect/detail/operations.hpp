@@ -1,0 +1,44 @@
+// How to build and change the values of a type without knowing it in C++.
+#pragma once
+
+#include <inlay/core/detail/function.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace inlay::detail {
+
+struct Shape;
+
+/// An element of a set, which has no value, or of a map.
+struct MapEntry {
+  const void* key = nullptr;
+  const void* value = nullptr;
+};
+
+/// Each is null where it does not apply, or would need a default constructor that is missing.
+struct Operations {
+  void (*construct)(const Shape& shape, void* place) = nullptr;
+  void (*destroy)(const Shape& shape, void* value) noexcept = nullptr;
+
+  /// How many elements there are, or which alternative a variant holds.
+  std::size_t (*count)(const void* value) = nullptr;
+  /// An element of a list or an optional, or what a variant holds.
+  void* (*item)(const Shape& shape, const void* value, std::size_t position) = nullptr;
+  /// Replaces the contents with this many default elements, or with this alternative. A set or a
+  /// map takes only zero.
+  void (*reset)(const Shape& shape, void* value, std::size_t count) = nullptr;
+
+  void (*list_entries)(const void* value, std::vector<MapEntry>& entries) = nullptr;
+  /// Moves from both. False if the key is taken.
+  bool (*insert)(const Shape& shape, void* value, void* key, void* mapped) = nullptr;
+  /// Lets `change(context, key, mapped)` alter each entry, keys too. False if keys became equal, so
+  /// that entries were lost.
+  bool (*rekey)(void* value, void (*change)(void*, void*, void*), void* context) = nullptr;
+
+  /// For a custom type. Both arguments are live values. `from_proxy` is false if it refuses one.
+  Function<void(const void* value, void* proxy)> to_proxy;
+  Function<bool(void* value, void* proxy)> from_proxy;
+};
+
+}  // namespace inlay::detail

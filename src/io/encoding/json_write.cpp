@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "io/internal/filling.hpp"
+#include "io/internal/json_values.hpp"
+#include "reflect/internal/scalars.hpp"
+#include "support/text.hpp"
+
+namespace inlay::detail {
+namespace {
+
+template <class Number, class... Base>
+void append_number(std::string& out, Number number, Base... base) {
+  char letters[32];
+  const char* const end = std::to_chars(letters, letters + sizeof letters, number, base...).ptr;
+  out.append(letters, static_cast<std::size_t>(end - letters));
+}
+
+class Writer final : public Visitor {
+ public:
+  explicit Writer(std::string& out) noexcept : out_(out) {}
+
+  void scalar(const Shape& shape, const void* value) override {
+    if (shape.kind == Form::real) {
+      shape.bytes == 4 ? real(shape, load_unaligned<float>(value))
+                       : real(shape, load_unaligned<double>(value));
+    } else if (shape.kind == Form::string) {
+      write_json_string(as<std::string>(value), out_);
+    } else if (shape.kind == Form::entity) {
+      write_json_entity(load_unaligned<Entity>(value), out_);
+    } else {
+      whole(read_scalar(shape, value));
+    }
+  }
+
+  void open(const Shape& shape, std::size_t count) override {
+    if (++depth_ > deepest_value) problem = Problem{std::string(too_deep)};
+    if (count != 0 && shape.kind > Form::array && !problem) problem = why_unfillable(shape);
+    if (shape.kind == Form::optional) {
+      if (count == 0) out_ += "null";
+      const bool wraps = count != 0 && may_be_null(inner_of(shape));
+      if (wraps) out_ += '[';
+      closers_ += wraps ? ']' : no_closer;
+      return;
+    }
+    const bool braces = shape.kind == Form::record || shape.kind == Form::variant;
+    out_ += braces ? '{' : '[';
+    closers_ += braces ? '}' : ']';
+    if (shape.kind == Form::variant) key(alternative_name(shape, count));
+    if (shape.kind == Form::map && count != 0) closers_.back() = both_brackets;
+  }
+
+  void next(const Shape& shape, std::size_t position) override {
+    if (shape.kind == Form::map && position % 2 == 0) {
+      out_ += position == 0 ? "[" : "], [";
+    } else if (position != 0) {
+      out_ += ", ";
+    }
+    if (shape.kind == Form::record) key(shape.members[position].name);
+  }
+
+  void close(const Shape&) override {
+    --depth_;
+    if (closers_.back() == both_brackets) {
+      out_ += "]]";
+    } else if (closers_.back() != no_closer) {
+      out_ += closers_.back();
+    }
+    closers_.pop_back();
+  }
+
+  Outcome problem;
+
+ private:
+  static constexpr char no_closer = ' ';
+  static constexpr char both_brackets = '2';
+
+  /// A name needs no escapes.
+  void key(const std::string& name) { out_.append(1, '"').append(name).append("\": "); }
+
+  template <class Real>
+  void real(const Shape& shape, const Real& number) {
+    if (!std::isfinite(number)) {
+      out_ += in_quotes(special_real_text(shape, &number));
+    } else if (number == 0 && std::signbit(number)) {
+      // Parsers take -0 for the integer zero.
+      out_ += "-0.0";
+    } else {
+      append_number(out_, number);
+    }
+  }
+
+  /// A bool, an integer or an enum. An integer that a double would round is quoted.
+  void whole(const Value& value) {
+    constexpr std::int64_t exact = std::int64_t{1} << 53;
+    const auto* const number = value.get_if<std::int64_t>();
+    if (number != nullptr && *number >= -exact && *number <= exact) {
+      append_number(out_, *number);
+    } else if (number != nullptr || value.get_if<std::uint64_t>() != nullptr) {
+      out_ += in_quotes(to_string(value));
+    } else {
+      out_ += to_string(value);
+    }
+  }
+
+  std::string& out_;
+  std::string closers_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+Outcome write_json(const Shape& shape, const void* value, std::string& out) {
+  Writer writer(out);
+  walk(shape, value, writer);
+  return std::move(writer.problem);
+}
+
+void write_json_string(std::string_view text, std::string& out) {
+  if (is_utf8(text)) {
+    out += in_quotes(text);
+    return;
+  }
+  out += R"({"hex": ")";
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < 16) out += '0';
+    append_number(out, byte, 16);
+  }
+  out += "\"}";
+}
+
+void write_json_entity(Entity entity, std::string& out) {
+  if (!entity) {
+    out += "null";
+    return;
+  }
+  out += '"';
+  append_number(out, entity.index());
+  out += 'v';
+  append_number(out, entity.generation());
+  out += '"';
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,24 @@
+// Values as bytes: fields in order with no padding, and a count before the parts of a container.
+#pragma once
+
+#include "core/internal/columns.hpp"
+#include "io/internal/limits.hpp"
+#include "reflect/internal/walk.hpp"
+#include "support/bytes.hpp"
+
+namespace inlay::detail {
+
+/// Appends a value. Returns why it could not be read back, or nothing.
+Outcome encode_value(const Shape& shape, const void* value, std::string& out);
+
+/// Appends a column's values in some slots of a block, and returns likewise.
+Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block, Word slots,
+                     std::string& out);
+
+/// Reads over a live value, which stays valid whatever the bytes are.
+bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget);
+
+/// The same for neighbouring values of a plain type.
+bool decode_plain(const Shape& shape, void* place, std::size_t count, ByteReader& in);
+
+}  // namespace inlay::detail

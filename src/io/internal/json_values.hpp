@@ -1,0 +1,31 @@
+// Values as JSON, exactly. docs/formats.md has the table.
+#pragma once
+
+#include "io/internal/json_tree.hpp"
+#include "io/internal/limits.hpp"
+#include "reflect/internal/walk.hpp"
+
+namespace inlay::detail {
+
+/// Appends a value, on one line. Returns why it could not be read back, or nothing.
+Outcome write_json(const Shape& shape, const void* value, std::string& out);
+
+/// Whether a value may be written as null. An optional wraps such a one in a list.
+inline bool may_be_null(const Shape& shape) noexcept {
+  if (shape.kind == Form::custom) return may_be_null(inner_of(shape));
+  return shape.kind == Form::optional || shape.kind == Form::entity;
+}
+
+void write_json_string(std::string_view text, std::string& out);
+void write_json_entity(Entity entity, std::string& out);
+
+/// Reads over a live value, which stays valid. Every field must be given.
+Outcome read_json(const Shape& shape, void* place, Json json, Budget& budget);
+
+/// The same from text.
+Outcome read_json_text(const Shape& shape, void* place, std::string_view text, Budget& budget);
+
+/// What write_json_string wrote, or nothing if it is not that.
+std::optional<std::string> read_json_string(Json json);
+
+}  // namespace inlay::detail

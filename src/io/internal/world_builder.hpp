@@ -1,0 +1,81 @@
+// Builds a new world from data that may be anything. It checks limits before it allocates, and what
+// it hands over is consistent.
+#pragma once
+
+#include <inlay/io/save.hpp>
+
+#include "io/internal/block_gaps.hpp"
+#include "io/internal/limits.hpp"
+#include "io/internal/tables.hpp"
+#include "support/bytes.hpp"
+
+namespace inlay::detail {
+
+/// Tables and kinds go by their positions in the lists that it was given.
+class WorldBuilder {
+ public:
+  WorldBuilder(std::vector<Table> tables, const std::vector<std::vector<std::uint32_t>>& kinds,
+               const LoadOptions& options);
+
+  WorldBuilder(const WorldBuilder&) = delete;
+  WorldBuilder& operator=(const WorldBuilder&) = delete;
+  ~WorldBuilder();
+
+  [[nodiscard]] const std::vector<Table>& tables() const noexcept { return tables_; }
+  [[nodiscard]] std::size_t kind_count() const noexcept { return kinds_.size(); }
+  [[nodiscard]] Budget& budget() noexcept { return budget_; }
+  [[nodiscard]] World& world() const noexcept { return world_; }
+
+  /// Makes room for this many slots.
+  Result<void> reserve(std::uint64_t slots);
+
+  /// All of a block that has been reserved. `kind` counts only if a slot is alive.
+  void set_block(std::uint32_t block, std::uint32_t kind, Word alive,
+                 const std::uint32_t* generations);
+
+  /// Or else slots one at a time, in any order. They may reach only as far as the dead runs so far
+  /// and a file of `size` bytes could list, so that one mistyped handle does not claim a huge
+  /// world. An entity with no kind takes that of its block.
+  void vouch_for(std::uint64_t size) noexcept { vouched_ += 256 * size; }
+  Result<void> add_entity(Entity entity, std::optional<std::uint64_t> kind);
+  Result<void> add_dead(Entity first, std::uint64_t count);
+
+  /// A default value for a living entity, to be filled in. For a mark, some address.
+  Result<void*> add_value(std::size_t table, Entity entity);
+  Result<void*> add_resource(std::size_t table);
+
+  /// Reads what encode_block wrote, into a block that has none of the table's values yet.
+  bool decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
+
+  /// Works out what saves leave out, and checks what one value alone cannot show. For a compact
+  /// world, `closed` has its gaps, and the handles in its components are mapped to it.
+  Result<std::unique_ptr<World>> finish(const BlockGaps& closed = {});
+
+ private:
+  Result<void> claim(Entity first, std::uint32_t count, KindView kind);
+  /// Returns what is wrong, or nothing.
+  Outcome prepare(const Table& table, std::uint32_t block, Word slots);
+  void add_defaults(const Table& table, std::uint32_t block, Word slots);
+
+  /// On the heap, because moving a World ends the program if memory has run out.
+  std::unique_ptr<World> owned_ = std::make_unique<World>(WorldOptions{.checks = false});
+  World& world_ = *owned_;
+  std::vector<Table> tables_;
+  std::vector<KindView> kinds_;
+  std::uint32_t max_slots_;
+  Budget budget_;
+  /// The most slots that add_entity and add_dead may reach.
+  std::uint64_t vouched_;
+};
+
+/// The most slots in a run that dead_runs makes.
+inline constexpr std::uint32_t longest_dead_run = 4096;
+
+/// Dead slots that have been used, as runs of one generation: the first's last handle, and a count.
+/// For a compact world, they are in the save's numbering, and each of its gaps is one more.
+std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const World& world, const BlockGaps& gaps);
+
+/// Why the table's values cannot be made, or nothing.
+Outcome why_unloadable(const Table& table);
+
+}  // namespace inlay::detail

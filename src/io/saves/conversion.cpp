@@ -1,0 +1,155 @@
+#include "io/saves/conversion.hpp"
+
+#include "io/internal/manifest.hpp"
+#include "io/saves/transfer.hpp"
+#include "reflect/internal/assign.hpp"
+#include "support/attempt.hpp"
+#include "support/text.hpp"
+
+namespace inlay::detail {
+namespace {
+
+bool have_same_layout(const Table& old_table, Table new_table) {
+  new_table.key = old_table.key;
+  return same_layout(describe_tables(*old_table.subject->registry, {old_table}),
+                     describe_tables(*new_table.subject->registry, {new_table}));
+}
+
+/// Between a relation's one link and its list of them, where nothing is lost.
+void fit_links(Value& links, bool to_many) {
+  const auto* const list = links.get_if<Value::List>();
+  if (to_many && list == nullptr) links = Value::List{links};
+  if (!to_many && list != nullptr && list->size() == 1) links = Value(list->front());
+}
+
+}  // namespace
+
+TableKey Conversion::latest(TableKey key) const {
+  key.subject = game_.evolution.latest({}, key.subject, [&](const std::string& name) {
+    return game_.find_exactly(name) != nullptr;
+  });
+  return key;
+}
+
+Conversion::Shipment& Conversion::open(std::string_view type, StorageRole role) {
+  const TableKey key = latest({std::string(type), role, {}});
+  Shipment& shipment = shipments_[key.name()];
+  shipment.key = key;
+  open(shipment);
+  return shipment;
+}
+
+void Conversion::open(Shipment& shipment) const {
+  const Table* const table = std::exchange(shipment.closed, nullptr);
+  if (table == nullptr) return;
+  for (const Entity entity : table->column.entities()) {
+    shipment.values.emplace_hint(
+        shipment.values.end(), entity,
+        saved_value_of(*table->shape, table->column.value(entity.index())));
+  }
+  if (table->column.resource() != nullptr) {
+    shipment.resource = saved_value_of(*table->shape, table->column.resource());
+  }
+}
+
+Result<void> Conversion::migrate() {
+  const auto& steps = game_.evolution.steps;
+  Migration migration(*this);
+  for (auto at = steps.upper_bound(old_types_.evolution.version); at != steps.end(); ++at) {
+    const Result<void> done = catching([&] { at->second(migration); });
+    if (done) continue;
+    return Error("the migration to version " + std::to_string(at->first) +
+                 " failed: " + done.error().what());
+  }
+  return {};
+}
+
+bool Conversion::may_be_left(Shipment& shipment) const {
+  if (shipment.key.role == StorageRole::mark) return true;
+  if (game_.evolution.dropped.contains(shipment.key.subject)) return true;
+  if (!is_queue(shipment.key.role) && shipment.closed != nullptr) {
+    return shipment.closed->column.empty();
+  }
+  open(shipment);
+  if (!shipment.resource || !is_queue(shipment.key.role)) {
+    return shipment.values.empty() && !shipment.resource;
+  }
+  return (*shipment.resource)["values"] == Value::List{};
+}
+
+Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder, std::size_t table) {
+  const Table& to = builder.tables()[table];
+  const Table* const from = shipment.closed;
+  if (from != nullptr && have_same_layout(*from, to)) {
+    const Result<void> copied = copy_values(*from, builder, table);
+    return copied ? copy_resource(*from, builder, table) : copied;
+  }
+
+  const auto put = [&](Entity entity, Value value) -> Result<void> {
+    const Result<void*> place =
+        entity ? builder.add_value(table, entity) : builder.add_resource(table);
+    if (!place) return place.error();
+    if (to.key.role == StorageRole::links) fit_links(value, to.subject->binding.relation->to_many);
+    const auto problem = assign_new(*to.shape, *place, value, {.upgrade = &upgrade_});
+    if (!problem) return {};
+    return problem->error((entity ? "entity " + to_string(entity) + ": " : "") + to.name);
+  };
+  Result<void> done;
+  if (from == nullptr) {
+    for (auto& [entity, value] : shipment.values) {
+      if (done) done = put(entity, std::move(value));
+    }
+    return done && shipment.resource ? put({}, std::move(*shipment.resource)) : done;
+  }
+  for (const Entity entity : from->column.entities()) {
+    if (done) done = put(entity, saved_value_of(*from->shape, from->column.value(entity.index())));
+  }
+  const void* const resource = from->column.resource();
+  return done && resource != nullptr ? put({}, saved_value_of(*from->shape, resource)) : done;
+}
+
+Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {
+  const Result<Contents> contents = contents_of(old_, old_types_);
+  if (!contents) return contents.error();
+  for (const Table& table : contents->tables) {
+    const TableKey key = latest(table.key);
+    const auto [at, fresh] = shipments_.try_emplace(key.name(), Shipment{key, &table, {}, {}});
+    if (fresh) continue;
+    return Error("both " + at->second.closed->name + " and " + table.name + " would become " +
+                 at->first + '.');
+  }
+  if (const Result<void> migrated = migrate(); !migrated) return migrated.error();
+
+  std::vector<Table> tables;
+  std::map<std::string, std::uint32_t> positions;
+  for (auto& [name, shipment] : shipments_) {
+    if (std::optional<Table> table = find_table(game_, shipment.key)) {
+      positions[name] = static_cast<std::uint32_t>(tables.size());
+      tables.push_back(std::move(*table));
+    } else if (!may_be_left(shipment)) {
+      const std::string quoted = in_quotes(shipment.key.subject);
+      return Error("it has " + name +
+                   ", which the schema has no place for. Its data would be lost. " +
+                   "Add the type, or declare rename(" + quoted + ", ...) or drop(" + quoted +
+                   ") with inlay::Upgrades.");
+    }
+  }
+  std::vector<std::vector<std::uint32_t>> kinds;
+  for (const std::vector<std::uint32_t>& old_kind : contents->kinds) {
+    std::vector<std::uint32_t>& kind = kinds.emplace_back();
+    for (const std::uint32_t member : old_kind) {
+      const auto found = positions.find(latest(contents->tables[member].key).name());
+      if (found != positions.end()) kind.push_back(found->second);
+    }
+  }
+
+  WorldBuilder builder(std::move(tables), kinds, options);
+  Result<void> done = copy_slots(old_, *contents, {}, builder);
+  for (const auto& [name, table] : positions) {
+    if (done) done = deliver(shipments_[name], builder, table);
+  }
+  if (!done) return done.error();
+  return builder.finish();
+}
+
+}  // namespace inlay::detail

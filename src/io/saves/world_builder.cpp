@@ -1,0 +1,212 @@
+#include "io/internal/world_builder.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/internal/changes.hpp"
+#include "io/internal/binary_values.hpp"
+#include "io/saves/mend.hpp"
+#include "support/attempt.hpp"
+
+namespace inlay::detail {
+
+WorldBuilder::WorldBuilder(std::vector<Table> tables,
+                           const std::vector<std::vector<std::uint32_t>>& kinds,
+                           const LoadOptions& options)
+    : tables_(std::move(tables)),
+      max_slots_(std::min(options.max_slots, most_slots)),
+      budget_(options.max_bytes),
+      vouched_(std::max(std::uint64_t{1} << 20, options.max_bytes / 4096)) {
+  for (Table& table : tables_) table.column = ensure_column(world_, table);
+  for (const std::vector<std::uint32_t>& members : kinds) {
+    std::vector<const TypeInfo*> types;
+    types.reserve(members.size());
+    for (const std::uint32_t table : members) types.push_back(tables_[table].shape->binding.info);
+    kinds_.push_back(ensure_kind(world_, types));
+  }
+}
+
+/// Until `finish`, a link may lack its other end, so it must go without looking for that.
+WorldBuilder::~WorldBuilder() {
+  if (owned_) discard_links(world_);
+}
+
+Result<void> WorldBuilder::reserve(std::uint64_t slots) {
+  if (slots <= std::uint64_t{index_at(block_count(world_), 0)}) return {};
+  if (slots > max_slots_) {
+    return Error("it has at least " + std::to_string(slots) +
+                 " slots for entities, and the limit is " + std::to_string(max_slots_) +
+                 ". See LoadOptions::max_slots.");
+  }
+  // A slot's own size is not the file's to choose, and a few bytes may list many dead ones.
+  const SlotCost cost = cost_of_slots(world_, static_cast<std::uint32_t>(slots));
+  if (!budget_.spend_withheld(cost.entities) || !budget_.spend(1, cost.directories)) {
+    return Error(std::string(too_large));
+  }
+  reserve_slots(world_, static_cast<std::uint32_t>(slots));
+  return {};
+}
+
+void WorldBuilder::set_block(std::uint32_t block, std::uint32_t kind, Word alive,
+                             const std::uint32_t* generations) {
+  import_block(world_, block, alive != 0 ? kinds_[kind] : KindView(), alive, generations);
+}
+
+Result<void> WorldBuilder::add_entity(Entity entity, std::optional<std::uint64_t> kind) {
+  if (kind && *kind >= kinds_.size())
+    return Error("there is no kind " + std::to_string(*kind) + '.');
+  const KindView shared = entity_block(world_, block_of(entity.index())).kind;
+  const KindView own = kind ? kinds_[static_cast<std::size_t>(*kind)] : shared;
+  if (shared && own != shared) {
+    return Error(to_string(entity) + " has another kind than the others in its block of 64.");
+  }
+  return claim(entity, 1, own ? own : ensure_kind(world_, {}));
+}
+
+Result<void> WorldBuilder::add_dead(Entity first, std::uint64_t count) {
+  if (count == 0 || count > UINT32_MAX) return Error("a run has 1 to 4294967295 dead slots.");
+  vouched_ += count;
+  return claim(first, static_cast<std::uint32_t>(count), {});
+}
+
+/// The slots are alive if there is a kind.
+Result<void> WorldBuilder::claim(Entity first, std::uint32_t count, KindView kind) {
+  const std::uint64_t end = std::uint64_t{first.index()} + count;
+  if (first.generation() == 0) return Error(to_string(first) + " is no entity's handle.");
+  if (end > vouched_) {
+    return Error(to_string(first) +
+                 " is beyond the limit: a file this small cannot list so many slots. "
+                 "See LoadOptions::max_bytes.");
+  }
+  if (Result<void> reserved = reserve(end); !reserved) return reserved;
+  for (std::uint32_t index = first.index(); index < end;) {
+    const std::uint32_t block = block_of(index);
+    std::array<std::uint32_t, 64> generations{};
+    const EntityBlock before = entity_block(world_, block);
+    std::ranges::copy(before.generations, generations.begin());
+    Word alive = before.alive;
+    for (; index < end && block_of(index) == block; ++index) {
+      if (std::exchange(generations[slot_of(index)], first.generation()) != 0) {
+        return Error("the slot " + std::to_string(index) + " is listed twice.");
+      }
+      if (kind) alive |= bit_at(index);
+    }
+    import_block(world_, block, kind ? kind : before.kind, alive, generations.data());
+  }
+  return {};
+}
+
+Outcome WorldBuilder::prepare(const Table& table, std::uint32_t block, Word slots) {
+  if (Outcome problem = why_unloadable(table)) return problem;
+  if (is_queue(table.key.role)) return Problem{"no entity can have " + table.name + '.'};
+  const std::uint64_t bytes = table.column.memory_to_add(block, slots);
+  return budget_.spend(1, bytes) ? Outcome() : Problem{std::string(too_large)};
+}
+
+void WorldBuilder::add_defaults(const Table& table, std::uint32_t block, Word slots) {
+  const Part part{&table.column.type(), const_cast<Shape*>(table.shape),
+                  [](void* place, std::size_t count, void* source) {
+                    const Shape& shape = *static_cast<const Shape*>(source);
+                    for (std::size_t i = 0; i < count; ++i) {
+                      build_default(shape, static_cast<char*>(place) + i * shape.bytes);
+                    }
+                  }};
+  import_values(world_, block, slots, part);
+}
+
+Result<void*> WorldBuilder::add_value(std::size_t table, Entity entity) {
+  const Table& own = tables_[table];
+  const std::uint32_t index = entity.index();
+  if (!world_.alive(entity)) return Error(to_string(entity) + " is not among the entities.");
+  if (own.column.contains(entity)) return Error(own.name + " is given twice.");
+  const Outcome problem = prepare(own, block_of(index), bit_at(index));
+  if (problem) return Error(problem->what);
+  add_defaults(own, block_of(index), bit_at(index));
+  return own.column.value(index);
+}
+
+Result<void*> WorldBuilder::add_resource(std::size_t table) {
+  const Table& own = tables_[table];
+  if (own.shape == nullptr || own.key.role == StorageRole::links) {
+    return Error(own.name + " cannot be a resource.");
+  }
+  if (own.column.resource() != nullptr) return Error(own.name + " is given twice.");
+  if (const Outcome problem = why_unloadable(own)) return Error(problem->what);
+  if (!budget_.spend(1, own.shape->bytes)) return Error(std::string(too_large));
+  auto build = [&](void* place) { build_default(*own.shape, place); };
+  return put_resource(world_, part_calling(*own.shape->binding.info, build), "load");
+}
+
+bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slots,
+                                ByteReader& in) {
+  const Table& own = tables_[table];
+  if (slots == 0 || (slots & ~entity_block(world_, block).alive) != 0) {
+    return in.refuse("an entity that is not alive has a value.");
+  }
+  const Facts* const facts = own.shape != nullptr ? &facts_of(*own.shape) : nullptr;
+  if (facts != nullptr && !in.has_room_for(count_bits(slots), facts->packed)) return false;
+  if (const Outcome problem = prepare(own, block, slots)) {
+    return in.refuse(problem->what);
+  }
+
+  const TypeInfo& type = own.column.type();
+  if (facts != nullptr && facts->plain && type.bitwise && !type.tag &&
+      is_dense(*facts, type.size)) {
+    std::pair source(own.shape, &in);
+    import_values(world_, block, slots,
+                  {&type, &source, [](void* place, std::size_t count, void* self) {
+                     const auto [shape, bytes] = *static_cast<decltype(source)*>(self);
+                     decode_plain(*shape, place, count, *bytes);
+                   }});
+    return in.ok();
+  }
+  add_defaults(own, block, slots);
+  for (const std::uint32_t slot : SetBits(facts != nullptr && facts->packed != 0 ? slots : 0)) {
+    if (!decode_value(*own.shape, own.column.value(index_at(block, slot)), in, budget_)) break;
+  }
+  return in.ok();
+}
+
+Result<std::unique_ptr<World>> WorldBuilder::finish(const BlockGaps& closed) {
+  if (!closed.empty()) {
+    const Function<void(Entity&)> move([&](Entity& entity) { entity = closed.to_compact(entity); });
+    const Result<void> moved = catching([&] {
+      for (const Table& table : tables_) {
+        if (table.shape == nullptr || !facts_of(*table.shape).has_entities) continue;
+        for (const Entity holder : table.column.entities()) {
+          change_entities(*table.shape, table.column.value(holder.index()), move);
+        }
+      }
+    });
+    if (!moved) return moved.error();
+  }
+  if (const Result<void> mended = mend(world_, tables_); !mended) return mended.error();
+  return std::move(owned_);
+}
+
+std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const World& world, const BlockGaps& gaps) {
+  std::vector<std::pair<Entity, std::uint32_t>> runs;
+  for (std::uint32_t block = 0, end = used_blocks(world); block < end; ++block) {
+    for (const std::uint32_t slot : SetBits(~entity_block(world, block).alive)) {
+      const Entity last = gaps.to_saved(entity_at(world, index_at(block, slot)));
+      if (last.generation() == 0) continue;
+      if (runs.empty() || runs.back().second == longest_dead_run ||
+          runs.back().first.bits() + runs.back().second != last.bits()) {
+        runs.emplace_back(last, 0);
+      }
+      ++runs.back().second;
+    }
+  }
+  for (const BlockGaps::Gap& gap : gaps.list())
+    runs.emplace_back(gap.first_handle(), gap.count << 6);
+  if (!gaps.empty()) std::ranges::sort(runs);
+  return runs;
+}
+
+Outcome why_unloadable(const Table& table) {
+  if (table.shape == nullptr || has_default(*table.shape)) return {};
+  return Problem{table.subject->name() +
+                 " cannot be loaded, because it has no default constructor."};
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,49 @@
+// Reads links and queues through their shapes, so that those of run-time types work too.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "reflect/internal/walk.hpp"
+
+namespace inlay::detail {
+
+/// What a world keeps on behalf of a type, or null.
+inline const Shape* auxiliary_of(const Shape& subject, StorageRole role) noexcept {
+  return role == StorageRole::values ? &subject
+                                     : subject.binding.auxiliary[static_cast<std::size_t>(role)];
+}
+
+constexpr bool is_queue(StorageRole role) noexcept {
+  return role >= StorageRole::events && role <= StorageRole::removed;
+}
+
+/// The parts of one link. Writing through them marks nothing as changed.
+struct LinkView {
+  Entity* target = nullptr;
+  /// Among the target's sources.
+  std::uint32_t* place = nullptr;
+  void* data = nullptr;
+};
+
+/// The shape of one link of a relation.
+const Shape& link_shape(const Shape& relation) noexcept;
+LinkView view_link(const Shape& relation, const void* link) noexcept;
+
+/// The links in the component at a source's end, in order.
+std::vector<LinkView> links_in(const Shape& relation, const void* kept);
+
+/// None if the source is dead.
+std::vector<LinkView> links_of(const Shape& relation, const World& world, Entity source);
+
+/// None if the target is dead. The relation has a `target_end`.
+std::span<const Source> sources_of(const Shape& relation, const World& world, Entity target);
+
+inline EventLog& log_in(const Shape& queue, const void* value) noexcept {
+  return as_mutable<EventLog>(field_of(queue.members[0], value));
+}
+
+/// The field of a queue that lists its events.
+inline const Field& events_field(const Shape& queue) noexcept { return queue.members[1]; }
+
+}  // namespace inlay::detail

@@ -1,0 +1,63 @@
+// Values that have no parts: numbers, bool, enums, strings and handles.
+#pragma once
+
+#include <inlay/reflect/detail/shape.hpp>
+
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <optional>
+#include <string>
+
+#include "support/problem.hpp"
+
+namespace inlay::detail {
+
+inline bool is_scalar(const Shape& shape) noexcept { return shape.kind <= Form::entity; }
+
+// A field of a packed struct may lie at any address, so numbers and handles are copied as bytes.
+
+template <class T>
+T load_unaligned(const void* place) noexcept {
+  T value;
+  std::memcpy(&value, place, sizeof value);
+  return value;
+}
+
+template <class T>
+void store_unaligned(void* place, T value) noexcept {
+  std::memcpy(place, &value, sizeof value);
+}
+
+/// "bool", "i8" to "u64", "f32", "f64", "string" or "Entity", for any scalar but an enum.
+std::string primitive_name(const Shape& shape);
+bool is_primitive_name(std::string_view name) noexcept;
+
+/// The shortest text that reads back as the same number, in any locale.
+template <class Number>
+std::string number_text(Number number) {
+  std::array<char, 32> letters{};
+  return {letters.data(),
+          std::to_chars(letters.data(), letters.data() + letters.size(), number).ptr};
+}
+
+/// The bits of a whole number in this range. A real number counts if it is whole.
+std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
+                                        std::uint64_t highest) noexcept;
+std::optional<double> real_in(const Value& value) noexcept;
+
+/// The text of a real number that is not finite: "inf", "-inf", "nan", or "nan:" and its bits.
+std::string special_real_text(const Shape& shape, const void* value);
+/// Takes that, in any case, or a decimal number. False if it is neither, or does not fit.
+bool read_real_text(const Shape& shape, void* place, std::string_view text);
+
+Value read_scalar(const Shape& shape, const void* value);
+
+/// Without quotes.
+std::string scalar_text(const Shape& shape, const void* value);
+
+/// Returns what is wrong with `value`, or else writes it and returns nothing. With `from_text`, a
+/// string stands for whatever it spells.
+Outcome write_scalar(const Shape& shape, void* place, const Value& value, bool from_text);
+
+}  // namespace inlay::detail
