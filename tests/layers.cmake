@@ -1,31 +1,57 @@
 # cmake -DROOT=folder -P layers.cmake
-# A module includes only those before it. A public header includes no dependency, and the programs
-# include only public headers.
+# Checks the layers that docs/architecture.md describes.
 cmake_minimum_required(VERSION 3.25)
-set(later core schedule relation reflect io sql history net inspect)
+set(kernel core schedule relation)
+set(above reflect dynamic io sql history net inspect)
 
-# forbid(PATTERN GLOB...): no file that matches may have an include that does.
-function(forbid pattern)
-  list(TRANSFORM ARGN PREPEND "${ROOT}/")
-  file(GLOB_RECURSE files ${ARGN})
+# forbid(WHY PATTERN [EXCEPT PATTERN] IN GLOB...): no line of those files may match.
+function(forbid why pattern)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" EXCEPT IN)
+  list(TRANSFORM arg_IN PREPEND "${ROOT}/")
+  file(GLOB_RECURSE files ${arg_IN})
   if(NOT files)
-    message(SEND_ERROR "there are no files at ${ARGN}")
+    message(SEND_ERROR "there are no files at ${arg_IN}")
   endif()
   foreach(file IN LISTS files)
-    file(STRINGS "${file}" lines REGEX "^#include ${pattern}")
+    file(STRINGS "${file}" lines REGEX "${pattern}")
+    if(arg_EXCEPT)
+      list(FILTER lines EXCLUDE REGEX "${arg_EXCEPT}")
+    endif()
     if(lines)
-      message(SEND_ERROR "${file} may not have ${lines}")
+      message(SEND_ERROR "${file}: ${why}: ${lines}")
     endif()
   endforeach()
 endfunction()
 
+set(later ${kernel} ${above})
 list(JOIN later "|" modules)
-forbid("(\"|<[^>]*\\.h>|<nlohmann|<pugixml|<oneapi|<tbb)" include/*.hpp)
-forbid("(<inlay/[a-z]+/detail/|\"(${modules})/)" cli/*pp games/*pp examples/*pp)
+forbid("a public header includes no dependency and nothing from src"
+       "^#include (\"|<[^>]*\\.h>|<nlohmann|<pugixml|<oneapi|<tbb)" IN include/*.hpp)
+forbid("a program includes only public headers" "^#include (<inlay/[a-z]+/detail/|\"(support|${modules})/)"
+       IN app/*pp cli/*pp games/*pp examples/*pp)
+forbid("only games use the games' shared code" "^#include \"(common|kit)/" IN app/*pp cli/*pp bench/*pp)
+forbid("support uses nothing of Inlay but its errors and handles" "^#include (<inlay/|\")"
+       EXCEPT "\"support/|<inlay/core/(error|result|entity|detail/config)\\.hpp>" IN src/support/*pp)
+
 list(POP_FRONT later module)
 while(later)
   list(JOIN later "|" names)
-  forbid("[<\"](inlay/)?(inlay\\.hpp|(${names})[/.])" src/${module}/*pp include/inlay/${module}/*pp
-         include/inlay/${module}.hpp)
+  forbid("a module includes only those before it" "^#include [<\"](inlay/)?(inlay\\.hpp|(${names})[/.])"
+         IN src/${module}/*pp include/inlay/${module}/*pp include/inlay/${module}.hpp)
   list(POP_FRONT later module)
 endwhile()
+
+# The kernel's own headers are installed for its templates, so the compiler would allow these.
+set(kernel_names "State|state_of|Storage|StorageRef|Internals|Column|column_of|Page|page_of|segment_of")
+foreach(module IN LISTS above)
+  forbid("above the kernel, a module includes only public headers, support and others' internal"
+         "^#include (\"|<inlay/[a-z]+/detail/)"
+         EXCEPT "[\"/]${module}/|\"(support|embedded|[a-z]+/internal)/" IN src/${module}/*pp)
+  forbid("how the kernel stores a world does not show above it"
+         "^[^/\"]*(^|[^A-Za-z_])(${kernel_names}|ColumnHead|KindRecord)[^A-Za-z_]|(<<|>>) 12[^0-9]"
+         IN src/${module}/*pp include/inlay/${module}/*pp include/inlay/${module}.hpp)
+endforeach()
+forbid("nor does it show in the kernel's interface" "(^|[^A-Za-z_])(State|Storage|Column|Page)[^A-Za-z_]"
+       IN src/core/internal/*pp src/schedule/internal/*pp src/relation/internal/*pp)
+forbid("an internal header includes no private one" "^#include \""
+       EXCEPT "\"(support|[a-z]+/internal)/" IN src/*/internal/*pp)
