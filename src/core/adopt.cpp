@@ -1,4 +1,6 @@
-// Moves one world's contents into another by exchanging pools, so that no value moves.
+// The last step of a load: moves one world's contents into another. Each column takes the other's
+// segments and the pools that hold them, so no value is copied or moved, and queries and observers
+// stay attached to the world that the user has. As in a restore, `prepare` does all that can throw.
 
 #include <algorithm>
 
@@ -42,7 +44,7 @@ class Adoption {
   }
 
   void commit() noexcept {
-    orphans_.unlink();
+    orphans_.extract();
     for (std::uint32_t block = 0; block < to_.slots >> 6; ++block) {
       const KindRecord* const kind = from_.blocks[block].kind;
       overwrite_block(to_, block, kind != nullptr ? kinds_[kind->id] : nullptr, from_.alive[block],
@@ -73,12 +75,10 @@ class Adoption {
     for (const DetachedSegment& old : std::span(old_segments_).subspan(first_old)) {
       note_replaced(column, old.block);
     }
-    std::swap(column.pool, source.pool);
-    std::swap(column.pointer_lists, source.pointer_lists);
-    std::swap(column.tag_place, source.tag_place);
+    column.swap_memory(source);
     std::swap(column.resource, source.resource);
-    source.resource_order =
-        std::exchange(column.resource_order, to_.resources_made + source.resource_order);
+    source.resource_record.order = std::exchange(column.resource_record.order,
+                                                 to_.resources_made + source.resource_record.order);
     column.resource_dirty = true;
   }
 

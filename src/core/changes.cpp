@@ -52,12 +52,12 @@ void import_values(World& world, std::uint32_t block, Word slots, const Part& pa
   state.restructure();
   if (column.is_simple()) {
     if (!column.type.tag) column.build_runs(block, slots, part);
-    column.link_simple(block, slots);
+    column.insert_simple(block, slots);
     return;
   }
   column.make_room_for(block, count_bits(slots));
   for (const std::uint32_t slot : SetBits(slots)) {
-    column.link(block << 6 | slot, column.build(block << 6 | slot, part));
+    column.insert(block << 6 | slot, column.build(block << 6 | slot, part));
   }
 }
 

@@ -31,7 +31,7 @@ void check_resource(Column& column, const char* call) {
   flush_dirty_resource(column);
   const std::uint32_t now = fingerprint(column, column.resource);
   Fingerprints& known = *column.fingerprints;
-  if (column.resource_versions.version > known.version) known.resource = now;
+  if (column.resource_record.version > known.version) known.resource = now;
   if (known.resource == now) return;
   const std::string name(column.type.name);
   fail(std::string(call) + ": the resource " + name + " was written through a kept reference. " +

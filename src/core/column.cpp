@@ -1,15 +1,14 @@
 #include "core/column.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <cstring>
 
 #include "core/state.hpp"
 
 namespace inlay::detail {
 namespace {
 
-void take_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
+/// Removes a follower's tag from these slots. Thread-safe.
+void remove_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
   if (!follower.blocks.contains(block)) return;
   Page& page = follower.page_of_block(block);
   clear_bits(page.present[block & 63], slots);
@@ -18,34 +17,27 @@ void take_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
 
 }  // namespace
 
-Column::Column(State& world, const TypeInfo& described) : state(world), type(described) {
-  make_pool();
+Column::Column(State& world, const TypeInfo& described)
+    : ValueStore(described, world.poisons), state(world) {
   resize_directory(state.page_capacity);
-  review();
+  update_flags();
 }
 
 Column::~Column() { release_memory(); }
 
-void Column::make_pool() {
-  poisons = state.poisons && !type.tag;
-  const bool single = type.tag || type.indirect;
-  Pool fresh(single ? type.size : 64 * type.size,
-             std::max<std::size_t>(type.align, single ? 1 : 64), poisons);
-  tag_place = type.tag ? fresh.take() : nullptr;
-  pool = std::move(fresh);
-  pointer_lists = type.indirect ? PointerLists(6) : PointerLists();
-}
-
-void Column::change_layout(const TypeInfo& described) {
-  type.assign(described);
-  make_pool();
+void Column::change_layout(ValueStore& store) noexcept {
+  // The name is the same, so this allocates nothing.
+  type.assign(store.type);
+  swap_memory(store);
+  // The next snapshot must share nothing with those of the old layout.
   for (Page* page : directory) {
     if (page != &state.empty_page) page->versions.image = nullptr;
   }
-  resource_versions.image = nullptr;
+  resource_record.image = nullptr;
   image_type = nullptr;
   fingerprints.reset();
-  review();
+  std::ranges::fill(state.plan_cache, PlanEntry{});
+  update_flags();
 }
 
 void Column::resize_directory(std::size_t page_count) {
@@ -53,7 +45,7 @@ void Column::resize_directory(std::size_t page_count) {
   for (ChangedSlots* index : indexes) index->reserve_pages(page_count);
   directory.resize(page_count, &state.empty_page);
   pages = directory.data();
-  publish();
+  update_cache();
 }
 
 void Column::release_memory() noexcept {
@@ -67,17 +59,17 @@ void Column::release_memory() noexcept {
   fingerprints.reset();
 }
 
-void Column::review() noexcept {
+void Column::update_flags() noexcept {
   const bool was_watched = watched;
   watched = !indexes.empty() || std::ranges::any_of(followers, [](const Column* tag) {
     return tag->open_segments != 0;
   });
   // A loop that is running looks at `watched` again only after a change.
   state.restructure(watched && !was_watched);
-  goes_quietly = is_simple() && !watched && !poisons;
-  const bool now_fast = goes_quietly && !is_observed() && type.on_leave == nullptr;
+  trivially_removable = is_simple() && !watched && !poisons;
+  const bool now_fast = trivially_removable && !observers.any() && type.on_leave == nullptr;
   const bool was_fast = std::exchange(fast_path, now_fast);
-  publish();
+  update_cache();
   if (was_fast == fast_path) return;
   ++state.spawn_epoch;
   blocks.each([this](std::uint32_t block) {
@@ -86,7 +78,7 @@ void Column::review() noexcept {
   });
 }
 
-void Column::publish() noexcept {
+void Column::update_cache() noexcept {
   ColumnEntry& entry = state.column_cache[type.name_hash % column_cache_size];
   if (position == unlisted || followed != nullptr ||
       (entry.column != nullptr && entry.column != this))
@@ -131,7 +123,7 @@ void Column::attach(std::uint32_t block, Segment segment) noexcept {
   record.slow_path_count += fast_path ? 0 : 1;
   blocks.insert(block);
   tell_indexes(block, segment.present);
-  if (++open_segments == 1 && followed != nullptr) followed->review();
+  if (++open_segments == 1 && followed != nullptr) followed->update_flags();
 }
 
 Segment Column::detach(std::uint32_t block) noexcept {
@@ -144,52 +136,21 @@ Segment Column::detach(std::uint32_t block) noexcept {
   ++state.spawn_epoch;
   blocks.erase(block);
   tell_indexes(block, page.present[block & 63]);
-  if (--open_segments == 0 && followed != nullptr) followed->review();
+  if (--open_segments == 0 && followed != nullptr) followed->update_flags();
   return {std::exchange(page.values[block & 63], nullptr),
           std::exchange(page.present[block & 63], 0)};
 }
 
-void* Column::new_storage(std::uint32_t count) {
-  if (type.tag) return nullptr;
-  return type.indirect ? pointer_lists.take(count) : pool.take();
-}
-
-void Column::free_storage(void* storage) noexcept {
-  if (type.indirect) {
-    pointer_lists.give(static_cast<void**>(storage));
-  } else if (!type.tag) {
-    pool.give(storage);
-  }
-}
-
-void Column::append_copy(Segment& segment, std::uint32_t slot, const void* value) {
-  void* const place =
-      type.indirect ? pool.take() : value_in(segment.storage, segment.present, slot);
-  if (poisons) unpoison(place, type.size);
-  OnExit undo([&] { free_place(place); });
-  copy_value(type, place, value);
-  undo.cancel();
-  if (type.indirect) static_cast<void**>(segment.storage)[1 + count_bits(segment.present)] = place;
-  segment.present |= bit_at(slot);
-}
-
-void Column::destroy(Segment segment) noexcept {
-  for (const std::uint32_t slot : SetBits(is_simple() ? 0 : segment.present)) {
-    dispose(value_in(segment.storage, segment.present, slot));
-  }
-  free_storage(segment.storage);
-}
-
-void Column::grow_table(std::uint32_t block, std::uint32_t count) {
+void Column::grow_pointer_list(std::uint32_t block, std::uint32_t count) {
   Page& page = page_of_block(block);
-  auto* const table = static_cast<void**>(page.values[block & 63]);
+  auto* const list = static_cast<void**>(page.values[block & 63]);
   const std::uint32_t used = count_bits(page.present[block & 63]);
-  if (used + count <= PointerLists::capacity_of(table)) return;
+  if (used + count <= PointerLists::capacity_of(list)) return;
   void** const larger = pointer_lists.take(used + count);
-  std::copy_n(table + 1, used, larger + 1);
-  pointer_lists.give(table);
+  std::copy_n(list + 1, used, larger + 1);
+  pointer_lists.give(list);
   page.values[block & 63] = larger;
-  // A loop may hold the old table.
+  // A loop may hold the old list.
   state.restructure();
 }
 
@@ -214,7 +175,7 @@ void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const
   }
 }
 
-void Column::link(std::uint32_t index, void* value) noexcept {
+void Column::insert(std::uint32_t index, void* value) noexcept {
   Page& page = *pages[page_of(index)];
   Word& present = page.present[segment_of(index)];
   if (type.indirect) {
@@ -228,7 +189,7 @@ void Column::link(std::uint32_t index, void* value) noexcept {
   page.versions.dirty[segment_of(index)] = true;
 }
 
-void* Column::unlink(std::uint32_t index) noexcept {
+void* Column::extract(std::uint32_t index) noexcept {
   void* const value = value_at(index);
   Page& page = *pages[page_of(index)];
   Word& present = page.present[segment_of(index)];
@@ -241,27 +202,14 @@ void* Column::unlink(std::uint32_t index) noexcept {
   tell_indexes(block_of(index), bit_at(index));
   page.versions.dirty[segment_of(index)] = true;
   if (present == 0) state.defer_cleanup(block_of(index));
-  for (Column* follower : followers) take_tag(*follower, block_of(index), bit_at(index));
+  for (Column* follower : followers) remove_tag(*follower, block_of(index), bit_at(index));
   return value;
-}
-
-void Column::dispose(void* value) noexcept {
-  if (type.destroy != nullptr) type.destroy(type, value);
-  free_place(value);
-}
-
-void Column::free_place(void* value) noexcept {
-  if (type.indirect) {
-    pool.give(value);
-  } else if (poisons) {
-    poison(value, type.size);
-  }
 }
 
 void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
   column_of(column).tell_indexes(block, slots);
   for (Column* follower : column_of(column).followers) {
-    if (follower->type.lost_on_write) take_tag(*follower, block, slots);
+    if (follower->type.lost_on_write) remove_tag(*follower, block, slots);
   }
 }
 

@@ -1,3 +1,6 @@
+// Destroying entities. If all of a block's columns are on the fast path, a destroy only clears
+// bits. Otherwise it runs the observers, then each type's on_leave, and then the destructors.
+
 #include "core/destroy.hpp"
 
 #include <algorithm>
@@ -17,7 +20,8 @@ INLAY_INLINE void mark_dead(State& state, std::uint32_t index) noexcept {
   state.restructure();
 }
 
-/// Frees a dead entity's slot, and tidies its block, as soon as nothing holds them.
+/// Frees a dead entity's slot, and closes its block's empty segments, as soon as freeing is not
+/// deferred.
 INLAY_NOINLINE void free_slot_later(State& state, Entity entity) noexcept {
   Block& block = state.blocks[block_of(entity.index())];
   (entity.generation() == last_generation ? block.retired : block.deferred) |=
@@ -27,7 +31,7 @@ INLAY_NOINLINE void free_slot_later(State& state, Entity entity) noexcept {
 }
 
 /// Erases a living entity, whose values need nothing but their bits cleared.
-INLAY_INLINE void erase_quietly(State& state, Entity entity) noexcept {
+INLAY_INLINE void erase_trivially(State& state, Entity entity) noexcept {
   const std::uint32_t index = entity.index();
   Block& block = state.blocks[block_of(index)];
   // Which segments hold the entity is hard to predict, so all are treated as if they did.
@@ -40,7 +44,7 @@ INLAY_INLINE void erase_quietly(State& state, Entity entity) noexcept {
   mark_dead(state, index);
   if (!INLAY_LIKELY(!needs_cleanup && state.alive[block_of(index)] != 0 && !state.is_deferring())) {
     free_slot_later(state, entity);
-  } else if (std::exchange(block.closed, block.closed & others) == all_bits) {
+  } else if (std::exchange(block.taken, block.taken & others) == all_bits) {
     note_block_has_room(*block.kind, block_of(index));
   }
 }
@@ -50,28 +54,29 @@ void erase_entity(State& state, Entity entity) {
   const std::uint32_t index = entity.index();
   const std::span segments = state.blocks[block_of(index)].segments();
   if (state.observers.depth != 0) cancel_dispatches(state, entity, nullptr);
-  if (std::ranges::all_of(segments, [](const Page* page) { return page->column->goes_quietly; })) {
-    return erase_quietly(state, entity);
+  if (std::ranges::all_of(segments,
+                          [](const Page* page) { return page->column->trivially_removable; })) {
+    return erase_trivially(state, entity);
   }
-  make_room(state.unlinked, segments.size());
+  make_room(state.detached_values, segments.size());
   const DeferralScope deferral(state);
-  const std::size_t first = state.unlinked.size();
+  const std::size_t first = state.detached_values.size();
   for (const Page* page : segments) {
     if (has_bit(page->present[segment_of(index)], index)) {
-      state.unlinked.push_back({page->column, page->column->unlink(index)});
+      state.detached_values.push_back({page->column, page->column->extract(index)});
     }
   }
   mark_dead(state, index);
   free_slot_later(state, entity);
-  while (state.unlinked.size() > first) {
-    const UnlinkedValue last = state.unlinked.back();
-    state.unlinked.pop_back();
+  while (state.detached_values.size() > first) {
+    const DetachedValue last = state.detached_values.back();
+    state.detached_values.pop_back();
     last.column->dispose(last.value);
   }
 }
 
-void run_hooks(State& state, Entity entity) {
-  // By position and under a pin, because a hook may empty this block's segments, or open more.
+void run_on_leave(State& state, Entity entity) {
+  // By position and deferring, because on_leave may empty this block's segments, or open more.
   const DeferralScope deferral(state);
   const std::uint32_t block = block_of(entity.index());
   for (std::uint32_t i = 0; i < state.blocks[block].segment_count; ++i) {
@@ -85,11 +90,12 @@ void destroy_one(State& state, Entity entity, FirstFailure& failure) {
   announce_destroy(state, entity, failure);
   // Deleting an observer that disconnected itself runs the destructors of what it captured.
   if (!state.is_alive(entity)) return;
-  run_hooks(state, entity);
+  run_on_leave(state, entity);
   if (state.is_alive(entity)) erase_entity(state, entity);
 }
 
-/// What the hooks doom goes next, depth first and in index order, with no recursion.
+/// The entities that an on_leave queues for destruction go next, depth first and in index order. It
+/// uses no recursion, so a hierarchy may be of any depth.
 INLAY_NOINLINE bool destroy_slowly(State& state, Entity entity) {
   if (is_leaving(state, entity, nullptr)) return false;
   std::vector<Entity>& destruction_queue = state.destruction_queue;
@@ -163,7 +169,7 @@ bool World::destroy(Entity entity) {
   if (!INLAY_LIKELY((block.slow_path_count | state.slow_destroys) == 0)) {
     return destroy_slowly(state, entity);
   }
-  erase_quietly(state, entity);
+  erase_trivially(state, entity);
   return true;
 }
 

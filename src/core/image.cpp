@@ -46,7 +46,7 @@ void ImageType::free(BlockImage* image, std::size_t power, std::uint32_t count) 
   pools[power].give(image);
 }
 
-ImageStore::ImageStore() : table(type_info<SlotsImage>, nullptr) {}
+ImageStore::ImageStore() : entity_type(type_info<SlotsImage>, nullptr) {}
 
 ImageStore::~ImageStore() {
   while (spare != nullptr) delete std::exchange(spare, spare->next_spare);

@@ -1,5 +1,10 @@
-// What snapshots are made of. Images of blocks and pages never change once made, and are shared by
-// count. They come from the store of the world that made them, which lives as long as any does.
+// What snapshots are made of. A WorldImage lists PageImages, each of which points at the
+// BlockImages of its segments. Page and block images never change once they are made, and are
+// shared between snapshots by reference counts. They come from the ImageStore of the world that
+// made them, which lives as long as that world or any of its snapshots does.
+//
+// A weak reference to an image is its address and its serial. The pools keep freed images readable,
+// with a serial of zero, so the serial tells whether the address still holds the same image.
 #pragma once
 
 #include <array>
@@ -31,7 +36,7 @@ struct OwningBlockImage : BlockImage {
 
 struct PageImage {
   std::size_t references;
-  /// For a BlockVersions's weak reference. Zero once the image is freed.
+  /// For the weak reference in BlockVersions. Zero once the image is freed.
   std::uint64_t serial;
   /// The segments for which `present` and `blocks` are set.
   Word occupied;
@@ -41,7 +46,8 @@ struct PageImage {
   BlockImage* blocks[64];
 };
 
-/// A block of the entity table. Its presence word is the alive bits.
+/// The entity records of one block, which a snapshot holds as if they were the one value of a
+/// column. Its presence word is the alive bits.
 struct SlotsImage {
   static constexpr std::uint32_t no_kind = ~std::uint32_t{0};
 
@@ -58,7 +64,8 @@ struct inlay::Traits<inlay::detail::SlotsImage> {
 
 namespace inlay::detail {
 
-/// One type's block images.
+/// Allocates one type's block images. It has its own copy of the TypeInfo, since a snapshot may
+/// outlive its world.
 struct ImageType {
   ImageType(const TypeInfo& described, Column* source);
 
@@ -83,7 +90,7 @@ struct ImageType {
   }
 
   OwnedType type;
-  /// In the store's own world. Null for the entity table.
+  /// In the store's own world. Null for the entity records.
   Column* column;
   std::size_t offset;
   std::array<Pool, 7> pools;
@@ -101,12 +108,13 @@ struct ColumnImage {
 struct WorldImage {
   std::atomic<std::size_t> references{1};
   struct ImageStore* store = nullptr;
-  /// The entity table comes first.
+  /// The entity records come first.
   std::vector<ColumnImage> columns;
   std::vector<PageImage*> pages;
   WorldImage* next_spare = nullptr;
 };
 
+/// The memory of all the snapshots of one world.
 struct ImageStore {
   ImageStore();
   ImageStore(const ImageStore&) = delete;
@@ -124,14 +132,16 @@ struct ImageStore {
   std::recursive_mutex mutex;
   std::uint64_t serial = 0;
   Pool pages{sizeof(PageImage), 64};
-  ImageType table;
+  /// That of SlotsImage.
+  ImageType entity_type;
   std::vector<std::unique_ptr<ImageType>> types;
   /// By KindRecord::id, for a restore into another world.
   std::vector<std::vector<const ImageType*>> kinds;
   WorldImage* spare = nullptr;
 };
 
-/// The copy that a ledger was last equal to, if that still exists. The caller holds the mutex.
+/// The image that a page or a resource last equalled, if that still exists. The caller holds the
+/// mutex.
 template <class AnyVersions>
 auto* base_of(const AnyVersions& versions) noexcept {
   return versions.image != nullptr && versions.image->serial == versions.image_serial

@@ -1,4 +1,6 @@
-// Finds the blocks that match a query.
+// The first half of every loop: lists the blocks that match a query, and their matching slots. It
+// is not a template, so it is compiled once. detail/each.hpp has the second half, which visits
+// them.
 
 #include <algorithm>
 
@@ -8,6 +10,7 @@
 namespace inlay::detail {
 namespace {
 
+/// Finds the column of each term.
 INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
   for (const TermInfo& term : selection.terms) {
     ColumnHead* const cached = cached_column(*selection.storage, *term.type);
@@ -15,6 +18,7 @@ INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
   }
 }
 
+/// For a locked world: throws unless this loop is allowed all the same.
 void check_access(const Selection& selection) {
   const State& state = state_of(*selection.storage);
   if (state.lock == Lock::gone || state.lock == Lock::guards) fail_locked(state, "each");
@@ -44,7 +48,10 @@ bool is_nested(const Selection& selection) noexcept {
   return selection.access != nullptr && selection.access->splitting != nullptr;
 }
 
-/// Combines the terms of one query, a level at a time: groups of pages, pages, and blocks.
+/// Finds the matches of one query from the top down, so that the cost follows the matches and not
+/// the world. A column's BlockSet has a bit for each page, and below that a bit for each open
+/// segment. ANDing those of the required terms leaves the blocks that may match. For each of them,
+/// ANDing the presence words, inverted for an excluded term, gives the mask of matching slots.
 class Matcher {
  public:
   INLAY_INLINE Matcher(const Selection& selection, ColumnHead* const* columns) noexcept
@@ -219,8 +226,8 @@ Loop::Loop(const Selection& selection, ColumnHead** columns) : Loop() {
   if (is_nested(selection)) check_nested(selection, true);
   resolve(selection, columns);
   selection_ = selection;
-  careful_ = state.index_count != 0 && writes_indexed_type(selection);
-  began_ = careful_ ? Structure{~std::uint64_t{0}} : state.structure;
+  writes_indexed_ = state.index_count != 0 && writes_indexed_type(selection);
+  began_ = writes_indexed_ ? Structure{~std::uint64_t{0}} : state.structure;
   defers_ = selection.access == nullptr || !state.locked;
   if (defers_) state.loops.fetch_add(1, std::memory_order_relaxed);
 
@@ -242,7 +249,7 @@ Loop& Loop::operator=(Loop&& other) noexcept {
   selection_ = std::exchange(other.selection_, {});
   began_ = other.began_;
   defers_ = other.defers_;
-  careful_ = other.careful_;
+  writes_indexed_ = other.writes_indexed_;
   last_block_ = other.last_block_;
   last_slots_ = std::exchange(other.last_slots_, 0);
   size_ = std::exchange(other.size_, 0);
@@ -291,13 +298,13 @@ Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns, bool wh
   const Matcher matcher(selection_, columns);
   mask &= matcher.mask_of(block);
   matcher.refine(block >> 6, bit_at(block), &mask);
-  if (!careful_) return mask;
+  if (!writes_indexed_) return mask;
   last_block_ = block;
   return last_slots_ = whole ? mask : mask & ~without_lowest_bit(mask);
 }
 
 void Loop::ignore_indexes() noexcept {
-  if (std::exchange(careful_, false)) began_ = selection_.storage->structure;
+  if (std::exchange(writes_indexed_, false)) began_ = selection_.storage->structure;
 }
 
 void Loop::mark_indexes_dirty() const noexcept {

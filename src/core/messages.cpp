@@ -149,8 +149,10 @@ void fail_no_resource(const Storage&, const TypeInfo& type, const char* call) {
 void fail_layout(const TypeInfo& known, const TypeInfo& given) {
   fail("the type " + std::string(given.name) + " has two layouts: " + layout_text(known) +
        " in the world, and " + layout_text(given) +
-       " here. Build the host and its plugins from the same definition, and specialise Traits "
-       "before the type's first use.");
+       (given.owner != nullptr
+            ? " here. Call redefine for each world that holds a type when its fields change."
+            : " here. Build the host and its plugins from the same definition, and specialise "
+              "Traits before the type's first use."));
 }
 
 void fail_locked(const Storage& storage, const char* call, const TypeInfo* type) {

@@ -8,18 +8,18 @@ namespace inlay {
 namespace detail {
 namespace {
 
-Listeners& listeners_of(Observers& observers, ObserverEvent observer_event,
-                        Column* column) noexcept {
+ObserverList& list_for(Observers& observers, ObserverEvent event, Column* column) noexcept {
   if (column != nullptr) {
-    if (observer_event == ObserverEvent::add) return column->on_add;
-    return observer_event == ObserverEvent::remove ? column->on_remove : column->on_change;
+    if (event == ObserverEvent::add) return column->observers.on_add;
+    return event == ObserverEvent::remove ? column->observers.on_remove
+                                          : column->observers.on_change;
   }
-  if (observer_event == ObserverEvent::spawn) return observers.on_spawn;
-  return observer_event == ObserverEvent::destroy ? observers.on_destroy : observers.on_reset;
+  if (event == ObserverEvent::spawn) return observers.on_spawn;
+  return event == ObserverEvent::destroy ? observers.on_destroy : observers.on_reset;
 }
 
-Listener* find_listener(const Observers& observers, std::uint64_t order) noexcept {
-  const auto found = std::ranges::lower_bound(observers.all, order, {}, &Listener::order);
+ObserverRecord* find_observer(const Observers& observers, std::uint64_t order) noexcept {
+  const auto found = std::ranges::lower_bound(observers.all, order, {}, &ObserverRecord::order);
   return found != observers.all.end() && (*found)->order == order ? found->get() : nullptr;
 }
 
@@ -30,29 +30,29 @@ void delete_disconnected(State& state) noexcept {
   while (std::exchange(observers.has_disconnected, false)) {
     for (std::size_t i = observers.all.size(); i-- > 0;) {
       if (observers.all[i]->connected) continue;
-      const std::unique_ptr<Listener> listener = std::move(observers.all[i]);
+      const std::unique_ptr<ObserverRecord> observer = std::move(observers.all[i]);
       observers.all.erase(observers.all.begin() + static_cast<std::ptrdiff_t>(i));
-      std::erase(*listener->list, listener.get());
-      if (listener->column != nullptr) listener->column->review();
-      if (listener->list == &observers.on_destroy) --state.slow_destroys;
+      std::erase(*observer->list, observer.get());
+      if (observer->column != nullptr) observer->column->update_flags();
+      if (observer->list == &observers.on_destroy) --state.slow_destroys;
       state.set_lock(state.lock);
     }
   }
   --observers.depth;
 }
 
-/// One call's notices.
-class Round {
+/// Owns the dispatches that one call pushes on the stack, and runs their observers.
+class DispatchScope {
  public:
-  explicit Round(State& state) noexcept
+  explicit DispatchScope(State& state) noexcept
       : state_(state), dispatches_(state.observers.dispatches), first_(dispatches_.size()) {
     ++state.observers.depth;
     ++state.slow_destroys;
   }
-  Round(const Round&) = delete;
-  Round& operator=(const Round&) = delete;
+  DispatchScope(const DispatchScope&) = delete;
+  DispatchScope& operator=(const DispatchScope&) = delete;
 
-  ~Round() {
+  ~DispatchScope() {
     forget();
     --state_.slow_destroys;
     if (--state_.observers.depth == 0 && state_.observers.has_disconnected) {
@@ -60,21 +60,21 @@ class Round {
     }
   }
 
-  std::size_t post(Entity entity, ObserverEvent observer_event, Column* column) {
-    dispatches_.push_back({entity, column, observer_event, 0, newest_});
+  std::size_t post(Entity entity, ObserverEvent event, Column* column) {
+    dispatches_.push_back({entity, column, event, 0, newest_});
     return dispatches_.size() - 1;
   }
 
   void forget() noexcept { dispatches_.resize(first_); }
 
-  /// Runs the earliest observer left among the notices from `first` on that `wanted` accepts.
+  /// Runs the earliest observer left among the dispatches from `first` on that `wanted` accepts.
   /// False if there is none.
   template <class Wanted>
   bool run_next(std::size_t first, Wanted wanted, FirstFailure& failure) {
     Dispatch* chosen = nullptr;
-    const Listener* earliest = nullptr;
+    const ObserverRecord* earliest = nullptr;
     for (Dispatch& dispatch : std::span(dispatches_).subspan(first)) {
-      const Listener* const due =
+      const ObserverRecord* const due =
           dispatch.cancelled || !wanted(dispatch) ? nullptr : next_due(dispatch);
       if (due == nullptr || (earliest != nullptr && due->order >= earliest->order)) continue;
       earliest = due;
@@ -93,10 +93,9 @@ class Round {
   }
 
  private:
-  [[nodiscard]] const Listener* next_due(const Dispatch& dispatch) const noexcept {
-    const Listeners& list =
-        listeners_of(state_.observers, dispatch.observer_event, dispatch.column);
-    for (auto at = std::ranges::upper_bound(list, dispatch.passed, {}, &Listener::order);
+  [[nodiscard]] const ObserverRecord* next_due(const Dispatch& dispatch) const noexcept {
+    const ObserverList& list = list_for(state_.observers, dispatch.event, dispatch.column);
+    for (auto at = std::ranges::upper_bound(list, dispatch.passed, {}, &ObserverRecord::order);
          at != list.end() && (*at)->order <= dispatch.newest; ++at) {
       if ((*at)->connected) return *at;
     }
@@ -109,18 +108,17 @@ class Round {
   std::uint64_t newest_ = state_.observers.registered;
 };
 
-void announce(State& state, Entity entity, ObserverEvent observer_event, Column* column) {
-  if (listeners_of(state.observers, observer_event, column).empty()) return;
+void announce(State& state, Entity entity, ObserverEvent event, Column* column) {
+  if (list_for(state.observers, event, column).empty()) return;
   FirstFailure failure;
-  Round round(state);
-  round.post(entity, observer_event, column);
-  round.run_all(failure);
+  DispatchScope scope(state);
+  scope.post(entity, event, column);
+  scope.run_all(failure);
   failure.rethrow();
 }
 
 bool is_departure(const Dispatch& dispatch) noexcept {
-  return dispatch.observer_event == ObserverEvent::remove ||
-         dispatch.observer_event == ObserverEvent::destroy;
+  return dispatch.event == ObserverEvent::remove || dispatch.event == ObserverEvent::destroy;
 }
 
 const Dispatch* find_departure(const State& state, Entity entity, const Column* column) noexcept {
@@ -137,32 +135,34 @@ const Dispatch* find_departure(const State& state, Entity entity, const Column* 
 
 void announce_spawns(State& state, std::span<ColumnHead* const> columns,
                      std::span<const Entity> born) {
-  const auto is_observed = [](const ColumnHead* head) { return !column_of(*head).on_add.empty(); };
+  const auto is_observed = [](const ColumnHead* head) {
+    return !column_of(*head).observers.on_add.empty();
+  };
   if (state.observers.on_spawn.empty() && std::ranges::none_of(columns, is_observed)) return;
 
   const std::uint32_t bulk = born.size() > 1 ? 1 : 0;
-  for (ColumnHead* head : columns) column_of(*head).bulk_spawns += bulk;
+  for (ColumnHead* head : columns) column_of(*head).observers.bulk_spawns += bulk;
   const OnExit finish([&] {
     for (ColumnHead* head : columns) {
       Column& column = column_of(*head);
-      if (bulk != 0 && --column.bulk_spawns == 0) column.lost_in_bulk.clear();
+      if (bulk != 0 && --column.observers.bulk_spawns == 0) column.observers.lost_in_bulk.clear();
     }
   });
 
   FirstFailure failure;
-  Round round(state);
+  DispatchScope scope(state);
   for (const Entity entity : born) {
     if (!state.is_alive(entity)) continue;
-    round.post(entity, ObserverEvent::spawn, nullptr);
+    scope.post(entity, ObserverEvent::spawn, nullptr);
     for (ColumnHead* head : columns) {
       Column& column = column_of(*head);
       if (is_observed(head) && has_value(column, entity.index()) &&
-          !column.lost_in_bulk.contains(entity)) {
-        round.post(entity, ObserverEvent::add, &column);
+          !column.observers.lost_in_bulk.contains(entity)) {
+        scope.post(entity, ObserverEvent::add, &column);
       }
     }
-    round.run_all(failure);
-    round.forget();
+    scope.run_all(failure);
+    scope.forget();
   }
   failure.rethrow();
 }
@@ -188,23 +188,23 @@ bool is_leaving(const State& state, Entity entity, const Column* column) noexcep
 }
 
 bool announce_remove(State& state, Entity entity, Column& column, FirstFailure& failure) {
-  if (column.on_remove.empty()) return true;
-  Round round(state);
-  const std::size_t own = round.post(entity, ObserverEvent::remove, &column);
-  // A destroy may have posted a notice that it has not started on. This one replaces it.
+  if (column.observers.on_remove.empty()) return true;
+  DispatchScope scope(state);
+  const std::size_t own = scope.post(entity, ObserverEvent::remove, &column);
+  // A destroy may have posted a dispatch that it has not started on. This one replaces it.
   for (Dispatch& dispatch : std::span(state.observers.dispatches).first(own)) {
     if (dispatch.entity == entity && dispatch.column == &column && is_departure(dispatch)) {
       dispatch.cancelled = true;
     }
   }
-  round.run_all(failure);
+  scope.run_all(failure);
   return !state.observers.dispatches[own].cancelled;
 }
 
 void announce_destroy(State& state, Entity entity, FirstFailure& failure) {
   if (state.observers.all.empty()) return;
-  Round round(state);
-  round.post(entity, ObserverEvent::destroy, nullptr);
+  DispatchScope scope(state);
+  scope.post(entity, ObserverEvent::destroy, nullptr);
   const auto is_ours = [&](const Dispatch& dispatch) {
     return dispatch.entity == entity && is_departure(dispatch);
   };
@@ -212,12 +212,12 @@ void announce_destroy(State& state, Entity entity, FirstFailure& failure) {
     const Block& block = state.blocks[block_of(entity.index())];
     for (const Page* page : block.segments()) {
       Column& column = *page->column;
-      if (!column.on_remove.empty() && has_value(column, entity.index()) &&
+      if (!column.observers.on_remove.empty() && has_value(column, entity.index()) &&
           find_departure(state, entity, &column) == nullptr) {
-        round.post(entity, ObserverEvent::remove, &column);
+        scope.post(entity, ObserverEvent::remove, &column);
       }
     }
-  } while (round.run_next(0, is_ours, failure));
+  } while (scope.run_next(0, is_ours, failure));
 }
 
 void cancel_dispatches(State& state, Entity entity, Column* column) noexcept {
@@ -226,32 +226,33 @@ void cancel_dispatches(State& state, Entity entity, Column* column) noexcept {
       dispatch.cancelled = true;
     }
   }
-  if (column != nullptr && column->bulk_spawns != 0) column->lost_in_bulk.insert(entity);
+  if (column != nullptr && column->observers.bulk_spawns != 0)
+    column->observers.lost_in_bulk.insert(entity);
 }
 
 void disconnect_all(State& state) noexcept {
   state.observers.silenced = true;
-  for (const auto& listener : state.observers.all) listener->connected = false;
+  for (const auto& observer : state.observers.all) observer->connected = false;
   state.observers.has_disconnected = true;
   delete_disconnected(state);
 }
 
 }  // namespace detail
 
-Observer World::connect(detail::ObserverEvent observer_event, const detail::TypeInfo* type,
+Observer World::connect(detail::ObserverEvent event, const detail::TypeInfo* type,
                         Callback callback) {
   detail::State& state = detail::state_of(*storage_);
   if (state.locked) detail::fail_locked(state, "adding an observer");
   detail::Observers& observers = state.observers;
   if (observers.silenced) return {};
   detail::Column* const column = type != nullptr ? &detail::column_for(state, *type) : nullptr;
-  detail::Listeners& list = detail::listeners_of(observers, observer_event, column);
+  detail::ObserverList& list = detail::list_for(observers, event, column);
   detail::make_room(list, 1);
-  observers.all.push_back(std::make_unique<detail::Listener>(
-      detail::Listener{observers.registered + 1, std::move(callback), &list, column}));
+  observers.all.push_back(std::make_unique<detail::ObserverRecord>(
+      detail::ObserverRecord{observers.registered + 1, std::move(callback), &list, column}));
   list.push_back(observers.all.back().get());
-  if (column != nullptr) column->review();
-  if (observer_event == detail::ObserverEvent::destroy) ++state.slow_destroys;
+  if (column != nullptr) column->update_flags();
+  if (event == detail::ObserverEvent::destroy) ++state.slow_destroys;
   state.set_lock(state.lock);
   return {state, ++observers.registered};
 }
@@ -259,7 +260,7 @@ Observer World::connect(detail::ObserverEvent observer_event, const detail::Type
 void Observer::disconnect() noexcept {
   if (!connected()) return;
   detail::State& state = detail::state_of(*storage_);
-  detail::find_listener(state.observers, order_)->connected = false;
+  detail::find_observer(state.observers, order_)->connected = false;
   state.observers.has_disconnected = true;
   // Deleting it may delete this token too.
   if (state.observers.depth == 0 && !state.locked) detail::delete_disconnected(state);
@@ -267,9 +268,9 @@ void Observer::disconnect() noexcept {
 
 bool Observer::connected() const noexcept {
   if (!storage_) return false;
-  const detail::Listener* const listener =
-      detail::find_listener(detail::state_of(*storage_).observers, order_);
-  return listener != nullptr && listener->connected;
+  const detail::ObserverRecord* const observer =
+      detail::find_observer(detail::state_of(*storage_).observers, order_);
+  return observer != nullptr && observer->connected;
 }
 
 }  // namespace inlay

@@ -1,32 +1,59 @@
-// Running observers. Each change in progress leaves a notice that says which of its observers have
-// run, so that none runs twice or is missed, whatever they do to the world.
+// Running observers.
+//
+// An observer may change the world, and so set off others, even for the change that is running it:
+// an on_remove may destroy the entity, which must then run the rest of that on_remove list and not
+// start it again. So each change in progress has a Dispatch on a stack, which records how far down
+// its list of observers it has come. Whichever call gets there first continues from that record,
+// and so no observer runs twice or is missed.
 #pragma once
 
 #include <inlay/core/world.hpp>
 
 #include <memory>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
-#include "core/column.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
 
-struct Listener {
+struct ObserverRecord;
+struct State;
+
+/// In the order registered.
+using ObserverList = std::vector<ObserverRecord*>;
+
+/// One observer, and the list that it is in.
+struct ObserverRecord {
   /// Counts from 1, in the order registered.
   std::uint64_t order = 0;
   Function<void(World&, Entity)> callback;
-  Listeners* list = nullptr;
+  ObserverList* list = nullptr;
   Column* column = nullptr;
   bool connected = true;
 };
 
+/// The observers of one type.
+struct ColumnObservers {
+  ObserverList on_add;
+  ObserverList on_remove;
+  ObserverList on_change;
+  /// How many bulk spawns have yet to run on_add, and the entities that lost the type meanwhile.
+  std::uint32_t bulk_spawns = 0;
+  std::unordered_set<Entity> lost_in_bulk;
+
+  [[nodiscard]] bool any() const noexcept {
+    return !on_add.empty() || !on_remove.empty() || !on_change.empty();
+  }
+};
+
+/// A change whose observers are being run.
 struct Dispatch {
   Entity entity;
   /// Null for a spawn, a destroy or a reset.
   Column* column = nullptr;
-  ObserverEvent observer_event{};
+  ObserverEvent event{};
   /// The observers that are left have orders above `passed`, up to `newest`.
   std::uint64_t passed = 0;
   std::uint64_t newest = 0;
@@ -34,12 +61,13 @@ struct Dispatch {
   bool cancelled = false;
 };
 
+/// The observers of one world.
 struct Observers {
   /// In the order registered.
-  std::vector<std::unique_ptr<Listener>> all;
-  Listeners on_spawn;
-  Listeners on_destroy;
-  Listeners on_reset;
+  std::vector<std::unique_ptr<ObserverRecord>> all;
+  ObserverList on_spawn;
+  ObserverList on_destroy;
+  ObserverList on_reset;
   std::uint64_t registered = 0;
   std::vector<Dispatch> dispatches;
   /// How many calls are running observers. Disconnected ones are deleted when it is zero.

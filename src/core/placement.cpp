@@ -51,17 +51,17 @@ void give_block(State& state, Plan& plan, std::uint32_t block) noexcept {
   state.empty_blocks.erase(block);
   state.blocks[block].kind = plan.kind;
   note_block_has_room(*plan.kind, block);
-  if (plan.promised_blocks > 0) --plan.promised_blocks;
+  if (plan.reserved_blocks > 0) --plan.reserved_blocks;
 }
 
 Claim claim_slots(State& state, Plan& plan, std::size_t count) {
   KindRecord& kind = *plan.kind;
   if (kind.first_with_room == no_block) give_block(state, plan, first_empty_block(state));
   const std::uint32_t block = kind.first_with_room;
-  Word& closed = state.blocks[block].closed;
-  const Word slots = lowest_bits(~closed, count);
-  closed |= slots;
-  if (closed == all_bits) note_block_full(kind, block);
+  Word& taken = state.blocks[block].taken;
+  const Word slots = lowest_bits(~taken, count);
+  taken |= slots;
+  if (taken == all_bits) note_block_full(kind, block);
   return {block, slots};
 }
 
@@ -70,13 +70,13 @@ void note_block_full(KindRecord& kind, std::uint32_t block) noexcept {
   if (kind.first_with_room == block) kind.first_with_room = kind.with_room.lowest(block);
 }
 
-void settle_block(State& state, std::uint32_t block) noexcept {
+void reclassify_block(State& state, std::uint32_t block) noexcept {
   Block& record = state.blocks[block];
   if (record.kind == nullptr) return;
-  if (record.closed == record.retired) {
+  if (record.taken == record.retired) {
     note_block_full(*std::exchange(record.kind, nullptr), block);
     if (record.retired != all_bits) state.empty_blocks.insert(block);
-  } else if (record.closed != all_bits) {
+  } else if (record.taken != all_bits) {
     note_block_has_room(*record.kind, block);
   }
 }
@@ -97,13 +97,13 @@ void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word a
   for (const std::uint32_t slot : SetBits(spent != 0 ? ~alive : 0)) {
     if (generations[slot] == last_generation) record.retired |= bit_at(slot);
   }
-  record.closed = alive | record.retired;
+  record.taken = alive | record.retired;
   record.kind = kind;
   if (kind == nullptr && record.retired != all_bits) {
     state.empty_blocks.insert(block);
   } else {
     state.empty_blocks.erase(block);
-    settle_block(state, block);
+    reclassify_block(state, block);
   }
 }
 

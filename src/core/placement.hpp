@@ -1,5 +1,7 @@
-// Which slot a spawn takes. While nothing is held, all of this follows from the alive bits, the
-// generations and the blocks' kinds, so a restored world places entities as the original did.
+// Which slot a spawn takes: the lowest free one among its kind's blocks, or else the first of the
+// lowest empty block. There is no free list. While no free is deferred, all of this follows from
+// the alive bits, the generations and the blocks' kinds, so a restored world gives the same handles
+// again.
 #pragma once
 
 #include "core/state.hpp"
@@ -15,18 +17,18 @@ std::uint32_t first_empty_block(State& state);
 /// Gives an empty block to the plan's kind.
 void give_block(State& state, Plan& plan, std::uint32_t block) noexcept;
 
-/// Closes the lowest free slots, at most `count`, of the kind's first block with room.
+/// Takes the lowest free slots, at most `count`, of the kind's first block with room.
 Claim claim_slots(State& state, Plan& plan, std::size_t count);
 
-/// Files a block under its kind or among the empty ones, after a change to its closed slots.
-void settle_block(State& state, std::uint32_t block) noexcept;
+/// Lists a block under its kind or among the empty ones, after a change to its taken slots.
+void reclassify_block(State& state, std::uint32_t block) noexcept;
 
-/// Gives a block other contents. Nothing is held.
+/// Gives a block other entities. None of its slots is deferred.
 void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word alive,
                      const std::uint32_t* generations) noexcept;
 
-/// Allocates all that the spawns promised by every plan will need.
-void keep_promises(State& state);
+/// Allocates all that the spawns which World::reserve has announced will need.
+void allocate_reserved(State& state);
 
 void close_empty_segments(State& state, std::uint32_t block) noexcept;
 

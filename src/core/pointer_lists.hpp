@@ -22,17 +22,17 @@ class PointerLists {
     }
   }
 
-  /// A table with room for at least `count` entries, which is not zero.
+  /// A list with room for at least `count` entries, which is not zero.
   void** take(std::uint32_t count) {
     const auto power = static_cast<std::uintptr_t>(std::bit_width(count - 1));
-    void* const table = pools_[power].take();
-    std::memcpy(table, &power, sizeof power);
-    return static_cast<void**>(table);
+    void* const list = pools_[power].take();
+    std::memcpy(list, &power, sizeof power);
+    return static_cast<void**>(list);
   }
 
-  void give(void** table) noexcept { pools_[power_of(table)].give(table); }
+  void give(void** list) noexcept { pools_[power_of(list)].give(list); }
 
-  /// Makes sure that `count` more tables can each grow to any size without allocating.
+  /// Makes sure that `count` more lists can each grow to any size without allocating.
   void reserve(std::size_t count) {
     for (Pool& pool : pools_) pool.reserve(count);
   }
@@ -47,14 +47,14 @@ class PointerLists {
     return sum;
   }
 
-  static std::uint32_t capacity_of(const void* table) noexcept {
-    return std::uint32_t{1} << power_of(table);
+  static std::uint32_t capacity_of(const void* list) noexcept {
+    return std::uint32_t{1} << power_of(list);
   }
 
  private:
-  static std::uintptr_t power_of(const void* table) noexcept {
+  static std::uintptr_t power_of(const void* list) noexcept {
     std::uintptr_t power = 0;
-    std::memcpy(&power, table, sizeof power);
+    std::memcpy(&power, list, sizeof power);
     return power;
   }
 

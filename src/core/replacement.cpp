@@ -14,13 +14,13 @@ void Orphans::find(std::uint32_t block, Word alive, const std::uint32_t* generat
   }
 }
 
-void Orphans::unlink() noexcept {
-  for (Orphan& orphan : orphans_) orphan.value = orphan.column->unlink(orphan.index);
+void Orphans::extract() noexcept {
+  for (Orphan& orphan : orphans_) orphan.value = orphan.column->extract(orphan.index);
 }
 
 void Orphans::dispose() noexcept {
   for (const Orphan& orphan : orphans_) {
-    const Work work(state_, *orphan.column, orphan.index);
+    const BusySlot busy(state_, *orphan.column, orphan.index);
     orphan.column->dispose(orphan.value);
   }
 }

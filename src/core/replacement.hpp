@@ -16,7 +16,7 @@ struct DetachedSegment {
 
 /// Segments of one page that must become those of `image`, which may be null.
 struct PageChange {
-  /// Null for the entity table.
+  /// Null for the entity records.
   Column* column = nullptr;
   const ImageType* type = nullptr;
   PageImage* image = nullptr;
@@ -31,6 +31,7 @@ struct ResourceChange {
   void* value = nullptr;
 };
 
+/// What `prepare` leaves for `commit`.
 struct RestoreLists {
   std::vector<const ColumnImage*> image_by_column;
   std::vector<KindRecord*> kinds;
@@ -40,14 +41,15 @@ struct RestoreLists {
   std::vector<DetachedSegment> segments;
 };
 
-/// Transient values whose handles will not be alive afterwards.
+/// The transient values whose entities will not be alive afterwards. Snapshots and saves leave such
+/// types out, so their values must be removed one by one.
 class Orphans {
  public:
   explicit Orphans(State& state) noexcept : state_(state) {}
 
   /// Notes those of a block that is about to get these slots.
   void find(std::uint32_t block, Word alive, const std::uint32_t* generations);
-  void unlink() noexcept;
+  void extract() noexcept;
   /// The caller holds a DeferralScope.
   void dispose() noexcept;
 
@@ -65,5 +67,8 @@ class Orphans {
 /// Tells the trackers of a column, which are transient, that a segment has been given other
 /// contents.
 void note_replaced(Column& column, std::uint32_t block) noexcept;
+
+/// The snapshot itself or, if the world has since redefined some of its types, a converted copy.
+Snapshot with_current_layouts(State& state, const Snapshot& snapshot);
 
 }  // namespace inlay::detail

@@ -1,4 +1,4 @@
-// Pays ahead for the spawns that World::reserve has promised.
+// World::reserve: allocates ahead for spawns, without changing which slots they take.
 
 #include <algorithm>
 
@@ -26,15 +26,15 @@ std::vector<std::uint32_t> next_empty_blocks(State& state, std::size_t count) {
 
 }  // namespace
 
-void keep_promises(State& state) {
-  std::size_t promised = 0;
-  for (const auto& [hash, plan] : state.plans) promised += plan.promised_blocks;
-  const std::vector<std::uint32_t> empty = next_empty_blocks(state, promised);
+void allocate_reserved(State& state) {
+  std::size_t reserved = 0;
+  for (const auto& [hash, plan] : state.plans) reserved += plan.reserved_blocks;
+  const std::vector<std::uint32_t> empty = next_empty_blocks(state, reserved);
 
   std::unordered_map<Column*, std::size_t> segments_needed;
   std::size_t most_columns = 0;
   for (const auto& [hash, plan] : state.plans) {
-    if (plan.promised_blocks == 0) continue;
+    if (plan.reserved_blocks == 0) continue;
     // Which plan gets which empty block depends on the order of the spawns.
     std::vector<std::uint32_t> blocks = empty;
     append_members(plan.kind->with_room, blocks);
@@ -45,7 +45,7 @@ void keep_promises(State& state) {
       for (ColumnHead* head : plan.columns) column_of(*head).ensure_page(block >> 6);
     }
     for (ColumnHead* head : plan.columns) {
-      segments_needed[&column_of(*head)] += plan.promised_blocks + blocks.size() - empty.size();
+      segments_needed[&column_of(*head)] += plan.reserved_blocks + blocks.size() - empty.size();
     }
   }
 
@@ -54,7 +54,7 @@ void keep_promises(State& state) {
     column->pointer_lists.reserve(segments);
   }
   make_room(state.claims, 1);
-  make_room(state.unlinked, most_columns);
+  make_room(state.detached_values, most_columns);
 }
 
 }  // namespace inlay::detail

@@ -1,13 +1,29 @@
 #pragma once
 
-#include "core/state.hpp"
+#include <inlay/core/detail/type_info.hpp>
+
+#include <cstdint>
 
 namespace inlay::detail {
 
-/// Memory for one value of the column's type, and how it is given back with or without a value.
-void* allocate_resource(const Column& column);
-void free_resource(const Column& column, void* place) noexcept;
-void destroy_resource(const Column& column, void* value) noexcept;
+struct BlockImage;
+struct State;
+
+/// What a column knows of its resource, beside the pointer in ColumnHead. The versions and the weak
+/// reference work as those of BlockVersions do.
+struct ResourceRecord {
+  /// Later resources have higher numbers, and are destroyed first.
+  std::uint64_t order = 0;
+  std::uint64_t version = 0;
+  BlockImage* image = nullptr;
+  std::uint64_t image_serial = 0;
+  std::uint64_t image_version = 0;
+};
+
+/// Memory for one value, and how it is given back without a value in it, or with one.
+void* allocate_resource(const TypeInfo& type);
+void free_resource(const TypeInfo& type, void* place) noexcept;
+void destroy_resource(const TypeInfo& type, void* value) noexcept;
 
 /// False if there is none left.
 bool remove_latest_resource(State& state) noexcept;

@@ -1,3 +1,21 @@
+// World::restore: makes a world equal to a snapshot, by copying only the segments that differ.
+//
+// Finding what differs. Each page of the world has a weak reference to the page image that it last
+// equalled, its *base*, which the last snapshot or restore set. A segment must be copied if it was
+// written since then, or if the base and the snapshot hold different block images for it. Images
+// are shared and never change, so comparing their addresses is enough. With no base, as for a
+// snapshot of another world, every segment that either side has is copied.
+//
+// All or nothing. The work has three steps:
+//
+// 1. `prepare` does everything that can throw. It lists the differences, opens the segments that
+//    will be needed, and copies the values that have copy constructors into detached segments.
+//    Nothing that a user can see has changed yet.
+// 2. `commit` cannot fail, and runs none of the user's code. It overwrites the entity records,
+//    copies simple values with memcpy, and swaps the detached segments in.
+// 3. The destructor destroys the values that were swapped out. That comes last because a value's
+//    destructor may call the world, which must be whole by then.
+
 #include <algorithm>
 #include <cstring>
 
@@ -12,6 +30,7 @@ namespace inlay {
 namespace detail {
 namespace {
 
+/// Stands for a block that the snapshot has no image of.
 constexpr SlotsImage unused_slots{{}, SlotsImage::no_kind};
 
 Word occupied(const PageImage* page) noexcept { return page != nullptr ? page->occupied : 0; }
@@ -20,6 +39,7 @@ Word present_in(const PageImage* page, std::uint32_t segment) noexcept {
   return has_bit(occupied(page), segment) ? page->present[segment] : 0;
 }
 
+/// The segments in which two images of one page differ.
 Word segments_that_differ(const PageImage& left, const PageImage& right) noexcept {
   Word segments = left.occupied ^ right.occupied;
   for (const std::uint32_t segment : SetBits(left.occupied & right.occupied)) {
@@ -30,13 +50,14 @@ Word segments_that_differ(const PageImage& left, const PageImage& right) noexcep
   return segments;
 }
 
+/// One call of restore. Its lists belong to the world, so that a steady rollback allocates nothing.
 class Restoration {
  public:
   Restoration(State& state, const WorldImage& image) noexcept
       : state_(state),
         deferral_(state),
         image_(image),
-        own_(image.store == state.images),
+        is_own_(image.store == state.images),
         lists_(*state.restore_lists),
         orphans_(state) {}
 
@@ -46,11 +67,11 @@ class Restoration {
   /// Destroys the copies if there was no commit, and what they replaced if there was.
   ~Restoration() {
     if (committed_) orphans_.dispose();
-    for (const DetachedSegment& unlinked : lists_.segments) {
-      if (unlinked.column != nullptr) unlinked.column->destroy(unlinked.segment);
+    for (const DetachedSegment& detached : lists_.segments) {
+      if (detached.column != nullptr) detached.column->destroy(detached.segment);
     }
     for (const ResourceChange& change : lists_.resources) {
-      if (change.value != nullptr) destroy_resource(*change.column, change.value);
+      if (change.value != nullptr) destroy_resource(change.column->type, change.value);
     }
     lists_.image_by_column.clear();
     lists_.kinds.clear();
@@ -61,9 +82,9 @@ class Restoration {
 
   void run() {
     const ScopedLock no_changes(state_, Lock::copying);
-    // Only this world's own snapshots are compared with the images that its ledgers point at.
+    // Only this world's own snapshots are compared with the images that its pages refer to.
     std::unique_lock lock(image_.store->mutex, std::defer_lock);
-    if (own_) lock.lock();
+    if (is_own_) lock.lock();
     prepare();
     commit();
   }
@@ -74,16 +95,20 @@ class Restoration {
     return std::span(image_.pages).subspan(column->first_page, column->page_count);
   }
 
+  /// Pairs each of the snapshot's columns with the world's, lists what differs, and makes the
+  /// copies.
   void prepare() {
-    const ColumnImage& table = image_.columns.front();
-    if (table.page_count != 0) state_.grow_to(std::size_t{pages_of(&table).back()->number} + 1);
+    const ColumnImage& entities = image_.columns.front();
+    if (entities.page_count != 0)
+      state_.grow_to(std::size_t{pages_of(&entities).back()->number} + 1);
     for (const ColumnImage& image : std::span(image_.columns).subspan(1)) {
       Column* column = image.type->column;
-      if (!own_ || column->image_type != image.type) column = &column_for(state_, image.type->type);
+      if (!is_own_ || column->image_type != image.type)
+        column = &column_for(state_, image.type->type);
       lists_.image_by_column.resize(state_.columns.size());
       lists_.image_by_column[column->position] = &image;
     }
-    compare_pages(nullptr, &table);
+    compare_pages(nullptr, &entities);
     lists_.image_by_column.resize(state_.columns.size());
     for (std::size_t i = 0; i < lists_.image_by_column.size(); ++i) {
       Column& column = *state_.columns[i];
@@ -101,6 +126,8 @@ class Restoration {
     }
   }
 
+  /// Lists the segments of a column that differ from its image, which is null if the snapshot has
+  /// no such values. A null column stands for the entity records.
   void compare_pages(Column* column, const ColumnImage* image) {
     std::span<PageImage* const> pages = pages_of(image);
     for (std::uint32_t number = 0; number < state_.page_count(); ++number) {
@@ -112,8 +139,9 @@ class Restoration {
       const Word open = column != nullptr ? column->blocks.in_page(number) : all_bits;
       if (open == 0 && target == nullptr) continue;
       const BlockVersions& versions = flushed_versions(column, number);
+      // With no base, all that either side has may differ.
       Word segments = occupied(target);
-      const PageImage* const base = own_ && target != nullptr ? base_of(versions) : nullptr;
+      const PageImage* const base = is_own_ && target != nullptr ? base_of(versions) : nullptr;
       if (base == nullptr) {
         segments |= column != nullptr ? open : changed_since(versions, 0);
       } else {
@@ -127,6 +155,7 @@ class Restoration {
     }
   }
 
+  /// A page's versions, with its latest writes counted.
   BlockVersions& flushed_versions(Column* column, std::uint32_t number) {
     if (column == nullptr) {
       flush_dirty(state_, state_.entity_versions[number]);
@@ -142,15 +171,18 @@ class Restoration {
     return *reinterpret_cast<const SlotsImage*>(change.type->values(change.image->blocks[segment]));
   }
 
+  /// For the entity records: finds the transient values whose entities will go, and the kinds that
+  /// are needed.
   void prepare_slots(const PageChange& change) {
     for (const std::uint32_t segment : SetBits(change.segments)) {
       const SlotsImage& slots = slots_in(change, segment);
       orphans_.find(change.number << 6 | segment, present_in(change.image, segment),
                     slots.generations);
-      if (!own_ && slots.kind != SlotsImage::no_kind) import_kind(slots.kind);
+      if (!is_own_ && slots.kind != SlotsImage::no_kind) import_kind(slots.kind);
     }
   }
 
+  /// Another world numbers its kinds differently, so this finds ours by the kind's types.
   void import_kind(std::uint32_t id) {
     if (id >= lists_.kinds.size()) lists_.kinds.resize(id + 1);
     if (lists_.kinds[id] != nullptr) return;
@@ -162,6 +194,9 @@ class Restoration {
     lists_.kinds[id] = &kind_of(state_, columns);
   }
 
+  /// A simple type needs only its segments opened. Any other gets one DetachedSegment for each
+  /// segment that differs, in the order that `commit` takes them, with no column if it ends up
+  /// empty.
   void prepare_values(const PageChange& change) {
     Column& column = *change.column;
     const Word closed = occupied(change.image) & ~column.blocks.in_page(change.number);
@@ -171,45 +206,51 @@ class Restoration {
     }
     if (column.is_simple()) return;
     for (const std::uint32_t segment : SetBits(change.segments)) {
-      DetachedSegment& unlinked = lists_.segments.emplace_back();
-      unlinked.block = change.number << 6 | segment;
-      if (present_in(change.image, segment) != 0) copy_segment(change, segment, unlinked);
+      DetachedSegment& detached = lists_.segments.emplace_back();
+      detached.block = change.number << 6 | segment;
+      if (present_in(change.image, segment) != 0) copy_segment(change, segment, detached);
     }
   }
 
   static void copy_segment(const PageChange& change, std::uint32_t segment,
-                           DetachedSegment& unlinked) {
+                           DetachedSegment& detached) {
     Column& column = *change.column;
     const Word present = change.image->present[segment];
-    unlinked.segment.storage = column.new_storage(count_bits(present));
-    unlinked.column = &column;
+    detached.segment.storage = column.new_storage(count_bits(present));
+    detached.column = &column;
     const char* from = change.type->values(change.image->blocks[segment]);
     for (const std::uint32_t slot : SetBits(present)) {
-      column.append_copy(unlinked.segment, slot, from);
+      column.append(detached.segment, slot, [&](void* place) {
+        copy_value(column.type, place, from);
+        return true;
+      });
       from += column.type.size;
     }
   }
 
+  /// `image` is null if the snapshot lacks the resource. A bitwise resource that exists is
+  /// overwritten in place by `commit`, so that references to it stay good.
   void prepare_resource(Column& column, const ColumnImage* image) {
     if (image == nullptr && column.resource == nullptr) return;
     flush_dirty_resource(column);
-    const ResourceVersions& versions = column.resource_versions;
-    if (image != nullptr && own_ && base_of(versions) == image->resource &&
+    const ResourceRecord& versions = column.resource_record;
+    if (image != nullptr && is_own_ && base_of(versions) == image->resource &&
         versions.version == versions.image_version && !is_always_copied(column.type)) {
       return;
     }
     ResourceChange& change = lists_.resources.emplace_back(ResourceChange{&column, image, nullptr});
     if (image == nullptr || (column.type.bitwise && column.resource != nullptr)) return;
-    void* const place = allocate_resource(column);
-    OnExit undo([&] { free_resource(column, place); });
+    void* const place = allocate_resource(column.type);
+    OnExit undo([&] { free_resource(column.type, place); });
     copy_value(column.type, place, image->type->values(image->resource));
     undo.cancel();
     change.value = place;
   }
 
+  /// Each page that is replaced gets the snapshot's page as its base.
   void commit() noexcept {
     committed_ = true;
-    orphans_.unlink();
+    orphans_.extract();
     DetachedSegment* next = lists_.segments.data();
     for (const PageChange& change : lists_.pages) {
       if (change.column == nullptr) {
@@ -226,7 +267,7 @@ class Restoration {
           note_replaced(*change.column, change.number << 6 | segment);
         }
       }
-      set_base(flushed_versions(change.column, change.number), own_ ? change.image : nullptr);
+      set_base(flushed_versions(change.column, change.number), is_own_ ? change.image : nullptr);
     }
     for (ResourceChange& change : lists_.resources) commit_resource(change);
     state_.restructure();
@@ -238,13 +279,14 @@ class Restoration {
       const SlotsImage& slots = slots_in(change, segment);
       KindRecord* kind = nullptr;
       if (slots.kind != SlotsImage::no_kind) {
-        kind = own_ ? state_.kinds[slots.kind].get() : lists_.kinds[slots.kind];
+        kind = is_own_ ? state_.kinds[slots.kind].get() : lists_.kinds[slots.kind];
       }
       overwrite_block(state_, change.number << 6 | segment, kind, present_in(change.image, segment),
                       slots.generations);
     }
   }
 
+  /// Copies whole arrays over the world's own, absent slots included.
   void commit_arrays(const PageChange& change) noexcept {
     const Column& column = *change.column;
     const std::size_t size = column.type.size;
@@ -263,10 +305,11 @@ class Restoration {
     }
   }
 
-  static void swap_in(Column& column, DetachedSegment& unlinked) noexcept {
-    const Segment old = column.detach(unlinked.block);
-    if (unlinked.column != nullptr) column.attach(unlinked.block, unlinked.segment);
-    unlinked = {&column, unlinked.block, old};
+  /// Leaves the old segment in `detached`, for the destructor.
+  static void swap_in(Column& column, DetachedSegment& detached) noexcept {
+    const Segment old = column.detach(detached.block);
+    if (detached.column != nullptr) column.attach(detached.block, detached.segment);
+    detached = {&column, detached.block, old};
   }
 
   void commit_resource(ResourceChange& change) noexcept {
@@ -277,17 +320,18 @@ class Restoration {
     } else {
       std::swap(column.resource, change.value);
     }
-    if (image != nullptr) column.resource_order = image->resource_order;
-    state_.resources_made = std::max(state_.resources_made, column.resource_order);
+    if (image != nullptr) column.resource_record.order = image->resource_order;
+    state_.resources_made = std::max(state_.resources_made, column.resource_record.order);
     column.resource_dirty = true;
     flush_dirty_resource(column);
-    set_base(column.resource_versions, own_ && image != nullptr ? image->resource : nullptr);
+    set_base(column.resource_record, is_own_ && image != nullptr ? image->resource : nullptr);
   }
 
   State& state_;
   DeferralScope deferral_;
   const WorldImage& image_;
-  bool own_;
+  /// Whether the snapshot was taken of this world.
+  bool is_own_;
   RestoreLists& lists_;
   Orphans orphans_;
   bool committed_ = false;
@@ -304,7 +348,7 @@ void World::restore(const Snapshot& snapshot) {
   if (state.checks) check_for_missed_touches(state, "restore");
   if (!state.restore_lists) state.restore_lists = std::make_unique<RestoreLists>();
   // The snapshot may be held by a value that is about to go.
-  const Snapshot kept = snapshot;  // NOLINT(performance-unnecessary-copy-initialization)
+  const Snapshot kept = state.has_redefined ? with_current_layouts(state, snapshot) : snapshot;
   run_hooks(*state.owner, {LifecycleEvent::world_resetting});
   Restoration(state, *kept.image_).run();
   // This only notes the new values. If memory runs out, the next check starts afresh.

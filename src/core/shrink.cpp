@@ -35,11 +35,11 @@ void shrink_images(State& state, ImageStore& store) {
   const std::lock_guard lock(store.mutex);
   for (BlockVersions& versions : state.entity_version_list) forget_freed_image(versions);
   for (const auto& column : state.columns) {
-    forget_freed_image(column->resource_versions);
+    forget_freed_image(column->resource_record);
     for (Page* page : column->directory) forget_freed_image(page->versions);
   }
   store.pages.shrink();
-  for (Pool& pool : store.table.pools) pool.shrink();
+  for (Pool& pool : store.entity_type.pools) pool.shrink();
   for (const auto& type : store.types) {
     for (Pool& pool : type->pools) pool.shrink();
   }
@@ -52,7 +52,7 @@ void shrink_list(std::vector<T>& list, T*& data) {
   data = list.data();
 }
 
-void shrink_entity_table(State& state) {
+void shrink_entity_records(State& state) {
   shrink_list(state.generation_list, state.generations);
   shrink_list(state.alive_list, state.alive);
   shrink_list(state.block_list, state.blocks);
@@ -69,7 +69,7 @@ void free_scratch_space(State& state) {
   for (auto& list : state.spare_lists) delete list.exchange(nullptr);
   state.restore_lists.reset();
   state.claims.shrink_to_fit();
-  state.unlinked.shrink_to_fit();
+  state.detached_values.shrink_to_fit();
   state.destruction_queue.shrink_to_fit();
   state.names.clear();
 }
@@ -83,7 +83,7 @@ void World::shrink_to_fit() {
   require_idle(state, "shrink_to_fit");
   // Spawn plans point into what is about to move.
   ++state.spawn_epoch;
-  for (auto& [hash, plan] : state.plans) plan.promised_blocks = 0;
+  for (auto& [hash, plan] : state.plans) plan.reserved_blocks = 0;
   for (const auto& column : state.columns) {
     free_empty_pages(*column);
     column->pool.shrink();
@@ -93,7 +93,7 @@ void World::shrink_to_fit() {
                   [&](const auto& entry) { return !column->blocks.contains(entry.first); });
   }
   if (state.images != nullptr) shrink_images(state, *state.images);
-  shrink_entity_table(state);
+  shrink_entity_records(state);
   free_scratch_space(state);
   run_hooks(*state.owner, {LifecycleEvent::shrinking});
 #if defined(__GLIBC__)

@@ -1,3 +1,10 @@
+// World::snapshot: builds a WorldImage, sharing all that it can with the last one.
+//
+// For each page, the base (see restore.cpp) and the block versions say which segments were written
+// since the page last equalled an image. If none was, the new snapshot shares that whole page
+// image. Otherwise it gets a new one, which shares the unwritten block images and has copies of the
+// rest.
+
 #include <algorithm>
 #include <cstring>
 
@@ -24,12 +31,13 @@ void require_copyable(const State& state, const Column& column) {
   fail_uncopyable(column, describe_entity(state, entity));
 }
 
-/// Fills a WorldImage, which is whole enough to be released at any point.
+/// Fills a WorldImage. If a copy throws, the image is complete enough to be released.
 class Capture {
  public:
   Capture(State& state, WorldImage& image) noexcept
       : state_(state), store_(*image.store), image_(image) {}
 
+  /// Kinds are only ever added, so the store keeps one list of them for all its snapshots.
   void add_kinds() {
     while (store_.kinds.size() < state_.kinds.size()) {
       std::vector<const ImageType*> types;
@@ -41,7 +49,7 @@ class Capture {
   }
 
   void add_entities() {
-    begin_column(store_.table);
+    begin_column(store_.entity_type);
     for (std::uint32_t number = 0; number < state_.page_count(); ++number) {
       BlockVersions& versions = state_.entity_versions[number];
       flush_dirty(state_, versions);
@@ -77,8 +85,7 @@ class Capture {
     make_room(image_.pages, state_.page_count());
   }
 
-  /// Shares what has not changed since the ledger's base, and has `copy(page, segments)` do the
-  /// rest.
+  /// Shares what has not changed since the page's base, and has `copy(page, segments)` do the rest.
   template <class Copy>
   void add_page(BlockVersions& versions, std::uint32_t number, Copy copy) {
     PageImage* const base = base_of(versions);
@@ -113,8 +120,8 @@ class Capture {
 
   void copy_slots(PageImage& page, std::uint32_t segment) {
     const std::uint32_t block = page.number << 6 | segment;
-    BlockImage* const copy = store_.table.take(0);
-    auto* const slots = ::new (store_.table.values(copy)) SlotsImage;
+    BlockImage* const copy = store_.entity_type.take(0);
+    auto* const slots = ::new (store_.entity_type.values(copy)) SlotsImage;
     std::copy_n(state_.generations + (block << 6), 64, slots->generations);
     const KindRecord* const kind = state_.blocks[block].kind;
     slots->kind = kind != nullptr ? kind->id : SlotsImage::no_kind;
@@ -155,7 +162,7 @@ class Capture {
   }
 
   void add_resource(Column& column, ImageType& type) {
-    ResourceVersions& versions = column.resource_versions;
+    ResourceRecord& versions = column.resource_record;
     flush_dirty_resource(column);
     BlockImage* copy = base_of(versions);
     if (copy != nullptr && versions.version == versions.image_version &&
@@ -170,7 +177,7 @@ class Capture {
       set_base(versions, copy);
     }
     image_.columns.back().resource = copy;
-    image_.columns.back().resource_order = column.resource_order;
+    image_.columns.back().resource_order = column.resource_record.order;
   }
 
   State& state_;

@@ -1,3 +1,5 @@
+// The slow path of a spawn, which takes any types, and the cache that feeds the inline one.
+
 #include <algorithm>
 
 #include "core/messages.hpp"
@@ -6,6 +8,7 @@
 namespace inlay::detail {
 namespace {
 
+/// The plan for a list of types, made if need be.
 Plan& find_plan(State& state, std::span<const Part> parts) {
   std::vector<ColumnHead*>& columns = state.plan_scratch;
   columns.clear();
@@ -28,6 +31,7 @@ Plan& find_plan(State& state, std::span<const Part> parts) {
   return state.plans.emplace(hash, std::move(plan))->second;
 }
 
+/// As find_plan, through the cache if the caller knows its types at compile time.
 Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
   if (key.key == 0) return find_plan(state, parts);
   PlanEntry& entry = state.plan_cache[key.place];
@@ -38,7 +42,10 @@ Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
   return static_cast<Plan&>(*entry.plan);
 }
 
-/// Entities on their way in. Nothing shows until commit, and without it nothing is left.
+/// Spawns any number of entities, all or nothing. `build` takes slots and constructs the values,
+/// which may throw. `commit` then makes them present and the entities alive. Without a commit, the
+/// destructor undoes it all. A constructor may itself spawn, so the lists are stacks in the State,
+/// of which this uses the top.
 class SpawnBatch {
  public:
   SpawnBatch(State& state, Plan& plan, std::span<const Part> parts) noexcept
@@ -47,7 +54,7 @@ class SpawnBatch {
         plan_(plan),
         parts_(parts),
         first_claim_(state.claims.size()),
-        first_loose_(state.unlinked.size()) {}
+        first_detached_(state.detached_values.size()) {}
 
   SpawnBatch(const SpawnBatch&) = delete;
   SpawnBatch& operator=(const SpawnBatch&) = delete;
@@ -55,7 +62,7 @@ class SpawnBatch {
   ~SpawnBatch() {
     if (!committed_) roll_back();
     state_.claims.resize(first_claim_);
-    state_.unlinked.resize(first_loose_);
+    state_.detached_values.resize(first_detached_);
   }
 
   void build(std::size_t count) {
@@ -74,15 +81,15 @@ class SpawnBatch {
   }
 
   void commit(Entity* born) noexcept {
-    const UnlinkedValue* next = state_.unlinked.data() + first_loose_;
+    const DetachedValue* next = state_.detached_values.data() + first_detached_;
     for (const auto [block, slots] : claims()) {
       for (ColumnHead* head : plan_.columns) {
         Column& column = column_of(*head);
         if (column.is_simple()) {
-          column.link_simple(block, slots);
+          column.insert_simple(block, slots);
         } else {
           for (const std::uint32_t slot : SetBits(slots)) {
-            column.link(block << 6 | slot, (next++)->value);
+            column.insert(block << 6 | slot, (next++)->value);
           }
         }
       }
@@ -108,10 +115,10 @@ class SpawnBatch {
     } else {
       for (const std::uint32_t slot : SetBits(claim.slots)) {
         // The entry comes first: the constructor may use the stack above it.
-        const std::size_t entry = state_.unlinked.size();
-        state_.unlinked.emplace_back();
+        const std::size_t entry = state_.detached_values.size();
+        state_.detached_values.emplace_back();
         void* const value = column.build(claim.block << 6 | slot, part);
-        state_.unlinked[entry] = {&column, value};
+        state_.detached_values[entry] = {&column, value};
       }
     }
   }
@@ -138,13 +145,13 @@ class SpawnBatch {
   }
 
   void roll_back() noexcept {
-    for (std::size_t i = state_.unlinked.size(); i > first_loose_; --i) {
-      const UnlinkedValue built = state_.unlinked[i - 1];
+    for (std::size_t i = state_.detached_values.size(); i > first_detached_; --i) {
+      const DetachedValue built = state_.detached_values[i - 1];
       if (built.column != nullptr) built.column->dispose(built.value);
     }
     for (const auto [block, slots] : claims()) {
-      state_.blocks[block].closed &= ~slots;
-      settle_block(state_, block);
+      state_.blocks[block].taken &= ~slots;
+      reclassify_block(state_, block);
       state_.defer_cleanup(block);
     }
   }
@@ -154,7 +161,7 @@ class SpawnBatch {
   Plan& plan_;
   std::span<const Part> parts_;
   std::size_t first_claim_;
-  std::size_t first_loose_;
+  std::size_t first_detached_;
   bool committed_ = false;
 };
 
@@ -189,7 +196,7 @@ bool fill_spawn_cache(Storage& storage, SpawnPlan& plan) {
   if (fresh) give_block(state, static_cast<Plan&>(plan), block);
   state.entity_versions[block >> 6].dirty[block & 63] = true;
   plan.block = block;
-  plan.closed = &state.blocks[block].closed;
+  plan.taken = &state.blocks[block].taken;
   plan.alive = &state.alive[block];
   plan.generations = &state.generations[block << 6];
   plan.cached_epoch = state.spawn_epoch;
@@ -249,8 +256,8 @@ void reserve_for(Storage& storage, PlanKey key, std::span<const Part> parts, std
   require_unlocked(state, "reserve");
   require_room(state, count, "reserve");
   Plan& plan = plan_for(state, key, parts);
-  plan.promised_blocks = std::max(plan.promised_blocks, (count + 63) / 64);
-  keep_promises(state);
+  plan.reserved_blocks = std::max(plan.reserved_blocks, (count + 63) / 64);
+  allocate_reserved(state);
 }
 
 }  // namespace inlay::detail

@@ -23,7 +23,7 @@ T* resized(std::vector<T>& list, std::size_t size) {
 }  // namespace
 
 State::State(WorldOptions options, const void* binary)
-    : home(binary), checks(options.checks), poisons(can_poison()), by_name(16) {
+    : home_binary(binary), checks(options.checks), poisons(can_poison()), by_name(16) {
   // No two worlds are at one address at one time.
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
   id = mix_hash(mix_hash(0, reinterpret_cast<std::uintptr_t>(this)),
@@ -79,12 +79,12 @@ void State::grow_to(std::size_t pages) {
 
 void State::reserve_segments(Block& block, std::uint32_t count) {
   if (count <= block.segment_capacity) return;
-  void** const table = segment_lists.take(count);
-  auto* const segments = reinterpret_cast<Page**>(table + 1);
+  void** const list = segment_lists.take(count);
+  auto* const segments = reinterpret_cast<Page**>(list + 1);
   std::ranges::copy(block.segments(), segments);
   if (block.has_spilled()) segment_lists.give(reinterpret_cast<void**>(block.spilled_segments) - 1);
   block.spilled_segments = segments;
-  block.segment_capacity = PointerLists::capacity_of(table);
+  block.segment_capacity = PointerLists::capacity_of(list);
 }
 
 void State::set_lock(Lock reason) noexcept {
@@ -100,9 +100,9 @@ void State::flush_deferred() noexcept {
     Block& block = blocks[number];
     first_waiting = block.next_waiting;
     block.waiting = false;
-    block.closed &= ~std::exchange(block.deferred, 0);
+    block.taken &= ~std::exchange(block.deferred, 0);
     close_empty_segments(*this, number);
-    settle_block(*this, number);
+    reclassify_block(*this, number);
   }
 }
 

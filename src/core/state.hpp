@@ -1,4 +1,4 @@
-// All of a world's storage. Inline code sees only its base, Storage.
+// All of a world's data. Only the kernel includes this.
 #pragma once
 
 #include <atomic>
@@ -30,21 +30,30 @@ enum class Lock : unsigned char { none, systems, guards, copying, moved, gone };
 
 struct Plan : SpawnPlan {
   /// How many entities `reserve` has paid for that have not been spawned, in whole blocks.
-  std::size_t promised_blocks = 0;
+  std::size_t reserved_blocks = 0;
 };
 
-/// Slots of one block.
+/// Slots of one block that a spawn has taken.
 struct Claim {
   std::uint32_t block = 0;
   Word slots = 0;
 };
 
-/// A value that is not linked into its column.
-struct UnlinkedValue {
+/// A value that is built, but not present in its column.
+struct DetachedValue {
   Column* column = nullptr;
   void* value = nullptr;
 };
 
+/// What a World points to. Inline code sees only its base, Storage.
+///
+/// Freeing is *deferred* while a loop or a DeferralScope is running: a dead entity's slot is not
+/// reused, and an empty segment keeps its storage. So whatever the user's code does in a callback
+/// or a destructor, the pointers that its caller holds stay good. Blocks with deferred work form a
+/// list, which is flushed when the last of those ends.
+///
+/// A State is counted, so that a query or a token that outlives its world finds an empty, locked
+/// one.
 struct State : Storage {
   State(WorldOptions options, const void* binary);
   State(const State&) = delete;
@@ -64,7 +73,7 @@ struct State : Storage {
     return (deferral_depth | loops.load(std::memory_order_relaxed)) != 0;
   }
 
-  /// Has the block's held slots freed and its empty segments closed by the next sweep.
+  /// Has the block's deferred slots freed, and its empty segments closed, by the next flush.
   void defer_cleanup(std::uint32_t block) noexcept {
     if (std::exchange(blocks[block].waiting, true)) return;
     blocks[block].next_waiting = std::exchange(first_waiting, block);
@@ -79,17 +88,20 @@ struct State : Storage {
   std::atomic<std::uint32_t> loops{0};
   std::uint32_t deferral_depth = 0;
   std::uint32_t first_waiting = no_block;
-  /// Not zero while destroy must look for observers, whatever the entity has.
+  /// Not zero while every destroy must take the slow path, to run or to cancel observers.
   std::uint32_t slow_destroys = 0;
 
   std::atomic<std::size_t> references{1};
   /// Tells this world from any other that the process has had.
   std::uint64_t id = 0;
   /// The binary that made the world, which is sure to outlast it.
-  const void* home = nullptr;
+  const void* home_binary = nullptr;
   bool checks = false;
   bool poisons = false;
+  /// Whether some column has a `make_converter`.
+  bool has_redefined = false;
   Lock lock = Lock::none;
+  /// How many indexes the world has, of any type.
   std::uint32_t index_count = 0;
   /// How many schedules are running.
   std::uint32_t schedules = 0;
@@ -113,7 +125,7 @@ struct State : Storage {
   std::vector<std::unique_ptr<Column>> columns;
   /// Open addressing by the hash of the name, at most half full.
   std::vector<Column*> by_name;
-  /// Stands for every type that the world has not met.
+  /// An empty column that stands for every type that the world has not met.
   std::unique_ptr<Column> nothing;
   std::uint64_t resources_made = 0;
 
@@ -124,16 +136,17 @@ struct State : Storage {
   /// By id.
   std::vector<std::unique_ptr<KindRecord>> kinds;
   std::unordered_multimap<std::uint64_t, KindRecord*> kinds_by_hash;
+  /// By the hash of their lists of types.
   std::unordered_multimap<std::uint64_t, Plan> plans;
 
   Observers observers;
   HookList hooks;
-  struct Work* work = nullptr;
+  struct BusySlot* busy = nullptr;
 
   // Stacks of scratch space: a call uses what lies above the size that it found.
 
   std::vector<Claim> claims;
-  std::vector<UnlinkedValue> unlinked;
+  std::vector<DetachedValue> detached_values;
   std::vector<Entity> destruction_queue;
   std::vector<ColumnHead*> plan_scratch;
   /// Lists of matches that no loop is using.
@@ -169,8 +182,7 @@ void release(State& state) noexcept;
 std::vector<Word>* borrow_list(State& state);
 void return_list(State& state, std::vector<Word>* list) noexcept;
 
-/// While one exists, freed slots and emptied segments stay as they are, so that a constructor or a
-/// destructor may call the world.
+/// Defers freeing (see State), so that a constructor or a destructor may call the world.
 class DeferralScope {
  public:
   explicit DeferralScope(State& state) noexcept : state_(state) { ++state.deferral_depth; }
@@ -185,18 +197,19 @@ class DeferralScope {
   State& state_;
 };
 
-/// Says that a constructor or destructor is running in one slot of a column.
-struct Work {
-  Work(State& world, const Column& where, std::uint32_t at) noexcept
-      : state(world), column(&where), index(at), outer(std::exchange(world.work, this)) {}
-  Work(const Work&) = delete;
-  Work& operator=(const Work&) = delete;
-  ~Work() { state.work = outer; }
+/// Says that a constructor or a destructor is running in one slot of a column, so that it cannot
+/// add the same component again. These form a stack.
+struct BusySlot {
+  BusySlot(State& world, const Column& where, std::uint32_t at) noexcept
+      : state(world), column(&where), index(at), outer(std::exchange(world.busy, this)) {}
+  BusySlot(const BusySlot&) = delete;
+  BusySlot& operator=(const BusySlot&) = delete;
+  ~BusySlot() { state.busy = outer; }
 
   State& state;
   const Column* column;
   std::uint32_t index;
-  Work* outer;
+  BusySlot* outer;
 };
 
 /// Refuses changes to an unlocked world until the scope ends.

@@ -7,15 +7,17 @@
 
 namespace inlay::detail {
 
-/// Guards the queues that one loop's lanes borrow memory from.
+/// Guards the queues that one loop's thread buffers borrow memory from.
 struct Lending {
   std::mutex mutex;
 };
 
-/// Holds what one thread's stretch of a parallel loop defers, until the lanes are merged in order.
+/// A per-thread command buffer. It holds the commands and events that one thread's share of a
+/// parallel loop gives, until the buffers are merged in entity order. So the result does not depend
+/// on which thread came first.
 class alignas(64) ThreadBuffer {
  public:
-  /// Makes a lane this thread's until the scope ends.
+  /// Makes a buffer this thread's until the scope ends.
   class Scope {
    public:
     Scope(ThreadBuffer& buffer, const Storage& storage, Lending& lending) noexcept;
@@ -31,7 +33,8 @@ class alignas(64) ThreadBuffer {
 
   [[nodiscard]] bool serves(const Storage& storage) const noexcept { return storage_ == &storage; }
 
-  /// This lane's part of `target`. Before its first use, it calls `ready` with no other lane in it.
+  /// This buffer's part of `target`. Before its first use, it calls `ready` while no other thread
+  /// does.
   template <class Ready>
   CommandQueue& queue_for(CommandQueue& target, Ready ready) {
     for (Part& part : parts_) {

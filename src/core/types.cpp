@@ -22,27 +22,12 @@ bool is_local(const TypeInfo& type) noexcept {
       signs, [&](std::string_view sign) { return type.name.find(sign) != std::string_view::npos; });
 }
 
-Column* look_up(const State& state, const TypeInfo& type) noexcept {
-  if (type.follows != nullptr) {
-    const Column* const followed = look_up(state, *type.follows);
-    if (followed == nullptr) return nullptr;
-    const auto found = std::ranges::find(followed->followers, type.name,
-                                         [](const Column* tag) { return tag->type.name; });
-    return found != followed->followers.end() ? *found : nullptr;
-  }
-  const std::size_t mask = state.by_name.size() - 1;
-  for (std::size_t place = type.name_hash & mask;; place = (place + 1) & mask) {
-    Column* const column = state.by_name[place];
-    if (column == nullptr || same_type(column->type, type)) return column;
-  }
-}
-
-void enter(std::vector<Column*>& table, Column& column) noexcept {
+void enter(std::vector<Column*>& buckets, Column& column) noexcept {
   if (column.followed != nullptr) return;
-  const std::size_t mask = table.size() - 1;
+  const std::size_t mask = buckets.size() - 1;
   std::size_t place = column.type.name_hash & mask;
-  while (table[place] != nullptr) place = (place + 1) & mask;
-  table[place] = &column;
+  while (buckets[place] != nullptr) place = (place + 1) & mask;
+  buckets[place] = &column;
 }
 
 bool holds_nothing(const Column& column) noexcept {
@@ -51,7 +36,13 @@ bool holds_nothing(const Column& column) noexcept {
 
 /// A reloaded plugin may bring a new layout, once nothing is left of the old one.
 void require_replaceable(const State& state, const Column& column, const TypeInfo& type) {
-  if (holds_nothing(column) && !column.is_observed() && column.type.binary != state.home) return;
+  if (column.make_converter != nullptr) {
+    fail("the type " + std::string(type.name) + " has been redefined, and this is not the " +
+         "definition that the world has. Look it up in the schema again, and remake whatever was " +
+         "made from the old one. If another world redefined it, call redefine for this one too.");
+  }
+  if (holds_nothing(column) && !column.observers.any() && column.type.binary != state.home_binary)
+    return;
   fail_layout(column.type, type);
 }
 
@@ -70,18 +61,18 @@ Column& add_column(State& state, const TypeInfo& type) {
   if (type.on_lifecycle != nullptr) state.hooks.add(*column);
   enter(state.by_name, *column);
   column->position = state.columns.size();
-  column->publish();
+  column->update_cache();
   if (followed != nullptr) followed->followers.push_back(column.get());
   return *state.columns.emplace_back(std::move(column));
 }
 
 }  // namespace
 
-OwnedType::~OwnedType() { hold(nullptr); }
+OwnedType::~OwnedType() { set_owner(nullptr); }
 
 void OwnedType::assign(const TypeInfo& type) {
-  text_ = std::string(type.name).append(type.subject);
-  hold(type.owner);
+  text_.assign(type.name).append(type.subject);
+  set_owner(type.owner);
   static_cast<TypeInfo&>(*this) = type;
   name = std::string_view(text_).substr(0, name.size());
   subject = std::string_view(text_).substr(name.size());
@@ -90,7 +81,7 @@ void OwnedType::assign(const TypeInfo& type) {
 }
 
 void OwnedType::use_code_of(const TypeInfo& type) noexcept {
-  hold(type.owner);
+  set_owner(type.owner);
   anchor = type.anchor;
   binary = type.binary;
   copy = type.copy;
@@ -100,7 +91,7 @@ void OwnedType::use_code_of(const TypeInfo& type) noexcept {
   on_lifecycle = type.on_lifecycle;
 }
 
-void OwnedType::hold(TypeOwner* next) noexcept {
+void OwnedType::set_owner(TypeOwner* next) noexcept {
   if (next != nullptr) next->retain(*next);
   if (TypeOwner* const old = std::exchange(owner, next)) old->release(*old);
 }
@@ -114,6 +105,21 @@ bool same_type(const TypeInfo& left, const TypeInfo& right) noexcept {
 #endif
   return (left.binary == nullptr) == (right.binary == nullptr) && left.name == right.name &&
          !is_local(left) && !is_local(right);
+}
+
+Column* look_up(const State& state, const TypeInfo& type) noexcept {
+  if (type.follows != nullptr) {
+    const Column* const followed = look_up(state, *type.follows);
+    if (followed == nullptr) return nullptr;
+    const auto found = std::ranges::find(followed->followers, type.name,
+                                         [](const Column* tag) { return tag->type.name; });
+    return found != followed->followers.end() ? *found : nullptr;
+  }
+  const std::size_t mask = state.by_name.size() - 1;
+  for (std::size_t place = type.name_hash & mask;; place = (place + 1) & mask) {
+    Column* const column = state.by_name[place];
+    if (column == nullptr || same_type(column->type, type)) return column;
+  }
 }
 
 ColumnHead& find_column(const Storage& storage, const TypeInfo& type) {
@@ -137,8 +143,8 @@ Column& column_for(State& state, const TypeInfo& type) {
   if (column == nullptr) return add_column(state, type);
   if (column->type.layout_hash != type.layout_hash) {
     require_replaceable(state, *column, type);
-    column->change_layout(type);
-    std::ranges::fill(state.plan_cache, PlanEntry{});
+    ValueStore store(type, state.poisons);
+    column->change_layout(store);
   }
   refresh_code(state, *column, type);
   return *column;
@@ -151,10 +157,10 @@ Column& column_named(State& state, const TypeInfo& type) {
 
 void refresh_code(State& state, Column& column, const TypeInfo& type) noexcept {
   if (column.type.has_code_of(type)) return;
-  const bool vacant = column.type.binary != state.home && holds_nothing(column);
-  if (!vacant && type.binary != state.home) return;
+  const bool vacant = column.type.binary != state.home_binary && holds_nothing(column);
+  if (!vacant && type.binary != state.home_binary) return;
   column.type.use_code_of(type);
-  column.publish();
+  column.update_cache();
 }
 
 }  // namespace inlay::detail

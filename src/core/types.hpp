@@ -1,4 +1,4 @@
-// Which descriptions are of one type, and the table that finds a type's column.
+// Which descriptions are of one type, and the hash map that finds a type's column.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace inlay::detail {
 struct Column;
 struct State;
 
-/// A TypeInfo whose name outlives the binary that it came from, and which holds its keeper.
+/// A TypeInfo whose name outlives the binary that it came from, and which retains its owner.
 class OwnedType : public TypeInfo {
  public:
   explicit OwnedType(const TypeInfo& type) { assign(type); }
@@ -29,12 +29,15 @@ class OwnedType : public TypeInfo {
   }
 
  private:
-  void hold(TypeOwner* next) noexcept;
+  void set_owner(TypeOwner* next) noexcept;
 
   std::string text_;
 };
 
-/// The column of `type`, made if need be.
+/// The column of this type's name, whatever its layout, or null.
+Column* look_up(const State& state, const TypeInfo& type) noexcept;
+
+/// The column of `type`, made if need be. Throws if the world holds the name with another layout.
 Column& column_for(State& state, const TypeInfo& type);
 
 /// The same, but one that exists stays as it is, whatever its layout.

@@ -6,9 +6,9 @@
 namespace inlay::detail {
 namespace {
 
-bool is_at_work(const State& state, const Column& column, std::uint32_t index) noexcept {
-  for (const Work* work = state.work; work != nullptr; work = work->outer) {
-    if (work->column == &column && work->index == index) return true;
+bool is_busy(const State& state, const Column& column, std::uint32_t index) noexcept {
+  for (const BusySlot* busy = state.busy; busy != nullptr; busy = busy->outer) {
+    if (busy->column == &column && busy->index == index) return true;
   }
   return false;
 }
@@ -16,7 +16,7 @@ bool is_at_work(const State& state, const Column& column, std::uint32_t index) n
 void* build_value(State& state, Entity entity, Column& column, const Part& part, const char* call) {
   const std::uint32_t index = entity.index();
   const DeferralScope deferral(state);
-  const Work work(state, column, index);
+  const BusySlot busy(state, column, index);
   OnExit close_segment([&] { state.defer_cleanup(block_of(index)); });
   column.open_segment(block_of(index));
   void* const place = column.build(index, part);
@@ -29,15 +29,15 @@ void* build_value(State& state, Entity entity, Column& column, const Part& part,
   column.make_room_for(block_of(index), 1);
   dispose.cancel();
   close_segment.cancel();
-  column.link(index, place);
+  column.insert(index, place);
   state.restructure();
   return place;
 }
 
-void* take_out(State& state, Entity entity, Column& column) noexcept {
+void* extract_value(State& state, Entity entity, Column& column) noexcept {
   cancel_dispatches(state, entity, &column);
   state.restructure();
-  return column.unlink(entity.index());
+  return column.extract(entity.index());
 }
 
 }  // namespace
@@ -51,12 +51,12 @@ void* add_value(Storage& storage, Entity entity, const Part& part, const char* c
     fail(call_text(call, column.type) + ": " + describe_entity(state, entity) + " already has " +
          std::string(column.type.name) + ". Use set to replace it.");
   }
-  if (is_at_work(state, column, entity.index())) {
+  if (is_busy(state, column, entity.index())) {
     fail(call_text(call, column.type) + ": the constructor or destructor of this very value of " +
          describe_entity(state, entity) + " is running. Use Commands to add it afterwards.");
   }
   void* const value = build_value(state, entity, column, part, call);
-  if (column.on_add.empty()) return value;
+  if (column.observers.on_add.empty()) return value;
   announce_add(state, entity, column);
   return holds(state, column, entity) ? column.value_at(entity.index()) : nullptr;
 }
@@ -83,22 +83,22 @@ void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
   const std::uint32_t index = entity.index();
   Page& page = *column.pages[page_of(index)];
   const Word rest = page.present[segment_of(index)] & ~bit_at(index);
-  if (column.goes_quietly && rest != 0 && state.observers.depth == 0) {
+  if (column.trivially_removable && rest != 0 && state.observers.depth == 0) {
     state.restructure();
     page.present[segment_of(index)] = rest;
     page.versions.dirty[segment_of(index)] = true;
     return;
   }
   const DeferralScope deferral(state);
-  const Work work(state, column, entity.index());
-  column.dispose(take_out(state, entity, column));
+  const BusySlot busy(state, column, entity.index());
+  column.dispose(extract_value(state, entity, column));
 }
 
 void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept {
   State& state = state_of(storage);
   Column& column = column_of(find_column(state, type));
   const DeferralScope deferral(state);
-  column.free_place(take_out(state, entity, column));
+  column.free_place(extract_value(state, entity, column));
 }
 
 }  // namespace inlay::detail

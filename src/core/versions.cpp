@@ -25,7 +25,7 @@ void flush_dirty_resource(Column& column) noexcept {
   const bool aliased = column.type.aliased && column.resource != nullptr;
   if (!column.resource_dirty && !aliased) return;
   column.resource_dirty = false;
-  column.resource_versions.version = ++column.state.version;
+  column.resource_record.version = ++column.state.version;
 }
 
 Word changed_since(const BlockVersions& versions, std::uint64_t version) noexcept {
@@ -70,8 +70,7 @@ bool resource_changed(Column& column, ChangeCursor& cursor) {
   State& state = column.state;
   const std::lock_guard lock(state.version_mutex);
   flush_dirty_resource(column);
-  const bool changed =
-      cursor.world != state.id || column.resource_versions.version > cursor.version;
+  const bool changed = cursor.world != state.id || column.resource_record.version > cursor.version;
   cursor = {state.id, state.version};
   return changed;
 }

@@ -1,5 +1,5 @@
-// Turns the flags that writers raise into versions. The caller has the world to itself, or holds
-// its version_mutex.
+// Turns the dirty flags that writers raise into versions: see BlockVersions. The caller has the
+// world to itself, or holds its version_mutex.
 #pragma once
 
 #include "core/state.hpp"
@@ -20,10 +20,10 @@ inline void flush_dirty(Column& column, Page& page) noexcept {
 
 void flush_dirty_resource(Column& column) noexcept;
 
-/// The segments of a sealed ledger that changed after `version`.
+/// The segments that changed after `version`. The dirty flags have been flushed.
 Word changed_since(const BlockVersions& versions, std::uint64_t version) noexcept;
 
-/// What ColumnView's calls of these names do. A null column stands for the entity table.
+/// What ColumnView's calls of these names do. A null column stands for the entity records.
 bool changed_blocks(const Storage& storage, const ColumnHead* column, ChangeCursor& cursor,
                     std::vector<std::uint32_t>& blocks);
 bool resource_changed(Column& column, ChangeCursor& cursor);

@@ -21,14 +21,14 @@ ColumnWatch::ColumnWatch(World& world, const TypeInfo& type)
   start_over();
   column.indexes.push_back(&progress_->changed);
   ++column.state.index_count;
-  column.review();
+  column.update_flags();
 }
 
 ColumnWatch::~ColumnWatch() {
   Column& column = progress_->column;
   std::erase(column.indexes, &progress_->changed);
   --column.state.index_count;
-  column.review();
+  column.update_flags();
 }
 
 void ColumnWatch::start_over() noexcept {

@@ -1,4 +1,4 @@
-// Atomic access to plain variables, for standard libraries that lack std::atomic_ref.
+// Atomic access to ordinary variables, for standard libraries that lack std::atomic_ref.
 #pragma once
 
 #include <inlay/core/detail/bits.hpp>

@@ -1,4 +1,14 @@
-// The tuned loop behind each and each_block. The user's callback is inlined into it and vectorised.
+// The second half of each and each_block: visits the matches that a Loop has listed. The user's
+// callback is inlined here.
+//
+// A block is visited in one of three ways. If all 64 slots match, it is a counted loop over arrays,
+// which the compiler vectorises. If nearly all do, it is such a loop for each run of matches.
+// Otherwise it walks the set bits. After each call the loop compares the Structure counter, and
+// matches the block again if that has moved. When the callback only reads and writes components,
+// the compiler sees that it cannot move, and drops the test.
+//
+// On x86 with g++ or clang, the loop of `each` is compiled twice, with and without AVX2, and the
+// CPU decides at run time. The AVX2 version leaves out FMA, so both give the same bits.
 #pragma once
 
 #include <inlay/core/detail/loop.hpp>
@@ -10,6 +20,7 @@ namespace inlay::detail {
 /// From this many matches in a block on, looping over each run of them beats walking the bits.
 inline constexpr std::uint32_t nearly_full = 58;
 
+/// The loops for one list of terms. `Handed` are those whose values the callback takes.
 template <class Handed, class Positions = std::make_index_sequence<Handed::size>>
 struct Walk;
 
@@ -49,7 +60,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   }
 
   /// Visits `mask` until the callback restructures the world, and returns the slots not yet passed.
-  /// For a callback that plainly cannot, the compiler drops the test and vectorises the runs.
+  /// For a callback that visibly cannot, the compiler drops the test and vectorises the runs.
   template <class F>
   INLAY_INLINE static Word visit(const Storage& storage, F& callback, std::uint32_t block,
                                  Word mask, const BlockValues<Terms>... values) {
@@ -103,6 +114,9 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     return mask;
   }
 
+  /// Goes through the list a page at a time. The inner loop is the fast path, for while the
+  /// structure is unchanged and nobody watches what is written. Anything else leaves it, and goes
+  /// through `recheck`.
   template <class F>
   INLAY_INLINE static void walk(const Loop& loop, MatchCursor cursor, ColumnHead** columns,
                                 F& callback) {
@@ -115,19 +129,19 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
       Word waiting = *masks;
       do {
         const Structure before = storage.structure;
-        const bool is_quiet =
+        const bool is_fast =
             before == loop.began() && !((Terms::writes && columns[I]->watched) || ...);
         std::uint32_t block = page << 6 | lowest_bit(segments);
-        Word mask = INLAY_LIKELY(is_quiet) ? waiting : recheck(loop, block, waiting, columns);
+        Word mask = INLAY_LIKELY(is_fast) ? waiting : recheck(loop, block, waiting, columns);
         [[maybe_unused]] Page* const pages[] = {columns[I]->pages[page]..., nullptr};
-        // While all is quiet, this goes on to the end of the page. It makes no call of its own, so
+        // On the fast path, this goes on to the end of the page. It makes no call of its own, so
         // it keeps what it needs in registers.
         while (true) {
           waiting &= mask == 0
                          ? 0
                          : flag_and_visit(storage, callback, block, mask, pages,
                                           BlockValues<Terms>::in(storage, *pages[I], block)...);
-          if (!INLAY_LIKELY(is_quiet && storage.structure == before)) break;
+          if (!INLAY_LIKELY(is_fast && storage.structure == before)) break;
           waiting = 0;
           if (without_lowest_bit(segments) == 0) break;
           segments = without_lowest_bit(segments);

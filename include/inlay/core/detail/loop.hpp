@@ -1,4 +1,4 @@
-// What every kind of loop shares: the blocks that matched when it began, and a hold on the world.
+// What every kind of loop shares: the list of the blocks that matched when it began.
 #pragma once
 
 #include <inlay/core/detail/term_list.hpp>
@@ -12,7 +12,7 @@ namespace inlay::detail {
 
 struct Selection;
 
-/// What a system's queries know of their system. One that came from a World has none.
+/// What a system's queries know of their system. A query that came from a World has none.
 struct SystemAccess {
   /// The query whose par_each is running, if any.
   const Selection* splitting = nullptr;
@@ -72,7 +72,12 @@ class MatchCursor {
   std::uint32_t first_block_ = 0;
 };
 
-/// While one exists, the world reuses no slot and frees no block's values.
+/// One run over a query's matches, by each, each_block, par_each or a range-for.
+///
+/// The constructor lists the matches, and defers the world's freeing until the loop ends, so no
+/// slot is reused and no segment is freed under it. The callback may change the world. That moves
+/// the Structure counter, and the caller then asks `still_matching` before it goes on. So a loop
+/// visits the entities that matched when it began and still match when it reaches them.
 ///
 /// The caller keeps the array of columns, one for each term, which the loop fills and keeps
 /// current.
@@ -86,7 +91,7 @@ class Loop {
     if (selection_.storage != nullptr) finish();
   }
 
-  /// Ends the hold early. The list is gone after this.
+  /// Ends the loop early. The list is gone after this.
   void finish() noexcept;
 
   [[nodiscard]] INLAY_INLINE Storage& storage() const noexcept { return *selection_.storage; }
@@ -118,11 +123,12 @@ class Loop {
 
   Selection selection_;
   Structure began_{};
-  /// False in a system, whose world is locked.
+  /// False in a system, whose world is locked, so that nothing can be freed anyway.
   bool defers_ = false;
-  /// It writes a type that has an index, which its callback may read. So it goes an entity at a
-  /// time, by never seeming to be at `began_`, and marks each as written afterwards too.
-  bool careful_ = false;
+  /// It writes a type that has an index, which its callback may read. So it must go one entity at a
+  /// time, and tell the index of each write afterwards. To force that, `began_` is a value that the
+  /// counter never has, and every step calls `rematch`.
+  bool writes_indexed_ = false;
   mutable std::uint32_t last_block_ = 0;
   mutable Word last_slots_ = 0;
   Word* list_ = inline_list_;

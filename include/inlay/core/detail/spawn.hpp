@@ -35,7 +35,7 @@ std::vector<Entity> spawn_many_parts(Storage& storage, PlanKey key, std::span<co
                                      std::size_t count);
 void reserve_for(Storage& storage, PlanKey key, std::span<const Part> parts, std::size_t count);
 
-/// Readies the block that the plan's next spawn joins. False if that spawn cannot be inline.
+/// Points the plan at the block that its next spawn joins. False if that spawn cannot be inline.
 bool fill_spawn_cache(Storage& storage, SpawnPlan& plan);
 
 /// Takes a block that has no free slot left out of its kind's search.
@@ -102,21 +102,21 @@ INLAY_INLINE Entity spawn_simple(Storage& storage, std::index_sequence<I...>, Ty
     return spawn_slowly<Types...>(storage, static_cast<Types&&>(values)...);
   }
   [[maybe_unused]] const SpawnPlan::Target targets[] = {plan->targets[I]..., {}};
-  Word& closed = *plan->closed;
+  Word& taken = *plan->taken;
   Word& alive = *plan->alive;
-  const Word now_closed = closed | (closed + 1);
-  const Word bit = now_closed ^ closed;
-  const std::uint32_t slot = lowest_bit(~closed);
+  const Word now_taken = taken | (taken + 1);
+  const Word bit = now_taken ^ taken;
+  const std::uint32_t slot = lowest_bit(~taken);
   std::uint32_t& generation = plan->generations[slot];
   const Entity born = make_entity(plan->block << 6 | slot, generation + 1);
   ++storage.size;
   storage.restructure();
-  closed = now_closed;
+  taken = now_taken;
   alive |= bit;
   ((*targets[I].present |= bit), ...);
   generation = born.generation();
   (place_value(targets[I].values, slot, values), ...);
-  if (!INLAY_LIKELY(now_closed != all_bits)) note_block_full(*plan->kind, plan->block);
+  if (!INLAY_LIKELY(now_taken != all_bits)) note_block_full(*plan->kind, plan->block);
   return born;
 }
 

@@ -1,7 +1,9 @@
-// The part of a world's storage that inline code reads. The rest, State, is private to src/.
+// The part of a world's data that inline code reads. The rest, State, is private to src/core.
+// docs/architecture.md has a diagram.
 //
-// An index splits into a page (bits 12 and up), a segment of that page (bits 6 to 11) and a slot
-// (bits 0 to 5). Its block is the page and the segment together.
+// An entity's index says where all its components are. Bits 0 to 5 are its slot in a block of 64.
+// The bits above are the number of that block, which splits again into a page (bits 12 and up) and
+// one of that page's 64 segments (bits 6 to 11).
 #pragma once
 
 #include <inlay/core/detail/bits.hpp>
@@ -33,11 +35,15 @@ INLAY_INLINE constexpr Entity make_entity(std::uint32_t index, std::uint32_t gen
   return Entity::from_bits(std::uint64_t{generation} << 32 | index);
 }
 
-/// When each of a page's 64 blocks last changed. A writer only raises a flag. Whoever wants
-/// versions first seals the ledger, which turns raised flags into a new version.
+/// When each of a page's 64 blocks last changed, for snapshots, hashes and replication.
+///
+/// A writer only raises a dirty flag, which is one store and safe on any thread. A reader first
+/// flushes the flags: the world's version goes up, and each dirty block gets that version. Any
+/// number of readers can then each ask what changed after the version that it last saw.
 struct BlockVersions {
   alignas(64) bool dirty[64] = {};
-  /// The highest of `by_block`, the segments that have it, and the highest before it.
+  /// The highest of `by_block`, the segments that have it, and the highest before it. They spare a
+  /// reader that keeps up from comparing all 64.
   std::uint64_t version = 0;
   Word latest_segments = 0;
   std::uint64_t previous_version = 0;
@@ -49,51 +55,55 @@ struct BlockVersions {
   std::uint64_t by_block[64] = {};
 };
 
-/// One column's share of 64 blocks. A segment is open while it has storage and is listed in its
-/// Block, which it always is when its presence word is not zero.
+/// One column's segments for 64 neighbouring blocks. A segment is open while it has storage and is
+/// listed in its Block, which it always is when its presence word is not zero.
 struct Page {
+  /// One bit for each slot that has a value.
   Word present[64] = {};
-  /// An array of 64 values; for an indirect type, a table (see indirect_value); for a tag, null.
+  /// An array of 64 values; for an indirect type, a pointer list (see indirect_value); for a tag,
+  /// null.
   void* values[64] = {};
   BlockVersions versions;
   Column* column = nullptr;
   std::uint32_t number = 0;
 };
 
-/// A table holds its own size class, then a pointer to each present value in slot order.
-INLAY_INLINE void* indirect_value(void* table, Word present, std::uint32_t index) noexcept {
-  return static_cast<void**>(table)[1 + count_bits(present & bits_below(index))];
+/// A pointer list holds its own size class, then a pointer to each present value in slot order.
+INLAY_INLINE void* indirect_value(void* list, Word present, std::uint32_t index) noexcept {
+  return static_cast<void**>(list)[1 + count_bits(present & bits_below(index))];
 }
 
 /// The start of every Column.
 struct ColumnHead {
   /// One for every page of the world. Where the type is absent, all point at one empty page.
   Page** pages = nullptr;
-  /// Adding, replacing and removing a value takes no more than its bit and its bytes.
+  /// Adding, replacing and removing a value takes no more than its bit and its bytes, so inline
+  /// code may do it: the type is simple, and nothing observes or watches it.
   bool fast_path = false;
-  /// Someone tracks which entities' values are handed out mutable.
+  /// An index or a change mark must be told of each value that is handed out mutable.
   bool watched = false;
   bool resource_dirty = false;
   /// The world's resource of this type, if it has one.
   void* resource = nullptr;
 };
 
-/// What placement knows about one block. It fills two cache lines.
+/// What the world knows of one block, apart from its alive bits and generations. It fills two cache
+/// lines.
 struct alignas(64) Block {
   static constexpr std::uint32_t inline_segment_count = 9;
 
-  /// Slots that a spawn may not take: alive, being built, held or retired.
-  Word closed = 0;
+  /// Slots that a spawn may not take: alive, being built, deferred or retired.
+  Word taken = 0;
   /// Slots whose generations have run out.
   Word retired = 0;
-  /// Slots freed during the loop that is running.
+  /// Slots that were freed while freeing was deferred, as during a loop.
   Word deferred = 0;
   struct KindRecord* kind = nullptr;
   std::uint32_t segment_count = 0;
   std::uint32_t segment_capacity = inline_segment_count;
-  /// How many of `segments` belong to columns that are not plain.
+  /// How many of the open segments belong to columns that are not on the fast path.
   std::uint32_t slow_path_count = 0;
-  /// The blocks that wait for a loop to end form a list.
+  /// The blocks with deferred work form a list.
   std::uint32_t next_waiting = no_block;
   bool waiting = false;
   /// A short list is kept here, which spares a destroy one wait for memory.
@@ -116,6 +126,8 @@ struct alignas(64) Block {
   }
 };
 
+/// A list of types that entities are spawned with, and the blocks of such entities that have a free
+/// slot.
 struct KindRecord {
   /// The lowest of `with_room`, or no_block.
   std::uint32_t first_with_room = no_block;
@@ -128,18 +140,19 @@ struct KindRecord {
 /// A spawn of more types than this is never inline.
 inline constexpr std::size_t most_inline_types = 16;
 
-/// Where a spawn with one list of types puts things.
+/// What a spawn with one list of types needs: its kind and its columns. It also caches pointers
+/// into the block that such spawns are filling, so that the next one is only a few stores.
 struct SpawnPlan {
   struct Target {
     Word* present = nullptr;
     void* values = nullptr;
   };
 
-  // The block that inline spawns are filling, whose segments are open and flagged as written. It is
-  // good while `cached_epoch` is the world's `spawn_epoch`, and `block` its kind's first with room.
+  // The spawn cache. The block's segments are open and flagged as dirty. It is good while
+  // `cached_epoch` is the world's `spawn_epoch`, and `block` is its kind's first with room.
   std::uint64_t cached_epoch = 0;
   std::uint32_t block = no_block;
-  Word* closed = nullptr;
+  Word* taken = nullptr;
   Word* alive = nullptr;
   std::uint32_t* generations = nullptr;
   Target targets[most_inline_types];
@@ -149,15 +162,16 @@ struct SpawnPlan {
   std::vector<ColumnHead*> columns;
 };
 
-/// Goes up with every change to which entities exist or what they have. It is a type of its own so
-/// that the compiler can tell that a loop body that only writes components leaves it alone.
+/// A counter of structural changes: those to which entities exist, or which components they have.
+/// It is a type of its own, so that the compiler can tell that a loop body which only writes
+/// components leaves it alone.
 enum class Structure : std::uint64_t {};
 
-/// It repeats what it points to, because the time that a call on one entity takes is mostly that of
-/// its longest chain of loads.
+/// An entry of the column cache. It repeats what it points to, because the time that a call on one
+/// entity takes is mostly that of its longest chain of loads.
 struct ColumnEntry {
   std::uint64_t key = 0;
-  /// `key` if the column is plain, or else zero.
+  /// `key` if the column is on the fast path, or else zero.
   std::uint64_t fast_path_key = 0;
   ColumnHead* column = nullptr;
   Page** pages = nullptr;
@@ -171,6 +185,7 @@ struct PlanEntry {
 inline constexpr std::size_t column_cache_size = 1024;
 inline constexpr std::size_t plan_cache_size = 512;
 
+/// The entity records, and the caches through which inline code finds columns and spawn plans.
 struct Storage {
   /// By index: the generation of the slot's present or last entity.
   std::uint32_t* generations = nullptr;
@@ -185,7 +200,7 @@ struct Storage {
   std::uint32_t writable_slots = 0;
   Structure structure{};
   std::size_t size = 0;
-  /// Goes up with whatever may spoil a SpawnPlan's aim.
+  /// Incremented by any change that invalidates the block cached in a SpawnPlan.
   std::uint64_t spawn_epoch = 1;
   bool locked = false;
   bool avx2 = false;

@@ -45,6 +45,11 @@ enum class TypeRole : unsigned char {
   notice_queue,
 };
 
+/// All that the kernel knows of a component or resource type. `type_info<T>` is one for a C++ type,
+/// and Schema::define makes them at run time. A world keeps its own copy in the type's column.
+///
+/// Each trait is read here, in describe_type, and becomes a field. One that changes how values are
+/// stored must also go into hash_layout, so that two binaries which disagree on it are refused.
 struct TypeInfo {
   std::string_view name;
   std::uint64_t name_hash = 0;

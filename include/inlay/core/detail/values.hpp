@@ -9,7 +9,7 @@
 
 namespace inlay::detail {
 
-/// How to build values of one type.
+/// How to build values of one type, for the calls that do not know it in C++.
 struct Part {
   const TypeInfo* type = nullptr;
   void* source = nullptr;
