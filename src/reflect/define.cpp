@@ -1,7 +1,6 @@
 // Schema::define: lays out a component from the names of its fields' types.
 
 #include <algorithm>
-#include <charconv>
 
 #include "reflect/internal/assign.hpp"
 #include "reflect/internal/defined_values.hpp"
@@ -43,9 +42,7 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
   const bool is_array = head == "array";
   std::uint64_t length = 0;
   if (const std::size_t comma = inside.rfind(','); is_array && comma != std::string_view::npos) {
-    const std::string_view digits = trimmed(inside.substr(comma + 1));
-    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), length);
-    if (read.ptr != digits.data() + digits.size()) length = 0;
+    length = parse_whole<std::uint64_t>(trimmed(inside.substr(comma + 1))).value_or(0);
     inside = inside.substr(0, comma);
   }
   if (!text.ends_with('>') || (is_array ? length == 0 : head != "vector" && head != "optional")) {
@@ -66,7 +63,6 @@ Result<const Shape*> parse_type(Registry& registry, std::string_view spelling, i
   return &shape;
 }
 
-/// Returns what is wrong, or nothing.
 Outcome append_field(Shape& record, const FieldDefinition& field) {
   if (Outcome problem = check_name(field.name)) return problem;
   if (std::ranges::count(record.members, field.name, &Field::name) != 0) {
@@ -87,26 +83,16 @@ Outcome append_field(Shape& record, const FieldDefinition& field) {
 }
 
 }  // namespace
-}  // namespace detail
 
-Result<const Type*> Schema::define(std::string_view name,
-                                   const std::vector<FieldDefinition>& fields,
-                                   std::string_view description) {
-  using namespace detail;
-  Registry& registry = registry_of(*this);
-  if (const Outcome problem = registry.name_problem(name, nullptr)) {
-    return Error("define: " + problem->what);
-  }
-  const std::string call = "define " + std::string(name) + ": ";
-  if (fields.size() > most_defined_fields) {
-    return Error(call + "a type may have at most 1024 fields.");
-  }
-
+Result<Shape*> define_record(Registry& registry, std::string_view name,
+                             const std::vector<FieldDefinition>& fields,
+                             std::string_view description) {
+  if (fields.size() > most_defined_fields) return Error("a type may have at most 1024 fields.");
   Shape& shape = registry.new_shape();
   Value::Record defaults;
   for (const FieldDefinition& field : fields) {
     if (const Outcome problem = append_field(shape, field)) {
-      return Error(call + "field " + shown(field.name).append(": ").append(problem->what));
+      return problem->error("field " + shown(field.name));
     }
     if (!field.initial.is_null()) defaults.push_back({field.name, field.initial});
   }
@@ -115,8 +101,21 @@ Result<const Type*> Schema::define(std::string_view name,
   shape.about = description;
   if (!defaults.empty()) shape.defaults = std::move(defaults);
   finish_defined(shape);
-  registry.list(shape, std::string(name));
   return &shape;
+}
+
+}  // namespace detail
+
+Result<const Type*> Schema::define(std::string_view name,
+                                   const std::vector<FieldDefinition>& fields,
+                                   std::string_view description) {
+  using namespace detail;
+  Registry& registry = registry_of(*this);
+  if (const Outcome problem = registry.name_problem(name, nullptr)) return problem->error("define");
+  const Result<Shape*> shape = define_record(registry, name, fields, description);
+  if (!shape) return Error("define " + std::string(name) + ": " + shape.error().what());
+  registry.list(**shape, std::string(name));
+  return *shape;
 }
 
 }  // namespace inlay

@@ -119,16 +119,24 @@ Outcome Registry::name_problem(std::string_view name, const Shape* shape) const 
 void Registry::list(Shape& shape, std::string name) {
   const auto old = listed_.find(shape.own_name);
   if (old != listed_.end() && old->second == &shape) {
-    listed_.erase(old);
     auto loose = listed_loosely_.equal_range(in_lower_case(shape.own_name)).first;
-    while (loose->second != &shape) ++loose;
+    while (loose->second != &old->second) ++loose;
     listed_loosely_.erase(loose);
+    listed_.erase(old);
   } else {
     add_identity(*shape.binding.info, {&shape});
   }
   shape.own_name = name;
-  listed_loosely_.emplace(in_lower_case(name), &shape);
-  listed_.emplace(std::move(name), &shape);
+  const auto entry = listed_.emplace(std::move(name), &shape).first;
+  listed_loosely_.emplace(in_lower_case(entry->first), &entry->second);
+}
+
+void Registry::replace(const Shape& shape) noexcept {
+  listed_.find(shape.own_name)->second = &shapes_[shape.serial - 1];
+  const TypeInfo& info = *shape.binding.info;
+  for (auto [at, end] = by_info_.equal_range(info.name_hash); at != end; ++at) {
+    if (at->second.info->layout_hash == info.layout_hash) at->second.identity.subject = &shape;
+  }
 }
 
 void Registry::hide(Shape& shape, std::string name) {
@@ -152,7 +160,7 @@ const Shape* Registry::find_exactly(std::string_view name) const noexcept {
 const Shape* Registry::find_listed(std::string_view name) const {
   if (const auto exact = listed_.find(name); exact != listed_.end()) return exact->second;
   const auto [first, end] = listed_loosely_.equal_range(in_lower_case(name));
-  return first != end && std::next(first) == end ? first->second : nullptr;
+  return first != end && std::next(first) == end ? *first->second : nullptr;
 }
 
 Result<const Type*> Registry::find(std::string_view name) const {
@@ -168,8 +176,8 @@ const Shape* Registry::find(const TypeInfo& info) const noexcept {
 
 ColumnIdentity Registry::identify(const TypeInfo& info) const noexcept {
   for (auto [at, end] = by_info_.equal_range(info.name_hash); at != end; ++at) {
-    const auto [known, kept] = at->second;
-    if (same_type(*known, info) && known->layout_hash == info.layout_hash) return kept;
+    const auto [known, identity] = at->second;
+    if (same_type(*known, info) && known->layout_hash == info.layout_hash) return identity;
   }
   return {};
 }

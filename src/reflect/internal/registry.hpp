@@ -13,7 +13,7 @@
 
 namespace inlay::detail {
 
-/// The TypeInfo of a type made at run time. Holding its keeper keeps the whole registry.
+/// The TypeInfo of a type made at run time. Retaining it keeps the whole registry.
 struct DefinedInfo : TypeOwner {
   const Shape* shape = nullptr;
   TypeInfo info;
@@ -25,7 +25,9 @@ struct ColumnIdentity {
   StorageRole role = StorageRole::values;
 };
 
-/// The inside of a Schema, which the worlds that hold its run-time types share.
+/// The inside of a Schema. It owns every Shape, finds them by name and by TypeInfo, and caches what
+/// is worked out from them. It is counted, because worlds and snapshots that hold values of its
+/// run-time types need their shapes after the Schema is gone.
 class Registry {
  public:
   void retain() noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
@@ -40,11 +42,13 @@ class Registry {
   /// Why `shape` cannot have the name, or nothing.
   [[nodiscard]] Outcome name_problem(std::string_view name, const Shape* shape) const;
   void list(Shape& shape, std::string name);
+  /// Has a listed name, and the columns of this layout, stand for another shape of that name.
+  void replace(const Shape& shape) noexcept;
   /// Names one of the library's own types, which saves hold but nobody may change by name.
   void hide(Shape& shape, std::string name);
   [[nodiscard]] bool hides(const Shape& shape) const noexcept;
-  void add_identity(const TypeInfo& info, ColumnIdentity kept) {
-    by_info_.emplace(info.name_hash, Known{&info, kept});
+  void add_identity(const TypeInfo& info, ColumnIdentity identity) {
+    by_info_.emplace(info.name_hash, Known{&info, identity});
   }
 
   /// Letter case is ignored where that is unambiguous. Null if there is none.
@@ -81,7 +85,7 @@ class Registry {
  private:
   struct Known {
     const TypeInfo* info;
-    ColumnIdentity kept;
+    ColumnIdentity identity;
   };
 
   void find_facts();
@@ -91,8 +95,8 @@ class Registry {
   std::deque<DefinedInfo> infos_;
   std::unordered_map<const void*, Shape*> by_anchor_;
   std::map<std::string, Shape*, std::less<>> listed_;
-  /// The same, by their names in lower case.
-  std::unordered_multimap<std::string, const Shape*> listed_loosely_;
+  /// The entries of `listed_`, by their names in lower case.
+  std::unordered_multimap<std::string, Shape* const*> listed_loosely_;
   std::map<std::string, Shape*, std::less<>> hidden_;
   std::unordered_multimap<std::uint64_t, Known> by_info_;
   std::mutex facts_mutex_;
@@ -135,6 +139,11 @@ inline const Shape& inner_of(const Shape& shape, std::size_t position = 0) noexc
 inline const Shape& written_as(const Shape& shape) noexcept {
   return shape.kind == Form::custom ? written_as(inner_of(shape)) : shape;
 }
+
+/// What Schema::define makes, but not yet listed under its name.
+Result<Shape*> define_record(Registry& registry, std::string_view name,
+                             const std::vector<FieldDefinition>& fields,
+                             std::string_view description);
 
 /// The component of this name. A relation is refused.
 Result<const Shape*> find_component(const Schema& schema, std::string_view name);

@@ -1,0 +1,1 @@
+target_sources(inlay_inlay PRIVATE redefine.cpp)

@@ -1,0 +1,120 @@
+// A Shape never changes, since values and snapshots depend on it. So redefine makes a new shape,
+// moves the name over to it, and has the kernel convert the world's values.
+
+#include <inlay/dynamic/redefine.hpp>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/internal/changes.hpp"
+#include "core/internal/conversion.hpp"
+#include "reflect/internal/assign.hpp"
+#include "reflect/internal/registry.hpp"
+#include "reflect/internal/upgrade.hpp"
+
+namespace inlay {
+namespace detail {
+namespace {
+
+bool is_defined(const Shape& shape) noexcept {
+  return shape.binding.info != nullptr && shape.binding.info->owner != nullptr;
+}
+
+/// The run-time records that lie in a type, or in its containers, starting with the type itself.
+void list_defined_records(const Shape& shape, std::vector<const Shape*>& found) {
+  if (!is_defined(shape) || std::ranges::count(found, &shape) != 0) return;
+  if (shape.kind == Form::record) found.push_back(&shape);
+  for (const Field& field : shape.members) list_defined_records(shape_of(*field.type), found);
+  for (const Type* part : shape.inner) list_defined_records(shape_of(*part), found);
+}
+
+bool holds_type(const Shape& outer, const Shape& inner) {
+  std::vector<const Shape*> records;
+  list_defined_records(outer, records);
+  return &outer != &inner && std::ranges::count(records, &inner) != 0;
+}
+
+std::vector<FieldDefinition> definitions_of(const Shape& record) {
+  std::vector<FieldDefinition> fields;
+  for (const Field& field : record.members) fields.push_back({field.name, field.type->name()});
+  if (const auto* const defaults = record.defaults.get_if<Value::Record>()) {
+    for (const Value::Member& member : *defaults) {
+      std::ranges::find(fields, member.name, &FieldDefinition::name)->initial = member.value;
+    }
+  }
+  return fields;
+}
+
+/// Converts as a load does, except that any field which the new type lacks may be dropped.
+Converter make_converter(const TypeInfo& from, const TypeInfo& to) {
+  const Shape& old = *static_cast<const DefinedInfo&>(*from.owner).shape;
+  const Shape& now = *static_cast<const DefinedInfo&>(*to.owner).shape;
+  auto evolution = std::make_unique<Evolution>(now.registry->evolution);
+  std::vector<const Shape*> old_records;
+  std::vector<const Shape*> new_records;
+  list_defined_records(old, old_records);
+  list_defined_records(now, new_records);
+  for (const Shape* record : old_records) {
+    if (std::ranges::count(new_records, record->own_name, &Shape::own_name) == 0) continue;
+    for (const Field& field : record->members) {
+      evolution->dropped.insert(record->own_name + '.' + field.name);
+    }
+  }
+  auto upgrade = std::make_unique<Upgrade>(*old.registry, *evolution);
+  return Converter([&old, &now, evolution = std::move(evolution), upgrade = std::move(upgrade)](
+                       void* place, const void* value) {
+    build_default(now, place);
+    OnExit undo([&] { destroy_default(now, place); });
+    Outcome problem = assign(now, place, saved_value_of(old, value), {.upgrade = upgrade.get()});
+    if (!problem) undo.cancel();
+    return problem;
+  });
+}
+
+}  // namespace
+}  // namespace detail
+
+Result<const Type*> redefine(World& world, Schema& schema, std::string_view name,
+                             const std::vector<FieldDefinition>& fields,
+                             std::string_view description) {
+  using namespace detail;
+  require_idle(world, "redefine");
+  Registry& registry = registry_of(schema);
+  const Shape* const first = registry.find_exactly(name);
+  if (first == nullptr) return schema.define(name, fields, description);
+  const auto refuse = [&](const std::string& why) {
+    return Error("redefine " + first->name() + ": " + why);
+  };
+  if (!is_defined(*first)) return refuse("it is a C++ type, and not one that define made.");
+
+  // A type is always newer than those that it holds, so in this order each finds its parts done.
+  std::vector<const Shape*> old{first};
+  for (const auto& [ignored, shape] : registry.listed()) {
+    if (holds_type(*shape, *first)) old.push_back(shape);
+  }
+  std::ranges::sort(old, {}, &Shape::serial);
+
+  std::vector<const TypeInfo*> types;
+  OnExit undo([&] {
+    for (const Shape* shape : old) registry.replace(*shape);
+  });
+  for (const Shape* shape : old) {
+    const Result<Shape*> made =
+        shape == first
+            ? define_record(registry, name, fields, description)
+            : define_record(registry, shape->own_name, definitions_of(*shape), shape->about);
+    if (!made)
+      return refuse((shape == first ? "" : "in " + shape->name() + ", ") + made.error().what());
+    if (holds_type(**made, *first)) return refuse("a type cannot hold itself.");
+    registry.add_identity(*(*made)->binding.info, {*made});
+    registry.replace(**made);
+    types.push_back((*made)->binding.info);
+  }
+  if (const Result<void> changed = change_layouts(world, types, make_converter); !changed) {
+    return refuse(changed.error().what());
+  }
+  undo.cancel();
+  return registry.find_exactly(name);
+}
+
+}  // namespace inlay

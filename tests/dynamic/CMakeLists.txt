@@ -1,0 +1,1 @@
+inlay_test(redefine_test SOURCES redefine_test.cpp)
