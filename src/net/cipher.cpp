@@ -76,26 +76,26 @@ Cipher::Cipher(const CipherKey (&receiving)[2], const CipherKey (&sending)[2]) {
                      sending[1].data(), sizeof(CipherKey));
 }
 
-std::optional<Cipher> Cipher::for_client(const Keys& own, const CipherKey& lasting,
-                                         const CipherKey& passing) {
+std::optional<Cipher> Cipher::for_client(const Keys& own, const CipherKey& static_key,
+                                         const CipherKey& ephemeral_key) {
   CipherKey receiving[2];
   CipherKey sending[2];
   for (std::size_t i = 0; i < 2; ++i) {
     if (crypto_kx_client_session_keys(receiving[i].data(), sending[i].data(), own.public_key.data(),
                                       own.secret_key.data(),
-                                      (i == 0 ? lasting : passing).data()) != 0) {
+                                      (i == 0 ? static_key : ephemeral_key).data()) != 0) {
       return std::nullopt;
     }
   }
   return Cipher(receiving, sending);
 }
 
-std::optional<Cipher> Cipher::for_server(const Keys& lasting, const Keys& passing,
+std::optional<Cipher> Cipher::for_server(const Keys& static_key, const Keys& ephemeral_key,
                                          const CipherKey& client) {
   CipherKey receiving[2];
   CipherKey sending[2];
   for (std::size_t i = 0; i < 2; ++i) {
-    const Keys& own = i == 0 ? lasting : passing;
+    const Keys& own = i == 0 ? static_key : ephemeral_key;
     if (crypto_kx_server_session_keys(receiving[i].data(), sending[i].data(), own.public_key.data(),
                                       own.secret_key.data(), client.data()) != 0) {
       return std::nullopt;
@@ -104,22 +104,23 @@ std::optional<Cipher> Cipher::for_server(const Keys& lasting, const Keys& passin
   return Cipher(receiving, sending);
 }
 
-std::string Cipher::seal(std::string_view plain, Delivery delivery) {
-  const std::uint64_t number = sealed_[static_cast<std::size_t>(delivery)]++;
-  std::string sealed;
-  put_fixed(sealed, number);
-  sealed.resize(overhead + plain.size());
+std::string Cipher::encrypt(std::string_view plaintext, Delivery delivery) {
+  const std::uint64_t number = sent_[static_cast<std::size_t>(delivery)]++;
+  std::string ciphertext;
+  put_fixed(ciphertext, number);
+  ciphertext.resize(overhead + plaintext.size());
   crypto_aead_chacha20poly1305_ietf_encrypt(
-      reinterpret_cast<unsigned char*>(sealed.data()) + sizeof number, nullptr, bytes_of(plain),
-      plain.size(), nullptr, 0, nullptr, nonce_for(delivery, number).data(), sending_.data());
-  return sealed;
+      reinterpret_cast<unsigned char*>(ciphertext.data()) + sizeof number, nullptr,
+      bytes_of(plaintext), plaintext.size(), nullptr, 0, nullptr,
+      nonce_for(delivery, number).data(), sending_.data());
+  return ciphertext;
 }
 
-std::optional<std::string> Cipher::open(std::string_view sealed, Delivery delivery) {
-  if (sealed.size() < overhead) return std::nullopt;
-  const auto number = ByteReader(sealed).fixed<std::uint64_t>();
-  sealed.remove_prefix(sizeof number);
-  std::uint64_t& next = opened_[static_cast<std::size_t>(delivery)];
+std::optional<std::string> Cipher::decrypt(std::string_view ciphertext, Delivery delivery) {
+  if (ciphertext.size() < overhead) return std::nullopt;
+  const auto number = ByteReader(ciphertext).fixed<std::uint64_t>();
+  ciphertext.remove_prefix(sizeof number);
+  std::uint64_t& next = received_[static_cast<std::size_t>(delivery)];
   const bool is_fresh =
       delivery == Delivery::reliable
           ? number == next
@@ -127,10 +128,11 @@ std::optional<std::string> Cipher::open(std::string_view sealed, Delivery delive
                 (next - number <= window && !seen_[static_cast<std::size_t>(next - number - 1)]);
   if (!is_fresh || number == UINT64_MAX) return std::nullopt;
 
-  std::string plain(sealed.size() - crypto_aead_chacha20poly1305_ietf_ABYTES, '\0');
+  std::string plaintext(ciphertext.size() - crypto_aead_chacha20poly1305_ietf_ABYTES, '\0');
   if (crypto_aead_chacha20poly1305_ietf_decrypt(
-          reinterpret_cast<unsigned char*>(plain.data()), nullptr, nullptr, bytes_of(sealed),
-          sealed.size(), nullptr, 0, nonce_for(delivery, number).data(), receiving_.data()) != 0) {
+          reinterpret_cast<unsigned char*>(plaintext.data()), nullptr, nullptr,
+          bytes_of(ciphertext), ciphertext.size(), nullptr, 0, nonce_for(delivery, number).data(),
+          receiving_.data()) != 0) {
     return std::nullopt;
   }
   const std::uint64_t old = std::exchange(next, std::max(next, number + 1));
@@ -138,12 +140,12 @@ std::optional<std::string> Cipher::open(std::string_view sealed, Delivery delive
     seen_ <<= static_cast<std::size_t>(std::min<std::uint64_t>(next - old, window));
     seen_.set(static_cast<std::size_t>(next - number - 1));
   }
-  return plain;
+  return plaintext;
 }
 
 double Cipher::loss() const noexcept {
   const std::uint64_t count =
-      std::min<std::uint64_t>(opened_[static_cast<std::size_t>(Delivery::unreliable)], window);
+      std::min<std::uint64_t>(received_[static_cast<std::size_t>(Delivery::unreliable)], window);
   return count == 0 ? 0 : 1 - static_cast<double>(seen_.count()) / static_cast<double>(count);
 }
 

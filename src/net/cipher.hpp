@@ -31,18 +31,18 @@ class Cipher {
  public:
   /// Each mixes two exchanges: with the server's lasting key, which proves who it is, and with its
   /// passing one, which keeps old traffic secret. Empty if a key is not a valid one.
-  static std::optional<Cipher> for_client(const Keys& own, const CipherKey& lasting,
-                                          const CipherKey& passing);
-  static std::optional<Cipher> for_server(const Keys& lasting, const Keys& passing,
+  static std::optional<Cipher> for_client(const Keys& own, const CipherKey& static_key,
+                                          const CipherKey& ephemeral_key);
+  static std::optional<Cipher> for_server(const Keys& static_key, const Keys& ephemeral_key,
                                           const CipherKey& client);
 
-  /// What `seal` adds.
+  /// What `encrypt` adds.
   static constexpr std::size_t overhead = 24;
 
-  std::string seal(std::string_view plain, Delivery delivery);
+  std::string encrypt(std::string_view plaintext, Delivery delivery);
 
   /// Empty if it is forged, altered or replayed, or too old to tell.
-  std::optional<std::string> open(std::string_view sealed, Delivery delivery);
+  std::optional<std::string> decrypt(std::string_view ciphertext, Delivery delivery);
 
   /// The share of the other end's recent datagrams that did not come.
   [[nodiscard]] double loss() const noexcept;
@@ -55,8 +55,8 @@ class Cipher {
   CipherKey receiving_{};
   CipherKey sending_{};
   /// By Delivery: how many have been sealed, and one past the highest that has been opened.
-  std::uint64_t sealed_[2] = {};
-  std::uint64_t opened_[2] = {};
+  std::uint64_t sent_[2] = {};
+  std::uint64_t received_[2] = {};
   /// Bit `i` is for the datagram that is `i` before the highest.
   std::bitset<window> seen_;
 };

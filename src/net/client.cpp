@@ -34,14 +34,14 @@ struct SentInput {
 
 class ClientCore {
  public:
-  ClientCore(World& world, const Protocol& protocol, std::unique_ptr<Transport> own_transport,
+  ClientCore(World& world, const Protocol& declared, std::unique_ptr<Transport> own_transport,
              ClientOptions options)
-      : agreement(protocol),
-        mirror(world, agreement, options.max_entities),
+      : protocol(declared),
+        mirror(world, protocol, options.max_entities),
         transport(std::move(own_transport)),
         world_(world, "Client"),
         options_(options),
-        events_(agreement, mirror) {
+        events_(protocol, mirror) {
     if (!transport) fail("Client: it needs a transport.");
     if (options.smoothing_ticks > 16) fail("Client: smoothing_ticks is at most 16.");
   }
@@ -56,7 +56,7 @@ class ClientCore {
 
   [[nodiscard]] World& world() const { return *world_; }
   [[nodiscard]] Entity controlled() const noexcept {
-    return mirror.in_slot(latest_.controlled - 1);
+    return mirror.copy_with_id(latest_.controlled - 1);
   }
 
   Result<void> update() {
@@ -79,15 +79,16 @@ class ClientCore {
       for (const SentInput& input : inputs_) predict(input);
     }
     deliver_events();
-    keep_time();
-    if (welcomed) send_news();
+    advance_shown_tick();
+    if (welcomed) send_requests();
     transport->flush();
     failure.rethrow();
     return outcome_;
   }
 
   EventId request(const TypeInfo& type, const void* value) {
-    const std::size_t position = Agreement::position_of(agreement.requests, type, "request");
+    const std::size_t position =
+        NegotiatedProtocol::position_of(protocol.requests, type, "request");
     if (peer == 0)
       fail("request: the client has not connected yet. Call update until connected() is true.");
     if (requests_.size() >= most_requests)
@@ -96,7 +97,7 @@ class ClientCore {
     message.put(static_cast<std::uint8_t>(Message::request), 8);
     message.put_number(last_request_ + 1);
     message.put_small(position);
-    encode(agreement.requests[position], value, message);
+    encode(protocol.requests[position], value, message);
     if (message.bytes().size() > largest_request)
       fail("request: this " + std::string(type.name) + " takes more than 16000 bytes.");
     requests_[++last_request_] = message.bytes();
@@ -105,7 +106,7 @@ class ClientCore {
 
   void control(const TypeInfo& type, const void* value) {
     const Declaration& declaration =
-        agreement.inputs[Agreement::position_of(agreement.inputs, type, "control")];
+        protocol.inputs[NegotiatedProtocol::position_of(protocol.inputs, type, "control")];
     if (!welcomed || !world().alive(controlled())) return;
     BitWriter bits;
     encode(declaration, value, bits);
@@ -120,11 +121,11 @@ class ClientCore {
                            [&](Entity handle) { return mirror.local(handle); });
     predict(input);
     control_tick_ = tick_;
-    send_receipt();
+    send_ack();
     transport->flush();
   }
 
-  Agreement agreement;
+  NegotiatedProtocol protocol;
   Mirror mirror;
   std::unique_ptr<Transport> transport;
   std::function<void(World&, Entity)> prediction;
@@ -136,9 +137,9 @@ class ClientCore {
 
  private:
   void encode(const Declaration& type, const void* value, BitWriter& out) const {
-    Piece piece;
-    type.codec.encode(value, piece);
-    type.codec.write(piece, 0, out, [&](Entity handle) { return mirror.remote(handle); });
+    Piece payload;
+    type.codec.encode(value, payload);
+    type.codec.write(payload, 0, out, [&](Entity handle) { return mirror.wire(handle); });
   }
 
   void give_up(const std::string& why) {
@@ -180,7 +181,7 @@ class ClientCore {
     if (event.what == TransportEvent::connected) {
       connection = event.connection;
       std::string hello = start_message(Message::hello);
-      agreement.terms.write(hello);
+      protocol.handshake.write(hello);
       put_varint(hello, peer);
       put_text(hello, secret_);
       put_varint(hello, options_.max_entities);
@@ -192,7 +193,7 @@ class ClientCore {
       why_lost_ = event.bytes;
     } else if (event.connection == connection) {
       heard_ = tick_;
-      if (!read_message(event.bytes, corrected) && outcome_) leave_for(sent_nonsense);
+      if (!read_message(event.bytes, corrected) && outcome_) leave_for(sent_malformed);
     }
   }
 
@@ -205,8 +206,8 @@ class ClientCore {
         return read_welcome(bytes.substr(1));
       case Message::events:
         return events_.inbox.receive(bytes.substr(1));
-      case Message::settled:
-        return events_.read_settled(in);
+      case Message::release:
+        return events_.read_release(in);
       case Message::large_state:
         return large_state_.receive(bytes.substr(1)) &&
                (large_state_.front() == nullptr || read_state(large_state_.pop().bytes, corrected));
@@ -235,10 +236,10 @@ class ClientCore {
     if (header->tick >= latest_.tick) latest_ = *header;
     if (header->packet > newest_packet_) {
       received_ <<= static_cast<std::size_t>(
-          std::min<std::uint64_t>(header->packet - newest_packet_, receipt_window));
+          std::min<std::uint64_t>(header->packet - newest_packet_, ack_window));
       newest_packet_ = header->packet;
     }
-    if (newest_packet_ - header->packet < receipt_window)
+    if (newest_packet_ - header->packet < ack_window)
       received_.set(static_cast<std::size_t>(newest_packet_ - header->packet));
     std::uint64_t& oldest = oldest_packets_[tick_ % repeats];
     oldest = oldest != 0 ? std::min(oldest, header->packet) : header->packet;
@@ -260,54 +261,54 @@ class ClientCore {
   void predict(const SentInput& input) {
     const Entity entity = controlled();
     if (!prediction || !world().alive(entity)) return;
-    set_erased(*world_, entity, agreement.inputs[0].shape(), input.value->get());
+    set_erased(*world_, entity, protocol.inputs[0].shape(), input.value->get());
     prediction(world(), entity);
   }
 
   /// The shown tick runs steadily, and drifts toward where it should be.
-  void keep_time() {
+  void advance_shown_tick() {
     const double gap = static_cast<double>(latest_.tick) - options_.smoothing_ticks - ++shown_tick;
     shown_tick += std::abs(gap) > 16 ? gap : gap / 16;
   }
 
-  void send_news() {
+  void send_requests() {
     auto next = requests_.lower_bound(next_to_send_);
     for (std::size_t count = 0, bytes = 0;
          !is_server_silent() && next != requests_.end() && count < requests_per_tick &&
-         bytes < Allowance::bytes_per_tick / 2;
+         bytes < RateLimiter::bytes_per_tick / 2;
          ++count, ++next) {
       // A long one waits for as many ticks as it is worth.
       if (next->first - requests_.begin()->first >= request_window || tick_ < quiet_until_) break;
       transport->send(connection, next->second, Delivery::reliable);
       bytes += next->second.size();
-      quiet_until_ = tick_ + 2 * bytes / Allowance::bytes_per_tick;
+      quiet_until_ = tick_ + 2 * bytes / RateLimiter::bytes_per_tick;
       next_to_send_ = next->first + 1;
     }
     // A client that gives inputs sends its receipts with them.
-    if (control_tick_ + 1 != tick_) send_receipt();
+    if (control_tick_ + 1 != tick_) send_ack();
     oldest_packets_[(tick_ + 1) % repeats] = 0;
   }
 
-  void send_receipt() {
+  void send_ack() {
     if (is_server_silent()) return;
     std::uint64_t oldest = newest_packet_ + 1;
     for (const std::uint64_t each : oldest_packets_)
       oldest = each != 0 ? std::min(oldest, each) : oldest;
-    const auto count = static_cast<std::size_t>(
-        std::min<std::uint64_t>(newest_packet_ + 1 - oldest, receipt_window));
-    BitWriter receipt;
-    receipt.put(static_cast<std::uint8_t>(Message::receipt), 8);
-    receipt.put_number(newest_packet_);
-    receipt.put_number(count);
-    for (std::size_t i = 0; i < count; ++i) receipt.put_flag(received_[i]);
-    receipt.put_number(large_state_.consumed());
-    receipt.put_number(events_.inbox.consumed());
+    const auto count =
+        static_cast<std::size_t>(std::min<std::uint64_t>(newest_packet_ + 1 - oldest, ack_window));
+    BitWriter ack;
+    ack.put(static_cast<std::uint8_t>(Message::ack), 8);
+    ack.put_number(newest_packet_);
+    ack.put_number(count);
+    for (std::size_t i = 0; i < count; ++i) ack.put_flag(received_[i]);
+    ack.put_number(large_state_.consumed());
+    ack.put_number(events_.inbox.consumed());
 
     const std::size_t first = inputs_.size() - std::min(inputs_.size(), repeats);
-    receipt.put_small(inputs_.size() - first);
-    if (!inputs_.empty()) receipt.put_number(inputs_[first].number);
-    for (std::size_t i = first; i < inputs_.size(); ++i) receipt.put_text(inputs_[i].bytes);
-    transport->send(connection, receipt.bytes(), Delivery::unreliable);
+    ack.put_small(inputs_.size() - first);
+    if (!inputs_.empty()) ack.put_number(inputs_[first].number);
+    for (std::size_t i = first; i < inputs_.size(); ++i) ack.put_text(inputs_[i].bytes);
+    transport->send(connection, ack.bytes(), Delivery::unreliable);
   }
 
   WorldRef world_;
@@ -332,7 +333,7 @@ class ClientCore {
   StateHeader latest_;
   std::uint64_t newest_packet_ = 0;
   /// Bit `i` is for the packet that is `i` before the newest.
-  std::bitset<receipt_window> received_;
+  std::bitset<ack_window> received_;
   /// For each recent tick: the lowest packet that came in it, or zero.
   std::uint64_t oldest_packets_[repeats] = {};
   std::uint64_t control_tick_ = 0;
@@ -351,9 +352,9 @@ class ClientCore {
 
 }  // namespace detail
 
-Client::Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,
+Client::Client(World& world, const Protocol& declared, std::unique_ptr<Transport> transport,
                ClientOptions options)
-    : core_(std::make_unique<detail::ClientCore>(world, protocol, std::move(transport), options)) {}
+    : core_(std::make_unique<detail::ClientCore>(world, declared, std::move(transport), options)) {}
 Client::Client(Client&& other) noexcept = default;
 Client& Client::operator=(Client&& other) noexcept = default;
 Client::~Client() = default;
@@ -379,7 +380,7 @@ Entity Client::local(Entity on_server) const noexcept { return core_->mirror.cop
 
 void Client::smooth(const detail::TypeInfo& type, Entity entity, float fraction,
                     void* value) const {
-  const std::vector<detail::Declaration>& all = core_->agreement.components;
+  const std::vector<detail::Declaration>& all = core_->protocol.components;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!all[i].interpolated || !same_type(all[i].held(), type) ||
         (entity == controlled() && core_->prediction))

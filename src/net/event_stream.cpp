@@ -34,15 +34,15 @@ void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
   const auto finish = [&] {
     if (message.bits() == 0) return;
     const std::uint64_t number = outbox.push(message.bytes());
-    if (!awaited.empty()) unsettled_.push_back({number, std::exchange(awaited, {})});
+    if (!awaited.empty()) blocked_.push_back({number, std::exchange(awaited, {})});
     message.clear();
   };
   for (const EncodedEvent& event : events) {
-    const std::vector<Entity>& handles = event.piece.handles;
+    const std::vector<Entity>& handles = event.payload.handles;
     if (filter && !handles.empty() && handles[0] && !replica_.to_client(handles[0])) continue;
     const std::size_t before = awaited.size();
     for (const Entity handle : handles) {
-      if (!replica_.is_on_its_way(handle)) continue;
+      if (!replica_.is_spawning(handle)) continue;
       replica_.expedite(handle);
       awaited.push_back(handle);
     }
@@ -50,33 +50,33 @@ void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
     message.put_flag(awaited.size() != before);
     message.put_small(event.type);
     write_envelope(event.envelope, message);
-    agreement_.events[event.type].codec.write(
-        event.piece, 0, message, [&](Entity handle) { return replica_.to_client(handle); });
+    protocol_.events[event.type].codec.write(
+        event.payload, 0, message, [&](Entity handle) { return replica_.to_client(handle); });
     if (message.bytes().size() > largest_value) finish();
   }
   finish();
 }
 
 std::size_t EventSender::send(Transport& transport, ConnectionId connection) {
-  for (; !unsettled_.empty(); unsettled_.pop_front()) {
-    std::vector<Entity>& entities = unsettled_.front().entities;
-    while (!entities.empty() && !replica_.is_on_its_way(entities.back())) entities.pop_back();
+  for (; !blocked_.empty(); blocked_.pop_front()) {
+    std::vector<Entity>& entities = blocked_.front().entities;
+    while (!entities.empty() && !replica_.is_spawning(entities.back())) entities.pop_back();
     if (!entities.empty()) break;
-    settled_ = unsettled_.front().number;
+    released_ = blocked_.front().number;
   }
   const std::size_t sent = outbox.send(transport, connection);
-  if (settled_ <= outbox.confirmed()) return sent;
+  if (released_ <= outbox.acknowledged()) return sent;
 
   // Outside the stream, whose window may be full of what waits for this.
-  BitWriter news;
-  news.put(static_cast<std::uint8_t>(Message::settled), 8);
-  news.put_number(settled_);
-  transport.send(connection, news.bytes(), Delivery::unreliable);
-  return sent + news.bytes().size();
+  BitWriter message;
+  message.put(static_cast<std::uint8_t>(Message::release), 8);
+  message.put_number(released_);
+  transport.send(connection, message.bytes(), Delivery::unreliable);
+  return sent + message.bytes().size();
 }
 
-bool EventReceiver::read_settled(BitReader& in) {
-  settled_ = std::max(settled_, in.number());
+bool EventReceiver::read_release(BitReader& in) {
+  released_ = std::max(released_, in.number());
   return in.ok();
 }
 
@@ -92,10 +92,10 @@ std::string_view EventReceiver::deliver(World& world, bool is_last,
     }
     if (count == most_events_per_update && !is_last) break;
 
-    const bool may_wait = in.flag() && inbox.front()->number > settled_ && !is_last;
-    const auto type = static_cast<std::size_t>(in.small(agreement_.events.size() - 1));
+    const bool may_wait = in.flag() && inbox.front()->number > released_ && !is_last;
+    const auto type = static_cast<std::size_t>(in.small(protocol_.events.size() - 1));
     const Envelope envelope = read_envelope(in);
-    const Declaration& declaration = agreement_.events[type];
+    const Declaration& declaration = protocol_.events[type];
     const Scratch event(declaration.shape());
     if (!budget.spend(1, declaration.shape().bytes)) in.refuse_as_too_large();
     bool waits = false;
@@ -105,7 +105,7 @@ std::string_view EventReceiver::deliver(World& world, bool is_last,
     });
     // The next tick has a budget of its own.
     if (in.is_too_large()) return count == 0 ? sent_too_large : "";
-    if (!in.ok()) return sent_nonsense;
+    if (!in.ok()) return sent_malformed;
     if (waits) break;
 
     position_ = in;

@@ -17,13 +17,13 @@ struct EncodedEvent {
   /// Among the protocol's events.
   std::size_t type = 0;
   Envelope envelope;
-  Piece piece;
+  Piece payload;
 };
 
 class EventSender {
  public:
-  EventSender(const Agreement& agreement, Replica& replica) noexcept
-      : agreement_(agreement), replica_(replica) {}
+  EventSender(const NegotiatedProtocol& protocol, Replica& replica) noexcept
+      : protocol_(protocol), replica_(replica) {}
 
   /// Queues events, with the handles that the client may see in this tick. With `filter`, it leaves
   /// out those whose first handle is hidden.
@@ -37,25 +37,25 @@ class EventSender {
 
  private:
   /// A message, and the entities in it that the client is not known to have.
-  struct Unsettled {
+  struct Blocked {
     std::uint64_t number = 0;
     std::vector<Entity> entities;
   };
 
-  const Agreement& agreement_;
+  const NegotiatedProtocol& protocol_;
   Replica& replica_;
-  std::deque<Unsettled> unsettled_;
+  std::deque<Blocked> blocked_;
   /// The last message that has left that list.
-  std::uint64_t settled_ = 0;
+  std::uint64_t released_ = 0;
 };
 
 class EventReceiver {
  public:
-  EventReceiver(const Agreement& agreement, const Mirror& mirror) noexcept
-      : agreement_(agreement), mirror_(mirror) {}
+  EventReceiver(const NegotiatedProtocol& protocol, const Mirror& mirror) noexcept
+      : protocol_(protocol), mirror_(mirror) {}
 
-  /// Reads a Message::settled, after its first byte.
-  bool read_settled(BitReader& in);
+  /// Reads a Message::release, after its first byte.
+  bool read_release(BitReader& in);
 
   /// Sends events into the world, until one has to wait or the tick has had its share. If
   /// `is_last`, none waits. A reply is left out unless `accept(reply)` is true. Returns what is
@@ -65,9 +65,9 @@ class EventReceiver {
   Inbox inbox;
 
  private:
-  const Agreement& agreement_;
+  const NegotiatedProtocol& protocol_;
   const Mirror& mirror_;
-  std::uint64_t settled_ = 0;
+  std::uint64_t released_ = 0;
   /// At the next event of the inbox's oldest message, once that has been begun.
   std::optional<BitReader> position_;
 };

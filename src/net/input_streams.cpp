@@ -7,14 +7,14 @@ constexpr std::int64_t lead_bias = 1 << 13;
 
 }  // namespace
 
-void put_entry(std::string& out, const Entry& entry) {
-  put_varint(out, entry ? entry->size() + 1 : 0);
-  out += entry.value_or("");
+void put_seat_input(std::string& out, const SeatInput& input) {
+  put_varint(out, input ? input->size() + 1 : 0);
+  out += input.value_or("");
 }
 
-Entry read_entry(ByteReader& in) {
-  const std::uint64_t size = in.varint(largest_entry + 1);
-  return size != 0 ? Entry(in.bytes(size - 1)) : std::nullopt;
+SeatInput read_seat_input(ByteReader& in) {
+  const std::uint64_t size = in.varint(largest_seat_input + 1);
+  return size != 0 ? SeatInput(in.bytes(size - 1)) : std::nullopt;
 }
 
 std::uint64_t InputStream::write(std::uint64_t from, std::size_t room, std::string& out) const {
@@ -25,14 +25,14 @@ std::uint64_t InputStream::write(std::uint64_t from, std::size_t room, std::stri
     std::uint64_t count = 1;
     while (from + count < last && at(from + count) == at(from)) ++count;
     put_varint(out, count);
-    put_entry(out, at(from));
+    put_seat_input(out, at(from));
     from += count;
   }
   put_varint(out, 0);
   return from;
 }
 
-std::string InputsMessage::head() const {
+std::string InputsMessage::header() const {
   std::string out = start_message(Message::inputs);
   put_varint(out, tick);
   put_varint(out,
@@ -49,13 +49,13 @@ std::optional<InputsMessage> InputsMessage::read(ByteReader& in, std::size_t sea
   message.lead = static_cast<std::int64_t>(in.varint(2 * lead_bias)) - lead_bias;
   message.verified = in.varint(highest_tick);
   while (message.ends.size() < seats) message.ends.push_back(in.varint(highest_tick));
-  while (in.left() != 0 && message.stretches.size() < seats) {
-    Stretch& stretch = message.stretches.emplace_back();
-    stretch.seat = static_cast<std::size_t>(in.varint(seats - 1));
-    stretch.first = in.varint(highest_tick);
+  while (in.left() != 0 && message.ranges.size() < seats) {
+    Range& range = message.ranges.emplace_back();
+    range.seat = static_cast<std::size_t>(in.varint(seats - 1));
+    range.first = in.varint(highest_tick);
     std::uint64_t room = longest_lead / 4;
     while (const std::uint64_t count = in.varint(room)) {
-      stretch.runs.push_back({count, read_entry(in)});
+      range.runs.push_back({count, read_seat_input(in)});
       room -= count;
     }
   }

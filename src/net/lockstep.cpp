@@ -6,7 +6,7 @@
 namespace inlay::detail {
 
 Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& input,
-                   std::uint64_t tick, const std::vector<Entry>& before,
+                   std::uint64_t tick, const std::vector<SeatInput>& before,
                    const RollbackOptions& options)
     : input_(input),
       step_(std::move(step)),
@@ -22,7 +22,7 @@ Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& i
       oldest_(tick),
       first_hash_(tick),
       hashes_{hasher_.hash()} {
-  for (const Entry& entry : before) streams_.emplace_back(tick, entry);
+  for (const SeatInput& last : before) streams_.emplace_back(tick, last);
   if (!options.record.empty())
     writer_.emplace(schema, options.record, options.record_options).add_jump(tick, world);
 }
@@ -34,15 +34,15 @@ std::vector<std::uint64_t> Lockstep::ends() const {
   return all;
 }
 
-std::uint64_t Lockstep::known() const noexcept {
+std::uint64_t Lockstep::first_missing() const noexcept {
   return std::ranges::min_element(streams_, {}, &InputStream::end)->end();
 }
 
-void Lockstep::push(std::size_t seat, Entry entry) {
+void Lockstep::push(std::size_t seat, SeatInput input) {
   InputStream& stream = streams_[seat];
-  if (stream.end() < tick() && entry != stream.at(stream.end()))
-    wrong_ = std::min(wrong_, stream.end());
-  stream.push(std::move(entry));
+  if (stream.end() < tick() && input != stream.at(stream.end()))
+    first_mispredicted_ = std::min(first_mispredicted_, stream.end());
+  stream.push(std::move(input));
 }
 
 bool Lockstep::decode(const std::string& bytes, void* value) const {
@@ -51,16 +51,16 @@ bool Lockstep::decode(const std::string& bytes, void* value) const {
   return decode_value(input_, value, in, budget) && in.ok() && in.left() == 0;
 }
 
-bool Lockstep::take(const InputsMessage::Stretch& stretch) {
-  const InputStream& stream = streams_[stretch.seat];
-  std::uint64_t end = stretch.first;
-  for (const auto& [count, entry] : stretch.runs) {
+bool Lockstep::take(const InputsMessage::Range& range) {
+  const InputStream& stream = streams_[range.seat];
+  std::uint64_t end = range.first;
+  for (const auto& [count, input] : range.runs) {
     if (end > stream.end()) break;
     end += count;
     if (end <= stream.end()) continue;
-    if (end > confirmed_ + 4 * longest_lead || (entry && !decode(*entry, Scratch(input_).get())))
+    if (end > confirmed_ + 4 * longest_lead || (input && !decode(*input, Scratch(input_).get())))
       return false;
-    while (stream.end() < end) push(stretch.seat, entry);
+    while (stream.end() < end) push(range.seat, input);
   }
   return true;
 }
@@ -68,12 +68,12 @@ bool Lockstep::take(const InputsMessage::Stretch& stretch) {
 Inputs Lockstep::inputs_for(std::uint64_t tick) const {
   Inputs inputs;
   for (PeerId player = 1; player <= streams_.size(); ++player) {
-    const Entry& entry = streams_[player - 1].at(tick);
+    const SeatInput& input = streams_[player - 1].at(tick);
     const bool was_there = streams_[player - 1].before(tick).has_value();
-    if (entry && !was_there) inputs.send(PeerJoined{player});
-    if (!entry && was_there) inputs.send(PeerLeft{player});
-    if (entry)
-      decode(*entry,
+    if (input && !was_there) inputs.send(PeerJoined{player});
+    if (!input && was_there) inputs.send(PeerLeft{player});
+    if (input)
+      decode(*input,
              add_input(inputs, input_, {.act = InputItem::event, .value = {}, .sender = player}));
   }
   return inputs;
@@ -87,15 +87,16 @@ World Lockstep::world_at(std::uint64_t tick) const {
   return world;
 }
 
-Result<void> Lockstep::settle() {
-  if (const std::uint64_t from = std::exchange(wrong_, UINT64_MAX); from < tick()) {
+Result<void> Lockstep::resimulate() {
+  if (const std::uint64_t from = std::exchange(first_mispredicted_, UINT64_MAX); from < tick()) {
     for (std::uint64_t each = from; each < tick(); ++each)
       timeline_.set_inputs(each - offset_, inputs_for(each));
     reruns_ += tick() - from;
     hashes_.resize(static_cast<std::size_t>(from - first_hash_ + 1));
     timeline_.rerun(from - offset_);
   }
-  for (const std::uint64_t end = std::min(known(), tick()); confirmed_ < end; ++confirmed_) {
+  for (const std::uint64_t end = std::min(first_missing(), tick()); confirmed_ < end;
+       ++confirmed_) {
     if (!writer_) continue;
     if (writer_->wants_keyframe()) writer_->add_keyframe(world_at(confirmed_));
     if (writer_->wants_hash()) writer_->add_hash(hash_at(confirmed_));
@@ -113,7 +114,7 @@ void Lockstep::forget_hashes_before(std::uint64_t tick) noexcept {
   for (; first_hash_ < tick; ++first_hash_) hashes_.pop_front();
 }
 
-void Lockstep::forget_entries_before(std::uint64_t tick) noexcept {
+void Lockstep::forget_inputs_before(std::uint64_t tick) noexcept {
   for (InputStream& stream : streams_) stream.forget_before(tick);
 }
 

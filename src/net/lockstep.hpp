@@ -14,23 +14,23 @@ class Lockstep {
  public:
   /// The world is at `tick`. `before` has each seat's entry of the tick before.
   Lockstep(World& world, const Schema& schema, Step step, const Shape& input, std::uint64_t tick,
-           const std::vector<Entry>& before, const RollbackOptions& options);
+           const std::vector<SeatInput>& before, const RollbackOptions& options);
   Lockstep(const Lockstep&) = delete;
   Lockstep& operator=(const Lockstep&) = delete;
 
   [[nodiscard]] const std::vector<InputStream>& streams() const noexcept { return streams_; }
   [[nodiscard]] std::vector<std::uint64_t> ends() const;
 
-  void push(std::size_t seat, Entry entry);
+  void push(std::size_t seat, SeatInput input);
 
   /// Takes those of the entries that come next. False if one is no input, or is too far ahead.
-  bool take(const InputsMessage::Stretch& stretch);
+  bool take(const InputsMessage::Range& range);
 
   [[nodiscard]] std::uint64_t tick() const noexcept { return timeline_.tick() + offset_; }
-  /// The latest state that rests on no guess, as of the last `settle`.
+  /// The latest state that rests on no guess, as of the last `resimulate`.
   [[nodiscard]] std::uint64_t confirmed() const noexcept { return confirmed_; }
   /// The first tick for which some entry is missing.
-  [[nodiscard]] std::uint64_t known() const noexcept;
+  [[nodiscard]] std::uint64_t first_missing() const noexcept;
   /// The earliest state that is kept.
   [[nodiscard]] std::uint64_t oldest() const noexcept { return oldest_; }
   /// The memory that the states take.
@@ -40,7 +40,7 @@ class Lockstep {
   void run_tick();
 
   /// Runs again what was guessed wrong, and records what is now confirmed.
-  Result<void> settle();
+  Result<void> resimulate();
 
   /// Each is for a tick up to `tick` whose hash, or state, has not been forgotten.
   [[nodiscard]] std::uint64_t hash_at(std::uint64_t tick) const {
@@ -53,7 +53,7 @@ class Lockstep {
   /// Each is at most `confirmed`.
   void forget_states_before(std::uint64_t tick) noexcept;
   void forget_hashes_before(std::uint64_t tick) noexcept;
-  void forget_entries_before(std::uint64_t tick) noexcept;
+  void forget_inputs_before(std::uint64_t tick) noexcept;
 
   /// Goes back to the confirmed state, and ends the recording.
   Result<void> finish();
@@ -72,7 +72,7 @@ class Lockstep {
   std::vector<InputStream> streams_;
   std::uint64_t confirmed_;
   /// The earliest tick that ran on a wrong guess.
-  std::uint64_t wrong_ = UINT64_MAX;
+  std::uint64_t first_mispredicted_ = UINT64_MAX;
   std::uint64_t oldest_;
   std::uint64_t first_hash_;
   std::deque<std::uint64_t> hashes_;

@@ -32,57 +32,57 @@ namespace {
 constexpr std::uint64_t ticks_remembered = 256;
 constexpr std::size_t most_samples = 20;
 /// A value that was not sent for longer than this had stood still, and then took this long to move.
-constexpr double longest_glide = 8;
+constexpr double longest_interpolation = 8;
 
 }  // namespace
 
 World& Mirror::world() const { return *world_; }
 
-bool Mirror::has(Entity remote) const noexcept {
-  const auto found = copies_.find(remote);
-  return found != copies_.end() && found->second.slots != 0;
+bool Mirror::has(Entity wire) const noexcept {
+  const auto found = copies_.find(wire);
+  return found != copies_.end() && found->second.entries != 0;
 }
 
-Entity Mirror::local(Entity remote) const noexcept {
-  const auto found = copies_.find(remote);
+Entity Mirror::local(Entity wire) const noexcept {
+  const auto found = copies_.find(wire);
   return found != copies_.end() ? found->second.local : Entity{};
 }
 
-Entity Mirror::remote(Entity local) const noexcept {
-  const auto found = remotes_.find(local);
-  return found != remotes_.end() ? found->second : Entity{};
+Entity Mirror::wire(Entity local) const noexcept {
+  const auto found = wire_of_.find(local);
+  return found != wire_of_.end() ? found->second : Entity{};
 }
 
-Entity Mirror::in_slot(std::uint64_t slot) const noexcept {
-  return slot < slots_.size() ? local(slots_[static_cast<std::size_t>(slot)].remote) : Entity{};
+Entity Mirror::copy_with_id(std::uint64_t id) const noexcept {
+  return id < entries_.size() ? local(entries_[static_cast<std::size_t>(id)].wire) : Entity{};
 }
 
 Entity Mirror::copy_of(Entity on_server) const noexcept {
-  Entity remote = on_server;
+  Entity wire = on_server;
   // The last is the newest. Any others are about to go.
-  for (auto at = renamed_.lower_bound({on_server, {}});
-       at != renamed_.end() && at->first == on_server; ++at) {
-    remote = at->second;
+  for (auto at = shifted_.lower_bound({on_server, {}});
+       at != shifted_.end() && at->first == on_server; ++at) {
+    wire = at->second;
   }
-  return has(remote) && copies_.at(remote).on_server == on_server ? local(remote) : Entity{};
+  return has(wire) && copies_.at(wire).on_server == on_server ? local(wire) : Entity{};
 }
 
 Entity Mirror::on_server(Entity local) const noexcept {
-  const auto found = copies_.find(remote(local));
+  const auto found = copies_.find(wire(local));
   return found != copies_.end() ? found->second.on_server : Entity{};
 }
 
 bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) const {
   for (const std::uint32_t type : SetBits(record.types)) {
-    const Declaration& declaration = agreement_.components[type];
+    const Declaration& declaration = protocol_.components[type];
     const bool has_links = declaration.has_links();
     for (bool more = in.flag(); more; more = has_links && in.flag()) {
-      Arrival& arrival =
-          record.arrivals.emplace_back(Arrival{type, {}, has_links ? in.handle() : Entity{}});
+      ReceivedValue& received =
+          record.values.emplace_back(ReceivedValue{type, {}, has_links ? in.handle() : Entity{}});
       if (has_links && declaration.shape().binding.relation == nullptr) continue;
       if (!budget.spend(1, 128 + declaration.shape().bytes)) return in.refuse_as_too_large();
-      arrival.value = std::make_shared<Scratch>(declaration.shape());
-      if (!declaration.codec.read(in, arrival.value->get(), budget, std::identity())) return false;
+      received.value = std::make_shared<Scratch>(declaration.shape());
+      if (!declaration.codec.read(in, received.value->get(), budget, std::identity())) return false;
     }
   }
   return in.ok();
@@ -92,23 +92,23 @@ bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
   Budget budget(most_message_memory);
   Word last_types = 0;
   // The last byte is filled up with zeros, and a record has a one.
-  for (std::uint64_t next_slot = 0;
+  for (std::uint64_t next_id = 0;
        in.left() >= 8 || BitReader(in).get(static_cast<unsigned>(in.left())) != 0;) {
-    const std::uint64_t slot = next_slot + in.small(UINT32_MAX);
-    const bool is_usual = in.flag();
-    const std::uint64_t kind = is_usual ? 0 : in.get(2);
-    if (slot >= max_entities_ || kind > static_cast<std::uint64_t>(Record::despawn)) return false;
+    const std::uint64_t id = next_id + in.small(UINT32_MAX);
+    const bool repeats_types = in.flag();
+    const std::uint64_t kind = repeats_types ? 0 : in.get(2);
+    if (id >= max_entities_ || kind > static_cast<std::uint64_t>(Record::despawn)) return false;
     ParsedRecord& record = records.emplace_back();
-    record.slot = static_cast<std::uint32_t>(slot);
+    record.id = static_cast<std::uint32_t>(id);
     record.kind = static_cast<Record>(kind);
-    next_slot = slot + 1;
+    next_id = id + 1;
     if (record.kind == Record::despawn) continue;
     if (record.kind == Record::spawn) {
-      record.remote = in.handle();
-      record.on_server = in.flag() ? in.handle() : record.remote;
-      if (!record.remote) return false;
+      record.wire = in.handle();
+      record.on_server = in.flag() ? in.handle() : record.wire;
+      if (!record.wire) return false;
     }
-    if (!is_usual) last_types = in.get(static_cast<unsigned>(agreement_.components.size()));
+    if (!repeats_types) last_types = in.get(static_cast<unsigned>(protocol_.components.size()));
     record.types = last_types;
     if (!parse_values(in, record, budget)) return false;
   }
@@ -120,39 +120,39 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
   if (header.controlled != 0) header.last_input = in.number();
   std::vector<ParsedRecord> records;
   if (!parse(in, records)) return std::nullopt;
-  if (!records.empty() && records.back().slot >= slots_.size())
-    slots_.resize(records.back().slot + std::size_t{1});
+  if (!records.empty() && records.back().id >= entries_.size())
+    entries_.resize(records.back().id + std::size_t{1});
 
   // Entities come first, so that the packet's handles can be mapped whatever their order.
-  std::vector<Entity> born;
+  std::vector<Entity> spawned;
   for (const ParsedRecord& record : records) {
-    if (record.kind == Record::spawn) spawn(record, header.tick, born);
+    if (record.kind == Record::spawn) spawn(record, header.tick, spawned);
   }
-  std::vector<Entity> sorted = born;
+  std::vector<Entity> sorted = spawned;
   std::ranges::sort(sorted);
   FirstFailure failure;
-  for (const bool newborns : {true, false}) {
+  for (const bool new_copies : {true, false}) {
     for (const ParsedRecord& record : records) {
       if (record.kind == Record::despawn ||
-          std::ranges::binary_search(sorted, in_slot(record.slot)) != newborns)
+          std::ranges::binary_search(sorted, copy_with_id(record.id)) != new_copies)
         continue;
       failure.attempt([&] {
-        if (update(record, header.tick, newborns) && record.slot + 1 == header.controlled)
+        if (update(record, header.tick, new_copies) && record.id + 1 == header.controlled)
           header.resets_controlled = true;
       });
     }
-    if (newborns) failure.attempt([&] { announce_spawned(*world_, born); });
+    if (new_copies) failure.attempt([&] { announce_spawned(*world_, spawned); });
   }
   for (const ParsedRecord& record : records) {
     if (record.kind == Record::despawn)
-      failure.attempt([&] { despawn(slots_[record.slot], header.tick); });
+      failure.attempt([&] { despawn(entries_[record.id], header.tick); });
   }
 
   for (; !departed_.empty() &&
          (departed_[0].second + ticks_remembered < header.tick || departed_.size() > max_entities_);
        departed_.pop_front()) {
     const auto gone = copies_.find(departed_[0].first);
-    if (gone != copies_.end() && gone->second.slots == 0 &&
+    if (gone != copies_.end() && gone->second.entries == 0 &&
         gone->second.left == departed_[0].second)
       copies_.erase(gone);
   }
@@ -160,49 +160,49 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
   return header;
 }
 
-void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& born) {
-  Slot& slot = slots_[record.slot];
-  if (tick <= slot.freed || slot.remote) return;
-  slot.remote = record.remote;
-  slot.taken = tick;
-  Copy& copy = copies_[record.remote];
-  if (copy.slots++ != 0) return;
+void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& spawned) {
+  Entry& entry = entries_[record.id];
+  if (tick <= entry.freed || entry.wire) return;
+  entry.wire = record.wire;
+  entry.taken = tick;
+  Copy& copy = copies_[record.wire];
+  if (copy.entries++ != 0) return;
 
   std::vector<const TypeInfo*> kind;
-  for (const Arrival& arrival : record.arrivals) {
-    const Declaration& type = agreement_.components[arrival.type];
+  for (const ReceivedValue& received : record.values) {
+    const Declaration& type = protocol_.components[received.type];
     if (!type.has_links() && !type.held().transient) kind.push_back(&type.held());
   }
-  copy.local = born.emplace_back(spawn_unannounced(*world_, ensure_kind(*world_, kind)));
-  copy.ticks.assign(agreement_.components.size(), 0);
+  copy.local = spawned.emplace_back(spawn_unannounced(*world_, ensure_kind(*world_, kind)));
+  copy.ticks.assign(protocol_.components.size(), 0);
   copy.on_server = record.on_server;
-  if (record.on_server != record.remote) renamed_.emplace(record.on_server, record.remote);
-  remotes_[copy.local] = record.remote;
+  if (record.on_server != record.wire) shifted_.emplace(record.on_server, record.wire);
+  wire_of_[copy.local] = record.wire;
   auto mark = [this](void* place) { ::new (place) CopyOwner{lifetime_}; };
   import_values(*world_, block_of(copy.local.index()), bit_at(copy.local.index()),
                 part_calling(type_info<CopyOwner>, mark));
 }
 
-void Mirror::despawn(Slot& slot, std::uint64_t tick) {
-  if (tick <= slot.freed || tick < slot.taken) return;
-  slot.freed = tick;
-  if (!slot.remote) return;
-  const Entity remote = std::exchange(slot.remote, {});
-  Copy& copy = copies_.at(remote);
-  if (--copy.slots != 0) return;
-  renamed_.erase({copy.on_server, remote});
+void Mirror::despawn(Entry& entry, std::uint64_t tick) {
+  if (tick <= entry.freed || tick < entry.taken) return;
+  entry.freed = tick;
+  if (!entry.wire) return;
+  const Entity wire = std::exchange(entry.wire, {});
+  Copy& copy = copies_.at(wire);
+  if (--copy.entries != 0) return;
+  shifted_.erase({copy.on_server, wire});
   copy = {copy.local, {}, 0, tick, {}, {}};
-  departed_.emplace_back(remote, tick);
-  remotes_.erase(copy.local);
+  departed_.emplace_back(wire, tick);
+  wire_of_.erase(copy.local);
   destroy_copy(copy.local);
 }
 
 void Mirror::destroy_copy(Entity copy) {
   // Only the server says what else goes.
   for (const Entity child : std::vector<Entity>(children(world(), copy))) {
-    if (remotes_.contains(child)) set_parent(world(), child, {});
+    if (wire_of_.contains(child)) set_parent(world(), child, {});
   }
-  for (const Declaration& type : agreement_.components) {
+  for (const Declaration& type : protocol_.components) {
     const Shape& shape = type.shape();
     while (shape.binding.relation != nullptr && !sources_of(shape, *world_, copy).empty()) {
       const Source last = sources_of(shape, *world_, copy).back();
@@ -222,49 +222,49 @@ void Mirror::destroy_abandoned_copies() {
 }
 
 /// Returns whether all of the record was newer than what the copy had.
-bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_newborn) {
-  const Slot& slot = slots_[record.slot];
-  if (tick <= slot.freed || !slot.remote) return false;
-  Copy& copy = copies_.at(slot.remote);
+bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_new) {
+  const Entry& entry = entries_[record.id];
+  if (tick <= entry.freed || !entry.wire) return false;
+  Copy& copy = copies_.at(entry.wire);
   bool all_newer = true;
   // A spawn has all that the entity has. The copy may have more, from an earlier time in view.
-  for (std::uint32_t position = 0; position < agreement_.components.size(); ++position) {
+  for (std::uint32_t position = 0; position < protocol_.components.size(); ++position) {
     if (record.kind != Record::spawn && !has_bit(record.types, position)) continue;
-    const Declaration& type = agreement_.components[position];
-    const std::span<const Arrival> arrivals =
-        std::ranges::equal_range(record.arrivals, position, {}, &Arrival::type);
-    if (type.interpolated && !arrivals.empty())
-      add_sample(copy.samples[position], type.codec, arrivals[0].value->get(), tick);
+    const Declaration& type = protocol_.components[position];
+    const std::span<const ReceivedValue> values =
+        std::ranges::equal_range(record.values, position, {}, &ReceivedValue::type);
+    if (type.interpolated && !values.empty())
+      add_sample(copy.samples[position], type.codec, values[0].value->get(), tick);
     all_newer = all_newer && tick > copy.ticks[position];
     if (tick <= copy.ticks[position] || !world_->alive(copy.local)) continue;
     copy.ticks[position] = tick;
-    for (const Arrival& arrival : arrivals) {
-      if (!arrival.value || !facts_of(type.shape()).has_entities) continue;
+    for (const ReceivedValue& received : values) {
+      if (!received.value || !facts_of(type.shape()).has_entities) continue;
       Placeholders placeholders;
-      map_handles(type.shape(), arrival.value->get(), placeholders,
+      map_handles(type.shape(), received.value->get(), placeholders,
                   [this](Entity handle) { return local(handle); });
     }
     if (type.has_links()) {
-      set_links(copy.local, type, arrivals);
+      set_links(copy.local, type, values);
     } else {
-      set_value(copy.local, type, arrivals.empty() ? nullptr : arrivals[0].value->get(),
-                is_newborn);
+      set_value(copy.local, type, values.empty() ? nullptr : values[0].value->get(), is_new);
     }
   }
   return all_newer;
 }
 
-void Mirror::set_value(Entity entity, const Declaration& type, void* value, bool is_newborn) {
+void Mirror::set_value(Entity entity, const Declaration& type, void* value, bool is_new) {
   const Shape& shape = type.shape();
   if (value == nullptr)
     return static_cast<void>(remove_value(*world_, entity, *shape.binding.info));
-  if (!is_newborn) return set_erased(*world_, entity, shape, value);
+  if (!is_new) return set_erased(*world_, entity, shape, value);
   auto build = [&](void* place) { build_copy(shape, place, value); };
   import_values(*world_, block_of(entity.index()), bit_at(entity.index()),
                 part_calling(*shape.binding.info, build));
 }
 
-void Mirror::set_links(Entity entity, const Declaration& type, std::span<const Arrival> links) {
+void Mirror::set_links(Entity entity, const Declaration& type,
+                       std::span<const ReceivedValue> links) {
   const Shape& shape = type.shape();
   if (shape.binding.relation == nullptr)
     return set_parent_of(entity, links.empty() ? Entity{} : local(links[0].target));
@@ -272,19 +272,19 @@ void Mirror::set_links(Entity entity, const Declaration& type, std::span<const A
        count > 0;) {
     shape.binding.relation->remove(world(), entity, --count);
   }
-  for (const Arrival& link : links) {
+  for (const ReceivedValue& link : links) {
     const Entity target = local(link.target);
     if (world_->alive(target))
       shape.binding.relation->add(world(), entity, target, link.value->get());
   }
 }
 
-void Mirror::set_parent_of(Entity entity, Entity above) {
-  if (!world_->alive(above) || above == entity) above = {};
-  if (above == parent(world(), entity)) return;
+void Mirror::set_parent_of(Entity entity, Entity new_parent) {
+  if (!world_->alive(new_parent) || new_parent == entity) new_parent = {};
+  if (new_parent == parent(world(), entity)) return;
   // A cycle means that some other move has yet to arrive, which will put this right.
-  if (const Entity last = find_cycle(world(), entity, above)) set_parent(world(), last, {});
-  set_parent(world(), entity, above);
+  if (const Entity last = find_cycle(world(), entity, new_parent)) set_parent(world(), last, {});
+  set_parent(world(), entity, new_parent);
 }
 
 void Mirror::add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
@@ -293,13 +293,13 @@ void Mirror::add_sample(std::deque<Sample>& samples, const Codec& codec, const v
   if (place != samples.end() && place->tick == tick) return;
   Sample& sample = *samples.insert(place, {tick, {}});
   for (const Codec::Leaf& leaf : codec.leaves()) {
-    if (leaf.shape->kind == Form::real) sample.reals.push_back(leaf.read(value));
+    if (leaf.shape->kind == Form::real) sample.numbers.push_back(leaf.read(value));
   }
   if (samples.size() > most_samples) samples.pop_front();
 }
 
 void Mirror::smooth(std::size_t type, Entity local, double tick, void* value) const {
-  const auto copy = copies_.find(remote(local));
+  const auto copy = copies_.find(wire(local));
   if (copy == copies_.end() || !copy->second.samples.contains(type)) return;
   const std::deque<Sample>& samples = copy->second.samples.at(type);
   const auto later = std::ranges::find_if(
@@ -307,16 +307,17 @@ void Mirror::smooth(std::size_t type, Entity local, double tick, void* value) co
   if (later == samples.end()) return;
   const Sample& from = later != samples.begin() ? later[-1] : *later;
   const double length =
-      std::clamp(static_cast<double>(later->tick - from.tick), 1.0, longest_glide);
+      std::clamp(static_cast<double>(later->tick - from.tick), 1.0, longest_interpolation);
   const double share = std::max(1 - (static_cast<double>(later->tick) - tick) / length, 0.0);
 
   std::size_t i = 0;
-  for (const Codec::Leaf& leaf : agreement_.components[type].codec.leaves()) {
+  for (const Codec::Leaf& leaf : protocol_.components[type].codec.leaves()) {
     if (leaf.shape->kind != Form::real) continue;
-    const double way = later->reals[i] - from.reals[i];
-    if (std::isfinite(way))
-      leaf.write(value, from.reals[i] +
-                            share * (leaf.period != 0 ? std::remainder(way, leaf.period) : way));
+    const double distance = later->numbers[i] - from.numbers[i];
+    if (std::isfinite(distance))
+      leaf.write(value,
+                 from.numbers[i] +
+                     share * (leaf.period != 0 ? std::remainder(distance, leaf.period) : distance));
     ++i;
   }
 }

@@ -23,8 +23,8 @@ struct StateHeader {
 
 class Mirror {
  public:
-  Mirror(World& world, const Agreement& agreement, std::uint32_t max_entities)
-      : world_(world, "Client"), agreement_(agreement), max_entities_(max_entities) {}
+  Mirror(World& world, const NegotiatedProtocol& protocol, std::uint32_t max_entities)
+      : world_(world, "Client"), protocol_(protocol), max_entities_(max_entities) {}
 
   /// Applies a state packet, after its first byte. Empty if it makes no sense, and then nothing has
   /// changed.
@@ -37,12 +37,12 @@ class Mirror {
   void abandon() noexcept { lifetime_.reset(); }
 
   /// Whether the server shows the entity, and its copy has been made.
-  [[nodiscard]] bool has(Entity remote) const noexcept;
+  [[nodiscard]] bool has(Entity wire) const noexcept;
 
   /// The copy of an entity that the server shows, or showed lately. Otherwise null.
-  [[nodiscard]] Entity local(Entity remote) const noexcept;
-  [[nodiscard]] Entity remote(Entity local) const noexcept;
-  [[nodiscard]] Entity in_slot(std::uint64_t slot) const noexcept;
+  [[nodiscard]] Entity local(Entity wire) const noexcept;
+  [[nodiscard]] Entity wire(Entity local) const noexcept;
+  [[nodiscard]] Entity copy_with_id(std::uint64_t id) const noexcept;
 
   /// Between a copy that exists and its handle in the server's own world. Otherwise null.
   [[nodiscard]] Entity copy_of(Entity on_server) const noexcept;
@@ -53,7 +53,7 @@ class Mirror {
 
  private:
   /// A value, or a link, with the server's handles.
-  struct Arrival {
+  struct ReceivedValue {
     std::size_t type = 0;
     /// Null for one that is absent, and for a parent.
     std::shared_ptr<Scratch> value;
@@ -61,22 +61,22 @@ class Mirror {
   };
 
   struct ParsedRecord {
-    std::uint32_t slot = 0;
+    std::uint32_t id = 0;
     Record kind = Record::update;
-    Entity remote;
+    Entity wire;
     Entity on_server;
     Word types = 0;
-    std::vector<Arrival> arrivals;
+    std::vector<ReceivedValue> values;
   };
 
   struct Sample {
     std::uint64_t tick = 0;
-    std::vector<double> reals;
+    std::vector<double> numbers;
   };
 
-  struct Slot {
+  struct Entry {
     /// Null while it is free.
-    Entity remote;
+    Entity wire;
     /// Records from up to this tick are about an earlier entity.
     std::uint64_t freed = 0;
     /// A despawn from before this tick is a repeat, and was overtaken by the present entity's
@@ -88,7 +88,7 @@ class Mirror {
     Entity local;
     Entity on_server;
     /// An entity that leaves and comes back has two for a while.
-    std::uint32_t slots = 0;
+    std::uint32_t entries = 0;
     /// When it lost the last.
     std::uint64_t left = 0;
     /// By type: the tick of the value that it has, and its recent values in order.
@@ -99,27 +99,27 @@ class Mirror {
   [[nodiscard]] World& world() const;
   bool parse(BitReader& in, std::vector<ParsedRecord>& records) const;
   bool parse_values(BitReader& in, ParsedRecord& record, Budget& budget) const;
-  void spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& born);
-  void despawn(Slot& slot, std::uint64_t tick);
+  void spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& spawned);
+  void despawn(Entry& entry, std::uint64_t tick);
   void destroy_copy(Entity copy);
-  bool update(const ParsedRecord& record, std::uint64_t tick, bool is_newborn);
-  void set_value(Entity entity, const Declaration& type, void* value, bool is_newborn);
-  void set_links(Entity entity, const Declaration& type, std::span<const Arrival> links);
-  void set_parent_of(Entity entity, Entity above);
+  bool update(const ParsedRecord& record, std::uint64_t tick, bool is_new);
+  void set_value(Entity entity, const Declaration& type, void* value, bool is_new);
+  void set_links(Entity entity, const Declaration& type, std::span<const ReceivedValue> links);
+  void set_parent_of(Entity entity, Entity new_parent);
   static void add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
                          std::uint64_t tick);
 
   WorldRef world_;
-  const Agreement& agreement_;
+  const NegotiatedProtocol& protocol_;
   std::uint32_t max_entities_;
   /// Each copy holds a weak reference to it.
   std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
-  std::vector<Slot> slots_;
+  std::vector<Entry> entries_;
   /// By the server's handle.
   std::unordered_map<Entity, Copy> copies_;
-  std::unordered_map<Entity, Entity> remotes_;
+  std::unordered_map<Entity, Entity> wire_of_;
   /// For each copy whose two handles differ: that on the server, and the remote one.
-  std::set<std::pair<Entity, Entity>> renamed_;
+  std::set<std::pair<Entity, Entity>> shifted_;
   /// Copies that have gone, and when. Late events can still name them.
   std::deque<std::pair<Entity, std::uint64_t>> departed_;
 };

@@ -12,7 +12,7 @@ namespace inlay {
 namespace detail {
 namespace {
 
-constexpr const char* traffic_words[] = {"component", "event", "request", "input"};
+constexpr const char* traffic_names[] = {"component", "event", "request", "input"};
 
 }  // namespace
 
@@ -26,10 +26,11 @@ const TypeInfo& Declaration::held() const noexcept {
               ->binding.info;
 }
 
-Agreement::Agreement(const Protocol& protocol) : registry(text_of(protocol).registry) {
-  terms.model = "client and server";
-  terms.name = text_of(protocol).name;
-  std::vector<Declaration> all = text_of(protocol).declarations;
+NegotiatedProtocol::NegotiatedProtocol(const Protocol& protocol)
+    : registry(definition_of(protocol).registry) {
+  handshake.model = "client and server";
+  handshake.name = definition_of(protocol).name;
+  std::vector<Declaration> all = definition_of(protocol).declarations;
   std::ranges::sort(all, {}, [](const Declaration& each) { return each.shape().own_name; });
   events.push_back({Traffic::event, Codec(*registry->find(type_info<Reply>)), &tap_events<Reply>});
 
@@ -41,14 +42,14 @@ Agreement::Agreement(const Protocol& protocol) : registry(text_of(protocol).regi
       put_fixed(rounding, leaf.step);
     }
     const auto role = static_cast<std::size_t>(each.traffic);
-    terms.types[traffic_words[role] + (' ' + each.shape().own_name)] =
+    handshake.types[traffic_names[role] + (' ' + each.shape().own_name)] =
         fingerprint(each.shape(), rounding);
     std::array{&components, &events, &requests, &inputs}[role]->push_back(each);
   }
 }
 
-std::size_t Agreement::position_of(const std::vector<Declaration>& list, const TypeInfo& type,
-                                   const char* call) {
+std::size_t NegotiatedProtocol::position_of(const std::vector<Declaration>& list,
+                                            const TypeInfo& type, const char* call) {
   for (std::size_t i = 0; i < list.size(); ++i) {
     if (same_type(*list[i].shape().binding.info, type)) return i;
   }
@@ -61,8 +62,8 @@ std::size_t Agreement::position_of(const std::vector<Declaration>& list, const T
 using namespace detail;
 
 Protocol::Protocol(const Schema& schema, std::string_view name)
-    : text_(std::make_unique<ProtocolText>(
-          ProtocolText{SharedRegistry(schema), std::string(name), {}})) {}
+    : definition_(std::make_unique<ProtocolDefinition>(
+          ProtocolDefinition{SharedRegistry(schema), std::string(name), {}})) {}
 Protocol::Protocol(Protocol&& other) noexcept = default;
 Protocol& Protocol::operator=(Protocol&& other) noexcept = default;
 Protocol::~Protocol() = default;
@@ -70,10 +71,10 @@ Protocol::~Protocol() = default;
 Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain (*tap)(World&),
                               const QueueKind* queue) {
   const auto refuse = [&](const char* why) {
-    fail(std::string("Protocol::") + traffic_words[static_cast<std::size_t>(traffic)] + ": " +
+    fail(std::string("Protocol::") + traffic_names[static_cast<std::size_t>(traffic)] + ": " +
          std::string(type.name) + why);
   };
-  const Shape* const shape = text_->registry->identify(type).subject;
+  const Shape* const shape = definition_->registry->identify(type).subject;
   if (shape == nullptr) refuse(" is not in the schema. Add it.");
   if (!has_default(*shape)) refuse(" has no default constructor.");
   if (traffic != Traffic::component &&
@@ -83,7 +84,7 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
   if (traffic == Traffic::event && same_type(type, type_info<Reply>))
     refuse(" goes to whoever asked, unaided.");
   std::size_t alike = 0;
-  for (const Declaration& other : text_->declarations) {
+  for (const Declaration& other : definition_->declarations) {
     if (other.traffic == traffic && &other.shape() == shape) refuse(" is declared twice.");
     alike += other.traffic == traffic ? 1 : 0;
   }
@@ -91,8 +92,8 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
     refuse(" would be a second input. Put both in one struct.");
   if (traffic == Traffic::component && alike == most_replicated)
     refuse(" would be the 65th component.");
-  text_->declarations.push_back({traffic, Codec(*shape), tap, queue});
-  return {*text_, text_->declarations.size() - 1};
+  definition_->declarations.push_back({traffic, Codec(*shape), tap, queue});
+  return {*definition_, definition_->declarations.size() - 1};
 }
 
 void Protocol::names() { add(Traffic::component, type_info<Name>, nullptr); }
@@ -100,7 +101,7 @@ void Protocol::hierarchy() { add(Traffic::component, type_info<Child>, nullptr);
 
 Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, double high,
                                           double step) const {
-  Codec::Leaf& leaf = text_->declarations[position_].codec.real_field(field, "quantise");
+  Codec::Leaf& leaf = definition_->declarations[position_].codec.real_field(field, "quantise");
   const double steps = std::ceil((high - low) / step);
   if (!(step > 0 && steps >= 1 && steps < UINT32_MAX - 1)) {
     fail("quantise: the range of " + leaf.path + " must hold from 1 to 2^32 steps.");
@@ -112,7 +113,7 @@ Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, do
 }
 
 Protocol::Entry Protocol::Entry::interpolate() const {
-  Declaration& own = text_->declarations[position_];
+  Declaration& own = definition_->declarations[position_];
   if (own.traffic != Traffic::component || own.has_links())
     fail("interpolate: " + own.shape().name() + " is not a component.");
   own.interpolated = true;
@@ -120,7 +121,7 @@ Protocol::Entry Protocol::Entry::interpolate() const {
 }
 
 Protocol::Entry Protocol::Entry::wrap(std::string_view field, double period) const {
-  Codec::Leaf& leaf = text_->declarations[position_].codec.real_field(field, "wrap");
+  Codec::Leaf& leaf = definition_->declarations[position_].codec.real_field(field, "wrap");
   if (!(period > 0 && std::isfinite(period)))
     fail("wrap: the period of " + leaf.path + " must be positive.");
   leaf.period = period;

@@ -22,7 +22,7 @@ struct Declaration {
   [[nodiscard]] const TypeInfo& held() const noexcept;
 };
 
-struct ProtocolText {
+struct ProtocolDefinition {
   SharedRegistry registry;
   std::string name;
   std::vector<Declaration> declarations;
@@ -37,7 +37,7 @@ inline constexpr std::uint64_t request_window = 64;
 /// Added to a request's number to make its id, which is so apart from those that its world gives.
 inline constexpr std::uint64_t request_ids = std::uint64_t{1} << 62;
 /// How many packets before the newest a receipt can speak for.
-inline constexpr std::size_t receipt_window = 1024;
+inline constexpr std::size_t ack_window = 1024;
 /// Of the secret that a client comes back with.
 inline constexpr std::size_t secret_size = 16;
 /// After this much silence, each end sends the other little until it answers.
@@ -48,15 +48,15 @@ inline constexpr std::string_view sent_too_large =
     "it sent values that take more than the limit of 64 MiB in memory";
 
 /// A protocol as both ends number it: each list is by name.
-struct Agreement {
-  explicit Agreement(const Protocol& protocol);
+struct NegotiatedProtocol {
+  explicit NegotiatedProtocol(const Protocol& protocol);
 
   /// Throws, in the name of `call`, if it is not there.
   static std::size_t position_of(const std::vector<Declaration>& list, const TypeInfo& type,
                                  const char* call);
 
   SharedRegistry registry;
-  Terms terms;
+  Handshake handshake;
   std::vector<Declaration> components;
   /// The first is Reply.
   std::vector<Declaration> events;

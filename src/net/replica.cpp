@@ -8,95 +8,95 @@ namespace {
 /// The version of what has to be sent again.
 constexpr std::uint64_t lost_version = UINT64_MAX;
 /// How many packets are remembered, for acknowledgements that come late.
-constexpr std::size_t most_packets = 2 * receipt_window;
+constexpr std::size_t most_packets = 2 * ack_window;
 
 }  // namespace
 
 /// Gives an entity the lowest free slot, as one that the client has yet to be told of.
-std::uint32_t Replica::take_slot(Entity entity) {
-  if (free_slots_.empty()) {
-    free_slots_.push(static_cast<std::uint32_t>(slots_.size()));
-    slots_.emplace_back();
-    sent_.resize(slots_.size() * types_);
+std::uint32_t Replica::add_entry(Entity entity) {
+  if (free_ids_.empty()) {
+    free_ids_.push(static_cast<std::uint32_t>(entries_.size()));
+    entries_.emplace_back();
+    sent_.resize(entries_.size() * types_);
   }
-  const std::uint32_t number = slot_of_[entity] = free_slots_.top();
-  free_slots_.pop();
-  slots_[number] = {.entity = entity,
-                    .wire = handles_.to_wire(entity),
-                    .stage = Stage::unsent,
-                    .urgent = true,
-                    .since_packet = next_packet()};
-  std::ranges::fill(std::span(sent_).subspan(number * types_, types_), Sent{});
-  if (number >= max_entities_) overflow_.insert(number);
-  return number;
+  const std::uint32_t id = id_of_[entity] = free_ids_.top();
+  free_ids_.pop();
+  entries_[id] = {.entity = entity,
+                  .wire = handles_.to_wire(entity),
+                  .status = Status::unsent,
+                  .urgent = true,
+                  .since_packet = next_packet()};
+  std::ranges::fill(std::span(sent_).subspan(id * types_, types_), Sent{});
+  if (id >= max_entities_) overflow_.insert(id);
+  return id;
 }
 
-void Replica::free_slot(std::uint32_t number) {
-  const auto latest = slot_of_.find(slots_[number].entity);
-  if (latest != slot_of_.end() && latest->second == number) slot_of_.erase(latest);
-  slots_[number] = {};
-  overflow_.erase(number);
-  free_slots_.push(number);
+void Replica::free_entry(std::uint32_t id) {
+  const auto latest = id_of_.find(entries_[id].entity);
+  if (latest != id_of_.end() && latest->second == id) id_of_.erase(latest);
+  entries_[id] = {};
+  overflow_.erase(id);
+  free_ids_.push(id);
 }
 
-void Replica::enqueue(std::uint32_t number) {
-  if (number >= max_entities_) return;
-  const Slot& slot = slots_[number];
-  (slot.expedited || slot.stage == Stage::leaving ? first_ : waiting_).push(number);
+void Replica::enqueue(std::uint32_t id) {
+  if (id >= max_entities_) return;
+  const Entry& entry = entries_[id];
+  (entry.expedited || entry.status == Status::despawning ? first_ : waiting_).push(id);
 }
 
 /// What is sent of a value depends on the slots of its handles: see wanted_version. With a view,
 /// every such value is looked at in each tick anyway.
 void Replica::enqueue_referrers(Entity entity) {
   if (!sees_all_) return;
-  cache_.each_referrer(entity, [this](Entity referrer) { enqueue(visible_slot(referrer)); });
+  cache_.each_referrer(entity, [this](Entity referrer) { enqueue(visible_id(referrer)); });
 }
 
 /// `number` is a guess at its slot, which saves a lookup if it is right. It is corrected.
-void Replica::show(Entity entity, float priority, std::uint32_t& number) {
-  const CachedEntity& cached = cache_.of(entity);
+void Replica::show(Entity entity, float priority, std::uint32_t& id) {
+  const CachedEntity& cached = cache_.get(entity);
   if (cached.present == 0) return;
-  if (number >= slots_.size() || slots_[number].entity != entity ||
-      slots_[number].stage == Stage::leaving) {
-    number = visible_slot(entity);
+  if (id >= entries_.size() || entries_[id].entity != entity ||
+      entries_[id].status == Status::despawning) {
+    id = visible_id(entity);
   }
-  if (number == no_slot) {
-    number = take_slot(entity);
+  if (id == no_id) {
+    id = add_entry(entity);
     ++visible_;
     enqueue_referrers(entity);
   }
-  Slot& slot = slots_[number];
+  Entry& entry = entries_[id];
   // Nothing may wait for ever, and NaN cannot be sorted.
   priority = priority > 1e-3F ? std::min(priority, 1e9F) : 1e-3F;
-  slot.priority =
-      std::exchange(slot.seen, tick_) == tick_ ? std::max(slot.priority, priority) : priority;
-  slot.cached = &cached;
-  if (cached.has_handles || cached.changed > slot.settled) enqueue(number);
+  entry.priority =
+      std::exchange(entry.seen, tick_) == tick_ ? std::max(entry.priority, priority) : priority;
+  entry.cached = &cached;
+  if (cached.has_handles || cached.changed > entry.synced) enqueue(id);
 }
 
-void Replica::hide(std::uint32_t number) {
-  Slot& slot = slots_[number];
-  const Entity entity = slot.entity;
-  just_left_.push_back(slot.wire);
+void Replica::hide(std::uint32_t id) {
+  Entry& entry = entries_[id];
+  const Entity entity = entry.entity;
+  just_left_.push_back(entry.wire);
   --visible_;
-  if (slot.stage == Stage::unsent) {
-    free_slot(number);
+  if (entry.status == Status::unsent) {
+    free_entry(id);
   } else {
-    slot = {.entity = entity,
-            .wire = slot.wire,
-            .stage = Stage::leaving,
-            .urgent = true,
-            .since_packet = next_packet()};
-    enqueue(number);
+    entry = {.entity = entity,
+             .wire = entry.wire,
+             .status = Status::despawning,
+             .urgent = true,
+             .since_packet = next_packet()};
+    enqueue(id);
   }
   enqueue_referrers(entity);
 }
 
 void Replica::hide_unseen() {
-  for (std::uint32_t number = 0; number < slots_.size(); ++number) {
-    const Slot& slot = slots_[number];
-    if (slot.seen != tick_ && slot.stage != Stage::free && slot.stage != Stage::leaving)
-      hide(number);
+  for (std::uint32_t id = 0; id < entries_.size(); ++id) {
+    const Entry& entry = entries_[id];
+    if (entry.seen != tick_ && entry.status != Status::free && entry.status != Status::despawning)
+      hide(id);
   }
 }
 
@@ -104,69 +104,69 @@ void Replica::hide_unseen() {
 void Replica::hide_replaced() {
   if (std::exchange(handles_version_, handles_.version()) == handles_.version()) return;
   sees_all_ = false;
-  for (std::uint32_t number = 0; number < slots_.size(); ++number) {
-    const Slot& slot = slots_[number];
-    if (slot.stage == Stage::free || slot.stage == Stage::leaving) continue;
-    if (slot.wire != handles_.to_wire(slot.entity)) hide(number);
+  for (std::uint32_t id = 0; id < entries_.size(); ++id) {
+    const Entry& entry = entries_[id];
+    if (entry.status == Status::free || entry.status == Status::despawning) continue;
+    if (entry.wire != handles_.to_wire(entry.entity)) hide(id);
   }
 }
 
-void Replica::look(std::uint64_t tick, const World& world, std::span<const ShownEntity> view,
-                   Entity controlled) {
+void Replica::update_view(std::uint64_t tick, const World& world, std::span<const ShownEntity> view,
+                          Entity controlled) {
   tick_ = tick;
   sees_all_ = false;
   just_left_.clear();
   hide_replaced();
   if (world.alive(controlled)) show(controlled, 1, controlled_);
-  last_view_.resize(view.size(), no_slot);
+  last_view_.resize(view.size(), no_id);
   for (std::size_t i = 0; i < view.size(); ++i) {
     constexpr std::size_t ahead = 8;
-    if (i + ahead < view.size()) cache_.expect(view[i + ahead].entity);
+    if (i + ahead < view.size()) cache_.prefetch_entity(view[i + ahead].entity);
     if (world.alive(view[i].entity)) show(view[i].entity, view[i].priority, last_view_[i]);
   }
   hide_unseen();
-  finish_looking(controlled);
+  finish_view(controlled);
 }
 
-void Replica::look_at_all(std::uint64_t tick, Entity controlled) {
+void Replica::update_full_view(std::uint64_t tick, Entity controlled) {
   const bool is_up_to_date = std::exchange(tick_, tick) + 1 == tick && sees_all_;
   sees_all_ = is_up_to_date && cache_.is_incremental();
   just_left_.clear();
   hide_replaced();
-  std::uint32_t guess = no_slot;
+  std::uint32_t guess = no_id;
   if (sees_all_) {
     for (const Entity entity : cache_.gone()) {
-      if (const std::uint32_t number = visible_slot(entity); number != no_slot) hide(number);
+      if (const std::uint32_t id = visible_id(entity); id != no_id) hide(id);
     }
     for (const Entity entity : cache_.changed()) show(entity, 1, ++guess);
   } else {
-    for (const Entity entity : cache_.holders()) show(entity, 1, ++guess);
+    for (const Entity entity : cache_.entities()) show(entity, 1, ++guess);
     hide_unseen();
     sees_all_ = true;
   }
-  finish_looking(controlled);
+  finish_view(controlled);
 }
 
-void Replica::finish_looking(Entity controlled) {
+void Replica::finish_view(Entity controlled) {
   std::ranges::sort(just_left_);
-  while (!overflow_.empty() && !free_slots_.empty() && free_slots_.top() < max_entities_) {
-    const Slot moved = slots_[*overflow_.begin()];
-    free_slot(*overflow_.begin());
-    const std::uint32_t number = take_slot(moved.entity);
-    slots_[number] = moved;
-    slots_[number].since_packet = next_packet();
-    enqueue(number);
+  while (!overflow_.empty() && !free_ids_.empty() && free_ids_.top() < max_entities_) {
+    const Entry moved = entries_[*overflow_.begin()];
+    free_entry(*overflow_.begin());
+    const std::uint32_t id = add_entry(moved.entity);
+    entries_[id] = moved;
+    entries_[id].since_packet = next_packet();
+    enqueue(id);
   }
-  controlled_ = visible_slot(controlled);
-  if (controlled_ >= max_entities_) controlled_ = no_slot;
+  controlled_ = visible_id(controlled);
+  if (controlled_ >= max_entities_) controlled_ = no_id;
 
-  const double patience = 1.25 * round_trip_ + 3;
+  const double timeout = 1.25 * round_trip_ + 3;
   for (; first_awaited_ < next_packet(); ++first_awaited_) {
     const Packet& packet = packets_[static_cast<std::size_t>(first_awaited_ - first_packet_)];
-    const bool is_crowded = next_packet() - first_awaited_ > receipt_window;
-    if (!packet.acknowledged && !is_crowded && static_cast<double>(tick_ - packet.tick) < patience)
+    const bool is_crowded = next_packet() - first_awaited_ > ack_window;
+    if (!packet.acknowledged && !is_crowded && static_cast<double>(tick_ - packet.tick) < timeout)
       break;
-    lose(first_awaited_);
+    mark_lost(first_awaited_);
   }
   for (; first_packet_ < first_awaited_ &&
          (packets_.size() > most_packets || packets_[0].acknowledged);
@@ -175,17 +175,18 @@ void Replica::finish_looking(Entity controlled) {
   }
 }
 
-std::uint32_t Replica::visible_slot(Entity entity) const {
-  const auto found = slot_of_.find(entity);
-  return found != slot_of_.end() && slots_[found->second].stage != Stage::leaving ? found->second
-                                                                                  : no_slot;
+std::uint32_t Replica::visible_id(Entity entity) const {
+  const auto found = id_of_.find(entity);
+  return found != id_of_.end() && entries_[found->second].status != Status::despawning
+             ? found->second
+             : no_id;
 }
 
 /// One that has just gone counts, so that the events of its last tick can name it.
 Entity Replica::to_client(Entity entity) const {
   const Entity wire = handles_.to_wire(entity);
-  const std::uint32_t number = visible_slot(entity);
-  const bool is_visible = number != no_slot && slots_[number].wire == wire;
+  const std::uint32_t id = visible_id(entity);
+  const bool is_visible = id != no_id && entries_[id].wire == wire;
   return is_visible || std::ranges::binary_search(just_left_, wire) ? wire : Entity{};
 }
 
@@ -194,15 +195,15 @@ Entity Replica::from_client(Entity wire) const {
   return to_client(entity) ? entity : Entity{};
 }
 
-bool Replica::is_on_its_way(Entity entity) const {
-  const std::uint32_t number = visible_slot(entity);
-  return number != no_slot && slots_[number].stage != Stage::known;
+bool Replica::is_spawning(Entity entity) const {
+  const std::uint32_t id = visible_id(entity);
+  return id != no_id && entries_[id].status != Status::spawned;
 }
 
 void Replica::expedite(Entity entity) {
-  const std::uint32_t number = visible_slot(entity);
-  slots_[number].expedited = true;
-  enqueue(number);
+  const std::uint32_t id = visible_id(entity);
+  entries_[id].expedited = true;
+  enqueue(id);
 }
 
 /// A value is sent again when one of its handles comes into view, and once more when the client is
@@ -211,51 +212,52 @@ std::uint64_t Replica::wanted_version(const CachedValue& value) const {
   if (!value.has_handles) return value.version;
   // Spread out first, or a small change to it could cancel one to a slot.
   std::uint64_t version = mix_hash(0, value.version);
-  for (const Piece& piece : value.pieces()) {
-    for (const Entity handle : piece.handles) {
-      const std::uint32_t number = visible_slot(handle);
-      const Slot* const slot = number != no_slot ? &slots_[number] : nullptr;
+  for (const Piece& part : value.encoded()) {
+    for (const Entity handle : part.handles) {
+      const std::uint32_t id = visible_id(handle);
+      const Entry* const entry = id != no_id ? &entries_[id] : nullptr;
       version = mix_hash(
-          version,
-          slot == nullptr ? 1 : 2 * slot->since_packet + (slot->stage == Stage::known ? 1 : 0));
+          version, entry == nullptr
+                       ? 1
+                       : 2 * entry->since_packet + (entry->status == Status::spawned ? 1 : 0));
     }
   }
   return version;
 }
 
-std::optional<Replica::Change> Replica::change_of(std::uint32_t number) {
-  Slot& slot = slots_[number];
-  if (slot.stage == Stage::free) return std::nullopt;
-  if (slot.stage == Stage::leaving)
-    return slot.urgent ? std::optional(Change{number, Record::despawn}) : std::nullopt;
-  const CachedEntity& cached = *slot.cached;
-  const bool is_own = number == controlled_;
-  if (!slot.urgent && !is_own && !cached.has_handles && cached.changed <= slot.settled)
+std::optional<Replica::Change> Replica::change_of(std::uint32_t id) {
+  Entry& entry = entries_[id];
+  if (entry.status == Status::free) return std::nullopt;
+  if (entry.status == Status::despawning)
+    return entry.urgent ? std::optional(Change{id, Record::despawn}) : std::nullopt;
+  const CachedEntity& cached = *entry.cached;
+  const bool is_controlled = id == controlled_;
+  if (!entry.urgent && !is_controlled && !cached.has_handles && cached.changed <= entry.synced)
     return std::nullopt;
 
   Word changed = 0;
   Word ever_sent = 0;
   for (std::size_t i = 0; i < types_; ++i) {
-    const Sent& sent = sent_[number * types_ + i];
+    const Sent& sent = sent_[id * types_ + i];
     changed |= Word{sent.version != wanted_version(cached.values[i])} << i;
     ever_sent |= Word{sent.packet != 0} << i;
   }
-  if (changed == 0 && !is_own) {
-    slot.settled = tick_;
-    slot.urgent = false;
+  if (changed == 0 && !is_controlled) {
+    entry.synced = tick_;
+    entry.urgent = false;
     return std::nullopt;
   }
   // Until the client is known to have the entity, each record is enough to make it.
-  if (slot.stage != Stage::known) return Change{number, Record::spawn, cached.present | ever_sent};
-  return Change{number, Record::update, is_own ? cached.present | changed : changed};
+  if (entry.status != Status::spawned) return Change{id, Record::spawn, cached.present | ever_sent};
+  return Change{id, Record::update, is_controlled ? cached.present | changed : changed};
 }
 
 /// An estimate.
 std::size_t Replica::bits_of(const Change& change) const {
   std::size_t bits = change.kind == Record::spawn ? 48 : 8;
   for (const std::uint32_t type : SetBits(change.types)) {
-    for (const Piece& piece : slots_[change.slot].cached->values[type].pieces()) {
-      bits += 1 + piece.bits.bits() + 28 * piece.handles.size();
+    for (const Piece& part : entries_[change.id].cached->values[type].encoded()) {
+      bits += 1 + part.bits.bits() + 28 * part.handles.size();
     }
   }
   return bits;
@@ -263,35 +265,35 @@ std::size_t Replica::bits_of(const Change& change) const {
 
 /// Adds changes from the front of a queue until `bits` reaches the budget, which is in bytes.
 /// Returns how many slots it went through.
-std::size_t Replica::choose_from(const SlotQueue& queue, std::size_t budget, std::size_t& bits) {
+std::size_t Replica::choose_from(const IdQueue& queue, std::size_t budget, std::size_t& bits) {
   std::size_t count = 0;
-  for (const std::uint32_t number : queue.numbers) {
+  for (const std::uint32_t id : queue.ids) {
     if (bits >= 8 * budget) break;
     ++count;
-    if (number == controlled_) continue;
-    if (const std::optional<Change> change = change_of(number))
+    if (id == controlled_) continue;
+    if (const std::optional<Change> change = change_of(id))
       bits += bits_of(changes_.emplace_back(*change));
   }
   return count;
 }
 
-void Replica::sort_by_claim() {
-  std::erase_if(waiting_.numbers, [this](std::uint32_t number) {
-    const bool is_idle = !change_of(number);
-    if (is_idle) waiting_.release(number);
+void Replica::sort_by_priority() {
+  std::erase_if(waiting_.ids, [this](std::uint32_t id) {
+    const bool is_idle = !change_of(id);
+    if (is_idle) waiting_.release(id);
     return is_idle;
   });
-  for (const std::uint32_t number : waiting_.numbers)
-    slots_[number].claim += slots_[number].priority;
-  std::ranges::sort(waiting_.numbers, {}, [this](std::uint32_t number) {
-    return std::pair(-slots_[number].claim, number);
+  for (const std::uint32_t id : waiting_.ids)
+    entries_[id].accumulated_priority += entries_[id].priority;
+  std::ranges::sort(waiting_.ids, {}, [this](std::uint32_t id) {
+    return std::pair(-entries_[id].accumulated_priority, id);
   });
 }
 
 void Replica::choose(std::size_t budget) {
   changes_.clear();
   if (large_.is_full()) return;
-  if (controlled_ != no_slot) changes_.push_back(*change_of(controlled_));
+  if (controlled_ != no_id) changes_.push_back(*change_of(controlled_));
   std::size_t first_bits = 0;
   // At least one, so that no event waits for ever.
   first_.pop(choose_from(first_, std::max<std::size_t>(budget, 1), first_bits));
@@ -300,47 +302,48 @@ void Replica::choose(std::size_t budget) {
   std::size_t bits = first_bits;
   std::size_t count = choose_from(waiting_, budget, bits);
   // Without a view all priorities are equal, so the longest wait, at the front, is the best claim.
-  if (count < waiting_.numbers.size() && !sees_all_) {
+  if (count < waiting_.ids.size() && !sees_all_) {
     changes_.resize(first_changes);
-    sort_by_claim();
+    sort_by_priority();
     count = choose_from(waiting_, budget, first_bits);
   }
   waiting_.pop(count);
 
-  if (!std::ranges::is_sorted(changes_, {}, &Change::slot))
-    std::ranges::sort(changes_, {}, &Change::slot);
+  if (!std::ranges::is_sorted(changes_, {}, &Change::id))
+    std::ranges::sort(changes_, {}, &Change::id);
   // A slot may have been in both queues.
-  changes_.erase(std::ranges::unique(changes_, {}, &Change::slot).begin(), changes_.end());
+  changes_.erase(std::ranges::unique(changes_, {}, &Change::id).begin(), changes_.end());
 }
 
 void Replica::write_values(const Change& change, BitWriter& out) const {
-  const auto tell = [&](Entity handle) {
-    const std::uint32_t number = visible_slot(handle);
-    return number != no_slot ? slots_[number].wire : Entity{};
+  const auto to_wire = [&](Entity handle) {
+    const std::uint32_t id = visible_id(handle);
+    return id != no_id ? entries_[id].wire : Entity{};
   };
   for (const std::uint32_t type : SetBits(change.types)) {
-    const Declaration& declaration = agreement_.components[type];
+    const Declaration& declaration = protocol_.components[type];
     const bool has_links = declaration.has_links();
-    for (const Piece& piece : slots_[change.slot].cached->values[type].pieces()) {
-      const Entity target = has_links ? tell(piece.handles[0]) : Entity{};
+    for (const Piece& part : entries_[change.id].cached->values[type].encoded()) {
+      const Entity target = has_links ? to_wire(part.handles[0]) : Entity{};
       if (has_links && !target) continue;
       out.put_flag(true);
       if (has_links) out.put_handle(target);
       if (!has_links || declaration.shape().binding.relation != nullptr)
-        declaration.codec.write(piece, has_links ? 1 : 0, out, tell);
+        declaration.codec.write(part, has_links ? 1 : 0, out, to_wire);
     }
-    if (has_links || slots_[change.slot].cached->values[type].pieces().empty()) out.put_flag(false);
+    if (has_links || entries_[change.id].cached->values[type].encoded().empty())
+      out.put_flag(false);
   }
 }
 
 void Replica::note_sent(const Change& change, std::uint64_t packet) {
-  Slot& slot = slots_[change.slot];
-  slot.urgent = false;
-  slot.claim = 0;
-  slot.settled = tick_;
-  if (slot.stage == Stage::unsent) slot.stage = Stage::spawning;
+  Entry& entry = entries_[change.id];
+  entry.urgent = false;
+  entry.accumulated_priority = 0;
+  entry.synced = tick_;
+  if (entry.status == Status::unsent) entry.status = Status::spawning;
   for (const std::uint32_t type : SetBits(change.types)) {
-    sent_[change.slot * types_ + type] = {wanted_version(slot.cached->values[type]), packet};
+    sent_[change.id * types_ + type] = {wanted_version(entry.cached->values[type]), packet};
   }
 }
 
@@ -352,26 +355,26 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
   packet_.put(static_cast<std::uint8_t>(Message::state), 8);
   packet_.put_number(number);
   packet_.put_number(tick_);
-  packet_.put_small(controlled_ != no_slot ? controlled_ + std::uint64_t{1} : 0);
-  if (controlled_ != no_slot) packet_.put_number(last_input);
+  packet_.put_small(controlled_ != no_id ? controlled_ + std::uint64_t{1} : 0);
+  if (controlled_ != no_id) packet_.put_number(last_input);
 
   std::size_t count = 0;
-  std::uint32_t next_slot = 0;
+  std::uint32_t next_id = 0;
   Word last_types = 0;
   for (const Change& change : changes) {
     record_.clear();
-    record_.put_small(change.slot - next_slot);
+    record_.put_small(change.id - next_id);
     // The usual record is an update of the same types as the one before.
-    const bool is_usual = change.kind == Record::update && change.types == last_types;
-    record_.put_flag(is_usual);
-    if (!is_usual) record_.put(static_cast<std::uint64_t>(change.kind), 2);
+    const bool repeats_types = change.kind == Record::update && change.types == last_types;
+    record_.put_flag(repeats_types);
+    if (!repeats_types) record_.put(static_cast<std::uint64_t>(change.kind), 2);
     if (change.kind == Record::spawn) {
-      const Slot& slot = slots_[change.slot];
-      record_.put_handle(slot.wire);
-      record_.put_flag(slot.wire != slot.entity);
-      if (slot.wire != slot.entity) record_.put_handle(slot.entity);
+      const Entry& entry = entries_[change.id];
+      record_.put_handle(entry.wire);
+      record_.put_flag(entry.wire != entry.entity);
+      if (entry.wire != entry.entity) record_.put_handle(entry.entity);
     }
-    if (!is_usual && change.kind != Record::despawn)
+    if (!repeats_types && change.kind != Record::despawn)
       record_.put(change.types, static_cast<unsigned>(types_));
     write_values(change, record_);
     if (count != 0 && packet_.bits() + record_.bits() > 8 * largest_datagram) break;
@@ -379,7 +382,7 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
     packet_.append(record_);
     note_sent(change, number);
     ++count;
-    next_slot = change.slot + 1;
+    next_id = change.id + 1;
     if (change.kind != Record::despawn) last_types = change.types;
   }
   return count;
@@ -395,7 +398,7 @@ std::size_t Replica::write(std::size_t budget, std::uint64_t last_input, Transpo
     rest = rest.subspan(written.size());
     const bool is_large = packet_.bytes().size() > largest_datagram;
     // The controlled entity is sent in every tick, so a large one would starve all the others.
-    bytes += is_large && written[0].slot == controlled_ ? 0 : packet_.bytes().size();
+    bytes += is_large && written[0].id == controlled_ ? 0 : packet_.bytes().size();
     if (is_large) {
       large_packets_.push_back({large_.push(packet_.bytes()), next_packet(), written[0]});
       // It cannot be lost, so no receipt is awaited under its number.
@@ -410,13 +413,13 @@ std::size_t Replica::write(std::size_t budget, std::uint64_t last_input, Transpo
 }
 
 void Replica::note_arrived(const Change& change, std::uint64_t packet) {
-  Slot& slot = slots_[change.slot];
-  if (packet < slot.since_packet) return;
-  if (slot.stage == Stage::leaving) return free_slot(change.slot);
-  if (slot.stage != Stage::spawning) return;
-  slot.stage = Stage::known;
-  slot.expedited = false;
-  enqueue_referrers(slot.entity);
+  Entry& entry = entries_[change.id];
+  if (packet < entry.since_packet) return;
+  if (entry.status == Status::despawning) return free_entry(change.id);
+  if (entry.status != Status::spawning) return;
+  entry.status = Status::spawned;
+  entry.expedited = false;
+  enqueue_referrers(entry.entity);
 }
 
 void Replica::acknowledge(std::uint64_t number) {
@@ -427,35 +430,35 @@ void Replica::acknowledge(std::uint64_t number) {
   for (const Change& change : std::exchange(packet.changes, {})) note_arrived(change, number);
 }
 
-void Replica::lose(std::uint64_t number) {
+void Replica::mark_lost(std::uint64_t number) {
   for (const Change& change : packets_[static_cast<std::size_t>(number - first_packet_)].changes) {
-    Slot& slot = slots_[change.slot];
-    if (number < slot.since_packet || slot.stage == Stage::free) continue;
-    slot.urgent = true;
-    enqueue(change.slot);
+    Entry& entry = entries_[change.id];
+    if (number < entry.since_packet || entry.status == Status::free) continue;
+    entry.urgent = true;
+    enqueue(change.id);
     for (const std::uint32_t type : SetBits(change.types)) {
-      Sent& sent = sent_[change.slot * types_ + type];
+      Sent& sent = sent_[change.id * types_ + type];
       if (sent.packet == number) sent.version = lost_version;
     }
   }
 }
 
-bool Replica::take_receipt(BitReader& in) {
+bool Replica::read_ack(BitReader& in) {
   const std::uint64_t newest = in.number(next_packet() - 1);
-  const std::uint64_t count = in.number(std::min<std::uint64_t>(newest, receipt_window));
+  const std::uint64_t count = in.number(std::min<std::uint64_t>(newest, ack_window));
   for (std::uint64_t i = 0; i < count; ++i) {
     if (in.flag()) acknowledge(newest - i);
   }
-  if (!large_.confirm(in.number())) return false;
-  for (; !large_packets_.empty() && large_packets_[0].last_fragment <= large_.confirmed();
+  if (!large_.acknowledge(in.number())) return false;
+  for (; !large_packets_.empty() && large_packets_[0].last_fragment <= large_.acknowledged();
        large_packets_.pop_front()) {
     note_arrived(large_packets_[0].change, large_packets_[0].number);
   }
   return in.ok();
 }
 
-void Replica::lose_all() {
-  while (first_awaited_ < next_packet()) lose(first_awaited_++);
+void Replica::restart() {
+  while (first_awaited_ < next_packet()) mark_lost(first_awaited_++);
   large_.restart();
 }
 

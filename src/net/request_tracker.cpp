@@ -18,16 +18,16 @@ std::string encoded_request(const Declaration& type, const void* value) {
 
 }  // namespace
 
-RequestTracker::RequestTracker(World& world, const Agreement& agreement)
+RequestTracker::RequestTracker(World& world, const NegotiatedProtocol& protocol)
     : world_(world, "Server"),
-      agreement_(agreement),
-      drain_replies_(agreement.events[0].tap(world)),
+      protocol_(protocol),
+      drain_replies_(protocol.events[0].tap(world)),
       hook_(world,
             {LifecycleEvent::tick_beginning, LifecycleEvent::tick_ended,
              LifecycleEvent::world_resetting, LifecycleEvent::world_reset,
              LifecycleEvent::rerun_ended},
             [this](const LifecycleEvent& event) { notify(event); }) {
-  for (const Declaration& type : agreement.requests) {
+  for (const Declaration& type : protocol.requests) {
     const auto hear = [this](const void* queue, std::size_t index, const Envelope& envelope) {
       const auto found = pending_.find(envelope.id);
       if (found == pending_.end()) return;
@@ -51,7 +51,7 @@ EventId RequestTracker::id_in_world(EventId id) const {
 void RequestTracker::track(EventId id, std::size_t type, const Inputs& input, const void* value) {
   pending_.emplace(
       id_in_world(id),
-      Pending{id, type, encoded_request(agreement_.requests[type], value), last_value(input)});
+      Pending{id, type, encoded_request(protocol_.requests[type], value), last_value(input)});
 }
 
 void RequestTracker::forget(PeerId peer) {
@@ -60,7 +60,7 @@ void RequestTracker::forget(PeerId peer) {
 
 const EventLog* RequestTracker::log_of(std::size_t type) const {
   return static_cast<const EventLog*>(
-      find_column(*world_, *agreement_.requests[type].queue->queue.type).resource());
+      find_column(*world_, *protocol_.requests[type].queue->queue.type).resource());
 }
 
 std::size_t RequestTracker::count_readers_done(const Pending& request) const {
@@ -70,7 +70,7 @@ std::size_t RequestTracker::count_readers_done(const Pending& request) const {
 }
 
 Reply RequestTracker::refuse_unread(const Pending& request) const {
-  return refuse("no system reads " + agreement_.requests[request.type].shape().name());
+  return refuse("no system reads " + protocol_.requests[request.type].shape().name());
 }
 
 void RequestTracker::catch_up() {
@@ -80,7 +80,7 @@ void RequestTracker::catch_up() {
     if (found == pending_.end()) return;
     Pending& request = found->second;
     if (request.reply && !std::exchange(request.reply_is_undone, false)) return;
-    Answer answer{as<Reply>(event), envelope};
+    OutgoingReply answer{as<Reply>(event), envelope};
     answer.reply.request = request.id;
     if (envelope.cause == found->first) answer.envelope->cause = request.id;
     if (!request.reply) {
@@ -123,10 +123,10 @@ void RequestTracker::search_queues() {
     request.position.reset();
     request.reply_is_undone = request.reply.has_value();
   }
-  for (std::size_t type = 0; type < agreement_.requests.size(); ++type) {
+  for (std::size_t type = 0; type < protocol_.requests.size(); ++type) {
     const EventLog* const log = log_of(type);
     if (log == nullptr) continue;
-    const Declaration& declaration = agreement_.requests[type];
+    const Declaration& declaration = protocol_.requests[type];
     const Field& field = events_field(*auxiliary_of(declaration.shape(), StorageRole::events));
     for (std::size_t i = 0; i < declaration.queue->count(log); ++i) {
       const EventId id = envelope_at(*log, log->first + i).id;
@@ -164,7 +164,7 @@ void RequestTracker::notify(const LifecycleEvent& event) {
 }
 
 /// Empty while the request may yet run.
-std::optional<Reply> RequestTracker::answer_unaided(const Pending& request) const {
+std::optional<Reply> RequestTracker::default_reply(const Pending& request) const {
   if (request.position) {
     // In a world that runs no schedule, no tick will end.
     if (has_ticked_ || !log_of(request.type)->cursors.empty()) return std::nullopt;
@@ -176,14 +176,14 @@ std::optional<Reply> RequestTracker::answer_unaided(const Pending& request) cons
   return std::nullopt;
 }
 
-std::vector<RequestTracker::Answer> RequestTracker::take_answers() {
+std::vector<RequestTracker::OutgoingReply> RequestTracker::take_replies() {
   look_for_failed_tick();
   catch_up();
-  std::vector<Answer> answers = std::exchange(replies_, {});
+  std::vector<OutgoingReply> answers = std::exchange(replies_, {});
   std::erase_if(pending_, [&](const auto& entry) {
     const Pending& request = entry.second;
     if (request.reply) return true;
-    std::optional<Reply> reply = answer_unaided(request);
+    std::optional<Reply> reply = default_reply(request);
     if (!reply) return false;
     reply->request = request.id;
     answers.push_back({std::move(*reply), std::nullopt});

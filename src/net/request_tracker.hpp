@@ -21,14 +21,14 @@ namespace inlay::detail {
 
 class RequestTracker {
  public:
-  struct Answer {
+  struct OutgoingReply {
     /// Its `request` is the client's id for the request.
     Reply reply;
     /// Empty unless a system gave the reply.
     std::optional<Envelope> envelope;
   };
 
-  RequestTracker(World& world, const Agreement& agreement);
+  RequestTracker(World& world, const NegotiatedProtocol& protocol);
   RequestTracker(const RequestTracker&) = delete;
   RequestTracker& operator=(const RequestTracker&) = delete;
   ~RequestTracker() = default;
@@ -43,7 +43,7 @@ class RequestTracker {
   void forget(PeerId peer);
 
   /// Those that have an answer by now, each once. Systems' replies come first, in order.
-  std::vector<Answer> take_answers();
+  std::vector<OutgoingReply> take_replies();
 
  private:
   struct Pending {
@@ -71,7 +71,7 @@ class RequestTracker {
   [[nodiscard]] const EventLog* log_of(std::size_t type) const;
   [[nodiscard]] std::size_t count_readers_done(const Pending& request) const;
   [[nodiscard]] Reply refuse_unread(const Pending& request) const;
-  [[nodiscard]] std::optional<Reply> answer_unaided(const Pending& request) const;
+  [[nodiscard]] std::optional<Reply> default_reply(const Pending& request) const;
   void notify(const LifecycleEvent& event);
   void catch_up();
   void end_tick();
@@ -80,10 +80,10 @@ class RequestTracker {
   void search_queues();
 
   WorldRef world_;
-  const Agreement& agreement_;
+  const NegotiatedProtocol& protocol_;
   /// By their ids in the world.
   std::map<EventId, Pending> pending_;
-  std::vector<Answer> replies_;
+  std::vector<OutgoingReply> replies_;
   /// The ids of the requests that the last restore or load put in a queue, and that are not
   /// pending.
   std::set<EventId> foreign_;

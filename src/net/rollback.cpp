@@ -25,15 +25,15 @@ bool has_reliable_room(const Transport& transport, ConnectionId connection) {
 }  // namespace
 
 void SaveSender::send_some(Transport& transport, ConnectionId connection) {
-  constexpr std::size_t piece_size = 32'000;
+  constexpr std::size_t fragment_size = 32'000;
   for (int count = 0; count < 4 && save_ && has_reliable_room(transport, connection); ++count) {
     const std::string_view save =
         save_->size() <= largest_sent_save ? std::string_view(*save_) : std::string_view();
-    const std::string_view piece = save.substr(sent_, piece_size);
-    sent_ += piece.size();
-    std::string message = start_message(Message::save_piece);
+    const std::string_view fragment = save.substr(sent_, fragment_size);
+    sent_ += fragment.size();
+    std::string message = start_message(Message::save_fragment);
     put_varint(message, sent_ == save.size() ? 1 : 0);
-    transport.send(connection, message.append(piece), Delivery::reliable);
+    transport.send(connection, message.append(fragment), Delivery::reliable);
     if (sent_ == save.size()) save_.reset();
   }
 }
@@ -53,15 +53,15 @@ RollbackCore::RollbackCore(RollbackSetup setup)
       input_(input_shape(schema_, setup.input)),
       transport_(std::move(setup.transport)),
       options_(std::move(setup.options)),
-      terms_{"rollback", options_.name, {}} {
+      handshake_{"rollback", options_.name, {}} {
   if (!transport_ || !step_) fail("RollbackSession: it needs a transport and a step.");
   if (options_.input_delay > 30 || options_.max_rollback > 120) {
     fail("RollbackSession: input_delay is at most 30, and max_rollback at most 120.");
   }
-  terms_.types["input " + input_.own_name] = 0;
+  handshake_.types["input " + input_.own_name] = 0;
   for (const auto& [name, shape] : registry_of(schema_).listed()) {
     if (!shape->binding.info->transient && !name.starts_with(own_prefix))
-      terms_.types["type " + name] = fingerprint(*shape);
+      handshake_.types["type " + name] = fingerprint(*shape);
   }
 }
 
@@ -82,7 +82,7 @@ Result<void> RollbackCore::advance(const void* input) {
   require_idle(world(), "advance");
   if (!outcome_) return outcome_;
   std::string bytes;
-  if (encode_value(input_, input, bytes) || bytes.size() > largest_entry) {
+  if (encode_value(input_, input, bytes) || bytes.size() > largest_seat_input) {
     fail("advance: this " + input_.name() + " takes more than 128 bytes.");
   }
   ++calls_;
@@ -105,7 +105,7 @@ Result<void> RollbackCore::leave() {
 
 bool RollbackCore::may_run(bool guessing) const noexcept {
   return game->tick() < last_tick_ &&
-         game->tick() < game->known() + (guessing ? options_.max_rollback : 0);
+         game->tick() < game->first_missing() + (guessing ? options_.max_rollback : 0);
 }
 
 bool RollbackCore::has_timed_out(const Timestamp& heard) const {
@@ -137,28 +137,28 @@ std::shared_ptr<const std::string> RollbackCore::save_of(const Snapshot& state) 
       *save_bytes(copy, schema_, {.progress = [this](double) { keep_alive(); }}));
 }
 
-void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& head,
+void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& header,
                                std::span<std::uint64_t> from, std::uint64_t until) const {
   // Two stretches of the largest inputs hold more ticks than a guest runs in one call.
-  constexpr int most_stretches = 2;
-  const std::string start = head.head();
-  const std::size_t room = largest_datagram - start.size() - largest_entry - 16;
+  constexpr int most_ranges = 2;
+  const std::string start = header.header();
+  const std::size_t room = largest_datagram - start.size() - largest_seat_input - 16;
   std::string message = start;
   for (std::size_t seat = 0; seat < from.size(); ++seat) {
     const InputStream& stream = game->streams()[seat];
-    for (int count = 0; count < most_stretches; ++count) {
+    for (int count = 0; count < most_ranges; ++count) {
       if (from[seat] < stream.first() || from[seat] >= std::min(stream.end(), until)) break;
-      std::string stretch;
-      put_varint(stretch, seat);
-      const std::uint64_t next = stream.write(from[seat], room, stretch);
+      std::string range;
+      put_varint(range, seat);
+      const std::uint64_t next = stream.write(from[seat], room, range);
       if (next == stream.end()) {
-        if (message.size() + stretch.size() > largest_datagram)
+        if (message.size() + range.size() > largest_datagram)
           transport_->send(connection, std::exchange(message, start), Delivery::unreliable);
-        message += stretch;
+        message += range;
         break;
       }
       if (!has_reliable_room(*transport_, connection)) break;
-      transport_->send(connection, start + stretch, Delivery::reliable);
+      transport_->send(connection, start + range, Delivery::reliable);
       from[seat] = next;
     }
   }
@@ -166,10 +166,10 @@ void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& hea
 }
 
 Error RollbackCore::report_desync(const Mismatch& mismatch, std::string_view other_save,
-                                  const std::string& guest_name, bool is_host) {
+                                  const std::string& joiner_name, bool is_host) {
   const std::uint64_t tick = mismatch.tick;
   const Progress progress = [this](double) { keep_alive(); };
-  std::string message = "desync: the host and " + guest_name + " first differ after tick " +
+  std::string message = "desync: the host and " + joiner_name + " first differ after tick " +
                         std::to_string(mismatch.first_tick - 1);
   if (tick != mismatch.first_tick)
     message += ", and are compared after tick " + std::to_string(tick - 1);
@@ -182,7 +182,8 @@ Error RollbackCore::report_desync(const Mismatch& mismatch, std::string_view oth
 
   const Differences found = *diff(worlds[0], worlds[1], schema_, {.max_differences = 1});
   if (!found.empty()) desync->difference = found[0];
-  message += found.empty() ? ", in their hashes only." : ": " + harmless(to_string(found[0])) + '.';
+  message +=
+      found.empty() ? ", in their hashes only." : ": " + sanitised(to_string(found[0])) + '.';
   for (std::size_t i = 0; i < 2 && !options_.desync_folder.empty(); ++i) {
     const auto path = options_.desync_folder / ("desync-" + std::to_string(tick - 1) +
                                                 (i == 0 ? "-host" : "-guest") + ".inlay");
@@ -195,7 +196,7 @@ Error RollbackCore::report_desync(const Mismatch& mismatch, std::string_view oth
 RollbackBase::RollbackBase(bool hosts, World& world, const Schema& schema, Step step,
                            const TypeInfo& input, std::unique_ptr<Transport> transport,
                            RollbackOptions options)
-    : core_((hosts ? make_host : make_guest)(
+    : core_((hosts ? make_host : make_joiner)(
           {world, schema, std::move(step), input, std::move(transport), std::move(options)})) {}
 RollbackBase::RollbackBase(RollbackBase&& other) noexcept = default;
 RollbackBase& RollbackBase::operator=(RollbackBase&& other) noexcept = default;

@@ -30,7 +30,7 @@ class SaveSender {
 
 /// A save on its way in.
 struct SaveReceiver {
-  /// Takes a `save_piece` after its first byte. False if the save would be too large.
+  /// Takes a `save_fragment` after its first byte. False if the save would be too large.
   bool take(ByteReader& in);
 
   std::string bytes;
@@ -78,7 +78,7 @@ class RollbackCore {
  protected:
   virtual void handle(const TransportEvent& event) = 0;
   /// Runs what ticks are due, and sends what there is to say.
-  virtual Result<void> play(const Entry& input) = 0;
+  virtual Result<void> play(const SeatInput& input) = 0;
   virtual void close_all() = 0;
 
   [[nodiscard]] World& world() const;
@@ -103,12 +103,12 @@ class RollbackCore {
   /// Sends the head, and each seat's entries from its tick in `from` on, unless that is past
   /// `until`. The latest go unreliably, and so again in each call. A backlog that one datagram
   /// cannot hold goes reliably, and `from` moves past it.
-  void send_inputs(ConnectionId connection, const InputsMessage& head,
+  void send_inputs(ConnectionId connection, const InputsMessage& header,
                    std::span<std::uint64_t> from, std::uint64_t until) const;
 
   /// Compares this peer's state with the other's, saves both, and says what it found.
   Error report_desync(const Mismatch& mismatch, std::string_view other_save,
-                      const std::string& guest_name, bool is_host);
+                      const std::string& joiner_name, bool is_host);
 
   WorldRef world_;
   const Schema& schema_;
@@ -116,7 +116,7 @@ class RollbackCore {
   const Shape& input_;
   std::unique_ptr<Transport> transport_;
   RollbackOptions options_;
-  Terms terms_;
+  Handshake handshake_;
   /// How many times `advance` has been called.
   std::uint64_t calls_ = 0;
   std::uint64_t last_tick_ = UINT64_MAX;
@@ -131,6 +131,6 @@ class RollbackCore {
 };
 
 std::unique_ptr<RollbackCore> make_host(RollbackSetup setup);
-std::unique_ptr<RollbackCore> make_guest(RollbackSetup setup);
+std::unique_ptr<RollbackCore> make_joiner(RollbackSetup setup);
 
 }  // namespace inlay::detail

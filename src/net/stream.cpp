@@ -17,11 +17,11 @@ std::uint64_t Outbox::push(std::string_view message) {
     const std::string_view part = message.substr(0, largest_fragment);
     message.remove_prefix(part.size());
     std::string fragment = start_message(kind_);
-    put_varint(fragment, confirmed_ + fragments_.size() + 1);
+    put_varint(fragment, acknowledged_ + fragments_.size() + 1);
     put_varint(fragment, message.empty() ? 1 : 0);
     bytes_ += cost_of(fragments_.emplace_back(std::move(fragment.append(part))));
   } while (!message.empty());
-  return confirmed_ + fragments_.size();
+  return acknowledged_ + fragments_.size();
 }
 
 std::size_t Outbox::send(Transport& transport, ConnectionId connection) {
@@ -34,9 +34,9 @@ std::size_t Outbox::send(Transport& transport, ConnectionId connection) {
   return total;
 }
 
-bool Outbox::confirm(std::uint64_t number) {
-  if (number > confirmed_ + fragments_.size()) return false;
-  for (; confirmed_ < number; ++confirmed_, fragments_.pop_front()) {
+bool Outbox::acknowledge(std::uint64_t number) {
+  if (number > acknowledged_ + fragments_.size()) return false;
+  for (; acknowledged_ < number; ++acknowledged_, fragments_.pop_front()) {
     bytes_ -= cost_of(fragments_.front());
     // It may have come over an earlier connection.
     if (sent_ == 0) continue;

@@ -25,12 +25,12 @@ class Outbox {
   std::size_t send(Transport& transport, ConnectionId connection);
 
   /// The receiver is done with the fragments up to `number`. False if there is no such fragment.
-  bool confirm(std::uint64_t number);
+  bool acknowledge(std::uint64_t number);
 
   /// After a new connection: all that is unconfirmed will be sent again.
   void restart() noexcept { sent_ = bytes_sent_ = 0; }
 
-  [[nodiscard]] std::uint64_t confirmed() const noexcept { return confirmed_; }
+  [[nodiscard]] std::uint64_t acknowledged() const noexcept { return acknowledged_; }
   /// Roughly the memory that it holds.
   [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
   [[nodiscard]] bool is_full() const noexcept { return bytes_ >= window_; }
@@ -38,8 +38,8 @@ class Outbox {
  private:
   Message kind_;
   std::size_t window_;
-  std::uint64_t confirmed_ = 0;
-  /// Those after `confirmed_`, of which the first `sent_` are on their way.
+  std::uint64_t acknowledged_ = 0;
+  /// Those after `acknowledged_`, of which the first `sent_` are on their way.
   std::deque<std::string> fragments_;
   std::size_t sent_ = 0;
   std::size_t bytes_ = 0;

@@ -16,7 +16,7 @@ namespace inlay {
 namespace detail {
 namespace {
 
-constexpr std::string_view greeting = "inlay udp 1";
+constexpr std::string_view magic = "inlay udp 1";
 constexpr std::size_t longest_token = 256;
 /// Beyond `max_connections`, so that a full server can say so, and strangers take no client's
 /// place.
@@ -28,7 +28,7 @@ constexpr int most_events_per_poll = 256;
 constexpr std::size_t header_bytes = 40;
 
 /// The first byte of each encrypted message.
-enum Sealed : char { data, token, welcome, farewell };
+enum Content : char { data, token, welcome, disconnect };
 
 std::string_view bytes_of(const CipherKey& key) {
   return {reinterpret_cast<const char*>(key.data()), key.size()};
@@ -42,7 +42,7 @@ CipherKey key_in(std::string_view bytes) {
 
 struct UdpSettings {
   /// Set for a server.
-  std::optional<Keys> lasting;
+  std::optional<Keys> static_key;
   std::optional<CipherKey> pinned;
   ENetAddress address{};
   std::string token;
@@ -58,14 +58,14 @@ class UdpTransport final : public Transport {
     // At this limit ENet also refuses the late message that the others wait for. So a client has
     // room for all that a server may leave unconfirmed. A server's peers may send only a little.
     host->maximumWaitingData =
-        settings_.lasting ? 16 * largest_message : most_bytes_waiting + 2 * largest_message;
+        settings_.static_key ? 16 * largest_message : most_bytes_waiting + 2 * largest_message;
   }
 
   ~UdpTransport() override {
     enet_host_flush(host_);
     for (const auto& [id, connection] : connections_) {
       // On hearing this, the other end would throw away a farewell that it has yet to read.
-      if (connection.stage != Stage::closing) enet_peer_disconnect_now(connection.peer, 0);
+      if (connection.status != Status::closing) enet_peer_disconnect_now(connection.peer, 0);
     }
     enet_host_destroy(host_);
     enet_deinitialize();
@@ -90,18 +90,18 @@ class UdpTransport final : public Transport {
       fail("send: a message of " + std::to_string(bytes.size()) + " bytes is too large.");
     }
     const auto found = connections_.find(id);
-    if (found == connections_.end() || found->second.stage != Stage::open) return;
+    if (found == connections_.end() || found->second.status != Status::open) return;
     if (found->second.stats.bytes_waiting > most_bytes_waiting)
       return drop(id, "it has stopped reading");
-    send_sealed(found->second, data, bytes, delivery);
+    send_encrypted(found->second, data, bytes, delivery);
   }
 
   void flush() override {
     const enet_uint32 now = enet_time_get();
     for (auto at = connections_.begin(); at != connections_.end();) {
       auto& [id, connection] = *at++;
-      if (connection.stage == Stage::open) ping_if_silent(connection, now);
-      if (connection.stage != Stage::open &&
+      if (connection.status == Status::open) ping_if_silent(connection, now);
+      if (connection.status != Status::open &&
           now - connection.since > settings_.timeout_milliseconds) {
         drop(id, "it timed out");
       }
@@ -112,20 +112,20 @@ class UdpTransport final : public Transport {
   void close(ConnectionId id, std::string_view reason) override {
     std::erase_if(ready_, [&](const TransportEvent& event) { return event.connection == id; });
     const auto found = connections_.find(id);
-    if (found == connections_.end() || found->second.stage == Stage::closing) return;
+    if (found == connections_.end() || found->second.status == Status::closing) return;
     Connection& connection = found->second;
-    if (connection.cipher) send_sealed(connection, farewell, reason.substr(0, 1000));
-    connection.stage = Stage::closing;
+    if (connection.cipher) send_encrypted(connection, disconnect, reason.substr(0, 1000));
+    connection.status = Status::closing;
     connection.since = enet_time_get();
     enet_host_flush(host_);
     enet_peer_disconnect_later(connection.peer, 0);
   }
 
   bool reconnect() override {
-    if (settings_.lasting) return false;
+    if (settings_.static_key) return false;
     while (!connections_.empty()) forget(connections_.begin()->first);
     ENetPeer* const peer = enet_host_connect(host_, &settings_.address, 2, 0);
-    if (peer != nullptr) adopt(peer);
+    if (peer != nullptr) add_connection(peer);
     return peer != nullptr;
   }
 
@@ -144,15 +144,15 @@ class UdpTransport final : public Transport {
   }
 
  private:
-  enum class Stage : unsigned char { meeting, proving, open, closing };
+  enum class Status : unsigned char { exchanging_keys, authenticating, open, closing };
 
   struct Connection {
     ConnectionId id = 0;
     ENetPeer* peer = nullptr;
-    Stage stage = Stage::meeting;
+    Status status = Status::exchanging_keys;
     enet_uint32 since = enet_time_get();
     enet_uint32 pinged = 0;
-    Keys passing;
+    Keys ephemeral_key;
     std::optional<Cipher> cipher;
     ConnectionStats stats;
   };
@@ -167,7 +167,7 @@ class UdpTransport final : public Transport {
     enet_peer_ping(connection.peer);
   }
 
-  Connection& adopt(ENetPeer* peer) {
+  Connection& add_connection(ENetPeer* peer) {
     Connection& connection = connections_[++last_id_];
     connection.id = last_id_;
     connection.peer = peer;
@@ -189,15 +189,15 @@ class UdpTransport final : public Transport {
 
   /// A server hears nothing of a connection that never opened.
   void drop(ConnectionId id, std::string reason, TransportEvent::What what = TransportEvent::lost) {
-    const Stage stage = connections_.at(id).stage;
+    const Status status = connections_.at(id).status;
     forget(id);
-    if (stage == Stage::open || (stage != Stage::closing && !settings_.lasting)) {
+    if (status == Status::open || (status != Status::closing && !settings_.static_key)) {
       ready_.push_back({what, id, std::move(reason)});
     }
   }
 
-  static void send_plain(Connection& connection, std::string_view bytes,
-                         Delivery delivery = Delivery::reliable) {
+  static void send_packet(Connection& connection, std::string_view bytes,
+                          Delivery delivery = Delivery::reliable) {
     const bool reliable = delivery == Delivery::reliable;
     ENetPacket* const packet = enet_packet_create(
         bytes.data(), bytes.size(),
@@ -214,10 +214,10 @@ class UdpTransport final : public Transport {
     if (enet_peer_send(connection.peer, reliable ? 0 : 1, packet) != 0) enet_packet_destroy(packet);
   }
 
-  static void send_sealed(Connection& connection, Sealed kind, std::string_view bytes,
-                          Delivery delivery = Delivery::reliable) {
-    send_plain(connection, connection.cipher->seal(std::string(1, kind).append(bytes), delivery),
-               delivery);
+  static void send_encrypted(Connection& connection, Content kind, std::string_view bytes,
+                             Delivery delivery = Delivery::reliable) {
+    send_packet(connection,
+                connection.cipher->encrypt(std::string(1, kind).append(bytes), delivery), delivery);
   }
 
   void handle(const ENetEvent& event) {
@@ -225,78 +225,78 @@ class UdpTransport final : public Transport {
     const std::unique_ptr<ENetPacket, decltype(&enet_packet_destroy)> packet(
         event.type == ENET_EVENT_TYPE_RECEIVE ? event.packet : nullptr, &enet_packet_destroy);
     if (event.type == ENET_EVENT_TYPE_CONNECT) {
-      if (settings_.lasting && connection != nullptr) drop(connection->id, "it timed out");
-      if (settings_.lasting) connection = &adopt(event.peer);
+      if (settings_.static_key && connection != nullptr) drop(connection->id, "it timed out");
+      if (settings_.static_key) connection = &add_connection(event.peer);
       // ENet would otherwise throw datagrams away whenever the round trip wavers.
       enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
                                    ENET_PEER_PACKET_THROTTLE_SCALE, 0);
-      if (settings_.lasting || connection == nullptr) return;
-      connection->passing = Keys::make();
-      send_plain(*connection,
-                 std::string(greeting).append(bytes_of(connection->passing.public_key)));
+      if (settings_.static_key || connection == nullptr) return;
+      connection->ephemeral_key = Keys::make();
+      send_packet(*connection,
+                  std::string(magic).append(bytes_of(connection->ephemeral_key.public_key)));
     } else if (connection != nullptr && !packet) {
       drop(connection->id,
-           connection->stage == Stage::open ? "it timed out" : "nothing answers there");
-    } else if (connection != nullptr && connection->stage != Stage::closing) {
+           connection->status == Status::open ? "it timed out" : "nothing answers there");
+    } else if (connection != nullptr && connection->status != Status::closing) {
       connection->stats.bytes_received += header_bytes + packet->dataLength;
       const std::string_view bytes(reinterpret_cast<const char*>(packet->data), packet->dataLength);
       const Delivery delivery = event.channelID == 0 ? Delivery::reliable : Delivery::unreliable;
-      if (connection->cipher) return receive_sealed(*connection, bytes, delivery);
-      if (delivery == Delivery::reliable) receive_greeting(*connection, bytes);
+      if (connection->cipher) return receive_encrypted(*connection, bytes, delivery);
+      if (delivery == Delivery::reliable) receive_keys(*connection, bytes);
     }
   }
 
-  void receive_greeting(Connection& connection, std::string_view bytes) {
-    const std::size_t keys = settings_.lasting ? 1 : 2;
-    if (bytes.starts_with(greeting) && bytes.size() == greeting.size() + keys * sizeof(CipherKey)) {
-      const CipherKey first = key_in(bytes.substr(greeting.size()));
+  void receive_keys(Connection& connection, std::string_view bytes) {
+    const std::size_t keys = settings_.static_key ? 1 : 2;
+    if (bytes.starts_with(magic) && bytes.size() == magic.size() + keys * sizeof(CipherKey)) {
+      const CipherKey first = key_in(bytes.substr(magic.size()));
       if (settings_.pinned && *settings_.pinned != first) {
         return drop(connection.id,
                     "its key is " + hex_of(first) + ", and not the one that was given",
                     TransportEvent::closed);
       }
-      if (settings_.lasting) connection.passing = Keys::make();
+      if (settings_.static_key) connection.ephemeral_key = Keys::make();
       connection.cipher =
-          settings_.lasting
-              ? Cipher::for_server(*settings_.lasting, connection.passing, first)
-              : Cipher::for_client(connection.passing, first,
-                                   key_in(bytes.substr(greeting.size() + sizeof(CipherKey))));
+          settings_.static_key
+              ? Cipher::for_server(*settings_.static_key, connection.ephemeral_key, first)
+              : Cipher::for_client(connection.ephemeral_key, first,
+                                   key_in(bytes.substr(magic.size() + sizeof(CipherKey))));
     }
     if (!connection.cipher)
       return drop(connection.id, "it does not speak this transport", TransportEvent::closed);
-    connection.stage = Stage::proving;
-    connection.passing.secret_key = {};
-    if (!settings_.lasting) return send_sealed(connection, token, settings_.token);
-    send_plain(connection, std::string(greeting)
-                               .append(bytes_of(settings_.lasting->public_key))
-                               .append(bytes_of(connection.passing.public_key)));
+    connection.status = Status::authenticating;
+    connection.ephemeral_key.secret_key = {};
+    if (!settings_.static_key) return send_encrypted(connection, token, settings_.token);
+    send_packet(connection, std::string(magic)
+                                .append(bytes_of(settings_.static_key->public_key))
+                                .append(bytes_of(connection.ephemeral_key.public_key)));
   }
 
-  void receive_sealed(Connection& connection, std::string_view bytes, Delivery delivery) {
-    const std::optional<std::string> plain = connection.cipher->open(bytes, delivery);
-    if (!plain || plain->empty()) {
+  void receive_encrypted(Connection& connection, std::string_view bytes, Delivery delivery) {
+    const std::optional<std::string> plaintext = connection.cipher->decrypt(bytes, delivery);
+    if (!plaintext || plaintext->empty()) {
       if (delivery == Delivery::reliable) drop(connection.id, "a message was forged or damaged");
       return;
     }
-    const char kind = plain->front();
-    const std::string_view body = std::string_view(*plain).substr(1);
-    if (kind == farewell) return drop(connection.id, harmless(body), TransportEvent::closed);
-    if (connection.stage == Stage::open) {
+    const char kind = plaintext->front();
+    const std::string_view body = std::string_view(*plaintext).substr(1);
+    if (kind == disconnect) return drop(connection.id, sanitised(body), TransportEvent::closed);
+    if (connection.status == Status::open) {
       if (kind == data)
         ready_.push_back({TransportEvent::message, connection.id, std::string(body)});
       return;
     }
-    if (kind != (settings_.lasting ? token : welcome)) return;
-    if (settings_.lasting) {
+    if (kind != (settings_.static_key ? token : welcome)) return;
+    if (settings_.static_key) {
       if (!settings_.token.empty() && !same_secret(body, settings_.token))
         return close(connection.id, "the token is wrong");
-      const auto open = std::ranges::count(connections_, Stage::open,
-                                           [](const auto& entry) { return entry.second.stage; });
+      const auto open = std::ranges::count(connections_, Status::open,
+                                           [](const auto& entry) { return entry.second.status; });
       if (std::cmp_greater_equal(open, settings_.max_connections))
         return close(connection.id, server_is_full);
-      send_sealed(connection, welcome, {});
+      send_encrypted(connection, welcome, {});
     }
-    connection.stage = Stage::open;
+    connection.status = Status::open;
     ready_.push_back({TransportEvent::connected, connection.id});
   }
 
@@ -324,7 +324,7 @@ Result<ENetHost*> make_host(const auto& options, UdpSettings& settings) {
     return Error(place + ": it is not an IPv4 address, or the name of one.");
   }
   ENetHost* const host =
-      settings.lasting
+      settings.static_key
           ? enet_host_create(&settings.address, settings.max_connections + spare_peers, 2, 0, 0)
           : enet_host_create(nullptr, 1, 2, 0, 0);
   if (host == nullptr)
@@ -352,12 +352,12 @@ Result<UdpListener> listen_udp(const ListenOptions& options) {
   if (options.max_connections == 0 || options.max_connections > 4000)
     return Error("max_connections is from 1 to 4000.");
   UdpSettings settings;
-  settings.lasting = secret ? Keys::from_secret(*secret) : Keys::make();
+  settings.static_key = secret ? Keys::from_secret(*secret) : Keys::make();
   settings.max_connections = options.max_connections;
   const Result<ENetHost*> host = make_host(options, settings);
   if (!host) return host.error();
   return UdpListener{std::make_unique<UdpTransport>(*host, settings), (*host)->address.port,
-                     hex_of(settings.lasting->public_key)};
+                     hex_of(settings.static_key->public_key)};
 }
 
 Result<std::unique_ptr<Transport>> connect_udp(const ConnectOptions& options) {

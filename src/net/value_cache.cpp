@@ -16,7 +16,7 @@ void ValueCache::begin(std::uint64_t tick) {
   written_.clear();
   for (std::size_t i = 0; i < types_.size(); ++i) {
     Type& type = types_[i];
-    const ColumnView column = find_column(*world_, agreement_.components[i].held());
+    const ColumnView column = find_column(*world_, protocol_.components[i].held());
     if (std::exchange(type.column, column) != column) type.cursor = {};
     type.written.resize(blocks_.size());
     const std::size_t first = written_.size();
@@ -26,7 +26,7 @@ void ValueCache::begin(std::uint64_t tick) {
 }
 
 void ValueCache::refresh() {
-  changed_entity_blocks(*world_, entity_table_, written_);
+  changed_entity_blocks(*world_, entity_cursor_, written_);
   is_incremental_ = refreshed_ != 0 && refreshed_ + 1 == tick_;
   if (is_incremental_) {
     std::ranges::sort(written_);
@@ -42,28 +42,28 @@ void ValueCache::refresh() {
 }
 
 void ValueCache::refresh_block(std::uint32_t block) {
-  const Word holders = holders_in(block);
+  const Word entities = replicated_in(block);
   for (CachedEntity& cached : blocks_[block].entities) {
     if (!cached.entity) continue;
-    if (!world_->alive(cached.entity) || !has_bit(holders, cached.entity.index()))
+    if (!world_->alive(cached.entity) || !has_bit(entities, cached.entity.index()))
       gone_.push_back(std::exchange(cached.entity, {}));
   }
   const EntityBlock slots = entity_block(*world_, block);
-  for (const std::uint32_t slot : SetBits(holders)) {
+  for (const std::uint32_t slot : SetBits(entities)) {
     const Entity entity = slots.entity(slot);
     const bool is_new = blocks_[block].entities.empty() || !blocks_[block].entities[slot].entity;
-    if (of(entity).changed == tick_ || is_new) changed_.push_back(entity);
+    if (get(entity).changed == tick_ || is_new) changed_.push_back(entity);
   }
 }
 
 void ValueCache::update_references(std::uint32_t index, std::size_t type,
                                    std::span<const Piece> before, std::span<const Piece> after) {
   if (std::ranges::equal(before, after, {}, &Piece::handles, &Piece::handles)) return;
-  for (const Piece& piece : before) {
-    for (const Entity target : piece.handles) references_.erase({target, index, type});
+  for (const Piece& part : before) {
+    for (const Entity target : part.handles) references_.erase({target, index, type});
   }
-  for (const Piece& piece : after) {
-    for (const Entity target : piece.handles) {
+  for (const Piece& part : after) {
+    for (const Entity target : part.handles) {
       if (target) references_.insert({target, index, type});
     }
   }
@@ -73,15 +73,15 @@ void ValueCache::encode(const Declaration& declaration, const void* value, Entit
   const Shape& shape = declaration.shape();
   const std::vector<LinkView> links =
       shape.binding.relation != nullptr ? links_in(shape, value) : std::vector<LinkView>();
-  pieces_.resize(shape.binding.relation != nullptr ? links.size() : 1);
+  scratch_.resize(shape.binding.relation != nullptr ? links.size() : 1);
   std::size_t bytes = 0;
-  for (std::size_t i = 0; i < pieces_.size(); ++i) {
-    Piece& piece = pieces_[i];
-    piece.bits.clear();
-    piece.handles.clear();
-    if (shape.binding.relation != nullptr) piece.handles.push_back(*links[i].target);
-    declaration.codec.encode(shape.binding.relation != nullptr ? links[i].data : value, piece);
-    bytes += piece.bits.bytes().size() + 6 * piece.handles.size();
+  for (std::size_t i = 0; i < scratch_.size(); ++i) {
+    Piece& part = scratch_[i];
+    part.bits.clear();
+    part.handles.clear();
+    if (shape.binding.relation != nullptr) part.handles.push_back(*links[i].target);
+    declaration.codec.encode(shape.binding.relation != nullptr ? links[i].data : value, part);
+    bytes += part.bits.bytes().size() + 6 * part.handles.size();
   }
   if (bytes > largest_value) {
     fail("send: the " + shape.name() + " of " + describe_entity(*world_, entity) +
@@ -89,7 +89,7 @@ void ValueCache::encode(const Declaration& declaration, const void* value, Entit
   }
 }
 
-const CachedEntity& ValueCache::of(Entity entity) {
+const CachedEntity& ValueCache::get(Entity entity) {
   const std::uint32_t block = block_of(entity.index());
   blocks_[block].values.resize(64 * types_.size());
   blocks_[block].entities.resize(64);
@@ -104,17 +104,17 @@ const CachedEntity& ValueCache::of(Entity entity) {
     const void* const now = types_[i].column.find(entity);
     const bool present = now != nullptr;
     if (!present && value.version == 0) continue;
-    if (present) encode(agreement_.components[i], now, entity);
-    const std::span<const Piece> pieces(pieces_.data(), present ? pieces_.size() : 0);
-    if (present && std::ranges::equal(value.pieces(), pieces)) continue;
+    if (present) encode(protocol_.components[i], now, entity);
+    const std::span<const Piece> encoded(scratch_.data(), present ? scratch_.size() : 0);
+    if (present && std::ranges::equal(value.encoded(), encoded)) continue;
 
     const bool has_handles =
-        std::ranges::any_of(pieces, [](const Piece& piece) { return !piece.handles.empty(); });
+        std::ranges::any_of(encoded, [](const Piece& part) { return !part.handles.empty(); });
     if (std::exchange(value.has_handles, has_handles) || has_handles)
-      update_references(entity.index(), i, value.pieces(), pieces);
+      update_references(entity.index(), i, value.encoded(), encoded);
     value.links.clear();
     if (present)
-      pieces_.size() == 1 ? std::swap(value.single, pieces_[0]) : value.links.swap(pieces_);
+      scratch_.size() == 1 ? std::swap(value.single, scratch_[0]) : value.links.swap(scratch_);
     value.version = present ? ++last_version_ : 0;
     cached.present = (cached.present & ~(Word{1} << i)) | Word{present} << i;
     cached.has_handles = cached.has_handles || value.has_handles;
@@ -125,7 +125,7 @@ const CachedEntity& ValueCache::of(Entity entity) {
   return cached;
 }
 
-void ValueCache::expect(Entity entity) const noexcept {
+void ValueCache::prefetch_entity(Entity entity) const noexcept {
   const std::uint32_t index = entity.index();
   if (block_of(index) >= blocks_.size() || blocks_[block_of(index)].entities.empty()) return;
   const CachedBlock& block = blocks_[block_of(index)];
@@ -141,16 +141,16 @@ void ValueCache::expect(Entity entity) const noexcept {
   }
 }
 
-Word ValueCache::holders_in(std::uint32_t block) const noexcept {
+Word ValueCache::replicated_in(std::uint32_t block) const noexcept {
   Word slots = 0;
   for (const Type& type : types_) slots |= type.column.present(block);
   return slots;
 }
 
-std::vector<Entity> ValueCache::holders() const {
+std::vector<Entity> ValueCache::entities() const {
   std::vector<Entity> found;
   for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
-    for (const std::uint32_t slot : SetBits(holders_in(block)))
+    for (const std::uint32_t slot : SetBits(replicated_in(block)))
       found.push_back(entity_at(*world_, index_at(block, slot)));
   }
   return found;

@@ -17,7 +17,7 @@ struct CachedValue {
   Piece single;
   std::vector<Piece> links;
 
-  [[nodiscard]] std::span<const Piece> pieces() const noexcept {
+  [[nodiscard]] std::span<const Piece> encoded() const noexcept {
     return links.empty() ? std::span(&single, version != 0 ? 1 : 0) : std::span(links);
   }
 };
@@ -36,8 +36,8 @@ struct CachedEntity {
 
 class ValueCache {
  public:
-  ValueCache(const World& world, const Agreement& agreement)
-      : world_(world, "Server"), agreement_(agreement), types_(agreement.components.size()) {}
+  ValueCache(const World& world, const NegotiatedProtocol& protocol)
+      : world_(world, "Server"), protocol_(protocol), types_(protocol.components.size()) {}
 
   /// Finds which blocks have been written. `tick` rises from 1.
   void begin(std::uint64_t tick);
@@ -62,13 +62,13 @@ class ValueCache {
   }
 
   /// The entity is alive. The reference is good until the next `begin`.
-  const CachedEntity& of(Entity entity);
+  const CachedEntity& get(Entity entity);
 
-  /// Starts fetching what `of` will read. Any handle will do.
-  void expect(Entity entity) const noexcept;
+  /// Starts fetching what `get` will read. Any handle will do.
+  void prefetch_entity(Entity entity) const noexcept;
 
   /// The entities that have any of the components.
-  [[nodiscard]] std::vector<Entity> holders() const;
+  [[nodiscard]] std::vector<Entity> entities() const;
 
  private:
   struct Type {
@@ -92,14 +92,14 @@ class ValueCache {
     friend auto operator<=>(const Reference&, const Reference&) = default;
   };
 
-  [[nodiscard]] Word holders_in(std::uint32_t block) const noexcept;
+  [[nodiscard]] Word replicated_in(std::uint32_t block) const noexcept;
   void refresh_block(std::uint32_t block);
   void update_references(std::uint32_t index, std::size_t type, std::span<const Piece> before,
                          std::span<const Piece> after);
   void encode(const Declaration& declaration, const void* value, Entity entity);
 
   WorldRef world_;
-  const Agreement& agreement_;
+  const NegotiatedProtocol& protocol_;
   std::vector<Type> types_;
   std::vector<CachedBlock> blocks_;
   std::uint64_t tick_ = 0;
@@ -108,14 +108,14 @@ class ValueCache {
 
   /// The blocks that this tick found written, in any column or in the entity table.
   std::vector<std::uint32_t> written_;
-  ChangeCursor entity_table_;
+  ChangeCursor entity_cursor_;
   /// The last tick whose `refresh` finished, or zero.
   std::uint64_t refreshed_ = 0;
   bool is_incremental_ = false;
   std::vector<Entity> changed_;
   std::vector<Entity> gone_;
 
-  std::vector<Piece> pieces_;
+  std::vector<Piece> scratch_;
 };
 
 }  // namespace inlay::detail

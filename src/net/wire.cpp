@@ -14,14 +14,14 @@ std::optional<TransportEvent> next_event(Transport& transport) {
   return event;
 }
 
-std::string harmless(std::string_view text) {
+std::string sanitised(std::string_view text) {
   std::string kept = valid_utf8(text.substr(0, 400));
   std::ranges::replace_if(
-      kept, [](char letter) { return (letter >= 0 && letter < ' ') || letter == 127; }, '?');
+      kept, [](char byte) { return (byte >= 0 && byte < ' ') || byte == 127; }, '?');
   return kept;
 }
 
-void Terms::write(std::string& out) const {
+void Handshake::write(std::string& out) const {
   put_varint(out, wire_version);
   put_text(out, model);
   put_text(out, name);
@@ -32,7 +32,7 @@ void Terms::write(std::string& out) const {
   }
 }
 
-Outcome Terms::compare(ByteReader& in) const {
+Outcome Handshake::compare(ByteReader& in) const {
   if (const std::uint64_t version = in.varint(); in.ok() && version != wire_version) {
     return Problem{"the host has version " + std::to_string(wire_version) +
                    " of Inlay's messages, and the joiner has " + std::to_string(version)};
@@ -41,18 +41,18 @@ Outcome Terms::compare(ByteReader& in) const {
     const std::string_view other = in.text();
     if (in.ok() && other != *own)
       return Problem{"the host speaks " + in_quotes(*own) + ", and the joiner " +
-                     in_quotes(harmless(other))};
+                     in_quotes(sanitised(other))};
   }
   std::map<std::string, std::uint64_t> unseen = types;
   for (std::uint64_t count = in.varint(); count > 0 && in.ok(); --count) {
     const std::string type(in.text());
     const auto hash = in.fixed<std::uint64_t>();
     const auto own = unseen.extract(type);
-    if (in.ok() && !own) return Problem{"only the joiner has the " + harmless(type)};
+    if (in.ok() && !own) return Problem{"only the joiner has the " + sanitised(type)};
     if (in.ok() && own.mapped() != hash)
       return Problem{"the " + type + " differs between the host and the joiner"};
   }
-  if (!in.ok()) return Problem{std::string(sent_nonsense)};
+  if (!in.ok()) return Problem{std::string(sent_malformed)};
   if (unseen.empty()) return {};
   return Problem{"only the host has the " + unseen.begin()->first};
 }

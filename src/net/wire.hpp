@@ -23,17 +23,17 @@ enum class Message : std::uint8_t {
   // Between a server and a client
   state,
   events,
-  receipt,
+  ack,
   request,
   large_state = 32,
-  settled,
+  release,
   // In a rollback session
   inputs = 7,
   hashes,
   ready,
   seat,
   desync,
-  save_piece,
+  save_fragment,
 };
 
 inline std::string start_message(Message kind) { return std::string(1, static_cast<char>(kind)); }
@@ -42,10 +42,10 @@ inline std::string start_message(Message kind) { return std::string(1, static_ca
 std::optional<TransportEvent> next_event(Transport& transport);
 
 /// A stranger's text, cut short and with nothing in it that a terminal would obey.
-std::string harmless(std::string_view text);
+std::string sanitised(std::string_view text);
 
 /// What two peers must agree on.
-struct Terms {
+struct Handshake {
   /// What kind of session it is, and the game's name for its protocol.
   std::string model;
   std::string name;
@@ -62,7 +62,7 @@ struct Terms {
 std::uint64_t fingerprint(const Shape& shape, std::string_view extra = {});
 
 /// How much a peer may send. Both fill up each tick, to 60 ticks' worth.
-class Allowance {
+class RateLimiter {
  public:
   static constexpr std::size_t messages_per_tick = 32;
   static constexpr std::size_t bytes_per_tick = 16'384;
@@ -88,9 +88,9 @@ class Allowance {
 /// So that one tick's reading ends, however fast messages come.
 inline constexpr std::size_t most_messages_per_tick = 16'384;
 /// Connections that have yet to say hello. A new one pushes out the oldest.
-inline constexpr std::size_t most_strangers = 256;
+inline constexpr std::size_t most_pending_connections = 256;
 
 inline constexpr std::string_view sent_too_much = "it sent more than the limit";
-inline constexpr std::string_view sent_nonsense = "it sent a message that makes no sense";
+inline constexpr std::string_view sent_malformed = "it sent a message that makes no sense";
 
 }  // namespace inlay::detail

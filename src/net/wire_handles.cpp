@@ -12,7 +12,7 @@ void WireHandles::notify(const LifecycleEvent& event) {
   last_generations_.resize(index_at(block_count(*world_), 0));
   offsets_.resize(last_generations_.size());
   std::vector<std::uint32_t> blocks;
-  changed_entity_blocks(*world_, entity_table_, blocks);
+  changed_entity_blocks(*world_, entity_cursor_, blocks);
   for (const std::uint32_t block : blocks) {
     const auto present = entity_block(*world_, block).generations;
     for (std::uint32_t slot = 0; slot < present.size(); ++slot) {

@@ -45,7 +45,7 @@ class WireHandles {
   std::vector<std::uint32_t> offsets_;
   /// As they were when the last of those began or ended.
   std::vector<std::uint32_t> last_generations_;
-  ChangeCursor entity_table_;
+  ChangeCursor entity_cursor_;
   std::uint64_t version_ = 0;
   LifecycleHook hook_;
 };

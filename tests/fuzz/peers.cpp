@@ -36,8 +36,8 @@ class Scripted final : public inlay::Transport {
 
 constexpr int ticks = 16;
 
-struct Town {
-  explicit Town(std::unique_ptr<inlay::Transport> transport)
+struct ServerEnd {
+  explicit ServerEnd(std::unique_ptr<inlay::Transport> transport)
       : server(world, town::make_protocol(), std::move(transport)) {
     const auto anything = [](const inlay::World&, const auto&, inlay::PeerId) {
       return inlay::grant();
@@ -59,8 +59,8 @@ struct Town {
   inlay::Server server;
 };
 
-struct Tourist {
-  explicit Tourist(std::unique_ptr<inlay::Transport> transport)
+struct ClientEnd {
+  explicit ClientEnd(std::unique_ptr<inlay::Transport> transport)
       : client(world, town::make_protocol(), std::move(transport), {.max_entities = 4096}) {
     client.set_prediction([](inlay::World&, inlay::Entity) {});
   }
@@ -97,8 +97,8 @@ bool read_script(std::string_view script) {
   return !closed;
 }
 
-template <class Host, class Guest, bool OfHost>
-std::vector<std::string> overhear() {
+template <class Host, class Joiner, bool OfHost>
+std::vector<std::string> capture() {
   inlay::MemoryNetwork network;
   std::string heard[2];
   const auto tapped = [&](std::unique_ptr<inlay::Transport> inner, std::string& script) {
@@ -109,12 +109,12 @@ std::vector<std::string> overhear() {
                                        });
   };
   Host host(tapped(network.listen(), heard[0]));
-  Guest guest(tapped(network.connect(), heard[1]));
+  Joiner joiner(tapped(network.connect(), heard[1]));
   for (int tick = 0; tick < ticks; ++tick) {
     heard[1] += '\0';
     host.tick();
     heard[0] += '\0';
-    guest.tick();
+    joiner.tick();
   }
   return {heard[OfHost ? 1 : 0]};
 }
@@ -123,10 +123,10 @@ std::vector<std::string> overhear() {
 
 std::vector<Reader> message_readers() {
   return {
-      {"server_messages", read_script<Town>, overhear<Town, Tourist, true>},
-      {"client_messages", read_script<Tourist>, overhear<Town, Tourist, false>},
-      {"host_messages", read_script<Player<true>>, overhear<Player<true>, Player<false>, true>},
-      {"guest_messages", read_script<Player<false>>, overhear<Player<true>, Player<false>, false>}};
+      {"server_messages", read_script<ServerEnd>, capture<ServerEnd, ClientEnd, true>},
+      {"client_messages", read_script<ClientEnd>, capture<ServerEnd, ClientEnd, false>},
+      {"host_messages", read_script<Player<true>>, capture<Player<true>, Player<false>, true>},
+      {"guest_messages", read_script<Player<false>>, capture<Player<true>, Player<false>, false>}};
 }
 
 }  // namespace fuzz

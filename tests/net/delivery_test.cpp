@@ -21,19 +21,19 @@ class Delivering : public town::Serving {
     run(4);
   }
 
-  town::Visitor& visitor() { return visitors.front(); }
+  town::TestClient& player() { return players.front(); }
 
   /// The server's next `receive` gets them.
   void ask(std::initializer_list<const char*> things) {
-    for (const char* what : things) visitor().client.request(inlay::Create{what});
-    visitor().update();
+    for (const char* what : things) player().client.request(inlay::Create{what});
+    player().update();
   }
 
   /// After a few more ticks: the reason for each refusal since the last call, or "granted".
   std::vector<std::string> answers() {
     run(4);
     std::vector<std::string> all;
-    for (const inlay::Reply& reply : std::exchange(visitor().replies, {}))
+    for (const inlay::Reply& reply : std::exchange(player().replies, {}))
       all.push_back(reply.granted ? "granted" : reply.reason);
     return all;
   }
@@ -42,7 +42,7 @@ class Delivering : public town::Serving {
 };
 
 TEST_F(Delivering, GivesTheRealRepliesAndEveryEventAfterARestoreOrALoad) {
-  inlay::EventTap<town::Rumour> heard(visitor().world);
+  inlay::EventTap<town::Rumour> heard(player().world);
   const inlay::Snapshot checkpoint = world.snapshot();
   const std::string save = *inlay::save_bytes(world, town::schema());
   for (int round = 0; round < 4; ++round) {
@@ -96,7 +96,7 @@ TEST_F(Delivering, AnswersOnceWhenARestoreBringsBackARequestOrItsReply) {
   const inlay::Snapshot with_request = world.snapshot();
   world.send(town::Rumour{{}, "old news"});
   const inlay::Snapshot with_event = world.snapshot();
-  inlay::EventTap<town::Rumour> heard(visitor().world);
+  inlay::EventTap<town::Rumour> heard(player().world);
   EXPECT_THAT(answers(), are("tin"));
   for (const inlay::Snapshot& snapshot : {with_request, with_event}) {
     world.restore(snapshot);
@@ -148,29 +148,29 @@ TEST_F(Delivering, DoesNotAimARequestAtTheEntityThatALoadGaveItsTargetsHandle) {
   const inlay::Entity rat = world.spawn(Health{1});
   ASSERT_EQ(rat, castle);
   run(4);
-  const inlay::Client& client = visitor().client;
-  visitor().world.set(client.local(rat), Mesh{1});
-  visitor().client.request(inlay::Kill{client.local(rat)});
+  const inlay::Client& client = player().client;
+  player().world.set(client.local(rat), Mesh{1});
+  player().client.request(inlay::Kill{client.local(rat)});
   inlay::load_bytes(world, town::schema(), *inlay::save_bytes(other, town::schema())).value();
   EXPECT_THAT(answers(), are("not alive"));
-  EXPECT_EQ(visitor().world.get<Health>(client.local(castle)).points, 900);
-  EXPECT_FALSE(visitor().world.has<Mesh>(client.local(castle)));
-  EXPECT_EQ(client.on_server(visitor().world.query<Health>().single()), castle);
+  EXPECT_EQ(player().world.get<Health>(client.local(castle)).points, 900);
+  EXPECT_FALSE(player().world.has<Mesh>(client.local(castle)));
+  EXPECT_EQ(client.on_server(player().world.query<Health>().single()), castle);
 
-  visitor().client.request(inlay::Kill{client.local(castle)});
+  player().client.request(inlay::Kill{client.local(castle)});
   EXPECT_THAT(answers(), are("granted"));
   EXPECT_FALSE(world.alive(castle));
 }
 
 TEST_F(Delivering, GivesNoEventOrControlToAnEntityThatTookAHandleAfterARestore) {
-  inlay::EventTap<town::Rumour> heard(visitor().world);
+  inlay::EventTap<town::Rumour> heard(player().world);
   const inlay::Entity keep = world.spawn(Health{50});
   run(4);
-  const inlay::Entity kept_copy = visitor().client.local(keep);
+  const inlay::Entity kept_copy = player().client.local(keep);
   const inlay::Snapshot checkpoint = world.snapshot();
   network.cut_off(0);
   const inlay::Entity rat = world.spawn(Health{1});
-  server.give_control(visitor().client.peer(), rat);
+  server.give_control(player().client.peer(), rat);
   world.send(town::Rumour{rat, "rat"});
   run(2);
   world.restore(checkpoint);
@@ -184,14 +184,14 @@ TEST_F(Delivering, GivesNoEventOrControlToAnEntityThatTookAHandleAfterARestore) 
 
   const std::vector<town::Rumour>& rumours = heard.take();
   ASSERT_EQ(rumours.size(), 2U);
-  EXPECT_FALSE(visitor().world.alive(rumours[0].about));
-  EXPECT_EQ(visitor().client.on_server(rumours[1].about), king);
-  EXPECT_FALSE(visitor().client.controlled());
-  EXPECT_EQ(visitor().client.local(keep), kept_copy);
+  EXPECT_FALSE(player().world.alive(rumours[0].about));
+  EXPECT_EQ(player().client.on_server(rumours[1].about), king);
+  EXPECT_FALSE(player().client.controlled());
+  EXPECT_EQ(player().client.local(keep), kept_copy);
 }
 
 TEST_F(Delivering, SendsMoreEventsInATickThanATapHolds) {
-  inlay::EventTap<town::Rumour> heard(visitor().world);
+  inlay::EventTap<town::Rumour> heard(player().world);
   constexpr std::size_t count = 66'000;
   for (std::size_t i = 0; i < count; ++i) world.send(town::Rumour{});
   std::size_t total = 0;
@@ -200,7 +200,7 @@ TEST_F(Delivering, SendsMoreEventsInATickThanATapHolds) {
 }
 
 TEST_F(Delivering, SendsTheOtherEventsWhenOneIsTooLarge) {
-  inlay::EventTap<town::Rumour> heard(visitor().world);
+  inlay::EventTap<town::Rumour> heard(player().world);
   for (const std::size_t size : {1U, 70'000U, 59'000U, 59'000U})
     world.send(town::Rumour{{}, std::string(size, 'w')});
   EXPECT_REFUSED(run(1), "Rumour", "60000 bytes");
@@ -209,7 +209,7 @@ TEST_F(Delivering, SendsTheOtherEventsWhenOneIsTooLarge) {
 }
 
 TEST_F(Delivering, HoldsAnEventForALostEntityOnlyWhileThatCanStillCome) {
-  inlay::EventTap<town::Rumour> heard(visitor().world);
+  inlay::EventTap<town::Rumour> heard(player().world);
   const auto lose_the_spawn_of = [&](inlay::Entity entity) {
     world.send(town::Rumour{entity, "about it"});
     world.send(town::Rumour{{}, "and then"});
@@ -229,12 +229,12 @@ TEST_F(Delivering, HoldsAnEventForALostEntityOnlyWhileThatCanStillCome) {
   const inlay::Entity boss = world.spawn(Health{9});
   lose_the_spawn_of(boss);
   run(20);
-  EXPECT_EQ(visitor().world.get<Health>(heard.take().at(0).about).points, 9);
-  EXPECT_LT(visitor().world.size(), 20'000U);
+  EXPECT_EQ(player().world.get<Health>(heard.take().at(0).about).points, 9);
+  EXPECT_LT(player().world.size(), 20'000U);
 }
 
 TEST_F(Delivering, WithNoVisibilityRuleSendsAnEventAboutAnEntityThatIsNeverSent) {
-  inlay::EventTap<town::Rumour> heard(visitor().world);
+  inlay::EventTap<town::Rumour> heard(player().world);
   const inlay::Entity flash = world.spawn(Health{1});
   world.send(town::Rumour{flash, "gone at once"});
   world.destroy(flash);

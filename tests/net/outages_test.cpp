@@ -15,7 +15,7 @@ class Outages : public town::Serving {
         server.receive().apply(world);
         server.send();
       }
-      if (fault != Fault::client_pause) visitors.front().update();
+      if (fault != Fault::client_pause) players.front().update();
     }
   }
 
@@ -26,22 +26,22 @@ class Outages : public town::Serving {
       world.clear();
       restart({});
       seconds_per_tick = 1 / rate;
-      town::Visitor& visitor = join();
-      inlay::EventTap<town::Rumour> heard(visitor.world);
+      town::TestClient& player = join();
+      inlay::EventTap<town::Rumour> heard(player.world);
       pass(5 / rate);
-      visitor.client.request(inlay::Kill{});
+      player.client.request(inlay::Kill{});
       for (int half = 0; half < 2; ++half) {
         world.send(town::Rumour{world.spawn(Health{half}), "meanwhile"});
         pass(seconds / 2, fault);
       }
       // A line that lost a reliable message lasts until its timeout.
       pass(std::max(5.5 - seconds, 0.0) + 40 / rate);
-      EXPECT_EQ(visitor.outcome, "no problem");
+      EXPECT_EQ(player.outcome, "no problem");
       EXPECT_THAT(server.clients(), testing::ElementsAre(1));
-      EXPECT_EQ(visitor.replies.size(), 1U);
+      EXPECT_EQ(player.replies.size(), 1U);
       const std::vector<town::Rumour>& rumours = heard.take();
       ASSERT_EQ(rumours.size(), 2U);
-      EXPECT_EQ(visitor.world.get<Health>(rumours[1].about).points, 1);
+      EXPECT_EQ(player.world.get<Health>(rumours[1].about).points, 1);
     }
   }
 };
@@ -56,37 +56,37 @@ TEST_F(Outages, AnyShorterThanTheWindowIsSurvivedAtAnyTickRate) {
 
 TEST_F(Outages, OneThatBeginsBetweenTheHelloAndTheWelcomeLeavesOneClient) {
   restart({.max_clients = 1});
-  const town::Visitor& visitor = join();
+  const town::TestClient& player = join();
   network.set_conditions({.delay = 0.1});
   while (server.clients().empty()) run(1);
   pass(8, Fault::client_pause);
   pass(1);
-  EXPECT_EQ(visitor.client.peer(), 1U);
-  EXPECT_TRUE(visitor.client.connected());
+  EXPECT_EQ(player.client.peer(), 1U);
+  EXPECT_TRUE(player.client.connected());
 }
 
 TEST_F(Outages, ALongerOneEndsTheSessionAtBothEnds) {
   restart({.timeout_ticks = 30, .reconnect_ticks = 60});
-  const town::Visitor& visitor = join({.reconnect_tries = 1});
+  const town::TestClient& player = join({.reconnect_tries = 1});
   pass(0.2);
   pass(2.9, Fault::cut);
   EXPECT_EQ(server.clients().size(), 1U);
   pass(0.3, Fault::cut);
   EXPECT_TRUE(server.clients().empty());
   pass(7.2, Fault::cut);
-  EXPECT_THAT(visitor.outcome, testing::HasSubstr("cannot be reached"));
+  EXPECT_THAT(player.outcome, testing::HasSubstr("cannot be reached"));
 }
 
 TEST_F(Outages, AClientWithTooManyEventsWaitingIsDroppedByTheNameOfThatLimit) {
   restart({.max_event_bytes = 5000});
-  const town::Visitor& visitor = join();
+  const town::TestClient& player = join();
   pass(0.2);
   for (int tick = 0; tick < 10; ++tick) {
     world.send(town::Rumour{{}, std::string(1000, 'w')});
     pass(0.04, Fault::client_pause);
   }
   pass(0.2);
-  EXPECT_THAT(visitor.outcome, testing::HasSubstr("limit of 5000 bytes (max_event_bytes)"));
+  EXPECT_THAT(player.outcome, testing::HasSubstr("limit of 5000 bytes (max_event_bytes)"));
 }
 
 }  // namespace

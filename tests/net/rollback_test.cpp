@@ -103,24 +103,24 @@ TEST_F(RollingBack, TakesInALateJoinerAndDropsAPeerAtOneTickForAll) {
 TEST_F(RollingBack, KeepsPaceWithAFasterOrSlowerClock) {
   network.set_conditions({.delay = 0.1});
   Peer& host = add();
-  Peer& guest = add();
-  for (Peer* faster : {&guest, &host}) {
+  Peer& joiner = add();
+  for (Peer* faster : {&joiner, &host}) {
     for (int i = 0; i < 12; ++i) run(12), faster->advance().value();
-    EXPECT_NEAR(static_cast<double>(guest.session.tick()), static_cast<double>(host.session.tick()),
-                3);
+    EXPECT_NEAR(static_cast<double>(joiner.session.tick()),
+                static_cast<double>(host.session.tick()), 3);
   }
   EXPECT_GT(host.session.tick(), 270U);
 }
 
 TEST_F(RollingBack, AllowsTransientsOnOnePeerAndRepeatsNoSound) {
   add({.ticks = 80});
-  Peer& guest = add();
-  guest.world.on_add<town::Citizen>(
+  Peer& joiner = add();
+  joiner.world.on_add<town::Citizen>(
       [](inlay::World& world, inlay::Entity born) { world.set(born, Mesh{1}); });
-  inlay::EventTap<town::Rumour> sound(guest.world);
+  inlay::EventTap<town::Rumour> sound(joiner.world);
   expect_equal_ends(80);
-  EXPECT_GT(guest.session.ticks_rerun(), 0U);
-  EXPECT_GT(guest.world.query<const Mesh>().count(), 0U);
+  EXPECT_GT(joiner.session.ticks_rerun(), 0U);
+  EXPECT_GT(joiner.world.query<const Mesh>().count(), 0U);
   const std::vector<town::Rumour>& heard = sound.take();
   EXPECT_FALSE(heard.empty());
   std::set<std::pair<std::uint64_t, inlay::Entity>> distinct;
@@ -154,13 +154,13 @@ TEST_F(RollingBack, RefusesAnotherGameAndEndsWhenTheHostLeaves) {
   network.set_conditions({});
   Peer& host = add({.name = "town 1"});
   const Peer& stranger = add({.name = "town 2"});
-  const Peer& guest = add({.name = "town 1"});
+  const Peer& joiner = add({.name = "town 1"});
   run(20);
   EXPECT_THAT(errors[&stranger], testing::HasSubstr("\"town 2\""));
-  EXPECT_TRUE(guest.session.started());
+  EXPECT_TRUE(joiner.session.started());
   host.session.leave().value();
   run(2);
-  EXPECT_THAT(errors[&guest], testing::HasSubstr("the host has left"));
+  EXPECT_THAT(errors[&joiner], testing::HasSubstr("the host has left"));
 }
 
 /// A host's transport that passes on one piece of a save every `period` ticks, as a slow link does.
@@ -292,9 +292,9 @@ TEST_F(RollbackLimits, AJoinerDownloadsForAMinuteWhileTheGameGoesOnAndThenCatche
 TEST_F(RollbackLimits, AnOutageOrAPauseWithinTheTransportsTimeoutIsSurvivedAtAnyTickRate) {
   ticks_per_second = 500;
   Player& host = add({});
-  Player& guest = add({});
+  Player& joiner = add({});
   run(60);
-  for (bool* paused : {&host.paused, &guest.paused}) {
+  for (bool* paused : {&host.paused, &joiner.paused}) {
     *paused = true;
     run_seconds(4.8);
     *paused = false;
@@ -306,11 +306,11 @@ TEST_F(RollbackLimits, AnOutageOrAPauseWithinTheTransportsTimeoutIsSurvivedAtAny
   expect_all_to_play_on();
 
   network.cut_off(0);
-  guest.paused = host.paused = true;
+  joiner.paused = host.paused = true;
   run_seconds(5.1);
-  guest.paused = false;
+  joiner.paused = false;
   run(1);
-  EXPECT_THAT(guest.error, testing::HasSubstr("the transport's timeout"));
+  EXPECT_THAT(joiner.error, testing::HasSubstr("the transport's timeout"));
 }
 
 TEST_F(RollbackLimits, OnlyThePlayerThatHoldsTheOthersUpIsDropped) {

@@ -5,7 +5,7 @@ namespace {
 using inlay::Entity;
 using testing::HasSubstr;
 using town::Serving;
-using town::Visitor;
+using town::TestClient;
 
 TEST_F(Serving, ClientsConvergeOnWhatTheyMaySeeThroughLossDelayAndReordering) {
   network.set_conditions(town::bad_network);
@@ -19,17 +19,17 @@ TEST_F(Serving, ClientsConvergeOnWhatTheyMaySeeThroughLossDelayAndReordering) {
             });
   server.set_visibility(town::show_all_but_a_street);
   join().world.spawn_many(100, Frozen{});
-  visitors.front().world.clear();
+  players.front().world.clear();
   for (int round = 0; round < 3; ++round) {
     run(90);
     if (round == 0) join();
     for (const auto& system : rules.times()) rules.system(system.name).pause();
     run(130);
-    for (Visitor& visitor : visitors)
-      EXPECT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world));
+    for (TestClient& player : players)
+      EXPECT_EQ(town::view_of(player.world, &player.client), town::view_of(world));
     for (const auto& system : rules.times()) rules.system(system.name).resume();
   }
-  EXPECT_GT(visitors.front().world.size(), 100U);
+  EXPECT_GT(players.front().world.size(), 100U);
 }
 
 TEST_F(Serving, AnEntityThatComesBackIntoViewLacksWhatItLostMeanwhile) {
@@ -38,7 +38,7 @@ TEST_F(Serving, AnEntityThatComesBackIntoViewLacksWhatItLostMeanwhile) {
   server.set_visibility([&](const inlay::World&, inlay::PeerId, inlay::View& view) {
     if (!is_hidden) view.show(ghost);
   });
-  const Visitor& visitor = join();
+  const TestClient& player = join();
   run(10);
   // The news of its leaving is lost, so the client still has the old copy.
   network.cut_off(0);
@@ -48,12 +48,12 @@ TEST_F(Serving, AnEntityThatComesBackIntoViewLacksWhatItLostMeanwhile) {
   is_hidden = false;
   world.remove<Health>(ghost);
   run(60);
-  EXPECT_TRUE(visitor.world.has<Position>(visitor.client.local(ghost)));
-  EXPECT_FALSE(visitor.world.has<Health>(visitor.client.local(ghost)));
+  EXPECT_TRUE(player.world.has<Position>(player.client.local(ghost)));
+  EXPECT_FALSE(player.world.has<Health>(player.client.local(ghost)));
 }
 
 TEST_F(Serving, SendsEveryChangeOfALinksTarget) {
-  const Visitor& visitor = join();
+  const TestClient& player = join();
   const Entity pair[] = {world.spawn(Position{}), world.spawn(Position{})};
   // What is sent depends on when a target came into view, as well as on the link.
   std::vector<Entity> parents;
@@ -63,9 +63,8 @@ TEST_F(Serving, SendsEveryChangeOfALinksTarget) {
     for (const Entity child : pair) inlay::set_parent(world, child, random.pick(parents));
     run(6);
     for (const Entity child : pair) {
-      const Entity copy = visitor.client.local(child);
-      ASSERT_EQ(visitor.client.on_server(parent(visitor.world, copy)), parent(world, child))
-          << move;
+      const Entity copy = player.client.local(child);
+      ASSERT_EQ(player.client.on_server(parent(player.world, copy)), parent(world, child)) << move;
     }
   }
 }
@@ -79,7 +78,7 @@ TEST_F(Serving, ConvergesAfterEntitiesFlickerInAndOutOfViewOnALineThatReorders) 
       if (!flickers || random.chance(0.8)) view.show(entity);
     }
   });
-  const Visitor& visitor = join();
+  const TestClient& player = join();
   run(10);
   for (int round = 0; round < 30; ++round) {
     network.set_conditions({.loss = 0.2, .duplication = 0.1, .delay = 0.3, .jitter = 0.3});
@@ -99,7 +98,7 @@ TEST_F(Serving, ConvergesAfterEntitiesFlickerInAndOutOfViewOnALineThatReorders) 
     flickers = false;
     network.set_conditions({});
     run(80);
-    ASSERT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world)) << round;
+    ASSERT_EQ(town::view_of(player.world, &player.client), town::view_of(world)) << round;
   }
 }
 
@@ -107,8 +106,8 @@ TEST_F(Serving, SendsNothingOfWhatIsHiddenOrUnchanged) {
   server.set_visibility(town::show_all_but_a_street);
   const Entity open = world.build("in plain sight").with(town::Citizen{}).spawn();
   const Entity secret = world.spawn(town::Citizen{true, 3});
-  Visitor& visitor = join();
-  inlay::EventTap<town::Rumour> heard(visitor.world);
+  TestClient& player = join();
+  inlay::EventTap<town::Rumour> heard(player.world);
   const auto traffic = [&] {
     sent.clear();
     run(1);
@@ -126,24 +125,24 @@ TEST_F(Serving, SendsNothingOfWhatIsHiddenOrUnchanged) {
   inlay::link(world, open, secret, Likes{std::string(500, 'x')});
   world.send(town::Rumour{open, "hello"});
   EXPECT_LT(traffic(), 100U);
-  const Entity copy = visitor.world.find("in plain sight");
-  EXPECT_FALSE(visitor.world.get<game::Tree>(copy).owner);
+  const Entity copy = player.world.find("in plain sight");
+  EXPECT_FALSE(player.world.get<game::Tree>(copy).owner);
   ASSERT_EQ(heard.take().size(), 1U);
 
   world.edit<town::Citizen>(secret).street = 0;
   run(1);
-  EXPECT_EQ(visitor.world.name(visitor.world.get<game::Tree>(copy).owner), "the password");
-  EXPECT_EQ(inlay::targets<Likes>(visitor.world, copy).size(), 1U);
+  EXPECT_EQ(player.world.name(player.world.get<game::Tree>(copy).owner), "the password");
+  EXPECT_EQ(inlay::targets<Likes>(player.world, copy).size(), 1U);
 }
 
 TEST_F(Serving, QuantisesWithinARangeAndSendsLargeValues) {
   const Entity entity = world.spawn(Position{1.3F, 1e9F}, town::awkward({}));
   world.edit<game::Everything>(entity).title.assign(30'000, 't');
-  Visitor& visitor = join();
+  TestClient& player = join();
   run(5);
-  const Entity copy = visitor.client.local(entity);
-  EXPECT_EQ(visitor.world.get<Position>(copy), (Position{1.25F, 1e9F}));
-  EXPECT_EQ(*inlay::property(visitor.world, town::schema(), copy, "Everything")->text(),
+  const Entity copy = player.client.local(entity);
+  EXPECT_EQ(player.world.get<Position>(copy), (Position{1.25F, 1e9F}));
+  EXPECT_EQ(*inlay::property(player.world, town::schema(), copy, "Everything")->text(),
             *inlay::property(world, town::schema(), entity, "Everything")->text());
   world.edit<game::Everything>(entity).title.assign(70'000, 't');
   EXPECT_REFUSED(run(1), "Everything", "60000 bytes");
@@ -151,9 +150,9 @@ TEST_F(Serving, QuantisesWithinARangeAndSendsLargeValues) {
 
 TEST_F(Serving, SendsAnEntityThatIsLargerThanAMessageWholeEvenAcrossAReconnection) {
   network.set_conditions({.loss = 0.2, .delay = 0.1, .timeout = 0.5});
-  Visitor& visitor = join();
+  TestClient& player = join();
   std::vector<std::size_t> sizes_at_birth;
-  visitor.world.on_add<game::Everything>([&](inlay::World& same, Entity copy) {
+  player.world.on_add<game::Everything>([&](inlay::World& same, Entity copy) {
     sizes_at_birth = {same.name(copy).size(), same.get<game::Everything>(copy).title.size()};
   });
   run(40);
@@ -167,33 +166,33 @@ TEST_F(Serving, SendsAnEntityThatIsLargerThanAMessageWholeEvenAcrossAReconnectio
   world.edit<game::Everything>(entity).title.assign(40'000, 'u');
   world.set_name(entity, std::string(40'000, 'o'));
   run(100);
-  const Entity copy = visitor.client.local(entity);
-  EXPECT_TRUE(visitor.world.name(copy) == world.name(entity));
-  EXPECT_EQ(visitor.world.get<game::Everything>(copy).title.back(), 'u');
+  const Entity copy = player.client.local(entity);
+  EXPECT_TRUE(player.world.name(copy) == world.name(entity));
+  EXPECT_EQ(player.world.get<game::Everything>(copy).title.back(), 'u');
 
   // Under control, it is sent in every tick.
   server.give_control(1, entity);
   run(2);
   const Entity other = world.spawn(Health{1});
   run(30);
-  EXPECT_TRUE(visitor.client.local(other));
+  EXPECT_TRUE(player.client.local(other));
 }
 
 TEST_F(Serving, ReplacesEntitiesWithinMaxEntitiesAndNamesThatLimitPastIt) {
   network.set_conditions({.loss = 0.1, .delay = 0.1, .jitter = 0.05});
-  Visitor& visitor = join({.max_entities = 100});
-  visitor.world.on_spawn([](inlay::World& same, Entity) { EXPECT_LE(same.size(), 100U); });
+  TestClient& player = join({.max_entities = 100});
+  player.world.on_spawn([](inlay::World& same, Entity) { EXPECT_LE(same.size(), 100U); });
   for (const int count : {60, 60, 100, 100}) {
     world.clear();
     const Entities all = world.spawn_many(static_cast<std::size_t>(count), Health{count});
     server.give_control(1, all.back());
     run(50);
-    ASSERT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world));
+    ASSERT_EQ(town::view_of(player.world, &player.client), town::view_of(world));
   }
-  EXPECT_TRUE(visitor.client.controlled());
+  EXPECT_TRUE(player.client.controlled());
   world.spawn(Health{});
   run(30);
-  EXPECT_THAT(visitor.outcome, HasSubstr("101 entities, and its limit is 100 (max_entities)"));
+  EXPECT_THAT(player.outcome, HasSubstr("101 entities, and its limit is 100 (max_entities)"));
 }
 
 TEST_F(Serving, WithNoVisibilityRuleFollowsEveryKindOfChange) {
@@ -226,8 +225,8 @@ TEST_F(Serving, WithNoVisibilityRuleFollowsEveryKindOfChange) {
     if (round == 2) server.set_visibility(town::show_all_but_a_street);
     if (round == 3) server.set_visibility({});
     run(100);
-    for (Visitor& visitor : visitors)
-      ASSERT_EQ(town::view_of(visitor.world, &visitor.client), town::view_of(world)) << round;
+    for (TestClient& player : players)
+      ASSERT_EQ(town::view_of(player.world, &player.client), town::view_of(world)) << round;
   }
 }
 
@@ -291,23 +290,23 @@ TEST_F(Serving, KeepsEveryEntryOfAMapOrASetWhoseKeysAreUnknown) {
     EXPECT_EQ(got.targets.at(known), Entity{});
     for (const auto& [key, target] : got.targets) EXPECT_EQ(in.alive(key), key == known);
   };
-  Visitor& visitor = join();
-  inlay::EventTap<Threats> heard(visitor.world);
+  TestClient& player = join();
+  inlay::EventTap<Threats> heard(player.world);
   run(5);
   const Entity guard = world.spawn();
   world.set(guard, around(world, guard));
   world.send(world.get<Threats>(guard));
   run(2);
-  const Entity copy = visitor.client.local(guard);
-  check(visitor.world, visitor.world.get<Threats>(copy), copy);
-  check(visitor.world, heard.take().at(0), copy);
+  const Entity copy = player.client.local(guard);
+  check(player.world, player.world.get<Threats>(copy), copy);
+  check(player.world, heard.take().at(0), copy);
 
   Threats asked;
   server.allow<Threats>([&](const inlay::World&, const Threats& request, inlay::PeerId) {
     asked = request;
     return inlay::refuse("noted");
   });
-  visitor.client.request(around(visitor.world, copy));
+  player.client.request(around(player.world, copy));
   run(3);
   check(world, asked, guard);
 }
@@ -320,12 +319,12 @@ TEST_F(Serving, KeepsToItsBudgetByPriorityAndStarvesNothing) {
   rules.add("earn", [](inlay::Query<town::Citizen> citizens) {
     citizens.each([](town::Citizen& each) { ++each.coins; });
   });
-  Visitor& visitor = join();
+  TestClient& player = join();
   run(40);
   EXPECT_THAT(sent.size(), testing::AllOf(testing::Le(41 * 2000U), testing::Ge(30 * 2000U)));
-  EXPECT_EQ(visitor.world.get<town::Citizen>(visitor.client.local(all.back())).coins, 40);
-  EXPECT_EQ(visitor.world.size(), all.size());
-  visitor.world.each([](const town::Citizen& each) { ASSERT_GT(each.coins, 20); });
+  EXPECT_EQ(player.world.get<town::Citizen>(player.client.local(all.back())).coins, 40);
+  EXPECT_EQ(player.world.size(), all.size());
+  player.world.each([](const town::Citizen& each) { ASSERT_GT(each.coins, 20); });
 }
 
 TEST_F(Serving, DeniesByDefaultAndRepliesUnderTheRequestsId) {
@@ -340,8 +339,8 @@ TEST_F(Serving, DeniesByDefaultAndRepliesUnderTheRequestsId) {
                seen.push_back(envelope);
            })
       .every(5);
-  Visitor& first = join();
-  Visitor& second = join();
+  TestClient& first = join();
+  TestClient& second = join();
   EXPECT_REFUSED(first.client.request(inlay::Kill{}), "not connected");
   run(4);
   EXPECT_REFUSED(first.client.request(Health{}), "Health", "protocol");
@@ -367,23 +366,23 @@ TEST_F(Serving, DeniesByDefaultAndRepliesUnderTheRequestsId) {
 TEST_F(Serving, CarriesARequestOutOnceAcrossReconnections) {
   network.set_conditions({.loss = 0.2, .delay = 0.1, .jitter = 0.05, .timeout = 0.5});
   allow_creating();
-  Visitor& visitor = join();
+  TestClient& player = join();
   run(60);
-  for (int i = 0; i < 150; ++i) visitor.client.request(inlay::Create{"tin"});
+  for (int i = 0; i < 150; ++i) player.client.request(inlay::Create{"tin"});
   for (int cuts = 0; cuts < 3; ++cuts) {
     run(6);
     network.cut_off(0);
     run(25);
-    EXPECT_FALSE(visitor.client.connected());
+    EXPECT_FALSE(player.client.connected());
     network.cut_off(0, false);
-    for (int i = 0; i < 200 && !visitor.client.connected(); ++i) run(1);
+    for (int i = 0; i < 200 && !player.client.connected(); ++i) run(1);
   }
   run(250);
-  EXPECT_EQ(visitor.client.peer(), 1U);
+  EXPECT_EQ(player.client.peer(), 1U);
   EXPECT_THAT(log, HasSubstr("client 1 is back"));
   EXPECT_EQ(world.size(), 150U);
-  EXPECT_EQ(visitor.replies.size(), 150U);
-  EXPECT_EQ(visitor.world.size(), 150U);
+  EXPECT_EQ(player.replies.size(), 150U);
+  EXPECT_EQ(player.world.size(), 150U);
 }
 
 TEST_F(Serving, PredictsItsOwnEntityAndSmoothsTheOthers) {
@@ -394,26 +393,26 @@ TEST_F(Serving, PredictsItsOwnEntityAndSmoothsTheOthers) {
     same.edit<Position>(entity).x += static_cast<float>(same.get<town::Gate>(entity).arrivals) / 2;
   };
   rules.add("move", [&](inlay::World& same) { move(same, own), ++same.edit<Position>(other).x; });
-  Visitor& visitor = join();
-  visitor.client.set_prediction(move);
+  TestClient& player = join();
+  player.client.set_prediction(move);
   run(30);
   server.give_control(1, own);
   run(30);
-  const Entity copy = visitor.client.local(other);
-  float shown = visitor.client.smoothed<Position>(copy).x;
+  const Entity copy = player.client.local(other);
+  float shown = player.client.smoothed<Position>(copy).x;
   for (int tick = 1; tick <= 40; ++tick) {
-    visitor.client.control(town::Gate{1});
+    player.client.control(town::Gate{1});
     run(1);
-    EXPECT_NEAR(visitor.world.get<Position>(visitor.client.controlled()).x, tick / 2.0, 1.01);
-    const float now = visitor.client.smoothed<Position>(copy).x;
+    EXPECT_NEAR(player.world.get<Position>(player.client.controlled()).x, tick / 2.0, 1.01);
+    const float now = player.client.smoothed<Position>(copy).x;
     EXPECT_NEAR(now - std::exchange(shown, now), 1, 0.2);
-    EXPECT_NEAR(visitor.client.smoothed<Position>(copy, 0.5F).x, now + 0.5, 0.01);
+    EXPECT_NEAR(player.client.smoothed<Position>(copy, 0.5F).x, now + 0.5, 0.01);
   }
   EXPECT_LT(world.get<Position>(own).x, 19.5);
 
   world.edit<Position>(own).y = 7;
-  for (int tick = 0; tick < 30; ++tick) visitor.client.control(town::Gate{0}), run(1);
-  EXPECT_EQ(visitor.world.get<Position>(visitor.client.controlled()), world.get<Position>(own));
+  for (int tick = 0; tick < 30; ++tick) player.client.control(town::Gate{0}), run(1);
+  EXPECT_EQ(player.world.get<Position>(player.client.controlled()), world.get<Position>(own));
 }
 
 TEST_F(Serving, NamesWhatDiffersInTheHandshake) {
@@ -429,16 +428,16 @@ TEST_F(Serving, NamesWhatDiffersInTheHandshake) {
   for (const auto& [theirs, cause] :
        {std::pair(&changed, "the component Citizen differs"),
         std::pair(&more, "only the joiner has the component Frozen")}) {
-    Visitor& visitor = visitors.emplace_back(network.connect(), *theirs);
+    TestClient& player = players.emplace_back(network.connect(), *theirs);
     run(4);
-    EXPECT_THAT(visitor.outcome, HasSubstr(cause));
+    EXPECT_THAT(player.outcome, HasSubstr(cause));
   }
-  Visitor& renamed =
-      visitors.emplace_back(network.connect(), town::make_protocol(town::schema(), "town 2"));
+  TestClient& renamed =
+      players.emplace_back(network.connect(), town::make_protocol(town::schema(), "town 2"));
   for (int i = 0; i < 4; ++i) join();
   run(4);
   EXPECT_THAT(renamed.outcome, HasSubstr("\"town 2\""));
-  EXPECT_THAT(visitors.back().outcome, HasSubstr("full"));
+  EXPECT_THAT(players.back().outcome, HasSubstr("full"));
   server.kick(2, "for a test");
   run(2);
   EXPECT_THAT(server.clients(), testing::ElementsAre(1, 3));
@@ -461,12 +460,12 @@ TEST(Server, RefusesATransportThatCountsFromZero) {
 
 TEST_F(Serving, DropsAClientThatMisbehavesAndDisturbsNoOther) {
   std::vector<std::string> honest;
-  visitors.emplace_back(std::make_unique<town::Tap>(network.connect(),
-                                                    [&](std::string_view bytes, inlay::Delivery) {
-                                                      honest.emplace_back(bytes);
-                                                      return true;
-                                                    }),
-                        protocol);
+  players.emplace_back(std::make_unique<town::Tap>(network.connect(),
+                                                   [&](std::string_view bytes, inlay::Delivery) {
+                                                     honest.emplace_back(bytes);
+                                                     return true;
+                                                   }),
+                       protocol);
   const Entity clock = world.spawn(Health{0});
   rules.add("count", [&](inlay::Query<Health> all) { ++all.edit<Health>(clock).points; });
   run(5);
@@ -492,7 +491,7 @@ TEST_F(Serving, DropsAClientThatMisbehavesAndDisturbsNoOther) {
     }
     EXPECT_THAT(log, HasSubstr(cause));
     EXPECT_THAT(server.clients(), testing::ElementsAre(1));
-    Visitor& good = visitors.front();
+    TestClient& good = players.front();
     EXPECT_EQ(good.world.get<Health>(good.client.local(clock)).points,
               world.get<Health>(clock).points);
   }

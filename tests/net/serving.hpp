@@ -10,9 +10,9 @@
 
 namespace town {
 
-struct Visitor {
-  Visitor(std::unique_ptr<inlay::Transport> transport, const inlay::Protocol& protocol,
-          inlay::ClientOptions options = {})
+struct TestClient {
+  TestClient(std::unique_ptr<inlay::Transport> transport, const inlay::Protocol& protocol,
+             inlay::ClientOptions options = {})
       : client(world, protocol, std::move(transport), options) {}
 
   void update() {
@@ -29,13 +29,13 @@ struct Visitor {
 
 class Serving : public testing::Test {
  protected:
-  Visitor& join(inlay::ClientOptions options = {}) {
-    return visitors.emplace_back(network.connect(), protocol, options);
+  TestClient& join(inlay::ClientOptions options = {}) {
+    return players.emplace_back(network.connect(), protocol, options);
   }
 
   /// Replaces the server, and its network.
   void restart(inlay::ServerOptions options) {
-    visitors.clear();
+    players.clear();
     network = inlay::MemoryNetwork();
     server = inlay::Server(world, protocol, network.listen(), std::move(options));
   }
@@ -46,7 +46,7 @@ class Serving : public testing::Test {
       server.receive().apply(world);
       rules.run(world, 0.5F);
       server.send();
-      for (Visitor& visitor : visitors) visitor.update();
+      for (TestClient& player : players) player.update();
     }
   }
 
@@ -84,7 +84,7 @@ class Serving : public testing::Test {
                        {.max_clients = 3,
                         .bytes_per_tick = 2000,
                         .log = [this](std::string_view line) { log.append(line) += '\n'; }}};
-  std::list<Visitor> visitors;
+  std::list<TestClient> players;
 };
 
 }  // namespace town

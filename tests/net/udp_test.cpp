@@ -31,27 +31,28 @@ TransportEvent next_event(inlay::Transport& own, inlay::Transport* other = nullp
 TEST(Cipher, RefusesWhatIsAlteredReplayedOrFromAnImpostor) {
   using inlay::detail::Cipher;
   using inlay::detail::Keys;
-  const Keys own = Keys::make(), lasting = Keys::make(), passing = Keys::make();
-  Cipher client = *Cipher::for_client(own, lasting.public_key, passing.public_key);
-  Cipher server = *Cipher::for_server(lasting, passing, own.public_key);
-  Cipher impostor = *Cipher::for_server(Keys::make(), passing, own.public_key);
-  std::vector<std::string> sealed;
-  while (sealed.size() < 1100) sealed.push_back(client.seal("a secret", Delivery::unreliable));
-  EXPECT_THAT(sealed[0], testing::Not(testing::HasSubstr("secret")));
-  EXPECT_FALSE(impostor.open(sealed[0], Delivery::unreliable));
-  EXPECT_FALSE(client.open(sealed[0], Delivery::unreliable));
-  EXPECT_FALSE(server.open(sealed[0], Delivery::reliable));
-  for (std::size_t at = 0; at < sealed[5].size(); ++at) {
-    std::string altered = sealed[5];
+  const Keys own = Keys::make(), static_key = Keys::make(), ephemeral_key = Keys::make();
+  Cipher client = *Cipher::for_client(own, static_key.public_key, ephemeral_key.public_key);
+  Cipher server = *Cipher::for_server(static_key, ephemeral_key, own.public_key);
+  Cipher impostor = *Cipher::for_server(Keys::make(), ephemeral_key, own.public_key);
+  std::vector<std::string> ciphertext;
+  while (ciphertext.size() < 1100)
+    ciphertext.push_back(client.encrypt("a secret", Delivery::unreliable));
+  EXPECT_THAT(ciphertext[0], testing::Not(testing::HasSubstr("secret")));
+  EXPECT_FALSE(impostor.decrypt(ciphertext[0], Delivery::unreliable));
+  EXPECT_FALSE(client.decrypt(ciphertext[0], Delivery::unreliable));
+  EXPECT_FALSE(server.decrypt(ciphertext[0], Delivery::reliable));
+  for (std::size_t at = 0; at < ciphertext[5].size(); ++at) {
+    std::string altered = ciphertext[5];
     altered[at] ^= 1;
-    EXPECT_FALSE(server.open(altered, Delivery::unreliable));
+    EXPECT_FALSE(server.decrypt(altered, Delivery::unreliable));
   }
   for (const std::size_t number : {5U, 3U, 1099U, 500U}) {
-    EXPECT_EQ(server.open(sealed[number], Delivery::unreliable), "a secret");
-    EXPECT_FALSE(server.open(sealed[number], Delivery::unreliable));
+    EXPECT_EQ(server.decrypt(ciphertext[number], Delivery::unreliable), "a secret");
+    EXPECT_FALSE(server.decrypt(ciphertext[number], Delivery::unreliable));
   }
-  EXPECT_FALSE(server.open(sealed[4], Delivery::unreliable));
-  EXPECT_FALSE(Cipher::for_server(lasting, passing, {}));
+  EXPECT_FALSE(server.decrypt(ciphertext[4], Delivery::unreliable));
+  EXPECT_FALSE(Cipher::for_server(static_key, ephemeral_key, {}));
 }
 
 TEST(Udp, ChecksTheKeyAndTheTokenAndSaysWhyItRefuses) {

@@ -7,7 +7,7 @@
 namespace inlay {
 
 namespace detail {
-class Switchboard;
+class SimulatedNetwork;
 }
 
 /// Each is for one direction of each connection. Times are in seconds.
@@ -45,7 +45,7 @@ class MemoryNetwork {
   void cut_off(std::size_t client, bool cut = true);
 
  private:
-  std::shared_ptr<detail::Switchboard> board_;
+  std::shared_ptr<detail::SimulatedNetwork> network_;
 };
 
 }  // namespace inlay

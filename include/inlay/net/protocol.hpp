@@ -12,7 +12,7 @@ namespace inlay {
 
 namespace detail {
 
-struct ProtocolText;
+struct ProtocolDefinition;
 
 enum class Traffic : unsigned char { component, event, request, input };
 
@@ -65,10 +65,10 @@ class Protocol {
 
    private:
     friend class Protocol;
-    Entry(detail::ProtocolText& text, std::size_t position) noexcept
-        : text_(&text), position_(position) {}
+    Entry(detail::ProtocolDefinition& text, std::size_t position) noexcept
+        : definition_(&text), position_(position) {}
 
-    detail::ProtocolText* text_;
+    detail::ProtocolDefinition* definition_;
     std::size_t position_;
   };
 
@@ -111,15 +111,15 @@ class Protocol {
     return add(detail::Traffic::input, detail::type_info<T>, nullptr);
   }
 
-  friend const detail::ProtocolText& text_of(const Protocol& protocol) noexcept {
-    return *protocol.text_;
+  friend const detail::ProtocolDefinition& definition_of(const Protocol& protocol) noexcept {
+    return *protocol.definition_;
   }
 
  private:
   Entry add(detail::Traffic traffic, const detail::TypeInfo& type,
             detail::EventDrain (*tap)(World&), const detail::QueueKind* queue = nullptr);
 
-  std::unique_ptr<detail::ProtocolText> text_;
+  std::unique_ptr<detail::ProtocolDefinition> definition_;
 };
 
 }  // namespace inlay

@@ -7,19 +7,19 @@ namespace inlay::detail {
 namespace {
 
 constexpr int most_ticks_per_call = 8;
-constexpr std::uint32_t most_dials = 5;
+constexpr std::uint32_t most_reconnects = 5;
 /// How near to the host's tick counts as having caught up.
 constexpr std::uint64_t near_ticks = 32;
 /// A guest sends in at most this many calls for each message from the host, and saves up no more
-/// than the second number. So it stays within its Allowance however long the host pauses.
+/// than the second number. So it stays within its RateLimiter however long the host pauses.
 constexpr std::uint32_t sends_per_message = 4;
 constexpr std::uint32_t most_sends = 240;
 
-class RollbackGuest final : public RollbackCore {
+class RollbackJoiner final : public RollbackCore {
  public:
   using RollbackCore::RollbackCore;
 
-  ~RollbackGuest() override {
+  ~RollbackJoiner() override {
     close_all();
     transport_->flush();
   }
@@ -52,7 +52,7 @@ class RollbackGuest final : public RollbackCore {
     if (event.what == TransportEvent::connected) {
       connection_ = event.connection;
       std::string hello = start_message(Message::hello);
-      terms_.write(hello);
+      handshake_.write(hello);
       put_varint(hello, options_.spectate ? 0 : 1);
       transport_->send(connection_, hello, Delivery::reliable);
     } else if (event.what == TransportEvent::closed) {
@@ -62,16 +62,16 @@ class RollbackGuest final : public RollbackCore {
       if (!ended())
         give_up((game ? "the host closed the connection: " : "cannot join: ") + event.bytes);
     } else if (event.what == TransportEvent::lost) {
-      if (connection_ != 0 || ++dials_ > most_dials || !transport_->reconnect())
+      if (connection_ != 0 || ++reconnects_ > most_reconnects || !transport_->reconnect())
         give_up("the host cannot be reached: " + loss_reason(event));
     } else if (ByteReader in(event.bytes); !read(in.fixed<Message>(), in) && outcome_) {
-      give_up("the host was left: " + std::string(sent_nonsense));
+      give_up("the host was left: " + std::string(sent_malformed));
     }
   }
 
   bool read(Message kind, ByteReader& in) {
     if (kind == Message::welcome) return before_.empty() && read_welcome(in);
-    if (kind == Message::save_piece)
+    if (kind == Message::save_fragment)
       return !before_.empty() && (!game || mismatch_) && read_save(in);
     if (kind == Message::inputs) return before_.empty() || read_inputs(in);
     if (!game) return false;
@@ -89,7 +89,7 @@ class RollbackGuest final : public RollbackCore {
     if (options_.ticks != 0)
       last_tick_ = std::min(last_tick_, std::max(first_tick_ + options_.ticks, verified_));
     before_.resize(static_cast<std::size_t>(in.varint(most_players)));
-    for (Entry& entry : before_) entry = read_entry(in);
+    for (SeatInput& input : before_) input = read_seat_input(in);
     save_size_ = in.varint(largest_sent_save);
     unsent_.assign(before_.size(), UINT64_MAX);
     return in.ok() && !before_.empty();
@@ -136,8 +136,8 @@ class RollbackGuest final : public RollbackCore {
     host_confirmed_ =
         std::max(host_confirmed_, std::min(message->tick, std::ranges::min(message->ends)));
     if (!game) return true;
-    for (const InputsMessage::Stretch& stretch : message->stretches) {
-      if (!game->take(stretch)) return false;
+    for (const InputsMessage::Range& range : message->ranges) {
+      if (!game->take(range)) return false;
     }
     verified_ = std::max(verified_, std::min(message->verified, game->confirmed()));
     if (player != 0)
@@ -160,9 +160,9 @@ class RollbackGuest final : public RollbackCore {
     return drift_ > 1 ? 0 : drift_ < -1 ? 2 : 1;
   }
 
-  void run_ticks(const Entry& input) {
+  void run_ticks(const SeatInput& input) {
     const bool plays = player != 0 && game->streams()[player - 1].end() >= seat_tick_;
-    const bool is_behind = game->known() > game->tick() + 4;
+    const bool is_behind = game->first_missing() > game->tick() + 4;
     for (int due = plays ? ticks_due() : is_behind ? most_ticks_per_call : 1; due > 0; --due) {
       while (plays && game->streams()[player - 1].end() <= game->tick() + options_.input_delay)
         game->push(player - 1, input);
@@ -172,7 +172,7 @@ class RollbackGuest final : public RollbackCore {
     }
   }
 
-  void send_news() {
+  void send_update() {
     std::string hashes = start_message(Message::hashes);
     while (hashes_sent_ < game->confirmed() && hashes.size() < 8000)
       put_fixed(hashes, game->hash_at(++hashes_sent_));
@@ -192,7 +192,7 @@ class RollbackGuest final : public RollbackCore {
         unsent_, UINT64_MAX);
   }
 
-  Result<void> play(const Entry& input) override {
+  Result<void> play(const SeatInput& input) override {
     if (ended()) return {};
     if (connection_ != 0 && has_timed_out(heard_)) give_up("the host " + timeout_reason());
     if (!game || !outcome_) return outcome_;
@@ -203,24 +203,24 @@ class RollbackGuest final : public RollbackCore {
       if (may_send) outgoing_.send_some(*transport_, connection_);
       return {};
     }
-    outcome_ = game->settle();
+    outcome_ = game->resimulate();
     if (outcome_) run_ticks(input);
-    if (outcome_) outcome_ = game->settle();
-    if (may_send) send_news();
+    if (outcome_) outcome_ = game->resimulate();
+    if (may_send) send_update();
     game->forget_states_before(verified_);
     game->forget_hashes_before(std::min(verified_, hashes_sent_));
-    game->forget_entries_before(player != 0 ? std::min(game->confirmed(), host_end_)
-                                            : game->confirmed());
+    game->forget_inputs_before(player != 0 ? std::min(game->confirmed(), host_end_)
+                                           : game->confirmed());
     return outcome_;
   }
 
   ConnectionId connection_ = 0;
-  std::uint32_t dials_ = 0;
+  std::uint32_t reconnects_ = 0;
   Timestamp heard_;
   std::uint32_t sends_left_ = most_sends;
   std::uint64_t first_tick_ = 0;
   /// By seat: the entry before this peer's first tick.
-  std::vector<Entry> before_;
+  std::vector<SeatInput> before_;
   std::uint64_t save_size_ = 0;
   SaveReceiver incoming_;
   SaveSender outgoing_;
@@ -244,8 +244,8 @@ class RollbackGuest final : public RollbackCore {
 
 }  // namespace
 
-std::unique_ptr<RollbackCore> make_guest(RollbackSetup setup) {
-  return std::make_unique<RollbackGuest>(std::move(setup));
+std::unique_ptr<RollbackCore> make_joiner(RollbackSetup setup) {
+  return std::make_unique<RollbackJoiner>(std::move(setup));
 }
 
 }  // namespace inlay::detail
