@@ -1,4 +1,4 @@
-// Numbers packed into bits, lowest first.
+// Bit streams, lowest bit first, with the variable-length codes of docs/wire.md.
 #pragma once
 
 #include <inlay/core/entity.hpp>
@@ -25,7 +25,8 @@ class BitWriter {
 
   void put_flag(bool flag) { put(flag ? 1 : 0, 1); }
 
-  /// As many zeros as it has bits, a one, and then its bits but the highest. Zero takes one bit.
+  /// An Elias gamma code, with one more zero so that it can hold zero: a zero for each bit of the
+  /// value, a one, and then the bits below the highest. It suits values near zero.
   void put_small(std::uint64_t value) {
     const auto width = static_cast<unsigned>(std::bit_width(value));
     put(0, width);
@@ -33,7 +34,8 @@ class BitWriter {
     if (width > 1) put(value ^ std::uint64_t{1} << (width - 1), width - 1);
   }
 
-  /// Its width, and then its bits.
+  /// An Elias delta code: the value's bit width as a gamma code, and then the bits below the
+  /// highest. It suits values of any size.
   void put_number(std::uint64_t value) {
     const auto width = static_cast<unsigned>(std::bit_width(value));
     put_small(width);
@@ -79,7 +81,8 @@ class BitWriter {
   std::size_t size_ = 0;
 };
 
-/// Reads bits that may be anything. After the first problem, all that it reads is zero.
+/// Reads untrusted bits. Each read that takes `highest` fails on a greater value. After the first
+/// failure, `ok` is false and every read gives zero.
 class BitReader {
  public:
   explicit BitReader(std::string_view bytes) noexcept : bytes_(bytes) {}
@@ -87,10 +90,10 @@ class BitReader {
   [[nodiscard]] bool ok() const noexcept { return ok_; }
   [[nodiscard]] std::size_t left() const noexcept { return ok_ ? 8 * bytes_.size() - at_ : 0; }
 
-  /// Always false.
+  /// Marks the reader as failed, and returns false.
   bool refuse() noexcept { return ok_ = false; }
 
-  /// The same, when the bits make sense, but their value would take more memory than is allowed.
+  /// The same, for a well-formed value that would take more memory than is allowed.
   bool refuse_as_too_large() noexcept {
     too_large_ = too_large_ || ok_;
     return refuse();

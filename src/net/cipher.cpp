@@ -3,10 +3,6 @@
 #include <sodium.h>
 #include <inlay/core/error.hpp>
 
-#include <algorithm>
-#include <cstring>
-#include <utility>
-
 #include "support/bytes.hpp"
 
 namespace inlay::detail {
@@ -20,9 +16,8 @@ const unsigned char* bytes_of(std::string_view text) noexcept {
   return reinterpret_cast<const unsigned char*>(text.data());
 }
 
-/// No two messages under one key share it.
-std::array<unsigned char, crypto_aead_chacha20poly1305_ietf_NPUBBYTES> nonce_for(
-    Delivery delivery, std::uint64_t number) {
+/// No two messages under one key share a nonce.
+auto nonce_for(Delivery delivery, std::uint64_t number) {
   std::array<unsigned char, crypto_aead_chacha20poly1305_ietf_NPUBBYTES> nonce{
       static_cast<unsigned char>(delivery)};
   std::memcpy(nonce.data() + 4, &number, sizeof number);
@@ -69,39 +64,35 @@ bool same_secret(std::string_view left, std::string_view right) {
   return left.size() == right.size() && sodium_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 
-Cipher::Cipher(const CipherKey (&receiving)[2], const CipherKey (&sending)[2]) {
-  crypto_generichash(receiving_.data(), sizeof(CipherKey), receiving[0].data(), sizeof(CipherKey),
-                     receiving[1].data(), sizeof(CipherKey));
-  crypto_generichash(sending_.data(), sizeof(CipherKey), sending[0].data(), sizeof(CipherKey),
-                     sending[1].data(), sizeof(CipherKey));
+template <class Exchange>
+std::optional<Cipher> Cipher::derive(Exchange exchange) {
+  constexpr std::size_t size = sizeof(CipherKey);
+  unsigned char receiving[2][size];
+  unsigned char sending[2][size];
+  if (exchange(0, receiving[0], sending[0]) != 0 || exchange(1, receiving[1], sending[1]) != 0)
+    return std::nullopt;
+  Cipher cipher;
+  crypto_generichash(cipher.receiving_.data(), size, receiving[0], size, receiving[1], size);
+  crypto_generichash(cipher.sending_.data(), size, sending[0], size, sending[1], size);
+  return cipher;
 }
 
 std::optional<Cipher> Cipher::for_client(const Keys& own, const CipherKey& static_key,
                                          const CipherKey& ephemeral_key) {
-  CipherKey receiving[2];
-  CipherKey sending[2];
-  for (std::size_t i = 0; i < 2; ++i) {
-    if (crypto_kx_client_session_keys(receiving[i].data(), sending[i].data(), own.public_key.data(),
-                                      own.secret_key.data(),
-                                      (i == 0 ? static_key : ephemeral_key).data()) != 0) {
-      return std::nullopt;
-    }
-  }
-  return Cipher(receiving, sending);
+  return derive([&](int i, unsigned char* receiving, unsigned char* sending) {
+    return crypto_kx_client_session_keys(receiving, sending, own.public_key.data(),
+                                         own.secret_key.data(),
+                                         (i == 0 ? static_key : ephemeral_key).data());
+  });
 }
 
 std::optional<Cipher> Cipher::for_server(const Keys& static_key, const Keys& ephemeral_key,
                                          const CipherKey& client) {
-  CipherKey receiving[2];
-  CipherKey sending[2];
-  for (std::size_t i = 0; i < 2; ++i) {
+  return derive([&](int i, unsigned char* receiving, unsigned char* sending) {
     const Keys& own = i == 0 ? static_key : ephemeral_key;
-    if (crypto_kx_server_session_keys(receiving[i].data(), sending[i].data(), own.public_key.data(),
-                                      own.secret_key.data(), client.data()) != 0) {
-      return std::nullopt;
-    }
-  }
-  return Cipher(receiving, sending);
+    return crypto_kx_server_session_keys(receiving, sending, own.public_key.data(),
+                                         own.secret_key.data(), client.data());
+  });
 }
 
 std::string Cipher::encrypt(std::string_view plaintext, Delivery delivery) {
@@ -120,13 +111,9 @@ std::optional<std::string> Cipher::decrypt(std::string_view ciphertext, Delivery
   if (ciphertext.size() < overhead) return std::nullopt;
   const auto number = ByteReader(ciphertext).fixed<std::uint64_t>();
   ciphertext.remove_prefix(sizeof number);
-  std::uint64_t& next = received_[static_cast<std::size_t>(delivery)];
-  const bool is_fresh =
-      delivery == Delivery::reliable
-          ? number == next
-          : number >= next ||
-                (next - number <= window && !seen_[static_cast<std::size_t>(next - number - 1)]);
-  if (!is_fresh || number == UINT64_MAX) return std::nullopt;
+  const bool reliable = delivery == Delivery::reliable;
+  const bool is_new = reliable ? number == reliable_received_ : datagrams_.is_new(number);
+  if (!is_new || number == UINT64_MAX) return std::nullopt;
 
   std::string plaintext(ciphertext.size() - crypto_aead_chacha20poly1305_ietf_ABYTES, '\0');
   if (crypto_aead_chacha20poly1305_ietf_decrypt(
@@ -135,18 +122,15 @@ std::optional<std::string> Cipher::decrypt(std::string_view ciphertext, Delivery
           receiving_.data()) != 0) {
     return std::nullopt;
   }
-  const std::uint64_t old = std::exchange(next, std::max(next, number + 1));
-  if (delivery == Delivery::unreliable) {
-    seen_ <<= static_cast<std::size_t>(std::min<std::uint64_t>(next - old, window));
-    seen_.set(static_cast<std::size_t>(next - number - 1));
-  }
+  if (reliable) ++reliable_received_;
+  if (!reliable) datagrams_.insert(number);
   return plaintext;
 }
 
 double Cipher::loss() const noexcept {
-  const std::uint64_t count =
-      std::min<std::uint64_t>(received_[static_cast<std::size_t>(Delivery::unreliable)], window);
-  return count == 0 ? 0 : 1 - static_cast<double>(seen_.count()) / static_cast<double>(count);
+  const auto sent =
+      static_cast<double>(std::min<std::uint64_t>(datagrams_.end, ReceiveWindow::size));
+  return sent == 0 ? 0 : 1 - static_cast<double>(datagrams_.arrived.count()) / sent;
 }
 
 }  // namespace inlay::detail

@@ -1,10 +1,9 @@
 // The key exchange and the encryption of one connection. docs/network.md describes both.
 #pragma once
 
-#include <inlay/net/transport.hpp>
-
 #include <array>
-#include <bitset>
+
+#include "net/connection.hpp"
 
 namespace inlay::detail {
 
@@ -21,44 +20,46 @@ struct Keys {
 std::string hex_of(const CipherKey& key);
 std::optional<CipherKey> key_from_hex(std::string_view text);
 
-/// Bytes that nobody can guess.
+/// Bytes from a cryptographic random number generator.
 std::string secret_bytes(std::size_t count);
 
-/// In a time that does not depend on where they differ.
+/// Compares in constant time.
 bool same_secret(std::string_view left, std::string_view right);
 
+/// Encrypts and authenticates the messages of one connection, with one key for each direction. Each
+/// message carries a counter, which is its nonce and also exposes replays.
 class Cipher {
  public:
-  /// Each mixes two exchanges: with the server's lasting key, which proves who it is, and with its
-  /// passing one, which keeps old traffic secret. Empty if a key is not a valid one.
+  /// Each combines two key exchanges: one with the server's static key, which proves its identity,
+  /// and one with its ephemeral key, which gives forward secrecy. Empty if a public key is invalid.
   static std::optional<Cipher> for_client(const Keys& own, const CipherKey& static_key,
                                           const CipherKey& ephemeral_key);
   static std::optional<Cipher> for_server(const Keys& static_key, const Keys& ephemeral_key,
                                           const CipherKey& client);
 
-  /// What `encrypt` adds.
+  /// The bytes that `encrypt` adds.
   static constexpr std::size_t overhead = 24;
 
   std::string encrypt(std::string_view plaintext, Delivery delivery);
 
-  /// Empty if it is forged, altered or replayed, or too old to tell.
+  /// Empty if the message is forged, altered or replayed, or too old to tell.
   std::optional<std::string> decrypt(std::string_view ciphertext, Delivery delivery);
 
   /// The share of the other end's recent datagrams that did not come.
   [[nodiscard]] double loss() const noexcept;
 
  private:
-  static constexpr std::size_t window = 1024;
-
-  Cipher(const CipherKey (&receiving)[2], const CipherKey (&sending)[2]);
+  /// `exchange(i, receiving, sending)` runs key exchange 0 or 1, and returns zero on success.
+  template <class Exchange>
+  static std::optional<Cipher> derive(Exchange exchange);
+  Cipher() = default;
 
   CipherKey receiving_{};
   CipherKey sending_{};
-  /// By Delivery: how many have been sealed, and one past the highest that has been opened.
+  /// How many messages have been encrypted, by Delivery.
   std::uint64_t sent_[2] = {};
-  std::uint64_t received_[2] = {};
-  /// Bit `i` is for the datagram that is `i` before the highest.
-  std::bitset<window> seen_;
+  std::uint64_t reliable_received_ = 0;
+  ReceiveWindow datagrams_;
 };
 
 }  // namespace inlay::detail

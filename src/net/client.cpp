@@ -1,14 +1,12 @@
 #include <inlay/net/client.hpp>
 #include <inlay/schedule/time.hpp>
 
-#include <bitset>
 #include <cmath>
 
 #include "core/internal/lifecycle.hpp"
 #include "history/internal/inputs.hpp"
 #include "net/cipher.hpp"
 #include "net/event_stream.hpp"
-#include "net/timeouts.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay {
@@ -180,8 +178,7 @@ class ClientCore {
   void handle(const TransportEvent& event, bool& corrected) {
     if (event.what == TransportEvent::connected) {
       connection = event.connection;
-      std::string hello = start_message(Message::hello);
-      protocol.handshake.write(hello);
+      std::string hello = protocol.handshake.hello();
       put_varint(hello, peer);
       put_text(hello, secret_);
       put_varint(hello, options_.max_entities);
@@ -234,13 +231,7 @@ class ClientCore {
     if (in.is_too_large()) leave_for(sent_too_large);
     if (!header) return false;
     if (header->tick >= latest_.tick) latest_ = *header;
-    if (header->packet > newest_packet_) {
-      received_ <<= static_cast<std::size_t>(
-          std::min<std::uint64_t>(header->packet - newest_packet_, ack_window));
-      newest_packet_ = header->packet;
-    }
-    if (newest_packet_ - header->packet < ack_window)
-      received_.set(static_cast<std::size_t>(newest_packet_ - header->packet));
+    packets_.insert(header->packet);
     std::uint64_t& oldest = oldest_packets_[tick_ % repeats];
     oldest = oldest != 0 ? std::min(oldest, header->packet) : header->packet;
 
@@ -291,16 +282,16 @@ class ClientCore {
 
   void send_ack() {
     if (is_server_silent()) return;
-    std::uint64_t oldest = newest_packet_ + 1;
+    std::uint64_t oldest = packets_.end;
     for (const std::uint64_t each : oldest_packets_)
       oldest = each != 0 ? std::min(oldest, each) : oldest;
-    const auto count =
-        static_cast<std::size_t>(std::min<std::uint64_t>(newest_packet_ + 1 - oldest, ack_window));
+    const auto count = static_cast<std::size_t>(
+        std::min<std::uint64_t>(packets_.end - oldest, ReceiveWindow::size));
     BitWriter ack;
     ack.put(static_cast<std::uint8_t>(Message::ack), 8);
-    ack.put_number(newest_packet_);
+    ack.put_number(packets_.end - 1);
     ack.put_number(count);
-    for (std::size_t i = 0; i < count; ++i) ack.put_flag(received_[i]);
+    for (std::size_t i = 0; i < count; ++i) ack.put_flag(packets_.arrived[i]);
     ack.put_number(large_state_.consumed());
     ack.put_number(events_.inbox.consumed());
 
@@ -331,9 +322,8 @@ class ClientCore {
   std::uint32_t reconnect_ticks_ = 0;
 
   StateHeader latest_;
-  std::uint64_t newest_packet_ = 0;
-  /// Bit `i` is for the packet that is `i` before the newest.
-  std::bitset<ack_window> received_;
+  /// State packets count from 1.
+  ReceiveWindow packets_{.end = 1};
   /// For each recent tick: the lowest packet that came in it, or zero.
   std::uint64_t oldest_packets_[repeats] = {};
   std::uint64_t control_tick_ = 0;

@@ -33,7 +33,7 @@ std::uint64_t InputStream::write(std::uint64_t from, std::size_t room, std::stri
 }
 
 std::string InputsMessage::header() const {
-  std::string out = start_message(Message::inputs);
+  std::string out = make_message(Message::inputs);
   put_varint(out, tick);
   put_varint(out,
              static_cast<std::uint64_t>(std::clamp(lead, -lead_bias, lead_bias - 1) + lead_bias));

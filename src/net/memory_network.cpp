@@ -1,214 +1,181 @@
-#include <inlay/core/error.hpp>
 #include <inlay/net/memory_network.hpp>
 #include <inlay/schedule/random.hpp>
 
-#include <algorithm>
-#include <array>
-#include <map>
-#include <vector>
+#include "net/wire.hpp"
 
 namespace inlay {
 namespace detail {
 
-/// Endpoint 0 is the server's, and each client's is its number plus one.
-class SimulatedNetwork {
- public:
-  explicit SimulatedNetwork(std::uint64_t seed) : random_{seed}, endpoints_(1) {}
-
-  NetworkConditions conditions;
-
-  [[nodiscard]] double now() const noexcept { return now_; }
-
-  std::size_t add_end(bool listens) {
-    if (listens && endpoints_[0].exists) fail("listen: this network already has a server.");
-    Endpoint& end = listens ? endpoints_[0] : endpoints_.emplace_back();
-    end.exists = true;
-    end.polled = now_;
-    return static_cast<std::size_t>(&end - endpoints_.data());
-  }
-
-  void remove_end(std::size_t end) { endpoints_[end] = {}; }
-
-  void cut_off(std::size_t client, bool cut) {
-    if (client >= endpoints_.size() - 1)
-      fail("cut_off: there is no client " + std::to_string(client) + '.');
-    endpoints_[client + 1].cut = cut;
-  }
-
-  void connect(std::size_t end) { connections_.emplace(++last_id_, Connection{end, now_}); }
-
-  void advance(double seconds) {
-    now_ += seconds;
-    for (auto at = connections_.begin(); at != connections_.end();) {
-      auto& [id, connection] = *at;
-      const bool is_polled = std::min(endpoints_[0].polled, endpoints_[connection.client].polled) >=
-                             now_ - seconds - 1e-9;
-      for (auto& [from, event] : std::exchange(connection.held, {}))
-        send_reliably(connection, from, std::move(event));
-      if (is_reachable(connection) && is_polled && connection.held.empty()) connection.heard = now_;
-      const bool lost = now_ - connection.heard > conditions.timeout;
-      for (const std::size_t end : {std::size_t{0}, connection.client}) {
-        if (!lost || connection.side(end).closed || (end == 0 && !connection.accepted)) continue;
-        std::erase_if(endpoints_[end].inbox,
-                      [&](const auto& entry) { return entry.second.connection == at->first; });
-        enqueue(end, now_, {TransportEvent::lost, id, "it timed out"});
-      }
-      at = lost ? connections_.erase(at) : std::next(at);
-    }
-  }
-
-  std::optional<TransportEvent> poll(std::size_t end) {
-    endpoints_[end].polled = now_;
-    for (auto& [id, connection] : connections_) {
-      if (connection.accepted || !is_reachable(connection)) continue;
-      connection.accepted = true;
-      for (const std::size_t from : {connection.client, std::size_t{0}})
-        send_reliably(connection, from, {TransportEvent::connected, id});
-    }
-    for (auto& inbox = endpoints_[end].inbox;
-         !inbox.empty() && inbox.begin()->first <= now_ + 1e-9;) {
-      TransportEvent event = std::move(inbox.extract(inbox.begin()).mapped());
-      const auto connection = connections_.find(event.connection);
-      if (event.what == TransportEvent::lost) return event;
-      if (connection == connections_.end() || connection->second.side(end).closed) continue;
-      connection->second.side(end).stats.bytes_received += event.bytes.size();
-      if (event.what == TransportEvent::closed) connections_.erase(connection);
-      return event;
-    }
-    return std::nullopt;
-  }
-
-  void send(std::size_t end, ConnectionId id, std::string_view bytes, Delivery delivery) {
-    const bool reliable = delivery == Delivery::reliable;
-    if (bytes.size() > (reliable ? largest_message : largest_datagram)) {
-      fail("send: a message of " + std::to_string(bytes.size()) + " bytes is too large.");
-    }
-    Connection* const connection = find(end, id);
-    if (connection == nullptr) return;
-    connection->side(end).stats.bytes_sent += bytes.size();
-    if (reliable)
-      return send_reliably(*connection, end, {TransportEvent::message, id, std::string(bytes)});
-    for (int copies = random_.chance(conditions.duplication) ? 2 : 1; copies > 0; --copies) {
-      const bool lost = random_.chance(conditions.loss) || !is_reachable(*connection);
-      double& loss = connection->side(end).stats.loss;
-      loss += ((lost ? 1 : 0) - loss) / 64;
-      if (!lost)
-        enqueue(connection->other(end), arrival(),
-                {TransportEvent::message, id, std::string(bytes)});
-    }
-  }
-
-  void close(std::size_t end, ConnectionId id, std::string_view reason) {
-    Connection* const connection = find(end, id);
-    if (connection == nullptr) return;
-    send_reliably(*connection, end, {TransportEvent::closed, id, std::string(reason)});
-    connection->side(end).closed = true;
-    if (connection->side(connection->other(end)).closed) connections_.erase(id);
-  }
-
-  ConnectionStats stats(std::size_t end, ConnectionId id) {
-    Connection* const connection = find(end, id);
-    if (connection == nullptr) return {};
-    ConnectionStats stats = connection->side(end).stats;
-    stats.round_trip = 2 * conditions.delay + conditions.jitter;
-    return stats;
-  }
-
- private:
+/// The state that a MemoryNetwork shares with its transports. Sending puts an event straight into
+/// the receiver's inbox, under the time at which it arrives. Retransmission is not acted out: a
+/// reliable message is delayed by a round trip for each time that it would have been lost.
+///
+/// Endpoint 0 is the server's, and a client's is its number plus one.
+struct SimulatedNetwork {
   struct Endpoint {
     bool exists = false;
     bool cut = false;
+    /// When it last polled.
     double polled = 0;
     /// By the time of arrival.
-    std::multimap<double, TransportEvent> inbox;
+    std::multimap<double, TransportEvent> inbox = {};
   };
 
+  /// One endpoint's side of a connection.
   struct Side {
     bool closed;
-    /// When its latest reliable message arrives.
+    /// When the latest reliable message from this side arrives.
     double reliable_at;
     ConnectionStats stats;
   };
 
   struct Connection {
     std::size_t client = 0;
+    /// The last time at which both sides could have heard each other.
     double heard = 0;
     bool accepted = false;
-    /// Reliable messages that have yet to get through, each with the end that sent it.
+    /// Reliable messages that an outage holds up, each with the endpoint that sent it.
     std::vector<std::pair<std::size_t, TransportEvent>> held = {};
-    std::array<Side, 2> sides = {};
+    Side sides[2] = {};
 
     Side& side(std::size_t end) { return sides[end == 0 ? 0 : 1]; }
     [[nodiscard]] std::size_t other(std::size_t end) const { return end == 0 ? client : 0; }
   };
 
   [[nodiscard]] bool is_reachable(const Connection& connection) const {
-    return endpoints_[0].exists && endpoints_[connection.client].exists &&
-           !endpoints_[connection.client].cut;
+    const Endpoint& client = endpoints[connection.client];
+    return endpoints[0].exists && client.exists && !client.cut;
   }
 
-  Connection* find(std::size_t end, ConnectionId id) {
-    const auto found = connections_.find(id);
-    const bool is_own = found != connections_.end() && (end == 0 || end == found->second.client);
-    return is_own && !found->second.side(end).closed ? &found->second : nullptr;
-  }
-
-  double arrival() { return now_ + conditions.delay + conditions.jitter * random_.unit(); }
+  double draw_arrival() { return now + conditions.delay + conditions.jitter * random.unit(); }
 
   void enqueue(std::size_t end, double time, TransportEvent event) {
-    if (endpoints_[end].exists) endpoints_[end].inbox.emplace(time, std::move(event));
+    if (endpoints[end].exists) endpoints[end].inbox.emplace(time, std::move(event));
   }
 
-  /// Reliably.
   void send_reliably(Connection& connection, std::size_t from, TransportEvent event) {
     if (!is_reachable(connection) || conditions.loss >= 1 || !connection.held.empty()) {
       connection.held.emplace_back(from, std::move(event));
       return;
     }
-    double time = arrival();
-    while (random_.chance(conditions.loss)) time += 2 * conditions.delay + conditions.jitter;
+    double time = draw_arrival();
+    while (random.chance(conditions.loss)) time += 2 * conditions.delay + conditions.jitter;
     double& latest = connection.side(from).reliable_at;
     enqueue(connection.other(from), latest = std::max(latest, time), std::move(event));
   }
 
-  Random random_;
-  double now_ = 0;
-  std::vector<Endpoint> endpoints_;
-  std::map<ConnectionId, Connection> connections_;
-  ConnectionId last_id_ = 0;
+  /// Retries the messages that are held up, and times out the connections that have been silent.
+  void advance(double seconds) {
+    now += seconds;
+    for (auto at = connections.begin(); at != connections.end();) {
+      auto& [id, connection] = *at;
+      const bool is_polled = std::min(endpoints[0].polled, endpoints[connection.client].polled) >=
+                             now - seconds - 1e-9;
+      for (auto& [from, event] : std::exchange(connection.held, {}))
+        send_reliably(connection, from, std::move(event));
+      if (is_reachable(connection) && is_polled && connection.held.empty()) connection.heard = now;
+      const bool lost = now - connection.heard > conditions.timeout;
+      for (const std::size_t end : {std::size_t{0}, connection.client}) {
+        if (!lost || connection.side(end).closed || (end == 0 && !connection.accepted)) continue;
+        std::erase_if(endpoints[end].inbox,
+                      [&](const auto& entry) { return entry.second.connection == at->first; });
+        enqueue(end, now, {TransportEvent::lost, id, "it timed out"});
+      }
+      at = lost ? connections.erase(at) : std::next(at);
+    }
+  }
+
+  NetworkConditions conditions;
+  Random random;
+  double now = 0;
+  std::vector<Endpoint> endpoints;
+  std::map<ConnectionId, Connection> connections;
+  ConnectionId last_id = 0;
 };
 
 namespace {
 
 class MemoryTransport final : public Transport {
  public:
-  MemoryTransport(std::shared_ptr<SimulatedNetwork> network, bool listens)
-      : network_(std::move(network)), end_(network_->add_end(listens)) {}
-  ~MemoryTransport() override { network_->remove_end(end_); }
+  MemoryTransport(std::shared_ptr<SimulatedNetwork> network, std::size_t end)
+      : net_(std::move(network)), end_(end) {
+    net_->endpoints[end] = {.exists = true, .polled = net_->now};
+    reconnect();
+  }
+  ~MemoryTransport() override { net_->endpoints[end_] = {}; }
 
-  std::optional<TransportEvent> poll() override { return network_->poll(end_); }
-
-  void send(ConnectionId connection, std::string_view bytes, Delivery delivery) override {
-    network_->send(end_, connection, bytes, delivery);
+  std::optional<TransportEvent> poll() override {
+    net_->endpoints[end_].polled = net_->now;
+    for (auto& [id, connection] : net_->connections) {
+      if (!net_->is_reachable(connection) || std::exchange(connection.accepted, true)) continue;
+      for (const std::size_t from : {connection.client, std::size_t{0}})
+        net_->send_reliably(connection, from, {TransportEvent::connected, id});
+    }
+    auto& inbox = net_->endpoints[end_].inbox;
+    while (!inbox.empty() && inbox.begin()->first <= net_->now + 1e-9) {
+      TransportEvent event = std::move(inbox.extract(inbox.begin()).mapped());
+      if (event.what == TransportEvent::lost) return event;
+      auto* const connection = find(event.connection);
+      if (connection == nullptr) continue;
+      connection->side(end_).stats.bytes_received += event.bytes.size();
+      if (event.what == TransportEvent::closed) net_->connections.erase(event.connection);
+      return event;
+    }
+    return std::nullopt;
   }
 
-  void close(ConnectionId connection, std::string_view reason) override {
-    network_->close(end_, connection, reason);
+  void send(ConnectionId id, std::string_view bytes, Delivery delivery) override {
+    require_sendable(bytes, delivery);
+    auto* const connection = find(id);
+    if (connection == nullptr) return;
+    const auto event = [&] {
+      return TransportEvent{TransportEvent::message, id, std::string(bytes)};
+    };
+    ConnectionStats& stats = connection->side(end_).stats;
+    stats.bytes_sent += bytes.size();
+    if (delivery == Delivery::reliable) return net_->send_reliably(*connection, end_, event());
+    for (int copies = net_->random.chance(net_->conditions.duplication) ? 2 : 1; copies > 0;
+         --copies) {
+      const bool lost =
+          net_->random.chance(net_->conditions.loss) || !net_->is_reachable(*connection);
+      stats.loss += ((lost ? 1 : 0) - stats.loss) / 64;
+      if (!lost) net_->enqueue(connection->other(end_), net_->draw_arrival(), event());
+    }
+  }
+
+  void close(ConnectionId id, std::string_view reason) override {
+    auto* const connection = find(id);
+    if (connection == nullptr) return;
+    net_->send_reliably(*connection, end_, {TransportEvent::closed, id, std::string(reason)});
+    connection->side(end_).closed = true;
+    if (connection->side(connection->other(end_)).closed) net_->connections.erase(id);
   }
 
   bool reconnect() override {
-    if (end_ != 0) network_->connect(end_);
+    if (end_ != 0) net_->connections[++net_->last_id] = {end_, net_->now};
     return end_ != 0;
   }
 
-  [[nodiscard]] ConnectionStats stats(ConnectionId connection) const override {
-    return network_->stats(end_, connection);
+  [[nodiscard]] ConnectionStats stats(ConnectionId id) const override {
+    auto* const connection = find(id);
+    if (connection == nullptr) return {};
+    ConnectionStats stats = connection->side(end_).stats;
+    stats.round_trip = 2 * net_->conditions.delay + net_->conditions.jitter;
+    return stats;
   }
 
-  [[nodiscard]] std::optional<double> clock_seconds() const override { return network_->now(); }
+  [[nodiscard]] std::optional<double> clock_seconds() const override { return net_->now; }
 
  private:
-  std::shared_ptr<SimulatedNetwork> network_;
+  /// Null unless the connection is this endpoint's, and it has not closed it.
+  [[nodiscard]] SimulatedNetwork::Connection* find(ConnectionId id) const {
+    const auto found = net_->connections.find(id);
+    const bool is_own =
+        found != net_->connections.end() && (end_ == 0 || end_ == found->second.client);
+    return is_own && !found->second.side(end_).closed ? &found->second : nullptr;
+  }
+
+  std::shared_ptr<SimulatedNetwork> net_;
   std::size_t end_;
 };
 
@@ -216,18 +183,20 @@ class MemoryTransport final : public Transport {
 }  // namespace detail
 
 MemoryNetwork::MemoryNetwork(NetworkConditions conditions, std::uint64_t seed)
-    : network_(std::make_shared<detail::SimulatedNetwork>(seed)) {
+    : network_(std::make_shared<detail::SimulatedNetwork>()) {
+  network_->random = Random{seed};
+  network_->endpoints.emplace_back();
   set_conditions(conditions);
 }
 
 std::unique_ptr<Transport> MemoryNetwork::listen() {
-  return std::make_unique<detail::MemoryTransport>(network_, true);
+  if (network_->endpoints[0].exists) detail::fail("listen: this network already has a server.");
+  return std::make_unique<detail::MemoryTransport>(network_, 0);
 }
 
 std::unique_ptr<Transport> MemoryNetwork::connect() {
-  auto transport = std::make_unique<detail::MemoryTransport>(network_, false);
-  transport->reconnect();
-  return transport;
+  network_->endpoints.emplace_back();
+  return std::make_unique<detail::MemoryTransport>(network_, network_->endpoints.size() - 1);
 }
 
 void MemoryNetwork::advance(double seconds) { network_->advance(seconds); }
@@ -241,6 +210,10 @@ void MemoryNetwork::set_conditions(NetworkConditions conditions) {
   network_->conditions = conditions;
 }
 
-void MemoryNetwork::cut_off(std::size_t client, bool cut) { network_->cut_off(client, cut); }
+void MemoryNetwork::cut_off(std::size_t client, bool cut) {
+  if (client >= network_->endpoints.size() - 1)
+    detail::fail("cut_off: there is no client " + std::to_string(client) + '.');
+  network_->endpoints[client + 1].cut = cut;
+}
 
 }  // namespace inlay

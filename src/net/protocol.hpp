@@ -36,8 +36,6 @@ inline constexpr std::size_t largest_input = 128;
 inline constexpr std::uint64_t request_window = 64;
 /// Added to a request's number to make its id, which is so apart from those that its world gives.
 inline constexpr std::uint64_t request_ids = std::uint64_t{1} << 62;
-/// How many packets before the newest a receipt can speak for.
-inline constexpr std::size_t ack_window = 1024;
 /// Of the secret that a client comes back with.
 inline constexpr std::size_t secret_size = 16;
 /// After this much silence, each end sends the other little until it answers.

@@ -8,7 +8,7 @@ namespace {
 /// The version of what has to be sent again.
 constexpr std::uint64_t lost_version = UINT64_MAX;
 /// How many packets are remembered, for acknowledgements that come late.
-constexpr std::size_t most_packets = 2 * ack_window;
+constexpr std::size_t most_packets = 2 * ReceiveWindow::size;
 
 }  // namespace
 
@@ -163,7 +163,7 @@ void Replica::finish_view(Entity controlled) {
   const double timeout = 1.25 * round_trip_ + 3;
   for (; first_awaited_ < next_packet(); ++first_awaited_) {
     const Packet& packet = packets_[static_cast<std::size_t>(first_awaited_ - first_packet_)];
-    const bool is_crowded = next_packet() - first_awaited_ > ack_window;
+    const bool is_crowded = next_packet() - first_awaited_ > ReceiveWindow::size;
     if (!packet.acknowledged && !is_crowded && static_cast<double>(tick_ - packet.tick) < timeout)
       break;
     mark_lost(first_awaited_);
@@ -445,7 +445,7 @@ void Replica::mark_lost(std::uint64_t number) {
 
 bool Replica::read_ack(BitReader& in) {
   const std::uint64_t newest = in.number(next_packet() - 1);
-  const std::uint64_t count = in.number(std::min<std::uint64_t>(newest, ack_window));
+  const std::uint64_t count = in.number(std::min<std::uint64_t>(newest, ReceiveWindow::size));
   for (std::uint64_t i = 0; i < count; ++i) {
     if (in.flag()) acknowledge(newest - i);
   }

@@ -31,7 +31,7 @@ void SaveSender::send_some(Transport& transport, ConnectionId connection) {
         save_->size() <= largest_sent_save ? std::string_view(*save_) : std::string_view();
     const std::string_view fragment = save.substr(sent_, fragment_size);
     sent_ += fragment.size();
-    std::string message = start_message(Message::save_fragment);
+    std::string message = make_message(Message::save_fragment);
     put_varint(message, sent_ == save.size() ? 1 : 0);
     transport.send(connection, message.append(fragment), Delivery::reliable);
     if (sent_ == save.size()) save_.reset();

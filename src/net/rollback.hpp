@@ -2,7 +2,6 @@
 #pragma once
 
 #include "net/lockstep.hpp"
-#include "net/timeouts.hpp"
 
 namespace inlay::detail {
 

@@ -148,7 +148,7 @@ class RollbackHost final : public RollbackCore {
     peer.ends.assign(seats_.size(), tick);
     peer.unsent = peer.ends;
 
-    std::string welcome = start_message(Message::welcome);
+    std::string welcome = make_message(Message::welcome);
     for (const std::uint64_t number : {first_tick_, tick, last_tick_, std::uint64_t{seats_.size()}})
       put_varint(welcome, number);
     for (const InputStream& stream : game->streams()) put_seat_input(welcome, stream.before(tick));
@@ -203,7 +203,7 @@ class RollbackHost final : public RollbackCore {
       if (seats_[seat] != 0 || stream.before(stream.end())) continue;
       seats_[seat] = connection;
       peer.player = static_cast<PeerId>(seat + 1);
-      std::string message = start_message(Message::seat);
+      std::string message = make_message(Message::seat);
       put_varint(message, seat);
       put_varint(message, stream.end());
       transport_->send(connection, message, Delivery::reliable);
@@ -227,7 +227,7 @@ class RollbackHost final : public RollbackCore {
 
   /// Its seat is freed, so that the others do not wait while the two states are exchanged.
   void request_desync_save(ConnectionId connection, RemotePeer& peer) {
-    std::string message = start_message(Message::desync);
+    std::string message = make_message(Message::desync);
     put_varint(message, peer.mismatch->tick);
     put_varint(message, peer.mismatch->first_tick);
     transport_->send(connection, message, Delivery::reliable);

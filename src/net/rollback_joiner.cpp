@@ -51,8 +51,7 @@ class RollbackJoiner final : public RollbackCore {
     heard_ = now();
     if (event.what == TransportEvent::connected) {
       connection_ = event.connection;
-      std::string hello = start_message(Message::hello);
-      handshake_.write(hello);
+      std::string hello = handshake_.hello();
       put_varint(hello, options_.spectate ? 0 : 1);
       transport_->send(connection_, hello, Delivery::reliable);
     } else if (event.what == TransportEvent::closed) {
@@ -106,7 +105,7 @@ class RollbackJoiner final : public RollbackCore {
 
   /// Tells the host, by an empty list of hashes, that this peer is making headway with a save.
   void acknowledge() {
-    transport_->send(connection_, start_message(Message::hashes), Delivery::reliable);
+    transport_->send(connection_, make_message(Message::hashes), Delivery::reliable);
   }
 
   bool read_save(ByteReader& in) {
@@ -173,14 +172,14 @@ class RollbackJoiner final : public RollbackCore {
   }
 
   void send_update() {
-    std::string hashes = start_message(Message::hashes);
+    std::string hashes = make_message(Message::hashes);
     while (hashes_sent_ < game->confirmed() && hashes.size() < 8000)
       put_fixed(hashes, game->hash_at(++hashes_sent_));
     if (hashes.size() > 1) transport_->send(connection_, hashes, Delivery::reliable);
     if (!has_caught_up_ && has_heard_inputs_ && game->tick() + near_ticks >= host_confirmed_) {
       has_caught_up_ = true;
       if (!options_.spectate)
-        transport_->send(connection_, start_message(Message::ready), Delivery::reliable);
+        transport_->send(connection_, make_message(Message::ready), Delivery::reliable);
     }
     if (player != 0) {
       host_end_ = std::max(host_end_, seat_tick_);

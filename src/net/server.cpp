@@ -7,7 +7,6 @@
 #include "net/cipher.hpp"
 #include "net/event_stream.hpp"
 #include "net/request_tracker.hpp"
-#include "net/timeouts.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay {
@@ -207,7 +206,8 @@ class ServerCore {
     ClientSession& session = sessions.at(known->second);
     if (event.what == TransportEvent::closed) return remove(session.peer, event.bytes);
     if (event.what == TransportEvent::lost) return lose_connection(session, event.bytes);
-    if (!session.rate_limiter.spend(event.bytes.size())) return remove(session.peer, sent_too_much);
+    if (!session.rate_limiter.spend(event.bytes.size()))
+      return remove(session.peer, "it sent more than the limit");
     BitReader in(event.bytes);
     const auto kind = static_cast<Message>(in.get(8));
     const bool understood = kind == Message::ack ? read_ack(session, in)
@@ -257,7 +257,7 @@ class ServerCore {
     session->connection = connection;
     session->heard = now_;
     by_connection_[connection] = session->peer;
-    std::string welcome = start_message(Message::welcome);
+    std::string welcome = make_message(Message::welcome);
     put_varint(welcome, session->peer);
     put_varint(welcome, options_.reconnect_ticks);
     transport->send(connection, welcome, Delivery::reliable);

@@ -4,10 +4,10 @@ namespace inlay::detail {
 namespace {
 
 constexpr std::size_t largest_fragment = largest_message - 16;
-/// More than any window, and than an entity with 64 of the largest values.
+/// More than any sender's window, and than an entity with 64 values of the largest size.
 constexpr std::size_t most_bytes_in_inbox = 16 << 20;
 
-/// With what it takes to keep it in a queue, or to send it.
+/// A fragment's size, plus the overhead of queueing or sending it.
 std::size_t cost_of(std::string_view bytes) noexcept { return bytes.size() + 64; }
 
 }  // namespace
@@ -16,10 +16,9 @@ std::uint64_t Outbox::push(std::string_view message) {
   do {
     const std::string_view part = message.substr(0, largest_fragment);
     message.remove_prefix(part.size());
-    std::string fragment = start_message(kind_);
-    put_varint(fragment, acknowledged_ + fragments_.size() + 1);
-    put_varint(fragment, message.empty() ? 1 : 0);
-    bytes_ += cost_of(fragments_.emplace_back(std::move(fragment.append(part))));
+    const std::uint64_t number = acknowledged_ + fragments_.size() + 1;
+    fragments_.push_back(make_message(kind_, {number, message.empty()}).append(part));
+    bytes_ += cost_of(fragments_.back());
   } while (!message.empty());
   return acknowledged_ + fragments_.size();
 }
@@ -38,7 +37,7 @@ bool Outbox::acknowledge(std::uint64_t number) {
   if (number > acknowledged_ + fragments_.size()) return false;
   for (; acknowledged_ < number; ++acknowledged_, fragments_.pop_front()) {
     bytes_ -= cost_of(fragments_.front());
-    // It may have come over an earlier connection.
+    // The fragment may have arrived over an earlier connection.
     if (sent_ == 0) continue;
     --sent_;
     bytes_sent_ -= cost_of(fragments_.front());

@@ -1,10 +1,10 @@
 // A stream of messages from a server to a client, which arrive once and in order over any number of
 // connections.
 //
-// A transport's reliable delivery ends with its connection, takes messages of a limited size, and
-// gives up on a peer that is too far behind. So a message is cut into numbered fragments, the
-// sender keeps each until the receiver's receipt confirms it, and only a window of them is on its
-// way.
+// A transport's own reliable delivery is not enough: it ends with its connection, limits the size
+// of a message, and drops a peer that is too far behind. So the Outbox cuts each message into
+// numbered fragments, keeps each until the client acks it, and has only a window of them in flight.
+// The Inbox skips the fragments that it already has, and joins the rest.
 #pragma once
 
 #include <deque>
@@ -15,19 +15,19 @@ namespace inlay::detail {
 
 class Outbox {
  public:
-  /// Fragments are sent as messages of this kind, while fewer than `window` bytes are unconfirmed.
+  /// Fragments are sent as messages of this kind, while fewer than `window` bytes await an ack.
   Outbox(Message kind, std::size_t window) noexcept : kind_(kind), window_(window) {}
 
-  /// Returns the number of the message's last fragment. Those count from 1.
+  /// Queues a message, and returns the number of its last fragment. Fragments count from 1.
   std::uint64_t push(std::string_view message);
 
   /// Sends what the window has room for, and returns how many bytes that was.
   std::size_t send(Transport& transport, ConnectionId connection);
 
-  /// The receiver is done with the fragments up to `number`. False if there is no such fragment.
+  /// Frees the fragments up to `number`. Returns false if there is no such fragment.
   bool acknowledge(std::uint64_t number);
 
-  /// After a new connection: all that is unconfirmed will be sent again.
+  /// After a reconnection: every fragment that has not been acked will be sent again.
   void restart() noexcept { sent_ = bytes_sent_ = 0; }
 
   [[nodiscard]] std::uint64_t acknowledged() const noexcept { return acknowledged_; }
@@ -39,7 +39,7 @@ class Outbox {
   Message kind_;
   std::size_t window_;
   std::uint64_t acknowledged_ = 0;
-  /// Those after `acknowledged_`, of which the first `sent_` are on their way.
+  /// The fragments after `acknowledged_`. The first `sent_` of them are in flight.
   std::deque<std::string> fragments_;
   std::size_t sent_ = 0;
   std::size_t bytes_ = 0;
@@ -49,13 +49,13 @@ class Outbox {
 class Inbox {
  public:
   struct Entry {
-    /// That of its last fragment.
+    /// The number of the message's last fragment.
     std::uint64_t number = 0;
     std::string bytes;
   };
 
-  /// Takes a fragment, after its first byte. False if it makes no sense, or the sender ignores its
-  /// window.
+  /// Takes a fragment, without its first byte. Returns false if it is malformed, or if the sender
+  /// has ignored its window.
   bool receive(std::string_view fragment);
 
   /// The oldest whole message, or null. It stays where it is until `pop`.
@@ -64,7 +64,8 @@ class Inbox {
   }
   Entry pop();
 
-  /// What to confirm: the fragments before the end of the first message that still waits.
+  /// The fragment number to ack. It stops short of the first message that has not been popped, so a
+  /// slow reader holds the sender back.
   [[nodiscard]] std::uint64_t consumed() const noexcept {
     return messages_.empty() ? received_ : messages_.front().number - 1;
   }
@@ -73,7 +74,7 @@ class Inbox {
   std::uint64_t received_ = 0;
   std::string partial_;
   std::deque<Entry> messages_;
-  /// Of the whole messages.
+  /// The total size of `messages_`.
   std::size_t bytes_ = 0;
 };
 

@@ -1,15 +1,17 @@
+// The UDP transport. ENet provides connections, retransmission and fragmentation, and this file
+// adds a key exchange and encryption on top. A connection goes through four steps, its Status: the
+// two ends exchange public keys, the client authenticates with its token, data flows, and the end
+// that closes it sends its reason.
+//
 #include <enet/enet.h>
 #include <inlay/net/udp.hpp>
 
-#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <deque>
-#include <map>
 #include <system_error>
 
 #include "net/cipher.hpp"
-#include "net/timeouts.hpp"
 #include "net/wire.hpp"
 
 namespace inlay {
@@ -18,13 +20,13 @@ namespace {
 
 constexpr std::string_view magic = "inlay udp 1";
 constexpr std::size_t longest_token = 256;
-/// Beyond `max_connections`, so that a full server can say so, and strangers take no client's
-/// place.
+/// ENet peers beyond `max_connections`, so that a full server can say that it is full, and
+/// unauthenticated connections take no client's place.
 constexpr std::size_t spare_peers = 64;
 constexpr std::size_t most_bytes_waiting = std::size_t{4} << 20;
 /// The most of ENet's events that one poll goes through, if none of them is the caller's concern.
 constexpr int most_events_per_poll = 256;
-/// Of IP, UDP and ENet, around each packet.
+/// The headers of IP, UDP and ENet around each packet.
 constexpr std::size_t header_bytes = 40;
 
 /// The first byte of each encrypted message.
@@ -43,6 +45,7 @@ CipherKey key_in(std::string_view bytes) {
 struct UdpSettings {
   /// Set for a server.
   std::optional<Keys> static_key;
+  /// Set for a client that accepts only this static key.
   std::optional<CipherKey> pinned;
   ENetAddress address{};
   std::string token;
@@ -58,13 +61,13 @@ class UdpTransport final : public Transport {
     // At this limit ENet also refuses the late message that the others wait for. So a client has
     // room for all that a server may leave unconfirmed. A server's peers may send only a little.
     host->maximumWaitingData =
-        settings_.static_key ? 16 * largest_message : most_bytes_waiting + 2 * largest_message;
+        is_server() ? 16 * largest_message : most_bytes_waiting + 2 * largest_message;
   }
 
   ~UdpTransport() override {
     enet_host_flush(host_);
     for (const auto& [id, connection] : connections_) {
-      // On hearing this, the other end would throw away a farewell that it has yet to read.
+      // This would make the other end discard a `disconnect` message that it has yet to read.
       if (connection.status != Status::closing) enet_peer_disconnect_now(connection.peer, 0);
     }
     enet_host_destroy(host_);
@@ -86,9 +89,7 @@ class UdpTransport final : public Transport {
   }
 
   void send(ConnectionId id, std::string_view bytes, Delivery delivery) override {
-    if (bytes.size() > (delivery == Delivery::reliable ? largest_message : largest_datagram)) {
-      fail("send: a message of " + std::to_string(bytes.size()) + " bytes is too large.");
-    }
+    require_sendable(bytes, delivery);
     const auto found = connections_.find(id);
     if (found == connections_.end() || found->second.status != Status::open) return;
     if (found->second.stats.bytes_waiting > most_bytes_waiting)
@@ -100,9 +101,9 @@ class UdpTransport final : public Transport {
     const enet_uint32 now = enet_time_get();
     for (auto at = connections_.begin(); at != connections_.end();) {
       auto& [id, connection] = *at++;
-      if (connection.status == Status::open) ping_if_silent(connection, now);
-      if (connection.status != Status::open &&
-          now - connection.since > settings_.timeout_milliseconds) {
+      if (connection.status == Status::open) {
+        ping_if_silent(connection, now);
+      } else if (now - connection.since > settings_.timeout_milliseconds) {
         drop(id, "it timed out");
       }
     }
@@ -122,7 +123,7 @@ class UdpTransport final : public Transport {
   }
 
   bool reconnect() override {
-    if (settings_.static_key) return false;
+    if (is_server()) return false;
     while (!connections_.empty()) forget(connections_.begin()->first);
     ENetPeer* const peer = enet_host_connect(host_, &settings_.address, 2, 0);
     if (peer != nullptr) add_connection(peer);
@@ -157,6 +158,8 @@ class UdpTransport final : public Transport {
     ConnectionStats stats;
   };
 
+  [[nodiscard]] bool is_server() const noexcept { return settings_.static_key.has_value(); }
+
   /// ENet doubles its wait before each retransmission, and may give up during a wait that began
   /// well inside the timeout. A ping that is answered shows it in time that an outage is over.
   static void ping_if_silent(Connection& connection, enet_uint32 now) {
@@ -178,7 +181,8 @@ class UdpTransport final : public Transport {
     return connection;
   }
 
-  /// ENet frees the packets that it holds, whose callbacks reach the connection, before that goes.
+  /// Resets the ENet peer first, because the callbacks of the packets that ENet frees write to the
+  /// connection.
   void forget(ConnectionId id) {
     ENetPeer* const peer = connections_.at(id).peer;
     enet_peer_disconnect_now(peer, 0);
@@ -187,11 +191,11 @@ class UdpTransport final : public Transport {
     connections_.erase(id);
   }
 
-  /// A server hears nothing of a connection that never opened.
+  /// Ends a connection, and tells the caller. A server is not told of one that never opened.
   void drop(ConnectionId id, std::string reason, TransportEvent::What what = TransportEvent::lost) {
     const Status status = connections_.at(id).status;
     forget(id);
-    if (status == Status::open || (status != Status::closing && !settings_.static_key)) {
+    if (status == Status::open || (status != Status::closing && !is_server())) {
       ready_.push_back({what, id, std::move(reason)});
     }
   }
@@ -225,12 +229,12 @@ class UdpTransport final : public Transport {
     const std::unique_ptr<ENetPacket, decltype(&enet_packet_destroy)> packet(
         event.type == ENET_EVENT_TYPE_RECEIVE ? event.packet : nullptr, &enet_packet_destroy);
     if (event.type == ENET_EVENT_TYPE_CONNECT) {
-      if (settings_.static_key && connection != nullptr) drop(connection->id, "it timed out");
-      if (settings_.static_key) connection = &add_connection(event.peer);
+      if (is_server() && connection != nullptr) drop(connection->id, "it timed out");
+      if (is_server()) connection = &add_connection(event.peer);
       // ENet would otherwise throw datagrams away whenever the round trip wavers.
       enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
                                    ENET_PEER_PACKET_THROTTLE_SCALE, 0);
-      if (settings_.static_key || connection == nullptr) return;
+      if (is_server() || connection == nullptr) return;
       connection->ephemeral_key = Keys::make();
       send_packet(*connection,
                   std::string(magic).append(bytes_of(connection->ephemeral_key.public_key)));
@@ -246,8 +250,10 @@ class UdpTransport final : public Transport {
     }
   }
 
+  /// A server receives the client's ephemeral key. A client receives the server's static key, and
+  /// then its ephemeral one.
   void receive_keys(Connection& connection, std::string_view bytes) {
-    const std::size_t keys = settings_.static_key ? 1 : 2;
+    const std::size_t keys = is_server() ? 1 : 2;
     if (bytes.starts_with(magic) && bytes.size() == magic.size() + keys * sizeof(CipherKey)) {
       const CipherKey first = key_in(bytes.substr(magic.size()));
       if (settings_.pinned && *settings_.pinned != first) {
@@ -255,18 +261,17 @@ class UdpTransport final : public Transport {
                     "its key is " + hex_of(first) + ", and not the one that was given",
                     TransportEvent::closed);
       }
-      if (settings_.static_key) connection.ephemeral_key = Keys::make();
-      connection.cipher =
-          settings_.static_key
-              ? Cipher::for_server(*settings_.static_key, connection.ephemeral_key, first)
-              : Cipher::for_client(connection.ephemeral_key, first,
-                                   key_in(bytes.substr(magic.size() + sizeof(CipherKey))));
+      Keys& own = connection.ephemeral_key;
+      if (is_server()) own = Keys::make();
+      const CipherKey last = key_in(bytes.substr(bytes.size() - sizeof(CipherKey)));
+      connection.cipher = is_server() ? Cipher::for_server(*settings_.static_key, own, first)
+                                      : Cipher::for_client(own, first, last);
     }
     if (!connection.cipher)
       return drop(connection.id, "it does not speak this transport", TransportEvent::closed);
     connection.status = Status::authenticating;
     connection.ephemeral_key.secret_key = {};
-    if (!settings_.static_key) return send_encrypted(connection, token, settings_.token);
+    if (!is_server()) return send_encrypted(connection, token, settings_.token);
     send_packet(connection, std::string(magic)
                                 .append(bytes_of(settings_.static_key->public_key))
                                 .append(bytes_of(connection.ephemeral_key.public_key)));
@@ -286,8 +291,8 @@ class UdpTransport final : public Transport {
         ready_.push_back({TransportEvent::message, connection.id, std::string(body)});
       return;
     }
-    if (kind != (settings_.static_key ? token : welcome)) return;
-    if (settings_.static_key) {
+    if (kind != (is_server() ? token : welcome)) return;
+    if (is_server()) {
       if (!settings_.token.empty() && !same_secret(body, settings_.token))
         return close(connection.id, "the token is wrong");
       const auto open = std::ranges::count(connections_, Status::open,
@@ -307,7 +312,8 @@ class UdpTransport final : public Transport {
   std::deque<TransportEvent> ready_;
 };
 
-/// `options` is either kind. On success, ENet is left started for the transport to stop.
+/// `options` is a ListenOptions or a ConnectOptions. On success, ENet stays initialised until the
+/// transport is destroyed.
 Result<ENetHost*> make_host(const auto& options, UdpSettings& settings) {
   const std::string place = options.address + ':' + std::to_string(options.port);
   if (options.token.size() > longest_token)

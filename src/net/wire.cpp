@@ -6,12 +6,23 @@
 
 namespace inlay::detail {
 
+std::string make_message(Message kind, std::initializer_list<std::uint64_t> numbers) {
+  std::string message(1, static_cast<char>(kind));
+  for (const std::uint64_t number : numbers) put_varint(message, number);
+  return message;
+}
+
 std::optional<TransportEvent> next_event(Transport& transport) {
   std::optional<TransportEvent> event = transport.poll();
   if (event && event->what == TransportEvent::connected && event->connection == 0) {
     fail("Transport::poll: a connection has the number 0. Count connections from 1.");
   }
   return event;
+}
+
+void require_sendable(std::string_view bytes, Delivery delivery) {
+  if (bytes.size() > (delivery == Delivery::reliable ? largest_message : largest_datagram))
+    fail("send: a message of " + std::to_string(bytes.size()) + " bytes is too large.");
 }
 
 std::string sanitised(std::string_view text) {
@@ -21,8 +32,8 @@ std::string sanitised(std::string_view text) {
   return kept;
 }
 
-void Handshake::write(std::string& out) const {
-  put_varint(out, wire_version);
+std::string Handshake::hello() const {
+  std::string out = make_message(Message::hello, {wire_version});
   put_text(out, model);
   put_text(out, name);
   put_varint(out, types.size());
@@ -30,6 +41,7 @@ void Handshake::write(std::string& out) const {
     put_text(out, type);
     put_fixed(out, hash);
   }
+  return out;
 }
 
 Outcome Handshake::compare(ByteReader& in) const {
@@ -52,7 +64,7 @@ Outcome Handshake::compare(ByteReader& in) const {
     if (in.ok() && own.mapped() != hash)
       return Problem{"the " + type + " differs between the host and the joiner"};
   }
-  if (!in.ok()) return Problem{std::string(sent_malformed)};
+  if (!in.ok()) return Problem{sent_malformed};
   if (unseen.empty()) return {};
   return Problem{"only the host has the " + unseen.begin()->first};
 }

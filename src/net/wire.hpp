@@ -1,15 +1,10 @@
-// What both kinds of session share: the kinds of message, the handshake, and limits on a peer.
+// What both network models share of the wire format: the kinds of message, and the handshake.
 // docs/wire.md describes the messages.
 #pragma once
 
-#include <inlay/net/transport.hpp>
-
-#include <algorithm>
-#include <map>
-
+#include "net/connection.hpp"
 #include "reflect/internal/registry.hpp"
 #include "support/bytes.hpp"
-#include "support/problem.hpp"
 
 namespace inlay::detail {
 
@@ -36,61 +31,35 @@ enum class Message : std::uint8_t {
   save_fragment,
 };
 
-inline std::string start_message(Message kind) { return std::string(1, static_cast<char>(kind)); }
+/// The start of a byte-aligned message: its kind, and then each of `numbers` as a varint.
+std::string make_message(Message kind, std::initializer_list<std::uint64_t> numbers = {});
 
-/// Transport::poll. Throws on a connection numbered zero, which stands for none.
+/// Calls Transport::poll. Throws on a connection numbered zero, which stands for "no connection".
 std::optional<TransportEvent> next_event(Transport& transport);
 
-/// A stranger's text, cut short and with nothing in it that a terminal would obey.
+/// Throws if a message is too large for Transport::send.
+void require_sendable(std::string_view bytes, Delivery delivery);
+
+/// Makes text from the network safe to print: short, valid UTF-8, and with no control characters.
 std::string sanitised(std::string_view text);
 
-/// What two peers must agree on.
+/// What two peers must have in common. The one that connects sends it in its hello, and the other
+/// compares that with its own.
 struct Handshake {
-  /// What kind of session it is, and the game's name for its protocol.
+  /// The network model, and the game's name for its protocol.
   std::string model;
   std::string name;
   /// By a type's role and name, as in "component Position": a hash of how it is sent.
   std::map<std::string, std::uint64_t> types;
 
-  void write(std::string& out) const;
+  /// The start of a hello message.
+  [[nodiscard]] std::string hello() const;
 
-  /// Reads another's, and returns how they differ, or nothing.
+  /// Reads the other peer's handshake, and returns the first difference.
   Outcome compare(ByteReader& in) const;
 };
 
-/// A hash of a type's fields and theirs, with `extra`.
+/// A hash of a type's fields, at any depth, and of `extra`.
 std::uint64_t fingerprint(const Shape& shape, std::string_view extra = {});
-
-/// How much a peer may send. Both fill up each tick, to 60 ticks' worth.
-class RateLimiter {
- public:
-  static constexpr std::size_t messages_per_tick = 32;
-  static constexpr std::size_t bytes_per_tick = 16'384;
-
-  void refill() noexcept {
-    messages_ = std::min(messages_ + messages_per_tick, burst * messages_per_tick);
-    bytes_ = std::min(bytes_ + bytes_per_tick, burst * bytes_per_tick);
-  }
-
-  [[nodiscard]] bool spend(std::size_t bytes) noexcept {
-    if (messages_ == 0 || bytes > bytes_) return false;
-    --messages_;
-    bytes_ -= bytes;
-    return true;
-  }
-
- private:
-  static constexpr std::size_t burst = 60;
-  std::size_t messages_ = burst * messages_per_tick;
-  std::size_t bytes_ = burst * bytes_per_tick;
-};
-
-/// So that one tick's reading ends, however fast messages come.
-inline constexpr std::size_t most_messages_per_tick = 16'384;
-/// Connections that have yet to say hello. A new one pushes out the oldest.
-inline constexpr std::size_t most_pending_connections = 256;
-
-inline constexpr std::string_view sent_too_much = "it sent more than the limit";
-inline constexpr std::string_view sent_malformed = "it sent a message that makes no sense";
 
 }  // namespace inlay::detail

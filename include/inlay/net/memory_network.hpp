@@ -7,7 +7,7 @@
 namespace inlay {
 
 namespace detail {
-class SimulatedNetwork;
+struct SimulatedNetwork;
 }
 
 /// Each is for one direction of each connection. Times are in seconds.
