@@ -3,6 +3,7 @@
 namespace inlay::detail {
 namespace {
 
+/// Added to a lead, so that it can be sent as an unsigned number.
 constexpr std::int64_t lead_bias = 1 << 13;
 
 }  // namespace
@@ -32,13 +33,12 @@ std::uint64_t InputStream::write(std::uint64_t from, std::size_t room, std::stri
   return from;
 }
 
-std::string InputsMessage::header() const {
-  std::string out = make_message(Message::inputs);
-  put_varint(out, tick);
-  put_varint(out,
-             static_cast<std::uint64_t>(std::clamp(lead, -lead_bias, lead_bias - 1) + lead_bias));
-  put_varint(out, verified);
-  for (const std::uint64_t end : ends) put_varint(out, end);
+std::string InputsMessage::header(std::uint64_t tick, std::int64_t lead, std::uint64_t verified,
+                                  std::span<const InputStream> streams) {
+  lead = std::clamp(lead, -lead_bias, lead_bias - 1) + lead_bias;
+  std::string out =
+      make_message(Message::inputs, {tick, static_cast<std::uint64_t>(lead), verified});
+  for (const InputStream& stream : streams) put_varint(out, stream.end());
   return out;
 }
 

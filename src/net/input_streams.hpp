@@ -1,11 +1,12 @@
-// The inputs of a rollback session: for each seat, one entry for every tick, with no gaps. The host
-// fills in the entries of an empty seat, which is how all peers learn the same tick for a player's
-// coming and going.
+// The inputs of a rollback session, and the message that carries them.
+//
+// A session has a fixed number of seats. The player in seat `n` has PeerId `n + 1`, and the host is
+// in seat 0. Each seat has a stream with one input for every tick, and no gaps. For an empty seat
+// the host fills in "nobody", so every peer reads a join or a leave from the stream, at the same
+// tick.
 #pragma once
 
 #include <deque>
-#include <optional>
-#include <vector>
 
 #include "net/wire.hpp"
 
@@ -13,22 +14,23 @@ namespace inlay::detail {
 
 inline constexpr std::size_t most_players = 8;
 inline constexpr std::size_t largest_seat_input = 128;
-/// How far a stream may run ahead of the slowest.
+/// How many ticks past a peer's own tick the host may send it inputs.
 inline constexpr std::uint64_t longest_lead = 4096;
 
-/// An input as bytes. Empty if nobody is in the seat.
+/// One input, encoded as in a save. Empty if nobody is in the seat.
 using SeatInput = std::optional<std::string>;
 
+/// One seat's inputs for the ticks from `first` up to `end`, and for the tick before those.
 class InputStream {
  public:
-  /// `before` is the entry of the tick before `first`.
+  /// `before` is the input of the tick before `first`.
   InputStream(std::uint64_t first, SeatInput before) : first_(first), inputs_{std::move(before)} {}
 
   /// The first tick that it lacks.
   [[nodiscard]] std::uint64_t end() const noexcept { return first_ + inputs_.size() - 1; }
   [[nodiscard]] std::uint64_t first() const noexcept { return first_; }
 
-  /// The entry of the tick before this one. Past the end, that is a guess: the last.
+  /// The input of the tick before `tick`. Past the end, it is a prediction: the last known input.
   [[nodiscard]] const SeatInput& before(std::uint64_t tick) const noexcept {
     return inputs_[static_cast<std::size_t>(std::min(tick, end()) - first_)];
   }
@@ -40,8 +42,8 @@ class InputStream {
     for (; first_ < std::min(tick, end()); ++first_) inputs_.pop_front();
   }
 
-  /// Appends entries from a tick on, as runs of equal ones, in about `room` bytes. Returns the
-  /// first tick that it left out.
+  /// Appends the inputs from tick `from` on, run-length encoded, in about `room` bytes. Returns the
+  /// first tick that did not fit.
   std::uint64_t write(std::uint64_t from, std::size_t room, std::string& out) const;
 
  private:
@@ -55,25 +57,28 @@ struct InputsMessage {
     std::uint64_t count = 0;
     SeatInput input;
   };
+  /// Consecutive inputs of one seat, from tick `first` on.
   struct Range {
     std::size_t seat = 0;
     std::uint64_t first = 0;
     std::vector<Run> runs;
   };
 
-  /// The sender's, and how far that is ahead of the latest that it has heard from the receiver.
+  /// The sender's tick, and how far that is ahead of the latest tick that it has heard from the
+  /// receiver.
   std::uint64_t tick = 0;
   std::int64_t lead = 0;
-  /// From the host: the hashes agree up to here.
+  /// From the host: the receiver's hashes match the host's up to this tick.
   std::uint64_t verified = 0;
-  /// By seat: the first tick that the sender lacks.
+  /// By seat: the first tick whose input the sender lacks. This acks the inputs before it.
   std::vector<std::uint64_t> ends;
   std::vector<Range> ranges;
 
-  /// All but the stretches, each of which follows as a seat and what InputStream::write gives.
-  [[nodiscard]] std::string header() const;
+  /// Encodes all but the ranges. Each range follows as its seat and what InputStream::write gives.
+  static std::string header(std::uint64_t tick, std::int64_t lead, std::uint64_t verified,
+                            std::span<const InputStream> streams);
 
-  /// Reads what follows the first byte.
+  /// Reads a message after its first byte. Empty if it is malformed.
   static std::optional<InputsMessage> read(ByteReader& in, std::size_t seats);
 };
 

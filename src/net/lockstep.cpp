@@ -5,15 +5,20 @@
 
 namespace inlay::detail {
 
+World world_from(const Snapshot& state) {
+  World world({.checks = false});
+  world.restore(state);
+  return world;
+}
+
 Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& input,
                    std::uint64_t tick, const std::vector<SeatInput>& before,
                    const RollbackOptions& options)
     : input_(input),
-      step_(std::move(step)),
       hasher_(world, schema),
       timeline_(world,
-                [this](World& running) {
-                  step_(running);
+                [this, step = std::move(step)](World& running) {
+                  step(running);
                   hashes_.push_back(hasher_.hash());
                 },
                 {SIZE_MAX, SIZE_MAX}),
@@ -25,13 +30,6 @@ Lockstep::Lockstep(World& world, const Schema& schema, Step step, const Shape& i
   for (const SeatInput& last : before) streams_.emplace_back(tick, last);
   if (!options.record.empty())
     writer_.emplace(schema, options.record, options.record_options).add_jump(tick, world);
-}
-
-std::vector<std::uint64_t> Lockstep::ends() const {
-  std::vector<std::uint64_t> all;
-  all.reserve(streams_.size());
-  for (const InputStream& stream : streams_) all.push_back(stream.end());
-  return all;
 }
 
 std::uint64_t Lockstep::first_missing() const noexcept {
@@ -79,14 +77,6 @@ Inputs Lockstep::inputs_for(std::uint64_t tick) const {
   return inputs;
 }
 
-void Lockstep::run_tick() { timeline_.advance(inputs_for(tick())); }
-
-World Lockstep::world_at(std::uint64_t tick) const {
-  World world({.checks = false});
-  world.restore(state_at(tick));
-  return world;
-}
-
 Result<void> Lockstep::resimulate() {
   if (const std::uint64_t from = std::exchange(first_mispredicted_, UINT64_MAX); from < tick()) {
     for (std::uint64_t each = from; each < tick(); ++each)
@@ -98,30 +88,25 @@ Result<void> Lockstep::resimulate() {
   for (const std::uint64_t end = std::min(first_missing(), tick()); confirmed_ < end;
        ++confirmed_) {
     if (!writer_) continue;
-    if (writer_->wants_keyframe()) writer_->add_keyframe(world_at(confirmed_));
+    if (writer_->wants_keyframe()) writer_->add_keyframe(world_from(state_at(confirmed_)));
     if (writer_->wants_hash()) writer_->add_hash(hash_at(confirmed_));
     writer_->add_tick(timeline_.inputs(confirmed_ - offset_));
   }
   return writer_ ? writer_->flush() : Result<void>();
 }
 
-void Lockstep::forget_states_before(std::uint64_t tick) noexcept {
-  oldest_ = std::max(oldest_, tick);
+void Lockstep::forget_before(std::uint64_t state, std::uint64_t hash,
+                             std::uint64_t input) noexcept {
+  oldest_ = std::max(oldest_, state);
   timeline_.forget_before(oldest_ - offset_);
-}
-
-void Lockstep::forget_hashes_before(std::uint64_t tick) noexcept {
-  for (; first_hash_ < tick; ++first_hash_) hashes_.pop_front();
-}
-
-void Lockstep::forget_inputs_before(std::uint64_t tick) noexcept {
-  for (InputStream& stream : streams_) stream.forget_before(tick);
+  for (; first_hash_ < hash; ++first_hash_) hashes_.pop_front();
+  for (InputStream& stream : streams_) stream.forget_before(input);
 }
 
 Result<void> Lockstep::finish() {
   if (tick() != confirmed_) timeline_.go_to(confirmed_ - offset_);
   if (!writer_) return {};
-  if (!writer_->has_keyframe()) writer_->add_keyframe(world_at(confirmed_));
+  if (!writer_->has_keyframe()) writer_->add_keyframe(world_from(state_at(confirmed_)));
   writer_->add_hash(hash_at(confirmed_));
   const OnExit forget([this] { writer_.reset(); });
   return writer_->finish();

@@ -1,15 +1,13 @@
 #include "net/rollback.hpp"
 
 #include "core/internal/changes.hpp"
-
-#include "history/internal/inputs.hpp"
 #include "io/internal/binary_values.hpp"
 #include "reflect/internal/own_types.hpp"
 
 namespace inlay::detail {
 namespace {
 
-const Shape& input_shape(const Schema& schema, const TypeInfo& type) {
+const Shape& find_input_shape(const Schema& schema, const TypeInfo& type) {
   const Shape* const shape = registry_of(schema).find(type);
   if (shape != nullptr && shape->binding.deliver != nullptr && has_default(*shape)) return *shape;
   fail("RollbackSession: the input " + std::string(type.name) +
@@ -17,28 +15,14 @@ const Shape& input_shape(const Schema& schema, const TypeInfo& type) {
 }
 
 /// Whether to queue more reliable bytes. The bound keeps UDP's window full, and lies far below the
-/// unconfirmed bytes at which it drops a connection.
+/// backlog at which that transport drops a connection.
 bool has_reliable_room(const Transport& transport, ConnectionId connection) {
   return transport.stats(connection).bytes_waiting < 256'000;
 }
 
 }  // namespace
 
-void SaveSender::send_some(Transport& transport, ConnectionId connection) {
-  constexpr std::size_t fragment_size = 32'000;
-  for (int count = 0; count < 4 && save_ && has_reliable_room(transport, connection); ++count) {
-    const std::string_view save =
-        save_->size() <= largest_sent_save ? std::string_view(*save_) : std::string_view();
-    const std::string_view fragment = save.substr(sent_, fragment_size);
-    sent_ += fragment.size();
-    std::string message = make_message(Message::save_fragment);
-    put_varint(message, sent_ == save.size() ? 1 : 0);
-    transport.send(connection, message.append(fragment), Delivery::reliable);
-    if (sent_ == save.size()) save_.reset();
-  }
-}
-
-bool SaveReceiver::take(ByteReader& in) {
+bool IncomingSave::take(ByteReader& in) {
   const bool is_last = in.varint(1) != 0;
   if (is_whole || !in.ok() || bytes.size() + in.left() > largest_sent_save) return false;
   bytes += in.bytes(in.left());
@@ -47,74 +31,54 @@ bool SaveReceiver::take(ByteReader& in) {
 }
 
 RollbackCore::RollbackCore(RollbackSetup setup)
-    : world_(setup.world, "RollbackSession"),
-      schema_(setup.schema),
-      step_(std::move(setup.step)),
-      input_(input_shape(schema_, setup.input)),
-      transport_(std::move(setup.transport)),
-      options_(std::move(setup.options)),
-      handshake_{"rollback", options_.name, {}} {
-  if (!transport_ || !step_) fail("RollbackSession: it needs a transport and a step.");
-  if (options_.input_delay > 30 || options_.max_rollback > 120) {
+    : RollbackSetup(std::move(setup)), handshake_{"rollback", options.name, {}} {
+  if (!transport || !step) fail("RollbackSession: it needs a transport and a step.");
+  if (options.input_delay > 30 || options.max_rollback > 120) {
     fail("RollbackSession: input_delay is at most 30, and max_rollback at most 120.");
   }
-  handshake_.types["input " + input_.own_name] = 0;
-  for (const auto& [name, shape] : registry_of(schema_).listed()) {
+  if (!options.log) options.log = [](std::string_view) {};
+  handshake_.types["input " + input_shape.own_name] = 0;
+  for (const auto& [name, shape] : registry_of(schema).listed()) {
     if (!shape->binding.info->transient && !name.starts_with(own_prefix))
       handshake_.types["type " + name] = fingerprint(*shape);
   }
 }
 
-World& RollbackCore::world() const { return *world_; }
-
-void RollbackCore::log(const std::string& sentence) const {
-  if (options_.log) options_.log(sentence);
-}
-
-std::optional<TransportEvent> RollbackCore::take_event() {
-  if (polled_.empty()) return next_event(*transport_);
-  TransportEvent event = std::move(polled_.front());
-  polled_.pop_front();
-  return event;
-}
-
 Result<void> RollbackCore::advance(const void* input) {
-  require_idle(world(), "advance");
+  require_idle(*world, "advance");
   if (!outcome_) return outcome_;
   std::string bytes;
-  if (encode_value(input_, input, bytes) || bytes.size() > largest_seat_input) {
-    fail("advance: this " + input_.name() + " takes more than 128 bytes.");
+  if (encode_value(input_shape, input, bytes) || bytes.size() > largest_seat_input) {
+    fail("advance: this " + input_shape.name() + " takes more than 128 bytes.");
   }
   ++calls_;
   for (std::size_t count = 0; count < most_messages_per_tick && outcome_; ++count) {
-    const std::optional<TransportEvent> event = take_event();
+    const std::optional<TransportEvent> event =
+        polled_.empty() ? next_event(*transport) : std::move(polled_.front());
     if (!event) break;
+    if (!polled_.empty()) polled_.pop_front();
     handle(*event);
   }
   Result<void> played = outcome_ ? play(bytes) : outcome_;
-  transport_->flush();
+  transport->flush();
   return played;
 }
 
 Result<void> RollbackCore::leave() {
   close_all();
-  transport_->flush();
+  transport->flush();
   if (outcome_) outcome_ = Error("this peer has left the session.");
   return game ? game->finish() : Result<void>();
 }
 
-bool RollbackCore::may_run(bool guessing) const noexcept {
-  return game->tick() < last_tick_ &&
-         game->tick() < game->first_missing() + (guessing ? options_.max_rollback : 0);
+void RollbackCore::try_tick(std::uint32_t max_predicted) {
+  if (game->tick() < std::min(last_tick_, game->first_missing() + max_predicted)) game->run_tick();
 }
 
-bool RollbackCore::has_timed_out(const Timestamp& heard) const {
-  return now().ticks_since(heard) > options_.timeout_ticks;
-}
-
-std::string RollbackCore::timeout_reason() const {
-  return "has stopped answering for longer than timeout_ticks (" +
-         std::to_string(options_.timeout_ticks) + ')';
+Outcome RollbackCore::check_timeout(const Timestamp& heard, const std::string& who) const {
+  if (!(now().ticks_since(heard) > options.timeout_ticks)) return {};
+  return Problem{who + " has stopped answering for longer than timeout_ticks (" +
+                 std::to_string(options.timeout_ticks) + ')'};
 }
 
 std::string RollbackCore::loss_reason(const TransportEvent& event) {
@@ -124,24 +88,37 @@ std::string RollbackCore::loss_reason(const TransportEvent& event) {
 
 void RollbackCore::keep_alive() {
   while (polled_.size() < most_messages_per_tick) {
-    std::optional<TransportEvent> event = next_event(*transport_);
+    std::optional<TransportEvent> event = next_event(*transport);
     if (!event) return;
     polled_.push_back(std::move(*event));
   }
 }
 
 std::shared_ptr<const std::string> RollbackCore::save_of(const Snapshot& state) {
-  World copy({.checks = false});
-  copy.restore(state);
-  return std::make_shared<const std::string>(
-      *save_bytes(copy, schema_, {.progress = [this](double) { keep_alive(); }}));
+  const Progress progress = [this](double) { keep_alive(); };
+  return std::make_shared<std::string>(
+      *save_bytes(world_from(state), schema, {.progress = progress}));
 }
 
-void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& header,
-                               std::span<std::uint64_t> from, std::uint64_t until) const {
-  // Two stretches of the largest inputs hold more ticks than a guest runs in one call.
+void RollbackCore::send_save(ConnectionId connection, OutgoingSave& save) const {
+  constexpr std::size_t fragment_size = 32'000;
+  for (int count = 0; count < 4 && save.bytes && has_reliable_room(*transport, connection);
+       ++count) {
+    const std::size_t size = save.bytes->size() <= largest_sent_save ? save.bytes->size() : 0;
+    const std::size_t length = std::min(fragment_size, size - save.sent);
+    std::string message = make_message(Message::save_fragment, {save.sent + length == size});
+    transport->send(connection, message.append(*save.bytes, save.sent, length), Delivery::reliable);
+    if ((save.sent += length) == size) save = {};
+  }
+}
+
+void RollbackCore::send_inputs(ConnectionId connection, std::uint64_t peer_tick,
+                               std::uint64_t verified, std::span<std::uint64_t> from,
+                               std::uint64_t until) const {
+  // Two ranges of the largest inputs hold more ticks than a joiner runs in one call.
   constexpr int most_ranges = 2;
-  const std::string start = header.header();
+  const auto lead = static_cast<std::int64_t>(game->tick() - peer_tick);
+  const std::string start = InputsMessage::header(game->tick(), lead, verified, game->streams());
   const std::size_t room = largest_datagram - start.size() - largest_seat_input - 16;
   std::string message = start;
   for (std::size_t seat = 0; seat < from.size(); ++seat) {
@@ -153,16 +130,16 @@ void RollbackCore::send_inputs(ConnectionId connection, const InputsMessage& hea
       const std::uint64_t next = stream.write(from[seat], room, range);
       if (next == stream.end()) {
         if (message.size() + range.size() > largest_datagram)
-          transport_->send(connection, std::exchange(message, start), Delivery::unreliable);
+          transport->send(connection, std::exchange(message, start), Delivery::unreliable);
         message += range;
         break;
       }
-      if (!has_reliable_room(*transport_, connection)) break;
-      transport_->send(connection, start + range, Delivery::reliable);
+      if (!has_reliable_room(*transport, connection)) break;
+      transport->send(connection, start + range, Delivery::reliable);
       from[seat] = next;
     }
   }
-  transport_->send(connection, message, Delivery::unreliable);
+  transport->send(connection, message, Delivery::unreliable);
 }
 
 Error RollbackCore::report_desync(const Mismatch& mismatch, std::string_view other_save,
@@ -173,21 +150,22 @@ Error RollbackCore::report_desync(const Mismatch& mismatch, std::string_view oth
                         std::to_string(mismatch.first_tick - 1);
   if (tick != mismatch.first_tick)
     message += ", and are compared after tick " + std::to_string(tick - 1);
+  // The host's state, and then the joiner's.
   World worlds[2] = {World({.checks = false}), World({.checks = false})};
   worlds[is_host ? 0 : 1].restore(mismatch.state);
-  const Result<void> loaded = load_bytes(worlds[is_host ? 1 : 0], schema_, other_save,
+  const Result<void> loaded = load_bytes(worlds[is_host ? 1 : 0], schema, other_save,
                                          {.max_bytes = largest_sent_world, .progress = progress});
   desync = {mismatch.first_tick - 1, "", {}, worlds[0].snapshot(), worlds[1].snapshot()};
   if (!loaded) return Error(message + ". The other's state did not arrive whole.");
 
-  const Differences found = *diff(worlds[0], worlds[1], schema_, {.max_differences = 1});
+  const Differences found = *diff(worlds[0], worlds[1], schema, {.max_differences = 1});
   if (!found.empty()) desync->difference = found[0];
   message +=
       found.empty() ? ", in their hashes only." : ": " + sanitised(to_string(found[0])) + '.';
-  for (std::size_t i = 0; i < 2 && !options_.desync_folder.empty(); ++i) {
-    const auto path = options_.desync_folder / ("desync-" + std::to_string(tick - 1) +
-                                                (i == 0 ? "-host" : "-guest") + ".inlay");
-    const Result<void> saved = save(worlds[i], schema_, path, {.progress = progress});
+  for (std::size_t i = 0; i < 2 && !options.desync_folder.empty(); ++i) {
+    const auto path = options.desync_folder / ("desync-" + std::to_string(tick - 1) +
+                                               (i == 0 ? "-host" : "-guest") + ".inlay");
+    const Result<void> saved = save(worlds[i], schema, path, {.progress = progress});
     message += saved ? " Saved " + name_of(path) + '.' : std::string(" ") + saved.error().what();
   }
   return Error(message);
@@ -196,8 +174,9 @@ Error RollbackCore::report_desync(const Mismatch& mismatch, std::string_view oth
 RollbackBase::RollbackBase(bool hosts, World& world, const Schema& schema, Step step,
                            const TypeInfo& input, std::unique_ptr<Transport> transport,
                            RollbackOptions options)
-    : core_((hosts ? make_host : make_joiner)(
-          {world, schema, std::move(step), input, std::move(transport), std::move(options)})) {}
+    : core_((hosts ? make_host : make_joiner)({WorldRef(world, "RollbackSession"), schema,
+                                               std::move(step), find_input_shape(schema, input),
+                                               std::move(transport), std::move(options)})) {}
 RollbackBase::RollbackBase(RollbackBase&& other) noexcept = default;
 RollbackBase& RollbackBase::operator=(RollbackBase&& other) noexcept = default;
 RollbackBase::~RollbackBase() = default;
