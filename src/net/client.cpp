@@ -1,3 +1,11 @@
+// The client of an authoritative server. In each update it applies the state packets that have
+// arrived (mirror.hpp), delivers events and replies (event_stream.hpp), and sends its requests and
+// an ack. It reconnects by itself after an outage.
+//
+// Prediction hides the latency of the player's own entity. The client applies each input at once,
+// and keeps it. Every state packet has that entity's true values, and the number of the last input
+// that they include. The client then drops the inputs up to that one, and applies the rest again.
+
 #include <inlay/net/client.hpp>
 #include <inlay/schedule/time.hpp>
 
@@ -7,7 +15,6 @@
 #include "history/internal/inputs.hpp"
 #include "net/cipher.hpp"
 #include "net/event_stream.hpp"
-#include "support/attempt.hpp"
 
 namespace inlay {
 namespace detail {
@@ -16,67 +23,66 @@ namespace {
 constexpr std::size_t most_requests = 4096;
 constexpr std::size_t requests_per_tick = 16;
 constexpr std::size_t most_predicted = 120;
-/// Each receipt repeats this many of the latest inputs, and speaks for this many ticks' packets.
+/// Each ack repeats this many of the latest inputs, and covers the packets of this many ticks.
 constexpr std::size_t repeats = 8;
 /// This many tries go on for the server's whole reconnection window.
 constexpr double tries_per_window = ClientOptions{}.reconnect_tries;
 
+}  // namespace
+
+/// An input that the server has not applied yet.
 struct SentInput {
   std::uint64_t number = 0;
   std::string bytes;
-  /// As the server will read it.
+  /// Decoded from `bytes`, so that prediction sees the same rounding as the server.
   std::unique_ptr<Scratch> value;
 };
 
-}  // namespace
-
 class ClientCore {
  public:
-  ClientCore(World& world, const Protocol& declared, std::unique_ptr<Transport> own_transport,
+  ClientCore(World& mirrored, const Protocol& declared, std::unique_ptr<Transport> own_transport,
              ClientOptions options)
-      : protocol(declared),
-        mirror(world, protocol, options.max_entities),
+      : world(mirrored, "Client"),
+        protocol(declared),
+        mirror(mirrored, protocol, options.max_entities),
         transport(std::move(own_transport)),
-        world_(world, "Client"),
-        options_(options),
-        events_(protocol, mirror) {
+        options_(options) {
     if (!transport) fail("Client: it needs a transport.");
     if (options.smoothing_ticks > 16) fail("Client: smoothing_ticks is at most 16.");
   }
-
-  ClientCore(const ClientCore&) = delete;
-  ClientCore& operator=(const ClientCore&) = delete;
 
   ~ClientCore() {
     transport->close(connection, "it chose to");
     transport->flush();
   }
 
-  [[nodiscard]] World& world() const { return *world_; }
   [[nodiscard]] Entity controlled() const noexcept {
     return mirror.copy_with_id(latest_.controlled - 1);
   }
 
   Result<void> update() {
-    require_unlocked(*world_, "Client::update");
+    require_unlocked(*world, "Client::update");
     if (!outcome_) return outcome_;
     end_idle_tick();
     ++tick_;
-    bool corrected = false;
+    corrected_ = false;
     // What an observer throws must not cost the rest of this tick's messages.
     FirstFailure failure;
-    for (std::size_t count = 0; count < most_messages_per_tick && outcome_ && !why_lost_; ++count) {
-      const std::optional<TransportEvent> event = next_event(*transport);
+    for (std::size_t count = 0; outcome_ && !why_lost_;) {
+      const std::optional<TransportEvent> event = next_event(*transport, count);
       if (!event) break;
       if (event->what == TransportEvent::message && !std::exchange(has_joined_, true))
         failure.attempt([&] { mirror.destroy_abandoned_copies(); });
-      failure.attempt([&] { handle(*event, corrected); });
+      failure.attempt([&] { handle(*event); });
     }
     if (why_lost_) try_again(*std::exchange(why_lost_, std::nullopt));
-    if (corrected) {
+    if (corrected_) {
       for (const SentInput& input : inputs_) predict(input);
     }
-    deliver_events();
+    const Outcome problem = events_.deliver(*world, !outcome_, [this](const Reply& reply) {
+      return requests_.erase(reply.request.counter - request_ids) != 0;
+    });
+    if (problem && outcome_) leave_for(problem->what);
     advance_shown_tick();
     if (welcomed) send_requests();
     transport->flush();
@@ -85,8 +91,7 @@ class ClientCore {
   }
 
   EventId request(const TypeInfo& type, const void* value) {
-    const std::size_t position =
-        NegotiatedProtocol::position_of(protocol.requests, type, "request");
+    const std::size_t position = position_of(protocol.requests, type, "request");
     if (peer == 0)
       fail("request: the client has not connected yet. Call update until connected() is true.");
     if (requests_.size() >= most_requests)
@@ -103,9 +108,8 @@ class ClientCore {
   }
 
   void control(const TypeInfo& type, const void* value) {
-    const Declaration& declaration =
-        protocol.inputs[NegotiatedProtocol::position_of(protocol.inputs, type, "control")];
-    if (!welcomed || !world().alive(controlled())) return;
+    const Declaration& declaration = protocol.inputs[position_of(protocol.inputs, type, "control")];
+    if (!welcomed || !world->alive(controlled())) return;
     BitWriter bits;
     encode(declaration, value, bits);
     if (bits.bytes().size() > largest_input)
@@ -123,6 +127,7 @@ class ClientCore {
     transport->flush();
   }
 
+  WorldRef world;
   NegotiatedProtocol protocol;
   Mirror mirror;
   std::unique_ptr<Transport> transport;
@@ -162,20 +167,20 @@ class ClientCore {
            (reason == server_is_full && peer != 0);
   }
 
-  /// A server that is paused reads all that was sent meanwhile at once, and must not take it for a
-  /// flood. One that is not sends something in each tick.
+  /// A server that runs sends something in every tick. One that is paused will read at once all
+  /// that was sent meanwhile, so the client stops sending, or it would exceed the rate limit.
   [[nodiscard]] bool is_server_silent() const noexcept { return tick_ - heard_ > quiet_ticks; }
 
   /// Without a schedule, nothing else would clear the world's events.
   void end_idle_tick() {
-    if (tick_ != 0 && tick_of(world()) == world_tick_) {
-      run_hooks(*world_, {LifecycleEvent::tick_ended});
-      ++ensure_resource<Time>(world()).tick;
+    if (tick_ != 0 && tick_of(*world) == world_tick_) {
+      run_hooks(*world, {LifecycleEvent::tick_ended});
+      ++ensure_resource<Time>(*world).tick;
     }
-    world_tick_ = tick_of(world());
+    world_tick_ = tick_of(*world);
   }
 
-  void handle(const TransportEvent& event, bool& corrected) {
+  void handle(const TransportEvent& event) {
     if (event.what == TransportEvent::connected) {
       connection = event.connection;
       std::string hello = protocol.handshake.hello();
@@ -190,13 +195,13 @@ class ClientCore {
       why_lost_ = event.bytes;
     } else if (event.connection == connection) {
       heard_ = tick_;
-      if (!read_message(event.bytes, corrected) && outcome_) leave_for(sent_malformed);
+      if (!read_message(event.bytes) && outcome_) leave_for(sent_malformed);
     }
   }
 
   void leave_for(std::string_view fault) { give_up("the server was left: " + std::string(fault)); }
 
-  bool read_message(std::string_view bytes, bool& corrected) {
+  bool read_message(std::string_view bytes) {
     BitReader in(bytes);
     switch (static_cast<Message>(in.get(8))) {
       case Message::welcome:
@@ -207,9 +212,9 @@ class ClientCore {
         return events_.read_release(in);
       case Message::large_state:
         return large_state_.receive(bytes.substr(1)) &&
-               (large_state_.front() == nullptr || read_state(large_state_.pop().bytes, corrected));
+               (large_state_.front() == nullptr || read_state(large_state_.pop().bytes));
       default:
-        return read_state(bytes, corrected);
+        return read_state(bytes);
     }
   }
 
@@ -220,11 +225,11 @@ class ClientCore {
     welcomed = in.ok() && peer != 0;
     tries_ = 0;
     next_to_send_ = 0;
-    set_origin(world(), peer);
+    set_origin(*world, peer);
     return welcomed;
   }
 
-  bool read_state(std::string_view bytes, bool& corrected) {
+  bool read_state(std::string_view bytes) {
     BitReader in(bytes);
     if (static_cast<Message>(in.get(8)) != Message::state) return false;
     const std::optional<StateHeader> header = mirror.apply(in);
@@ -233,60 +238,50 @@ class ClientCore {
     if (header->tick >= latest_.tick) latest_ = *header;
     packets_.insert(header->packet);
     std::uint64_t& oldest = oldest_packets_[tick_ % repeats];
-    oldest = oldest != 0 ? std::min(oldest, header->packet) : header->packet;
+    oldest = std::min(oldest, header->packet);
 
-    corrected = corrected || header->resets_controlled;
+    corrected_ = corrected_ || header->resets_controlled;
     while (header->resets_controlled && !inputs_.empty() && inputs_[0].number <= header->last_input)
       inputs_.pop_front();
     return true;
   }
 
-  void deliver_events() {
-    const std::string_view fault =
-        events_.deliver(world(), !outcome_, Function<bool(const Reply&)>([&](const Reply& reply) {
-                          return requests_.erase(reply.request.counter - request_ids) != 0;
-                        }));
-    if (!fault.empty() && outcome_) leave_for(fault);
-  }
-
   void predict(const SentInput& input) {
     const Entity entity = controlled();
-    if (!prediction || !world().alive(entity)) return;
-    set_erased(*world_, entity, protocol.inputs[0].shape(), input.value->get());
-    prediction(world(), entity);
+    if (!prediction || !world->alive(entity)) return;
+    set_erased(*world, entity, protocol.inputs[0].shape(), input.value->get());
+    prediction(*world, entity);
   }
 
-  /// The shown tick runs steadily, and drifts toward where it should be.
+  /// The shown tick runs steadily, and drifts toward `smoothing_ticks` behind the latest packet.
   void advance_shown_tick() {
     const double gap = static_cast<double>(latest_.tick) - options_.smoothing_ticks - ++shown_tick;
     shown_tick += std::abs(gap) > 16 ? gap : gap / 16;
   }
 
+  /// Sends the requests that fit within half of the rate limit, and then the ack.
   void send_requests() {
     auto next = requests_.lower_bound(next_to_send_);
     for (std::size_t count = 0, bytes = 0;
          !is_server_silent() && next != requests_.end() && count < requests_per_tick &&
          bytes < RateLimiter::bytes_per_tick / 2;
          ++count, ++next) {
-      // A long one waits for as many ticks as it is worth.
+      // After a long request, the next waits for as many ticks as that one cost.
       if (next->first - requests_.begin()->first >= request_window || tick_ < quiet_until_) break;
       transport->send(connection, next->second, Delivery::reliable);
       bytes += next->second.size();
       quiet_until_ = tick_ + 2 * bytes / RateLimiter::bytes_per_tick;
       next_to_send_ = next->first + 1;
     }
-    // A client that gives inputs sends its receipts with them.
+    // A client that gives inputs sends its acks with them.
     if (control_tick_ + 1 != tick_) send_ack();
-    oldest_packets_[(tick_ + 1) % repeats] = 0;
+    oldest_packets_[(tick_ + 1) % repeats] = UINT64_MAX;
   }
 
   void send_ack() {
     if (is_server_silent()) return;
-    std::uint64_t oldest = packets_.end;
-    for (const std::uint64_t each : oldest_packets_)
-      oldest = each != 0 ? std::min(oldest, each) : oldest;
-    const auto count = static_cast<std::size_t>(
-        std::min<std::uint64_t>(packets_.end - oldest, ReceiveWindow::size));
+    const std::uint64_t oldest = std::min(packets_.end, std::ranges::min(oldest_packets_));
+    const std::uint64_t count = std::min<std::uint64_t>(packets_.end - oldest, ReceiveWindow::size);
     BitWriter ack;
     ack.put(static_cast<std::uint8_t>(Message::ack), 8);
     ack.put_number(packets_.end - 1);
@@ -302,7 +297,6 @@ class ClientCore {
     transport->send(connection, ack.bytes(), Delivery::unreliable);
   }
 
-  WorldRef world_;
   ClientOptions options_;
   Result<void> outcome_;
   std::uint64_t tick_ = 0;
@@ -318,33 +312,36 @@ class ClientCore {
   /// Since the last welcome: the tries, and when the first began.
   std::uint64_t tries_ = 0;
   Timestamp lost_at_;
-  /// The server's.
+  /// The server's reconnection window.
   std::uint32_t reconnect_ticks_ = 0;
 
   StateHeader latest_;
+  /// Whether this update has had the controlled entity's true values.
+  bool corrected_ = false;
   /// State packets count from 1.
   ReceiveWindow packets_{.end = 1};
-  /// For each recent tick: the lowest packet that came in it, or zero.
-  std::uint64_t oldest_packets_[repeats] = {};
+  /// For each recent tick: the lowest packet number that arrived in it.
+  std::vector<std::uint64_t> oldest_packets_ = std::vector<std::uint64_t>(repeats, UINT64_MAX);
   std::uint64_t control_tick_ = 0;
 
-  /// Those that are unanswered, by number.
+  /// The unanswered requests, by number. They are sent again after a reconnection.
   std::map<std::uint64_t, std::string> requests_;
   std::uint64_t last_request_ = 0;
   std::uint64_t next_to_send_ = 0;
   std::uint64_t quiet_until_ = 0;
-  /// Those that the server's latest state does not include.
   std::deque<SentInput> inputs_;
   std::uint64_t last_input_ = 0;
-  EventReceiver events_;
+  EventReceiver events_{protocol, mirror};
   Inbox large_state_;
 };
 
 }  // namespace detail
 
-Client::Client(World& world, const Protocol& declared, std::unique_ptr<Transport> transport,
+using namespace detail;
+
+Client::Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,
                ClientOptions options)
-    : core_(std::make_unique<detail::ClientCore>(world, declared, std::move(transport), options)) {}
+    : core_(std::make_unique<ClientCore>(world, protocol, std::move(transport), options)) {}
 Client::Client(Client&& other) noexcept = default;
 Client& Client::operator=(Client&& other) noexcept = default;
 Client::~Client() = default;
@@ -358,19 +355,16 @@ void Client::set_prediction(std::function<void(World&, Entity)> move) {
 }
 Entity Client::on_server(Entity local) const noexcept { return core_->mirror.on_server(local); }
 ConnectionStats Client::stats() const { return core_->transport->stats(core_->connection); }
-const World& Client::world() const { return core_->world(); }
-EventId Client::send_request(const detail::TypeInfo& type, const void* value) {
+const World& Client::world() const { return *core_->world; }
+EventId Client::send_request(const TypeInfo& type, const void* value) {
   return core_->request(type, value);
 }
-void Client::send_input(const detail::TypeInfo& type, const void* value) {
-  core_->control(type, value);
-}
+void Client::send_input(const TypeInfo& type, const void* value) { core_->control(type, value); }
 
 Entity Client::local(Entity on_server) const noexcept { return core_->mirror.copy_of(on_server); }
 
-void Client::smooth(const detail::TypeInfo& type, Entity entity, float fraction,
-                    void* value) const {
-  const std::vector<detail::Declaration>& all = core_->protocol.components;
+void Client::smooth(const TypeInfo& type, Entity entity, float fraction, void* value) const {
+  const std::vector<Declaration>& all = core_->protocol.components;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!all[i].interpolated || !same_type(all[i].held(), type) ||
         (entity == controlled() && core_->prediction))

@@ -84,7 +84,7 @@ inline constexpr std::size_t most_pending_connections = 256;
 // count against the server's limit.
 inline constexpr std::string_view stopped_answering = "it has stopped answering";
 inline constexpr std::string_view said_no_hello = "it did not say hello";
-inline constexpr std::string_view server_is_full = "the server is full";
+inline constexpr const char* server_is_full = "the server is full";
 inline constexpr const char* sent_malformed = "it sent a message that makes no sense";
 
 }  // namespace inlay::detail

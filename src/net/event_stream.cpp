@@ -1,7 +1,5 @@
 #include "net/event_stream.hpp"
 
-#include "net/handles.hpp"
-
 namespace inlay::detail {
 namespace {
 
@@ -28,6 +26,28 @@ Envelope read_envelope(BitReader& in) {
 
 }  // namespace
 
+EventCollector::EventCollector(World& world, const NegotiatedProtocol& protocol)
+    : protocol_(protocol) {
+  for (const Declaration& event : std::span(protocol.events).subspan(1))
+    drains_.push_back(event.tap(world));
+}
+
+void EventCollector::collect(bool has_clients, FirstFailure& failure) {
+  for (std::size_t type = 1; type < protocol_.events.size(); ++type) {
+    const Codec& codec = protocol_.events[type].codec;
+    drains_[type - 1]([&](const void* event, const Envelope& envelope) {
+      if (!has_clients) return;
+      failure.attempt([&] {
+        Piece payload;
+        codec.encode(event, payload);
+        if (payload.bits.bytes().size() + 6 * payload.handles.size() > largest_value)
+          fail("send: a " + codec.shape().name() + " event takes more than 60000 bytes.");
+        events.push_back({type, envelope, std::move(payload)});
+      });
+    });
+  }
+}
+
 void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
   BitWriter message;
   std::vector<Entity> awaited;
@@ -50,7 +70,7 @@ void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
     message.put_flag(awaited.size() != before);
     message.put_small(event.type);
     write_envelope(event.envelope, message);
-    protocol_.events[event.type].codec.write(
+    replica_.protocol.events[event.type].codec.write(
         event.payload, 0, message, [&](Entity handle) { return replica_.to_client(handle); });
     if (message.bytes().size() > largest_value) finish();
   }
@@ -67,7 +87,7 @@ std::size_t EventSender::send(Transport& transport, ConnectionId connection) {
   const std::size_t sent = outbox.send(transport, connection);
   if (released_ <= outbox.acknowledged()) return sent;
 
-  // Outside the stream, whose window may be full of what waits for this.
+  // It goes outside the stream, whose window may be full of the events that wait for it.
   BitWriter message;
   message.put(static_cast<std::uint8_t>(Message::release), 8);
   message.put_number(released_);
@@ -80,8 +100,8 @@ bool EventReceiver::read_release(BitReader& in) {
   return in.ok();
 }
 
-std::string_view EventReceiver::deliver(World& world, bool is_last,
-                                        const Function<bool(const Reply&)>& accept) {
+Outcome EventReceiver::deliver(World& world, bool is_last,
+                               const std::function<bool(const Reply&)>& accept) {
   Budget budget(most_message_memory);
   for (std::size_t count = 0; inbox.front() != nullptr;) {
     BitReader in = position_.value_or(BitReader(inbox.front()->bytes));
@@ -104,15 +124,13 @@ std::string_view EventReceiver::deliver(World& world, bool is_last,
       return handle;
     });
     // The next tick has a budget of its own.
-    if (in.is_too_large()) return count == 0 ? sent_too_large : "";
-    if (!in.ok()) return sent_malformed;
+    if (in.is_too_large()) return count == 0 ? Problem{sent_too_large} : Outcome();
+    if (!in.ok()) return Problem{sent_malformed};
     if (waits) break;
 
     position_ = in;
     ++count;
-    Placeholders placeholders;
-    map_handles(declaration.shape(), event.get(), placeholders,
-                [this](Entity handle) { return mirror_.local(handle); });
+    mirror_.map_to_local(declaration.shape(), event.get());
     if (type != 0 || accept(as<Reply>(event.get())))
       declaration.shape().binding.deliver(world, event.get(), envelope);
   }

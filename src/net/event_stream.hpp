@@ -1,29 +1,46 @@
-// The events and replies that a server sends one client.
+// How events and replies get from a server's world into a client's. One EventCollector encodes each
+// event once. An EventSender for each client writes the events, with the handles that this client
+// may see, into a reliable stream. The client's EventReceiver sends them into its world.
 //
-// They travel in a reliable stream, and entities in packets that may be lost, so an event can get
-// there before an entity that it names. The server marks such an event, and the client holds it,
-// with those behind it, until the entity has come. Since it may leave the client's view first and
-// never come, the server also tells the client which messages are settled: the client has all that
-// they name, or never will.
+// Entities travel in packets that may be lost, so an event can arrive before an entity that it
+// names. The server marks such an event as one that may wait, and sends the entity first. The
+// client holds the event, and those behind it, until it has the entity. But the entity may leave
+// the view and never arrive. So the server also sends a `release` message, which says up to where
+// in the stream no event need wait any longer.
 #pragma once
 
 #include "net/mirror.hpp"
 #include "net/replica.hpp"
-#include "net/stream.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 
 struct EncodedEvent {
-  /// Among the protocol's events.
+  /// Its position among the protocol's events.
   std::size_t type = 0;
   Envelope envelope;
   Piece payload;
 };
 
+class EventCollector {
+ public:
+  EventCollector(World& world, const NegotiatedProtocol& protocol);
+
+  /// Appends to `events` what the world has sent since the last call, or drops that if
+  /// `has_clients` is false. An event that is too large is left out, and noted in `failure`.
+  void collect(bool has_clients, FirstFailure& failure);
+
+  std::vector<EncodedEvent> events;
+
+ private:
+  const NegotiatedProtocol& protocol_;
+  /// For the protocol's events after Reply.
+  std::vector<EventDrain> drains_;
+};
+
 class EventSender {
  public:
-  EventSender(const NegotiatedProtocol& protocol, Replica& replica) noexcept
-      : protocol_(protocol), replica_(replica) {}
+  explicit EventSender(Replica& replica) noexcept : replica_(replica) {}
 
   /// Queues events, with the handles that the client may see in this tick. With `filter`, it leaves
   /// out those whose first handle is hidden.
@@ -32,20 +49,20 @@ class EventSender {
   /// Call it once a tick while there is a connection. Returns how many bytes it sent.
   std::size_t send(Transport& transport, ConnectionId connection);
 
-  /// Within what the UDP transport lets a peer leave unconfirmed, beside a Replica's own stream.
+  /// Its window and that of the Replica's stream together stay within the backlog that the UDP
+  /// transport allows.
   Outbox outbox{Message::events, 2 << 20};
 
  private:
-  /// A message, and the entities in it that the client is not known to have.
+  /// A message, and the entities in it whose spawn the client has not acked.
   struct Blocked {
     std::uint64_t number = 0;
     std::vector<Entity> entities;
   };
 
-  const NegotiatedProtocol& protocol_;
   Replica& replica_;
   std::deque<Blocked> blocked_;
-  /// The last message that has left that list.
+  /// The last message that has left `blocked_`.
   std::uint64_t released_ = 0;
 };
 
@@ -54,13 +71,13 @@ class EventReceiver {
   EventReceiver(const NegotiatedProtocol& protocol, const Mirror& mirror) noexcept
       : protocol_(protocol), mirror_(mirror) {}
 
-  /// Reads a Message::release, after its first byte.
+  /// Reads a `release` message, after its first byte. Returns false if it is malformed.
   bool read_release(BitReader& in);
 
-  /// Sends events into the world, until one has to wait or the tick has had its share. If
-  /// `is_last`, none waits. A reply is left out unless `accept(reply)` is true. Returns what is
-  /// wrong with the stream, or nothing.
-  std::string_view deliver(World& world, bool is_last, const Function<bool(const Reply&)>& accept);
+  /// Sends events into the world, until one has to wait or the limit for a tick is reached. If
+  /// `is_last`, it sends them all. A reply is left out unless `accept(reply)` is true. Fails on an
+  /// event that is malformed or too large.
+  Outcome deliver(World& world, bool is_last, const std::function<bool(const Reply&)>& accept);
 
   Inbox inbox;
 
@@ -68,7 +85,7 @@ class EventReceiver {
   const NegotiatedProtocol& protocol_;
   const Mirror& mirror_;
   std::uint64_t released_ = 0;
-  /// At the next event of the inbox's oldest message, once that has been begun.
+  /// At the next event of the inbox's oldest message, if that is partly read.
   std::optional<BitReader> position_;
 };
 

@@ -96,6 +96,8 @@ struct SimulatedNetwork {
 namespace {
 
 class MemoryTransport final : public Transport {
+  using Connection = SimulatedNetwork::Connection;
+
  public:
   MemoryTransport(std::shared_ptr<SimulatedNetwork> network, std::size_t end)
       : net_(std::move(network)), end_(end) {
@@ -152,7 +154,7 @@ class MemoryTransport final : public Transport {
   }
 
   bool reconnect() override {
-    if (end_ != 0) net_->connections[++net_->last_id] = {end_, net_->now};
+    if (end_ != 0) net_->connections[++net_->last_id] = Connection{end_, net_->now};
     return end_ != 0;
   }
 
@@ -168,7 +170,7 @@ class MemoryTransport final : public Transport {
 
  private:
   /// Null unless the connection is this endpoint's, and it has not closed it.
-  [[nodiscard]] SimulatedNetwork::Connection* find(ConnectionId id) const {
+  [[nodiscard]] Connection* find(ConnectionId id) const {
     const auto found = net_->connections.find(id);
     const bool is_own =
         found != net_->connections.end() && (end_ == 0 || end_ == found->second.client);

@@ -29,23 +29,27 @@ struct inlay::Traits<inlay::detail::CopyOwner> {
 namespace inlay::detail {
 namespace {
 
+/// How long a destroyed copy's handle can still be mapped.
 constexpr std::uint64_t ticks_remembered = 256;
 constexpr std::size_t most_samples = 20;
-/// A value that was not sent for longer than this had stood still, and then took this long to move.
+/// A value that was not sent for more ticks than this is taken to have stood still, and then to
+/// have moved in this many.
 constexpr double longest_interpolation = 8;
+
+void reparent(World& world, Entity entity, Entity new_parent) {
+  if (!world.alive(new_parent) || new_parent == entity) new_parent = {};
+  if (new_parent == parent(world, entity)) return;
+  // A cycle means that another entity's move has yet to arrive, which will put this right.
+  if (const Entity last = find_cycle(world, entity, new_parent)) set_parent(world, last, {});
+  set_parent(world, entity, new_parent);
+}
 
 }  // namespace
 
-World& Mirror::world() const { return *world_; }
-
-bool Mirror::has(Entity wire) const noexcept {
+const Mirror::Copy& Mirror::find(Entity wire) const noexcept {
+  static const Copy none;
   const auto found = copies_.find(wire);
-  return found != copies_.end() && found->second.entries != 0;
-}
-
-Entity Mirror::local(Entity wire) const noexcept {
-  const auto found = copies_.find(wire);
-  return found != copies_.end() ? found->second.local : Entity{};
+  return found != copies_.end() ? found->second : none;
 }
 
 Entity Mirror::wire(Entity local) const noexcept {
@@ -64,25 +68,25 @@ Entity Mirror::copy_of(Entity on_server) const noexcept {
        at != shifted_.end() && at->first == on_server; ++at) {
     wire = at->second;
   }
-  return has(wire) && copies_.at(wire).on_server == on_server ? local(wire) : Entity{};
+  return has(wire) && find(wire).on_server == on_server ? local(wire) : Entity{};
 }
 
-Entity Mirror::on_server(Entity local) const noexcept {
-  const auto found = copies_.find(wire(local));
-  return found != copies_.end() ? found->second.on_server : Entity{};
+void Mirror::map_to_local(const Shape& shape, void* value) const {
+  Placeholders placeholders;
+  map_handles(shape, value, placeholders, [this](Entity handle) { return local(handle); });
 }
 
 bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) const {
   for (const std::uint32_t type : SetBits(record.types)) {
     const Declaration& declaration = protocol_.components[type];
-    const bool has_links = declaration.has_links();
+    const bool has_links = declaration.has_links;
     for (bool more = in.flag(); more; more = has_links && in.flag()) {
-      ReceivedValue& received =
-          record.values.emplace_back(ReceivedValue{type, {}, has_links ? in.handle() : Entity{}});
-      if (has_links && declaration.shape().binding.relation == nullptr) continue;
+      record.values.push_back({type, {}, has_links ? in.handle() : Entity{}});
+      if (has_links && declaration.relation() == nullptr) continue;
       if (!budget.spend(1, 128 + declaration.shape().bytes)) return in.refuse_as_too_large();
-      received.value = std::make_shared<Scratch>(declaration.shape());
-      if (!declaration.codec.read(in, received.value->get(), budget, std::identity())) return false;
+      const auto& value = record.values.back().value =
+          std::make_shared<Scratch>(declaration.shape());
+      if (!declaration.codec.read(in, value->get(), budget, std::identity())) return false;
     }
   }
   return in.ok();
@@ -91,7 +95,7 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
 bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
   Budget budget(most_message_memory);
   Word last_types = 0;
-  // The last byte is filled up with zeros, and a record has a one.
+  // The last byte is padded with zeros, and every record has a one.
   for (std::uint64_t next_id = 0;
        in.left() >= 8 || BitReader(in).get(static_cast<unsigned>(in.left())) != 0;) {
     const std::uint64_t id = next_id + in.small(UINT32_MAX);
@@ -123,7 +127,8 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
   if (!records.empty() && records.back().id >= entries_.size())
     entries_.resize(records.back().id + std::size_t{1});
 
-  // Entities come first, so that the packet's handles can be mapped whatever their order.
+  // Spawns come first, so that the handles in the packet can be mapped whatever their order. New
+  // copies get all their values before observers hear of them, and before other copies are updated.
   std::vector<Entity> spawned;
   for (const ParsedRecord& record : records) {
     if (record.kind == Record::spawn) spawn(record, header.tick, spawned);
@@ -171,7 +176,7 @@ void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<E
   std::vector<const TypeInfo*> kind;
   for (const ReceivedValue& received : record.values) {
     const Declaration& type = protocol_.components[received.type];
-    if (!type.has_links() && !type.held().transient) kind.push_back(&type.held());
+    if (!type.has_links && !type.held().transient) kind.push_back(&type.held());
   }
   copy.local = spawned.emplace_back(spawn_unannounced(*world_, ensure_kind(*world_, kind)));
   copy.ticks.assign(protocol_.components.size(), 0);
@@ -198,24 +203,23 @@ void Mirror::despawn(Entry& entry, std::uint64_t tick) {
 }
 
 void Mirror::destroy_copy(Entity copy) {
-  // Only the server says what else goes.
-  for (const Entity child : std::vector<Entity>(children(world(), copy))) {
-    if (wire_of_.contains(child)) set_parent(world(), child, {});
+  // Detach its children and the links to it, since only the server says what else is destroyed.
+  for (const Entity child : std::vector<Entity>(children(*world_, copy))) {
+    if (wire_of_.contains(child)) set_parent(*world_, child, {});
   }
   for (const Declaration& type : protocol_.components) {
-    const Shape& shape = type.shape();
-    while (shape.binding.relation != nullptr && !sources_of(shape, *world_, copy).empty()) {
-      const Source last = sources_of(shape, *world_, copy).back();
-      shape.binding.relation->remove(world(), last.entity, last.place);
+    while (type.relation() != nullptr && !sources_of(type.shape(), *world_, copy).empty()) {
+      const Source last = sources_of(type.shape(), *world_, copy).back();
+      type.relation()->remove(*world_, last.entity, last.place);
     }
   }
-  world().destroy(copy);
+  world_->destroy(copy);
 }
 
 void Mirror::destroy_abandoned_copies() {
   FirstFailure failure;
   for (const Entity copy : find_column(*world_, type_info<CopyOwner>).entities()) {
-    const CopyOwner* const owner = std::as_const(world()).try_get<CopyOwner>(copy);
+    const CopyOwner* const owner = std::as_const(*world_).try_get<CopyOwner>(copy);
     if (owner != nullptr && owner->client.expired()) failure.attempt([&] { destroy_copy(copy); });
   }
   failure.rethrow();
@@ -227,7 +231,7 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_new)
   if (tick <= entry.freed || !entry.wire) return false;
   Copy& copy = copies_.at(entry.wire);
   bool all_newer = true;
-  // A spawn has all that the entity has. The copy may have more, from an earlier time in view.
+  // A spawn lists all that the entity has. The copy may have more, from an earlier time in view.
   for (std::uint32_t position = 0; position < protocol_.components.size(); ++position) {
     if (record.kind != Record::spawn && !has_bit(record.types, position)) continue;
     const Declaration& type = protocol_.components[position];
@@ -239,13 +243,13 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_new)
     if (tick <= copy.ticks[position] || !world_->alive(copy.local)) continue;
     copy.ticks[position] = tick;
     for (const ReceivedValue& received : values) {
-      if (!received.value || !facts_of(type.shape()).has_entities) continue;
-      Placeholders placeholders;
-      map_handles(type.shape(), received.value->get(), placeholders,
-                  [this](Entity handle) { return local(handle); });
+      if (received.value && facts_of(type.shape()).has_entities)
+        map_to_local(type.shape(), received.value->get());
     }
-    if (type.has_links()) {
+    if (type.relation() != nullptr) {
       set_links(copy.local, type, values);
+    } else if (type.has_links) {
+      reparent(*world_, copy.local, values.empty() ? Entity{} : local(values[0].target));
     } else {
       set_value(copy.local, type, values.empty() ? nullptr : values[0].value->get(), is_new);
     }
@@ -265,26 +269,12 @@ void Mirror::set_value(Entity entity, const Declaration& type, void* value, bool
 
 void Mirror::set_links(Entity entity, const Declaration& type,
                        std::span<const ReceivedValue> links) {
-  const Shape& shape = type.shape();
-  if (shape.binding.relation == nullptr)
-    return set_parent_of(entity, links.empty() ? Entity{} : local(links[0].target));
-  for (auto count = static_cast<std::uint32_t>(links_of(shape, *world_, entity).size());
-       count > 0;) {
-    shape.binding.relation->remove(world(), entity, --count);
-  }
+  for (std::size_t count = links_of(type.shape(), *world_, entity).size(); count > 0;)
+    type.relation()->remove(*world_, entity, static_cast<std::uint32_t>(--count));
   for (const ReceivedValue& link : links) {
     const Entity target = local(link.target);
-    if (world_->alive(target))
-      shape.binding.relation->add(world(), entity, target, link.value->get());
+    if (world_->alive(target)) type.relation()->add(*world_, entity, target, link.value->get());
   }
-}
-
-void Mirror::set_parent_of(Entity entity, Entity new_parent) {
-  if (!world_->alive(new_parent) || new_parent == entity) new_parent = {};
-  if (new_parent == parent(world(), entity)) return;
-  // A cycle means that some other move has yet to arrive, which will put this right.
-  if (const Entity last = find_cycle(world(), entity, new_parent)) set_parent(world(), last, {});
-  set_parent(world(), entity, new_parent);
 }
 
 void Mirror::add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
@@ -299,9 +289,9 @@ void Mirror::add_sample(std::deque<Sample>& samples, const Codec& codec, const v
 }
 
 void Mirror::smooth(std::size_t type, Entity local, double tick, void* value) const {
-  const auto copy = copies_.find(wire(local));
-  if (copy == copies_.end() || !copy->second.samples.contains(type)) return;
-  const std::deque<Sample>& samples = copy->second.samples.at(type);
+  const Copy& copy = find(wire(local));
+  if (!copy.samples.contains(type)) return;
+  const std::deque<Sample>& samples = copy.samples.at(type);
   const auto later = std::ranges::find_if(
       samples, [&](const Sample& sample) { return static_cast<double>(sample.tick) > tick; });
   if (later == samples.end()) return;

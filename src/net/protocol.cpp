@@ -16,14 +16,9 @@ constexpr const char* traffic_names[] = {"component", "event", "request", "input
 
 }  // namespace
 
-bool Declaration::has_links() const noexcept {
-  return shape().binding.relation != nullptr || same_type(*shape().binding.info, type_info<Child>);
-}
-
 const TypeInfo& Declaration::held() const noexcept {
-  return *auxiliary_of(shape(), shape().binding.relation != nullptr ? StorageRole::links
-                                                                    : StorageRole::values)
-              ->binding.info;
+  const StorageRole role = relation() != nullptr ? StorageRole::links : StorageRole::values;
+  return *auxiliary_of(shape(), role)->binding.info;
 }
 
 NegotiatedProtocol::NegotiatedProtocol(const Protocol& protocol)
@@ -48,8 +43,8 @@ NegotiatedProtocol::NegotiatedProtocol(const Protocol& protocol)
   }
 }
 
-std::size_t NegotiatedProtocol::position_of(const std::vector<Declaration>& list,
-                                            const TypeInfo& type, const char* call) {
+std::size_t position_of(const std::vector<Declaration>& list, const TypeInfo& type,
+                        const char* call) {
   for (std::size_t i = 0; i < list.size(); ++i) {
     if (same_type(*list[i].shape().binding.info, type)) return i;
   }
@@ -92,7 +87,9 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
     refuse(" would be a second input. Put both in one struct.");
   if (traffic == Traffic::component && alike == most_replicated)
     refuse(" would be the 65th component.");
-  definition_->declarations.push_back({traffic, Codec(*shape), tap, queue});
+  const bool has_links =
+      shape->binding.relation != nullptr || same_type(*shape->binding.info, type_info<Child>);
+  definition_->declarations.push_back({traffic, Codec(*shape), tap, queue, has_links});
   return {*definition_, definition_->declarations.size() - 1};
 }
 
@@ -114,7 +111,7 @@ Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, do
 
 Protocol::Entry Protocol::Entry::interpolate() const {
   Declaration& own = definition_->declarations[position_];
-  if (own.traffic != Traffic::component || own.has_links())
+  if (own.traffic != Traffic::component || own.has_links)
     fail("interpolate: " + own.shape().name() + " is not a component.");
   own.interpolated = true;
   return *this;

@@ -1,18 +1,16 @@
 #include "net/replica.hpp"
 
-#include <cmath>
-
 namespace inlay::detail {
 namespace {
 
-/// The version of what has to be sent again.
+/// Stands for the version of a value whose packet was lost, so that it is sent again.
 constexpr std::uint64_t lost_version = UINT64_MAX;
-/// How many packets are remembered, for acknowledgements that come late.
+/// How many packets are remembered, for acks that come late.
 constexpr std::size_t most_packets = 2 * ReceiveWindow::size;
 
 }  // namespace
 
-/// Gives an entity the lowest free slot, as one that the client has yet to be told of.
+/// Gives an entity the lowest free id.
 std::uint32_t Replica::add_entry(Entity entity) {
   if (free_ids_.empty()) {
     free_ids_.push(static_cast<std::uint32_t>(entries_.size()));
@@ -22,12 +20,12 @@ std::uint32_t Replica::add_entry(Entity entity) {
   const std::uint32_t id = id_of_[entity] = free_ids_.top();
   free_ids_.pop();
   entries_[id] = {.entity = entity,
-                  .wire = handles_.to_wire(entity),
+                  .wire = cache_.handles.to_wire(entity),
                   .status = Status::unsent,
                   .urgent = true,
                   .since_packet = next_packet()};
   std::ranges::fill(std::span(sent_).subspan(id * types_, types_), Sent{});
-  if (id >= max_entities_) overflow_.insert(id);
+  if (id >= max_entities) overflow_.insert(id);
   return id;
 }
 
@@ -40,19 +38,20 @@ void Replica::free_entry(std::uint32_t id) {
 }
 
 void Replica::enqueue(std::uint32_t id) {
-  if (id >= max_entities_) return;
+  if (id >= max_entities) return;
   const Entry& entry = entries_[id];
   (entry.expedited || entry.status == Status::despawning ? first_ : waiting_).push(id);
 }
 
-/// What is sent of a value depends on the slots of its handles: see wanted_version. With a view,
-/// every such value is looked at in each tick anyway.
+/// Queues the entities whose values hold a handle to this one: see `wanted_version`. With a
+/// visibility rule, every value with a handle is examined in each tick anyway.
 void Replica::enqueue_referrers(Entity entity) {
   if (!sees_all_) return;
   cache_.each_referrer(entity, [this](Entity referrer) { enqueue(visible_id(referrer)); });
 }
 
-/// `number` is a guess at its slot, which saves a lookup if it is right. It is corrected.
+/// `id` is a guess at the entity's id, which saves a lookup if it is right. It is set to the true
+/// one.
 void Replica::show(Entity entity, float priority, std::uint32_t& id) {
   const CachedEntity& cached = cache_.get(entity);
   if (cached.present == 0) return;
@@ -100,14 +99,16 @@ void Replica::hide_unseen() {
   }
 }
 
-/// After a restore or a load, hides each entity whose handle may now be another's.
-void Replica::hide_replaced() {
-  if (std::exchange(handles_version_, handles_.version()) == handles_.version()) return;
+/// After a restore or a load, it hides each entity whose handle may now be another's.
+void Replica::begin_view() {
+  just_left_.clear();
+  const std::uint64_t version = cache_.handles.version();
+  if (std::exchange(handles_version_, version) == version) return;
   sees_all_ = false;
   for (std::uint32_t id = 0; id < entries_.size(); ++id) {
     const Entry& entry = entries_[id];
     if (entry.status == Status::free || entry.status == Status::despawning) continue;
-    if (entry.wire != handles_.to_wire(entry.entity)) hide(id);
+    if (entry.wire != cache_.handles.to_wire(entry.entity)) hide(id);
   }
 }
 
@@ -115,8 +116,7 @@ void Replica::update_view(std::uint64_t tick, const World& world, std::span<cons
                           Entity controlled) {
   tick_ = tick;
   sees_all_ = false;
-  just_left_.clear();
-  hide_replaced();
+  begin_view();
   if (world.alive(controlled)) show(controlled, 1, controlled_);
   last_view_.resize(view.size(), no_id);
   for (std::size_t i = 0; i < view.size(); ++i) {
@@ -129,10 +129,8 @@ void Replica::update_view(std::uint64_t tick, const World& world, std::span<cons
 }
 
 void Replica::update_full_view(std::uint64_t tick, Entity controlled) {
-  const bool is_up_to_date = std::exchange(tick_, tick) + 1 == tick && sees_all_;
-  sees_all_ = is_up_to_date && cache_.is_incremental();
-  just_left_.clear();
-  hide_replaced();
+  sees_all_ = std::exchange(tick_, tick) + 1 == tick && sees_all_ && cache_.is_incremental();
+  begin_view();
   std::uint32_t guess = no_id;
   if (sees_all_) {
     for (const Entity entity : cache_.gone()) {
@@ -147,9 +145,10 @@ void Replica::update_full_view(std::uint64_t tick, Entity controlled) {
   finish_view(controlled);
 }
 
+/// Moves overflowing entities to the ids that have become free, and times out packets.
 void Replica::finish_view(Entity controlled) {
   std::ranges::sort(just_left_);
-  while (!overflow_.empty() && !free_ids_.empty() && free_ids_.top() < max_entities_) {
+  while (!overflow_.empty() && !free_ids_.empty() && free_ids_.top() < max_entities) {
     const Entry moved = entries_[*overflow_.begin()];
     free_entry(*overflow_.begin());
     const std::uint32_t id = add_entry(moved.entity);
@@ -158,7 +157,7 @@ void Replica::finish_view(Entity controlled) {
     enqueue(id);
   }
   controlled_ = visible_id(controlled);
-  if (controlled_ >= max_entities_) controlled_ = no_id;
+  if (controlled_ >= max_entities) controlled_ = no_id;
 
   const double timeout = 1.25 * round_trip_ + 3;
   for (; first_awaited_ < next_packet(); ++first_awaited_) {
@@ -177,21 +176,26 @@ void Replica::finish_view(Entity controlled) {
 
 std::uint32_t Replica::visible_id(Entity entity) const {
   const auto found = id_of_.find(entity);
-  return found != id_of_.end() && entries_[found->second].status != Status::despawning
-             ? found->second
-             : no_id;
+  if (found == id_of_.end()) return no_id;
+  return entries_[found->second].status != Status::despawning ? found->second : no_id;
 }
 
-/// One that has just gone counts, so that the events of its last tick can name it.
-Entity Replica::to_client(Entity entity) const {
-  const Entity wire = handles_.to_wire(entity);
+const Replica::Entry& Replica::visible_entry(Entity entity) const {
+  static constexpr Entry none{};
   const std::uint32_t id = visible_id(entity);
-  const bool is_visible = id != no_id && entries_[id].wire == wire;
+  return id != no_id ? entries_[id] : none;
+}
+
+/// An entity that has just left the view still counts, so that the events of its last tick can name
+/// it.
+Entity Replica::to_client(Entity entity) const {
+  const Entity wire = cache_.handles.to_wire(entity);
+  const bool is_visible = visible_entry(entity).wire == wire;
   return is_visible || std::ranges::binary_search(just_left_, wire) ? wire : Entity{};
 }
 
 Entity Replica::from_client(Entity wire) const {
-  const Entity entity = handles_.from_wire(wire);
+  const Entity entity = cache_.handles.from_wire(wire);
   return to_client(entity) ? entity : Entity{};
 }
 
@@ -206,25 +210,26 @@ void Replica::expedite(Entity entity) {
   enqueue(id);
 }
 
-/// A value is sent again when one of its handles comes into view, and once more when the client is
-/// known to have that entity. So the client never has to remember a handle that it could not map.
+/// The version of a value as this client should have it. A handle to a hidden entity is sent as
+/// null, so the version also covers the status of each handle's entity. The value is then sent
+/// again when such an entity comes into view, and once more when the client acks its spawn. So the
+/// client never has to remember a handle that it could not map.
 std::uint64_t Replica::wanted_version(const CachedValue& value) const {
   if (!value.has_handles) return value.version;
-  // Spread out first, or a small change to it could cancel one to a slot.
+  // Hashed first, or a small change to it could cancel a change to an entry.
   std::uint64_t version = mix_hash(0, value.version);
   for (const Piece& part : value.encoded()) {
     for (const Entity handle : part.handles) {
-      const std::uint32_t id = visible_id(handle);
-      const Entry* const entry = id != no_id ? &entries_[id] : nullptr;
-      version = mix_hash(
-          version, entry == nullptr
-                       ? 1
-                       : 2 * entry->since_packet + (entry->status == Status::spawned ? 1 : 0));
+      const Entry& entry = visible_entry(handle);
+      version =
+          mix_hash(version, 2 * entry.since_packet + (entry.status == Status::spawned ? 1 : 0));
     }
   }
   return version;
 }
 
+/// The record that an entry needs, if any. The controlled entity always needs a full one, against
+/// which the client corrects its prediction.
 std::optional<Replica::Change> Replica::change_of(std::uint32_t id) {
   Entry& entry = entries_[id];
   if (entry.status == Status::free) return std::nullopt;
@@ -247,7 +252,7 @@ std::optional<Replica::Change> Replica::change_of(std::uint32_t id) {
     entry.urgent = false;
     return std::nullopt;
   }
-  // Until the client is known to have the entity, each record is enough to make it.
+  // Until the client acks the spawn, any record may be the first to arrive, so each is complete.
   if (entry.status != Status::spawned) return Change{id, Record::spawn, cached.present | ever_sent};
   return Change{id, Record::update, is_controlled ? cached.present | changed : changed};
 }
@@ -264,7 +269,7 @@ std::size_t Replica::bits_of(const Change& change) const {
 }
 
 /// Adds changes from the front of a queue until `bits` reaches the budget, which is in bytes.
-/// Returns how many slots it went through.
+/// Returns how many ids it went through.
 std::size_t Replica::choose_from(const IdQueue& queue, std::size_t budget, std::size_t& bits) {
   std::size_t count = 0;
   for (const std::uint32_t id : queue.ids) {
@@ -290,6 +295,7 @@ void Replica::sort_by_priority() {
   });
 }
 
+/// Fills `changes_` with this tick's records, sorted by id.
 void Replica::choose(std::size_t budget) {
   changes_.clear();
   if (large_.is_full()) return;
@@ -301,7 +307,7 @@ void Replica::choose(std::size_t budget) {
   const std::size_t first_changes = changes_.size();
   std::size_t bits = first_bits;
   std::size_t count = choose_from(waiting_, budget, bits);
-  // Without a view all priorities are equal, so the longest wait, at the front, is the best claim.
+  // Without a visibility rule all priorities are equal, so the queue is already in order.
   if (count < waiting_.ids.size() && !sees_all_) {
     changes_.resize(first_changes);
     sort_by_priority();
@@ -311,28 +317,26 @@ void Replica::choose(std::size_t budget) {
 
   if (!std::ranges::is_sorted(changes_, {}, &Change::id))
     std::ranges::sort(changes_, {}, &Change::id);
-  // A slot may have been in both queues.
+  // An id may have been in both queues.
   changes_.erase(std::ranges::unique(changes_, {}, &Change::id).begin(), changes_.end());
 }
 
 void Replica::write_values(const Change& change, BitWriter& out) const {
-  const auto to_wire = [&](Entity handle) {
-    const std::uint32_t id = visible_id(handle);
-    return id != no_id ? entries_[id].wire : Entity{};
-  };
+  const auto to_wire = [this](Entity handle) { return visible_entry(handle).wire; };
   for (const std::uint32_t type : SetBits(change.types)) {
-    const Declaration& declaration = protocol_.components[type];
-    const bool has_links = declaration.has_links();
-    for (const Piece& part : entries_[change.id].cached->values[type].encoded()) {
+    const Declaration& declaration = protocol.components[type];
+    const bool has_links = declaration.has_links;
+    const std::span<const Piece> encoded = entries_[change.id].cached->values[type].encoded();
+    for (const Piece& part : encoded) {
       const Entity target = has_links ? to_wire(part.handles[0]) : Entity{};
       if (has_links && !target) continue;
       out.put_flag(true);
       if (has_links) out.put_handle(target);
-      if (!has_links || declaration.shape().binding.relation != nullptr)
+      if (!has_links || declaration.relation() != nullptr)
         declaration.codec.write(part, has_links ? 1 : 0, out, to_wire);
     }
-    if (has_links || entries_[change.id].cached->values[type].encoded().empty())
-      out.put_flag(false);
+    // A zero ends a list of links, or says that a component is absent.
+    if (has_links || encoded.empty()) out.put_flag(false);
   }
 }
 
@@ -364,7 +368,7 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
   for (const Change& change : changes) {
     record_.clear();
     record_.put_small(change.id - next_id);
-    // The usual record is an update of the same types as the one before.
+    // The usual record is an update of the same types as the one before, which one bit says.
     const bool repeats_types = change.kind == Record::update && change.types == last_types;
     record_.put_flag(repeats_types);
     if (!repeats_types) record_.put(static_cast<std::uint64_t>(change.kind), 2);
@@ -401,7 +405,7 @@ std::size_t Replica::write(std::size_t budget, std::uint64_t last_input, Transpo
     bytes += is_large && written[0].id == controlled_ ? 0 : packet_.bytes().size();
     if (is_large) {
       large_packets_.push_back({large_.push(packet_.bytes()), next_packet(), written[0]});
-      // It cannot be lost, so no receipt is awaited under its number.
+      // It cannot be lost, so no ack is awaited under its number.
       packets_.push_back({tick_, true, {}});
     } else {
       packets_.push_back({tick_, false, {written.begin(), written.end()}});

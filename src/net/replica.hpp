@@ -1,55 +1,53 @@
-// What a server knows of one client's copy of the world.
+// The server's model of one client's copy of the world, which decides what that client is sent. The
+// client's end is the Mirror (mirror.hpp).
 //
-// Each visible entity has a small number, its slot. A value is sent whole when it differs from what
-// was last sent, and again if that packet is not acknowledged in time. So packets do not depend on
-// each other, and may arrive in any order. A record too large for a datagram goes in a reliable
-// stream instead.
+// Each entity that the client may see has an Entry, whose index is the network id that stands for
+// the entity in packets. For each replicated type, the replica remembers which version of the value
+// it last sent, and in which packet. In each tick:
+// 1. `update_view` adds entries for the entities that came into view, starts despawning those that
+//    left it, and queues the entries whose values may have changed.
+// 2. `write` takes entries from the queues until the byte budget is spent, and sends a record for
+//    each with the values whose versions differ.
+// 3. `read_ack` learns which packets arrived. A packet that is not acked in time counts as lost,
+//    and its entries are queued again.
 //
-// Slots that may have something to send wait in queues, so writing costs what is sent, however many
-// entities the client has or still lacks.
+// A record holds whole values, never deltas, and a lost value is replaced by the latest one. So
+// packets do not depend on each other, and may arrive in any order. A record too large for a
+// datagram goes in a reliable stream instead. Because of the queues, `write` costs what it sends,
+// however many entities the client has or still lacks.
 #pragma once
 
 #include <inlay/net/server.hpp>
 
-#include <deque>
 #include <queue>
-#include <set>
-#include <unordered_map>
 
 #include "net/stream.hpp"
 #include "net/value_cache.hpp"
-#include "net/wire_handles.hpp"
 
 namespace inlay::detail {
 
 class Replica {
  public:
-  /// The client is never told of a slot from `max_entities` on.
-  Replica(const NegotiatedProtocol& protocol, ValueCache& cache, const WireHandles& handles,
-          std::uint32_t max_entities) noexcept
-      : protocol_(protocol),
-        cache_(cache),
-        handles_(handles),
-        types_(protocol.components.size()),
-        max_entities_(max_entities) {}
+  /// The client is never sent an id of `limit` or more.
+  Replica(ValueCache& cache, std::uint32_t limit) noexcept
+      : protocol(cache.protocol), max_entities(limit), cache_(cache) {}
 
-  /// Takes what the client may see in this tick.
+  /// Sets what the client may see in this tick.
   void update_view(std::uint64_t tick, const World& world, std::span<const ShownEntity> view,
                    Entity controlled);
 
-  /// The same for a client that sees every entity, after ValueCache::refresh. If the tick before
-  /// did so too, it costs only what has changed.
+  /// The same for a client that sees every entity, after ValueCache::refresh. If it did in the tick
+  /// before too, this costs only what has changed.
   void update_full_view(std::uint64_t tick, Entity controlled);
 
   [[nodiscard]] std::size_t visible() const noexcept { return visible_; }
-  [[nodiscard]] std::uint32_t max_entities() const noexcept { return max_entities_; }
 
-  /// Each translates the handle of an entity that the client may see, or could in the tick before,
-  /// and gives null for any other.
+  /// Between the server's handles and wire handles. Each gives null unless the client may see the
+  /// entity, or could in the tick before.
   [[nodiscard]] Entity to_client(Entity entity) const;
   [[nodiscard]] Entity from_client(Entity wire) const;
 
-  /// Whether the client may see the entity, and is not yet known to have it.
+  /// Whether the client may see the entity, and has not acked its spawn.
   [[nodiscard]] bool is_spawning(Entity entity) const;
 
   /// Sends such an entity ahead of the others, since an event waits for it.
@@ -61,25 +59,30 @@ class Replica {
   std::size_t write(std::size_t budget, std::uint64_t last_input, Transport& transport,
                     ConnectionId connection);
 
-  /// Reads which packets have arrived. False if that makes no sense.
+  /// Reads which state packets have arrived. Returns false if the ack is malformed.
   bool read_ack(BitReader& in);
 
-  /// After a new connection, to which nothing that was on its way will come.
+  /// After a reconnection: treats every packet in flight as lost.
   void restart();
+
+  const NegotiatedProtocol& protocol;
+  const std::uint32_t max_entities;
 
  private:
   static constexpr std::uint32_t no_id = UINT32_MAX;
 
+  /// An entry goes through these in order. It is `spawning` from its first record until the client
+  /// acks one, and its id is free again only once the client has acked the despawn.
   enum class Status : unsigned char { free, unsent, spawning, spawned, despawning };
 
-  /// Slots in the order that they came, each at most once.
+  /// A first-in, first-out queue that holds each id at most once.
   class IdQueue {
    public:
     void push(std::uint32_t id) {
       if (id >= is_queued_.size()) is_queued_.resize(id + std::size_t{1});
       if (std::exchange(is_queued_[id], 1) == 0) ids.push_back(id);
     }
-    /// Call it for each that is taken out of `ids`.
+    /// Call it for each id that is erased from `ids` directly.
     void release(std::uint32_t id) noexcept { is_queued_[id] = 0; }
     void pop(std::size_t count) noexcept {
       for (; count > 0; --count, ids.pop_front()) release(ids.front());
@@ -95,32 +98,37 @@ class Replica {
     Entity entity;
     Entity wire;
     Status status = Status::free;
-    /// Something has to be sent, whatever has changed.
+    /// Its versions must be compared even if the entity has not changed: it is new or despawning,
+    /// or one of its records was lost.
     bool urgent = false;
     /// An event waits for it.
     bool expedited = false;
-    /// The last tick in which a view listed it, and in which all its changes had been sent.
+    /// The last tick in which a view listed it, and the last in which it had nothing left to send.
     std::uint64_t seen = 0;
     std::uint64_t synced = 0;
-    /// The first packet that could be about this entity, or about its leaving.
+    /// Earlier packets were about another entity with this id, or came before the despawn.
     std::uint64_t since_packet = 0;
     float priority = 0;
-    /// Rises while it waits.
+    /// Rises by `priority` in each tick that the entry waits, so that every entry is sent in the
+    /// end.
     float accumulated_priority = 0;
     const CachedEntity* cached = nullptr;
   };
 
+  /// What was last sent of one value. A `packet` of zero means nothing.
   struct Sent {
     std::uint64_t version = 0;
     std::uint64_t packet = 0;
   };
 
+  /// One record of a packet. `types` has a bit for each type that it carries.
   struct Change {
     std::uint32_t id = 0;
     Record kind = Record::update;
     Word types = 0;
   };
 
+  /// A packet that was sent, kept until it is acked or too old to be.
   struct Packet {
     std::uint64_t tick = 0;
     bool acknowledged = false;
@@ -137,13 +145,15 @@ class Replica {
   void show(Entity entity, float priority, std::uint32_t& id);
   void hide(std::uint32_t id);
   void hide_unseen();
-  void hide_replaced();
+  void begin_view();
   void finish_view(Entity controlled);
   std::uint32_t add_entry(Entity entity);
   void free_entry(std::uint32_t id);
   void enqueue(std::uint32_t id);
   void enqueue_referrers(Entity entity);
   [[nodiscard]] std::uint32_t visible_id(Entity entity) const;
+  /// A free entry if the client may not see the entity.
+  [[nodiscard]] const Entry& visible_entry(Entity entity) const;
   [[nodiscard]] std::uint64_t wanted_version(const CachedValue& value) const;
   std::optional<Change> change_of(std::uint32_t id);
   [[nodiscard]] std::size_t bits_of(const Change& change) const;
@@ -160,44 +170,45 @@ class Replica {
     return first_packet_ + packets_.size();
   }
 
-  const NegotiatedProtocol& protocol_;
   ValueCache& cache_;
-  const WireHandles& handles_;
   std::uint64_t handles_version_ = 0;
-  std::size_t types_;
-  std::uint32_t max_entities_;
+  std::size_t types_ = protocol.components.size();
   std::uint64_t tick_ = 0;
-  /// Whether the last look was `update_full_view`, and it finished.
+  /// Whether the last update was `update_full_view`, and it finished.
   bool sees_all_ = false;
 
+  /// By network id.
   std::vector<Entry> entries_;
-  /// By slot, and then by type.
+  /// By id, and then by type.
   std::vector<Sent> sent_;
-  /// The entity's latest slot.
+  /// Each entity's latest id. One that leaves the view and returns has two for a while.
   std::unordered_map<Entity, std::uint32_t> id_of_;
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> free_ids_;
   std::uint32_t controlled_ = no_id;
+  /// The id at each position of the last view. Views change little, so this saves most lookups.
   std::vector<std::uint32_t> last_view_;
   std::size_t visible_ = 0;
   /// The wire handles of the entities that left the view in this tick, sorted.
   std::vector<Entity> just_left_;
-  /// The slots in use from `max_entities_` on. Their entities wait for the client to acknowledge
-  /// that others have left, and then move to those slots.
+  /// The ids in use from `max_entities` on. Their entities wait until the client acks the despawn
+  /// of others, and then take over those ids.
   std::set<std::uint32_t> overflow_;
 
-  /// Despawns and expedited entities, and then the rest.
+  /// Despawns and expedited entities go in `first_`, and the rest in `waiting_`.
   IdQueue first_;
   IdQueue waiting_;
 
+  /// From number `first_packet_` on.
   std::deque<Packet> packets_;
   std::uint64_t first_packet_ = 1;
-  /// Those before it have been acknowledged, or given up.
+  /// Each packet before this one has been acked, or counted as lost.
   std::uint64_t first_awaited_ = 1;
   /// In ticks.
   double round_trip_ = 10;
   Outbox large_{Message::large_state, 1 << 20};
   std::deque<LargePacket> large_packets_;
 
+  /// Buffers that `write` reuses.
   std::vector<Change> changes_;
   BitWriter packet_;
   BitWriter record_;

@@ -1,6 +1,5 @@
 #include "net/request_tracker.hpp"
 
-#include "core/internal/changes.hpp"
 #include "history/internal/inputs.hpp"
 #include "io/internal/binary_values.hpp"
 #include "reflect/internal/auxiliary.hpp"
@@ -43,7 +42,7 @@ RequestTracker::RequestTracker(World& world, const NegotiatedProtocol& protocol)
 }
 
 EventId RequestTracker::id_in_world(EventId id) const {
-  // No client's count of requests gets that far.
+  // No client ever sends enough requests to reach such a number.
   while (foreign_.contains(id)) id.counter += std::uint64_t{1} << 48;
   return id;
 }
@@ -80,8 +79,7 @@ void RequestTracker::catch_up() {
     if (found == pending_.end()) return;
     Pending& request = found->second;
     if (request.reply && !std::exchange(request.reply_is_undone, false)) return;
-    OutgoingReply answer{as<Reply>(event), envelope};
-    answer.reply.request = request.id;
+    OutgoingReply answer{request.id, as<Reply>(event), envelope};
     if (envelope.cause == found->first) answer.envelope->cause = request.id;
     if (!request.reply) {
       request.reply = replies_.size();
@@ -147,13 +145,13 @@ void RequestTracker::search_queues() {
   for (auto& [id, request] : pending_) {
     if (!request.position || request.readers_done == 0) request.read_in_failed_tick = false;
   }
-  // A reply to another request with its id must not be taken for its own.
+  // A pending request whose id now belongs to another is answered at once, so that it cannot be
+  // given the other's reply.
   for (const EventId id : foreign_) {
     const auto lost = pending_.extract(id);
     if (!lost || lost.mapped().reply) continue;
-    Reply reply = lost.mapped().fallback.value_or(refuse(removed_by_restore));
-    reply.request = lost.mapped().id;
-    replies_.push_back({std::move(reply), std::nullopt});
+    replies_.push_back(
+        {lost.mapped().id, lost.mapped().fallback.value_or(refuse(removed_by_restore))});
   }
 }
 
@@ -163,7 +161,7 @@ void RequestTracker::notify(const LifecycleEvent& event) {
   look_for_failed_tick();
 }
 
-/// Empty while the request may yet run.
+/// The reply to a request that no system has answered. Empty while the request may yet run.
 std::optional<Reply> RequestTracker::default_reply(const Pending& request) const {
   if (request.position) {
     // In a world that runs no schedule, no tick will end.
@@ -179,17 +177,14 @@ std::optional<Reply> RequestTracker::default_reply(const Pending& request) const
 std::vector<RequestTracker::OutgoingReply> RequestTracker::take_replies() {
   look_for_failed_tick();
   catch_up();
-  std::vector<OutgoingReply> answers = std::exchange(replies_, {});
   std::erase_if(pending_, [&](const auto& entry) {
     const Pending& request = entry.second;
     if (request.reply) return true;
     std::optional<Reply> reply = default_reply(request);
-    if (!reply) return false;
-    reply->request = request.id;
-    answers.push_back({std::move(*reply), std::nullopt});
-    return true;
+    if (reply) replies_.push_back({request.id, std::move(*reply)});
+    return reply.has_value();
   });
-  return answers;
+  return std::exchange(replies_, {});
 }
 
 }  // namespace inlay::detail

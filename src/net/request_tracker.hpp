@@ -22,16 +22,14 @@ namespace inlay::detail {
 class RequestTracker {
  public:
   struct OutgoingReply {
-    /// Its `request` is the client's id for the request.
+    /// The client's id for the request.
+    EventId id;
     Reply reply;
     /// Empty unless a system gave the reply.
-    std::optional<Envelope> envelope;
+    std::optional<Envelope> envelope = {};
   };
 
   RequestTracker(World& world, const NegotiatedProtocol& protocol);
-  RequestTracker(const RequestTracker&) = delete;
-  RequestTracker& operator=(const RequestTracker&) = delete;
-  ~RequestTracker() = default;
 
   /// The id that a request takes in the world. It is the client's, unless a save from another
   /// server has brought in a different request with that id.
@@ -42,10 +40,11 @@ class RequestTracker {
 
   void forget(PeerId peer);
 
-  /// Those that have an answer by now, each once. Systems' replies come first, in order.
+  /// The replies that are known by now, each once. Systems' replies come first, in order.
   std::vector<OutgoingReply> take_replies();
 
  private:
+  /// A request whose reply has not been taken yet.
   struct Pending {
     /// The client's.
     EventId id;
@@ -55,7 +54,7 @@ class RequestTracker {
     /// Expires when the game can no longer apply it.
     std::weak_ptr<const void> input;
     bool applied = false;
-    /// In its queue, while it is there and some reader has yet to finish with it.
+    /// Its position in its queue, while it is there and some reader has yet to finish with it.
     std::optional<std::uint64_t> position = {};
     /// How many readers had read it when the last tick ended.
     std::size_t readers_done = 0;
@@ -64,7 +63,7 @@ class RequestTracker {
     std::optional<Reply> fallback = {};
     /// A system's reply, as its index in `replies_`.
     std::optional<std::size_t> reply = {};
-    /// A restore has come since that, so a reply from a rerun replaces it.
+    /// A restore has come since that reply, so one from a rerun replaces it.
     bool reply_is_undone = false;
   };
 

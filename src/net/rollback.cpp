@@ -52,11 +52,13 @@ Result<void> RollbackCore::advance(const void* input) {
     fail("advance: this " + input_shape.name() + " takes more than 128 bytes.");
   }
   ++calls_;
-  for (std::size_t count = 0; count < most_messages_per_tick && outcome_; ++count) {
-    const std::optional<TransportEvent> event =
-        polled_.empty() ? next_event(*transport) : std::move(polled_.front());
+  for (std::size_t count = 0; count < most_messages_per_tick && outcome_;) {
+    const auto event = polled_.empty() ? next_event(*transport, count) : std::move(polled_.front());
     if (!event) break;
-    if (!polled_.empty()) polled_.pop_front();
+    if (!polled_.empty()) {
+      polled_.pop_front();
+      ++count;
+    }
     handle(*event);
   }
   Result<void> played = outcome_ ? play(bytes) : outcome_;
@@ -87,11 +89,8 @@ std::string RollbackCore::loss_reason(const TransportEvent& event) {
 }
 
 void RollbackCore::keep_alive() {
-  while (polled_.size() < most_messages_per_tick) {
-    std::optional<TransportEvent> event = next_event(*transport);
-    if (!event) return;
+  for (std::size_t count = polled_.size(); auto event = next_event(*transport, count);)
     polled_.push_back(std::move(*event));
-  }
 }
 
 std::shared_ptr<const std::string> RollbackCore::save_of(const Snapshot& state) {

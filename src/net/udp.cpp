@@ -2,7 +2,7 @@
 // adds a key exchange and encryption on top. A connection goes through four steps, its Status: the
 // two ends exchange public keys, the client authenticates with its token, data flows, and the end
 // that closes it sends its reason.
-//
+
 #include <enet/enet.h>
 #include <inlay/net/udp.hpp>
 
@@ -59,7 +59,7 @@ class UdpTransport final : public Transport {
       : host_(host), settings_(std::move(settings)) {
     host->maximumPacketSize = largest_message + Cipher::overhead + 1;
     // At this limit ENet also refuses the late message that the others wait for. So a client has
-    // room for all that a server may leave unconfirmed. A server's peers may send only a little.
+    // room for all that a server may leave unacked. A server's peers may send only a little.
     host->maximumWaitingData =
         is_server() ? 16 * largest_message : most_bytes_waiting + 2 * largest_message;
   }

@@ -1,7 +1,5 @@
 #include "net/value_cache.hpp"
 
-#include <inlay/relation/hierarchy.hpp>
-
 #include <numeric>
 
 #include "reflect/internal/auxiliary.hpp"
@@ -16,12 +14,14 @@ void ValueCache::begin(std::uint64_t tick) {
   written_.clear();
   for (std::size_t i = 0; i < types_.size(); ++i) {
     Type& type = types_[i];
-    const ColumnView column = find_column(*world_, protocol_.components[i].held());
+    const ColumnView column = find_column(*world_, protocol.components[i].held());
     if (std::exchange(type.column, column) != column) type.cursor = {};
+    type.size = column.type().size;
     type.written.resize(blocks_.size());
     const std::size_t first = written_.size();
     column.changed_blocks(type.cursor, written_);
-    for (const std::uint32_t block : std::span(written_).subspan(first)) type.written[block] = tick;
+    for (const std::uint32_t block : std::span(written_).subspan(first))
+      type.written[block] = {tick, column.present(block), static_cast<char*>(column.array(block))};
   }
 }
 
@@ -42,14 +42,15 @@ void ValueCache::refresh() {
 }
 
 void ValueCache::refresh_block(std::uint32_t block) {
-  const Word entities = replicated_in(block);
+  Word replicated = 0;
+  for (const Type& type : types_) replicated |= type.column.present(block);
   for (CachedEntity& cached : blocks_[block].entities) {
     if (!cached.entity) continue;
-    if (!world_->alive(cached.entity) || !has_bit(entities, cached.entity.index()))
+    if (!world_->alive(cached.entity) || !has_bit(replicated, cached.entity.index()))
       gone_.push_back(std::exchange(cached.entity, {}));
   }
   const EntityBlock slots = entity_block(*world_, block);
-  for (const std::uint32_t slot : SetBits(entities)) {
+  for (const std::uint32_t slot : SetBits(replicated)) {
     const Entity entity = slots.entity(slot);
     const bool is_new = blocks_[block].entities.empty() || !blocks_[block].entities[slot].entity;
     if (get(entity).changed == tick_ || is_new) changed_.push_back(entity);
@@ -71,16 +72,16 @@ void ValueCache::update_references(std::uint32_t index, std::size_t type,
 
 void ValueCache::encode(const Declaration& declaration, const void* value, Entity entity) {
   const Shape& shape = declaration.shape();
-  const std::vector<LinkView> links =
-      shape.binding.relation != nullptr ? links_in(shape, value) : std::vector<LinkView>();
-  scratch_.resize(shape.binding.relation != nullptr ? links.size() : 1);
+  const bool is_relation = declaration.relation() != nullptr;
+  const auto links = is_relation ? links_in(shape, value) : std::vector<LinkView>();
+  scratch_.resize(is_relation ? links.size() : 1);
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < scratch_.size(); ++i) {
     Piece& part = scratch_[i];
     part.bits.clear();
     part.handles.clear();
-    if (shape.binding.relation != nullptr) part.handles.push_back(*links[i].target);
-    declaration.codec.encode(shape.binding.relation != nullptr ? links[i].data : value, part);
+    if (is_relation) part.handles.push_back(*links[i].target);
+    declaration.codec.encode(is_relation ? links[i].data : value, part);
     bytes += part.bits.bytes().size() + 6 * part.handles.size();
   }
   if (bytes > largest_value) {
@@ -99,12 +100,14 @@ const CachedEntity& ValueCache::get(Entity entity) {
   cached.values = blocks_[block].values.data() + slot_of(entity.index()) * types_.size();
 
   for (std::size_t i = 0; i < types_.size(); ++i) {
-    if (!is_new && types_[i].written[block] <= cached.checked) continue;
+    const WrittenBlock& written = types_[i].written[block];
+    if (!is_new && written.tick <= cached.checked) continue;
     CachedValue& value = cached.values[i];
-    const void* const now = types_[i].column.find(entity);
+    const bool is_absent = written.tick == tick_ && !has_bit(written.present, entity.index());
+    const void* const now = is_absent ? nullptr : types_[i].column.find(entity);
     const bool present = now != nullptr;
     if (!present && value.version == 0) continue;
-    if (present) encode(protocol_.components[i], now, entity);
+    if (present) encode(protocol.components[i], now, entity);
     const std::span<const Piece> encoded(scratch_.data(), present ? scratch_.size() : 0);
     if (present && std::ranges::equal(value.encoded(), encoded)) continue;
 
@@ -125,33 +128,31 @@ const CachedEntity& ValueCache::get(Entity entity) {
   return cached;
 }
 
-void ValueCache::prefetch_entity(Entity entity) const noexcept {
-  const std::uint32_t index = entity.index();
-  if (block_of(index) >= blocks_.size() || blocks_[block_of(index)].entities.empty()) return;
-  const CachedBlock& block = blocks_[block_of(index)];
-  prefetch(&entity_block(*world_.get(), block_of(index)).generations[slot_of(index)]);
-  prefetch(&block.entities[slot_of(index)]);
+void ValueCache::prefetch_entity(Entity entity) noexcept {
+  const std::uint32_t number = block_of(entity.index());
+  const std::uint32_t slot = slot_of(entity.index());
+  if (number >= blocks_.size() || blocks_[number].entities.empty()) return;
+  CachedBlock& block = blocks_[number];
+  if (std::exchange(block.located, tick_) != tick_)
+    block.generations = entity_block(*world_.get(), number).generations.data();
+  prefetch(block.generations + slot);
+  prefetch(&block.entities[slot]);
   for (std::size_t i = 0; i < types_.size(); ++i) {
-    if (types_[i].written[block_of(index)] != tick_) continue;
-    const void* const value = types_[i].column.find(entity);
-    if (value == nullptr) continue;
-    prefetch(value);
-    prefetch(&block.values[slot_of(index) * types_.size() + i]);
-    prefetch(&block.values[slot_of(index) * types_.size() + i].links);
+    const WrittenBlock& written = types_[i].written[number];
+    if (written.tick != tick_ || !has_bit(written.present, slot)) continue;
+    prefetch(written.array != nullptr ? written.array + slot * types_[i].size
+                                      : types_[i].column.find(entity));
+    prefetch(&block.values[slot * types_.size() + i]);
+    prefetch(&block.values[slot * types_.size() + i].links);
   }
-}
-
-Word ValueCache::replicated_in(std::uint32_t block) const noexcept {
-  Word slots = 0;
-  for (const Type& type : types_) slots |= type.column.present(block);
-  return slots;
 }
 
 std::vector<Entity> ValueCache::entities() const {
   std::vector<Entity> found;
-  for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
-    for (const std::uint32_t slot : SetBits(replicated_in(block)))
-      found.push_back(entity_at(*world_, index_at(block, slot)));
+  for (const CachedBlock& block : blocks_) {
+    for (const CachedEntity& cached : block.entities) {
+      if (cached.entity) found.push_back(cached.entity);
+    }
   }
   return found;
 }

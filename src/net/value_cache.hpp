@@ -1,19 +1,29 @@
-// The replicated values of a server's world, encoded once for all its clients. It reads only what
-// some client sees, and only again when that block has been written.
+// The replicated values of a server's world, encoded once for all its clients.
+//
+// Each client's Replica needs to know which values differ from those that it has sent. The cache
+// finds that out once. In each tick it asks the world which blocks have been written. When a
+// replica asks for an entity of such a block, the cache encodes the entity's values again and
+// compares the bits with those that it has. Only a value whose bits differ gets a new version, so a
+// write that changes nothing, or less than a quantisation step, causes no traffic.
+//
+// With a visibility rule the cache is lazy, and encodes only what some client sees. Without one,
+// `refresh` updates every written block and lists the entities that changed.
 #pragma once
 
 #include <set>
 
-#include "core/internal/changes.hpp"
 #include "net/protocol.hpp"
+#include "net/wire_handles.hpp"
 
 namespace inlay::detail {
 
+/// One component of one entity, or all its links of one relation.
 struct CachedValue {
-  /// It changes when, and only when, the pieces do. Zero if the entity lacks the type.
+  /// Changes when, and only when, the encoded value does. Zero if the entity lacks the type.
   std::uint64_t version = 0;
   bool has_handles = false;
-  /// A component's, or else a relation's links.
+  /// A component or a single link is in `single`, which saves an allocation. Several links are in
+  /// `links`.
   Piece single;
   std::vector<Piece> links;
 
@@ -24,10 +34,10 @@ struct CachedValue {
 
 struct CachedEntity {
   Entity entity;
-  /// When it was last brought up to date, and when any of its values last changed.
+  /// The tick in which it was last brought up to date, and in which one of its values last changed.
   std::uint64_t checked = 0;
   std::uint64_t changed = 0;
-  /// A bit for each component of the protocol.
+  /// A bit for each component of the protocol that the entity has.
   Word present = 0;
   bool has_handles = false;
   /// One for each component of the protocol.
@@ -36,18 +46,22 @@ struct CachedEntity {
 
 class ValueCache {
  public:
-  ValueCache(const World& world, const NegotiatedProtocol& protocol)
-      : world_(world, "Server"), protocol_(protocol), types_(protocol.components.size()) {}
+  ValueCache(World& world, const NegotiatedProtocol& negotiated)
+      : protocol(negotiated),
+        handles(world),
+        world_(world, "Server"),
+        types_(protocol.components.size()) {}
 
-  /// Finds which blocks have been written. `tick` rises from 1.
+  /// Starts a tick, by finding the blocks that have been written. Ticks count from 1.
   void begin(std::uint64_t tick);
 
   /// Brings every entity up to date, for clients that see them all. If the tick before did so too,
   /// it reads only the blocks that have been written since.
   void refresh();
 
-  /// After `refresh`: whether it read only those blocks. If so, `changed` lists the entities that
-  /// are new or have other values, and `gone` those that died or lost the last of the components.
+  /// After `refresh`: whether it read only the written blocks. If so, `changed` lists the entities
+  /// that are new or have new values, and `gone` those that died or lost their last replicated
+  /// component.
   [[nodiscard]] bool is_incremental() const noexcept { return is_incremental_; }
   [[nodiscard]] std::span<const Entity> changed() const noexcept { return changed_; }
   [[nodiscard]] std::span<const Entity> gone() const noexcept { return gone_; }
@@ -61,26 +75,44 @@ class ValueCache {
     }
   }
 
-  /// The entity is alive. The reference is good until the next `begin`.
+  /// Brings a living entity up to date. The reference stays valid, and is up to date until the next
+  /// `begin`.
   const CachedEntity& get(Entity entity);
 
-  /// Starts fetching what `get` will read. Any handle will do.
-  void prefetch_entity(Entity entity) const noexcept;
+  /// Starts fetching the memory that `get` will read. Any handle will do.
+  void prefetch_entity(Entity entity) noexcept;
 
-  /// The entities that have any of the components.
+  /// After `refresh`: every entity that has a replicated component, in index order.
   [[nodiscard]] std::vector<Entity> entities() const;
 
+  const NegotiatedProtocol& protocol;
+  WireHandles handles;
+
  private:
-  struct Type {
-    ColumnView column;
-    ChangeCursor cursor;
-    /// By block: the tick in which it was last found written.
-    std::vector<std::uint64_t> written;
+  /// What `begin` last found of one type in one block. A ColumnView's calls are not inline, so the
+  /// send path asks once for each written block, and not for each entity.
+  struct WrittenBlock {
+    std::uint64_t tick = 0;
+    Word present = 0;
+    /// Only for prefetching. Null if the values do not lie in an array.
+    const char* array = nullptr;
   };
 
+  struct Type {
+    ColumnView column;
+    std::size_t size = 0;
+    ChangeCursor cursor;
+    std::vector<WrittenBlock> written;
+  };
+
+  /// Both vectors are empty until an entity of the block is asked for.
   struct CachedBlock {
     std::vector<CachedEntity> entities;
+    /// By slot, and then by type.
     std::vector<CachedValue> values;
+    /// Only for prefetching: where the block's generations lay in the tick `located`.
+    const std::uint32_t* generations = nullptr;
+    std::uint64_t located = 0;
   };
 
   /// A handle in the cached value of one type, on the entity with this index.
@@ -92,21 +124,21 @@ class ValueCache {
     friend auto operator<=>(const Reference&, const Reference&) = default;
   };
 
-  [[nodiscard]] Word replicated_in(std::uint32_t block) const noexcept;
   void refresh_block(std::uint32_t block);
   void update_references(std::uint32_t index, std::size_t type, std::span<const Piece> before,
                          std::span<const Piece> after);
   void encode(const Declaration& declaration, const void* value, Entity entity);
 
   WorldRef world_;
-  const NegotiatedProtocol& protocol_;
   std::vector<Type> types_;
   std::vector<CachedBlock> blocks_;
   std::uint64_t tick_ = 0;
   std::uint64_t last_version_ = 0;
+  /// Sorted by target, to find the values that must be sent again when an entity enters or leaves a
+  /// view.
   std::set<Reference> references_;
 
-  /// The blocks that this tick found written, in any column or in the entity table.
+  /// The blocks that this tick found written, or in which entities were spawned or destroyed.
   std::vector<std::uint32_t> written_;
   ChangeCursor entity_cursor_;
   /// The last tick whose `refresh` finished, or zero.
@@ -115,6 +147,7 @@ class ValueCache {
   std::vector<Entity> changed_;
   std::vector<Entity> gone_;
 
+  /// What `encode` last produced.
   std::vector<Piece> scratch_;
 };
 

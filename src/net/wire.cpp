@@ -12,7 +12,8 @@ std::string make_message(Message kind, std::initializer_list<std::uint64_t> numb
   return message;
 }
 
-std::optional<TransportEvent> next_event(Transport& transport) {
+std::optional<TransportEvent> next_event(Transport& transport, std::size_t& count) {
+  if (count++ >= most_messages_per_tick) return std::nullopt;
   std::optional<TransportEvent> event = transport.poll();
   if (event && event->what == TransportEvent::connected && event->connection == 0) {
     fail("Transport::poll: a connection has the number 0. Count connections from 1.");

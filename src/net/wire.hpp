@@ -34,8 +34,9 @@ enum class Message : std::uint8_t {
 /// The start of a byte-aligned message: its kind, and then each of `numbers` as a varint.
 std::string make_message(Message kind, std::initializer_list<std::uint64_t> numbers = {});
 
-/// Calls Transport::poll. Throws on a connection numbered zero, which stands for "no connection".
-std::optional<TransportEvent> next_event(Transport& transport);
+/// Calls Transport::poll and increments `count`, unless that has reached `most_messages_per_tick`.
+/// Throws on a connection numbered zero, which stands for "no connection".
+std::optional<TransportEvent> next_event(Transport& transport, std::size_t& count);
 
 /// Throws if a message is too large for Transport::send.
 void require_sendable(std::string_view bytes, Delivery delivery);

@@ -208,6 +208,22 @@ TEST_F(Delivering, SendsTheOtherEventsWhenOneIsTooLarge) {
   EXPECT_EQ(heard.take().size(), 3U);
 }
 
+TEST_F(Delivering, GivesTheEventsOfASendThatThrewOnlyToTheClientsThatWereThere) {
+  inlay::EventTap<town::Rumour> heard(player().world);
+  server.set_visibility(
+      [](const inlay::World&, inlay::PeerId, inlay::View&) { throw std::runtime_error("a bang"); });
+  world.send(town::Rumour{});
+  EXPECT_THROW(run(1), std::runtime_error);
+  server.set_visibility({});
+  town::TestClient& late = join();
+  inlay::EventTap<town::Rumour> heard_late(late.world);
+  late.update();
+  run(4);
+  EXPECT_TRUE(late.client.connected());
+  EXPECT_EQ(heard.take().size(), 1U);
+  EXPECT_EQ(heard_late.take().size(), 0U);
+}
+
 TEST_F(Delivering, HoldsAnEventForALostEntityOnlyWhileThatCanStillCome) {
   inlay::EventTap<town::Rumour> heard(player().world);
   const auto lose_the_spawn_of = [&](inlay::Entity entity) {

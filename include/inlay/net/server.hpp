@@ -9,7 +9,7 @@
 namespace inlay {
 
 namespace detail {
-class ServerCore;
+struct ServerCore;
 
 struct ShownEntity {
   Entity entity;
@@ -21,8 +21,8 @@ struct ShownEntity {
 /// second, so a faster server is no less patient: see Transport::clock_seconds.
 struct ServerOptions {
   std::size_t max_clients = 64;
-  /// For each client, and taken as 1 MiB if it is more. Changes that do not fit wait, and gain on
-  /// others by their priority.
+  /// For each client, and taken as 1 MiB if it is more. An update that does not fit is sent in a
+  /// later tick, and its priority rises until it is.
   std::size_t bytes_per_tick = 16'384;
   /// How long a connection may go without a sign of life before it counts as lost.
   std::uint32_t timeout_ticks = 300;
@@ -44,15 +44,20 @@ class View {
   void show(Entity entity, float priority = 1) { shown_.push_back({entity, priority}); }
 
  private:
-  friend class detail::ServerCore;
+  friend struct detail::ServerCore;
   std::vector<detail::ShownEntity> shown_;
 };
 
-/// Runs the one true world for its clients. In each tick:
+/// An authoritative server. It keeps its clients' copies of the world up to date, and takes in
+/// their inputs and requests.
 ///
-///     server.receive().apply(world);
-///     schedule.run(world, dt);
-///     server.send();
+///     inlay::UdpListener listener = *inlay::listen_udp({.port = 7777});
+///     inlay::Server server(world, protocol, std::move(listener.transport));
+///     while (running) {
+///       server.receive().apply(world);
+///       schedule.run(world, dt);
+///       server.send();
+///     }
 ///
 /// The server itself never changes the world, so recording what `receive` returns records the game.
 /// It follows a world that is moved. Destroying it closes its connections.
@@ -91,6 +96,10 @@ class Server {
 
   /// `rule(world, peer, view)` is called for each client in each tick. Without one, every client
   /// sees every entity.
+  ///
+  ///     server.set_visibility([&](const inlay::World&, inlay::PeerId peer, inlay::View& view) {
+  ///       for (const inlay::Entity entity : entities_near(peer)) view.show(entity);
+  ///     });
   void set_visibility(std::function<void(const World&, PeerId, View&)> rule);
 
   /// The entity that gets the client's input, and that it predicts. It is always visible to it.
