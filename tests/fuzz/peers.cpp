@@ -1,5 +1,5 @@
 // A script is what one end of a connection hears: messages, each after its length. An empty one
-// ends a tick. The seeds are overheard from honest peers.
+// ends a tick. The seeds are captured from honest peers.
 
 #include "fuzz/readers.hpp"
 #include "net/online.hpp"

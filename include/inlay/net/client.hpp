@@ -23,10 +23,18 @@ struct ClientOptions {
   std::uint32_t max_entities = std::uint32_t{1} << 20;
 };
 
-/// Keeps a copy, in its own world, of what a server lets it see. The copies have handles of their
-/// own, and the world may hold other entities too. It follows a world that is moved. Destroying it
-/// leaves the server. Its copies then stay in the world, until another Client joins a server there
-/// and destroys them.
+/// Keeps a copy, in its own world, of what a server lets it see.
+///
+///     inlay::Client client(world, protocol, *inlay::connect_udp({.port = 7777}));
+///     while (client.update()) {
+///       client.control(read_stick());
+///       for (const inlay::Entity ship : world.query<const Position>().entities())
+///         draw(client.smoothed<Position>(ship));
+///     }
+///
+/// The copies have handles of their own, and the world may hold other entities too. It follows a
+/// world that is moved. Destroying it leaves the server. Its copies then stay in the world, until
+/// another Client joins a server there and destroys them.
 class Client {
  public:
   Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,
@@ -70,9 +78,10 @@ class Client {
     send_input(detail::type_info<Input>, &input);
   }
 
-  /// The component as it should be drawn, `fraction` of a tick after the last update: its real
-  /// numbers glide between the values that have arrived. For a predicted entity, and for a type
-  /// that is not interpolated, it is the present value. Throws as World::get does.
+  /// The component as it should be drawn, `fraction` of a tick after the last update: its
+  /// floating-point fields are interpolated between the values that have arrived. For a predicted
+  /// entity, and for a type that is not interpolated, it is the present value. Throws as World::get
+  /// does.
   template <class T>
   [[nodiscard]] T smoothed(Entity entity, float fraction = 0) const {
     T value = world().get<T>(entity);

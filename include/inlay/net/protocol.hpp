@@ -14,6 +14,7 @@ namespace detail {
 
 struct ProtocolDefinition;
 
+/// The role in which a protocol declares a type.
 enum class Traffic : unsigned char { component, event, request, input };
 
 /// Calls `hear(event, envelope)` for each event sent since the last call, even if a restore or a
@@ -46,11 +47,14 @@ EventDrain tap_events(World& world) {
 ///
 ///     inlay::Protocol protocol(schema, "space 1.0");
 ///     protocol.component<Position>().quantise("x", -4000, 4000, 0.05).interpolate();
-///     protocol.request<inlay::Create>();
+///     protocol.event<Explosion>();        // from the server to clients
+///     protocol.request<inlay::Create>();  // from a client to the server, which replies
+///     protocol.input<Stick>();            // from a client to the server, in every tick
 class Protocol {
  public:
-  /// Says more about one type. A field is a real number, at a path such as "position.x". These
-  /// throw if there is no such field. It must not outlive its protocol.
+  /// Sets how one type is sent. `field` is the path of a floating-point field, such as
+  /// "position.x", and each call throws if there is no such field. An Entry must not outlive its
+  /// protocol.
   class Entry {
    public:
     /// Sends the field as the nearest multiple of `step` above `low`, in as few bits as the range

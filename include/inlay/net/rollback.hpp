@@ -21,7 +21,7 @@ struct RollbackOptions {
   bool spectate = false;
   /// How long this peer's input waits before it counts, up to 30. More means fewer rollbacks.
   std::uint32_t input_delay = 2;
-  /// How far this peer runs on guessed inputs before it waits, up to 120.
+  /// How far this peer runs on predicted inputs before it waits, up to 120.
   std::uint32_t max_rollback = 20;
   /// How long a peer whose connection lasts may stay silent, or hold the others up, before it is
   /// dropped. At most 60 ticks count in a second of Transport::clock_seconds, so the default is at
@@ -77,7 +77,7 @@ class RollbackBase {
   /// Whether the last of `RollbackOptions::ticks` has run, and the hashes agree up to it.
   [[nodiscard]] bool ended() const noexcept;
 
-  /// The Time::tick that the world is at, and the latest that rests on no guess.
+  /// The Time::tick that the world is at, and the latest that depends on no predicted input.
   [[nodiscard]] std::uint64_t tick() const noexcept;
   [[nodiscard]] std::uint64_t confirmed_tick() const noexcept;
 
@@ -88,7 +88,8 @@ class RollbackBase {
   /// behind, the states may be of a later tick than the first bad one.
   [[nodiscard]] const std::optional<Desync>& desync() const noexcept;
 
-  /// Of the way to a player. A peer that is not the host has only the way to the host.
+  /// Of the connection to a player. A peer that is not the host has only its connection to the
+  /// host.
   [[nodiscard]] ConnectionStats stats(PeerId player = 1) const;
 
   /// Takes the world back to the confirmed tick, ends the recording there, and leaves the session.
@@ -107,8 +108,16 @@ class RollbackBase {
 
 /// Peers that each run the whole game, and exchange only inputs, by way of the host.
 ///
+///     const inlay::Step step = [&](inlay::World& running) { schedule.run(running, dt); };
+///     using Session = inlay::RollbackSession<Stick>;
+///     Session session = Session::join(world, schema, step, *inlay::connect_udp({.port = 7777}));
+///     while (!session.ended()) {
+///       session.advance(read_stick()).value();
+///       if (session.started()) draw(world);
+///     }
+///
 /// Before each tick the world is sent one `Input` event for each player, with the player as its
-/// sender, and PeerJoined and PeerLeft. An input that has not arrived is guessed to be that
+/// sender, and PeerJoined and PeerLeft. An input that has not arrived is predicted to be that
 /// player's last, and the ticks since are run again if it was not. `Input` is in the schema, and
 /// takes at most 128 bytes in a save. Nothing else may change the world. The schema must outlive
 /// the session.

@@ -45,7 +45,7 @@ struct ConnectionStats {
   /// Totals, with the transport's own overhead as far as it knows that.
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;
-  /// Reliable bytes that the other end has yet to confirm.
+  /// Reliable bytes that the other end has yet to acknowledge.
   std::size_t bytes_waiting = 0;
 };
 
