@@ -15,7 +15,8 @@ target_sources(inlay_io PRIVATE
 # Only this module and those above it touch files, so inlay::inlay leaves these out.
 target_sources(inlay_io PRIVATE ../support/files.cpp ../support/replace_file.cpp)
 target_link_libraries(inlay_io PUBLIC inlay::inlay PRIVATE
-  inlay::pugixml inlay::zstd $<BUILD_INTERFACE:inlay::json> $<BUILD_INTERFACE:inlay::xxhash>)
+  inlay::pugixml inlay::zstd $<BUILD_INTERFACE:inlay::json>
+  $<BUILD_INTERFACE:inlay::rapidjson> $<BUILD_INTERFACE:inlay::xxhash>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT APPLE)
   target_sources(inlay_io PRIVATE encoding/hash_avx2.cpp)
   set_property(SOURCE encoding/hash_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2)

@@ -28,6 +28,27 @@ using inlay::Blueprint;
 using inlay::Blueprints;
 using space::TBodyComponent;
 
+/// The text in UTF-16 and UTF-32, in both byte orders, with and without a byte order mark. A
+/// surrogate in `text` is written as it is.
+std::vector<std::string> wide_encodings_of(const std::u32string& text) {
+  std::vector<std::string> all;
+  for (int form = 0; form < 8; ++form) {
+    const int width = (form & 1) != 0 ? 4 : 2;
+    std::string& bytes = all.emplace_back();
+    const auto put = [&](char32_t unit) {
+      for (int i = 0; i < width; ++i)
+        bytes += static_cast<char>(unit >> 8 * ((form & 2) != 0 ? width - 1 - i : i));
+    };
+    if ((form & 4) != 0) put(0xfeff);
+    for (const char32_t code : text) {
+      const bool is_pair = width == 2 && code > 0xffff;
+      if (is_pair) put(0xd7c0 + (code >> 10));
+      put(is_pair ? 0xdc00 + (code & 0x3ff) : code);
+    }
+  }
+  return all;
+}
+
 class Blueprinting : public testing::Test {
  protected:
   static const inlay::Schema& schema() {
@@ -100,6 +121,40 @@ TEST_F(Blueprinting, ReadsOrdinaryVariantsAndJsonAlike) {
   for (const std::string& variant : {"\xef\xbb\xbf" + sample, crlf, utf16, latin1, cased, json}) {
     EXPECT_EQ(outcome_of(variant), outcome_of(sample));
   }
+}
+
+TEST_F(Blueprinting, ReadsEveryUnicodeEncoding) {
+  const std::string expected = outcome_of(R"({"name": "a", "entity_name": "ý€😀"})");
+  for (const char32_t* text :
+       {UR"({"name": "a", "entity_name": "ý€😀"})", U"\n<Blueprint Name='a' EntityName='ý€😀'/>"}) {
+    for (const std::string& bytes : wide_encodings_of(text)) EXPECT_EQ(outcome_of(bytes), expected);
+  }
+}
+
+TEST_F(Blueprinting, ReadsDeclaredLatin1AndKeepsItsLines) {
+  const std::string expected = outcome_of("<Blueprint Name='a' EntityName='ý'/>");
+  for (const std::string name : {"'ISO-8859-1'", "\"iso-8859-1\"", "'Latin1'"}) {
+    const std::string start = "<?xml version='1.0' encoding=" + name + "?>\n";
+    EXPECT_EQ(outcome_of(start + "<Blueprint Name='a' EntityName='\xfd'/>"), expected);
+    // Saved again as UTF-8, under its old declaration.
+    EXPECT_EQ(outcome_of(start + "<Blueprint Name='a' EntityName='ý'/>"), expected);
+    EXPECT_FAILS(things.add_text(start + "<Blueprint Name='" + std::string(99, '\xfd') +
+                                 "'>\n<Wrong/>\n\n\n</Blueprint>"),
+                 "the text:3: ");
+  }
+}
+
+TEST_F(Blueprinting, RefusesInvalidTextWithItsLine) {
+  EXPECT_FAILS(things.add_text("<Blueprint\n\nName='\xfd'/>"), "the text:3: ", "UTF-8");
+  for (const char32_t wrong : {char32_t{0}, char32_t{0xd800}, char32_t{0xdc00}}) {
+    for (const std::string& bytes :
+         wide_encodings_of(std::u32string(U"<Blueprint\n\nName='") + wrong + U"'\n/>")) {
+      EXPECT_FAILS(things.add_text(bytes), "the text:3: ", "UTF-8");
+    }
+  }
+  for (const std::string& bytes : wide_encodings_of(U"<Blueprint Name='a'/>\n "))
+    EXPECT_FAILS(things.add_text(bytes.substr(0, bytes.size() - 1)), "the text:2: ", "UTF-8");
+  EXPECT_FAILS(things.add_text({"\xff\xfe\0\0<\0\0\0\0\0\x11\0", 12}), "the text:1: ", "UTF-8");
 }
 
 TEST_F(Blueprinting, ReportsEveryMistakeWithItsLineInOneLoad) {
@@ -283,6 +338,42 @@ TEST(ReadText, GivesCleanTextOrNamesTheFile) {
   EXPECT_EQ(*inlay::read_text(folder.write("a.map", "\xEF\xBB\xBF#\r\n.\r\n")), "#\n.\n");
   EXPECT_EQ(*inlay::read_text(folder.write("b.map", {"\xFF\xFE#\0\n\0", 6})), "#\n");
   EXPECT_FAILS(inlay::read_text(folder / "a.map", 4), "a.map");
+}
+
+TEST(ReadText, ReadsVeryShortFiles) {
+  const Folder folder;
+  for (const std::string text : {"", "#", "#.", "#.\n", "é", "€", "#..\n"}) {
+    EXPECT_EQ(*inlay::read_text(folder.write("a.map", text)), text);
+    EXPECT_EQ(*inlay::read_text(folder.write("a.map", "\xEF\xBB\xBF" + text)), text);
+  }
+  for (const std::string& bytes : wide_encodings_of(U"#."))
+    EXPECT_EQ(*inlay::read_text(folder.write("a.map", bytes)), "#.");
+  EXPECT_EQ(*inlay::read_text(folder.write("a.map", {"\xFE\xFF\0#", 4})), "#");
+  EXPECT_EQ(*inlay::read_text(folder.write("a.map", {"\xFF\xFE\0\0", 4})), "");
+}
+
+TEST(ReadText, RefusesWhatItCannotDecode) {
+  const Folder folder;
+  EXPECT_FAILS(inlay::read_text(folder.write("a.map", "#\n\xfd")), "a.map:2: ");
+  // "#中" in UTF-16 with no mark is also valid UTF-8.
+  EXPECT_FAILS(inlay::read_text(folder.write("a.map", {"#\0-N", 4})), "a.map:1: ");
+}
+
+TEST(JsonSave, LoadsFromEveryUnicodeEncoding) {
+  inlay::World world;
+  world.set_name(world.spawn(), "@");
+  const Folder folder;
+  inlay::save(world, town::schema(), folder / "a.json").value();
+  const std::string ascii = bytes_of(folder / "a.json");
+  std::u32string text(ascii.begin(), ascii.end());
+  text.replace(text.find(U'@'), 1, U"ý€😀");
+  std::vector<std::string> files = wide_encodings_of(text);
+  files.push_back("\xEF\xBB\xBF" + replaced(ascii, "@", "ý€😀"));
+  for (const std::string& bytes : files) {
+    inlay::World loaded;
+    inlay::load_bytes(loaded, town::schema(), bytes).value();
+    EXPECT_TRUE(inlay::find_path(loaded, "ý€😀"));
+  }
 }
 
 }  // namespace

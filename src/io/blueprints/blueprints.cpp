@@ -1,7 +1,6 @@
 #include <inlay/io/blueprints.hpp>
 
 #include <algorithm>
-#include <array>
 
 #include "io/blueprints/compile.hpp"
 #include "reflect/internal/naming.hpp"
@@ -38,15 +37,6 @@ namespace {
 using Library = std::shared_ptr<BlueprintLibrary>;
 using SharedSource = std::shared_ptr<const BlueprintSource>;
 
-bool declares_latin1(std::string_view text) {
-  if (!text.starts_with("<?xml")) return false;
-  const std::string declaration =
-      in_lower_case(text.substr(0, std::min<std::size_t>(text.find('>'), 200)));
-  return std::ranges::any_of(
-      std::array{"iso-8859-1\"", "iso-8859-1'", "latin1"},
-      [&](const char* name) { return declaration.find(name) != std::string::npos; });
-}
-
 void parse(std::string_view bytes, BlueprintSource& source) {
   const auto give_up = [&](std::size_t line, const char* why) {
     source.problems.push_back({why, line});
@@ -56,6 +46,7 @@ void parse(std::string_view bytes, BlueprintSource& source) {
     return give_up(0, "it is larger than the limit of 64 MiB.");
   std::string converted;
   std::string_view text = as_utf8(bytes, converted);
+  // An editor that saves a file as UTF-8 leaves its declaration alone, so valid UTF-8 wins.
   if (!is_utf8(text) && declares_latin1(text)) text = converted = latin1_to_utf8(text);
   if (const std::size_t valid = std::min(utf8_length(text), text.find('\0')); valid < text.size()) {
     return give_up(LineFinder(text).line_at(valid), "it is not valid UTF-8. Save it as that.");

@@ -31,6 +31,10 @@ struct BlueprintSource {
   bool cut_short = false;
 };
 
+/// Whether pugixml takes the text for XML in Latin-1. It is not asked to convert the text too,
+/// because its offsets would then be into a private buffer, where no lines can be counted.
+bool declares_latin1(std::string_view text);
+
 /// Each takes UTF-8, and fills in what it finds.
 void read_xml_blueprints(std::string_view text, BlueprintSource& source);
 void read_json_blueprints(std::string_view text, BlueprintSource& source);

@@ -189,6 +189,12 @@ class XmlReader {
 
 }  // namespace
 
+bool declares_latin1(std::string_view text) {
+  const std::string_view start = text.substr(0, 256);
+  return pugi::xml_document().load_buffer(start.data(), start.size()).encoding ==
+         pugi::encoding_latin1;
+}
+
 void read_xml_blueprints(std::string_view text, BlueprintSource& source) {
   XmlReader(text, source).run();
 }

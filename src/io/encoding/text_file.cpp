@@ -1,9 +1,9 @@
 #include "io/encoding/text_file.hpp"
 
+#include <rapidjson/encodedstream.h>
 #include <inlay/io/text.hpp>
 
 #include <algorithm>
-#include <cstdint>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -11,50 +11,39 @@
 namespace inlay::detail {
 namespace {
 
-using namespace std::string_view_literals;
-
-void append_character(std::string& out, std::uint32_t code) {
-  const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr std::uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-  out += static_cast<char>(code > 0x10ffff ? 0xff : leads[extra] | code >> 6 * extra);
-  for (int i = extra - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-}
-
-std::string from_units(std::string_view bytes, std::size_t width, bool big_endian) {
-  const auto unit_at = [&](std::size_t at) {
-    std::uint32_t unit = 0;
-    for (std::size_t i = 0; i < width && at + width <= bytes.size(); ++i) {
-      unit = unit << 8 | static_cast<unsigned char>(bytes[at + (big_endian ? i : width - 1 - i)]);
-    }
-    return unit;
-  };
-  std::string out;
-  for (std::size_t at = 0; at < bytes.size(); at += width) {
-    std::uint32_t code = unit_at(at);
-    if (width == 2 && code >> 10 == 0x36 && unit_at(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(at) & 0x3ff));
-    }
-    append_character(out, code);
-  }
-  return out;
-}
+/// A RapidJSON output stream that appends to a string.
+struct StringOutput {
+  void Put(char byte) { text += byte; }  // NOLINT(readability-identifier-naming)
+  std::string& text;
+};
 
 }  // namespace
 
 std::string_view as_utf8(std::string_view bytes, std::string& converted) {
-  // With no mark, the zeros beside the first character, which is ASCII, tell the same.
-  const std::string_view start = bytes.substr(0, 4);
-  const bool big_endian = start.starts_with('\0') || start.starts_with("\xfe\xff");
-  const bool little_endian = start.starts_with("\xff\xfe") || start.find('\0') == 1;
-  if (start.size() == 4 && (big_endian || little_endian)) {
-    const bool wide = start.starts_with("\0\0"sv) || start.ends_with("\0\0"sv);
-    bytes = converted = from_units(bytes, wide ? 4 : 2, big_endian);
+  using namespace rapidjson;
+  // RapidJSON inspects four bytes or none, and an empty UTF-8 file with a mark has only three.
+  const std::string padded = bytes.size() == 3 ? std::string(bytes) + ' ' : "";
+  const std::string_view source = padded.empty() ? bytes : padded;
+  MemoryStream memory(source.data(), source.size());
+  AutoUTFInputStream<unsigned, MemoryStream> in(memory);
+  if (in.GetType() == kUTF8) return bytes.substr(in.HasBOM() ? 3 : 0);
+
+  // The stream reads one code unit ahead, and gives zeros after the end.
+  StringOutput out{converted};
+  while (in.Peek() != 0 || in.Tell() < source.size()) {
+    if (!Transcoder<AutoUTF<unsigned>, UTF8<>>::Transcode(in, out)) out.Put('\xff');
   }
-  return bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  const bool ends_in_mid_unit = bytes.size() % (in.GetType() >= kUTF32LE ? 4 : 2) != 0;
+  if (ends_in_mid_unit) out.Put('\xff');
+  return converted;
 }
 
-std::string latin1_to_utf8(std::string_view bytes) { return from_units(bytes, 1, true); }
+std::string latin1_to_utf8(std::string_view bytes) {
+  std::string text;
+  StringOutput out{text};
+  for (const char byte : bytes) rapidjson::UTF8<>::Encode(out, static_cast<unsigned char>(byte));
+  return text;
+}
 
 std::size_t LineFinder::line_at(std::size_t offset) noexcept {
   if (offset < offset_) *this = LineFinder(text_);
@@ -74,14 +63,16 @@ inlay::Result<std::string> inlay::read_text(const std::filesystem::path& path,
   if (!bytes) return bytes.error();
   std::string converted;
   const std::string_view text = as_utf8(*bytes, converted);
-  if (const std::size_t valid = utf8_length(text); valid < text.size()) {
+  // No text starts with a zero byte or has one second. It is UTF-16 or UTF-32 that went undetected.
+  const std::size_t valid = std::min(utf8_length(text), text.substr(0, 2).find('\0'));
+  if (valid < text.size()) {
     return error_at(name_of(path), LineFinder(text).line_at(valid),
                     "it is not valid UTF-8. Save it as that.");
   }
-  std::string plain;
-  plain.reserve(text.size());
+  std::string normalised;
+  normalised.reserve(text.size());
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i, 2) != "\r\n") plain += text[i] == '\r' ? '\n' : text[i];
+    if (text.substr(i, 2) != "\r\n") normalised += text[i] == '\r' ? '\n' : text[i];
   }
-  return plain;
+  return normalised;
 }
