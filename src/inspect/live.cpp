@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "core/internal/changes.hpp"
-#include "core/internal/types.hpp"
-#include "history/internal/inputs.hpp"
 #include "io/internal/tables.hpp"
 #include "reflect/internal/value_text.hpp"
 #include "support/attempt.hpp"
@@ -21,7 +19,7 @@ constexpr auto attention_span = 3s;
 constexpr auto job_patience = 5s;
 /// A slow game's page is kept at least this fresh.
 constexpr auto longest_wait = 400ms;
-constexpr std::size_t most_moments = 2000;
+constexpr std::size_t most_snapshots = 2000;
 constexpr std::size_t most_events = 300;
 constexpr std::size_t most_events_of_a_kind = 16;
 
@@ -68,7 +66,7 @@ bool LiveGame::update() {
     const bool has_moved = passed != 0 || edits_.count() != kept_edits_;
     if (has_moved &&
         (paused || passed >= history_every || Clock::now() - kept_at_ > longest_wait)) {
-      static_cast<void>(catching([&] { keep_moment(world); }));
+      static_cast<void>(catching([&] { take_snapshot(world); }));
     }
     run_jobs(world);
   }
@@ -105,30 +103,22 @@ void LiveGame::run_jobs(World& world) {
   }
 }
 
-void LiveGame::keep_moment(World& world) {
-  Moment moment{kept_tick_ = present_tick(world), {}, {}, 0};
+void LiveGame::take_snapshot(World& world) {
+  kept_tick_ = present_tick(world);
   kept_edits_ = edits_.count();
   kept_at_ = Clock::now();
-  if (!catching([&] { moment.state = world.snapshot(); })) {
-    moment.save =
-        std::make_shared<const std::string>(*save_bytes(world, schema, {.compress = false}));
-  }
-  const auto weigh = [](Moment& each, const Snapshot& before) {
-    each.bytes = each.save ? each.save->size() : memory_beyond(each.state, before);
-  };
+  Snapshot snapshot;
+  std::shared_ptr<const std::string> save;
+  if (!catching([&] { snapshot = world.snapshot(); }))
+    save = std::make_shared<const std::string>(*save_bytes(world, schema, {.compress = false}));
 
   const std::lock_guard lock(mutex_);
-  while (!moments_.empty() && moments_.back().tick >= moment.tick) moments_.pop_back();
-  weigh(moment, moments_.empty() ? Snapshot() : moments_.back().state);
-  moments_.push_back(std::move(moment));
-  std::size_t bytes = 0;
-  for (const Moment& each : moments_) bytes += each.bytes;
-  while (moments_.size() > 2 && (bytes > options.history_bytes || moments_.size() > most_moments)) {
-    bytes -= moments_[0].bytes + moments_[1].bytes;
-    moments_.pop_front();
-    weigh(moments_[0], {});
-    bytes += moments_[0].bytes;
-  }
+  const auto& entries = history_.entries();
+  // If the game has gone back, the ticks that it undid are dropped.
+  while (!entries.empty() && entries.back().extra.tick >= kept_tick_) history_.pop_back();
+  history_.push_back(std::move(snapshot));
+  history_.set_extra(entries.size() - 1, {kept_tick_, save}, save ? save->size() : 0);
+  history_.trim(options.history_bytes, most_snapshots, 2);
   is_fresh_ = true;
 }
 
@@ -191,45 +181,46 @@ std::string LiveGame::run(bool edits, std::function<std::string(World&)> work) {
   return *job->outcome;
 }
 
-LiveGame::Moment LiveGame::moment_at(std::optional<std::uint64_t> tick) {
+LiveGame::HistoryEntry LiveGame::entry_at(std::optional<std::uint64_t> tick) {
   std::unique_lock lock(mutex_);
   if (!is_fresh_) {
     lock.unlock();
-    run(false, [this](World& world) { return keep_moment(world), std::string(); });
+    run(false, [this](World& world) { return take_snapshot(world), std::string(); });
     lock.lock();
   }
-  const auto found =
-      std::ranges::find(moments_, tick.value_or(moments_.back().tick), &Moment::tick);
-  if (found == moments_.end()) fail("no state is kept of tick " + std::to_string(*tick) + '.');
-  return *found;
+  if (!tick) return history_.entries().back();
+  for (const HistoryEntry& entry : history_.entries()) {
+    if (entry.extra.tick == *tick) return entry;
+  }
+  fail("no state is kept of tick " + std::to_string(*tick) + '.');
 }
 
-void LiveGame::bring_back(const Moment& moment, World& world) const {
+void LiveGame::restore_entry(const HistoryEntry& entry, World& world) const {
   const LoadOptions as_restore{
       .max_bytes = UINT64_MAX / 2, .max_slots = UINT32_MAX, .keep_transients = true};
-  moment.save ? load_bytes(world, schema, *moment.save, as_restore).value()
-              : world.restore(moment.state);
+  entry.extra.save ? load_bytes(world, schema, *entry.extra.save, as_restore).value()
+                   : world.restore(entry.snapshot);
 }
 
 std::vector<std::uint64_t> LiveGame::ticks() {
-  moment_at({});
+  entry_at({});
   const std::lock_guard lock(mutex_);
   std::vector<std::uint64_t> all;
-  all.reserve(moments_.size());
-  for (const Moment& moment : moments_) all.push_back(moment.tick);
+  all.reserve(history_.entries().size());
+  for (const HistoryEntry& entry : history_.entries()) all.push_back(entry.extra.tick);
   return all;
 }
 
 Scene LiveGame::open(std::optional<std::uint64_t> tick, std::size_t side) {
-  const Moment moment = moment_at(tick);
-  bring_back(moment, mirrors_[side]);
-  return {mirrors_[side], schema, moment.tick};
+  const HistoryEntry entry = entry_at(tick);
+  restore_entry(entry, mirrors_[side]);
+  return {mirrors_[side], schema, entry.extra.tick};
 }
 
 void LiveGame::pause(bool wanted) {
   run(false, [&](World& world) {
     paused = wanted;
-    keep_moment(world);
+    take_snapshot(world);
     return std::string();
   });
 }
@@ -245,9 +236,9 @@ void LiveGame::step() {
 }
 
 void LiveGame::go_back(std::uint64_t tick) {
-  run(true, [&, moment = moment_at(tick)](World& world) {
-    bring_back(moment, world);
-    ticks_allowed_ = moment.tick;
+  run(true, [&, entry = entry_at(tick)](World& world) {
+    restore_entry(entry, world);
+    ticks_allowed_ = entry.extra.tick;
     return std::string();
   });
 }

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "history/internal/edit_counter.hpp"
+#include "history/internal/snapshot_history.hpp"
 #include "inspect/source.hpp"
 
 namespace inlay::detail {
@@ -61,20 +62,20 @@ class LiveGame final : public SceneSource {
     Result<std::string> outcome = std::string();
   };
 
-  /// A world that cannot be copied is kept as a save.
-  struct Moment {
+  /// What the history holds beside each snapshot.
+  struct KeptTick {
     std::uint64_t tick = 0;
-    Snapshot state;
+    /// Set, with an empty snapshot, for a world that cannot be copied.
     std::shared_ptr<const std::string> save;
-    std::size_t bytes = 0;
   };
+  using HistoryEntry = SnapshotHistory<KeptTick>::Entry;
 
   [[nodiscard]] std::uint64_t present_tick(const World& world) const;
   void run_jobs(World& world);
-  void keep_moment(World& world);
+  void take_snapshot(World& world);
   void note_events();
-  Moment moment_at(std::optional<std::uint64_t> tick);
-  void bring_back(const Moment& moment, World& world) const;
+  HistoryEntry entry_at(std::optional<std::uint64_t> tick);
+  void restore_entry(const HistoryEntry& entry, World& world) const;
 
   WorldRef world_;
   std::atomic<Clock::rep> open_until_ = 0;
@@ -97,7 +98,7 @@ class LiveGame final : public SceneSource {
   std::condition_variable job_done_;
   bool stopped_ = false;
   std::deque<std::shared_ptr<Job>> jobs_;
-  std::deque<Moment> moments_;
+  SnapshotHistory<KeptTick> history_;
   /// False if the latest moment may be far behind the world.
   bool is_fresh_ = false;
   /// As JSON, oldest first.

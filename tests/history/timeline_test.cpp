@@ -115,6 +115,25 @@ TEST(Timeline, UndoesAndRedoesForAnEditor) {
   EXPECT_REFUSED(history.advance(), "no step");
 }
 
+TEST(Timeline, ACopyHasItsOwnHistoryAndAMoveTakesIt) {
+  inlay::World world;
+  inlay::Timeline first(world, [](inlay::World& same) { same.spawn(Position{}); });
+  first.advance();
+  inlay::Timeline copy = first;
+  EXPECT_EQ(copy.bytes(), first.bytes());
+  copy.advance();
+  EXPECT_EQ(first.last_tick(), 1U);
+
+  inlay::Timeline moved = std::move(copy);
+  // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  EXPECT_REFUSED(copy.checkpoint(), "moved from");
+  copy = moved;
+  EXPECT_TRUE(moved.undo());
+  EXPECT_EQ(world.size(), 1U);
+  copy.go_to(2);
+  EXPECT_EQ(world.size(), 2U);
+}
+
 TEST(Timeline, ForgetsTheOldestTicksToKeepItsBudget) {
   inlay::World world;
   world.spawn_many(6400, Position{});

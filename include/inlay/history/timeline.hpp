@@ -3,12 +3,11 @@
 #include <inlay/core/detail/world_ref.hpp>
 #include <inlay/history/inputs.hpp>
 
-#include <deque>
 #include <memory>
 
 namespace inlay {
 namespace detail {
-class EditCounter;
+struct TimelineState;
 }
 
 struct TimelineOptions {
@@ -24,10 +23,23 @@ struct TimelineOptions {
 ///
 /// It follows a world that is moved. Its calls throw where `snapshot` and `restore` would, and on a
 /// tick that it does not hold. If the step throws, the world goes back to the start of that tick.
+///
+///     inlay::Timeline timeline(world, step);
+///     for (int i = 0; i < 10; ++i) timeline.advance(inputs);
+///     timeline.set_inputs(4, corrected);
+///     timeline.rerun(4);  // the world is at tick 10 again, as if tick 4 had had those inputs
 class Timeline {
  public:
   /// An editor, which only makes checkpoints, needs no step.
   explicit Timeline(World& world, Step step = {}, TimelineOptions options = {});
+
+  /// A copy has its own history of the same world.
+  Timeline(const Timeline& other);
+  Timeline& operator=(const Timeline& other) { return *this = Timeline(other); }
+  /// `other` is left holding no ticks.
+  Timeline(Timeline&& other) noexcept;
+  Timeline& operator=(Timeline&& other) noexcept;
+  ~Timeline();
 
   /// Applies the inputs and runs one tick. If the world had gone back, its old future is dropped.
   void advance(Inputs inputs = {});
@@ -43,13 +55,13 @@ class Timeline {
   bool undo();
   bool redo();
 
-  /// The inputs that were applied in the state of `tick`, which is before `newest`.
+  /// The inputs that were applied in the state of `tick`, which is before `last_tick`.
   [[nodiscard]] const Inputs& inputs(std::uint64_t tick) const;
   /// Replaces them. Nothing runs until `rerun`.
   void set_inputs(std::uint64_t tick, Inputs inputs);
 
-  /// Goes back to a tick, and runs forward to `newest` with the inputs as they are now. Checkpoints
-  /// and other edits since that tick are not made again.
+  /// Goes back to a tick, and runs forward to `last_tick` with the inputs as they are now.
+  /// Checkpoints and other edits since that tick are not made again.
   void rerun(std::uint64_t from);
 
   /// Forgets the ticks before this one, but never the one before the present.
@@ -58,43 +70,24 @@ class Timeline {
   /// The one that the world is at.
   [[nodiscard]] std::uint64_t tick() const noexcept { return tick_; }
   [[nodiscard]] std::uint64_t first_tick() const noexcept { return first_tick_; }
-  [[nodiscard]] std::uint64_t last_tick() const noexcept {
-    return first_tick_ + moments_.size() - 1;
-  }
+  [[nodiscard]] std::uint64_t last_tick() const noexcept;
 
   [[nodiscard]] const Snapshot& snapshot(std::uint64_t tick) const;
 
   /// What counts against `max_bytes`.
-  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+  [[nodiscard]] std::size_t bytes() const noexcept;
 
  private:
-  struct Moment {
-    Snapshot state;
-    /// What it does not share with the moment before.
-    std::size_t bytes = 0;
-    /// How the next came from it.
-    Inputs inputs = {};
-    std::size_t input_bytes = 0;
-    bool stepped = false;
-  };
-
+  [[nodiscard]] detail::TimelineState& state() const;
   [[nodiscard]] std::size_t position_of(std::uint64_t tick, bool of_inputs, const char* call) const;
   void run_tick(const Inputs& inputs);
   void append(Inputs inputs, bool stepped);
-  void keep(std::size_t position, Snapshot state);
-  void keep_inputs(Moment& moment, Inputs inputs) noexcept;
   void drop_future() noexcept;
 
-  detail::WorldRef world_;
-  std::shared_ptr<const detail::EditCounter> edit_counter_;
-  Step step_;
-  TimelineOptions options_;
-  std::deque<Moment> moments_;
+  /// Null once it has been moved from.
+  std::unique_ptr<detail::TimelineState> state_;
   std::uint64_t first_tick_;
   std::uint64_t tick_;
-  std::size_t bytes_ = 0;
-  /// The world's count of edits when it last equalled the moment of `tick_`.
-  std::uint64_t edits_ = 0;
 };
 
 }  // namespace inlay
