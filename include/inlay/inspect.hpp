@@ -66,7 +66,7 @@ class Inspector {
   [[nodiscard]] const std::string& url() const noexcept;
 
  private:
-  static Result<Inspector> from(Result<std::unique_ptr<detail::InspectorCore>> core);
+  friend class detail::InspectorCore;
   explicit Inspector(std::unique_ptr<detail::InspectorCore> core) noexcept;
 
   std::unique_ptr<detail::InspectorCore> core_;

@@ -1,5 +1,6 @@
 #include "inspect/api.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/internal/changes.hpp"
@@ -13,7 +14,54 @@ namespace {
   fail(std::string(name) + ": expected " + expected + ", not " + shown(given) + '.');
 }
 
+void replace_invalid_utf8(JsonDoc& json) {
+  if (auto* const text = json.get_ptr<std::string*>()) *text = valid_utf8(*text);
+  if (json.is_structured()) std::for_each(json.begin(), json.end(), replace_invalid_utf8);
+}
+
+/// Takes the parser's events, so that a number keeps its spelling and nesting stops the parse.
+struct BodyReader {
+  bool start_object(std::size_t) { return !std::exchange(in_object, true); }
+  static bool end_object() { return true; }
+  static bool start_array(std::size_t) { return false; }
+  static bool end_array() { return false; }
+  static bool binary(const JsonDoc::binary_t&) { return false; }
+  bool key(const std::string& text) { return name = text, true; }
+  bool string(const std::string& text) { return arguments.values[name] = text, in_object; }
+  bool null() { return string("null"); }
+  bool boolean(bool truth) { return string(truth ? "true" : "false"); }
+  bool number_integer(std::int64_t number) { return string(std::to_string(number)); }
+  bool number_unsigned(std::uint64_t number) { return string(std::to_string(number)); }
+  bool number_float(double, std::string text) {
+    // The parser has put the locale's decimal mark in.
+    std::ranges::replace(text, ',', '.');
+    return string(text);
+  }
+  bool parse_error(std::size_t position, const std::string&, const JsonDoc::exception&) {
+    problem = {"the body is not valid JSON, at byte " + std::to_string(position) + '.'};
+    return false;
+  }
+
+  Arguments& arguments;
+  bool in_object = false;
+  std::string name = {};
+  Problem problem = {"the body must be a JSON object of strings, numbers and bools."};
+};
+
 }  // namespace
+
+Answer json_answer(JsonDoc json, int status) {
+  replace_invalid_utf8(json);
+  return {json.dump(), status};
+}
+
+Outcome read_body(std::string_view body, Arguments& arguments) {
+  // The parser would take a zero byte for the end.
+  if (body.find('\0') != std::string_view::npos) return Problem{"the body holds a zero byte."};
+  BodyReader reader{arguments};
+  if (JsonDoc::sax_parse(body, &reader, JsonDoc::input_format_t::json, true, true)) return {};
+  return reader.problem;
+}
 
 const std::string& Arguments::text(std::string_view name) const {
   const auto found = values.find(name);

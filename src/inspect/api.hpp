@@ -1,17 +1,19 @@
-// Requests and answers, apart from HTTP.
+// The API's requests and answers, with nothing of HTTP in them but status codes.
 #pragma once
 
 #include <inlay/core/result.hpp>
 #include <inlay/core/world.hpp>
+#include <nlohmann/json.hpp>
 
 #include <map>
 
+#include "support/problem.hpp"
 #include "support/text.hpp"
 
 namespace inlay::detail {
 
-/// Those of the query and of the body, each as text. A call throws Error on one that is missing or
-/// makes no sense.
+/// A request's arguments, from its query string and its body, each as text. The getters throw Error
+/// if an argument is missing or malformed.
 class Arguments {
  public:
   std::map<std::string, std::string, std::less<>> values;
@@ -25,7 +27,7 @@ class Arguments {
   [[nodiscard]] bool flag(std::string_view name) const;
   /// Split at commas. Empty if it is missing.
   [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
-  /// One that is alive.
+  /// Throws unless the entity is alive.
   [[nodiscard]] Entity entity(const World& world, std::string_view name = "id") const;
 };
 
@@ -35,38 +37,22 @@ struct Answer {
   std::string_view type = "application/json";
 };
 
-// JSON, as text
+/// It keeps an object's keys in order, so that the page shows a value's fields as they are
+/// declared.
+using JsonDoc = nlohmann::ordered_json;
 
-inline std::string json_string(std::string_view text) { return in_quotes(valid_utf8(text)); }
-inline std::string json_entity(Entity entity) {
-  return entity ? json_string(to_string(entity)) : "null";
-}
-inline std::string json_flag(bool flag) { return flag ? "true" : "false"; }
-
-inline std::string json_object(std::initializer_list<std::pair<const char*, std::string>> members) {
-  std::string text;
-  for (const auto& [key, value] : members)
-    text.append(text.empty() ? "\"" : ",\"").append(key).append("\":").append(value);
-  return '{' + text + '}';
+inline JsonDoc json_entity(Entity entity) {
+  return entity ? JsonDoc(to_string(entity)) : JsonDoc();
 }
 
-/// `to_json(item)` gives each element's text, or nothing to leave it out.
-template <class Items, class ToJson>
-std::string json_list(const Items& items, ToJson to_json) {
-  std::string text;
-  for (const auto& item : items) {
-    if (const std::string element = to_json(item); !element.empty())
-      text.append(text.empty() ? "" : ",").append(element);
-  }
-  return '[' + text + ']';
+/// The strings may hold any bytes. Each byte that is not valid UTF-8 is sent as U+FFFD.
+Answer json_answer(JsonDoc json, int status = 200);
+
+inline Answer error_answer(int status, std::string_view why) {
+  return json_answer({{"error", why}}, status);
 }
 
-inline std::string json_list(const std::vector<std::string>& elements) {
-  return json_list(elements, [](const std::string& element) { return element; });
-}
-
-inline Answer refusal(int status, std::string_view why) {
-  return {json_object({{"error", json_string(why)}}), status};
-}
+/// Adds the members of a flat JSON object.
+Outcome read_body(std::string_view body, Arguments& arguments);
 
 }  // namespace inlay::detail

@@ -21,39 +21,46 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
   return !std::ranges::search(text, part, {}, lower_case, lower_case).empty();
 }
 
-std::string brief_entity(const World& world, Entity entity) {
-  return json_object({{"id", json_entity(entity)}, {"name", json_string(world.name(entity))}});
+JsonDoc brief_entity(const World& world, Entity entity) {
+  return {{"id", json_entity(entity)}, {"name", world.name(entity)}};
 }
 
-/// With the name that `describe_types` gives its type.
-std::string json_value(const Shape& shape, const void* value) {
+/// Embeds what inlay::io has written for a JSON save, which spells out what JSON has no exact form
+/// for: non-finite numbers, large integers, and strings that are not UTF-8.
+JsonDoc parse_saved(std::string_view text) {
+  return JsonDoc::parse(valid_utf8(text), nullptr, false);
+}
+
+/// A value, with the name that `describe_types` gives its type.
+JsonDoc json_value(const Shape& shape, const void* value) {
   std::string text;
-  const Result<void> written = catching([&] { write_json(shape, value, text); });
-  if (!written || text.size() > largest_shown_value) {
-    return json_object(
-        {{"name", json_string(shape.name())},
-         {"problem", json_string(written ? "It is too large to show. SQL can reach into it."
-                                         : written.error().what())}});
-  }
-  return json_object({{"name", json_string(shape.name())}, {"value", text}});
+  Outcome problem;
+  const Result<void> written = catching([&] { problem = write_json(shape, value, text); });
+  if (!written) return {{"name", shape.name()}, {"problem", written.error().what()}};
+  // The JSON library writes by recursion, so depth is limited too.
+  if (text.size() > largest_shown_value || (problem && problem->what == too_deep))
+    return {{"name", shape.name()}, {"problem", "It is too large to show. SQL can reach into it."}};
+  return {{"name", shape.name()}, {"value", parse_saved(text)}};
 }
 
-/// Counts the rows of a list or a tree, and keeps one stretch of them.
+StorageRole entity_role(const Shape& shape) noexcept {
+  return shape.binding.relation != nullptr ? StorageRole::links : StorageRole::values;
+}
+
+/// Counts the rows of the entity list or tree, and builds only the page that was asked for. Blocks
+/// outside the page are counted from their masks, unless they hold an expanded entity.
 class Pager {
  public:
-  Pager(const Scene& scene, const Arguments& arguments)
-      : scene_(scene),
-        world_(scene.world),
+  Pager(const WorldAtTick& view, const Arguments& arguments)
+      : view_(view),
+        world_(view.world),
         first_(arguments.count("offset", 0, UINT32_MAX)),
         end_(first_ + arguments.count("limit", 100, 1000)),
         search_(trimmed(arguments.text_or("search", ""))) {
     for (const char* role : {"with", "without"}) {
       for (const std::string& name : arguments.list(role)) {
-        const Shape& shape = shape_of(**scene.schema.find(name));
-        const TypeInfo& held =
-            *auxiliary_of(shape, shape.binding.relation != nullptr ? StorageRole::links
-                                                                   : StorageRole::values)
-                 ->binding.info;
+        const Shape& shape = shape_of(**view.schema.find(name));
+        const TypeInfo& held = *auxiliary_of(shape, entity_role(shape))->binding.info;
         filters_.emplace_back(find_column(world_, held), role == std::string_view("with"));
       }
     }
@@ -65,7 +72,7 @@ class Pager {
     }
   }
 
-  std::string run() {
+  JsonDoc run() {
     for (std::uint32_t block = 0; block < block_count(world_); ++block) {
       const Word slots = matches_in(block);
       const auto next_open = open_.lower_bound(make_entity(block << 6, 0));
@@ -77,13 +84,11 @@ class Pager {
       for (const std::uint32_t slot : SetBits(slots))
         add(entity_at(world_, index_at(block, slot)), 0);
     }
-    return json_object({{"tick", std::to_string(scene_.tick)},
-                        {"total", std::to_string(total_)},
-                        {"entities", json_list(rows_)}});
+    return {{"tick", view_.tick}, {"total", total_}, {"entities", std::move(rows_)}};
   }
 
  private:
-  /// A search is for a part of a name, a handle, or an index.
+  /// The slots that pass the filters. A search is for a part of a name, a handle, or an index.
   [[nodiscard]] Word matches_in(std::uint32_t block) const {
     Word slots = entity_block(world_, block).alive;
     for (const auto& [column, wanted] : filters_)
@@ -92,8 +97,7 @@ class Pager {
     Word found = 0;
     for (const std::uint32_t slot :
          SetBits(slots & find_column(world_, type_info<Name>).present(block))) {
-      if (contains_ignoring_case(scene_.world.name(entity_at(world_, index_at(block, slot))),
-                                 search_))
+      if (contains_ignoring_case(world_.name(entity_at(world_, index_at(block, slot))), search_))
         found |= bit_at(slot);
     }
     const auto index =
@@ -105,23 +109,23 @@ class Pager {
   }
 
   void add(Entity entity, std::size_t depth) {
-    const World& world = scene_.world;
     if (total_ >= first_ && total_ < end_) {
-      rows_.push_back(json_object(
-          {{"id", json_entity(entity)},
-           {"name", json_string(world.name(entity).substr(0, 200))},
-           {"depth", std::to_string(depth)},
-           {"children", std::to_string(child_count(world, entity))},
-           {"disabled", json_flag(world.has<Disabled>(entity))},
-           {"components", json_list(components(world, scene_.schema, entity),
-                                    [](const Type* type) { return json_string(type->name()); })}}));
+      std::vector<std::string> names;
+      for (const Type* type : components(world_, view_.schema, entity))
+        names.push_back(type->name());
+      rows_.push_back({{"id", json_entity(entity)},
+                       {"name", world_.name(entity).substr(0, 200)},
+                       {"depth", depth},
+                       {"children", child_count(world_, entity)},
+                       {"disabled", world_.has<Disabled>(entity)},
+                       {"components", names}});
     }
     ++total_;
     if (!open_.contains(entity) || depth == 200) return;
-    for (const Entity child : children(world, entity)) add(child, depth + 1);
+    for (const Entity child : children(world_, entity)) add(child, depth + 1);
   }
 
-  const Scene& scene_;
+  const WorldAtTick& view_;
   const World& world_;
   std::uint64_t first_;
   std::uint64_t end_;
@@ -130,17 +134,16 @@ class Pager {
   bool is_tree_ = false;
   std::set<Entity> open_;
   std::uint64_t total_ = 0;
-  std::vector<std::string> rows_;
+  JsonDoc rows_ = JsonDoc::array();
 };
 
-void add_links(const Scene& scene, const Shape& relation, Entity entity,
-               std::vector<std::string>& links) {
-  const World& world = scene.world;
+void add_links(const WorldAtTick& view, const Shape& relation, Entity entity, JsonDoc& links) {
+  const World& world = view.world;
   const auto add = [&](const char* direction, Entity other, const LinkView& link) {
     if (links.size() == most_links_shown) return;
-    links.push_back(json_object({{"direction", json_string(direction)},
-                                 {"entity", brief_entity(scene.world, other)},
-                                 {"data", json_value(relation, link.data)}}));
+    links.push_back({{"direction", direction},
+                     {"entity", brief_entity(world, other)},
+                     {"data", json_value(relation, link.data)}});
   };
   for (const LinkView& link : links_of(relation, world, entity)) add("to", *link.target, link);
   std::vector<Entity> sources;
@@ -161,64 +164,60 @@ void add_links(const Scene& scene, const Shape& relation, Entity entity,
 
 }  // namespace
 
-std::string list_entities(const Scene& scene, const Arguments& arguments) {
-  return Pager(scene, arguments).run();
+JsonDoc list_entities(const WorldAtTick& view, const Arguments& arguments) {
+  return Pager(view, arguments).run();
 }
 
-std::string show_entity(const Scene& scene, const Arguments& arguments) {
-  const World& world = scene.world;
+JsonDoc show_entity(const WorldAtTick& view, const Arguments& arguments) {
+  const World& world = view.world;
   const Entity entity = arguments.entity(world);
-  std::vector<std::string> values;
-  for (const Type* type : components(world, scene.schema, entity)) {
+  JsonDoc values = JsonDoc::array();
+  for (const Type* type : components(world, view.schema, entity)) {
     values.push_back(json_value(
         shape_of(*type), find_column(world, *shape_of(*type).binding.info).value(entity.index())));
   }
   for (const ColumnView column : columns_on(world, entity)) {
     const TypeInfo& type = column.type();
-    if (type.role != TypeRole::user || registry_of(scene.schema).identify(type).subject != nullptr)
+    if (type.role != TypeRole::user || registry_of(view.schema).identify(type).subject != nullptr)
       continue;
-    values.push_back(json_object(
-        {{"name", json_string(type.name)}, {"problem", json_string("It is not in the schema.")}}));
+    values.push_back({{"name", type.name}, {"problem", "It is not in the schema."}});
   }
-  std::vector<std::string> links;
-  for (const Type* type : scene.schema.types()) {
+  JsonDoc links = JsonDoc::array();
+  for (const Type* type : view.schema.types()) {
     if (shape_of(*type).binding.relation != nullptr)
-      add_links(scene, shape_of(*type), entity, links);
+      add_links(view, shape_of(*type), entity, links);
   }
-  std::vector<Entity> below = children(world, entity);
-  below.resize(std::min(below.size(), most_links_shown));
+  JsonDoc below = JsonDoc::array();
+  for (const Entity child : children(world, entity)) {
+    if (below.size() < most_links_shown) below.push_back(brief_entity(world, child));
+  }
   const Entity above = parent(world, entity);
-  return json_object(
-      {{"tick", std::to_string(scene.tick)},
-       {"id", json_entity(entity)},
-       {"name", json_string(world.name(entity))},
-       {"parent", above ? brief_entity(world, above) : "null"},
-       {"children", json_list(below, [&](Entity child) { return brief_entity(world, child); })},
-       {"components", json_list(values)},
-       {"links", json_list(links)}});
+  return {{"tick", view.tick},
+          {"id", json_entity(entity)},
+          {"name", world.name(entity)},
+          {"parent", above ? brief_entity(world, above) : JsonDoc()},
+          {"children", below},
+          {"components", values},
+          {"links", links}};
 }
 
-std::string list_resources(const Scene& scene, const Arguments&) {
-  return json_object({{"resources", json_list(scene.schema.types(), [&](const Type* type) {
-                         const void* const value =
-                             find_column(scene.world, *shape_of(*type).binding.info).resource();
-                         return value != nullptr ? json_value(shape_of(*type), value) : "";
-                       })}});
-}
-
-std::string describe_types(const Scene& scene, const Arguments&) {
-  std::vector<Table> tables;
-  for (const Type* type : scene.schema.types()) {
-    const Shape& shape = shape_of(*type);
-    tables.push_back({{shape.own_name,
-                       shape.binding.relation != nullptr ? StorageRole::links : StorageRole::values,
-                       {}},
-                      {},
-                      &shape});
+JsonDoc list_resources(const WorldAtTick& view, const Arguments&) {
+  JsonDoc values = JsonDoc::array();
+  for (const Type* type : view.schema.types()) {
+    if (const void* const value = find_column(view.world, *shape_of(*type).binding.info).resource())
+      values.push_back(json_value(shape_of(*type), value));
   }
-  return json_object(
-      {{"manifest", manifest_text(describe_tables(registry_of(scene.schema), tables))},
-       {"positions", json_list(position_fields(scene), json_string)}});
+  return {{"resources", values}};
+}
+
+JsonDoc describe_types(const WorldAtTick& view, const Arguments&) {
+  std::vector<Table> tables;
+  for (const Type* type : view.schema.types()) {
+    const Shape& shape = shape_of(*type);
+    tables.push_back({{shape.own_name, entity_role(shape), {}}, {}, &shape});
+  }
+  const Manifest manifest = describe_tables(registry_of(view.schema), tables);
+  return {{"manifest", parse_saved(manifest_text(manifest))}, {"positions", position_fields(view)}};
 }
 
 }  // namespace inlay::detail

@@ -1,6 +1,6 @@
 // The calls that change a world. Each runs on the game's thread, and throws Error to refuse.
 
-#include <inlay/relation/hierarchy.hpp>
+#include <algorithm>
 
 #include "inspect/source.hpp"
 #include "io/internal/json_values.hpp"
@@ -8,14 +8,12 @@
 namespace inlay::detail {
 namespace {
 
-std::string made(Entity entity) { return json_object({{"id", json_entity(entity)}}); }
-
-std::string set(World& world, const Schema& schema, const Blueprints*, const Arguments& arguments) {
+Result<void> set_property(World& world, const Schema& schema, const Arguments& arguments) {
   const std::string& path = arguments.text("path");
   const Property target = arguments.has("id")
                               ? *property(world, schema, arguments.entity(world), path)
                               : *resource_property(world, schema, path);
-  if (!arguments.has("json")) return target.set_text(arguments.text("text")).value(), "{}";
+  if (!arguments.has("json")) return target.set_text(arguments.text("text"));
 
   const Shape& shape = shape_of(target.type());
   if (!has_default(shape))
@@ -23,52 +21,35 @@ std::string set(World& world, const Schema& schema, const Blueprints*, const Arg
   const Scratch value(shape);
   Budget budget(64 << 20);
   if (const auto problem = read_json_text(shape, value.get(), arguments.text("json"), budget))
-    fail(problem->text(path));
-  return target.set(value_of(shape, value.get())).value(), "{}";
-}
-
-std::string add(World& world, const Schema& schema, const Blueprints*, const Arguments& arguments) {
-  return add_component(world, schema, arguments.entity(world), arguments.text("component")).value(),
-         "{}";
-}
-
-std::string remove(World& world, const Schema& schema, const Blueprints*,
-                   const Arguments& arguments) {
-  return remove_component(world, schema, arguments.entity(world), arguments.text("component"))
-             .value(),
-         "{}";
-}
-
-std::string rename(World& world, const Schema&, const Blueprints*, const Arguments& arguments) {
-  return world.set_name(arguments.entity(world), arguments.text("name")), "{}";
-}
-
-std::string spawn(World& world, const Schema&, const Blueprints* blueprints,
-                  const Arguments& arguments) {
-  const std::string name = arguments.text_or("blueprint", "");
-  if (!name.empty() && blueprints == nullptr) fail("the inspector was given no blueprints.");
-  return made(name.empty() ? world.spawn() : blueprints->spawn(world, name));
-}
-
-std::string copy(World& world, const Schema& schema, const Blueprints*,
-                 const Arguments& arguments) {
-  return made(clone(world, schema, arguments.entity(world)));
-}
-
-std::string destroy(World& world, const Schema&, const Blueprints*, const Arguments& arguments) {
-  return world.destroy(arguments.entity(world)), "{}";
+    return problem->error(path);
+  return target.set(value_of(shape, value.get()));
 }
 
 }  // namespace
 
-Edit find_edit(std::string_view name) {
-  const std::pair<std::string_view, Edit> edits[] = {
-      {"set", set},     {"add", add},    {"remove", remove},  {"rename", rename},
-      {"spawn", spawn}, {"clone", copy}, {"destroy", destroy}};
-  for (const auto& [own, edit] : edits) {
-    if (own == name) return edit;
+bool is_edit(std::string_view name) {
+  constexpr std::string_view edits[] = {"set",   "add",   "remove", "rename",
+                                        "spawn", "clone", "destroy"};
+  return std::ranges::count(edits, name) != 0;
+}
+
+JsonDoc apply_edit(std::string_view name, const Arguments& arguments, World& world,
+                   const Schema& schema, const Blueprints* blueprints) {
+  if (name == "spawn") {
+    const std::string wanted = arguments.text_or("blueprint", "");
+    if (!wanted.empty() && blueprints == nullptr) fail("the inspector was given no blueprints.");
+    return {{"id", json_entity(wanted.empty() ? world.spawn() : blueprints->spawn(world, wanted))}};
   }
-  return {};
+  if (name == "set") return set_property(world, schema, arguments).value(), JsonDoc::object();
+
+  const Entity entity = arguments.entity(world);
+  if (name == "clone") return {{"id", json_entity(clone(world, schema, entity))}};
+  if (name == "add") add_component(world, schema, entity, arguments.text("component")).value();
+  if (name == "remove")
+    remove_component(world, schema, entity, arguments.text("component")).value();
+  if (name == "rename") world.set_name(entity, arguments.text("name"));
+  if (name == "destroy") world.destroy(entity);
+  return JsonDoc::object();
 }
 
 }  // namespace inlay::detail

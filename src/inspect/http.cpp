@@ -6,8 +6,6 @@
 
 #include <random>
 
-#include "io/internal/json_tree.hpp"
-
 namespace inlay::detail {
 namespace {
 
@@ -16,7 +14,7 @@ using Steady = std::chrono::steady_clock;
 constexpr std::size_t largest_head = 16 << 10;
 constexpr std::size_t largest_body = 1 << 20;
 /// How long a request may take to arrive, and an answer may go without being read.
-constexpr std::chrono::seconds patience(5);
+constexpr std::chrono::seconds io_timeout(5);
 constexpr std::size_t thread_count = 8;
 
 /// One request and its answer. The library's own stream has no limit on size or on total time.
@@ -27,30 +25,30 @@ class LimitedStream final : public httplib::Stream {
 
   void begin_body() noexcept {
     in_head_ = false;
-    allowance_ = largest_body;
+    bytes_left_ = largest_body;
   }
 
   [[nodiscard]] bool is_readable() const override {
-    return !waiting_.empty() || wait_for(POLLIN, deadline_);
+    return !unread_.empty() || wait_for(POLLIN, deadline_);
   }
   [[nodiscard]] bool is_writable() const override {
-    return wait_for(POLLOUT, Steady::now() + patience);
+    return wait_for(POLLOUT, Steady::now() + io_timeout);
   }
   void get_remote_ip_and_port(std::string&, int&) const override {}
   void get_local_ip_and_port(std::string&, int&) const override {}
   [[nodiscard]] socket_t socket() const override { return socket_; }
 
   ssize_t read(char* to, std::size_t size) override {
-    if (allowance_ == 0 || !is_readable()) return -1;
-    if (waiting_.empty()) {
+    if (bytes_left_ == 0 || !is_readable()) return -1;
+    if (unread_.empty()) {
       const ssize_t count = recv(socket_, buffer_, sizeof buffer_, MSG_DONTWAIT);
       if (count <= 0) return count;
-      waiting_ = {buffer_, static_cast<std::size_t>(count)};
+      unread_ = {buffer_, static_cast<std::size_t>(count)};
     }
-    size = waiting_.copy(to, std::min(size, allowance_));
-    waiting_.remove_prefix(size);
-    allowance_ -= size;
-    if (in_head_) std::for_each(to, to + size, [&](char& letter) { hide_range(letter); });
+    size = unread_.copy(to, std::min(size, bytes_left_));
+    unread_.remove_prefix(size);
+    bytes_left_ -= size;
+    if (in_head_) std::for_each(to, to + size, [&](char& byte) { hide_range(byte); });
     return static_cast<ssize_t>(size);
   }
 
@@ -64,7 +62,7 @@ class LimitedStream final : public httplib::Stream {
     return static_cast<ssize_t>(size);
   }
 
-  /// Closing with a request half read would reset the connection, and lose the refusal.
+  /// Closing with a request half read would reset the connection, and lose the error answer.
   void finish() {
     shutdown(socket_, SHUT_WR);
     const auto end = Steady::now() + std::chrono::milliseconds(200);
@@ -76,10 +74,10 @@ class LimitedStream final : public httplib::Stream {
  private:
   /// Misspells a Range header, which the library would match with a recursive std::regex. A long
   /// one overflows a small stack.
-  void hide_range(char& letter) {
-    line_ += lower_case(letter);
-    if (line_ == "range") letter = '_';
-    if (letter == '\n') line_.clear();
+  void hide_range(char& byte) {
+    line_ += lower_case(byte);
+    if (line_ == "range") byte = '_';
+    if (byte == '\n') line_.clear();
   }
 
   [[nodiscard]] bool wait_for(short event, Steady::time_point end) const {
@@ -91,16 +89,16 @@ class LimitedStream final : public httplib::Stream {
 
   socket_t socket_;
   const std::atomic<bool>& stopping_;
-  Steady::time_point deadline_ = Steady::now() + patience;
+  Steady::time_point deadline_ = Steady::now() + io_timeout;
   char buffer_[4096] = {};
-  std::string_view waiting_;
+  std::string_view unread_;
   /// How many more bytes may be read.
-  std::size_t allowance_ = largest_head;
+  std::size_t bytes_left_ = largest_head;
   bool in_head_ = true;
   std::string line_;
 };
 
-/// In a time that does not depend on where they differ.
+/// Compares in constant time, so that timing does not give the token away.
 bool is_same_token(std::string_view given, std::string_view token) noexcept {
   unsigned differences = given.size() == token.size() ? 0 : 1;
   for (std::size_t i = 0; i < std::min(given.size(), token.size()); ++i)
@@ -108,7 +106,8 @@ bool is_same_token(std::string_view given, std::string_view token) noexcept {
   return differences == 0;
 }
 
-/// A name that anyone else controls could be pointed at this machine, so only numbers will do.
+/// Guards against DNS rebinding. Anyone can point their own domain at this machine, so the Host
+/// must be localhost or a numeric address.
 bool is_own_host(std::string_view host, const std::string& bound) {
   const std::string name(host.substr(0, host.rfind(':')));
   in_addr number{};
@@ -116,7 +115,7 @@ bool is_own_host(std::string_view host, const std::string& bound) {
          (bound == "0.0.0.0" && inet_pton(AF_INET, name.c_str(), &number) == 1);
 }
 
-void put(const Answer& answer, httplib::Response& response) {
+void fill_response(const Answer& answer, httplib::Response& response) {
   response.status = answer.status;
   response.set_content(answer.body, std::string(answer.type));
 }
@@ -142,13 +141,14 @@ class GuardedServer final : public HttpServer, public httplib::Server {
          {"Referrer-Policy", "no-referrer"},
          {"X-Content-Type-Options", "nosniff"}});
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-      const std::optional<Answer> early = screen(request);
-      if (early || request.method == "GET") put(early ? *early : route(request), response);
+      const std::optional<Answer> early = check_head(request);
+      if (early || request.method == "GET")
+        fill_response(early ? *early : route(request), response);
       return early || request.method == "GET" ? HandlerResponse::Handled
                                               : HandlerResponse::Unhandled;
     });
     Post(".*", [this](const httplib::Request& request, httplib::Response& response) {
-      put(route(request), response);
+      fill_response(route(request), response);
     });
   }
 
@@ -188,30 +188,32 @@ class GuardedServer final : public HttpServer, public httplib::Server {
     return answered;
   }
 
-  /// The answer to a request that goes no further, before its body is read.
-  [[nodiscard]] std::optional<Answer> screen(const httplib::Request& request) const {
+  /// Checks a request before its body is read. Returns the answer if it needs no more than that.
+  [[nodiscard]] std::optional<Answer> check_head(const httplib::Request& request) const {
     const std::string host = request.get_header_value("Host");
-    if (!is_own_host(host, bound_)) return refusal(403, "the Host is not this machine's address.");
+    if (!is_own_host(host, bound_))
+      return error_answer(403, "the Host is not this machine's address.");
     if (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host) {
-      return refusal(403, "the request comes from another site's page.");
+      return error_answer(403, "the request comes from another site's page.");
     }
     if (!request.path.starts_with("/api/"))
       return request.method == "GET" ? page_file(request.path)
-                                     : refusal(405, "only GET is allowed here.");
+                                     : error_answer(405, "only GET is allowed here.");
     if (!is_same_token(request.get_param_value("token"), token_) &&
         !is_same_token(request.get_header_value("Authorization"), "Bearer " + token_)) {
-      return refusal(401, "the token is missing or wrong. It is in the URL that the game printed.");
+      return error_answer(401,
+                          "the token is missing or wrong. It is in the URL that the game printed.");
     }
-    if (request.path.size() > 64) return refusal(404, "there is no such call.");
+    if (request.path.size() > 64) return error_answer(404, "there is no such call.");
     if (request.method == "GET") return std::nullopt;
-    if (request.method != "POST") return refusal(405, "only GET and POST are allowed.");
+    if (request.method != "POST") return error_answer(405, "only GET and POST are allowed.");
     if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding")) {
-      return refusal(411, "a body needs a Content-Length, and no encoding.");
+      return error_answer(411, "a body needs a Content-Length, and no encoding.");
     }
     if (!request.has_header("Content-Length")) return route(request);
     if (parse_whole<std::size_t>(request.get_header_value("Content-Length")).value_or(SIZE_MAX) >
         largest_body) {
-      return refusal(413, "the body is larger than the limit of 1 MiB.");
+      return error_answer(413, "the body is larger than the limit of 1 MiB.");
     }
     return std::nullopt;
   }
@@ -219,17 +221,9 @@ class GuardedServer final : public HttpServer, public httplib::Server {
   [[nodiscard]] Answer route(const httplib::Request& request) const {
     Arguments arguments;
     arguments.values.insert(request.params.begin(), request.params.end());
-    if (!request.body.empty()) {
-      JsonTree tree;
-      if (const Outcome problem = parse_json(request.body, tree))
-        return refusal(400, "the body: " + problem->what);
-      if (!Json(tree).is(JsonKind::object)) return refusal(400, "the body must be a JSON object.");
-      for (const Json member : Json(tree)) {
-        if (member.kind() >= JsonKind::array)
-          return refusal(400, "each member of the body is a string, a number or a bool.");
-        arguments.values[std::string(member.key())] = member.spelling();
-      }
-    }
+    if (const Outcome problem =
+            request.body.empty() ? Outcome() : read_body(request.body, arguments))
+      return error_answer(400, problem->what);
     return answer_(request.method == "POST", request.path.substr(std::string_view("/api/").size()),
                    arguments);
   }

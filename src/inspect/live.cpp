@@ -15,19 +15,19 @@ namespace {
 using namespace std::chrono_literals;
 
 /// How long after a request the page counts as open, and how long a job waits for the game.
-constexpr auto attention_span = 3s;
-constexpr auto job_patience = 5s;
+constexpr auto page_timeout = 3s;
+constexpr auto job_timeout = 5s;
 /// A slow game's page is kept at least this fresh.
-constexpr auto longest_wait = 400ms;
+constexpr auto longest_snapshot_gap = 400ms;
 constexpr std::size_t most_snapshots = 2000;
 constexpr std::size_t most_events = 300;
 constexpr std::size_t most_events_of_a_kind = 16;
 
-std::string json_id(EventId id) {
-  return id ? json_string(std::to_string(id.origin) + ':' + std::to_string(id.counter)) : "null";
+JsonDoc json_id(EventId id) {
+  return id ? JsonDoc(std::to_string(id.origin) + ':' + std::to_string(id.counter)) : JsonDoc();
 }
 
-/// A token of which each world has one at a time.
+/// Reserves the world for one inspector, until the returned token is destroyed.
 std::shared_ptr<const void> claim_world(const World& world) {
   static std::mutex mutex;
   static std::map<std::uint64_t, std::weak_ptr<const void>> claims;
@@ -57,15 +57,15 @@ std::uint64_t LiveGame::present_tick(const World& world) const {
 }
 
 bool LiveGame::update() {
-  // A replay would run the systems that were switched off, so it needs what came of such a tick.
+  // A replay would run the systems that were switched off, so such a tick counts as an edit.
   if (last_tick_was_altered_ && world_.get() != nullptr) note_edit(*world_);
-  if (needs_attention_.load(std::memory_order_relaxed)) {
+  if (is_watched_.load(std::memory_order_relaxed)) {
     World& world = *world_;
     require_idle(*world_, "Inspector::update");
     const std::uint64_t passed = present_tick(world) - kept_tick_;
     const bool has_moved = passed != 0 || edits_.count() != kept_edits_;
     if (has_moved &&
-        (paused || passed >= history_every || Clock::now() - kept_at_ > longest_wait)) {
+        (paused || passed >= history_every || Clock::now() - kept_at_ > longest_snapshot_gap)) {
       static_cast<void>(catching([&] { take_snapshot(world); }));
     }
     run_jobs(world);
@@ -84,21 +84,18 @@ void LiveGame::run_jobs(World& world) {
     const std::shared_ptr<Job> job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
-    Result<std::string> outcome = Error("the game threw an exception.");
-    const std::exception_ptr thrown = attempt([&] {
-      if (const Result<void> ran = catching([&] { outcome = job->work(world); }); !ran)
-        outcome = ran.error();
-    });
+    Result<void> result = Error("the game threw an exception.");
+    const std::exception_ptr thrown =
+        attempt([&] { result = catching([&] { job->work(world); }); });
     if (job->edits) note_edit(world);
     lock.lock();
     is_fresh_ = is_fresh_ && !job->edits;
-    job->outcome = std::move(outcome);
-    job->done = true;
+    job->result = std::move(result);
     job_done_.notify_all();
     if (thrown) std::rethrow_exception(thrown);
   }
   if (jobs_.empty() && Clock::now().time_since_epoch().count() > open_until_) {
-    needs_attention_ = false;
+    is_watched_ = false;
     is_fresh_ = false;
   }
 }
@@ -123,36 +120,36 @@ void LiveGame::take_snapshot(World& world) {
 }
 
 void LiveGame::note_events() {
-  if (!needs_attention_.load(std::memory_order_relaxed)) return;
-  std::vector<std::pair<EventId, std::string>> found;
+  if (!is_watched_.load(std::memory_order_relaxed)) return;
+  std::vector<std::pair<EventId, JsonDoc>> found;
   for (const ColumnView column : all_columns(*world_)) {
     if (!is_queue(column.type()) || column.resource() == nullptr) continue;
-    const ColumnIdentity kept = registry_of(schema).identify(column.type());
-    if (kept.subject == nullptr) continue;
-    const Shape& queue = *auxiliary_of(*kept.subject, kept.role);
+    const ColumnIdentity identity = registry_of(schema).identify(column.type());
+    if (identity.subject == nullptr) continue;
+    const Shape& queue = *auxiliary_of(*identity.subject, identity.role);
     const Shape& list = shape_of(*events_field(queue).type);
     const void* const values = field_of(events_field(queue), column.resource());
     const EventLog& log = log_in(queue, column.resource());
     const auto first = static_cast<std::size_t>(log.settled - log.first);
-    const std::string type = kept.role == StorageRole::events
-                                 ? kept.subject->name()
-                                 : TableKey{kept.subject->name(), kept.role, {}}.name();
+    const std::string type = identity.role == StorageRole::events
+                                 ? identity.subject->name()
+                                 : TableKey{identity.subject->name(), identity.role, {}}.name();
     for (std::size_t i = first;
          i < std::min(length_of(list, values), first + most_events_of_a_kind); ++i) {
       const Envelope envelope = envelope_at(log, log.first + i);
       std::string text;
       static_cast<void>(catching(
           [&] { text = text_of(inner_of(list), element_of(list, values, i)).substr(0, 300); }));
-      found.emplace_back(envelope.id, json_object({{"id", json_id(envelope.id)},
-                                                   {"cause", json_id(envelope.cause)},
-                                                   {"tick", std::to_string(envelope.tick)},
-                                                   {"sender", std::to_string(envelope.sender)},
-                                                   {"type", json_string(type)},
-                                                   {"value", json_string(text)}}));
+      found.emplace_back(envelope.id, JsonDoc{{"id", json_id(envelope.id)},
+                                              {"cause", json_id(envelope.cause)},
+                                              {"tick", envelope.tick},
+                                              {"sender", envelope.sender},
+                                              {"type", type},
+                                              {"value", text}});
     }
   }
   if (found.empty()) return;
-  std::ranges::sort(found);
+  std::ranges::sort(found, {}, &std::pair<EventId, JsonDoc>::first);
   const std::lock_guard lock(mutex_);
   for (auto& [id, event] : found) events_.push_back(std::move(event));
   while (events_.size() > most_events) events_.pop_front();
@@ -165,27 +162,27 @@ void LiveGame::stop() {
 }
 
 void LiveGame::note_request() noexcept {
-  open_until_ = (Clock::now() + attention_span).time_since_epoch().count();
-  needs_attention_ = true;
+  open_until_ = (Clock::now() + page_timeout).time_since_epoch().count();
+  is_watched_ = true;
 }
 
-std::string LiveGame::run(bool edits, std::function<std::string(World&)> work) {
+void LiveGame::run(bool edits, std::function<void(World&)> work) {
   const auto job = std::make_shared<Job>(Job{std::move(work), edits});
   std::unique_lock lock(mutex_);
   jobs_.push_back(job);
   note_request();
-  job_done_.wait_for(lock, job_patience, [&] { return job->done || stopped_; });
+  job_done_.wait_for(lock, job_timeout, [&] { return job->result || stopped_; });
   if (std::erase(jobs_, job) != 0) fail("the game is not calling Inspector::update.");
   // It has begun, and may refer to its caller's variables.
-  job_done_.wait(lock, [&] { return job->done; });
-  return *job->outcome;
+  job_done_.wait(lock, [&] { return job->result.has_value(); });
+  job->result->value();
 }
 
 LiveGame::HistoryEntry LiveGame::entry_at(std::optional<std::uint64_t> tick) {
   std::unique_lock lock(mutex_);
   if (!is_fresh_) {
     lock.unlock();
-    run(false, [this](World& world) { return take_snapshot(world), std::string(); });
+    run(false, [this](World& world) { take_snapshot(world); });
     lock.lock();
   }
   if (!tick) return history_.entries().back();
@@ -211,7 +208,7 @@ std::vector<std::uint64_t> LiveGame::ticks() {
   return all;
 }
 
-Scene LiveGame::open(std::optional<std::uint64_t> tick, std::size_t side) {
+WorldAtTick LiveGame::open(std::optional<std::uint64_t> tick, std::size_t side) {
   const HistoryEntry entry = entry_at(tick);
   restore_entry(entry, mirrors_[side]);
   return {mirrors_[side], schema, entry.extra.tick};
@@ -221,7 +218,6 @@ void LiveGame::pause(bool wanted) {
   run(false, [&](World& world) {
     paused = wanted;
     take_snapshot(world);
-    return std::string();
   });
 }
 
@@ -229,17 +225,15 @@ void LiveGame::step() {
   run(false, [&](World&) {
     paused = true;
     ++steps_due_;
-    return std::string();
   });
   // By the next update, the tick has run and has been kept.
-  run(false, [](World&) { return std::string(); });
+  run(false, [](World&) {});
 }
 
 void LiveGame::go_back(std::uint64_t tick) {
   run(true, [&, entry = entry_at(tick)](World& world) {
     restore_entry(entry, world);
     ticks_allowed_ = entry.extra.tick;
-    return std::string();
   });
 }
 
@@ -249,14 +243,12 @@ void LiveGame::switch_system(const std::string& name, bool on) {
     const System system = options.schedule->system(name);
     if (system.paused() == on && !switched_.insert(name).second) switched_.erase(name);
     on ? system.resume() : system.pause();
-    return std::string();
   });
 }
 
-std::string LiveGame::recent_events() {
+JsonDoc LiveGame::recent_events() {
   const std::lock_guard lock(mutex_);
-  return json_object(
-      {{"events", json_list(events_, [](const std::string& event) { return event; })}});
+  return {{"events", events_}};
 }
 
 }  // namespace inlay::detail

@@ -1,5 +1,3 @@
-// A running game, as the server's threads reach it: through snapshots, and through jobs that wait
-// for the game's own thread.
 #pragma once
 
 #include <atomic>
@@ -15,37 +13,40 @@
 
 namespace inlay::detail {
 
-class LiveGame final : public SceneSource {
+/// A running game, as the server's threads reach it. They never touch its world themselves.
+///
+/// To read, they restore a snapshot into a world of their own. The game's thread takes snapshots in
+/// `update`, and only while the page is open, so an unwatched game pays for none. To change the
+/// world, they queue a job for the game's thread and wait for it to be run.
+class LiveGame final : public WorldSource {
  public:
   LiveGame(World& world, const Schema& own_schema, InspectorOptions own_options);
 
   // For the game's thread
 
   bool update();
-  /// Has every job that waits, or comes later, fail.
+  /// Fails every job that is queued, now or later.
   void stop();
 
   // For the server's threads
 
   std::vector<std::uint64_t> ticks() override;
-  Scene open(std::optional<std::uint64_t> tick, std::size_t side) override;
-  LiveGame* game() noexcept override { return this; }
+  WorldAtTick open(std::optional<std::uint64_t> tick, std::size_t side) override;
 
   /// Says that the page is open.
   void note_request() noexcept;
 
-  /// Has the game's thread run `job` in its next update, and returns what that does. Throws Error
-  /// if the job throws, or the game does not come in time. A job that `edits` is passed to
-  /// note_edit.
-  std::string run(bool edits, std::function<std::string(World&)> job);
+  /// Has the game's thread run `work` in its next update, and waits for that. Throws Error if
+  /// `work` does, or if no update comes in time. If it `edits` the world, note_edit is called.
+  void run(bool edits, std::function<void(World&)> work);
 
-  /// Each is a job.
+  /// Each runs as a job.
   void pause(bool wanted);
   void step();
   void go_back(std::uint64_t tick);
   void switch_system(const std::string& name, bool on);
 
-  std::string recent_events();
+  JsonDoc recent_events();
 
   const Schema& schema;
   const InspectorOptions options;
@@ -56,10 +57,10 @@ class LiveGame final : public SceneSource {
   using Clock = std::chrono::steady_clock;
 
   struct Job {
-    std::function<std::string(World&)> work;
+    std::function<void(World&)> work;
     bool edits = false;
-    bool done = false;
-    Result<std::string> outcome = std::string();
+    /// Set once it has run.
+    std::optional<Result<void>> result = {};
   };
 
   /// What the history holds beside each snapshot.
@@ -80,7 +81,7 @@ class LiveGame final : public SceneSource {
   WorldRef world_;
   std::atomic<Clock::rep> open_until_ = 0;
   /// Whether there is a job, or the page has been open lately.
-  std::atomic<bool> needs_attention_ = false;
+  std::atomic<bool> is_watched_ = false;
 
   // The game's thread only
   EditCounter edits_;
@@ -88,21 +89,24 @@ class LiveGame final : public SceneSource {
   std::shared_ptr<const void> claim_;
   std::uint64_t ticks_allowed_ = 0;
   std::uint64_t steps_due_ = 0;
+  /// The systems that the page has switched from how the game set them.
   std::set<std::string> switched_;
   bool last_tick_was_altered_ = false;
+  /// The tick, the count of edits and the time at the latest snapshot.
   std::uint64_t kept_tick_ = 0;
   std::uint64_t kept_edits_ = 0;
   Clock::time_point kept_at_;
 
+  // Shared, under the mutex
   std::mutex mutex_;
   std::condition_variable job_done_;
   bool stopped_ = false;
   std::deque<std::shared_ptr<Job>> jobs_;
   SnapshotHistory<KeptTick> history_;
-  /// False if the latest moment may be far behind the world.
+  /// False if the latest snapshot may be far behind the world.
   bool is_fresh_ = false;
-  /// As JSON, oldest first.
-  std::deque<std::string> events_;
+  /// Oldest first.
+  std::deque<JsonDoc> events_;
 
   // The server's threads only
   World mirrors_[2] = {World({.checks = false}), World({.checks = false})};

@@ -28,7 +28,7 @@ Answer page_file(std::string_view path) {
             : name.ends_with(".css") ? "text/css; charset=utf-8"
                                      : "text/html; charset=utf-8"};
   }
-  return refusal(404, "there is no such file.");
+  return error_answer(404, "there is no such file.");
 }
 
 }  // namespace inlay::detail

@@ -7,55 +7,53 @@
 
 namespace inlay::detail {
 
-/// A world that no game is using. It is good until the source's next `open` on that side.
-struct Scene {
+/// A world at one tick, which no game is using, so that a server thread may read it at leisure. It
+/// is valid until its source's next `open` with the same `side`.
+struct WorldAtTick {
   World& world;
   const Schema& schema;
   std::uint64_t tick = 0;
 };
 
-class LiveGame;
-
-/// The server's threads call it one at a time.
-class SceneSource {
+/// A save, a recording or a running game. The server's threads call it one at a time.
+class WorldSource {
  public:
-  virtual ~SceneSource() = default;
+  virtual ~WorldSource() = default;
 
-  /// Those that `open` takes, in order. Never empty.
+  /// The ticks that `open` takes, in order. Never empty.
   virtual std::vector<std::uint64_t> ticks() = 0;
 
-  /// Without a tick, the latest. `side` is 0, or 1 for a second one to compare with. Throws Error
+  /// Without a tick, the latest. `side` is 0, or 1 for the second world of a diff. Throws Error
   /// if there is no such tick.
-  virtual Scene open(std::optional<std::uint64_t> tick, std::size_t side) = 0;
-
-  /// Null for a file.
-  virtual LiveGame* game() noexcept { return nullptr; }
+  virtual WorldAtTick open(std::optional<std::uint64_t> tick, std::size_t side) = 0;
 };
 
-std::unique_ptr<SceneSource> save_source(OpenedSave save);
-std::unique_ptr<SceneSource> recording_source(Recording recording);
+std::unique_ptr<WorldSource> save_source(OpenedSave save);
+std::unique_ptr<WorldSource> recording_source(Recording recording);
 
 // browse.cpp and map.cpp
 
-std::string list_entities(const Scene& scene, const Arguments& arguments);
-std::string show_entity(const Scene& scene, const Arguments& arguments);
-std::string list_resources(const Scene& scene, const Arguments& arguments);
-std::string describe_types(const Scene& scene, const Arguments& arguments);
-std::string list_points(const Scene& scene, const Arguments& arguments);
-std::string pick_point(const Scene& scene, const Arguments& arguments);
+JsonDoc list_entities(const WorldAtTick& view, const Arguments& arguments);
+JsonDoc show_entity(const WorldAtTick& view, const Arguments& arguments);
+JsonDoc list_resources(const WorldAtTick& view, const Arguments& arguments);
+JsonDoc describe_types(const WorldAtTick& view, const Arguments& arguments);
+JsonDoc list_points(const WorldAtTick& view, const Arguments& arguments);
+JsonDoc pick_point(const WorldAtTick& view, const Arguments& arguments);
 
 /// The paths of the fields that have an x and a y, of the components that some entity has.
-std::vector<std::string> position_fields(const Scene& scene);
+std::vector<std::string> position_fields(const WorldAtTick& view);
 
 // reports.cpp
 
-std::string report_memory(const World& world, const Schema& schema);
-std::string report_systems(const Schedule* schedule);
+JsonDoc report_memory(const World& world, const Schema& schema);
+JsonDoc report_systems(const Schedule& schedule);
 
 // edits.cpp
 
-/// Carries out the call of this name, and returns its answer. Empty if there is no such edit.
-using Edit = std::function<std::string(World&, const Schema&, const Blueprints*, const Arguments&)>;
-Edit find_edit(std::string_view name);
+bool is_edit(std::string_view name);
+
+/// Carries out the edit of this name, and returns its answer. Throws Error to refuse.
+JsonDoc apply_edit(std::string_view name, const Arguments& arguments, World& world,
+                   const Schema& schema, const Blueprints* blueprints);
 
 }  // namespace inlay::detail

@@ -3,6 +3,7 @@
 #include <inlay/inspect.hpp>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <csignal>
 #include <future>
 
@@ -101,6 +102,50 @@ TEST_F(Inspected, PagesAndSearchesEntities) {
     EXPECT_TRUE(reply.status == 200 && json::accept(reply.text)) << call << ": " << reply.text;
   }
   EXPECT_EQ(get("nothing").status, 404);
+}
+
+TEST_F(Inspected, SendsWhatJsonCannotHoldAsText) {
+  world.set_name(hero, "a\xff\xe2\x82\"\n");
+  world.set(hero, Position{HUGE_VALF, 0.1F});
+  const inlay::Entity other = world.spawn(Position{12345.7F, 0.1F});
+  start();
+  const Reply entity = get("entity?id=" + id);
+  EXPECT_EQ(entity["name"], "a\uFFFD\uFFFD\uFFFD\"\n");
+  EXPECT_THAT(entity.text, HasSubstr(R"("value":{"x":"inf","y":0.1})"));
+  EXPECT_THAT(get("map?field=Position").text, HasSubstr("12345.7,0.1,"));
+  EXPECT_EQ(get("pick?field=Position&x=12345&y=0")["id"], to_string(other));
+  const char* const sql = "SELECT 9007199254740992, -9223372036854775807, 1e999, 0.1, NULL, x'ff'";
+  EXPECT_EQ(
+      post("sql", {{"sql", sql}})["rows"],
+      json::parse(R"([[9007199254740992, "-9223372036854775807", "inf", 0.1, null, "\uFFFD"]])"));
+  EXPECT_EQ(post("sql", {{"sql", "SELECT 'a', 'b'"}})["rows"], json::parse(R"([["a", "b"]])"));
+}
+
+TEST_F(Inspected, TakesABodysMembersAsTheyAreSpelt) {
+  start();
+  const auto rename = [&](const std::string& body) {
+    return send(request("POST", "/api/rename?id=" + id, body));
+  };
+  for (const std::string name : {"1.50", "1e3", "-7", "18446744073709551615", "true", "null"}) {
+    EXPECT_EQ(rename(R"(/* c */ {"name": )" + name + '}').text, "{}");
+    EXPECT_EQ(world.name(hero), name);
+  }
+  for (const char* body : {"1", "[]", "{", R"({"name": {}})", R"({"name": []})", R"({"name": 1} 2)",
+                           "{\"name\": \"\xff\"}"}) {
+    const Reply reply = rename(body);
+    EXPECT_EQ(reply.status, 400) << body;
+    EXPECT_THAT(reply["error"].dump(), HasSubstr("the body"));
+  }
+  EXPECT_EQ(rename(std::string(R"({"name": 1})") + '\0').status, 400);
+}
+
+TEST_F(Inspected, ForgetsOldStatesToKeepItsBudget) {
+  start({.history_every = 1, .history_bytes = 1});
+  is_running = true;
+  post("pause", {{"paused", true}});
+  for (int i = 0; i < 4; ++i) post("step");
+  const json ticks = get("status")["ticks"];
+  EXPECT_EQ(ticks, json::array({tick() - 1, tick()}));
 }
 
 TEST_F(Inspected, AnswersOnlyItsOwnPage) {
