@@ -3,10 +3,11 @@
 namespace inlay::detail {
 namespace {
 
+/// A row for each entity that has the component, and a column for each field.
 class ComponentTable final : public LiveTable {
  public:
-  ComponentTable(World& world, const SqlSubject& subject)
-      : LiveTable(world, subject.table), shape_(*subject.shape) {
+  ComponentTable(World& world, const CatalogEntry& entry)
+      : LiveTable(world, entry.table), shape_(*entry.shape) {
     columns = {{"entity", "INTEGER"}};
     add_field_columns(shape_, columns);
     keys = {0};
@@ -31,29 +32,29 @@ class ComponentTable final : public LiveTable {
     return cell_of(*columns[column].shape, value + columns[column].offset);
   }
 
-  Outcome stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, StagedChanges& staged) override {
     Entity entity = change.row.value_or(Row{}).entity;
     if (change.cells.empty()) {
-      return pending.add([this, entity] { remove_value(world(), entity, *shape_.binding.info); });
+      return staged.add([this, entity] { remove_value(world(), entity, *shape_.binding.info); });
     }
     if (Outcome problem = change.row ? keep_fixed(change, 0) : read_entity(change, 0, entity)) {
       return problem;
     }
-    if (Outcome problem = check_fields(shape_, change, pending.budget)) return problem;
+    if (Outcome problem = check_fields(shape_, change, staged.budget)) return problem;
     if (change.row) {
-      return pending.add([this, entity, change = std::move(change)] {
+      return staged.add([this, entity, change = std::move(change)] {
         if (!column_.contains(entity)) return;
         write_fields(change, column_.value(entity.index()));
         find_column(world(), *shape_.binding.info).touch(entity);
       });
     }
 
-    const bool fresh = pending.inserted.emplace(entity, 0).second && !column_.contains(entity);
+    const bool fresh = staged.inserted.emplace(entity, 0).second && !column_.contains(entity);
     if (!fresh && !change.replaces) {
       return duplicate(describe_entity(world(), entity) + " already has " + shape_.name() + '.');
     }
     return stage_addition(
-        world(), entity, shape_, pending,
+        world(), entity, shape_, staged,
         [this, change = std::move(change)](void* value) { write_fields(change, value); });
   }
 
@@ -64,8 +65,8 @@ class ComponentTable final : public LiveTable {
 
 }  // namespace
 
-std::unique_ptr<LiveTable> component_table(World& world, const SqlSubject& subject) {
-  return std::make_unique<ComponentTable>(world, subject);
+std::unique_ptr<LiveTable> component_table(World& world, const CatalogEntry& entry) {
+  return std::make_unique<ComponentTable>(world, entry);
 }
 
 }  // namespace inlay::detail

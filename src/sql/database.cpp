@@ -8,14 +8,14 @@ namespace {
 
 Error last_error(sqlite3* database) { return Error(valid_utf8(sqlite3_errmsg(database))); }
 
-// SQLITE_TRANSIENT, which has SQLite take its own copy.
-const auto copy_it = SQLITE_TRANSIENT;  // NOLINT(performance-no-int-to-ptr)
+// Has SQLite take its own copy.
+const auto transient = SQLITE_TRANSIENT;  // NOLINT(performance-no-int-to-ptr)
 
 }  // namespace
 
 std::string quote_name(std::string_view name) {
   std::string quoted = "\"";
-  for (const char letter : name) quoted.append(letter == '"' ? 2 : 1, letter);
+  for (const char character : name) quoted.append(character == '"' ? 2 : 1, character);
   return quoted + '"';
 }
 
@@ -43,8 +43,8 @@ void return_to_sql(sqlite3_context* context, const Value& cell) {
     sqlite3_result_double(context, *real);
   } else if (const auto* const text = cell.get_if<std::string>()) {
     is_utf8(*text)
-        ? sqlite3_result_text64(context, text->data(), text->size(), copy_it, SQLITE_UTF8)
-        : sqlite3_result_blob64(context, text->data(), text->size(), copy_it);
+        ? sqlite3_result_text64(context, text->data(), text->size(), transient, SQLITE_UTF8)
+        : sqlite3_result_blob64(context, text->data(), text->size(), transient);
   }
 }
 
@@ -59,9 +59,9 @@ Result<void> Statement::bind(std::span<const Value> cells) {
       status = sqlite3_bind_double(get(), position, *real);
     } else if (const auto* const text = cell.get_if<std::string>()) {
       status = is_utf8(*text)
-                   ? sqlite3_bind_text64(get(), position, text->data(), text->size(), copy_it,
+                   ? sqlite3_bind_text64(get(), position, text->data(), text->size(), transient,
                                          SQLITE_UTF8)
-                   : sqlite3_bind_blob64(get(), position, text->data(), text->size(), copy_it);
+                   : sqlite3_bind_blob64(get(), position, text->data(), text->size(), transient);
     }
     if (status != SQLITE_OK) return Error(sqlite3_errstr(status));
   }

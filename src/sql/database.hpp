@@ -1,4 +1,4 @@
-// SQLite's connections and statements, owned.
+// RAII wrappers for SQLite's connections and statements.
 #pragma once
 
 #include <inlay/core/result.hpp>
@@ -14,7 +14,7 @@ namespace inlay::detail {
 
 std::string quote_name(std::string_view name);
 
-/// Null, an integer, a real number, or the bytes of a text or a blob.
+/// Null, an integer, a floating-point number, or the bytes of a text or a blob.
 Value value_from_sql(sqlite3_value* value);
 
 /// Takes a cell: see cells.hpp.

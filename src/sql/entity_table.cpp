@@ -5,6 +5,7 @@
 namespace inlay::detail {
 namespace {
 
+/// A row for each living entity. INSERT spawns, and DELETE destroys.
 class EntityTable final : public LiveTable {
  public:
   explicit EntityTable(World& world) : LiveTable(world, "entities") {
@@ -46,28 +47,29 @@ class EntityTable final : public LiveTable {
     return siblings != nullptr ? cell_of(siblings->next) : Value();
   }
 
-  Outcome stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, StagedChanges& staged) override {
     const Entity entity = change.row.value_or(Row{}).entity;
-    if (change.cells.empty()) return pending.add([this, entity] { world().destroy(entity); });
+    if (change.cells.empty()) return staged.add([this, entity] { world().destroy(entity); });
     for (const std::size_t fixed : {id_column, sibling_column}) {
       if (Outcome problem = keep_fixed(change, fixed)) return problem;
     }
     const std::optional<Value>& disabled = change.cells[disabled_column];
     if (disabled && *disabled != 0 && *disabled != 1)
       return Problem{"entities.disabled is 0 or 1."};
-    Entity above;
+    Entity new_parent;
     if (const std::optional<Value>& given = change.cells[parent_column]) {
       if (Outcome problem =
-              given->is_null() ? Outcome() : read_entity(change, parent_column, above)) {
+              given->is_null() ? Outcome() : read_entity(change, parent_column, new_parent)) {
         return problem;
       }
-      if (entity && above != parent(world(), entity)) pending.parents[entity] = above;
+      if (entity && new_parent != parent(world(), entity)) staged.parents[entity] = new_parent;
     }
-    return pending.add([this, entity, above, &pending, change = std::move(change)] {
+    return staged.add([this, entity, new_parent, &staged, change = std::move(change)] {
       if (entity) return apply(entity, change);
-      const Entity born = pending.spawned.emplace_back(world().spawn());
-      if (world().alive(born) && world().alive(above)) set_parent(world(), born, above);
-      apply(born, change);
+      const Entity spawned = staged.spawned.emplace_back(world().spawn());
+      if (world().alive(spawned) && world().alive(new_parent))
+        set_parent(world(), spawned, new_parent);
+      apply(spawned, change);
     });
   }
 

@@ -1,3 +1,6 @@
+// Writes a world to an SQLite file, by copying its live tables to ordinary ones. The inlay_ tables
+// hold the rest of what a save has. docs/formats.md describes them.
+
 #include <inlay/sql/sqlite_file.hpp>
 
 #include <algorithm>
@@ -19,12 +22,7 @@ class Exporter {
  public:
   Exporter(World& world, const Registry& registry, const SavePlan& plan, Database& database,
            const ExportOptions& options)
-      : world_(world),
-        registry_(registry),
-        plan_(plan),
-        database_(database),
-        progress_(options.progress),
-        nan_as_null_(options.nan_as_null) {}
+      : world_(world), registry_(registry), plan_(plan), database_(database), options_(options) {}
 
   Result<void> run() {
     // The file is a draft, which is synced and renamed once it is whole.
@@ -34,23 +32,23 @@ class Exporter {
         "CREATE TABLE inlay_columns(component TEXT, \"table\" TEXT, \"column\" TEXT, field TEXT);"
         "CREATE TABLE inlay_slots(first INTEGER, count INTEGER, kind INTEGER);"
         "CREATE TABLE inlay_marks(mark TEXT, entity INTEGER)");
-    if (done_ && nan_as_null_) {
+    if (done_ && options_.nan_as_null) {
       done_ = database_.execute(
           R"(CREATE TABLE inlay_nans("table" TEXT, "column" TEXT, entity INTEGER, target INTEGER, value TEXT))");
       start_inserting("inlay_nans", 5);
       std::swap(insert_, insert_nan_);
     }
 
-    std::vector<const Shape*> subjects = subjects_of(world_, registry_);
-    std::erase_if(subjects, [&](const Shape* shape) { return !is_saved(*shape); });
+    std::vector<const Shape*> types = types_with_tables(world_, registry_);
+    std::erase_if(types, [&](const Shape* shape) { return !is_saved(*shape); });
     std::vector<const Shape*> resources;
     for (const Table& table : plan_.contents.tables) {
       if (is_listed(table)) resources.push_back(table.subject);
     }
-    const Catalogue catalogue = make_catalogue(world_, subjects, resources);
-    for (const auto& table : catalogue.tables) total_ += table->refresh();
-    for (const auto& table : catalogue.tables) copy_table(*table);
-    write_columns(catalogue);
+    const Catalog catalog = make_catalog(world_, types, resources);
+    for (const auto& table : catalog.tables) total_ += table->refresh();
+    for (const auto& table : catalog.tables) copy_table(*table);
+    write_columns(catalog);
     write_slots();
     write_state();
     return done_ ? database_.execute("COMMIT") : done_;
@@ -90,10 +88,11 @@ class Exporter {
       table.scan(block, rows);
       for (const Row row : rows) {
         for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = table.cell(row, i);
-        if (nan_as_null_) move_nans_aside(table, cells);
+        if (options_.nan_as_null) move_nans_aside(table, cells);
         insert(cells);
-        if (++written_ % 65'536 == 0 && progress_) {
-          progress_(std::min(static_cast<double>(written_) / static_cast<double>(total_), 0.99));
+        if (++written_ % 65'536 == 0 && options_.progress) {
+          options_.progress(
+              std::min(static_cast<double>(written_) / static_cast<double>(total_), 0.99));
         }
       }
     }
@@ -111,12 +110,12 @@ class Exporter {
   }
 
   /// So that importing does not depend on how names are chosen.
-  void write_columns(const Catalogue& catalogue) {
+  void write_columns(const Catalog& catalog) {
     start_inserting("inlay_columns", 4);
-    for (std::size_t i = 0; i < catalogue.subjects.size(); ++i) {
-      const LiveTable& table = *catalogue.tables[Catalogue::fixed_tables + i];
+    for (std::size_t i = 0; i < catalog.types.size(); ++i) {
+      const LiveTable& table = *catalog.tables[Catalog::fixed_tables + i];
       for (const SqlColumn& column : table.columns) {
-        insert({catalogue.subjects[i].shape->own_name, table.name, column.name,
+        insert({catalog.types[i].shape->own_name, table.name, column.name,
                 column.shape != nullptr ? Value(column.path) : Value()});
       }
     }
@@ -165,8 +164,7 @@ class Exporter {
   const Registry& registry_;
   const SavePlan& plan_;
   Database& database_;
-  const Progress& progress_;
-  bool nan_as_null_;
+  const ExportOptions& options_;
   Statement insert_{nullptr};
   Statement insert_nan_{nullptr};
   Result<void> done_;

@@ -1,3 +1,5 @@
+// Reads an SQLite file that export.cpp wrote, and that any tool may have edited since.
+
 #include <inlay/relation/hierarchy.hpp>
 #include <inlay/sql/sqlite_file.hpp>
 
@@ -22,11 +24,6 @@ std::string text_in(const Value& cell) {
   return text != nullptr ? *text : cell.is_null() ? "" : to_string(cell);
 }
 
-Result<Entity> handle_in(const Value& cell) {
-  if (const std::optional<Entity> entity = entity_in(cell)) return *entity;
-  return Error("expected an entity, not " + shown(text_in(cell)) + '.');
-}
-
 /// The field at a path such as "position.x", or else a column with no shape.
 SqlColumn field_at(const Shape& root, const std::string& name, std::string_view path) {
   SqlColumn column{name, "", std::string(path), &root, 0};
@@ -40,7 +37,9 @@ SqlColumn field_at(const Shape& root, const std::string& name, std::string_view 
   return column;
 }
 
-/// Reads into the save's own types, whose every field lies at an offset.
+/// Reads an exported file into a WorldBuilder. Values are read into the types that the file's
+/// manifest describes, where every field lies at an offset, and the loader converts them
+/// afterwards. It keeps the first problem, and reads nothing after that.
 class Importer {
  public:
   Importer(Database& database, Loader& loader, std::uint64_t size) noexcept
@@ -48,14 +47,9 @@ class Importer {
 
   Result<void> run() {
     std::string text;
-    const Result<void> found = each_row(
-        "inlay_state", "value",
-        [&](const Cells& row) {
-          text = text_in(row[0]);
-          return Result<void>();
-        },
-        "WHERE name = 'manifest'");
-    if (!found) return loader_.error(std::string("it is not a save: ") + found.error().what());
+    each_row("inlay_state", "value", "WHERE name = 'manifest'",
+             [&](const Cells& row) { text = text_in(row[0]); });
+    if (problem_) return loader_.error("it is not a save: " + problem_->what);
     const Result<Manifest> manifest = parse_manifest(text);
     if (!manifest) return loader_.error(manifest.error().what());
     loader_.always_convert();
@@ -64,47 +58,70 @@ class Importer {
     builder_ = *builder;
     for (const Table& table : builder_->tables()) positions_.emplace(table.name, positions_.size());
 
-    for (const auto step :
-         {&Importer::read_slots, &Importer::read_entities, &Importer::read_nans,
-          &Importer::read_subjects, &Importer::read_resources, &Importer::read_marks}) {
-      if (const Result<void> done = (this->*step)(); !done)
-        return loader_.error(done.error().what());
-    }
-    return {};
+    read_entities();
+    read_nans();
+    read_components();
+    each_row("resources", "name, value", "", [&](const Cells& row) { read_resource(row); });
+    each_row("inlay_state", "name, value", "WHERE name <> 'manifest'",
+             [&](const Cells& row) { read_resource(row); });
+    each_row("inlay_marks", "mark, entity", "", [&](const Cells& row) { read_mark(row); });
+    return problem_ ? loader_.error(problem_->what) : Result<void>();
   }
 
  private:
-  /// A run of slots of one generation.
-  struct Slots {
-    Entity first;
-    std::uint32_t count = 0;
+  /// The SQL table of a component or a relation, as inlay_columns describes it.
+  struct StoredTable {
+    /// Among the builder's tables.
+    std::size_t position = 0;
+    std::string name;
+    std::vector<SqlColumn> fields;
+    /// The fields' column names for a SELECT, each after a comma.
+    std::string columns;
   };
 
-  /// Calls `read(cells)` for each row. An error names the table.
+  void report(std::string what) {
+    if (!problem_) problem_ = Problem{std::move(what)};
+  }
+
+  /// Reports the error, if any. False if anything has gone wrong so far.
+  template <class T>
+  bool ok(const Result<T>& result) {
+    if (!result) report(result.error().what());
+    return !problem_;
+  }
+
+  /// Says which table the problem is in, if there is a problem.
+  void blame(const std::string& table) {
+    if (!problem_) return;
+    std::string& what = problem_->what;
+    what = "table " + shown(table) + ": " + what +
+           (what.ends_with('.') || what.ends_with('?') ? "" : ".");
+  }
+
+  Entity handle_in(const Value& cell) {
+    const std::optional<Entity> entity = entity_in(cell);
+    if (!entity) report("expected an entity, not " + shown(text_in(cell)) + '.');
+    return entity.value_or(Entity{});
+  }
+
+  /// Calls `read(cells)` for each row, until there is a problem.
   template <class Read>
-  Result<void> each_row(const std::string& table, const std::string& columns, Read read,
-                        const char* clause = "") {
-    const auto refuse = [&](const Error& error) {
-      const std::string_view what = error.what();
-      return Error("table " + shown(table) + ": " + error.what() +
-                   (what.find_last_of(".?") + 1 == what.size() ? "" : "."));
-    };
+  void each_row(const std::string& table, const std::string& columns, const char* clause,
+                Read read) {
+    if (problem_) return;
     Result<Statement> statement =
         database_.prepare("SELECT " + columns + " FROM " + quote_name(table) + ' ' + clause);
-    if (!statement) return refuse(statement.error());
-    for (Cells cells;;) {
-      const Result<bool> stepped = statement->step();
-      if (!stepped) return refuse(stepped.error());
-      if (!*stepped) return {};
+    for (Cells cells; ok(statement);) {
+      if (const Result<bool> stepped = statement->step(); !ok(stepped) || !*stepped) break;
       statement->read(cells);
-      // Each row takes some bytes of an honest file, so a damaged one cannot go round for ever.
-      if (++rows_ > size_) return refuse(Error("it has more rows than its size allows."));
-      if (rows_ % 65'536 == 0) {
+      if (++rows_ % 65'536 == 0) {
         loader_.report(
             std::min(20 * static_cast<double>(rows_) / static_cast<double>(size_), 0.99));
       }
-      if (const Result<void> done = read(cells); !done) return refuse(done.error());
+      // Each row takes some bytes of an honest file, so a damaged one cannot go round for ever.
+      rows_ <= size_ ? read(cells) : report("it has more rows than its size allows.");
     }
+    blame(table);
   }
 
   Result<std::size_t> table_named(const std::string& name) const {
@@ -112,80 +129,67 @@ class Importer {
     return Error(shown(name) + " is not in the manifest.");
   }
 
-  Result<void> read_slots() {
-    return each_row("inlay_slots", "first, count, kind", [&](const Cells& row) -> Result<void> {
-      const std::optional<Entity> first = entity_in(row[0]);
-      const auto count = integer_in(row[1], 1, longest_dead_run);
-      if (!first || !count || !builder_->budget().spend(*count / 64 + 2, 64)) {
-        return Error("a run of slots is not valid.");
-      }
-      slots_.push_back({*first, static_cast<std::uint32_t>(*count)});
-      if (const auto kind = integer_in(row[2], 0, UINT32_MAX)) {
-        const std::uint64_t last = first->index() + *count - 1;
-        for (std::uint64_t block = first->index() >> 6; block <= last >> 6; ++block)
-          kinds_[block] = *kind;
-      }
-      return {};
-    });
+  void read_slot_run(const Cells& row) {
+    const std::optional<Entity> first = entity_in(row[0]);
+    const auto count = integer_in(row[1], 1, longest_dead_run);
+    if (!first || !count || !builder_->budget().spend(*count / 64 + 2, 64))
+      return report("a run of slots is not valid.");
+    slot_runs_.emplace_back(*first, static_cast<std::uint32_t>(*count));
+    if (const auto kind = integer_in(row[2], 0, UINT32_MAX)) {
+      const std::uint64_t last = first->index() + *count - 1;
+      for (std::uint64_t block = first->index() >> 6; block <= last >> 6; ++block)
+        kinds_[block] = *kind;
+    }
   }
 
-  Result<void> read_entity(const Cells& row) {
-    const Result<Entity> entity = handle_in(row[0]);
-    const Result<Entity> above = handle_in(row[2]);
-    if (!entity || !above) return entity ? above.error() : entity.error();
-    const auto kind = kinds_.find(block_of(entity->index()));
-    Result<void> added = builder_->add_entity(
-        *entity, kind != kinds_.end() ? std::optional(kind->second) : std::nullopt);
-    if (!added) return added;
+  void read_entity(const Cells& row) {
+    const Entity entity = handle_in(row[0]);
+    const Entity parent_entity = handle_in(row[2]);
+    const auto found = kinds_.find(block_of(entity.index()));
+    const auto kind = found != kinds_.end() ? std::optional(found->second) : std::nullopt;
+    if (problem_ || !ok(builder_->add_entity(entity, kind))) return;
     World& world = builder_->world();
-    if (!row[1].is_null()) world.set_name(*entity, text_in(row[1]));
-    if (*above) {
-      world.set(*entity, Child{*above});
-      world.set(*entity, Siblings{{}, entity_in(row[3]).value_or(Entity{})});
+    if (!row[1].is_null()) world.set_name(entity, text_in(row[1]));
+    if (parent_entity) {
+      world.set(entity, Child{parent_entity});
+      world.set(entity, Siblings{{}, entity_in(row[3]).value_or(Entity{})});
     }
-    if (row[4] == 1) world.disable(*entity);
-    if (row[4].is_null() || row[4] == 0 || row[4] == 1) return {};
-    return Error("entity " + to_string(*entity) + ": disabled is 0 or 1.");
+    if (row[4] == 1) world.disable(entity);
+    if (!row[4].is_null() && row[4] != 0 && row[4] != 1)
+      report("entity " + to_string(entity) + ": disabled is 0 or 1.");
   }
 
   /// A slot that has no row in `entities`, perhaps since a tool deleted it, is dead.
-  Result<void> read_entities() {
-    Result<void> done = each_row("entities", "id, name, parent, next_sibling, disabled",
-                                 [&](const Cells& row) { return read_entity(row); });
-    const World& world = builder_->world();
+  void read_entities() {
+    each_row("inlay_slots", "first, count, kind", "",
+             [&](const Cells& row) { read_slot_run(row); });
+    each_row("entities", "id, name, parent, next_sibling, disabled", "",
+             [&](const Cells& row) { read_entity(row); });
     const auto is_free = [&](std::uint64_t index) {
       return index >= most_slots ||
-             entity_at(world, static_cast<std::uint32_t>(index)).generation() == 0;
+             entity_at(builder_->world(), static_cast<std::uint32_t>(index)).generation() == 0;
     };
-    for (const Slots& run : slots_) {
-      for (std::uint32_t start = 0, end = 0; done && start < run.count; start = ++end) {
-        while (end < run.count && is_free(std::uint64_t{run.first.index()} + end)) ++end;
+    for (const auto& [first, count] : slot_runs_) {
+      for (std::uint32_t start = 0, end = 0; !problem_ && start < count; start = ++end) {
+        while (end < count && is_free(std::uint64_t{first.index()} + end)) ++end;
         if (end > start)
-          done = builder_->add_dead(Entity::from_bits(run.first.bits() + start), end - start);
+          ok(builder_->add_dead(Entity::from_bits(first.bits() + start), end - start));
       }
     }
-    return done;
   }
 
   /// Only an export with `nan_as_null` has this table. In another, a component may have its name.
-  Result<void> read_nans() {
-    const auto read = [&](const Cells& row) -> Result<void> {
-      const Result<Entity> entity = handle_in(row[2]);
-      const Result<Entity> target = handle_in(row[3]);
-      if (!entity || !target) return entity ? target.error() : entity.error();
-      nans_[{text_in(row[0]), text_in(row[1])}][{*entity, *target}] = row[4];
-      return {};
-    };
+  void read_nans() {
     bool found = false;
-    const Result<void> done = each_row(
-        "sqlite_master", "name",
-        [&](const Cells&) {
-          found = true;
-          return Result<void>();
-        },
-        R"(WHERE name = 'inlay_nans' AND name NOT IN (SELECT "table" FROM inlay_columns))");
-    return found ? each_row("inlay_nans", R"("table", "column", entity, target, value)", read)
-                 : done;
+    each_row("sqlite_master", "name",
+             R"(WHERE name = 'inlay_nans' AND name NOT IN (SELECT "table" FROM inlay_columns))",
+             [&](const Cells&) { found = true; });
+    if (!found) return;
+    each_row("inlay_nans", R"("table", "column", entity, target, value)", "",
+             [&](const Cells& row) {
+               nans_[{text_in(row[0]), text_in(row[1])}][{handle_in(row[2]), handle_in(row[3])}] =
+                   row[4];
+             });
   }
 
   /// What a NULL in a table's column stands for: a NaN that the export moved aside, or itself.
@@ -197,130 +201,95 @@ class Importer {
     return nan != listed->second.end() ? nan->second : Value();
   }
 
-  Result<void> read_subjects() {
-    struct Subject {
-      std::string table;
-      std::vector<SqlColumn> fields;
-    };
-    std::map<std::size_t, Subject> subjects;
-    Result<void> done = each_row(
-        "inlay_columns", R"(component, "table", "column", field)",
-        [&](const Cells& row) -> Result<void> {
-          const std::string name = text_in(row[0]);
-          Result<std::size_t> table =
-              table_named(positions_.contains(name) ? name : "links<" + name + '>');
-          if (!table) return table.error();
-          const Table& own = builder_->tables()[*table];
-          if (own.key.role > StorageRole::links) return Error(own.name + " is no component.");
-          Subject& subject = subjects[*table];
-          subject.table = text_in(row[1]);
-          if (row[3].is_null()) return {};
-          subject.fields.push_back(field_at(*own.subject, text_in(row[2]), text_in(row[3])));
-          if (subject.fields.back().shape != nullptr) return {};
-          return Error(name + " has no field " + shown(text_in(row[3])) + '.');
-        });
-    for (const auto& [table, subject] : subjects) {
-      std::string columns;
-      for (const SqlColumn& field : subject.fields) columns += ", " + quote_name(field.name);
-      const bool has_links = builder_->tables()[table].key.role == StorageRole::links;
-      if (done) {
-        done = (this->*(has_links ? &Importer::read_links : &Importer::read_values))(
-            table, subject.table, columns, subject.fields);
-      }
-    }
-    return done;
+  void read_components() {
+    std::map<std::size_t, StoredTable> tables;
+    each_row("inlay_columns", R"(component, "table", "column", field)", "", [&](const Cells& row) {
+      const std::string name = text_in(row[0]);
+      const auto position = table_named(positions_.contains(name) ? name : "links<" + name + '>');
+      if (!ok(position)) return;
+      const Table& own = builder_->tables()[*position];
+      if (own.key.role > StorageRole::links) return report(own.name + " is no component.");
+      StoredTable& table = tables[*position];
+      table.position = *position;
+      table.name = text_in(row[1]);
+      if (row[3].is_null()) return;
+      table.fields.push_back(field_at(*own.subject, text_in(row[2]), text_in(row[3])));
+      table.columns += ", " + quote_name(table.fields.back().name);
+      if (table.fields.back().shape == nullptr)
+        report(name + " has no field " + shown(text_in(row[3])) + '.');
+    });
+    for (const auto& [position, table] : tables)
+      builder_->tables()[position].key.role == StorageRole::links ? read_links(table)
+                                                                  : read_values(table);
   }
 
   /// The fields' cells are the last of the row. Only a link has a `target`.
-  Result<void> fill(void* value, const std::string& table, const std::vector<SqlColumn>& fields,
-                    const Cells& row, Entity owner, Entity target = {}) {
-    const Value* cell = row.data() + row.size() - fields.size();
-    for (const SqlColumn& field : fields) {
-      const Value nan = cell->is_null() ? behind_null(table, field, owner, target) : Value();
+  void fill(void* value, const StoredTable& table, const Cells& row, Entity owner,
+            Entity target = {}) {
+    const Value* cell = row.data() + row.size() - table.fields.size();
+    for (const SqlColumn& field : table.fields) {
+      const Value nan = cell->is_null() ? behind_null(table.name, field, owner, target) : Value();
       const Outcome problem = write_cell(*field.shape, static_cast<char*>(value) + field.offset,
                                          nan.is_null() ? *cell : nan, builder_->budget());
       ++cell;
-      if (problem) return problem->error("entity " + to_string(owner) + ": " + field.name);
+      if (problem) return report(problem->text("entity " + to_string(owner) + ": " + field.name));
     }
-    return {};
   }
 
-  Result<void> read_values(std::size_t table, const std::string& name, const std::string& columns,
-                           const std::vector<SqlColumn>& fields) {
-    return each_row(name, "entity" + columns, [&](const Cells& row) -> Result<void> {
-      const Result<Entity> entity = handle_in(row[0]);
-      if (!entity) return entity.error();
-      const Result<void*> value = builder_->add_value(table, *entity);
-      if (!value) return value.error();
-      return fill(*value, name, fields, row, *entity);
+  void read_values(const StoredTable& table) {
+    each_row(table.name, "entity" + table.columns, "", [&](const Cells& row) {
+      const Entity entity = handle_in(row[0]);
+      if (problem_) return;
+      const Result<void*> value = builder_->add_value(table.position, entity);
+      if (ok(value)) fill(*value, table, row, entity);
     });
   }
 
-  Result<void> read_links(std::size_t table, const std::string& name, const std::string& columns,
-                          const std::vector<SqlColumn>& fields) {
+  void read_links(const StoredTable& table) {
     std::map<Entity, std::vector<Cells>> by_source;
-    Result<void> done = each_row(
-        name, "source, target, target_place" + columns,
-        [&](const Cells& row) -> Result<void> {
-          const Result<Entity> source = handle_in(row[0]);
-          if (!source) return source.error();
-          by_source[*source].push_back(row);
-          return {};
-        },
-        "ORDER BY source_place NULLS LAST");
+    each_row(table.name, "source, target, target_place" + table.columns,
+             "ORDER BY source_place NULLS LAST",
+             [&](const Cells& row) { by_source[handle_in(row[0])].push_back(row); });
     for (const auto& [source, rows] : by_source) {
-      const Result<void> added = done ? add_links(table, name, source, rows, fields) : done;
-      if (done && !added) done = Error("table " + shown(name) + ": " + added.error().what());
+      if (problem_) return;
+      add_links(table, source, rows);
+      blame(table.name);
     }
-    return done;
   }
 
-  Result<void> add_links(std::size_t table, const std::string& name, Entity source,
-                         const std::vector<Cells>& rows, const std::vector<SqlColumn>& fields) {
-    const Table& own = builder_->tables()[table];
-    const Result<void*> kept = builder_->add_value(table, source);
-    if (!kept) return kept.error();
+  void add_links(const StoredTable& table, Entity source, const std::vector<Cells>& rows) {
+    const Table& own = builder_->tables()[table.position];
+    const Result<void*> links = builder_->add_value(table.position, source);
+    if (!ok(links)) return;
     if (own.subject->binding.relation->to_many) {
-      const Outcome problem = make_room_in(*own.shape, *kept, rows.size(), builder_->budget());
-      if (problem) return Error(problem->what);
+      const Outcome problem = make_room_in(*own.shape, *links, rows.size(), builder_->budget());
+      if (problem) return report(problem->what);
     } else if (rows.size() != 1) {
-      return Error(to_string(source) + " may have only one such link.");
+      return report(to_string(source) + " may have only one such link.");
     }
     const Cells* row = rows.data();
-    for (const LinkView& link : links_in(*own.subject, *kept)) {
+    for (const LinkView& link : links_in(*own.subject, *links)) {
       *link.target = entity_in((*row)[1]).value_or(Entity{});
       *link.place =
           static_cast<std::uint32_t>(integer_in((*row)[2], 0, UINT32_MAX).value_or(UINT32_MAX));
-      if (Result<void> filled = fill(link.data, name, fields, *row++, source, *link.target);
-          !filled)
-        return filled;
+      fill(link.data, table, *row++, source, *link.target);
+      if (problem_) return;
     }
-    return {};
   }
 
-  Result<void> read_resources() {
-    const auto read = [&](const Cells& row) -> Result<void> {
-      const Result<std::size_t> table = table_named(text_in(row[0]));
-      if (!table) return table.error();
-      const Result<void*> place = builder_->add_resource(*table);
-      if (!place) return place.error();
-      const Table& own = builder_->tables()[*table];
-      const Outcome problem = write_json_cell(*own.shape, *place, row[1], builder_->budget());
-      return problem ? problem->error(own.name) : Result<void>();
-    };
-    const Result<void> done = each_row("resources", "name, value", read);
-    return done ? each_row("inlay_state", "name, value", read, "WHERE name <> 'manifest'") : done;
+  void read_resource(const Cells& row) {
+    const Result<std::size_t> table = table_named(text_in(row[0]));
+    const Result<void*> place = table ? builder_->add_resource(*table) : table.error();
+    if (!ok(place)) return;
+    const Table& own = builder_->tables()[*table];
+    if (const Outcome problem = write_json_cell(*own.shape, *place, row[1], builder_->budget()))
+      report(problem->text(own.name));
   }
 
-  Result<void> read_marks() {
-    return each_row("inlay_marks", "mark, entity", [&](const Cells& row) -> Result<void> {
-      const Result<std::size_t> table = table_named(text_in(row[0]));
-      if (!table) return table.error();
-      const Entity entity = entity_in(row[1]).value_or(Entity{});
-      if (!builder_->world().alive(entity)) return {};
-      const Result<void*> added = builder_->add_value(*table, entity);
-      return added ? Result<void>() : added.error();
-    });
+  void read_mark(const Cells& row) {
+    const Result<std::size_t> table = table_named(text_in(row[0]));
+    const Entity entity = entity_in(row[1]).value_or(Entity{});
+    if (ok(table) && builder_->world().alive(entity)) ok(builder_->add_value(*table, entity));
   }
 
   Database& database_;
@@ -328,7 +297,9 @@ class Importer {
   std::uint64_t size_;
   WorldBuilder* builder_ = nullptr;
   std::map<std::string, std::size_t> positions_;
-  std::vector<Slots> slots_;
+  Outcome problem_;
+  /// The first handle of each run of slots of one generation, and its length.
+  std::vector<std::pair<Entity, std::uint32_t>> slot_runs_;
   /// By block.
   std::map<std::uint64_t, std::uint64_t> kinds_;
   /// By table and column, and then by entity and target.
@@ -350,8 +321,7 @@ std::string why_unreadable(const Database& database, const Error& error) {
       return "another program has locked it. Commit or close it there, and try again.";
     case SQLITE_READONLY:
       return "SQLite must first recover its journal or write beside it. Open it once in a tool "
-             "such "
-             "as sqlite3, in a folder that can be written.";
+             "such as sqlite3, in a folder that can be written.";
     case SQLITE_NOTADB:
       return "it is not a save: " + cause;
     default:

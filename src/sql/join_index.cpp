@@ -16,8 +16,8 @@ constexpr double exact_as_text = 1e15;
 std::uint64_t hash_collated(std::string_view text) noexcept {
   text = text.substr(0, text.find('\0'));
   std::uint64_t hash = 1;
-  for (const char letter : text.substr(0, text.find_last_not_of(' ') + 1)) {
-    hash = mix_hash(hash, static_cast<unsigned char>(lower_case(letter)));
+  for (const char character : text.substr(0, text.find_last_not_of(' ') + 1)) {
+    hash = mix_hash(hash, static_cast<unsigned char>(lower_case(character)));
   }
   return hash;
 }

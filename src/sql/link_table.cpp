@@ -5,13 +5,14 @@
 namespace inlay::detail {
 namespace {
 
-/// A row's `part` is the link's position among its source's.
+/// A row for each link of one relation. Its entity is the source, and its `part` is the link's
+/// position among the source's links.
 class RelationTable final : public LiveTable {
  public:
-  RelationTable(World& world, const SqlSubject& subject)
-      : LiveTable(world, subject.table),
-        shape_(*subject.shape),
-        kept_(*auxiliary_of(shape_, StorageRole::links)) {
+  RelationTable(World& world, const CatalogEntry& entry)
+      : LiveTable(world, entry.table),
+        shape_(*entry.shape),
+        links_(*auxiliary_of(shape_, StorageRole::links)) {
     columns = {{"source", "INTEGER"},
                {"target", "INTEGER"},
                {"source_place", "INTEGER"},
@@ -22,7 +23,7 @@ class RelationTable final : public LiveTable {
   }
 
   std::size_t refresh() override {
-    column_ = find_column(world(), *kept_.binding.info);
+    column_ = find_column(world(), *links_.binding.info);
     by_target_.clear();
     return column_.count();
   }
@@ -72,13 +73,13 @@ class RelationTable final : public LiveTable {
                      entity_in(key[target_column]).value_or(Entity{}));
   }
 
-  Outcome stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, StagedChanges& staged) override {
     if (shape_.binding.relation->target_end == nullptr) {
       return Problem{"links in a world that open_save made can only be read."};
     }
     Entity source = change.row.value_or(Row{}).entity;
     const Entity old_target = change.row ? *link_at(*change.row).target : Entity{};
-    if (change.cells.empty()) return pending.add([=, this] { unlink(source, old_target); });
+    if (change.cells.empty()) return staged.add([=, this] { unlink(source, old_target); });
 
     Entity target = old_target;
     Outcome problem =
@@ -88,16 +89,16 @@ class RelationTable final : public LiveTable {
     }
     if (!problem) problem = keep_fixed(change, source_place_column);
     if (!problem) problem = keep_fixed(change, target_place_column);
-    if (!problem) problem = check_fields(shape_, change, pending.budget);
+    if (!problem) problem = check_fields(shape_, change, staged.budget);
     if (!problem && !has_default(shape_))
       problem = {shape_.name() + " has no default constructor."};
-    if (!problem && target != old_target && is_taken(source, target, change, pending)) {
-      problem = {describe_entity(world(), source) + " already has that " + shape_.name() + " link.",
-                 true};
+    if (!problem && target != old_target && is_taken(source, target, change, staged)) {
+      problem = duplicate(describe_entity(world(), source) + " already has that " + shape_.name() +
+                          " link.");
     }
     if (problem) return problem;
 
-    return pending.add([=, this, change = std::move(change)] {
+    return staged.add([=, this, change = std::move(change)] {
       const std::optional<Row> old = find_link(source, old_target);
       if (!world().alive(source) || !world().alive(target) || (old_target && !old)) return;
       const Scratch data = old ? Scratch(shape_, link_at(*old).data) : Scratch(shape_);
@@ -111,10 +112,10 @@ class RelationTable final : public LiveTable {
   enum : std::size_t { source_column, target_column, source_place_column, target_place_column };
 
   [[nodiscard]] std::uint32_t count_links(Entity source) const {
-    const ColumnView column = find_column(world(), *kept_.binding.info);
+    const ColumnView column = find_column(world(), *links_.binding.info);
     if (!column.contains(source)) return 0;
     if (!shape_.binding.relation->to_many) return 1;
-    return static_cast<std::uint32_t>(length_of(kept_, column.value(source.index())));
+    return static_cast<std::uint32_t>(length_of(links_, column.value(source.index())));
   }
 
   void add_links_of(Entity source, std::vector<Row>& rows) const {
@@ -123,12 +124,12 @@ class RelationTable final : public LiveTable {
   }
 
   [[nodiscard]] LinkView link_at(Row row) const {
-    const void* const kept = find_column(world(), *kept_.binding.info).value(row.entity.index());
-    return view_link(shape_,
-                     shape_.binding.relation->to_many ? element_of(kept_, kept, row.part) : kept);
+    const void* const links = find_column(world(), *links_.binding.info).value(row.entity.index());
+    return view_link(
+        shape_, shape_.binding.relation->to_many ? element_of(links_, links, row.part) : links);
   }
 
-  /// From the end that has fewer.
+  /// Searches from whichever end has fewer links.
   [[nodiscard]] std::optional<Row> find_link(Entity source, Entity target) const {
     const std::span<const Source> sources = sources_of(shape_, world(), target);
     const std::uint32_t count = count_links(source);
@@ -143,9 +144,9 @@ class RelationTable final : public LiveTable {
   }
 
   bool is_taken(Entity source, Entity target, const RowChange& change,
-                PendingChanges& pending) const {
+                StagedChanges& staged) const {
     const bool to_many = shape_.binding.relation->to_many;
-    const bool repeats = !pending.inserted.emplace(source, to_many ? target.bits() : 0).second;
+    const bool repeats = !staged.inserted.emplace(source, to_many ? target.bits() : 0).second;
     const bool exists =
         to_many ? find_link(source, target).has_value() : !change.row && count_links(source) != 0;
     return (repeats || exists) && !change.replaces;
@@ -157,15 +158,15 @@ class RelationTable final : public LiveTable {
   }
 
   const Shape& shape_;
-  const Shape& kept_;
+  const Shape& links_;
   ColumnView column_;
   std::unordered_map<Entity, std::vector<Row>> by_target_;
 };
 
 }  // namespace
 
-std::unique_ptr<LiveTable> link_table(World& world, const SqlSubject& subject) {
-  return std::make_unique<RelationTable>(world, subject);
+std::unique_ptr<LiveTable> link_table(World& world, const CatalogEntry& entry) {
+  return std::make_unique<RelationTable>(world, entry);
 }
 
 }  // namespace inlay::detail

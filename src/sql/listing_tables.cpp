@@ -1,4 +1,5 @@
-// The tables that cover many types. In each, a row's `part` is a position in its list of them.
+// The tables that cover many types: components, entity_components and resources. In each, a row's
+// `part` is the position of its type in the table's list.
 
 #include "reflect/internal/scalars.hpp"
 #include "sql/live_table.hpp"
@@ -6,63 +7,65 @@
 namespace inlay::detail {
 namespace {
 
-class SubjectTable final : public LiveTable {
+class TypeTable final : public LiveTable {
  public:
-  SubjectTable(World& world, std::vector<SqlSubject> subjects)
-      : LiveTable(world, "components"), subjects_(std::move(subjects)) {
+  TypeTable(World& world, std::vector<CatalogEntry> types)
+      : LiveTable(world, "components"), types_(std::move(types)) {
     columns = {{"id", "INTEGER"}, {"name", "TEXT"}, {"description", "TEXT"}, {"table", "TEXT"}};
   }
 
-  std::size_t refresh() override { return subjects_.size(); }
+  std::size_t refresh() override { return types_.size(); }
 
-  void scan(std::uint32_t block, std::vector<Row>& rows) const override {
-    for (std::uint32_t i = 0; block == 0 && i < subjects_.size(); ++i) rows.push_back({{}, i});
+  void scan(std::uint32_t, std::vector<Row>& rows) const override {
+    for (std::uint32_t i = 0; i < types_.size(); ++i) rows.push_back({{}, i});
   }
-
-  [[nodiscard]] std::uint32_t blocks() const noexcept override { return 1; }
 
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
-    const SqlSubject& subject = subjects_[row.part];
+    const CatalogEntry& entry = types_[row.part];
     if (column == 0) return row.part + 1;
-    return column == 1   ? subject.shape->own_name
-           : column == 2 ? subject.shape->about
-                         : subject.table;
+    return column == 1 ? entry.shape->own_name : column == 2 ? entry.shape->about : entry.table;
   }
 
-  Outcome stage(RowChange, PendingChanges&) override {
+  Outcome stage(RowChange, StagedChanges&) override {
     return Problem{"components can only be read. The schema makes it."};
   }
 
  private:
-  std::vector<SqlSubject> subjects_;
+  std::vector<CatalogEntry> types_;
 };
 
 class MembershipTable final : public LiveTable {
  public:
-  MembershipTable(World& world, std::vector<SqlSubject> subjects)
-      : LiveTable(world, "entity_components"), subjects_(std::move(subjects)) {
+  MembershipTable(World& world, std::vector<CatalogEntry> types)
+      : LiveTable(world, "entity_components"), types_(std::move(types)) {
     columns = {{"entity", "INTEGER"}, {"component", "INTEGER"}};
     keys = {0, 1};
     primary_key_size = 2;
   }
 
   std::size_t refresh() override {
-    held_.clear();
-    for (const SqlSubject& subject : subjects_)
-      held_.push_back(find_column(world(), subject.held()));
+    storage_.clear();
+    for (const CatalogEntry& entry : types_) {
+      const Shape& shape = *entry.shape;
+      const auto role =
+          shape.binding.relation != nullptr ? StorageRole::links : StorageRole::values;
+      storage_.push_back(find_column(world(), *auxiliary_of(shape, role)->binding.info));
+    }
     return 4 * world().size();
   }
 
   void scan(std::uint32_t block, std::vector<Row>& rows) const override {
-    for (std::uint32_t i = 0; i < held_.size(); ++i) add_holders(i, block, rows);
+    for (std::uint32_t i = 0; i < storage_.size(); ++i)
+      add_rows(block, storage_[i].present(block), rows, i);
     std::ranges::sort(rows, {}, [](Row row) { return std::pair(row.entity, row.part); });
   }
 
   void find(std::size_t column, Entity key, std::vector<Row>& rows) override {
-    for (std::uint32_t i = 0; i < held_.size(); ++i) {
-      if (column == 0 && held_[i].contains(key)) rows.push_back({key, i});
+    for (std::uint32_t i = 0; i < storage_.size(); ++i) {
+      if (column == 0 && storage_[i].contains(key)) rows.push_back({key, i});
       if (column == 1 && key.bits() == i + 1) {
-        for (const std::uint32_t block : held_[i].blocks()) add_holders(i, block, rows);
+        for (const std::uint32_t block : storage_[i].blocks())
+          add_rows(block, storage_[i].present(block), rows, i);
       }
     }
   }
@@ -72,45 +75,41 @@ class MembershipTable final : public LiveTable {
   }
 
   [[nodiscard]] std::optional<Row> find_written(std::span<const Value> key) override {
-    const Row row{entity_in(key[0]).value_or(Entity{}),
-                  static_cast<std::uint32_t>(integer_in(key[1], 1, held_.size()).value_or(1) - 1)};
-    return held_[row.part].contains(row.entity) ? std::optional(row) : std::nullopt;
+    const Row row{
+        entity_in(key[0]).value_or(Entity{}),
+        static_cast<std::uint32_t>(integer_in(key[1], 1, storage_.size()).value_or(1) - 1)};
+    return storage_[row.part].contains(row.entity) ? std::optional(row) : std::nullopt;
   }
 
-  Outcome stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, StagedChanges& staged) override {
     if (change.row && !change.cells.empty())
       return Problem{name + " takes INSERT and DELETE only."};
     Row row = change.row.value_or(Row{});
     if (!change.row) {
       if (Outcome problem = read_entity(change, 0, row.entity)) return problem;
-      const auto id = integer_in(change.cells[1].value_or(Value()), 1, subjects_.size());
+      const auto id = integer_in(change.cells[1].value_or(Value()), 1, types_.size());
       if (!id) return Problem{name + ".component: expected an id from the table components."};
       row.part = static_cast<std::uint32_t>(*id - 1);
     }
-    const Shape& shape = *subjects_[row.part].shape;
+    const Shape& shape = *types_[row.part].shape;
     if (shape.binding.relation != nullptr) {
       return Problem{shape.name() + " is a relation. Change its links in its own table."};
     }
     if (change.row)
-      return pending.add(
+      return staged.add(
           [=, this, &shape] { remove_value(world(), row.entity, *shape.binding.info); });
-    if (!pending.inserted.emplace(row.entity, row.part).second ||
-        held_[row.part].contains(row.entity)) {
+    if (!staged.inserted.emplace(row.entity, row.part).second ||
+        storage_[row.part].contains(row.entity)) {
       if (change.replaces) return {};
       return duplicate(describe_entity(world(), row.entity) + " already has " + shape.name() + '.');
     }
-    return stage_addition(world(), row.entity, shape, pending, [](void*) {});
+    return stage_addition(world(), row.entity, shape, staged, [](void*) {});
   }
 
  private:
-  void add_holders(std::uint32_t part, std::uint32_t block, std::vector<Row>& rows) const {
-    for (const std::uint32_t slot : SetBits(held_[part].present(block))) {
-      rows.push_back({entity_at(world(), index_at(block, slot)), part});
-    }
-  }
-
-  std::vector<SqlSubject> subjects_;
-  std::vector<ColumnView> held_;
+  std::vector<CatalogEntry> types_;
+  /// For each type, the column of its values, or of a relation's links.
+  std::vector<ColumnView> storage_;
 };
 
 class ResourceTable final : public LiveTable {
@@ -128,8 +127,6 @@ class ResourceTable final : public LiveTable {
     }
   }
 
-  [[nodiscard]] std::uint32_t blocks() const noexcept override { return 1; }
-
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     const Shape& shape = *types_[row.part];
     return column == 0 ? shape.own_name : json_cell_of(shape, column_for(shape).resource());
@@ -142,9 +139,9 @@ class ResourceTable final : public LiveTable {
     return found != rows.end() ? std::optional(*found) : std::nullopt;
   }
 
-  Outcome stage(RowChange change, PendingChanges& pending) override {
+  Outcome stage(RowChange change, StagedChanges& staged) override {
     if (change.cells.empty()) {
-      return pending.add([this, type = types_[change.row->part]] {
+      return staged.add([this, type = types_[change.row->part]] {
         remove_resource(world(), *type->binding.info);
       });
     }
@@ -157,15 +154,15 @@ class ResourceTable final : public LiveTable {
     if (!has_default(shape)) return Problem{shape.name() + " has no default constructor."};
     if (!change.row && !change.replaces &&
         (column_for(shape).resource() != nullptr ||
-         !pending.inserted.emplace(Entity{}, found - types_.begin()).second)) {
+         !staged.inserted.emplace(Entity{}, found - types_.begin()).second)) {
       return duplicate("the world already has a " + shape.name() + " resource.");
     }
     if (change.cells[1]) {
       const Outcome problem =
-          write_json_cell(shape, Scratch(shape).get(), *change.cells[1], pending.budget);
+          write_json_cell(shape, Scratch(shape).get(), *change.cells[1], staged.budget);
       if (problem) return Problem{problem->text(shape.name())};
     }
-    return pending.add([this, &shape, value = change.cells[1]] { put(shape, value); });
+    return staged.add([this, &shape, value = change.cells[1]] { put(shape, value); });
   }
 
  private:
@@ -188,17 +185,12 @@ class ResourceTable final : public LiveTable {
 
 }  // namespace
 
-std::unique_ptr<LiveTable> subject_table(World& world, std::vector<SqlSubject> subjects) {
-  return std::make_unique<SubjectTable>(world, std::move(subjects));
-}
-
-std::unique_ptr<LiveTable> membership_table(World& world, std::vector<SqlSubject> subjects) {
-  return std::make_unique<MembershipTable>(world, std::move(subjects));
-}
-
-std::unique_ptr<LiveTable> resource_table(World& world, std::vector<const Shape*> types) {
-  std::erase_if(types, [](const Shape* type) { return type->binding.relation != nullptr; });
-  return std::make_unique<ResourceTable>(world, std::move(types));
+void add_listing_tables(World& world, std::vector<const Shape*> resource_types, Catalog& catalog) {
+  std::erase_if(resource_types,
+                [](const Shape* type) { return type->binding.relation != nullptr; });
+  catalog.tables.push_back(std::make_unique<TypeTable>(world, catalog.types));
+  catalog.tables.push_back(std::make_unique<MembershipTable>(world, catalog.types));
+  catalog.tables.push_back(std::make_unique<ResourceTable>(world, std::move(resource_types)));
 }
 
 }  // namespace inlay::detail

@@ -1,4 +1,13 @@
-// A table over a live world, apart from how SQLite calls it.
+// A world's data as tables of rows and cells. Nothing here calls SQLite: virtual_table.cpp shows
+// these tables to it, and export.cpp copies them to a file.
+//
+// A live table holds no copy of the world. It lists rows a block at a time, and reads a cell from
+// the world when asked for it.
+//
+// Writes are staged. SQLite reports changed rows one by one while it is still reading, and may fail
+// halfway. So `stage` only checks a change and queues a step that will make it. Once the whole
+// statement has succeeded, SqlSession runs the steps. That is why a statement sees the world as it
+// was, and changes all its rows or none.
 #pragma once
 
 #include <map>
@@ -11,7 +20,8 @@
 
 namespace inlay::detail {
 
-/// Which row. Within a table, the entity's index and `part` tell it from every other.
+/// Identifies a row. `part` tells apart the rows of a table that share an entity, or that have
+/// none.
 struct Row {
   Entity entity;
   std::uint32_t part = 0;
@@ -31,12 +41,13 @@ inline Problem duplicate(std::string what) {
   return {.what = std::move(what), .is_duplicate = true};
 }
 
-/// What one statement will do, once all of it has been found to be allowed.
-struct PendingChanges {
+/// The changes of one statement, checked but not yet made.
+struct StagedChanges {
+  /// Observers run between steps, so each step must check that its entities still exist.
   std::vector<Function<void()>> steps;
   /// The keys of the rows that it inserts.
   std::set<std::pair<Entity, std::uint64_t>> inserted;
-  /// By child. Null makes it a root.
+  /// New parents by child, or null for none. They are checked for cycles and applied together.
   std::map<Entity, Entity> parents;
   std::vector<Entity> spawned;
   Budget budget{0};
@@ -71,12 +82,12 @@ class LiveTable {
   /// of the primary key, as the statement gave them.
   [[nodiscard]] virtual std::optional<Row> find_written(std::span<const Value> key);
 
-  /// Checks a change, and adds it to `pending`. The world stays as it is.
-  virtual Outcome stage(RowChange change, PendingChanges& pending) = 0;
+  /// Checks a change, and adds it to `staged`. The world stays as it is.
+  virtual Outcome stage(RowChange change, StagedChanges& staged) = 0;
 
   /// How many blocks a scan takes.
-  [[nodiscard]] virtual std::uint32_t blocks() const noexcept {
-    return std::max(detail::block_count(world()), 1U);
+  [[nodiscard]] std::uint32_t blocks() const noexcept {
+    return keys.empty() ? 1 : std::max(detail::block_count(world()), 1U);
   }
   [[nodiscard]] World& world() const { return *world_; }
 
@@ -90,14 +101,15 @@ class LiveTable {
 
   std::string name;
   std::vector<SqlColumn> columns;
-  /// The columns that `find` takes, the most selective first.
+  /// The columns that `find` takes, the most selective first. Empty if rows belong to no entity.
   std::vector<std::size_t> keys;
   /// How many of the first columns tell rows apart.
   std::size_t primary_key_size = 1;
 
  protected:
   /// Appends a row for each of these slots.
-  void add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows) const;
+  void add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows,
+                std::uint32_t part = 0) const;
 
   /// Reads a living entity from a cell.
   Outcome read_entity(const RowChange& change, std::size_t column, Entity& entity) const;
@@ -105,35 +117,30 @@ class LiveTable {
   /// Refuses an UPDATE that gives the column another value, and an INSERT that gives it any.
   [[nodiscard]] Outcome keep_fixed(const RowChange& change, std::size_t column) const;
 
-  /// Tries the cells of fields on stand-ins. An INSERT must give every field of a `type` that has
-  /// no default constructor.
+  /// Checks the fields' cells by writing them to temporary values. An INSERT must give every field
+  /// of a `type` that has no default constructor.
   Outcome check_fields(const Shape& type, const RowChange& change, Budget& budget) const;
 
   /// Writes cells that have been checked.
   void write_fields(const RowChange& change, void* value) const;
 
+ private:
   WorldRef world_;
 };
 
 /// A component or a relation, and its table's name. Its id is its position plus one.
-struct SqlSubject {
+struct CatalogEntry {
   const Shape* shape = nullptr;
   std::string table;
-
-  /// What an entity holds if it has the component, or links of the relation.
-  [[nodiscard]] const TypeInfo& held() const noexcept {
-    return *auxiliary_of(*shape, shape->binding.relation != nullptr ? StorageRole::links
-                                                                    : StorageRole::values)
-                ->binding.info;
-  }
 };
 
-/// Stages the adding of a default value, to which `fill(value)` is applied, or a removal.
+/// Stages the adding of a component, which starts as its default and is passed to `fill(value)`. It
+/// replaces any that the entity has.
 template <class Fill>
-Outcome stage_addition(World& world, Entity entity, const Shape& shape, PendingChanges& pending,
+Outcome stage_addition(World& world, Entity entity, const Shape& shape, StagedChanges& staged,
                        Fill fill) {
   if (!has_default(shape)) return Problem{shape.name() + " has no default constructor."};
-  return pending.add([&world, &shape, entity, fill] {
+  return staged.add([&world, &shape, entity, fill] {
     if (!world.alive(entity)) return;
     remove_value(world, entity, *shape.binding.info);
     auto build = [&](void* place) {
@@ -147,24 +154,25 @@ Outcome stage_addition(World& world, Entity entity, const Shape& shape, PendingC
 }
 
 std::unique_ptr<LiveTable> entity_table(World& world);
-std::unique_ptr<LiveTable> component_table(World& world, const SqlSubject& subject);
-std::unique_ptr<LiveTable> link_table(World& world, const SqlSubject& subject);
-std::unique_ptr<LiveTable> subject_table(World& world, std::vector<SqlSubject> subjects);
-std::unique_ptr<LiveTable> membership_table(World& world, std::vector<SqlSubject> subjects);
-std::unique_ptr<LiveTable> resource_table(World& world, std::vector<const Shape*> types);
+std::unique_ptr<LiveTable> component_table(World& world, const CatalogEntry& entry);
+std::unique_ptr<LiveTable> link_table(World& world, const CatalogEntry& entry);
 
 /// The types that have tables, by name: the game's, and those of the library's that an entity has.
-std::vector<const Shape*> subjects_of(const World& world, const Registry& registry);
+std::vector<const Shape*> types_with_tables(const World& world, const Registry& registry);
 
-struct Catalogue {
-  std::vector<SqlSubject> subjects;
-  /// entities, components, entity_components and resources, and then one for each subject.
+/// All the tables of one world.
+struct Catalog {
+  std::vector<CatalogEntry> types;
+  /// entities, components, entity_components and resources, and then one for each type.
   std::vector<std::unique_ptr<LiveTable>> tables;
   static constexpr std::size_t fixed_tables = 4;
 };
 
 /// `resources` lists those of `resource_types` that the world has.
-Catalogue make_catalogue(World& world, const std::vector<const Shape*>& subjects,
-                         std::vector<const Shape*> resource_types);
+Catalog make_catalog(World& world, const std::vector<const Shape*>& types,
+                     std::vector<const Shape*> resource_types);
+
+/// Appends components, entity_components and resources.
+void add_listing_tables(World& world, std::vector<const Shape*> resource_types, Catalog& catalog);
 
 }  // namespace inlay::detail

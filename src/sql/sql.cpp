@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cmath>
-#include <unordered_map>
 
 #include "reflect/internal/naming.hpp"
 #include "relation/internal/hierarchy.hpp"
@@ -16,18 +15,6 @@ namespace {
 
 constexpr int longest_text = 64 << 20;
 constexpr int longest_statement = 1 << 20;
-
-/// Allows reading and changing rows, and asking what the tables are.
-int authorise(int action, const char* first) noexcept {
-  for (const int allowed : {SQLITE_SELECT, SQLITE_READ, SQLITE_FUNCTION, SQLITE_RECURSIVE,
-                            SQLITE_INSERT, SQLITE_UPDATE, SQLITE_DELETE}) {
-    if (action == allowed) return SQLITE_OK;
-  }
-  for (const char* pragma : {"table_info", "table_xinfo", "table_list"}) {
-    if (action == SQLITE_PRAGMA && equal_ignoring_case(first, pragma)) return SQLITE_OK;
-  }
-  return SQLITE_DENY;
-}
 
 /// `handle(id)` if `AsText`, and otherwise `entity(text)`.
 template <bool AsText>
@@ -52,6 +39,9 @@ Entity find_new_cycle(const World& world, const std::map<Entity, Entity>& parent
 
 }  // namespace
 
+/// An in-memory SQLite connection whose tables are one world's. `run` prepares a statement, steps
+/// it to the end while the tables stage its changes, applies those, and last evaluates any
+/// RETURNING.
 class SqlSession {
  public:
   SqlSession(const World& world, const Schema& schema, bool writable)
@@ -65,32 +55,34 @@ class SqlSession {
     running_ = true;
     const OnExit finish([this] {
       running_ = false;
-      host_.end_statement();
+      static_cast<StatementState&>(shared_) = StatementState();
     });
     if (text.find('\0') != std::string_view::npos) return Error("the statement holds a zero byte.");
     if (text.size() > longest_statement) return Error("the statement is longer than 1 MiB.");
     if (const Result<void> connected = connect(); !connected) return connected.error();
 
-    host_.begin_statement(text, options);
+    shared_.text = StatementText(text);
+    shared_.nan_as_null = options.nan_as_null;
+    shared_.sizes.resize(shared_.catalog.tables.size());
     start_limits(options);
     Result<Prepared> prepared = prepare(text, parameters);
-    Result<SqlRows> rows = prepared ? stage(*prepared, options) : prepared.error();
-    if (host_.thrown) std::rethrow_exception(host_.thrown);
-    if (!rows) return explained(rows.error().what());
-    if (is_late()) return explained("interrupted");
+    SqlRows rows;
+    const Result<void> ran = prepared ? stage(*prepared, options, rows) : prepared.error();
+    if (shared_.thrown) std::rethrow_exception(shared_.thrown);
+    if (!ran) return explained(ran.error().what());
+    if (is_over_time()) return explained("interrupted");
 
-    if (const Entity looped = find_new_cycle(*world_, host_.pending.parents)) {
+    if (const Entity looped = find_new_cycle(*world_, shared_.staged.parents)) {
       return Error(describe_entity(*world_, looped) + " would be its own ancestor.");
     }
-    apply(*rows);
-    if (host_.changed_rows.empty() || host_.changed_rows[0].key.empty()) return rows;
+    apply(rows);
+    if (shared_.changed_rows.empty() || shared_.changed_rows[0].key.empty()) return rows;
 
     // Only now are the new handles and the stored values known.
-    host_.find_written_rows(*written_table_, rows->spawned);
+    shared_.find_written_rows(*written_table_, rows.spawned);
     start_limits(options);
-    host_.index_budget = host_.pending.budget = Budget(options.max_bytes);
-    const Result<void> read = read_rows(prepared->returning, options, *rows);
-    if (host_.thrown) std::rethrow_exception(host_.thrown);
+    const Result<void> read = read_rows(prepared->returning, options, rows);
+    if (shared_.thrown) std::rethrow_exception(shared_.thrown);
     if (read) return rows;
     return Error(std::string("its changes were made, but RETURNING then failed: ") +
                  explained(read.error().what()).what());
@@ -110,19 +102,19 @@ class SqlSession {
 
   /// Makes the tables, at first and whenever the schema has gained a type.
   Result<void> connect() {
-    const std::vector<const Shape*> subjects = subjects_of(*world_, *registry_);
+    const std::vector<const Shape*> types = types_with_tables(*world_, *registry_);
     if (database_ &&
-        std::ranges::equal(subjects, host_.catalogue.subjects, {}, {}, &SqlSubject::shape)) {
+        std::ranges::equal(types, shared_.catalog.types, {}, {}, &CatalogEntry::shape)) {
       return {};
     }
     database_.reset();
     std::vector<const Shape*> all;
     for (const auto& [name, shape] : registry_->listed()) all.push_back(shape);
-    host_.catalogue = make_catalogue(*world_, subjects, std::move(all));
+    shared_.catalog = make_catalog(*world_, types, std::move(all));
 
     Result<Database> opened = Database::open({}, Database::Mode::write);
     if (!opened) return opened.error();
-    if (Result<void> added = add_virtual_tables(*opened, host_); !added) return added;
+    if (Result<void> added = add_virtual_tables(*opened, shared_); !added) return added;
     sqlite3* const handle = opened->get();
     constexpr int pure = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     sqlite3_create_function(handle, "handle", 1, pure, nullptr, convert_handle<true>, nullptr,
@@ -134,8 +126,7 @@ class SqlSession {
     sqlite3_set_authorizer(
         handle,
         [](void* self, int action, const char* first, const char*, const char*, const char*) {
-          static_cast<SqlSession*>(self)->note_written_table(action, first);
-          return authorise(action, first);
+          return static_cast<SqlSession*>(self)->authorise(action, first);
         },
         this);
     sqlite3_set_last_insert_rowid(handle, static_cast<sqlite3_int64>(last_spawned_.bits()));
@@ -144,35 +135,48 @@ class SqlSession {
         handle, steps_per_check,
         [](void* self) {
           const auto& session = *static_cast<const SqlSession*>(self);
-          return session.is_late() || session.is_swollen() ? 1 : 0;
+          return session.is_over_time() || session.is_over_memory() ? 1 : 0;
         },
         this);
     database_ = std::move(*opened);
-    host_.database = &*database_;
+    shared_.database = &*database_;
     return {};
   }
 
-  void note_written_table(int action, const char* name) noexcept {
-    if (action != SQLITE_INSERT && action != SQLITE_UPDATE && action != SQLITE_DELETE) return;
-    for (const auto& table : host_.catalogue.tables) {
-      if (table->name == name) written_table_ = table.get();
+  /// Allows reading and changing rows, and asking what the tables are. It is also how SQLite tells
+  /// which table a statement writes to.
+  int authorise(int action, const char* name) noexcept {
+    if (action == SQLITE_INSERT || action == SQLITE_UPDATE || action == SQLITE_DELETE) {
+      for (const auto& table : shared_.catalog.tables) {
+        if (table->name == name) written_table_ = table.get();
+      }
+      return SQLITE_OK;
     }
+    for (const int allowed : {SQLITE_SELECT, SQLITE_READ, SQLITE_FUNCTION, SQLITE_RECURSIVE}) {
+      if (action == allowed) return SQLITE_OK;
+    }
+    for (const char* pragma : {"table_info", "table_xinfo", "table_list"}) {
+      if (action == SQLITE_PRAGMA && equal_ignoring_case(name, pragma)) return SQLITE_OK;
+    }
+    return SQLITE_DENY;
   }
 
   void start_limits(const SqlOptions& options) noexcept {
+    shared_.index_budget = shared_.staged.budget = Budget(options.max_bytes);
     start_ = Clock::now();
     max_seconds_ = options.max_seconds;
     memory_before_ = sqlite3_memory_used();
     max_memory_ = std::max(options.max_bytes, least_working_memory);
   }
 
-  [[nodiscard]] bool is_late() const noexcept {
+  [[nodiscard]] bool is_over_time() const noexcept {
     return max_seconds_ > 0 &&
            std::chrono::duration<double>(Clock::now() - start_).count() > max_seconds_;
   }
 
-  /// By sorts and temporary tables. SQLite keeps one count for the whole process.
-  [[nodiscard]] bool is_swollen() const noexcept {
+  /// Whether sorts and temporary tables have passed the limit. SQLite keeps one count for the whole
+  /// process.
+  [[nodiscard]] bool is_over_memory() const noexcept {
     const std::int64_t grown = sqlite3_memory_used() - memory_before_;
     return grown > 0 && static_cast<std::uint64_t>(grown) > max_memory_;
   }
@@ -181,7 +185,7 @@ class SqlSession {
   Result<Statement> prepare_one(std::string_view text) {
     std::string_view rest;
     Result<Statement> statement = database_->prepare(text, &rest);
-    if (statement && host_.planner.take_new_joins()) statement = database_->prepare(text);
+    if (statement && shared_.planner.take_new_joins()) statement = database_->prepare(text);
     if (!statement) return statement;
     if (statement->get() == nullptr) return Error("there is no statement");
     if (const Result<Statement> next = database_->prepare(rest); !next || next->get() != nullptr) {
@@ -193,12 +197,12 @@ class SqlSession {
   /// The query that stands for the RETURNING clause of `body`.
   Result<Statement> prepare_returning(const Statement& body) {
     const std::string table = "main." + quote_name(written_table_->name);
-    const std::string with(host_.text.with);
-    const std::string list(*host_.text.returning);
+    const std::string with(shared_.text.with);
+    const std::string list(*shared_.text.returning);
     // It never runs. It has SQLite refuse what only a SELECT may hold, such as an aggregate.
     Result<Statement> checked =
         prepare_one(with + "INSERT INTO " + table + " DEFAULT VALUES RETURNING " + list +
-                    std::string(host_.text.rest));
+                    std::string(shared_.text.rest));
     if (!checked) return checked;
 
     // The body's parameters that WITH lacks are listed first, so the clause's keep their numbers.
@@ -210,7 +214,7 @@ class SqlSession {
       const char* const name = sqlite3_bind_parameter_name(body.get(), i + 1);
       earlier.append(",").append(name != nullptr ? name : "?");
     }
-    host_.planner.returned_table = written_table_;
+    shared_.planner.returned_table = written_table_;
     return prepare_one((with.empty() ? "WITH" : with + ',') +
                        " [earlier parameters] AS (SELECT 0 IN (" + earlier + ")) SELECT " + list +
                        " FROM " + table + " WHERE " + quote_name(written_table_->columns[0].name) +
@@ -219,10 +223,10 @@ class SqlSession {
 
   Result<Prepared> prepare(std::string_view text, const std::vector<Value>& parameters) {
     written_table_ = nullptr;
-    Result<Statement> body = prepare_one(host_.text.body);
-    if (host_.text.returning && body && written_table_ == nullptr) {
-      // For SQLite's own words on the misplaced clause.
-      host_.text.returning.reset();
+    Result<Statement> body = prepare_one(shared_.text.body);
+    if (shared_.text.returning && body && written_table_ == nullptr) {
+      // For SQLite's own message about the misplaced clause.
+      shared_.text.returning.reset();
       body = prepare_one(text);
     }
     if (!body) return body.error();
@@ -231,13 +235,13 @@ class SqlSession {
       require_unlocked(*world_, "Sql::run");
     }
     Result<Statement> returning =
-        host_.text.returning ? prepare_returning(*body) : Statement(nullptr);
+        shared_.text.returning ? prepare_returning(*body) : Statement(nullptr);
     if (!returning) return returning.error();
 
     const auto count_of = [](const Statement& statement) {
       return static_cast<std::size_t>(sqlite3_bind_parameter_count(statement.get()));
     };
-    const std::size_t wanted = count_of(host_.text.returning ? *returning : *body);
+    const std::size_t wanted = count_of(shared_.text.returning ? *returning : *body);
     if (wanted != parameters.size()) {
       return Error("the statement has " + std::to_string(wanted) + " parameters, and " +
                    std::to_string(parameters.size()) + " were given");
@@ -245,28 +249,25 @@ class SqlSession {
     std::vector<Value> cells;
     for (const Value& parameter : parameters) {
       const auto* const real = parameter.get_if<double>();
-      const bool is_null = host_.nan_as_null && real != nullptr && std::isnan(*real);
+      const bool is_null = shared_.nan_as_null && real != nullptr && std::isnan(*real);
       std::optional<Value> cell = is_null ? Value() : cell_of(parameter);
       if (!cell) return Error("a parameter cannot be a list or a record. Pass JSON text");
       cells.push_back(std::move(*cell));
     }
     Result<void> bound = body->bind(std::span(cells).first(count_of(*body)));
-    if (bound && host_.text.returning) bound = returning->bind(cells);
+    if (bound && shared_.text.returning) bound = returning->bind(cells);
     if (!bound) return bound.error();
     return Prepared{std::move(*body), std::move(*returning)};
   }
 
-  /// Runs the statement, and leaves its changes pending. For a DELETE, RETURNING gives its final
+  /// Runs the statement, and leaves its changes staged. For a DELETE, RETURNING gives its final
   /// rows here. For an INSERT or an UPDATE this is a trial on the values as they were given, so
   /// that a clause that fails does so before the world has changed.
-  Result<SqlRows> stage(Prepared& prepared, const SqlOptions& options) {
-    SqlRows result;
+  Result<void> stage(Prepared& prepared, const SqlOptions& options, SqlRows& result) {
     Result<void> read = read_rows(prepared.body, options, result);
-    if (read && host_.text.returning && sqlite3_stmt_isexplain(prepared.body.get()) == 0) {
-      read = read_rows(prepared.returning, options, result);
-    }
-    if (!read) return read.error();
-    return result;
+    if (!read || !shared_.text.returning || sqlite3_stmt_isexplain(prepared.body.get()) != 0)
+      return read;
+    return read_rows(prepared.returning, options, result);
   }
 
   /// Replaces the columns and the rows of `result`.
@@ -286,19 +287,19 @@ class SqlSession {
       statement.read(result.rows.emplace_back());
       std::uint64_t bytes = 64;
       for (const Value& cell : result.rows.back()) {
-        const auto* const words = cell.get_if<std::string>();
-        bytes += sizeof(Value) + (words != nullptr ? words->size() : 0);
+        const auto* const text = cell.get_if<std::string>();
+        bytes += sizeof(Value) + (text != nullptr ? text->size() : 0);
       }
-      if (!host_.pending.budget.spend(1, bytes)) {
+      if (!shared_.staged.budget.spend(1, bytes)) {
         return Error("its rows take more memory than the limit. See SqlOptions::max_bytes");
       }
     }
   }
 
-  /// SQLite's words, with a hint where one is known.
+  /// SQLite's message, with a hint where one is known.
   [[nodiscard]] Error explained(std::string message) const {
     if (message == "interrupted") {
-      if (!is_late())
+      if (!is_over_time())
         return Error("its work takes more memory than the limit. See SqlOptions::max_bytes.");
       return Error("it ran past its time limit of " + to_string(Value(max_seconds_)) + " seconds.");
     }
@@ -308,7 +309,7 @@ class SqlSession {
     const bool of_table = message.starts_with("no such table: ");
     const std::string wrong = message.substr(message.find_last_of(" .") + 1);
     Nearest nearest(wrong);
-    for (const auto& table : host_.catalogue.tables) {
+    for (const auto& table : shared_.catalog.tables) {
       if (of_table) nearest.consider(table->name);
       if (!message.starts_with("no such column: ")) continue;
       for (const SqlColumn& column : table->columns) {
@@ -319,16 +320,18 @@ class SqlSession {
     return Error(message + nearest.suggestion());
   }
 
+  /// Makes the staged changes. If an observer throws, the other steps still run.
   void apply(SqlRows& result) {
     World& world = *world_;
-    // All are taken out first, so that no order of the moves passes through a cycle.
-    for (const auto& [child, above] : host_.pending.parents) set_parent(world, child, {});
-    for (const auto& [child, above] : host_.pending.parents) set_parent(world, child, above);
+    // All the children are detached first, so that no order of the moves passes through a cycle.
+    for (const auto& [child, new_parent] : shared_.staged.parents) set_parent(world, child, {});
+    for (const auto& [child, new_parent] : shared_.staged.parents)
+      set_parent(world, child, new_parent);
     FirstFailure failure;
-    for (const Function<void()>& step : host_.pending.steps) failure.attempt([&] { step(); });
-    result.changed = host_.changed;
-    result.spawned = std::move(host_.pending.spawned);
-    host_.pending = {};
+    for (const Function<void()>& step : shared_.staged.steps) failure.attempt([&] { step(); });
+    result.changed = shared_.changed;
+    result.spawned = std::move(shared_.staged.spawned);
+    shared_.staged = {};
     if (!result.spawned.empty()) last_spawned_ = result.spawned.back();
     sqlite3_set_last_insert_rowid(database_->get(),
                                   static_cast<sqlite3_int64>(last_spawned_.bits()));
@@ -338,7 +341,7 @@ class SqlSession {
   SharedRegistry registry_;
   WorldRef world_;
   bool writable_;
-  TableHost host_;
+  SharedTables shared_;
   std::optional<Database> database_;
   Entity last_spawned_;
   /// The table that the statement writes to, if any.

@@ -12,10 +12,10 @@ using SqlTokens = std::vector<std::string_view>;
 
 constexpr std::string_view sql_quotes = "'\"`[";
 
-bool continues_sql_word(char letter) noexcept {
-  return (lower_case(letter) >= 'a' && lower_case(letter) <= 'z') ||
-         (letter >= '0' && letter <= '9') || letter == '_' || letter == '$' ||
-         static_cast<unsigned char>(letter) > 127;
+bool continues_sql_word(char character) noexcept {
+  return (lower_case(character) >= 'a' && lower_case(character) <= 'z') ||
+         (character >= '0' && character <= '9') || character == '_' || character == '$' ||
+         static_cast<unsigned char>(character) > 127;
 }
 
 /// The length of the token, comment or space that `text` starts with.

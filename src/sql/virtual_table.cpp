@@ -1,7 +1,5 @@
 #include "sql/virtual_table.hpp"
 
-#include <cstring>
-
 #include "support/attempt.hpp"
 #include "support/text.hpp"
 
@@ -10,13 +8,13 @@ namespace {
 
 struct VirtualTable : sqlite3_vtab {
   sqlite3* database = nullptr;
-  TableHost* host = nullptr;
+  SharedTables* shared = nullptr;
   std::size_t position = 0;
 
-  /// Ready for the statement that is running.
+  /// The table, refreshed once for each statement.
   LiveTable& live() {
-    LiveTable& table = *host->catalogue.tables[position];
-    if (!host->sizes[position]) host->sizes[position] = table.refresh();
+    LiveTable& table = *shared->catalog.tables[position];
+    if (!shared->sizes[position]) shared->sizes[position] = table.refresh();
     return table;
   }
 
@@ -26,20 +24,23 @@ struct VirtualTable : sqlite3_vtab {
   }
 };
 
+/// Steps through the rows of one plan. It holds one batch at a time: those of a block, or of a
+/// lookup.
 struct RowCursor : sqlite3_vtab_cursor {
   LiveTable* live = nullptr;
-  std::vector<Row> rows;
+  std::vector<Row> rows = {};
   std::size_t at = 0;
   /// The blocks that are still to be scanned.
   std::uint32_t next_block = 0;
   std::uint32_t end_block = 0;
-  /// The index that the scan stands in for, if any.
+  /// The join index of the cursor's plan, if it has one. Until that is built, the cursor scans.
   JoinIndex* index = nullptr;
   /// What is left of a lookup in an index.
-  std::span<const JoinIndex::Entry> candidates;
-  /// Whether `rows` matches the host's `changed_rows`.
+  std::span<const JoinIndex::Entry> candidates = {};
+  /// Whether `rows` matches the statement's `changed_rows`.
   bool reads_changes = false;
 
+  /// Fetches the next batch, if this one is used up.
   void fill() {
     if (at == rows.size() && !candidates.empty()) {
       rows.assign(1, candidates.front().row);
@@ -68,20 +69,20 @@ int guarded(sqlite3_vtab* base, Step step) noexcept {
     const Result<void> done = catching([&] { status = step(table); });
     if (!done) table.refuse(done.error().what());
   });
-  if (thrown) table.host->thrown = thrown;
+  if (thrown) table.shared->thrown = thrown;
   return status;
 }
 
 /// The one argument of CREATE VIRTUAL TABLE is the table's position.
-int connect(sqlite3* database, void* shared, int count, const char* const* arguments,
+int connect(sqlite3* database, void* context, int count, const char* const* arguments,
             sqlite3_vtab** made, char**) noexcept {
-  auto& host = *static_cast<TableHost*>(shared);
+  auto& shared = *static_cast<SharedTables*>(context);
   const auto position = parse_whole<std::size_t>(count == 4 ? arguments[3] : "");
   if (!position) return SQLITE_ERROR;
   int status = SQLITE_NOMEM;
-  host.thrown = attempt([&] {
-    const std::string text = "CREATE TABLE " + host.catalogue.tables[*position]->declaration(false);
-    auto table = std::make_unique<VirtualTable>(VirtualTable{{}, database, &host, *position});
+  shared.thrown = attempt([&] {
+    const std::string text = "CREATE TABLE " + shared.catalog.tables[*position]->declaration(false);
+    auto table = std::make_unique<VirtualTable>(VirtualTable{{}, database, &shared, *position});
     status = sqlite3_declare_vtab(database, text.c_str());
     sqlite3_vtab_config(database, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
     if (status == SQLITE_OK) *made = table.release();
@@ -89,10 +90,10 @@ int connect(sqlite3* database, void* shared, int count, const char* const* argum
   return status;
 }
 
-/// Another function than `connect`, or the module's own name would be a table.
-int create(sqlite3* database, void* shared, int count, const char* const* arguments,
+/// If xCreate were the same function as xConnect, SQLite would make the module's name a table too.
+int create(sqlite3* database, void* context, int count, const char* const* arguments,
            sqlite3_vtab** made, char** error) noexcept {
-  return connect(database, shared, count, arguments, made, error);
+  return connect(database, context, count, arguments, made, error);
 }
 
 int disconnect(sqlite3_vtab* table) noexcept {
@@ -103,16 +104,15 @@ int disconnect(sqlite3_vtab* table) noexcept {
 int choose_plan(sqlite3_vtab* base, sqlite3_index_info* plan) noexcept {
   return guarded(base, [&](VirtualTable& table) {
     const LiveTable& live = table.live();
-    table.host->planner.choose(live, *table.host->sizes[table.position], table.host->text, *plan);
+    table.shared->planner.choose(live, *table.shared->sizes[table.position], table.shared->text,
+                                 *plan);
     return SQLITE_OK;
   });
 }
 
 int open_cursor(sqlite3_vtab* base, sqlite3_vtab_cursor** made) noexcept {
   return guarded(base, [&](VirtualTable& table) {
-    auto cursor = std::make_unique<RowCursor>();
-    cursor->live = &table.live();
-    *made = cursor.release();
+    *made = new RowCursor{{}, &table.live()};
     return SQLITE_OK;
   });
 }
@@ -125,7 +125,7 @@ int close_cursor(sqlite3_vtab_cursor* cursor) noexcept {
 int start_rows(sqlite3_vtab_cursor* base, int plan, const char*, int,
                sqlite3_value** keys) noexcept {
   return guarded(base->pVtab, [&](VirtualTable& table) {
-    TableHost& host = *table.host;
+    SharedTables& shared = *table.shared;
     RowCursor& cursor = cursor_of(base);
     cursor.rows.clear();
     cursor.at = cursor.next_block = cursor.end_block = 0;
@@ -140,12 +140,12 @@ int start_rows(sqlite3_vtab_cursor* base, int plan, const char*, int,
       const Entity key = entity_in(value_from_sql(keys[0])).value_or(Entity{});
       cursor.live->find(static_cast<std::size_t>(plan - 1), key, cursor.rows);
     } else if (cursor.reads_changes) {
-      for (const ChangedRow& each : host.changed_rows) {
+      for (const ChangedRow& each : shared.changed_rows) {
         cursor.rows.push_back(each.change.row.value_or(Row{}));
       }
     } else {
-      cursor.index = &host.planner.index_of(plan);
-      const Result<void> built = cursor.index->build_if_due(*host.database, host.index_budget);
+      cursor.index = &shared.planner.index_of(plan);
+      const Result<void> built = cursor.index->build_if_due(*shared.database, shared.index_budget);
       if (!built) return table.refuse(built.error().what());
       if (const auto found = cursor.index->find(keys)) {
         cursor.candidates = *found;
@@ -170,11 +170,11 @@ int has_ended(sqlite3_vtab_cursor* base) noexcept {
   return cursor_of(base).at == cursor_of(base).rows.size() ? 1 : 0;
 }
 
-Value current_cell(const RowCursor& cursor, const TableHost& host, std::size_t column) {
+Value current_cell(const RowCursor& cursor, const SharedTables& shared, std::size_t column) {
   if (cursor.reads_changes) {
-    const RowChange& change = host.changed_rows[cursor.at].change;
+    const RowChange& change = shared.changed_rows[cursor.at].change;
     if (!change.cells.empty() && change.cells[column]) return *change.cells[column];
-    // An INSERT that is still to be made. A new entity has a stand-in for its handle.
+    // An INSERT that is still to be made. A new entity has a placeholder for its handle.
     if (!change.row) return column == 0 ? cell_of(make_entity(0, 1)) : Value();
   }
   return cursor.live->cell(cursor.rows[cursor.at], column);
@@ -185,8 +185,8 @@ int read_cell(sqlite3_vtab_cursor* base, sqlite3_context* context, int position)
   return guarded(base->pVtab, [&](VirtualTable& table) {
     const RowCursor& cursor = cursor_of(base);
     const auto column = static_cast<std::size_t>(position);
-    const Value cell = current_cell(cursor, *table.host, column);
-    if (!table.host->nan_as_null || !is_nan_cell(cursor.live->columns[column], cell)) {
+    const Value cell = current_cell(cursor, *table.shared, column);
+    if (!table.shared->nan_as_null || !is_nan_cell(cursor.live->columns[column], cell)) {
       return_to_sql(context, cell);
     }
     return SQLITE_OK;
@@ -264,23 +264,23 @@ int change_row(sqlite3_vtab* base, int count, sqlite3_value** values,
       const auto* const text = unset ? nullptr : change.cells.back()->get_if<std::string>();
       bytes += sizeof(std::optional<Value>) + (text != nullptr ? text->size() : 0);
     }
-    TableHost& host = *table.host;
-    if (!host.pending.budget.spend(host.text.returning ? 2 : 1, bytes)) {
+    SharedTables& shared = *table.shared;
+    if (!shared.staged.budget.spend(shared.text.returning ? 2 : 1, bytes)) {
       return table.refuse(
           "its changes take more memory than the limit. See SqlOptions::max_bytes.");
     }
     change.replaces = sqlite3_vtab_on_conflict(table.database) == SQLITE_REPLACE;
-    if (!change.row) insert_nulls_as_empty(live, host.text, change);
-    if (host.nan_as_null) write_nulls_as_nan(live, host.text, change);
+    if (!change.row) insert_nulls_as_empty(live, shared.text, change);
+    if (shared.nan_as_null) write_nulls_as_nan(live, shared.text, change);
     const bool is_update = change.row && count > 1;
-    ChangedRow changed = host.text.returning ? changed_row_of(live, change) : ChangedRow{};
-    if (const Outcome problem = live.stage(std::move(change), host.pending)) {
+    ChangedRow changed = shared.text.returning ? changed_row_of(live, change) : ChangedRow{};
+    if (const Outcome problem = live.stage(std::move(change), shared.staged)) {
       return table.refuse(problem->what.c_str(),
                           problem->is_duplicate ? SQLITE_CONSTRAINT : SQLITE_ERROR);
     }
-    if (!is_update || host.updated.insert(sqlite3_value_int64(values[0])).second) {
-      ++host.changed;
-      if (host.text.returning) host.changed_rows.push_back(std::move(changed));
+    if (!is_update || shared.updated.insert(sqlite3_value_int64(values[0])).second) {
+      ++shared.changed;
+      if (shared.text.returning) shared.changed_rows.push_back(std::move(changed));
     }
     // Nothing has been spawned yet, so last_insert_rowid() stays as it is.
     *rowid = sqlite3_last_insert_rowid(table.database);
@@ -307,25 +307,8 @@ constexpr sqlite3_module table_module = [] {
 
 }  // namespace
 
-void TableHost::begin_statement(std::string_view statement, const SqlOptions& options) {
-  text = StatementText(statement);
-  nan_as_null = options.nan_as_null;
-  index_budget = pending.budget = Budget(options.max_bytes);
-  sizes.assign(catalogue.tables.size(), std::nullopt);
-}
-
-void TableHost::end_statement() noexcept {
-  text = {};
-  planner = {};
-  pending = {};
-  changed = 0;
-  updated.clear();
-  changed_rows = std::vector<ChangedRow>();
-  thrown = nullptr;
-}
-
-void TableHost::find_written_rows(LiveTable& table, std::span<const Entity> spawned) {
-  sizes.assign(catalogue.tables.size(), std::nullopt);
+void SharedTables::find_written_rows(LiveTable& table, std::span<const Entity> spawned) {
+  sizes.assign(catalog.tables.size(), std::nullopt);
   planner.clear_indexes();
   table.refresh();
   for (std::size_t i = 0; i < changed_rows.size(); ++i) {
@@ -335,11 +318,11 @@ void TableHost::find_written_rows(LiveTable& table, std::span<const Entity> spaw
   std::erase_if(changed_rows, [](const ChangedRow& each) { return !each.change.row; });
 }
 
-Result<void> add_virtual_tables(Database& database, TableHost& host) {
-  sqlite3_create_module(database.get(), "inlay", &table_module, &host);
+Result<void> add_virtual_tables(Database& database, SharedTables& shared) {
+  sqlite3_create_module(database.get(), "inlay", &table_module, &shared);
   std::string statements = "BEGIN;";
-  for (std::size_t i = 0; i < host.catalogue.tables.size(); ++i) {
-    statements += "CREATE VIRTUAL TABLE " + quote_name(host.catalogue.tables[i]->name) +
+  for (std::size_t i = 0; i < shared.catalog.tables.size(); ++i) {
+    statements += "CREATE VIRTUAL TABLE " + quote_name(shared.catalog.tables[i]->name) +
                   " USING inlay(" + std::to_string(i) + ");";
   }
   return database.execute(statements + "COMMIT");

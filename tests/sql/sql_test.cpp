@@ -28,7 +28,7 @@ class Querying : public testing::Test {
   inlay::Sql sql{world, town::schema()};
 };
 
-TEST_F(Querying, SeesTheLiveWorldAndItsCatalogue) {
+TEST_F(Querying, SeesTheLiveWorldAndItsCatalog) {
   EXPECT_EQ(ask("SELECT name, points, x FROM entities e JOIN life l ON l.entity = e.id LEFT JOIN "
                 "Position USING (entity)"),
             "Ann,10,0.1;Bob,20,NULL");
@@ -138,6 +138,9 @@ TEST_F(Querying, HasRelationsAsTables) {
                    "already has");
   expect_no_change("INSERT INTO Targets (source, target) SELECT source, target FROM Likes",
                    "already has");
+  EXPECT_EQ(sql.run("INSERT OR IGNORE INTO Likes (source, target) SELECT source, target FROM Likes")
+                ->changed,
+            0U);
   ask("UPDATE Likes SET target = ? WHERE why = 'fur'", {ann});
   ask("DELETE FROM Likes WHERE source = ?1 AND target <> ?2", {ann, cat});
   ask("UPDATE Likes SET why = 'purr' WHERE source = ?", {ann});

@@ -48,6 +48,10 @@ struct SqlRows {
 
 /// Runs SQL on one world. It follows a world that is moved, and may outlive the schema. Each
 /// thread needs its own. A statement can reach no file.
+///
+///     inlay::Sql sql(world, schema);
+///     sql.run("UPDATE Health SET points = points - ? WHERE entity IN Poisoned", {5}).value();
+///     const inlay::SqlRows weak = *sql.run("SELECT entity FROM Health WHERE points < 10");
 class Sql {
  public:
   Sql(World& world, const Schema& schema);

@@ -28,9 +28,10 @@ std::optional<Row> LiveTable::find_written(std::span<const Value> key) {
   return rows.empty() ? std::nullopt : std::optional(rows[0]);
 }
 
-void LiveTable::add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows) const {
+void LiveTable::add_rows(std::uint32_t block, Word slots, std::vector<Row>& rows,
+                         std::uint32_t part) const {
   for (const std::uint32_t slot : SetBits(slots))
-    rows.push_back({entity_at(world(), index_at(block, slot))});
+    rows.push_back({entity_at(world(), index_at(block, slot)), part});
 }
 
 Outcome LiveTable::read_entity(const RowChange& change, std::size_t column, Entity& entity) const {
@@ -77,38 +78,36 @@ void LiveTable::write_fields(const RowChange& change, void* value) const {
   }
 }
 
-std::vector<const Shape*> subjects_of(const World& world, const Registry& registry) {
-  std::vector<const Shape*> subjects;
+std::vector<const Shape*> types_with_tables(const World& world, const Registry& registry) {
+  std::vector<const Shape*> types;
   for (const auto& [name, shape] : registry.listed()) {
     if (same_type(*shape->binding.info, type_info<Disabled>)) continue;
     if (name.starts_with(own_prefix) && find_column(world, *shape->binding.info).count() == 0)
       continue;
-    subjects.push_back(shape);
+    types.push_back(shape);
   }
-  return subjects;
+  return types;
 }
 
-Catalogue make_catalogue(World& world, const std::vector<const Shape*>& subjects,
-                         std::vector<const Shape*> resource_types) {
+Catalog make_catalog(World& world, const std::vector<const Shape*>& types,
+                     std::vector<const Shape*> resource_types) {
   UniqueNames names;
   for (const char* own : {"entities", "components", "entity_components", "resources", "inlay_state",
                           "inlay_columns", "inlay_slots", "inlay_marks", "inlay_nans"}) {
     names.take(own);
   }
-  Catalogue catalogue;
-  for (const Shape* shape : subjects) {
+  Catalog catalog;
+  for (const Shape* shape : types) {
     const bool reserved = equal_ignoring_case(shape->own_name.substr(0, 7), "sqlite_");
-    catalogue.subjects.push_back({shape, names.take((reserved ? "_" : "") + shape->own_name)});
+    catalog.types.push_back({shape, names.take((reserved ? "_" : "") + shape->own_name)});
   }
-  catalogue.tables.push_back(entity_table(world));
-  catalogue.tables.push_back(subject_table(world, catalogue.subjects));
-  catalogue.tables.push_back(membership_table(world, catalogue.subjects));
-  catalogue.tables.push_back(resource_table(world, std::move(resource_types)));
-  for (const SqlSubject& subject : catalogue.subjects) {
-    const auto make = subject.shape->binding.relation != nullptr ? link_table : component_table;
-    catalogue.tables.push_back(make(world, subject));
+  catalog.tables.push_back(entity_table(world));
+  add_listing_tables(world, std::move(resource_types), catalog);
+  for (const CatalogEntry& entry : catalog.types) {
+    const auto make = entry.shape->binding.relation != nullptr ? link_table : component_table;
+    catalog.tables.push_back(make(world, entry));
   }
-  return catalogue;
+  return catalog;
 }
 
 }  // namespace inlay::detail
