@@ -59,6 +59,10 @@ class Blueprint {
 /// A set of blueprints. A call that fails changes nothing, and its error has a line for each
 /// mistake, as "file:line: cause". Any number of threads may spawn at once, each in its own world.
 /// Copies are cheap and independent, and may outlive the schema.
+///
+///     const inlay::Blueprints ships = *inlay::Blueprints::load(schema, "ships.xml");
+///     const inlay::Entity frigate = ships.spawn(world, "frigate", Position{3, 4});
+///     ships.spawn_many(world, "fighter", 1000);
 class Blueprints {
  public:
   /// None yet.
@@ -132,7 +136,7 @@ class Blueprints {
 
   std::shared_ptr<detail::BlueprintLibrary> library_;
   /// What the files held when a reload last failed.
-  std::vector<std::string> refused_;
+  std::vector<std::string> failed_contents_;
 };
 
 }  // namespace inlay

@@ -1,4 +1,5 @@
-// Reads blueprint files, and gathers all their mistakes.
+// Parses XML and JSON into BlueprintText. A reader goes on after a mistake, so that one load
+// reports them all.
 #pragma once
 
 #include <inlay/io/detail/blueprint_text.hpp>
@@ -12,13 +13,22 @@
 namespace inlay::detail {
 
 inline constexpr std::size_t largest_blueprint_file = std::size_t{64} << 20;
-/// Of children, and of chains of Extends.
+/// The limit on nested children, and on a chain of Extends.
 inline constexpr int deepest_blueprint = 64;
 inline constexpr std::string_view blueprint_too_deep =
     "blueprints nest, or extend each other, more than 64 deep.";
 
 /// A file, a text, or a blueprint from code.
 struct BlueprintSource {
+  void report(std::size_t line, std::string_view what) {
+    problems.push_back({std::string(what), line});
+  }
+  /// Reports a problem that keeps the rest of the source from being read.
+  void give_up(std::size_t line, std::string_view what) {
+    report(line, what);
+    incomplete = true;
+  }
+
   std::string name;
   /// Set for a file, with its bytes or else why it could not be read.
   std::filesystem::path path;
@@ -28,7 +38,7 @@ struct BlueprintSource {
   /// Their positions are lines.
   std::vector<Problem> problems;
   /// It could not be read to its end, so it may have blueprints that are not listed.
-  bool cut_short = false;
+  bool incomplete = false;
 };
 
 /// Whether pugixml takes the text for XML in Latin-1. It is not asked to convert the text too,

@@ -7,7 +7,7 @@
 namespace inlay::detail {
 namespace {
 
-/// A real number stays text, so that it is rounded once, to its field's own type.
+/// A floating-point number stays text, so that it is rounded once, to its field's own type.
 Value value_from(Json json) {
   switch (json.kind()) {
     case JsonKind::null:
@@ -44,8 +44,7 @@ class JsonBlueprintReader {
   void run() {
     JsonTree tree;
     if (const Outcome problem = parse_json(text_, tree)) {
-      source_.cut_short = true;
-      return source_.problems.push_back({problem->what, lines_.line_at(problem->position)});
+      return source_.give_up(lines_.line_at(problem->position), problem->what);
     }
     const Json root(tree);
     const bool wrapped = root.size() == 1 && equal_ignoring_case(root.begin().key(), "blueprints");
@@ -56,10 +55,9 @@ class JsonBlueprintReader {
  private:
   std::size_t line_of(Json json) { return lines_.line_at(json.offset()); }
 
-  bool expect(Json json, JsonKind kind, const char* wanted) {
+  bool expect(Json json, JsonKind kind, const std::string& wanted) {
     if (json.is(kind)) return true;
-    source_.problems.push_back(
-        {std::string("expected ") + wanted + ", not " + json.summary() + '.', line_of(json)});
+    source_.report(line_of(json), "expected " + wanted + ", not " + json.summary() + '.');
     return false;
   }
 
@@ -71,15 +69,14 @@ class JsonBlueprintReader {
   template <std::size_t Count, class Read>
   void each_member(Json object, const std::string& what,
                    const std::array<std::string_view, Count>& known, Read read) {
-    if (!expect(object, JsonKind::object, what.c_str())) return;
+    if (!expect(object, JsonKind::object, what)) return;
     std::array<bool, Count> seen{};
     for (const Json member : object) {
       const std::size_t line = line_of(member);
       const std::size_t which = find_word(member.key(), known, what + " has no key", line, source_);
       if (which == Count) continue;
-      if (std::exchange(seen[which], true)) {
-        source_.problems.push_back({shown(member.key()) + " is given twice.", line});
-      }
+      if (std::exchange(seen[which], true))
+        source_.report(line, shown(member.key()) + " is given twice.");
       read(member, which);
     }
   }
@@ -90,9 +87,7 @@ class JsonBlueprintReader {
   }
 
   void blueprint(Json json, std::vector<BlueprintText>& list, int depth) {
-    if (depth > deepest_blueprint) {
-      return source_.problems.push_back({std::string(blueprint_too_deep), line_of(json)});
-    }
+    if (depth > deepest_blueprint) return source_.report(line_of(json), blueprint_too_deep);
     BlueprintText text;
     text.line = line_of(json);
     constexpr std::array<std::string_view, 6> keys{"name",       "extends", "entity_name",
@@ -137,7 +132,7 @@ class JsonBlueprintReader {
       if (which == 2) properties(member, text);
     });
     if (text.target && !text.type.empty()) return owner.components.push_back(std::move(text));
-    source_.problems.push_back({R"(a link needs a "type" and a "target".)", text.line});
+    source_.report(text.line, R"(a link needs a "type" and a "target".)");
   }
 
   std::string_view text_;

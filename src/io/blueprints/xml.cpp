@@ -34,26 +34,21 @@ class XmlReader {
         buffer_.data(), buffer_.size(), pugi::parse_default | pugi::parse_fragment,
         pugi::encoding_utf8);
     if (!parsed) {
-      source_.cut_short = true;
-      return refuse(lines_.line_at(static_cast<std::size_t>(parsed.offset)),
-                    std::string("it is not valid XML: ") + parsed.description() + '.');
+      return source_.give_up(lines_.line_at(static_cast<std::size_t>(parsed.offset)),
+                             std::string("it is not valid XML: ") + parsed.description() + '.');
     }
     std::size_t roots = 0;
-    each_element(document, Words<2>{"Blueprints", "Blueprint"},
-                 [&](pugi::xml_node root, auto which) {
-                   if (++roots == 2)
-                     refuse(line_of(root), "a file has one root. Put these in <Blueprints>.");
-                   which == 0 ? blueprints(root, source_.blueprints, 0)
-                              : blueprint(root, source_.blueprints, 0);
-                 });
-    if (roots == 0 && source_.problems.empty()) refuse(1, "it has no <Blueprints>.");
+    each_element(
+        document, Words<2>{"Blueprints", "Blueprint"}, [&](pugi::xml_node root, auto which) {
+          if (++roots == 2)
+            source_.report(line_of(root), "a file has one root. Put these in <Blueprints>.");
+          which == 0 ? blueprints(root, source_.blueprints, 0)
+                     : blueprint(root, source_.blueprints, 0);
+        });
+    if (roots == 0 && source_.problems.empty()) source_.report(1, "it has no <Blueprints>.");
   }
 
  private:
-  void refuse(std::size_t line, std::string what) {
-    source_.problems.push_back({std::move(what), line});
-  }
-
   /// pugixml expands any number, though zero cuts a text short and others make invalid UTF-8.
   void check_references() {
     const std::string_view text = buffer_;
@@ -62,13 +57,14 @@ class XmlReader {
       if (rest.starts_with("<!--") || rest.starts_with("<![CDATA[")) {
         at = std::min(text.find(rest[2] == '-' ? "-->" : "]]>", at), text.size());
       } else if (rest.starts_with("&#") && !names_a_character(rest.substr(2))) {
-        return refuse(lines_.line_at(at), "this &# does not name a character, as &#233; does.");
+        return source_.report(lines_.line_at(at),
+                              "this &# does not name a character, as &#233; does.");
       }
     }
   }
 
-  std::size_t line_at(const char* letter) {
-    return lines_.line_at(static_cast<std::size_t>(letter - buffer_.data()));
+  std::size_t line_at(const char* character) {
+    return lines_.line_at(static_cast<std::size_t>(character - buffer_.data()));
   }
 
   std::size_t line_of(pugi::xml_node node) {
@@ -86,7 +82,7 @@ class XmlReader {
   void each_element(pugi::xml_node parent, const Words<Count>& known, Read read) {
     for (const pugi::xml_node node : parent) {
       if (node.type() != pugi::node_element) {
-        refuse(line_of(node), tag_of(parent) + " cannot hold text.");
+        source_.report(line_of(node), tag_of(parent) + " cannot hold text.");
         continue;
       }
       const std::size_t which =
@@ -95,7 +91,7 @@ class XmlReader {
     }
   }
 
-  /// Their values, in the order of `known`.
+  /// The values of a node's attributes, in the order of `known`.
   template <std::size_t Count>
   std::array<std::optional<std::string>, Count> attributes(pugi::xml_node node,
                                                            const Words<Count>& known) {
@@ -107,14 +103,15 @@ class XmlReader {
       const std::size_t which =
           find_word(name, known, tag_of(node) + " has no attribute", line, source_);
       if (which >= Count) continue;
-      if (values[which]) refuse(line, "the attribute " + std::string(name) + " is given twice.");
+      if (values[which])
+        source_.report(line, "the attribute " + std::string(name) + " is given twice.");
       values[which] = attribute.value();
     }
     return values;
   }
 
   bool require(pugi::xml_node node, const std::optional<std::string>& value, const char* name) {
-    if (!value) refuse(line_of(node), tag_of(node) + " needs a " + name + '.');
+    if (!value) source_.report(line_of(node), tag_of(node) + " needs a " + name + '.');
     return value.has_value();
   }
 
@@ -130,7 +127,7 @@ class XmlReader {
   }
 
   void blueprint(pugi::xml_node node, std::vector<BlueprintText>& list, int depth) {
-    if (depth > deepest_blueprint) return refuse(line_of(node), std::string(blueprint_too_deep));
+    if (depth > deepest_blueprint) return source_.report(line_of(node), blueprint_too_deep);
     BlueprintText& text = list.emplace_back();
     text.line = line_of(node);
     const auto [name, base, entity_name] =
@@ -152,14 +149,15 @@ class XmlReader {
     text.line = line_of(node);
     const auto [type, value, target] = attributes(node, Words<3>{"Type", "Value", "Target"});
     if (value) text.properties.push_back({"", *value, text.line});
-    if (target && !is_link) refuse(text.line, "only a <Link> has a Target.");
-    const bool whole = require(node, type, "Type") && (!is_link || require(node, target, "Target"));
+    if (target && !is_link) source_.report(text.line, "only a <Link> has a Target.");
+    const bool is_complete =
+        require(node, type, "Type") && (!is_link || require(node, target, "Target"));
 
     each_element(node, Words<2>{"Properties", "Property"}, [&](pugi::xml_node part, auto which) {
       const auto read = [&](pugi::xml_node each) { property(each, text); };
       which == 1 ? read(part) : group(part, "Property", read);
     });
-    if (!whole) return;
+    if (!is_complete) return;
     text.type = trimmed(*type);
     if (is_link) text.target = target;
     owner.components.push_back(std::move(text));
@@ -172,7 +170,7 @@ class XmlReader {
     const bool has_attribute = value.has_value();
     for (const pugi::xml_node part : node) {
       if (has_attribute || part.type() == pugi::node_element) {
-        return refuse(line_of(part), "a <Property> has a Value or text, and nothing else.");
+        return source_.report(line_of(part), "a <Property> has a Value or text, and nothing else.");
       }
       value = value.value_or("") + part.value();
     }

@@ -1,4 +1,4 @@
-// A blueprint as it was written, in any format, before its names mean anything.
+// A blueprint as it was written, in any format, before its names have been looked up.
 #pragma once
 
 #include <inlay/core/detail/values.hpp>
@@ -18,7 +18,7 @@ struct Prototype {
   std::shared_ptr<const void> value;
 };
 
-// Each `line` is zero in code.
+// Each `line` is zero for a blueprint that was made in code.
 
 struct PropertyText {
   /// Within the component. Empty for all of it.
@@ -28,7 +28,7 @@ struct PropertyText {
 };
 
 struct ComponentText {
-  /// Empty if there is a `whole`.
+  /// Empty if Blueprint::with gave the `whole` value, which has its own type.
   std::string type;
   Prototype whole;
   std::vector<PropertyText> properties;
