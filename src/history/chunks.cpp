@@ -1,4 +1,4 @@
-#include "history/internal/chunks.hpp"
+#include "history/chunks.hpp"
 
 #include <algorithm>
 
@@ -14,12 +14,8 @@ std::uint32_t chunk_checksum(std::string_view chunk, std::uint64_t offset) noexc
 }
 
 Result<void> RecordingBytes::open(const std::filesystem::path& path, std::uint64_t max_bytes) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
-    Result<std::string> bytes = read_file(path, max_bytes, see_max_bytes);
-    if (!bytes) return bytes.error();
-    assign(std::move(*bytes));
-    return {};
-  }
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+    return assign(read_file(path, max_bytes, see_max_bytes));
   // A ChunkReader has its own buffer.
   file_.rdbuf()->pubsetbuf(nullptr, 0);
   file_.open(path, std::ios::binary | std::ios::ate);
@@ -28,9 +24,11 @@ Result<void> RecordingBytes::open(const std::filesystem::path& path, std::uint64
   return {};
 }
 
-void RecordingBytes::assign(std::string bytes) noexcept {
-  memory_ = std::move(bytes);
+Result<void> RecordingBytes::assign(Result<std::string> bytes) {
+  if (!bytes) return bytes.error();
+  memory_ = std::move(*bytes);
   size_ = memory_.size();
+  return {};
 }
 
 std::string_view RecordingBytes::read(std::uint64_t offset, std::uint64_t count,

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "history/internal/inputs.hpp"
-#include "history/internal/recording.hpp"
+#include "history/recording_index.hpp"
 #include "io/internal/save.hpp"
 #include "support/attempt.hpp"
+#include "support/files.hpp"
 
 namespace inlay {
 
@@ -13,8 +14,8 @@ using namespace detail;
 
 namespace {
 
-constexpr std::uint64_t ticks_per_waypoint = 32;
-constexpr std::size_t most_waypoints = 8;
+constexpr std::uint64_t ticks_per_seek_point = 32;
+constexpr std::size_t most_seek_points = 8;
 
 /// Whether the recorded world was put in another state on the way between two ticks.
 bool has_jump_between(const RecordingIndex& index, std::uint64_t one, std::uint64_t other) {
@@ -39,15 +40,13 @@ Result<Playback> Playback::start(World& world, const Schema& schema, Recording r
   return playback;
 }
 
-World& Playback::world() const { return *world_; }
-
 Result<void> Playback::load_keyframe(std::uint64_t tick, bool same_entities) {
   const RecordingIndex& index = *recording_.index_;
-  require_idle(world(), "Playback");
+  require_idle(*world_, "Playback");
   LoadOptions options = index.options;
   options.keep_transients = options.keep_transients || same_entities;
   Loader loader(index.place(tick), &registry_of(*schema_), options);
-  Result<void> loaded = adopt_loaded(world(), loader.finish(index.read_keyframe(tick, loader)));
+  Result<void> loaded = adopt_loaded(*world_, loader.finish(index.read_keyframe(tick, loader)));
   if (!loaded) return loaded;
   tick_ = tick;
   cursor_ = index.keyframes.at(tick).cursor;
@@ -73,8 +72,8 @@ Result<void> Playback::step() {
   const Result<Inputs> inputs =
       decode_inputs(recorded->inputs, registry_of(*schema_), index.options.max_bytes);
   if (!inputs) return error_at(index.place(tick_), 0, inputs.error().what());
-  inputs->apply(world());
-  step_(world());
+  inputs->apply(*world_);
+  step_(*world_);
   const bool jumps = std::ranges::binary_search(index.jumps, ++tick_);
   cursor_ = jumps ? index.keyframes.at(tick_).cursor : recorded->next;
   return jumps ? load_keyframe(tick_, false) : check_hash(recorded->hash);
@@ -82,29 +81,32 @@ Result<void> Playback::step() {
 
 Result<void> Playback::step_back() { return seek(tick_ - (tick_ != 0 ? 1 : 0)); }
 
+// Starts from the nearest state at or before the tick, which is the present, a seek point or a
+// keyframe, and runs forward. The last stretch leaves seek points for the next step back.
 Result<void> Playback::seek(std::uint64_t tick) {
   tick = std::clamp(tick, recording_.first_tick(), recording_.last_tick());
   const std::uint64_t keyframe = std::prev(recording_.index_->keyframes.upper_bound(tick))->first;
   if (tick_ < keyframe || tick_ > tick) {
     const bool same_entities = !has_jump_between(*recording_.index_, tick_, tick);
-    const auto after = waypoints_.upper_bound(tick);
-    if (same_entities && after != waypoints_.begin() && std::prev(after)->first >= keyframe) {
-      const auto& [its_tick, waypoint] = *std::prev(after);
-      world().restore(waypoint.state);
+    const auto after = seek_points_.upper_bound(tick);
+    if (same_entities && after != seek_points_.begin() && std::prev(after)->first >= keyframe) {
+      const auto& [its_tick, point] = *std::prev(after);
+      world_->restore(point.state);
       tick_ = its_tick;
-      cursor_ = waypoint.cursor;
+      cursor_ = point.cursor;
     } else if (Result<void> loaded = load_keyframe(keyframe, same_entities); !loaded) {
       return loaded;
     }
   }
-  waypoints_.erase(waypoints_.upper_bound(tick), waypoints_.end());
+  seek_points_.erase(seek_points_.upper_bound(tick), seek_points_.end());
 
   while (tick_ < tick) {
-    if (tick_ % ticks_per_waypoint == 0 && tick - tick_ <= most_waypoints * ticks_per_waypoint) {
+    if (tick_ % ticks_per_seek_point == 0 &&
+        tick - tick_ <= most_seek_points * ticks_per_seek_point) {
       // A world that can be saved but not copied does without.
       static_cast<void>(
-          catching([&] { waypoints_.emplace(tick_, Waypoint{world().snapshot(), cursor_}); }));
-      if (waypoints_.size() > most_waypoints) waypoints_.erase(waypoints_.begin());
+          catching([&] { seek_points_.emplace(tick_, SeekPoint{world_->snapshot(), cursor_}); }));
+      if (seek_points_.size() > most_seek_points) seek_points_.erase(seek_points_.begin());
     }
     if (Result<void> stepped = step(); !stepped) return stepped;
   }

@@ -2,6 +2,7 @@
 #include <inlay/schedule/event_tap.hpp>
 
 #include "core/internal/changes.hpp"
+#include "history/chunks.hpp"
 #include "history/internal/edit_counter.hpp"
 #include "history/internal/inputs.hpp"
 #include "history/internal/recording.hpp"
@@ -16,33 +17,36 @@ RecordingWriter::RecordingWriter(const Schema& schema, std::filesystem::path pat
     : registry_(schema),
       path_(std::move(path)),
       options_(std::move(options)),
-      waiting_(recording_magic) {
-  put_fixed(waiting_, recording_version);
+      buffer_(recording_magic) {
+  put_fixed(buffer_, recording_version);
   add(Chunk::note, options_.note);
 }
 
-void RecordingWriter::refuse(const Error& error) {
+void RecordingWriter::set_error(const Error& error) {
   if (outcome_)
     outcome_ = error_at(name_of(path_), 0, std::string("cannot record: ") + error.what());
 }
 
 void RecordingWriter::add(Chunk kind, std::string_view bytes) {
   if (!outcome_) return;
-  const std::size_t start = waiting_.size();
-  waiting_ += static_cast<char>(kind);
-  put_text(waiting_, bytes);
-  put_fixed(waiting_, chunk_checksum(std::string_view(waiting_).substr(start), written_ + start));
+  const std::size_t start = buffer_.size();
+  buffer_ += static_cast<char>(kind);
+  put_text(buffer_, bytes);
+  put_fixed(buffer_, chunk_checksum(std::string_view(buffer_).substr(start), written_ + start));
 }
 
 void RecordingWriter::add_state(Chunk kind, const World& world) {
-  if (tick_ > highest_keyframe) return refuse(Error("the tick is beyond the limit of 2^63 - 1."));
+  if (tick_ > highest_keyframe)
+    return set_error(Error("the tick is beyond the limit of 2^63 - 1."));
   const Result<std::string> save = write_save(world, *registry_, {});
-  if (!save) return refuse(save.error());
+  if (!save) return set_error(save.error());
   std::string bytes;
   put_varint(bytes, tick_);
   add(kind, bytes += *save);
   has_keyframe_ = true;
 }
+
+void RecordingWriter::add_keyframe(const World& world) { add_state(Chunk::keyframe, world); }
 
 void RecordingWriter::add_jump(std::uint64_t tick, const World& world) {
   tick_ = tick;
@@ -58,31 +62,31 @@ void RecordingWriter::add_hash(std::uint64_t hash) {
 
 void RecordingWriter::add_tick(const Inputs& inputs) {
   Result<std::string> bytes = encode_inputs(inputs, *registry_);
-  if (!bytes) return refuse(bytes.error());
+  if (!bytes) return set_error(bytes.error());
   last_inputs_ == *bytes ? add(Chunk::same_tick, {}) : add(Chunk::tick, *bytes);
   last_inputs_ = std::move(*bytes);
   ++tick_;
   has_keyframe_ = false;
 }
 
-void RecordingWriter::write_waiting() {
+void RecordingWriter::write_buffer() {
   if (file_) {
-    if (!write_all(file_.get(), waiting_)) outcome_ = file_error(path_, "cannot write it");
+    if (!write_all(file_.get(), buffer_)) outcome_ = file_error(path_, "cannot write it");
     if (had_name_ && is_deleted(file_.get()))
-      refuse(Error("the file has been deleted or replaced."));
-  } else if (Result<File> file = Replacement(path_).write(waiting_); !file) {
+      set_error(Error("the file has been deleted or replaced."));
+  } else if (Result<File> file = Replacement(path_).write(buffer_); !file) {
     outcome_ = file.error();
   } else {
     file_ = std::move(*file);
-    if (!file_) refuse(Error("a later save has replaced the file."));
+    if (!file_) set_error(Error("a later save has replaced the file."));
     had_name_ = file_ && !is_deleted(file_.get());
   }
-  written_ += waiting_.size();
-  waiting_.clear();
+  written_ += buffer_.size();
+  buffer_.clear();
 }
 
 Result<void> RecordingWriter::flush() {
-  if (outcome_) write_waiting();
+  if (outcome_) write_buffer();
   if (!outcome_) file_.reset();
   return outcome_;
 }
@@ -99,10 +103,10 @@ Result<void> RecordingWriter::finish() {
 
 using namespace detail;
 
-struct Recorder::Progress {
-  Progress(const World& world, const Schema& schema, const std::filesystem::path& path,
-           const RecordOptions& options)
-      : recorded(world, "Recorder"),
+struct Recorder::Session {
+  Session(const World& world, const Schema& schema, const std::filesystem::path& path,
+          const RecordOptions& options)
+      : world_ref(world, "Recorder"),
         writer(schema, path, options),
         hasher(world, schema),
         first_tick(tick_of(world)),
@@ -110,58 +114,58 @@ struct Recorder::Progress {
     writer.add_jump(first_tick, world);
   }
 
-  /// Writes what is due of the present state.
+  /// Adds a jump if the world was edited, or else a keyframe if one is due, and then any due hash.
   void add_state(bool is_last) {
-    const World& world = *recorded;
+    const World& world = *world_ref;
     require_no_loop(world, "Recorder");
     if (edits != edit_counter.count()) {
       edits = edit_counter.count();
-      const std::uint64_t tick = tick_of(world) + lead;
+      const std::uint64_t tick = tick_of(world) + tick_offset;
       const bool went_back =
           world.has_resource<Time>() && tick >= first_tick && tick < writer.tick();
       writer.add_jump(went_back ? tick : writer.tick(), world);
     } else if (is_last ? !writer.has_keyframe() : writer.wants_keyframe()) {
       writer.add_keyframe(world);
     }
-    lead = writer.tick() - tick_of(world);
+    tick_offset = writer.tick() - tick_of(world);
     if (!is_last && !writer.wants_hash()) return;
     const Result<void> hashed = catching([&] { writer.add_hash(hasher.hash()); });
-    if (!hashed) writer.refuse(hashed.error());
+    if (!hashed) writer.set_error(hashed.error());
   }
 
-  WorldRef recorded;
+  WorldRef world_ref;
   RecordingWriter writer;
   Hasher hasher;
   std::uint64_t first_tick;
   EditCounter edit_counter;
   std::uint64_t edits = 0;
   /// How far the recording's count is ahead of Time::tick, modulo 2^64. Loading may change it.
-  std::uint64_t lead = 0;
+  std::uint64_t tick_offset = 0;
 };
 
-Recorder::Recorder(std::unique_ptr<Progress> progress) noexcept : progress_(std::move(progress)) {}
+Recorder::Recorder(std::unique_ptr<Session> session) noexcept : session_(std::move(session)) {}
 Recorder::Recorder(Recorder&& other) noexcept = default;
 Recorder& Recorder::operator=(Recorder&& other) noexcept = default;
 Recorder::~Recorder() = default;
 
 Result<Recorder> Recorder::start(const World& world, const Schema& schema,
                                  const std::filesystem::path& path, const RecordOptions& options) {
-  auto progress = std::make_unique<Progress>(world, schema, path, options);
-  if (const Result<void> written = progress->writer.flush(); !written) return written.error();
-  return Recorder(std::move(progress));
+  auto session = std::make_unique<Session>(world, schema, path, options);
+  if (const Result<void> written = session->writer.flush(); !written) return written.error();
+  return Recorder(std::move(session));
 }
 
 Result<void> Recorder::record(const Inputs& inputs) {
-  if (!progress_) fail("record: this Recorder has been moved from.");
-  progress_->add_state(false);
-  progress_->writer.add_tick(inputs);
-  return progress_->writer.flush();
+  if (!session_) fail("record: this Recorder has been moved from.");
+  session_->add_state(false);
+  session_->writer.add_tick(inputs);
+  return session_->writer.flush();
 }
 
 Result<void> Recorder::finish() {
-  if (!progress_) fail("finish: this Recorder has been moved from.");
-  progress_->add_state(true);
-  return progress_->writer.finish();
+  if (!session_) fail("finish: this Recorder has been moved from.");
+  session_->add_state(true);
+  return session_->writer.finish();
 }
 
 }  // namespace inlay

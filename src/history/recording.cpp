@@ -1,9 +1,9 @@
-#include "history/internal/recording.hpp"
-
 #include <algorithm>
 
+#include "history/recording_index.hpp"
 #include "io/internal/save.hpp"
 #include "support/bytes.hpp"
+#include "support/files.hpp"
 
 namespace inlay {
 
@@ -17,7 +17,9 @@ class RecordingScan {
   explicit RecordingScan(RecordingIndex& index) noexcept
       : index_(index), reader_(index.bytes, read_ahead) {}
 
-  Result<void> run() {
+  /// `opened` says whether the bytes could be opened.
+  Result<void> run(Result<void> opened) {
+    if (!opened) return opened;
     const Outcome problem = read_chunks();
     if (reader_.has_failed()) return error_at(index_.source, 0, "cannot read all of it.");
     return !problem ? Result<void>() : error_at(index_.source, 0, problem->what);
@@ -27,7 +29,7 @@ class RecordingScan {
   static constexpr std::uint64_t read_ahead = 1 << 16;
   static constexpr std::uint64_t bytes_per_report = 1 << 26;
 
-  /// Returns what is wrong, or nothing.
+  /// A bad last chunk is what a crash leaves, so it ends the recording. Any other is a problem.
   Outcome read_chunks() {
     const std::uint64_t size = index_.bytes.size();
     constexpr std::uint64_t header_size = recording_magic.size() + sizeof recording_version;
@@ -169,22 +171,15 @@ Result<RecordedTick> RecordingIndex::read_tick(std::uint64_t tick, RecordingCurs
 }
 
 Result<Recording> Recording::open(const std::filesystem::path& path, const LoadOptions& options) {
-  auto index = std::make_shared<RecordingIndex>();
-  index->source = name_of(path);
-  index->options = options;
-  Result<void> done = index->bytes.open(path, options.max_bytes);
-  if (done) done = RecordingScan(*index).run();
-  if (!done) return done.error();
-  return Recording(std::move(index));
+  const auto index = std::make_shared<RecordingIndex>(name_of(path), options);
+  const Result<void> done = RecordingScan(*index).run(index->bytes.open(path, options.max_bytes));
+  return done ? Result<Recording>(Recording(index)) : done.error();
 }
 
 Result<Recording> Recording::open_bytes(std::string bytes, const LoadOptions& options) {
-  auto index = std::make_shared<RecordingIndex>();
-  index->source = "the recording in memory";
-  index->options = options;
-  index->bytes.assign(std::move(bytes));
-  if (const Result<void> done = RecordingScan(*index).run(); !done) return done.error();
-  return Recording(std::move(index));
+  const auto index = std::make_shared<RecordingIndex>("the recording in memory", options);
+  const Result<void> done = RecordingScan(*index).run(index->bytes.assign(std::move(bytes)));
+  return done ? Result<Recording>(Recording(index)) : done.error();
 }
 
 std::uint64_t Recording::first_tick() const noexcept { return index_->first_tick; }

@@ -12,8 +12,8 @@ using namespace detail;
 
 namespace {
 
-/// The hash that a world had after a system's turn.
-using Trail = std::vector<std::pair<std::string, std::uint64_t>>;
+/// Each system's name with the world's hash after it, in the order that they ran.
+using SystemHashes = std::vector<std::pair<std::string, std::uint64_t>>;
 
 /// Runs one tick several times over, from one state.
 class Reruns {
@@ -38,15 +38,16 @@ class Reruns {
     failure.rethrow();
   }
 
-  /// The last of the trail is the end of the tick.
-  Trail run_hashed(Hasher& hasher) {
-    Trail trail;
-    run([&](std::string_view system) { trail.emplace_back(system, hasher.hash()); });
-    trail.emplace_back("", hasher.hash());
-    return trail;
+  /// The last hash is that at the end of the tick, and has no system's name.
+  SystemHashes run_hashed(Hasher& hasher) {
+    SystemHashes hashes;
+    run([&](std::string_view system) { hashes.emplace_back(system, hasher.hash()); });
+    hashes.emplace_back("", hasher.hash());
+    return hashes;
   }
 
-  /// The world as it was at one place of the trail. No snapshot can be taken there.
+  /// Returns the world as it was after the system at position `place`. It goes through a save,
+  /// because no snapshot can be taken while a schedule runs.
   Result<OpenedSave> run_and_copy(const Schema& schema, std::size_t place) {
     Result<std::string> bytes = Error("the tick ended before that place.");
     run([&, count = std::size_t{0}](std::string_view) mutable {
@@ -79,17 +80,17 @@ std::optional<Desync> SyncTest::advance(const Inputs& inputs) {
   Desync desync;
   desync.tick = tick_of(world);
   Reruns reruns(world, step_, inputs);
-  const Trail left = reruns.run_hashed(hasher_);
+  const SystemHashes left = reruns.run_hashed(hasher_);
   desync.left = world.snapshot();
-  const Trail right = reruns.run_hashed(hasher_);
+  const SystemHashes right = reruns.run_hashed(hasher_);
   if (left.back() == right.back()) return std::nullopt;
 
   desync.right = world.snapshot();
-  const auto parted = std::ranges::mismatch(left, right).in1;
-  desync.system = parted->first;
+  const auto first_difference = std::ranges::mismatch(left, right).in1;
+  desync.system = first_difference->first;
 
   // Two more runs show what that system itself did differently, if it does so again.
-  const auto place = static_cast<std::size_t>(parted - left.begin());
+  const auto place = static_cast<std::size_t>(first_difference - left.begin());
   const Result<OpenedSave> third = reruns.run_and_copy(*schema_, place);
   const Result<OpenedSave> fourth = reruns.run_and_copy(*schema_, place);
   Differences found =

@@ -19,6 +19,10 @@ namespace inlay {
 /// Transient components stay through a seek, as they do through World::restore. They are dropped,
 /// as by `load`, at the start, and on passing a tick where the recorded game was loaded, restored
 /// or edited, unless the recording was opened with LoadOptions::keep_transients.
+///
+///     const inlay::Recording recording = *inlay::Recording::open("race.replay");
+///     inlay::Playback replay = *inlay::Playback::start(world, schema, recording, step);
+///     while (!replay.ended()) replay.step().value();
 class Playback {
  public:
   /// Loads the recording's first state into the world.
@@ -47,11 +51,10 @@ class Playback {
 
  private:
   Playback(World& world, const Schema& schema, Recording recording, Step step);
-  [[nodiscard]] World& world() const;
   Result<void> load_keyframe(std::uint64_t tick, bool same_entities);
   Result<void> check_hash(std::optional<std::uint64_t> recorded);
 
-  struct Waypoint {
+  struct SeekPoint {
     Snapshot state;
     detail::RecordingCursor cursor;
   };
@@ -66,7 +69,7 @@ class Playback {
   bool paused_ = false;
   std::optional<std::uint64_t> diverged_at_;
   /// States that the latest seeks passed, so that stepping back is quick.
-  std::map<std::uint64_t, Waypoint> waypoints_;
+  std::map<std::uint64_t, SeekPoint> seek_points_;
 };
 
 }  // namespace inlay

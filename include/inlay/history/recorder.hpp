@@ -23,6 +23,14 @@ struct RecordOptions {
 /// a crash of the game loses nothing, and the replay shows it. After a call fails, what was written
 /// still plays, and later calls fail too. It follows a world that is moved, and may outlive the
 /// schema.
+///
+///     inlay::Recorder recorder = *inlay::Recorder::start(world, schema, "race.replay");
+///     while (playing) {
+///       recorder.record(inputs).value();
+///       inputs.apply(world);
+///       step(world);
+///     }
+///     recorder.finish().value();
 class Recorder {
  public:
   /// Replaces the file, as `save` does, with one that holds the world as it is now. Until this
@@ -47,9 +55,9 @@ class Recorder {
   Result<void> finish();
 
  private:
-  struct Progress;
-  explicit Recorder(std::unique_ptr<Progress> progress) noexcept;
-  std::unique_ptr<Progress> progress_;
+  struct Session;
+  explicit Recorder(std::unique_ptr<Session> session) noexcept;
+  std::unique_ptr<Session> session_;
 };
 
 }  // namespace inlay

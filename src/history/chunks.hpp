@@ -4,7 +4,6 @@
 
 #include <inlay/core/result.hpp>
 
-#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
@@ -13,6 +12,10 @@
 #include <string_view>
 
 namespace inlay::detail {
+
+/// It follows `recording_magic`.
+inline constexpr std::uint32_t recording_version = 1;
+inline constexpr std::uint64_t highest_keyframe = UINT64_MAX / 2;
 
 enum class Chunk : std::uint8_t {
   note = 1,
@@ -24,7 +27,7 @@ enum class Chunk : std::uint8_t {
   tick,
   /// A tick with the inputs of the one before.
   same_tick,
-  /// That of the latest state.
+  /// The hash of the latest state.
   hash,
   end,
 };
@@ -37,7 +40,8 @@ class RecordingBytes {
  public:
   /// A pipe cannot be read twice, so up to `max_bytes` of one are kept in memory.
   Result<void> open(const std::filesystem::path& path, std::uint64_t max_bytes);
-  void assign(std::string bytes) noexcept;
+  /// Keeps the bytes, or returns their error.
+  Result<void> assign(Result<std::string> bytes);
 
   /// As it was when opened. A recorder may have appended more.
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
@@ -53,7 +57,7 @@ class RecordingBytes {
   std::uint64_t size_ = 0;
 };
 
-/// What the first bytes of a chunk claim.
+/// A chunk's kind and extent, which are not to be trusted until its checksum has been checked.
 struct ChunkHeader {
   Chunk kind{};
   std::uint64_t start = 0;
@@ -69,7 +73,7 @@ struct ChunkBody {
   std::uint32_t checksum = 0;
 };
 
-/// A window on a recording, for one thread. What it returns is good until its next call.
+/// A window on a recording, for one thread. What it returns is valid until its next call.
 class ChunkReader {
  public:
   /// It reads at least `read_ahead` bytes at a time.
