@@ -2,7 +2,7 @@
 #include <inlay/sql.hpp>
 
 #include "fuzz/readers.hpp"
-#include "history/internal/recording.hpp"
+#include "history/chunks.hpp"
 #include "io/internal/packing.hpp"
 #include "io/town.hpp"
 #include "support/bytes.hpp"
