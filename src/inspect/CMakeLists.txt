@@ -5,7 +5,7 @@ endif()
 
 inlay_library(inspect)
 target_sources(inlay_inspect PRIVATE
-  api.cpp browse.cpp edits.cpp files.cpp http.cpp inspector.cpp live.cpp map.cpp page.cpp reports.cpp)
+  api.cpp browse.cpp edits.cpp http.cpp inspector.cpp live.cpp map.cpp page.cpp reports.cpp)
 target_link_libraries(inlay_inspect PUBLIC inlay::history PRIVATE
   inlay::sql inlay::httplib $<BUILD_INTERFACE:inlay::json>)
 file(GLOB page CONFIGURE_DEPENDS page/*)

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "inspect/file_source.hpp"
 #include "inspect/http.hpp"
 #include "inspect/live.hpp"
 #include "support/attempt.hpp"
@@ -218,12 +219,13 @@ Result<Inspector> Inspector::start(World& world, const Schema& schema,
 }
 
 Result<Inspector> Inspector::start(OpenedSave save, const InspectorOptions& options) {
-  return detail::InspectorCore::start(detail::save_source(std::move(save)), nullptr, options);
+  return detail::InspectorCore::start(std::make_unique<detail::FileSource>(std::move(save)),
+                                      nullptr, options);
 }
 
 Result<Inspector> Inspector::start(Recording recording, const InspectorOptions& options) {
-  return detail::InspectorCore::start(detail::recording_source(std::move(recording)), nullptr,
-                                      options);
+  return detail::InspectorCore::start(std::make_unique<detail::FileSource>(std::move(recording)),
+                                      nullptr, options);
 }
 
 bool Inspector::update() { return core_->game == nullptr || core_->game->update(); }

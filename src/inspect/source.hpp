@@ -28,9 +28,6 @@ class WorldSource {
   virtual WorldAtTick open(std::optional<std::uint64_t> tick, std::size_t side) = 0;
 };
 
-std::unique_ptr<WorldSource> save_source(OpenedSave save);
-std::unique_ptr<WorldSource> recording_source(Recording recording);
-
 // browse.cpp and map.cpp
 
 JsonDoc list_entities(const WorldAtTick& view, const Arguments& arguments);
