@@ -18,7 +18,7 @@ class RecordingScan {
       : index_(index), reader_(index.bytes, read_ahead) {}
 
   /// `opened` says whether the bytes could be opened.
-  Result<void> run(Result<void> opened) {
+  Result<void> run(const Result<void>& opened) {
     if (!opened) return opened;
     const Outcome problem = read_chunks();
     if (reader_.has_failed()) return error_at(index_.source, 0, "cannot read all of it.");

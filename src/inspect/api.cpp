@@ -82,7 +82,7 @@ std::uint64_t Arguments::count(std::string_view name, std::uint64_t fallback,
   return *number;
 }
 
-double Arguments::real(std::string_view name) const {
+double Arguments::number(std::string_view name) const {
   const std::optional<double> number = parse_whole<double>(text(name));
   if (!number || !std::isfinite(*number)) fail_argument(name, "a number", text(name));
   return *number;

@@ -23,7 +23,7 @@ class Arguments {
   [[nodiscard]] std::string text_or(std::string_view name, const std::string& fallback) const;
   [[nodiscard]] std::uint64_t count(std::string_view name, std::uint64_t fallback,
                                     std::uint64_t highest = UINT64_MAX) const;
-  [[nodiscard]] double real(std::string_view name) const;
+  [[nodiscard]] double number(std::string_view name) const;
   [[nodiscard]] bool flag(std::string_view name) const;
   /// Split at commas. Empty if it is missing.
   [[nodiscard]] std::vector<std::string> list(std::string_view name) const;

@@ -108,7 +108,7 @@ JsonDoc list_points(const WorldAtTick& view, const Arguments& arguments) {
 }
 
 JsonDoc pick_point(const WorldAtTick& view, const Arguments& arguments) {
-  const double wanted[] = {arguments.real("x"), arguments.real("y")};
+  const double wanted[] = {arguments.number("x"), arguments.number("y")};
   Entity nearest;
   double least = HUGE_VAL;
   each_point(view, arguments.text("field"), UINT64_MAX, [&](Entity entity, double x, double y) {

@@ -39,8 +39,8 @@ Value value_from_sql(sqlite3_value* value) {
 void return_to_sql(sqlite3_context* context, const Value& cell) {
   if (const auto* const number = cell.get_if<std::int64_t>()) {
     sqlite3_result_int64(context, *number);
-  } else if (const auto* const real = cell.get_if<double>()) {
-    sqlite3_result_double(context, *real);
+  } else if (const auto* const floating = cell.get_if<double>()) {
+    sqlite3_result_double(context, *floating);
   } else if (const auto* const text = cell.get_if<std::string>()) {
     is_utf8(*text)
         ? sqlite3_result_text64(context, text->data(), text->size(), transient, SQLITE_UTF8)
@@ -55,8 +55,8 @@ Result<void> Statement::bind(std::span<const Value> cells) {
     int status = sqlite3_bind_null(get(), ++position);
     if (const auto* const number = cell.get_if<std::int64_t>()) {
       status = sqlite3_bind_int64(get(), position, *number);
-    } else if (const auto* const real = cell.get_if<double>()) {
-      status = sqlite3_bind_double(get(), position, *real);
+    } else if (const auto* const floating = cell.get_if<double>()) {
+      status = sqlite3_bind_double(get(), position, *floating);
     } else if (const auto* const text = cell.get_if<std::string>()) {
       status = is_utf8(*text)
                    ? sqlite3_bind_text64(get(), position, text->data(), text->size(), transient,

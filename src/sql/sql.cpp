@@ -248,8 +248,8 @@ class SqlSession {
     }
     std::vector<Value> cells;
     for (const Value& parameter : parameters) {
-      const auto* const real = parameter.get_if<double>();
-      const bool is_null = shared_.nan_as_null && real != nullptr && std::isnan(*real);
+      const auto* const floating = parameter.get_if<double>();
+      const bool is_null = shared_.nan_as_null && floating != nullptr && std::isnan(*floating);
       std::optional<Value> cell = is_null ? Value() : cell_of(parameter);
       if (!cell) return Error("a parameter cannot be a list or a record. Pass JSON text");
       cells.push_back(std::move(*cell));
