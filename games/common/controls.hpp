@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "app/flags.hpp"
+#include "common/session.hpp"
 #include "common/window.hpp"
 
 namespace demo {
