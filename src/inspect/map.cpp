@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/internal/columns.hpp"
 #include "inspect/source.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
