@@ -350,13 +350,13 @@ TEST(ReadText, ReadsVeryShortFiles) {
     EXPECT_EQ(*inlay::read_text(folder.write("a.map", bytes)), "#.");
   EXPECT_EQ(*inlay::read_text(folder.write("a.map", {"\xFE\xFF\0#", 4})), "#");
   EXPECT_EQ(*inlay::read_text(folder.write("a.map", {"\xFF\xFE\0\0", 4})), "");
+  EXPECT_EQ(*inlay::read_text(folder.write("a.map", {"#\0-N", 4})), "#\xE4\xB8\xAD");
+  EXPECT_EQ(*inlay::read_text(folder.write("a.map", {"\0#N-", 4})), "#\xE4\xB8\xAD");
 }
 
 TEST(ReadText, RefusesWhatItCannotDecode) {
   const Folder folder;
   EXPECT_FAILS(inlay::read_text(folder.write("a.map", "#\n\xfd")), "a.map:2: ");
-  // "#中" in UTF-16 with no mark is also valid UTF-8.
-  EXPECT_FAILS(inlay::read_text(folder.write("a.map", {"#\0-N", 4})), "a.map:1: ");
 }
 
 TEST(JsonSave, LoadsFromEveryUnicodeEncoding) {

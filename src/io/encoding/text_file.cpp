@@ -25,7 +25,11 @@ std::string_view as_utf8(std::string_view bytes, std::string& converted) {
   const std::string padded = bytes.size() == 3 ? std::string(bytes) + ' ' : "";
   const std::string_view source = padded.empty() ? bytes : padded;
   MemoryStream memory(source.data(), source.size());
-  AutoUTFInputStream<unsigned, MemoryStream> in(memory);
+  // What it assumes if it cannot tell, as for UTF-16 with no mark whose second character is beyond
+  // Latin-1. Such a file must keep opening.
+  const std::size_t zero = bytes.size() < 4 ? bytes.npos : bytes.substr(0, 2).find('\0');
+  const UTFType otherwise = zero == 0 ? kUTF16BE : zero == 1 ? kUTF16LE : kUTF8;
+  AutoUTFInputStream<unsigned, MemoryStream> in(memory, otherwise);
   if (in.GetType() == kUTF8) return bytes.substr(in.HasBOM() ? 3 : 0);
 
   // The stream reads one code unit ahead, and gives zeros after the end.
@@ -63,9 +67,7 @@ inlay::Result<std::string> inlay::read_text(const std::filesystem::path& path,
   if (!bytes) return bytes.error();
   std::string converted;
   const std::string_view text = as_utf8(*bytes, converted);
-  // No text starts with a zero byte or has one second. It is UTF-16 or UTF-32 that went undetected.
-  const std::size_t valid = std::min(utf8_length(text), text.substr(0, 2).find('\0'));
-  if (valid < text.size()) {
+  if (const std::size_t valid = utf8_length(text); valid < text.size()) {
     return error_at(name_of(path), LineFinder(text).line_at(valid),
                     "it is not valid UTF-8. Save it as that.");
   }
