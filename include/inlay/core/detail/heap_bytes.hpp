@@ -2,7 +2,7 @@
 // Containers are recognised by their members, so that their headers need not be included.
 #pragma once
 
-#include <inlay/core/detail/apply_fields.hpp>
+#include <inlay/core/detail/fields.hpp>
 #include <inlay/core/traits.hpp>
 
 #include <cstddef>
@@ -23,7 +23,8 @@ inline std::size_t buffer_bytes(const void* object, std::size_t object_size, con
   return offset < object_size ? 0 : allocation_bytes(buffer_size);
 }
 
-/// It leaves out `sizeof(T)` itself. docs/history.md lists what it cannot see.
+/// The estimate for any value. It leaves out `sizeof(T)` itself. docs/history.md lists what it
+/// cannot see.
 template <class T>
 std::size_t heap_bytes_of(const T& value) noexcept;
 
@@ -34,7 +35,23 @@ struct SumHeapBytes {
   }
 };
 
-/// Not a JSON value, which may list itself as its own element.
+/// What a reference leads to is no part of the value, and may be gone. It may also be of an
+/// incomplete type, so it is not even looked at.
+template <class Declared, class Field>
+std::size_t heap_bytes_of_field([[maybe_unused]] const Field& field) noexcept {
+  if constexpr (!std::is_reference_v<Declared>) return detail::heap_bytes_of(field);
+  return 0;
+}
+
+struct SumFieldHeapBytes {
+  template <class... Declared, class... Fields>
+  std::size_t operator()(const Members<Declared...>&, const Fields&... fields) const noexcept {
+    return (detail::heap_bytes_of_field<Declared>(fields) + ...);
+  }
+};
+
+/// A standard container, or one like it. A JSON value does not count, because it may list itself as
+/// its own element.
 template <class T>
 concept AllocatingContainer = requires(const T& all) {
   typename T::allocator_type;
@@ -124,8 +141,9 @@ std::size_t heap_bytes_of([[maybe_unused]] const T& value) noexcept {
                          OpenedAdaptor<T>::container_of(value);
                        }) {
     return detail::heap_bytes_of(OpenedAdaptor<T>::container_of(value));
-  } else if constexpr (applied_fields<T>() != 0) {
-    return apply_fields(value, SumHeapBytes());
+  } else if constexpr (constexpr int count = count_fields<T, QuickSearch>();
+                       count > 0 && !HasTupleProtocol<T>) {
+    return Arity<count>::bind(value, SumFieldHeapBytes());
   } else {
     return 0;
   }

@@ -14,16 +14,13 @@
 namespace inlay::detail {
 
 template <class Key>
-concept IsTupleLike = requires { std::tuple_size<Key>::value; };
-
-template <class Key>
 concept HasStdHash = requires(const Key& key) { std::hash<Key>()(key); };
 
 template <class Key>
 constexpr bool is_hashable() noexcept {
   if constexpr (HasStdHash<Key> || std::has_unique_object_representations_v<Key>) {
     return std::equality_comparable<Key> || std::has_unique_object_representations_v<Key>;
-  } else if constexpr (IsTupleLike<Key>) {
+  } else if constexpr (HasTupleProtocol<Key>) {
     return []<std::size_t... I>(std::index_sequence<I...>) {
       return (is_hashable<std::remove_cvref_t<std::tuple_element_t<I, Key>>>() && ...);
     }(std::make_index_sequence<std::tuple_size_v<Key>>{});
@@ -37,7 +34,7 @@ INLAY_INLINE std::uint64_t hash_key(const Key& key) {
   std::uint64_t hash = 0;
   if constexpr (HasStdHash<Key>) {
     hash = mix_hash(0, std::hash<Key>()(key));
-  } else if constexpr (IsTupleLike<Key>) {
+  } else if constexpr (HasTupleProtocol<Key>) {
     std::apply([&](const auto&... parts) { ((hash = mix_hash(hash, hash_key(parts))), ...); }, key);
   } else {
     std::uint64_t words[(sizeof(Key) + 7) / 8] = {};
