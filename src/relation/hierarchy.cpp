@@ -1,9 +1,7 @@
-#include <inlay/relation/detail/own_components.hpp>
-#include <inlay/relation/hierarchy.hpp>
+#include "relation/internal/hierarchy.hpp"
 
 #include "core/messages.hpp"
 #include "core/state.hpp"
-#include "relation/internal/hierarchy.hpp"
 
 namespace inlay {
 namespace detail {

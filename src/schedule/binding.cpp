@@ -1,12 +1,9 @@
 #include "schedule/binding.hpp"
 
-#include <inlay/schedule/event_tap.hpp>
-
 #include <algorithm>
 
 #include "schedule/event_log.hpp"
 #include "schedule/marks.hpp"
-#include "schedule/queues.hpp"
 
 namespace inlay::detail {
 namespace {

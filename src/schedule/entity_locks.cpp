@@ -132,7 +132,7 @@ detail::Storage& EntityGuard::storage_for(Entity entity, const char* call) const
 }
 
 EntityLocks::EntityLocks(World& world) {
-  detail::State& state = state_of(detail::Internals::storage(world));
+  detail::State& state = detail::state_of(world);
   require_idle(state, "EntityLocks");
   table_ = std::make_unique<detail::LockTable>(state);
   state.set_lock(detail::Lock::guards);

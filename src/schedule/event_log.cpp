@@ -1,8 +1,6 @@
 #include "schedule/event_log.hpp"
 
-#include <inlay/schedule/event_tap.hpp>
 #include <inlay/schedule/events.hpp>
-#include <inlay/schedule/notices.hpp>
 
 #include <algorithm>
 

@@ -16,4 +16,8 @@ std::size_t settle(EventLog& log, std::uint64_t end) noexcept;
 /// Throws if a reader is more than `limit` events behind.
 void check_backlog(const EventLog& log, const TypeInfo& type, std::size_t limit);
 
+/// Sends the queue's ComponentChanged notices, which no observer can, because a loop's writes run
+/// no observer. For any other type of event, it does nothing.
+void gather_notices(World& world, const QueueKind& kind);
+
 }  // namespace inlay::detail

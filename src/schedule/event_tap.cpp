@@ -80,7 +80,7 @@ HeardEvents::~HeardEvents() = default;
 
 bool HeardEvents::add(const QueueListener& listener, EventDigest digest) {
   const std::uint64_t now = tick_of(*listener.world());
-  const std::uint64_t loads = state_of(Internals::storage(*listener.world())).unrelated_loads;
+  const std::uint64_t loads = state_of(*listener.world()).unrelated_loads;
   if (std::exchange(ticks_->unrelated_loads, loads) != loads) forget();
   const std::uint64_t latest = ticks_->empty() ? now : ticks_->rbegin()->first;
   if (latest > now && latest - now > memory_ticks_) forget();

@@ -1,5 +1,4 @@
-#include "schedule/graph.hpp"
-
+#include "schedule/order.hpp"
 #include "support/text.hpp"
 
 namespace inlay::detail {

@@ -1,7 +1,5 @@
 #include "schedule/marks.hpp"
 
-#include <inlay/schedule/notices.hpp>
-
 namespace inlay::detail {
 namespace {
 

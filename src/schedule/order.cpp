@@ -13,10 +13,6 @@ bool lists(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-bool is_ordered_before(const SystemRecord& first, const SystemRecord& second) {
-  return lists(first.before, second.name) || lists(second.after, first.name);
-}
-
 void check_constraints(const Roster& roster, const SystemRecord& system, bool before) {
   for (const std::string& name : before ? system.before : system.after) {
     const std::string wish = describe(system) + " is to run " + (before ? "before" : "after");
@@ -130,6 +126,30 @@ bool conflict(const Access& first, const Access& second) {
          same_type(*first.type, *second.type) && !are_disjoint(first.filter, second.filter);
 }
 
+/// Why `later` must wait for `earlier`, in words. Empty if it need not.
+std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const SystemRecord& later) {
+  std::vector<std::string> reasons;
+  const auto add = [&](std::string reason) {
+    if (!lists(reasons, reason)) reasons.push_back(std::move(reason));
+  };
+  const bool ordered = lists(earlier.before, later.name) || lists(later.after, earlier.name);
+  if (ordered) add("ordered by before or after");
+  for (const auto& [one, other] : {std::tie(earlier, later), std::tie(later, earlier)}) {
+    if (one.needs.writes_world) add(one.name + " takes World&");
+    if (one.needs.reads_world && changes_world(other.needs)) {
+      add(one.name + " reads the whole world");
+    }
+  }
+  for (const Access& first : earlier.needs.accesses) {
+    for (const Access& second : later.needs.accesses) {
+      if (!conflict(first, second)) continue;
+      add(subject_of(first) + (first.writes ? ": written, then " : ": read, then ") +
+          (second.writes ? "written" : "read"));
+    }
+  }
+  return reasons;
+}
+
 /// What the systems of a batch so far have used, and in which wave each thing is free again. It
 /// applies the rules of reasons_to_wait without comparing every pair of systems.
 class WaveFinder {
@@ -175,7 +195,7 @@ class WaveFinder {
   std::size_t after_reading_world_ = 0;
 };
 
-void add_waves(const Roster& roster, Batch& batch) {
+void add_waves(const Roster& roster, Batch& batch, std::size_t& waves_so_far) {
   const Constraints constraints(roster, batch.systems);
   std::vector<std::size_t> earliest(batch.systems.size());
   WaveFinder finder;
@@ -186,7 +206,9 @@ void add_waves(const Roster& roster, Batch& batch) {
     }
     if (wave == batch.waves.size()) batch.waves.emplace_back();
     batch.waves[wave].push_back(batch.systems[i]);
+    batch.systems[i]->wave = waves_so_far + wave;
   }
+  waves_so_far += batch.waves.size();
 }
 
 }  // namespace
@@ -198,6 +220,7 @@ std::vector<Stage> plan_stages(const Roster& roster) {
     check_constraints(roster, *system, false);
     stages[system->stage].systems.push_back(system.get());
   }
+  std::size_t waves = 0;
   for (Stage& stage : stages) {
     stage.systems = in_order(roster, stage.systems);
     for (SystemRecord* system : stage.systems) {
@@ -207,31 +230,9 @@ std::vector<Stage> plan_stages(const Roster& roster) {
       }
       stage.batches.back().systems.push_back(system);
     }
-    for (Batch& batch : stage.batches) add_waves(roster, batch);
+    for (Batch& batch : stage.batches) add_waves(roster, batch, waves);
   }
   return stages;
-}
-
-std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const SystemRecord& later) {
-  std::vector<std::string> reasons;
-  const auto add = [&](std::string reason) {
-    if (!lists(reasons, reason)) reasons.push_back(std::move(reason));
-  };
-  if (is_ordered_before(earlier, later)) add("ordered by before or after");
-  for (const auto& [one, other] : {std::tie(earlier, later), std::tie(later, earlier)}) {
-    if (one.needs.writes_world) add(one.name + " takes World&");
-    if (one.needs.reads_world && changes_world(other.needs)) {
-      add(one.name + " reads the whole world");
-    }
-  }
-  for (const Access& first : earlier.needs.accesses) {
-    for (const Access& second : later.needs.accesses) {
-      if (!conflict(first, second)) continue;
-      add(subject_of(first) + (first.writes ? ": written, then " : ": read, then ") +
-          (second.writes ? "written" : "read"));
-    }
-  }
-  return reasons;
 }
 
 std::vector<std::vector<Wait>> direct_waits(const Systems& systems) {

@@ -1,7 +1,6 @@
 // The order that systems run in, and which of them may overlap.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -28,9 +27,6 @@ struct Stage {
 /// Throws if a before or an after names no system, or one in a stage that contradicts it.
 std::vector<Stage> plan_stages(const Roster& roster);
 
-/// Why `later` must wait for `earlier`. Empty if it need not.
-std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const SystemRecord& later);
-
 struct Wait {
   const SystemRecord* earlier = nullptr;
   std::vector<std::string> reasons;
@@ -38,5 +34,9 @@ struct Wait {
 
 /// What each of one stage's systems waits for, leaving out any wait that follows from the others.
 std::vector<std::vector<Wait>> direct_waits(const Systems& systems);
+
+/// The same for every stage, in Graphviz's language.
+std::string draw_graph(std::string_view name, const Roster& roster,
+                       const std::vector<Stage>& stages);
 
 }  // namespace inlay::detail

@@ -1,5 +1,4 @@
 // Looks after a world's queues of events, and sends notices into them.
-#include "schedule/queues.hpp"
 
 #include <inlay/schedule/detail/queue_listener.hpp>
 

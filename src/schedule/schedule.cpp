@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "schedule/graph.hpp"
 #include "schedule/runner.hpp"
 #include "support/nearest.hpp"
 
@@ -119,19 +118,17 @@ bool Schedule::remove(std::string_view name) {
   return found != nullptr;
 }
 
-void Schedule::run(World& world, float dt) {
-  runner().run(state_of(detail::Internals::storage(world)), dt);
-}
+void Schedule::run(World& world, float dt) { runner().run(detail::state_of(world), dt); }
 
 void Schedule::run(const World& world, float dt) {
-  runner().run_const(state_of(detail::Internals::storage(world)), dt);
+  runner().run_const(detail::state_of(world), dt);
 }
 
 void Schedule::run(const World& world) {
-  runner().run_const(state_of(detail::Internals::storage(world)), std::nullopt);
+  runner().run_const(detail::state_of(world), std::nullopt);
 }
 
-void Schedule::leave(World& world) { runner().leave(state_of(detail::Internals::storage(world))); }
+void Schedule::leave(World& world) { runner().leave(detail::state_of(world)); }
 
 std::vector<SystemTime> Schedule::times() const {
   runner().require_idle("times");

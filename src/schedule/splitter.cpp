@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "core/state.hpp"
-#include "support/attempt.hpp"
-
 #include "schedule/system_record.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 constexpr std::size_t enough_blocks = 16;
 constexpr std::size_t enough_pages = 128;
 /// More than one each, so that a slow stretch leaves no thread idle for long.
-constexpr std::size_t stretches_per_thread = 16;
+constexpr std::size_t tasks_per_thread = 16;
 
 std::size_t divide_up(std::size_t count, std::size_t by) noexcept { return (count + by - 1) / by; }
 
@@ -27,82 +26,57 @@ void each_block(const Loop& loop, Visit visit) {
   }
 }
 
-/// One par_each of a system.
-class Split {
- public:
-  Split(SystemContext& context, const Loop& loop, const PieceWork& work) noexcept
-      : context_(context), splitter_(*context.splitter), loop_(loop), work_(work) {}
-
-  Split(const Split&) = delete;
-  Split& operator=(const Split&) = delete;
-
-  ~Split() {
-    for (Splitter::Stretch& stretch : used()) {
-      stretch.buffer.clear();
-      stretch.failure = nullptr;
-    }
-  }
-
-  void run() {
-    const std::size_t count = splitter_.pieces.size();
-    const std::size_t threads = splitter_.executor != nullptr ? splitter_.executor->threads() : 1;
-    const std::size_t most_stretches = 1 + std::min(threads * stretches_per_thread, most_pieces);
-    if (splitter_.stretches.size() < most_stretches) splitter_.stretches.resize(most_stretches);
-    if (threads <= 1 || count <= 1) return run_stretch(0, 0, count);
-
-    // The first pieces tell whether the rest are worth waking other threads for.
-    const std::size_t tried = splitter_.min_saving > 0 ? divide_up(count, 64) : 0;
-    if (tried != 0) {
-      const Clock::time_point start = Clock::now();
-      run_stretch(0, 0, tried);
-      const double rest = seconds_between(start, Clock::now()) *
-                          static_cast<double>(count - tried) / static_cast<double>(tried);
-      if (rest - rest / static_cast<double>(threads) < splitter_.min_saving) {
-        return run_stretch(0, tried, count);
-      }
-    }
-    if (splitter_.stretches[0].failure) return;
-    const std::size_t tasks = std::min(count - tried, most_stretches - 1);
-    used_ = 1 + tasks;
-    const auto task = [&](std::size_t i) {
-      run_stretch(1 + i, tried + (count - tried) * i / tasks,
-                  tried + (count - tried) * (i + 1) / tasks);
-    };
-    splitter_.executor->run(tasks, Executor::Task(&task));
-  }
-
-  /// A loop that throws keeps none of its commands and events, however far each thread had got.
-  void merge() {
-    for (const Splitter::Stretch& stretch : used()) {
-      if (stretch.failure) std::rethrow_exception(stretch.failure);
-    }
-    for (Splitter::Stretch& stretch : used()) stretch.buffer.merge(*context_.storage->owner);
-  }
-
- private:
-  [[nodiscard]] std::span<Splitter::Stretch> used() const noexcept {
-    return std::span(splitter_.stretches).first(std::min(used_, splitter_.stretches.size()));
-  }
-
-  void run_stretch(std::size_t number, std::size_t first, std::size_t end) noexcept {
-    Splitter::Stretch& stretch = splitter_.stretches[number];
-    if (stretch.failure) return;
-    const ThreadBuffer::Scope scope(stretch.buffer, *context_.storage, splitter_.lending);
-    stretch.failure = attempt([&] {
-      for (std::size_t i = first; i < end; ++i) {
-        work_.run(work_.self, loop_, splitter_.pieces[i], i);
-      }
-    });
-  }
-
-  SystemContext& context_;
-  Splitter& splitter_;
-  const Loop& loop_;
-  const PieceWork& work_;
-  std::size_t used_ = 1;
-};
-
 }  // namespace
+
+void Splitter::run(const Loop& loop, const PieceWork& work) {
+  const std::size_t count = pieces.size();
+  const std::size_t threads = executor != nullptr ? executor->threads() : 1;
+  // Task 0 is what the calling thread runs before it shares the rest.
+  const std::size_t most_shared = std::min(threads * tasks_per_thread, most_pieces);
+  if (tasks_.size() <= most_shared) tasks_.resize(1 + most_shared);
+  used_ = std::span(tasks_).first(1);
+  const auto run_task = [&](Task& task, std::size_t first, std::size_t end) noexcept {
+    if (task.failure) return;
+    const ThreadBuffer::Scope scope(task.buffer, loop.storage(), lending_);
+    task.failure = attempt([&] {
+      for (std::size_t i = first; i < end; ++i) work.run(work.self, loop, pieces[i], i);
+    });
+  };
+  if (threads <= 1 || count <= 1) return run_task(tasks_[0], 0, count);
+
+  // Timing the first few pieces tells whether the rest are worth waking other threads for.
+  const std::size_t timed = min_saving > 0 ? divide_up(count, 64) : 0;
+  const std::size_t left = count - timed;
+  if (timed != 0) {
+    const Clock::time_point start = Clock::now();
+    run_task(tasks_[0], 0, timed);
+    const double rest = seconds_between(start, Clock::now()) * static_cast<double>(left) /
+                        static_cast<double>(timed);
+    const double saving = rest - rest / static_cast<double>(threads);
+    if (tasks_[0].failure || saving < min_saving) return run_task(tasks_[0], timed, count);
+  }
+  const std::size_t shared = std::min(left, most_shared);
+  used_ = std::span(tasks_).first(1 + shared);
+  const auto task = [&](std::size_t i) {
+    run_task(tasks_[1 + i], timed + left * i / shared, timed + left * (i + 1) / shared);
+  };
+  executor->run(shared, Executor::Task(&task));
+}
+
+void Splitter::merge(World& world) {
+  // A loop that throws keeps none of its commands and events, however far each thread had got.
+  for (const Task& task : used_) {
+    if (task.failure) std::rethrow_exception(task.failure);
+  }
+  for (Task& task : used_) task.buffer.merge(world);
+}
+
+void Splitter::clear() noexcept {
+  for (Task& task : std::exchange(used_, {})) {
+    task.buffer.clear();
+    task.failure = nullptr;
+  }
+}
 
 void Pieces::keep_whole(const Loop& loop) {
   words_ = loop.list();
@@ -185,7 +159,7 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
   } else {
     splitter.pieces.keep_whole(loop);
   }
-  Split split(*context, loop, work);
+  const OnExit clear([&] { splitter.clear(); });
   {
     std::optional<ScopedLock> lock;
     if (context->runs_alone && !context->storage->locked) {
@@ -206,9 +180,9 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
     }
     // The writers must not take their quick way, which goes straight to the queue.
     for (Channel& channel : context->channels) channel.expected_id = 0;
-    split.run();
+    splitter.run(loop, work);
   }
-  split.merge();
+  splitter.merge(*context->storage->owner);
 }
 
 CommandQueue& buffered_actions() {

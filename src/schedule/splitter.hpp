@@ -4,6 +4,7 @@
 #include <inlay/schedule/executor.hpp>
 
 #include <exception>
+#include <span>
 #include <vector>
 
 #include "core/thread_buffer.hpp"
@@ -36,19 +37,33 @@ class Pieces {
   std::size_t header_ = 0;
 };
 
-/// What one system needs to share its loops. It is kept, so a steady loop allocates nothing.
+/// Runs one system's parallel loops. The system keeps it between ticks, so that a steady loop
+/// allocates nothing.
 struct Splitter {
-  struct Stretch {
-    ThreadBuffer buffer;
-    std::exception_ptr failure;
-  };
+  /// Runs `work` on each of `pieces`, on any threads. What the work throws is kept for `merge`.
+  void run(const Loop& loop, const PieceWork& work);
+  /// Rethrows the exception of the earliest task that had one. Otherwise it hands on each task's
+  /// commands and sends its events, in order.
+  void merge(World& world);
+  /// Drops whatever has not been merged.
+  void clear() noexcept;
 
   /// Null for one thread.
   Executor* executor = nullptr;
   double min_saving = 0;
   Pieces pieces;
-  Lending lending;
-  std::vector<Stretch> stretches;
+
+ private:
+  /// Consecutive pieces that one thread runs.
+  struct Task {
+    ThreadBuffer buffer;
+    std::exception_ptr failure;
+  };
+
+  Lending lending_;
+  std::vector<Task> tasks_;
+  /// Those of `tasks_` that the current loop uses.
+  std::span<Task> used_;
 };
 
 }  // namespace inlay::detail

@@ -36,6 +36,9 @@ struct SystemRecord {
   bool on_events = false;
   bool paused = false;
 
+  /// The number of its wave, counted over the whole schedule. plan_stages sets it.
+  std::size_t wave = 0;
+
   // Its ties to the world that it last ran in
 
   SystemContext context;

@@ -1,6 +1,5 @@
 #include <inlay/schedule/tracker.hpp>
 
-#include <algorithm>
 #include <array>
 
 #include "core/messages.hpp"

@@ -3,7 +3,6 @@
 #include <inlay/core/entity.hpp>
 
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 namespace inlay {

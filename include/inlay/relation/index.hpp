@@ -14,9 +14,6 @@ void check_index_access(const Storage& storage, const SystemAccess* access, cons
 [[noreturn]] void fail_not_unique(const Storage& storage, const TypeInfo& type,
                                   const EntitySet& entities);
 
-template <class I>
-struct IndexParameter;
-
 /// What Index and UniqueIndex share.
 template <class T, auto KeyOf>
 class IndexHandle {
@@ -54,8 +51,7 @@ class IndexHandle {
 
  private:
   template <class I>
-  friend struct IndexParameter;
-  using Component = T;
+  friend struct Parameter;
 
   static Table& start(World& world) { return ensure_resource<Table>(world, world); }
 
@@ -71,16 +67,18 @@ class IndexHandle {
   const SystemAccess* access_ = nullptr;
 };
 
-template <class I>
-struct IndexParameter {
+/// For an Index or a UniqueIndex.
+template <template <class, auto> class Handle, class T, auto KeyOf>
+  requires std::is_base_of_v<IndexHandle<T, KeyOf>, Handle<T, KeyOf>>
+struct Parameter<Handle<T, KeyOf>> {
   static constexpr bool only_reads = true;
 
   void declare(Needs& needs) const {
-    needs.accesses.push_back({Access::components, &type_info<typename I::Component>, false, {}});
-    needs.setups.push_back([](World& world) { I::start(world); });
+    needs.accesses.push_back({Access::components, &type_info<T>, false, {}});
+    needs.setups.push_back([](World& world) { IndexHandle<T, KeyOf>::start(world); });
   }
 
-  I fetch(const SystemContext& context) const { return I(context); }
+  auto fetch(const SystemContext& context) const { return Handle<T, KeyOf>(context); }
 };
 
 }  // namespace detail
@@ -133,11 +131,5 @@ template <class T, auto KeyOf>
 inline constexpr bool detail::is_never_component<Index<T, KeyOf>> = true;
 template <class T, auto KeyOf>
 inline constexpr bool detail::is_never_component<UniqueIndex<T, KeyOf>> = true;
-
-template <class T, auto KeyOf>
-struct detail::Parameter<Index<T, KeyOf>> : detail::IndexParameter<Index<T, KeyOf>> {};
-
-template <class T, auto KeyOf>
-struct detail::Parameter<UniqueIndex<T, KeyOf>> : detail::IndexParameter<UniqueIndex<T, KeyOf>> {};
 
 }  // namespace inlay

@@ -28,19 +28,14 @@ struct Via {};
 
 namespace detail {
 
+/// R is a relation with links of its own, and not the hierarchy. Any other R is a compile error.
 template <class R>
-constexpr auto outgoing_type() noexcept {
-  if constexpr (std::is_same_v<R, ChildOf>) {
-    return std::type_identity<Child>{};
-  } else if constexpr (check_relation<R>()) {
-    return std::type_identity<typename Outgoing<R>::Type>{};
-  } else {
-    return std::type_identity<Child>{};
-  }
-}
+concept HasLinks = !std::is_same_v<R, ChildOf> && check_relation<R>();
 
+/// The component that holds R's links at their source. After an error, Child stands in for it, so
+/// that no more errors follow.
 template <class R>
-using OutgoingOf = typename decltype(outgoing_type<R>())::type;
+using OutgoingOf = typename Filtered<std::conditional_t<HasLinks<R>, R, ChildOf>>::Type;
 
 /// Where a chain of further links leads from `from`, or null if one of them is missing.
 template <class... Links>

@@ -5,7 +5,6 @@
 #include <inlay/relation/hierarchy.hpp>
 
 #include <algorithm>
-#include <compare>
 #include <utility>
 #include <vector>
 
@@ -42,16 +41,12 @@ bool sorts_before(const Key& left, const Key& right) {
   }
 }
 
-template <class Parameters>
-struct SortedBy {
-  static constexpr bool valid = false;
-};
-
 template <class P>
-struct SortedBy<List<P>> {
-  using Component = std::remove_cvref_t<P>;
-  static constexpr bool valid = true;
-};
+P only_parameter(List<P>);
+
+/// The component that a sort's key function takes.
+template <class Key>
+using SortedBy = std::remove_cvref_t<decltype(detail::only_parameter(ParametersOf<Key>{}))>;
 
 }  // namespace detail
 
@@ -76,10 +71,10 @@ template <class... Terms, class Key, class F>
 void each_sorted(const Query<Terms...>& query, Key key, F&& callback) {
   using Set = detail::TermsOf<Terms...>;
   using Walker = detail::Walk<typename Set::Handed>;
-  constexpr bool fits = requires { requires detail::SortedBy<detail::ParametersOf<Key>>::valid; };
+  constexpr bool fits = requires { typename detail::SortedBy<Key>; };
   static_assert(fits, "inlay: each_sorted's key takes one component, as in [](const Depth& d).");
   if constexpr (fits && Walker::template check<F>()) {
-    using Component = typename detail::SortedBy<detail::ParametersOf<Key>>::Component;
+    using Component = detail::SortedBy<Key>;
     using Rank = std::decay_t<std::invoke_result_t<Key&, const Component&>>;
     detail::ColumnHead* columns[Set::All::size];
     const detail::Loop loop(detail::Internals::selection(query), columns);

@@ -2,6 +2,7 @@
 
 #include <inlay/schedule/detail/event_digest.hpp>
 #include <inlay/schedule/detail/queue_listener.hpp>
+#include <inlay/schedule/time.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -37,8 +38,6 @@ class HeardEvents {
   std::uint64_t memory_ticks_;
   std::unique_ptr<Ticks> ticks_;
 };
-
-std::uint64_t tick_of(const World& world);
 
 }  // namespace detail
 

@@ -50,18 +50,28 @@ class EventIterator {
  private:
   using Event = std::conditional_t<notice_of<T>.is_notice, const T, const T&>;
 
-  Event event() const noexcept {
-    if constexpr (notice_of<T>.is_notice) {
-      return T{at_->entity};
-    } else {
-      return *at_;
-    }
-  }
+  Event event() const noexcept { return as_event<T>(*at_); }
 
   Channel* channel_;
   std::uint64_t position_;
   const Stored<T>* at_;
   const Stored<T>* end_;
+};
+
+/// The Parameter of an EventWriter or an EventReader.
+template <class Handle, class T, bool Writes>
+struct ChannelParameter {
+  static constexpr bool only_reads = false;
+
+  void declare(Needs& needs) {
+    if constexpr (check_event<T>()) position = needs.add_channel(queue_kind<T>, Writes);
+  }
+
+  Handle fetch(SystemContext& context) const noexcept {
+    return {context, context.channels[position]};
+  }
+
+  std::size_t position = 0;
 };
 
 }  // namespace detail
@@ -85,7 +95,7 @@ class EventWriter {
   }
 
  private:
-  friend struct detail::Parameter<EventWriter>;
+  friend struct detail::ChannelParameter<EventWriter, T, true>;
   using Queue = detail::Queue<detail::Stored<T>>;
   EventWriter(detail::SystemContext& context, detail::Channel& channel) noexcept
       : context_(&context), channel_(&channel) {}
@@ -139,7 +149,7 @@ class EventReader {
   void skip() const noexcept { channel_->position += size(); }
 
  private:
-  friend struct detail::Parameter<EventReader>;
+  friend struct detail::ChannelParameter<EventReader, T, false>;
   EventReader(detail::SystemContext& context, detail::Channel& channel) noexcept
       : context_(&context), channel_(&channel) {}
 
@@ -154,30 +164,10 @@ inline constexpr bool is_never_component<EventWriter<T>> = true;
 template <class T>
 inline constexpr bool is_never_component<EventReader<T>> = true;
 
-template <class T, bool Writes>
-struct ChannelParameter {
-  static constexpr bool only_reads = false;
-
-  void declare(Needs& needs) {
-    if constexpr (check_event<T>()) position = needs.add_channel(queue_kind<T>, Writes);
-  }
-
-  std::size_t position = 0;
-};
-
 template <class T>
-struct Parameter<EventWriter<T>> : ChannelParameter<T, true> {
-  EventWriter<T> fetch(SystemContext& context) const noexcept {
-    return {context, context.channels[this->position]};
-  }
-};
-
+struct Parameter<EventWriter<T>> : ChannelParameter<EventWriter<T>, T, true> {};
 template <class T>
-struct Parameter<EventReader<T>> : ChannelParameter<T, false> {
-  EventReader<T> fetch(SystemContext& context) const noexcept {
-    return {context, context.channels[this->position]};
-  }
-};
+struct Parameter<EventReader<T>> : ChannelParameter<EventReader<T>, T, false> {};
 
 }  // namespace detail
 }  // namespace inlay

@@ -59,6 +59,17 @@ template <class T>
 inline constexpr NoticeSource notice_of<ComponentRemoved<T>> = {true, ObserverEvent::remove,
                                                                 &type_info<T>};
 
+/// An element of a queue of T, as its readers see it. Every notice is stored as the same struct, so
+/// a notice is returned by value, and any other event by reference.
+template <class T, class Element>
+decltype(auto) as_event(const Element& element) noexcept {
+  if constexpr (notice_of<T>.is_notice) {
+    return T{element.entity};
+  } else {
+    return element;
+  }
+}
+
 template <class T>
 inline constexpr bool is_never_component<ComponentAdded<T>> = true;
 template <class T>

@@ -4,6 +4,8 @@
 
 namespace inlay {
 
+class World;
+
 /// The resource that Schedule::run keeps.
 struct Time {
   /// The seconds that this tick stands for.
@@ -13,5 +15,10 @@ struct Time {
   /// The sum of their `dt`.
   double elapsed = 0;
 };
+
+namespace detail {
+/// Time::tick, or zero if the world has no Time.
+std::uint64_t tick_of(const World& world);
+}  // namespace detail
 
 }  // namespace inlay

@@ -59,23 +59,18 @@ void add_fields_to_digest(EventDigest& digest, const Members<Fields...>& members
 
 template <class T>
 void add_elements_to_digest(EventDigest& digest, const T& container) {
+  // Equal unordered containers may list their elements in different orders, so each element is
+  // hashed alone, and the hashes are summed.
+  constexpr bool unordered = requires { typename T::hasher; };
   std::uint64_t count = 0;
-  if constexpr (requires { typename T::hasher; }) {
-    // Equal unordered containers may list their elements in different orders.
-    std::uint64_t sum = digest.hash;
-    for (const auto& element : container) {
-      digest.hash = 0;
-      add_to_digest(digest, element);
-      sum += digest.hash;
-      ++count;
-    }
-    digest.hash = sum;
-  } else {
-    for (const ElementOf<T>& element : container) {
-      add_to_digest(digest, element);
-      ++count;
-    }
+  std::uint64_t sum = digest.hash;
+  for (const ElementOf<T>& element : container) {
+    if (unordered) digest.hash = 0;
+    add_to_digest(digest, element);
+    sum += digest.hash;
+    ++count;
   }
+  if (unordered) digest.hash = sum;
   digest.add_number(count);
 }
 

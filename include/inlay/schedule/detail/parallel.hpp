@@ -61,7 +61,7 @@ struct Parallel {
   template <class F>
   static void each(const Selection& selection, F& callback) {
     if constexpr (Walker::template check<F>()) {
-      constexpr bool shareable = fits<const F>();
+      constexpr bool shareable = fits<const F>;
       static_assert(shareable,
                     "inlay: threads share par_each's callback, so it cannot be mutable. Use "
                     "par_reduce to gather a result.");
@@ -76,7 +76,7 @@ struct Parallel {
 
   template <class T, class Fold, class Merge>
   static T reduce(const Selection& selection, const T& init, const Fold& fold, const Merge& merge) {
-    constexpr bool folds = fits<Step<T, Fold>>();
+    constexpr bool folds = fits<Step<T, Fold>>;
     constexpr bool merges = Combines<Merge, T, T>;
     static_assert(folds,
                   "inlay: par_reduce's fold takes the result so far and then what each's callback "
@@ -101,14 +101,10 @@ struct Parallel {
   }
 
  private:
+  /// Whether F can be the loop's callback. The second form is only tried if the first fails.
   template <class F>
-  static constexpr bool fits() noexcept {
-    if constexpr (Walker::template takes_values<F>) {
-      return true;
-    } else {
-      return Walker::template takes_entity<F>;
-    }
-  }
+  static constexpr bool fits =
+      requires { requires Walker::template takes_values<F> || Walker::template takes_entity<F>; };
 
   template <class T, class Fold>
   struct Step {

@@ -54,12 +54,7 @@ class QueueListener {
 /// An event in a queue of T, as its readers see it.
 template <class T>
 decltype(auto) event_at(const void* queue, std::size_t index) noexcept {
-  const Stored<T>& stored = static_cast<const Events<T>*>(queue)->values[index];
-  if constexpr (notice_of<T>.is_notice) {
-    return T{stored.entity};
-  } else {
-    return stored;
-  }
+  return as_event<T>(static_cast<const Events<T>*>(queue)->values[index]);
 }
 
 }  // namespace inlay::detail
