@@ -8,7 +8,8 @@
 
 namespace inlay::detail {
 
-/// A sorted list, cut into chunks so that an insertion or a removal moves few entities.
+/// A sorted list of entities. Up to four are kept inline. More are cut into chunks, so that an
+/// insertion or a removal moves few entities.
 struct EntitySet::Many {
   static constexpr std::size_t chunk_capacity = 256;
 
@@ -62,7 +63,7 @@ struct EntitySet::Many {
     const auto chunk = chunk_for(entity);
     chunk->second.erase(place_in(chunk->second, entity));
     if (chunk->second.empty()) {
-      // The first chunk stays, and takes over the second.
+      // The first chunk must keep its key of zero, so it takes over the second's entities.
       const auto gone = chunk == chunks.begin() ? std::next(chunk) : chunk;
       chunk->second.swap(gone->second);
       chunks.erase(gone);
@@ -73,11 +74,12 @@ struct EntitySet::Many {
   }
 
   std::size_t size = 0;
-  /// They stand here until there are too many, which saves a segment of a grid two allocations.
+  /// The entities, until they no longer fit. That saves two allocations for a typical cell of a
+  /// grid.
   std::array<Entity, 4> few;
   Chunks chunks;
-  /// The last one searched for. A loop changes entities in index order, so it is often the next
-  /// too.
+  /// The chunk that was last looked up. A loop changes entities in index order, so the next lookup
+  /// often wants the same one.
   Chunks::iterator recent;
 };
 

@@ -14,13 +14,13 @@ const T* find(const Storage& storage, Entity entity) {
 
 /// Takes a child out of its parent's list, and leaves its own components as they are.
 void unlink_child(World& world, Entity parent, Siblings child) {
-  auto& family = world.edit<Children>(parent);
-  (child.previous ? world.edit<Siblings>(child.previous).next : family.first) = child.next;
-  (child.next ? world.edit<Siblings>(child.next).previous : family.last) = child.previous;
-  if (--family.count == 0) discard<Children>(world, parent);
+  auto& list_head = world.edit<Children>(parent);
+  (child.previous ? world.edit<Siblings>(child.previous).next : list_head.first) = child.next;
+  (child.next ? world.edit<Siblings>(child.next).previous : list_head.last) = child.previous;
+  if (--list_head.count == 0) discard<Children>(world, parent);
 }
 
-void require_can_adopt(const Storage& storage, Entity child, Entity parent, Entity before) {
+void require_valid_parent(const Storage& storage, Entity child, Entity parent, Entity before) {
   if (!storage.is_alive(parent)) fail_dead(storage, parent, "set_parent");
   if (before && inlay::parent(*storage.owner, before) != parent) {
     fail("set_parent: " + describe_entity(storage, before) + " is not a child of " +
@@ -66,27 +66,28 @@ void set_parent(World& world, Entity child, Entity parent, Entity before) {
     world.remove<Child>(child);
     return;
   }
-  detail::require_can_adopt(storage, child, parent, before);
+  detail::require_valid_parent(storage, child, parent, before);
   if (before == child) return;
 
-  // All that can fail comes first. The count goes up early, so that the family cannot be dropped.
+  // Everything that can throw comes first. The count goes up before the child is unlinked, so that
+  // moving an only child within its parent does not remove the parent's Children.
   if (child < parent) world.set(child, detail::AheadOfParent{});
   auto& siblings = detail::edit_or_add<Siblings>(world, child);
   auto& link = detail::edit_or_add<Child>(world, child);
   detail::OnExit undo([&] {
     if (!link.target) detail::discard<Child>(world, child);
   });
-  auto& family = detail::edit_or_add<Children>(world, parent);
+  auto& list_head = detail::edit_or_add<Children>(world, parent);
   undo.cancel();
-  ++family.count;
+  ++list_head.count;
   if (parent < child) world.remove<detail::AheadOfParent>(child);
   if (link.target) detail::unlink_child(world, link.target, siblings);
 
   link.target = parent;
-  Entity& from_next = before ? world.edit<Siblings>(before).previous : family.last;
+  Entity& from_next = before ? world.edit<Siblings>(before).previous : list_head.last;
   siblings = {std::exchange(from_next, child), before};
-  (siblings.previous ? world.edit<Siblings>(siblings.previous).next : family.first) = child;
-  // Which entities match a Via has changed.
+  (siblings.previous ? world.edit<Siblings>(siblings.previous).next : list_head.first) = child;
+  // Running loops must check their matches again, since a Via may now lead elsewhere.
   storage.restructure();
 }
 
@@ -97,8 +98,8 @@ Entity parent(Relations world, Entity child) noexcept {
 
 EntityList children(Relations world, Entity parent) {
   EntityList list;
-  const auto* const family = find<Children>(storage_of(world), parent);
-  for (Entity child = family != nullptr ? family->first : Entity{}; child;
+  const auto* const list_head = find<Children>(storage_of(world), parent);
+  for (Entity child = list_head != nullptr ? list_head->first : Entity{}; child;
        child = find<Siblings>(storage_of(world), child)->next) {
     list.push_back(child);
   }
@@ -106,17 +107,18 @@ EntityList children(Relations world, Entity parent) {
 }
 
 std::size_t child_count(Relations world, Entity parent) noexcept {
-  const auto* const family = find<Children>(storage_of(world), parent);
-  return family != nullptr ? static_cast<std::size_t>(family->count) : 0;
+  const auto* const list_head = find<Children>(storage_of(world), parent);
+  return list_head != nullptr ? static_cast<std::size_t>(list_head->count) : 0;
 }
 
 std::vector<Entity> subtree(Relations world, Entity root) {
   const detail::Storage& storage = storage_of(world);
   std::vector<Entity> found;
+  // Depth first with no stack: down to the first child, or else up to the nearest next sibling.
   for (Entity at = storage.is_alive(root) ? root : Entity{}; at;) {
     found.push_back(at);
-    if (const auto* const family = find<Children>(storage, at)) {
-      at = family->first;
+    if (const auto* const list_head = find<Children>(storage, at)) {
+      at = list_head->first;
       continue;
     }
     while (at != root && !find<Siblings>(storage, at)->next) at = parent(world, at);

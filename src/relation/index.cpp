@@ -5,8 +5,8 @@
 
 namespace inlay::detail {
 
-struct ColumnWatch::Progress {
-  Progress(Column& watched, bool& stale) noexcept : column(watched), changed(stale) {}
+struct ColumnWatch::Pending {
+  Pending(Column& watched, bool& stale) noexcept : column(watched), changed(stale) {}
 
   Column& column;
   std::mutex mutex;
@@ -14,36 +14,36 @@ struct ColumnWatch::Progress {
 };
 
 ColumnWatch::ColumnWatch(World& world, const TypeInfo& type)
-    : progress_(std::make_unique<Progress>(column_for(state_of(world), type), stale_)) {
-  Column& column = progress_->column;
+    : pending_(std::make_unique<Pending>(column_for(state_of(world), type), stale_)) {
+  Column& column = pending_->column;
   require_no_loop(column.state, "starting an " + call_text("Index", type));
-  progress_->changed.reserve_pages(column.directory.size());
-  start_over();
-  column.indexes.push_back(&progress_->changed);
+  pending_->changed.reserve_pages(column.directory.size());
+  mark_all_changed();
+  column.indexes.push_back(&pending_->changed);
   ++column.state.index_count;
   column.update_flags();
 }
 
 ColumnWatch::~ColumnWatch() {
-  Column& column = progress_->column;
-  std::erase(column.indexes, &progress_->changed);
+  Column& column = pending_->column;
+  std::erase(column.indexes, &pending_->changed);
   --column.state.index_count;
   column.update_flags();
 }
 
-void ColumnWatch::start_over() noexcept {
-  const Column& column = progress_->column;
+void ColumnWatch::mark_all_changed() noexcept {
+  const Column& column = pending_->column;
   column.blocks.each(
-      [&](std::uint32_t block) { progress_->changed.add(block, presence(column, block)); });
+      [&](std::uint32_t block) { pending_->changed.add(block, presence(column, block)); });
 }
 
 void ColumnWatch::catch_up(void (*update)(void*, std::uint32_t, Word), void* self) {
-  const Column& column = progress_->column;
-  const std::lock_guard lock(progress_->mutex);
+  const Column& column = pending_->column;
+  const std::lock_guard lock(pending_->mutex);
   if (!is_stale()) return;
-  if (column.type.aliased) start_over();
-  progress_->changed.drain([&](std::uint32_t block, Word slots) { update(self, block, slots); });
-  // An aliased value may change with no sign, so its index is never current.
+  if (column.type.aliased) mark_all_changed();
+  pending_->changed.drain([&](std::uint32_t block, Word slots) { update(self, block, slots); });
+  // An aliased value may be written without the world knowing, so its index is never current.
   release_flag(stale_, column.type.aliased);
 }
 

@@ -65,10 +65,10 @@ Entity find_path(Relations world, std::string_view path, Entity start) {
 std::string path_of(Relations world, Entity entity) {
   const detail::Storage& storage = storage_of(world);
   if (!storage.is_alive(entity)) fail_dead(storage, entity, "path_of");
-  std::vector<Entity> line;
-  for (Entity at = entity; at; at = parent(world, at)) line.push_back(at);
+  std::vector<Entity> ancestors;
+  for (Entity at = entity; at; at = parent(world, at)) ancestors.push_back(at);
   std::string path;
-  for (auto at = line.rbegin(); at != line.rend(); ++at) {
+  for (auto at = ancestors.rbegin(); at != ancestors.rend(); ++at) {
     if (!path.empty()) path += '/';
     const std::string_view name = name_of(storage, *at);
     if (name.empty()) path += to_string(*at);

@@ -27,8 +27,8 @@ MatchCursor Reordering::top_down() {
   const Column& ahead = column_of(column_of<AheadOfParent>(state));
   if (ahead.open_segments == 0) return loop_.cursor();
 
-  // By block, the matches that are still waiting, and the entities that have been brought forward.
-  // Above those, one line of ancestors.
+  // One scratch list has three parts: for each block, the matches that have not been emitted; for
+  // each block, the ancestors that have been moved forward; and a stack of one child's ancestors.
   std::vector<Word>& words = *borrow_list(state);
   const OnExit give_back([&] { return_list(state, &words); });
   const std::size_t blocks = state.slots >> 6;
@@ -36,29 +36,29 @@ MatchCursor Reordering::top_down() {
   std::uint32_t block = 0;
   Word mask = 0;
   for (MatchCursor matches = loop_.cursor(); matches.next(block, mask);) words[block] = mask;
-  const auto take = [&](std::uint32_t from, Word slots) {
+  const auto emit = [&](std::uint32_t from, Word slots) {
     append(from, words[from] & slots);
     words[from] &= ~slots;
   };
 
   for (block = 0; block < blocks; ++block) {
-    // Even a child that does not match, since its descendants may.
+    // A child that does not match is handled too, since its descendants may match.
     for (const std::uint32_t slot : SetBits(presence(ahead, block))) {
-      take(block, bits_below(slot));
+      emit(block, bits_below(slot));
       const Entity child = state.entity_at(block << 6 | slot);
       for (Entity above = parent(*state.owner, child); above.index() > child.index();
            above = parent(*state.owner, above)) {
-        Word& brought = words[blocks + block_of(above.index())];
-        if (has_bit(brought, above.index())) break;
-        brought |= bit_at(above.index());
+        Word& hoisted = words[blocks + block_of(above.index())];
+        if (has_bit(hoisted, above.index())) break;
+        hoisted |= bit_at(above.index());
         words.push_back(above.index());
       }
       for (; words.size() > 2 * blocks; words.pop_back()) {
         const auto index = static_cast<std::uint32_t>(words.back());
-        take(block_of(index), bit_at(index));
+        emit(block_of(index), bit_at(index));
       }
     }
-    take(block, all_bits);
+    emit(block, all_bits);
   }
   return cursor();
 }

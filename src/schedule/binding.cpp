@@ -8,7 +8,7 @@
 namespace inlay::detail {
 namespace {
 
-/// The key of the system that a mark belongs to, or nothing.
+/// The key of the system that a change mark belongs to. Empty for any other column.
 std::string_view owner_of(const Column& mark) noexcept {
   const std::string_view prefix = system_mark_prefix(mark.type.lost_on_write);
   if (mark.followed == nullptr || !mark.type.name.starts_with(prefix)) return {};
@@ -40,8 +40,8 @@ void bind_system(State& state, SystemRecord& system) {
   }
 }
 
-/// Drops what systems keep under `prefix`, unless `keeps(key, uses)` is true. `uses(system)` tells
-/// whether a system has a use for it.
+/// Drops each cursor, mark and timer whose key starts with `prefix`, unless `keeps(key, uses)` is
+/// true. `uses(system)` says whether a system still needs that cursor, mark or timer.
 template <class Keeps>
 void drop_unused(State& state, std::string_view prefix, Keeps keeps) {
   for (const auto& column : state.columns) {
@@ -74,7 +74,10 @@ void drop_unused(State& state, std::string_view prefix, Keeps keeps) {
   }
 }
 
-bool take_turn(World& world, const SystemRecord& system, std::uint64_t tick) {
+/// For a system with an `every`: returns whether it is due, and if so sets its timer to the next
+/// multiple. A timer that is more than one period ahead is stale, and does not hold the system
+/// back.
+bool advance_timer(World& world, const SystemRecord& system, std::uint64_t tick) {
   const auto find = [&](auto& timers) {
     return std::ranges::lower_bound(timers, system.key, {}, &Timers::Timer::system);
   };
@@ -102,7 +105,8 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
     if (channel.writes) continue;
     channel.position = cursor_of(channel, system.key).position;
     if (!channel.kind->source.is_notice) continue;
-    // Ranges go out in the order of the systems, not of the observers that send the notices.
+    // The range is reserved here, so that ranges go out in the order of the systems, and not in
+    // that of the observers that send the notices.
     channel.log->next_notice_id = reserve_ranges(world, 1).counter + 1;
     channel.column->resource_dirty = true;
     gather_notices(world, *channel.kind);
@@ -131,11 +135,11 @@ void unbind_systems(State& state, std::string_view prefix) {
   drop_unused(state, prefix, [](std::string_view, auto) { return false; });
 }
 
-void prepare(State& state, const Batch& batch) {
+void prepare_batch(State& state, const Batch& batch) {
   World& world = *state.owner;
   const std::uint64_t tick = tick_of(world);
   for (SystemRecord* system : batch.systems) {
-    system->due = !system->paused && (system->every == 1 || take_turn(world, *system, tick));
+    system->due = !system->paused && (system->every == 1 || advance_timer(world, *system, tick));
     if (!system->needs.channels.empty()) prepare_channels(world, *system, tick);
   }
   for (const SystemRecord* system : batch.systems) {
@@ -143,7 +147,7 @@ void prepare(State& state, const Batch& batch) {
   }
 }
 
-void conclude(SystemRecord& system) {
+void save_progress(SystemRecord& system) {
   for (Channel& channel : system.needs.channels) {
     if (channel.writes) continue;
     std::uint64_t& position = cursor_of(channel, system.key).position;

@@ -1,4 +1,9 @@
-// Ties a schedule's systems to a world: their cursors, marks, timers and ranges of ids.
+// Connects a schedule's systems to the state that they keep in a world: event cursors, change
+// marks, timers and ranges of event ids.
+//
+// The world keeps that state under each system's key, so snapshots hold it and any schedule with
+// the same names can carry on from it. A system caches pointers to it, and is bound again after a
+// change to the schedule, a restore, a load, or a run on another world.
 #pragma once
 
 #include "core/state.hpp"
@@ -15,10 +20,12 @@ void bind_systems(State& state, const Roster& roster, const std::vector<Stage>& 
 /// Drops all that the systems with this prefix keep in the world.
 void unbind_systems(State& state, std::string_view prefix);
 
-/// Does, before the world is shared, whatever a batch's systems need that changes it.
-void prepare(State& state, const Batch& batch);
+/// Does, on one thread, all that a batch's systems need that could allocate or touch shared state:
+/// it decides which are due, reserves their event ids, gathers their notices and opens their marks.
+void prepare_batch(State& state, const Batch& batch);
 
-/// Stores how far a system has read. It touches only what the system's own parameters cover.
-void conclude(SystemRecord& system);
+/// After a system has run, stores how far it has read and sets its change marks. It writes only
+/// what belongs to that system, so others may still be running.
+void save_progress(SystemRecord& system);
 
 }  // namespace inlay::detail

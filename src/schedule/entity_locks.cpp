@@ -10,13 +10,14 @@
 namespace inlay {
 namespace detail {
 
-/// Which entities are held, and by which threads. It is in shards, so that threads seldom meet.
+/// Which entities are locked, and which threads have guards. Entities and threads are hashed to
+/// shards with a mutex each, so that threads seldom contend.
 class LockTable {
  public:
   explicit LockTable(State& state) noexcept : storage(state) {}
 
-  /// False if the entity is dead, or held and `wait` is false.
-  bool take(Entity entity, bool wait) {
+  /// Locks an entity. False if it is dead, or if it is locked already and `wait` is false.
+  bool acquire(Entity entity, bool wait) {
     Shard& shard = shard_of(entity);
     std::unique_lock lock(shard.mutex);
     const auto is_free = [&] { return std::ranges::count(shard.held, entity) == 0; };
@@ -26,7 +27,7 @@ class LockTable {
     return true;
   }
 
-  void give_back(Entity entity) noexcept {
+  void release(Entity entity) noexcept {
     Shard& shard = shard_of(entity);
     const std::lock_guard lock(shard.mutex);
     std::erase(shard.held, entity);
@@ -39,23 +40,23 @@ class LockTable {
     shard.destroyed.insert(entity);
   }
 
-  /// Counts one more guard for a thread.
-  void enter(std::thread::id thread, bool will_wait) {
+  /// Counts one more guard for a thread. Throws if waiting could deadlock, or after `close`.
+  void add_guard(std::thread::id thread, bool will_wait) {
     Shard& shard = shard_of(thread);
     const std::lock_guard lock(shard.mutex);
     if (ended_) fail("lock: this EntityLocks has ended.");
-    if (will_wait && std::ranges::count(shard.holders, thread) != 0) {
+    if (will_wait && std::ranges::count(shard.guard_threads, thread) != 0) {
       fail(
           "lock: this thread already has a guard, so waiting for more could deadlock. Lock all the "
           "entities in one call, or use try_lock.");
     }
-    shard.holders.push_back(thread);
+    shard.guard_threads.push_back(thread);
   }
 
-  void leave(std::thread::id thread) noexcept {
+  void remove_guard(std::thread::id thread) noexcept {
     Shard& shard = shard_of(thread);
     const std::lock_guard lock(shard.mutex);
-    shard.holders.erase(std::ranges::find(shard.holders, thread));
+    shard.guard_threads.erase(std::ranges::find(shard.guard_threads, thread));
   }
 
   /// Refuses new guards from now on. False if it already did.
@@ -64,7 +65,7 @@ class LockTable {
     std::vector<std::unique_lock<std::mutex>> locks;
     for (Shard& shard : shards_) {
       locks.emplace_back(shard.mutex);
-      if (shard.holders.empty()) continue;
+      if (shard.guard_threads.empty()) continue;
       fail("EntityLocks::end: a guard still exists. Join the threads, or unlock it, first.");
     }
     return !std::exchange(ended_, true);
@@ -85,7 +86,7 @@ class LockTable {
     std::vector<Entity> held;
     std::set<Entity> destroyed;
     /// A thread is here once for each guard that it has.
-    std::vector<std::thread::id> holders;
+    std::vector<std::thread::id> guard_threads;
   };
 
   template <class Key>
@@ -111,15 +112,15 @@ EntityGuard& EntityGuard::operator=(EntityGuard&& other) noexcept {
 void EntityGuard::destroy(Entity entity) {
   storage_for(entity, "destroy");
   table_->mark_destroyed(entity);
-  table_->give_back(entity);
+  table_->release(entity);
   std::erase(entities_, entity);
 }
 
 void EntityGuard::unlock() noexcept {
   if (table_ == nullptr) return;
-  for (const Entity entity : entities_) table_->give_back(entity);
+  for (const Entity entity : entities_) table_->release(entity);
   entities_.clear();
-  std::exchange(table_, nullptr)->leave(thread_);
+  std::exchange(table_, nullptr)->remove_guard(thread_);
 }
 
 detail::Storage& EntityGuard::storage_for(Entity entity, const char* call) const {
@@ -149,10 +150,10 @@ EntityGuard EntityLocks::acquire(std::span<const Entity> entities, bool wait) {
   EntityGuard guard;
   guard.entities_.reserve(wanted.size());
   guard.thread_ = std::this_thread::get_id();
-  table_->enter(guard.thread_, wait);
+  table_->add_guard(guard.thread_, wait);
   guard.table_ = table_.get();
   for (const Entity entity : wanted) {
-    if (!table_->take(entity, wait)) return {};
+    if (!table_->acquire(entity, wait)) return {};
     guard.entities_.push_back(entity);
   }
   return guard;

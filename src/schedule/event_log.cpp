@@ -8,7 +8,7 @@ namespace inlay {
 namespace detail {
 namespace {
 
-/// The run that holds a position.
+/// The EventRun that covers a position.
 auto run_at(const EventLog& log, std::uint64_t position) noexcept {
   return std::ranges::upper_bound(log.runs, position, {}, &EventRun::position) - 1;
 }

@@ -1,3 +1,4 @@
+// The bookkeeping of event queues, whose design inlay/schedule/detail/event_queue.hpp explains.
 #pragma once
 
 #include <inlay/schedule/detail/context.hpp>
@@ -7,11 +8,14 @@ namespace inlay::detail {
 /// Takes `count` whole ranges of ids, and returns the first id.
 EventId reserve_ranges(World& world, std::size_t count);
 
-/// The reader's cursor, which is made if need be.
+/// The cursor of the reader with this name. A reader that has none gets one at the start of the
+/// current tick's events.
 EventCursor& cursor_of(Channel& channel, const std::string& reader);
 
+/// Uses up the queue's next notice id. When its range is exhausted, it reserves another.
 Envelope next_notice_envelope(World& world, EventLog& log);
-/// Ends a tick at position `end`, and returns how many events every reader has passed.
+/// Ends a tick whose last event is just before position `end`. It moves the log past the events
+/// that every reader has read, and returns their number, so that the caller can drop their values.
 std::size_t settle(EventLog& log, std::uint64_t end) noexcept;
 /// Throws if a reader is more than `limit` events behind.
 void check_backlog(const EventLog& log, const TypeInfo& type, std::size_t limit);

@@ -10,9 +10,10 @@
 namespace inlay::detail {
 namespace {
 
-/// What one tick has sent, in all the times that it has run.
+/// The events that one tick has sent, over all the times that it has run.
 class HeardTick {
  public:
+  /// Returns whether the event is new. A change in `restores` means that the tick has begun again.
   bool add(EventDigest digest, std::uint64_t restores) {
     if (std::exchange(restores_, restores) != restores) begin_rerun();
     if (repeats(digest)) return false;
@@ -27,6 +28,7 @@ class HeardTick {
     bool sent;
   };
 
+  /// By hash, and among equal hashes with the events that have been sent again first.
   static std::pair<std::uint64_t, bool> order_of(const Event& event) noexcept {
     return {event.digest.hash, !event.sent};
   }
@@ -34,14 +36,16 @@ class HeardTick {
   void begin_rerun() {
     for (Event& event : events_) event.sent = false;
     std::ranges::sort(events_, {}, order_of);
-    earlier_ = events_.size();
+    sorted_count_ = events_.size();
   }
 
+  /// Looks for an equal event that this run of the tick has not yet sent, and marks it sent.
+  /// Swapping it to the front of its range keeps the list sorted.
   bool repeats(const EventDigest& digest) {
     const auto same_copy = [](const EventDigest::Copy& left, const EventDigest::Copy& right) {
       return left.equal == right.equal && left.equal(left.value.get(), right.value.get());
     };
-    const auto unsent = std::ranges::equal_range(std::span(events_).first(earlier_),
+    const auto unsent = std::ranges::equal_range(std::span(events_).first(sorted_count_),
                                                  std::pair(digest.hash, true), {}, order_of);
     const auto match = std::ranges::find_if(unsent, [&](const Event& event) {
       return std::ranges::equal(event.digest.copies, digest.copies, same_copy);
@@ -52,9 +56,9 @@ class HeardTick {
     return true;
   }
 
-  /// The first `earlier_` are from before the last restore, and sorted by `order_of`.
+  /// The first `sorted_count_` are from before the last restore, and are sorted by `order_of`.
   std::vector<Event> events_;
-  std::size_t earlier_ = 0;
+  std::size_t sorted_count_ = 0;
   std::uint64_t restores_ = 0;
 };
 
@@ -81,6 +85,7 @@ HeardEvents::~HeardEvents() = default;
 bool HeardEvents::add(const QueueListener& listener, EventDigest digest) {
   const std::uint64_t now = tick_of(*listener.world());
   const std::uint64_t loads = state_of(*listener.world()).unrelated_loads;
+  // After an unrelated load, or a restore to before what is remembered, every event is new.
   if (std::exchange(ticks_->unrelated_loads, loads) != loads) forget();
   const std::uint64_t latest = ticks_->empty() ? now : ticks_->rbegin()->first;
   if (latest > now && latest - now > memory_ticks_) forget();

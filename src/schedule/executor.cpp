@@ -22,11 +22,14 @@ void Executor::Task::operator()(std::size_t index) const noexcept {
   std::fesetenv(&own);
 }
 
+/// Each call of `run` posts a job, which is a number of tasks, to one list under one mutex. Workers
+/// take tasks from the oldest job that has any left. The caller runs tasks too until its job is
+/// done, so a task may call `run` without deadlock.
 class ThreadPool::Workers {
  public:
   explicit Workers(std::size_t count) {
     detail::OnExit undo([this] { stop(); });
-    for (std::size_t i = 0; i < count; ++i) threads_.emplace_back([this] { serve(); });
+    for (std::size_t i = 0; i < count; ++i) threads_.emplace_back([this] { work(); });
     undo.cancel();
   }
 
@@ -40,10 +43,11 @@ class ThreadPool::Workers {
     Lock lock(mutex_);
     Job job{task, count, 0, count, ++jobs_posted_};
     jobs_.push_back(&job);
-    announce();
-    // Only later jobs, which this one's tasks may have posted: an earlier one could take long.
+    signal();
+    // The caller takes tasks only from this job and later ones, which its tasks may have posted. A
+    // task of an earlier job could keep it long after its own job was done.
     while (job.unfinished != 0) {
-      if (!help(lock, job.number)) wait(lock);
+      if (!run_one_task(lock, job.number)) wait(lock);
     }
     std::erase(jobs_, &job);
   }
@@ -59,15 +63,15 @@ class ThreadPool::Workers {
     std::uint64_t number;
   };
 
-  void serve() {
+  void work() {
     Lock lock(mutex_);
     while (!stopping_) {
-      if (!help(lock, 0)) wait(lock);
+      if (!run_one_task(lock, 0)) wait(lock);
     }
   }
 
-  /// Runs one task of the oldest job from `first` on that has any left.
-  bool help(Lock& lock, std::uint64_t first) {
+  /// Runs one task of the oldest job, from number `first` on, that has any left. False if none has.
+  bool run_one_task(Lock& lock, std::uint64_t first) {
     const auto found = std::ranges::find_if(
         jobs_, [&](const Job* job) { return job->number >= first && job->taken < job->count; });
     if (found == jobs_.end()) return false;
@@ -75,47 +79,49 @@ class ThreadPool::Workers {
     const std::size_t index = job.taken++;
     lock.unlock();
     job.task(index);
-    take(lock);
-    if (--job.unfinished == 0) announce();
+    spin_lock(lock);
+    if (--job.unfinished == 0) signal();
     return true;
   }
 
   /// The mutex is never held for long, so a few tries are quicker than sleeping on it.
-  static void take(Lock& lock) {
+  static void spin_lock(Lock& lock) {
     for (int tries = 0; tries < 100; ++tries) {
       if (lock.try_lock()) return;
     }
     lock.lock();
   }
 
-  /// Until the next announcement. Within a tick that comes sooner than a thread can be woken.
+  /// Waits until a job is posted or finished. It spins before it sleeps, because within a tick the
+  /// next signal comes sooner than a sleeping thread can be woken.
   void wait(Lock& lock) {
-    const std::uint64_t seen = announcements_.load(std::memory_order_relaxed);
-    const auto has_news = [&] { return announcements_.load(std::memory_order_relaxed) != seen; };
+    const std::uint64_t seen = signals_.load(std::memory_order_relaxed);
+    const auto was_signalled = [&] { return signals_.load(std::memory_order_relaxed) != seen; };
     lock.unlock();
-    const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
-    while (!has_news() && std::chrono::steady_clock::now() < give_up) std::this_thread::yield();
-    take(lock);
-    news_.wait(lock, has_news);
+    const auto spin_until = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+    while (!was_signalled() && std::chrono::steady_clock::now() < spin_until)
+      std::this_thread::yield();
+    spin_lock(lock);
+    signalled_.wait(lock, was_signalled);
   }
 
-  void announce() noexcept {
-    announcements_.fetch_add(1, std::memory_order_relaxed);
-    news_.notify_all();
+  void signal() noexcept {
+    signals_.fetch_add(1, std::memory_order_relaxed);
+    signalled_.notify_all();
   }
 
   void stop() noexcept {
     {
       const Lock lock(mutex_);
       stopping_ = true;
-      announce();
+      signal();
     }
     for (std::thread& thread : threads_) thread.join();
   }
 
   std::mutex mutex_;
-  std::condition_variable news_;
-  std::atomic<std::uint64_t> announcements_{0};
+  std::condition_variable signalled_;
+  std::atomic<std::uint64_t> signals_{0};
   std::vector<Job*> jobs_;
   std::uint64_t jobs_posted_ = 0;
   bool stopping_ = false;

@@ -3,6 +3,8 @@
 namespace inlay::detail {
 namespace {
 
+// ComponentChanged needs two marks. A value that is known but no longer unchanged has been written,
+// and one that is not known is new.
 constexpr MarkType known_to_notices{"notices: known", false};
 constexpr MarkType unchanged_for_notices{"notices: unchanged", true};
 

@@ -9,25 +9,28 @@
 namespace inlay::detail {
 namespace {
 
-bool lists(const std::vector<std::string>& names, std::string_view name) {
+bool has_text(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+/// Throws if one of the system's `before`s, or else `after`s, names an unknown system or
+/// contradicts the order of the stages. One that names a removed system is ignored.
 void check_constraints(const Roster& roster, const SystemRecord& system, bool before) {
   for (const std::string& name : before ? system.before : system.after) {
-    const std::string wish = describe(system) + " is to run " + (before ? "before" : "after");
+    const std::string constraint = describe(system) + " is to run " + (before ? "before" : "after");
     const SystemRecord* const other = roster.find(name);
     if (other == nullptr) {
-      if (!roster.removed.contains(name)) roster.fail_unknown("run: " + wish + " another", name);
+      if (!roster.removed.contains(name))
+        roster.fail_unknown("run: " + constraint + " another", name);
     } else if (before ? system.stage > other->stage : system.stage < other->stage) {
-      fail("run: " + wish + " \"" + name + "\", but it is in stage \"" +
+      fail("run: " + constraint + " \"" + name + "\", but it is in stage \"" +
            roster.stages[system.stage] + "\", and that is in \"" + roster.stages[other->stage] +
            "\". Move one with in_stage.");
     }
   }
 }
 
-/// The `before` and `after` orders among a list of systems, which it knows by their positions.
+/// The `before` and `after` constraints among a list of systems, as a graph over their indices.
 struct Constraints {
   Constraints(const Roster& roster, const Systems& systems)
       : successors(systems.size()), running_before(systems.size()) {
@@ -47,13 +50,14 @@ struct Constraints {
     }
   }
 
-  /// For each, those that must run after it.
+  /// For each system, those that must run after it.
   std::vector<std::vector<std::size_t>> successors;
-  /// For each, those that said `before` of it.
+  /// For each system, those that called `before` with its name.
   std::vector<std::vector<std::size_t>> running_before;
 };
 
-/// For each system, the lowest position among its own and those that its `before`s lead to.
+/// For each system, the lowest index among its own and those that its `before`s lead to, directly
+/// or through others.
 std::vector<std::size_t> priorities(const Constraints& constraints) {
   const std::size_t count = constraints.successors.size();
   std::vector<std::size_t> priority(count, count);
@@ -70,8 +74,10 @@ std::vector<std::size_t> priorities(const Constraints& constraints) {
   return priority;
 }
 
-/// The system that states a constraint is the one that moves: `before` gives it the other's
-/// priority, and `after` holds it back.
+/// A topological sort (Kahn's algorithm) that, of the systems that are ready, always takes the one
+/// with the lowest priority number. So the system that states a constraint is the one that moves:
+/// `before` pulls it forward to the other's place, and `after` holds it back until the other has
+/// run.
 Systems in_order(const Roster& roster, const Systems& added) {
   const std::size_t count = added.size();
   const Constraints constraints(roster, added);
@@ -96,7 +102,8 @@ Systems in_order(const Roster& roster, const Systems& added) {
   return ordered;
 }
 
-/// Whether no entity can match both.
+/// Whether no entity can match both lists of terms, because one requires a type that the other
+/// excludes.
 bool are_disjoint(std::span<const TermInfo> left, std::span<const TermInfo> right) {
   for (const TermInfo& one : left) {
     for (const TermInfo& other : right) {
@@ -115,7 +122,8 @@ std::string subject_of(const Access& access) {
   return access.space == Access::resource ? "resource " + name : name + " events";
 }
 
-/// Whether it writes a value, or its place in events or changes.
+/// Whether a system writes anything that a `const World&` could see: a value, an event queue or its
+/// cursor in one, or its change marks.
 bool changes_world(const Needs& needs) {
   return !needs.channels.empty() || !needs.marks.empty() ||
          std::ranges::any_of(needs.accesses, &Access::writes);
@@ -130,9 +138,9 @@ bool conflict(const Access& first, const Access& second) {
 std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const SystemRecord& later) {
   std::vector<std::string> reasons;
   const auto add = [&](std::string reason) {
-    if (!lists(reasons, reason)) reasons.push_back(std::move(reason));
+    if (!has_text(reasons, reason)) reasons.push_back(std::move(reason));
   };
-  const bool ordered = lists(earlier.before, later.name) || lists(later.after, earlier.name);
+  const bool ordered = has_text(earlier.before, later.name) || has_text(later.after, earlier.name);
   if (ordered) add("ordered by before or after");
   for (const auto& [one, other] : {std::tie(earlier, later), std::tie(later, earlier)}) {
     if (one.needs.writes_world) add(one.name + " takes World&");
@@ -150,11 +158,13 @@ std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const Syst
   return reasons;
 }
 
-/// What the systems of a batch so far have used, and in which wave each thing is free again. It
-/// applies the rules of reasons_to_wait without comparing every pair of systems.
+/// Assigns a batch's systems to waves, in order. It remembers each distinct access so far, and the
+/// first wave after its last use. That applies the rules of reasons_to_wait without comparing every
+/// pair of systems.
 class WaveFinder {
  public:
-  /// The first wave, from `wave` on, in which a system with these needs can run. It is put there.
+  /// Returns the first wave, from `wave` on, in which a system with these accesses can run, and
+  /// records its accesses there.
   std::size_t place(const Needs& needs, std::size_t wave) {
     const bool changes = changes_world(needs);
     if (needs.reads_world) wave = std::max(wave, after_changes_);
@@ -191,6 +201,8 @@ class WaveFinder {
 
   /// By the hash of the type's name.
   std::unordered_map<std::uint64_t, std::vector<Use>> uses_;
+  /// The first wave after every system so far that changes the world, and that takes `const
+  /// World&`.
   std::size_t after_changes_ = 0;
   std::size_t after_reading_world_ = 0;
 };
@@ -237,6 +249,8 @@ std::vector<Stage> plan_stages(const Roster& roster) {
 
 std::vector<std::vector<Wait>> direct_waits(const Systems& systems) {
   std::vector<std::vector<Wait>> waits(systems.size());
+  // `follows[a][b]` says that a already waits for b, directly or not. Going through the earlier
+  // systems from the nearest back finds each indirect wait before it would be added.
   std::vector<std::vector<bool>> follows(systems.size(), std::vector<bool>(systems.size()));
   for (std::size_t later = 0; later < systems.size(); ++later) {
     for (std::size_t earlier = later; earlier-- > 0;) {

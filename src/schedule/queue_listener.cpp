@@ -23,6 +23,7 @@ void QueueListener::catch_up() {
   const EventLog* const events = log();
   if (events == nullptr) return;
   const std::uint64_t end = events->first + kind_->count(events);
+  // A rerun's events were heard when the tick first ran.
   if (follows_ == Follows::sends && reruns_ != 0) position_ = end;
   for (position_ = std::max(position_, events->settled); position_ < end; ++position_) {
     hear_(events, static_cast<std::size_t>(position_ - events->first),

@@ -1,4 +1,4 @@
-// Looks after a world's queues of events, and sends notices into them.
+// What happens to a world's event queues at each lifecycle event, and how notices are sent.
 
 #include <inlay/schedule/detail/queue_listener.hpp>
 
@@ -37,7 +37,9 @@ void send_notice(World& world, const QueueKind& kind, Entity entity) {
   append(queue, open_port(world, kind), AnyNotice{entity}, envelope);
 }
 
-/// Notices are sent for as long as the world's state has a reader of them.
+/// Turns a queue's notices on or off, according to whether it has a reader. Readers are part of the
+/// world's state, so this is also called after a restore. ComponentChanged comes from change marks,
+/// and the other notices from an observer.
 void connect_notices(World& world, const QueueKind& kind) {
   if (kind.source.observer_event == ObserverEvent::change) {
     if (!has_readers(world, kind)) forget_changes(world, *kind.source.component);
@@ -52,6 +54,7 @@ void connect_notices(World& world, const QueueKind& kind) {
                                 }));
 }
 
+/// Lets the listeners hear the tick's events, and then drops those that every reader has read.
 void end_tick(World& world, const QueueKind& kind) {
   Port& port = open_port(world, kind);
   port.outgrown.clear();

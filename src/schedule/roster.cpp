@@ -8,14 +8,15 @@
 
 namespace inlay::detail {
 
-/// A breadth-first search in one direction, an edge at a time.
+/// A breadth-first search along `earlier` or `later` edges. It takes one edge per step, so that two
+/// searches can alternate.
 class Roster::Search {
  public:
   Search(const Node& start, std::vector<const Node*> Node::* edges)
       : edges_(edges), reached_{&start}, reached_from_{{&start, nullptr}} {}
 
   [[nodiscard]] bool has_reached(const Node& node) const { return reached_from_.contains(&node); }
-  [[nodiscard]] const Node* way_to(const Node& node) const { return reached_from_.at(&node); }
+  [[nodiscard]] const Node* predecessor(const Node& node) const { return reached_from_.at(&node); }
 
   /// False if there is no edge left to follow.
   bool step() {
@@ -108,7 +109,8 @@ void Roster::remove_edge(std::string_view first, std::string_view second) noexce
 }
 
 void Roster::require_no_cycle(const Node& first, const Node& second) {
-  // Searching from both ends stops with the shorter search, so a chain may grow at either end.
+  // The new edge closes a cycle if `second` already leads to `first`. Searching from both ends
+  // stops as soon as either search runs out, so adding to either end of a long chain is cheap.
   Search forward(second, &Node::later);
   Search backward(first, &Node::earlier);
   while (!forward.has_reached(first)) {
@@ -116,7 +118,7 @@ void Roster::require_no_cycle(const Node& first, const Node& second) {
     if (!backward.has_reached(second) && !backward.step()) return;
   }
   std::string cycle(first.name);
-  for (const Node* at = forward.way_to(first); at != nullptr; at = forward.way_to(*at)) {
+  for (const Node* at = forward.predecessor(first); at != nullptr; at = forward.predecessor(*at)) {
     cycle.insert(0, std::string(at->name) + " -> ");
   }
   fail("running \"" + std::string(first.name) + "\" before \"" + std::string(second.name) +

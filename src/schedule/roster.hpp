@@ -10,29 +10,33 @@
 
 namespace inlay::detail {
 
-/// Everything that the user has added to a schedule.
+/// The systems and stages that the user has added to a schedule, and the graph of their `before`
+/// and `after` constraints. The graph is kept up to date so that the call that would close a cycle
+/// is the one that throws.
 class Roster {
  public:
   [[nodiscard]] SystemRecord* find(std::string_view name) const noexcept;
   [[nodiscard]] SystemRecord* find(std::uint64_t id) const noexcept;
   [[noreturn]] void fail_unknown(const std::string& call, std::string_view name) const;
 
-  /// Its name is free, and its id the highest so far.
+  /// The system's name must be unused, and its id the highest so far.
   SystemRecord& add(std::unique_ptr<SystemRecord> system);
   void remove(SystemRecord& system);
 
   /// Each throws, showing the cycle, if the order cannot be kept.
   void order_before(SystemRecord& system, std::string_view other);
   void order_after(SystemRecord& system, std::string_view other);
-  /// Takes away the orders that the system itself states.
+  /// Removes the constraints that the system itself has stated.
   void unorder(SystemRecord& system) noexcept;
 
   /// In the order added.
   std::vector<std::unique_ptr<SystemRecord>> systems;
   std::vector<std::string> stages{"update"};
-  /// Until then, a stage that is added before any system replaces the first.
+  /// Whether add_stage has been called. If the first call comes before any system is added, its
+  /// stage replaces "update".
   bool first_stage_named = false;
-  /// Names that were systems once.
+  /// The names of systems that have been removed. A constraint on one is ignored, and what a world
+  /// keeps for one is dropped.
   std::set<std::string, std::less<>> removed;
 
  private:

@@ -18,8 +18,9 @@ bool has_unread_events(const SystemRecord& system) noexcept {
   });
 }
 
-/// Gives a system that is due its turn, and returns when that ended.
-Clock::time_point take_turn(SystemRecord& system, Clock::time_point start) noexcept {
+/// Runs a system that is due, unless one of its conditions says no, and keeps what it throws in
+/// `failure`. It returns the time at which it ended, which serves as the next system's start.
+Clock::time_point run_system(SystemRecord& system, Clock::time_point start) noexcept {
   system.failure = attempt([&] {
     if (system.on_events && !has_unread_events(system)) return;
     for (const Body& condition : system.conditions) {
@@ -29,21 +30,21 @@ Clock::time_point take_turn(SystemRecord& system, Clock::time_point start) noexc
     system.body(system.context);
   });
   if (system.ran) {
-    const std::exception_ptr thrown = attempt([&] { conclude(system); });
+    const std::exception_ptr thrown = attempt([&] { save_progress(system); });
     if (thrown && !system.failure) system.failure = thrown;
   }
   const Clock::time_point end = Clock::now();
-  system.turns[1] = std::exchange(system.turns[0], seconds_between(start, end));
+  system.recent_seconds[1] = std::exchange(system.recent_seconds[0], seconds_between(start, end));
   if (system.ran) {
     system.started = start;
-    system.last = system.turns[0];
+    system.last = system.recent_seconds[0];
     system.total += system.last;
     ++system.runs;
   }
   return end;
 }
 
-/// Why a system cannot run on a const World, or nothing.
+/// The words that say why a system cannot run on a const World. Empty if it can.
 std::string why_not_const(const Needs& needs) {
   if (needs.writes_world) return "takes World&";
   if (needs.commands) return "takes Commands&";
@@ -137,12 +138,13 @@ void Runner::run(State& state, float dt) {
   require_unlocked(state, "run");
   require_valid(dt);
   const std::vector<Stage>& planned = stages();
-  // A command may replace the world.
+  // A command may assign another world to this one, which would free `state`.
   const StorageRef kept(state);
   running_ = true;
   const OnExit finish([this] { running_ = false; });
 
-  // A schedule that runs inside another's system leaves the events that that may be reading.
+  // A schedule that runs inside another's system must not end the tick, which would drop events
+  // that the outer system may be reading.
   const bool outermost = state.schedules == 0;
   if (outermost) run_hooks(*state.owner, {LifecycleEvent::tick_beginning});
   ensure_resource<Time>(*state.owner).dt = dt;
@@ -183,11 +185,12 @@ void Runner::run_stage(State& state, const Stage& stage, float dt) {
     }
   });
   for (const Batch& batch : stage.batches) {
-    prepare(state, batch);
+    prepare_batch(state, batch);
     ++state.schedules;
     const OnExit leave([&] { --state.schedules; });
     std::optional<ScopedLock> lock;
     if (!batch.alone) lock.emplace(state, Lock::systems);
+    // A hook that looks at the world after each system needs them to run one at a time.
     if (!state.hooks.wants(LifecycleEvent::system_finished)) {
       run_batch(batch);
       continue;
@@ -244,8 +247,9 @@ double Runner::saving_of(const Systems& wave) const {
   double sum = 0;
   double longest = 0;
   for (const SystemRecord* system : wave) {
-    // The shorter of two turns, since any one may have been interrupted.
-    const double expected = system->due ? std::min(system->turns[0], system->turns[1]) : 0;
+    // The shorter of two timings, since the operating system may have interrupted either.
+    const double expected =
+        system->due ? std::min(system->recent_seconds[0], system->recent_seconds[1]) : 0;
     sum += expected;
     longest = std::max(longest, expected);
   }
@@ -274,7 +278,7 @@ void Runner::run_in_turn(const Systems& systems) {
   Clock::time_point now = Clock::now();
   for (SystemRecord* system : systems) {
     if (!system->due) continue;
-    now = take_turn(*system, now);
+    now = run_system(*system, now);
     end_turn(*system, std::this_thread::get_id());
     if (system->failure) std::rethrow_exception(std::exchange(system->failure, nullptr));
   }
@@ -284,10 +288,11 @@ void Runner::run_side_by_side(const Systems& systems) {
   const auto task = [&](std::size_t i) {
     if (!systems[i]->due) return;
     systems[i]->thread = std::this_thread::get_id();
-    take_turn(*systems[i], Clock::now());
+    run_system(*systems[i], Clock::now());
   };
   executor_->run(systems.size(), Executor::Task(&task));
 
+  // The earliest system's exception is the one thrown, whichever thread finished first.
   std::exception_ptr first;
   for (SystemRecord* system : systems) {
     const std::exception_ptr failure = std::exchange(system->failure, nullptr);

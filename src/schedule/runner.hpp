@@ -9,13 +9,20 @@
 
 namespace inlay::detail {
 
-/// The inside of a Schedule.
+/// The implementation of a Schedule.
+///
+/// A tick goes through the stages, batches and waves that order.hpp plans. Before a batch,
+/// prepare_batch does whatever needs the world to itself. The world is then locked against
+/// structural changes, and the batch runs either in order on the calling thread or wave by wave on
+/// the executor. Both give the same result, so the choice can follow how long the systems took in
+/// earlier ticks.
 class Runner {
  public:
   explicit Runner(ScheduleOptions options);
 
   [[nodiscard]] const Roster& roster() const noexcept { return roster_; }
-  /// For a change to the systems or their order. Throws, in the name of `call`, while they run.
+  /// For a change to the systems or their order. It discards the plan and the binding. Throws, in
+  /// the name of `call`, while the schedule runs.
   Roster& edit_roster(const char* call);
   /// The same for one system, and throws if it has been removed.
   SystemRecord& edit_system(std::uint64_t id, const char* call);
@@ -38,9 +45,12 @@ class Runner {
   void bind_if_needed(State& state, float dt);
   void run_stage(State& state, const Stage& stage, float dt);
   void run_batch(const Batch& batch);
+  /// Adds the system to the trace, if it ran.
   void end_turn(SystemRecord& system, std::thread::id thread);
+  /// One after another, on the calling thread.
   void run_in_turn(const Systems& systems);
   void run_side_by_side(const Systems& systems);
+  /// The seconds that running a wave's systems side by side is expected to save.
   [[nodiscard]] double saving_of(const Systems& wave) const;
 
   ScheduleOptions options_;
@@ -50,6 +60,7 @@ class Runner {
   Executor* executor_ = nullptr;
   Roster roster_;
   std::uint64_t systems_added_ = 0;
+  /// The plan. Empty if it must be made again.
   std::optional<std::vector<Stage>> stages_;
   /// The id of the world that the systems are bound to, or zero, and its count of resets then.
   std::uint64_t bound_world_ = 0;

@@ -9,10 +9,12 @@
 namespace inlay::detail {
 namespace {
 
-/// With fewer blocks than this, they are cut too, so that a few costly entities are still shared.
+/// With fewer blocks than this, pieces are cut inside blocks, so that a few costly entities are
+/// still shared.
 constexpr std::size_t enough_blocks = 16;
+/// With this many pages, whole pages are fine enough to share.
 constexpr std::size_t enough_pages = 128;
-/// More than one each, so that a slow stretch leaves no thread idle for long.
+/// More than one each, so that a slow task leaves no thread idle for long.
 constexpr std::size_t tasks_per_thread = 16;
 
 std::size_t divide_up(std::size_t count, std::size_t by) noexcept { return (count + by - 1) / by; }
@@ -142,6 +144,7 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
   // Every SystemAccess is part of a SystemContext, which its schedule may change.
   auto* const context =
       const_cast<SystemContext*>(static_cast<const SystemContext*>(selection.access));
+  // A query from a World, and a loop inside another par_each, run on the calling thread.
   if (context == nullptr || context->splitting != nullptr) {
     if (!work.exact) return work.run(work.self, loop, loop.cursor(), 0);
     Pieces pieces;
@@ -165,20 +168,21 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
     if (context->runs_alone && !context->storage->locked) {
       lock.emplace(state_of(*context->storage), Lock::systems);
     }
-    const auto announce = [&](bool running) {
+    // Tells the system's queries to refuse the lookups that would race with this loop.
+    const auto set_running = [&](bool running) {
       context->splitting = running ? &selection : nullptr;
       for (const TermInfo& term : selection.terms) {
         const auto hash = static_cast<unsigned char>(term.type->name_hash);
         if (term.writes) context->split_may_write[hash] = running;
       }
     };
-    announce(true);
-    const OnExit finish([&] { announce(false); });
+    set_running(true);
+    const OnExit finish([&] { set_running(false); });
     for (const TermInfo& term : selection.terms) {
       if (term.far_end == nullptr || !term.far_end->handed) continue;
       check_beside_split(*context, *term.far_end->type, term.far_end->writes, "Via");
     }
-    // The writers must not take their quick way, which goes straight to the queue.
+    // Event writers must not take their fast path, which appends straight to the queue.
     for (Channel& channel : context->channels) channel.expected_id = 0;
     splitter.run(loop, work);
   }

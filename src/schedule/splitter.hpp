@@ -1,3 +1,17 @@
+// How par_each and par_reduce share a loop between threads, and still give the same result on any
+// number of them.
+//
+// 1. The loop lists its matches as any loop does. The list is cut into *pieces*, which are
+//    consecutive in index order.
+// 2. Consecutive pieces are grouped into *tasks*, which the executor runs in any order. Pieces have
+//    no entity in common, so the callback's writes to components cannot race.
+// 3. Whatever else the callback does, such as giving a command or sending an event, goes into its
+//    task's ThreadBuffer. When all tasks have ended, the buffers are merged in task order. That is
+//    entity order, wherever the cuts fell.
+//
+// A reduction is different, since floating-point addition depends on how the terms are grouped. So
+// par_reduce keeps one result for each piece, not for each task, and its pieces are cut by the
+// matches alone, never by the number of threads or by timing.
 #pragma once
 
 #include <inlay/schedule/detail/parallel.hpp>
@@ -11,14 +25,16 @@
 
 namespace inlay::detail {
 
-/// A loop's list of matches, cut into at most `most_pieces` lists.
+/// A loop's list of matches, cut into at most `most_pieces` lists in the format that MatchCursor
+/// reads.
 class Pieces {
  public:
   /// One piece.
   void keep_whole(const Loop& loop);
-  /// Cuts that depend only on which entities match.
+  /// Cuts that depend only on which entities match: equal numbers of blocks or, if there are few
+  /// blocks, of entities. It copies the list.
   void cut_exactly(const Loop& loop);
-  /// Any cuts that share the work well.
+  /// Any cuts that share the work well. A long list is cut between pages, which needs no copy.
   void cut(const Loop& loop);
 
   [[nodiscard]] std::size_t size() const noexcept { return starts_.size() - 1; }
@@ -30,6 +46,8 @@ class Pieces {
  private:
   void append(std::uint32_t block, Word mask);
 
+  /// Piece `i` is from `starts_[i]` to `starts_[i + 1]` in `words_`, which is the loop's list or
+  /// `copy_`.
   const Word* words_ = nullptr;
   std::vector<std::size_t> starts_;
   std::vector<Word> copy_;

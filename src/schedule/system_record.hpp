@@ -19,12 +19,14 @@ inline double seconds_between(Clock::time_point start, Clock::time_point end) no
   return std::chrono::duration<double>(end - start).count();
 }
 
+/// All that a schedule knows about one system. None of it is simulation state: cursors, change
+/// marks and timers are in the world, under `key`.
 struct SystemRecord {
   // What the user said
 
   std::uint64_t id = 0;
   std::string name;
-  /// What a world knows it by: the schedule's name, a slash, and its own.
+  /// The schedule's name, a slash, and the system's name.
   std::string key;
   Body body;
   std::vector<Body> conditions;
@@ -39,24 +41,26 @@ struct SystemRecord {
   /// The number of its wave, counted over the whole schedule. plan_stages sets it.
   std::size_t wave = 0;
 
-  // Its ties to the world that it last ran in
+  // Its binding to the world that it last ran in
 
   SystemContext context;
   std::optional<Commands> commands;
   std::vector<ColumnHead*> marks;
   Splitter splitter;
 
-  // Its latest turn
+  // Its latest run
 
-  /// Neither paused nor waiting for its tick.
+  /// It is not paused, and its `every` allows this tick. Its conditions are yet to be asked.
   bool due = false;
   bool ran = false;
   std::exception_ptr failure;
   std::thread::id thread;
   Clock::time_point started;
-  /// The seconds that its last two turns took, run or skipped. One that is new counts as long.
-  double turns[2] = {1, 1};
+  /// How long it took the last two times that it was due, even if a condition skipped it. A new
+  /// system counts as slow, so it is shared until it has been measured.
+  double recent_seconds[2] = {1, 1};
 
+  /// For Schedule::times.
   std::uint64_t runs = 0;
   double last = 0;
   double total = 0;

@@ -31,8 +31,9 @@ class Trace {
   bool started_ = false;
   Clock::time_point start_;
   std::vector<Span> spans_;
-  /// By a system's id, the members that all its spans share.
+  /// By a system's id, the start of the JSON object that all its spans share.
   std::map<std::uint64_t, std::string> heads_;
+  /// Numbers threads in the order first seen.
   std::map<std::thread::id, std::size_t> threads_;
 };
 

@@ -8,11 +8,15 @@
 
 namespace inlay::detail {
 
+/// A tracker cannot rely on change marks alone, because a restore or a load replaces them with the
+/// rest of the world. So it keeps its own record of which entities had the type, and compares that
+/// with the world in each block whose version has changed. A transient mark then tells which of the
+/// surviving values were written.
 class ErasedTracker::Record {
  public:
   Record(State& state, const TypeInfo& type) : storage_(state) {
     require_unlocked(state, "Tracker");
-    // Columns last as long as their world, so trackers take over those of earlier ones.
+    // A column lasts as long as its world, so a new tracker reuses the mark of one that is gone.
     for (std::size_t number = 0; unchanged_ == nullptr || unchanged_->claimed; ++number) {
       const std::string name = "tracker " + std::to_string(number);
       unchanged_ = &ensure_mark(state, type, {name, true, true});
@@ -45,6 +49,7 @@ class ErasedTracker::Record {
   }
 
  private:
+  /// Which slots of one block had the type at the last update, and which entities those held.
   struct Known {
     Word present = 0;
     std::array<std::uint32_t, 64> generations{};

@@ -18,6 +18,10 @@ struct ChildOf {};
 /// Makes `child` the last child of `parent`, or puts it just `before` one of them. A null parent
 /// makes it a root. Throws if either is dead, or `parent` is `child` or one of its descendants. The
 /// cost is constant for a child with no children, and otherwise follows the parent's depth.
+///
+///     inlay::set_parent(world, turret, ship);
+///     for (inlay::Entity part : inlay::children(world, ship)) world.set(part, Health{10});
+///     world.destroy(ship);  // and the turret with it
 void set_parent(World& world, Entity child, Entity parent, Entity before = {});
 
 /// Null for a root or a dead entity.
@@ -41,20 +45,28 @@ void set_parent(World& world, Entity child, Entity parent, Entity before = {});
 
 namespace detail {
 
+// A parent's children form a doubly linked list, whose nodes are components: Children on the
+// parent, and Child and Siblings on each child. So attaching or detaching a child takes constant
+// time, and copying the components copies the hierarchy. When an entity is destroyed, the
+// `on_leave` of Child unlinks it from its parent, and that of Children queues its children for
+// destruction, so a subtree of any depth goes without recursion.
+
 struct Child {
   /// The parent.
   Entity target;
 };
 
-/// Every Child has one. It is apart so that a loop that follows parents reads less.
+/// Every Child has one. It is a separate component so that a loop that follows parents reads less.
 struct Siblings {
   Entity previous;
   Entity next;
 };
 
-/// A child whose index is lower than its parent's. Where there is none, index order is top down.
+/// Tags a child whose index is lower than its parent's. If no entity has it, index order already
+/// visits parents first, and each_top_down has nothing to reorder.
 struct AheadOfParent {};
 
+/// Only an entity that has children has this.
 struct Children {
   Entity first;
   Entity last;

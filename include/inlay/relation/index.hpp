@@ -91,6 +91,9 @@ struct Parameter<Handle<T, KeyOf>> {
 /// write through a reference that was taken before the last lookup needs `touch`, except to a
 /// loop's own parameter. Loops that write an indexed type go one entity at a time, unless by
 /// par_each.
+///
+///     inlay::Index<Unit, &Unit::team> by_team(world);
+///     for (inlay::Entity enemy : by_team.find(2)) world.destroy(enemy);
 template <class T, auto KeyOf = detail::WholeValue{}>
 class Index : public detail::IndexHandle<T, KeyOf> {
   using Base = detail::IndexHandle<T, KeyOf>;

@@ -33,6 +33,12 @@ struct ToMany : ToOne<Policy> {
 };
 
 /// Links `source` to `target`, or replaces the data of that link. Throws if either is dead.
+///
+///     inlay::link(world, ship, station, DockedAt{7});
+///     inlay::Entity dock = inlay::target<DockedAt>(world, ship);
+///     for (inlay::Entity docked : inlay::sources<DockedAt>(world, dock)) {
+///       inlay::unlink<DockedAt>(world, docked);
+///     }
 template <class R>
 void link(World& world, Entity source, Entity target, R data = {}) {
   if constexpr (detail::check_relation<R>()) {

@@ -50,7 +50,8 @@ INLAY_INLINE Entity follow_links([[maybe_unused]] const Storage& storage, Entity
 }
 
 /// A term that applies at the far end of a link. L is the component that holds the link, `Further`
-/// lists those of any links that are followed after it, and `Inner` is the plain term.
+/// lists those of any links that are followed after it, and `Inner` is the term as it would be on
+/// the target itself.
 template <class L, class Further, class Inner>
 struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : Role::required> {
   using Far = typename Inner::Value;
@@ -62,6 +63,8 @@ struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : 
   static constexpr bool follows_link = true;
   static constexpr bool writes_far = Inner::writes && !is_target;
 
+  /// Of the `slots` of a block, which all have a link, returns those whose target satisfies the
+  /// term.
   static Word refine(const Storage& storage, std::uint32_t block, Word slots) {
     if constexpr (!is_target || Further::size != 0) {
       const ColumnHead& links = column_of<L>(storage);
@@ -78,6 +81,7 @@ struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : 
     return slots;
   }
 
+  /// Marks as changed the target's value of each of these slots.
   static void touch(const Storage& storage, std::uint32_t block, Word slots) {
     const ColumnHead& links = column_of<L>(storage);
     ColumnHead& column = column_of<Named>(storage);
@@ -100,6 +104,7 @@ struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : 
   static constexpr const FarInfo* far_end = &info;
 };
 
+/// How a loop fetches a FarTerm's argument for each slot of one block.
 template <class L, class Further, class Inner>
 struct BlockValues<FarTerm<L, Further, Inner>> {
   using Term = FarTerm<L, Further, Inner>;

@@ -11,7 +11,8 @@
 namespace inlay {
 namespace detail {
 
-/// A loop's matches in another order.
+/// Builds a list of a loop's matches in another order, in the format that MatchCursor reads, so
+/// that the ordinary loop code can walk it.
 class Reordering {
  public:
   explicit Reordering(const Loop& loop) noexcept : loop_(loop) {}
@@ -22,7 +23,8 @@ class Reordering {
   void append(std::uint32_t block, Word slots);
   [[nodiscard]] MatchCursor cursor() const noexcept;
 
-  /// Index order, except that ancestors with higher indices are brought forward.
+  /// The matches in index order, except that an ancestor with a higher index than its descendant is
+  /// moved to just before that descendant.
   [[nodiscard]] MatchCursor top_down();
 
  private:

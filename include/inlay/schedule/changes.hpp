@@ -11,15 +11,19 @@ struct Added {};
 
 /// As Added, but a T that was set, touched or handed out mutable counts too. A system does not see
 /// the changes that it made itself.
+///
+///     void redraw(inlay::Query<const Position, inlay::Changed<Position>> moved);
 template <class T>
 struct Changed {};
 
 namespace detail {
 
-/// Stands, in a list of terms, for the tag that says "this system has seen this T".
+/// A placeholder for the running system's change mark: a hidden tag that says "this system has seen
+/// this T". A loop looks up the real column when it starts.
 template <class T, bool LostOnWrite>
 struct Mark {};
 
+/// Added and Changed mean "has a T, and lacks the mark".
 template <class T, bool LostOnWrite>
 struct MarkTerm {
   using Handed = List<>;

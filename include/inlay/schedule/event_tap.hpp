@@ -21,14 +21,20 @@ struct TapOptions {
 
 namespace detail {
 
-/// The events that a tap has heard in recent ticks.
+/// A tap's memory of the events that it has heard, by which it leaves out repeats.
+///
+/// A rollback runs ticks again, and most of their events are then sent again too. Ids cannot tell
+/// which are new, because a restore gives the same ids out again. So this keeps, for each recent
+/// tick, a digest of every event that the tick has sent in any of its runs. After a restore, each
+/// new event of a tick is matched with one equal digest from before. An event that finds no
+/// unmatched digest is new.
 class HeardEvents {
  public:
   explicit HeardEvents(std::uint64_t memory_ticks);
   ~HeardEvents();
 
-  /// Notes an event of the listener's current tick. Returns false if it repeats one from before the
-  /// last restore. Each of those can be repeated once, so equal events are counted.
+  /// Records an event of the world's current tick. Returns false if it repeats one from before the
+  /// last restore.
   bool add(const QueueListener& listener, EventDigest digest);
   void forget() noexcept;
 
@@ -52,6 +58,10 @@ class HeardEvents {
 /// by its `==`, or else by its bytes if it is trivially copyable with no padding or floating-point
 /// member. Failing that, all its values count as equal, so that a rerun tick is heard only as far
 /// as it sends more such events than it did before.
+///
+///     inlay::EventTap<Explosion> explosions(world);
+///     schedule.run(world, dt);
+///     for (const Explosion& explosion : explosions.take()) play_sound(explosion);
 template <class T>
 class EventTap {
   static_assert(detail::is_copyable<T>, "inlay: an EventTap copies its events.");
@@ -80,7 +90,7 @@ class EventTap {
     return taken_;
   }
 
-  /// Those of the events that `take` last returned, in the same order.
+  /// The envelopes of the events that `take` last returned, in the same order.
   [[nodiscard]] const std::vector<Envelope>& envelopes() const noexcept { return taken_envelopes_; }
 
   /// Lets it hear again what it has heard, as after a rewind that the player sees.

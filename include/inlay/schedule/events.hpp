@@ -9,9 +9,11 @@
 namespace inlay {
 namespace detail {
 
-/// The envelope of a system's next event, which it then counts as sent.
+/// Uses up the system's next id, and returns the envelope for an event with that id.
 Envelope take_envelope(SystemContext& context, Channel& channel, EventId cause);
 
+/// Walks the events that were unread when the loop began. An event counts as read once it has been
+/// dereferenced, so a loop that breaks or throws leaves the later ones unread.
 template <class T, bool WithEnvelopes>
 class EventIterator {
  public:
@@ -77,6 +79,10 @@ struct ChannelParameter {
 }  // namespace detail
 
 /// A system's parameter for sending events. Systems that run later in the tick see them at once.
+///
+///     void shoot(inlay::Query<const Gun> guns, inlay::EventWriter<Hit> hits) {
+///       guns.each([&](const Gun& gun) { hits.send({gun.target, 5}); });
+///     }
 template <class T>
 class EventWriter {
  public:
@@ -85,6 +91,7 @@ class EventWriter {
   INLAY_INLINE EventId send(T event, EventId cause = {}) const {
     auto& values = static_cast<Queue*>(channel_->events)->values;
     const EventId id = context_->next.id;
+    // The fast path: the event continues the queue's last EventRun, and the buffer has room.
     if (INLAY_LIKELY(channel_->expected_id == id.counter && channel_->expected_cause == cause &&
                      id.counter != context_->end_id && values.size() != values.capacity())) {
       values.push_back(detail::as_stored(event));
@@ -111,7 +118,8 @@ class EventWriter {
     const Envelope envelope = detail::take_envelope(*context_, *channel_, cause);
     detail::append(*static_cast<Queue*>(channel_->events), *channel_->port,
                    detail::as_stored(event), envelope);
-    // A system that runs alone may send through the world in between.
+    // A system that takes `World&` may also send through the world, which would end the EventRun
+    // unnoticed. So it never takes the fast path.
     if (!context_->runs_alone) channel_->expected_id = envelope.id.counter + 1;
     return envelope.id;
   }
@@ -124,6 +132,12 @@ class EventWriter {
 ///
 /// Each system reads each event exactly once, in the order sent. What it does not reach, because
 /// it breaks, throws or does not run, waits for it. Events sent during a loop wait for the next.
+///
+///     void hurt(inlay::EventReader<Hit> hits, inlay::Query<Health> living) {
+///       for (const Hit& hit : hits) {
+///         if (Health* health = living.try_edit<Health>(hit.target)) health->points -= hit.damage;
+///       }
+///     }
 template <class T>
 class EventReader {
   using Iterator = detail::EventIterator<T, false>;

@@ -28,7 +28,7 @@ class FixedStep {
  private:
   float dt_;
   int max_ticks_;
-  /// In ticks.
+  /// Real time that no tick has covered yet, in ticks.
   double owed_ = 0;
 };
 

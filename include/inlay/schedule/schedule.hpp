@@ -18,8 +18,8 @@ class Runner;
 }
 
 struct ScheduleOptions {
-  /// With a system's name, it is what the world keeps that system's place in events and changes
-  /// under. Schedules that share a world need different names.
+  /// A world keeps each system's event cursors and change marks under this name and the system's.
+  /// Schedules that share a world need different names.
   std::string name = "main";
   /// How many threads work, counting the caller's. Zero means one for each core.
   std::size_t threads = 1;
@@ -56,8 +56,8 @@ class System {
   /// Throws if there is no such stage.
   System in_stage(std::string_view stage) const;
 
-  /// Skips the system unless the condition, and every earlier one, is true at the system's turn. It
-  /// takes parameters as a system does, but only reads.
+  /// Skips the system unless the condition, and every earlier one, is true just before the system
+  /// would run. It takes parameters as a system does, but only reads.
   template <class F>
   System run_if(F condition) const {
     detail::Needs needs;
@@ -91,6 +91,16 @@ class System {
 /// The outcome is always that of running them one at a time in the order added, as amended by
 /// before and after. With threads, those that do not conflict run side by side. A schedule holds
 /// none of a simulation's state, so it can run any world.
+///
+///     void move(inlay::Query<Position, const Velocity> movers, inlay::Res<const inlay::Time> time)
+///     {
+///       movers.each([dt = time->dt](Position& p, const Velocity& v) { p.x += v.x * dt; });
+///     }
+///
+///     inlay::Schedule schedule({.threads = 4});
+///     schedule.add("move", move);
+///     schedule.add("steer", steer).before("move").every(2);
+///     schedule.run(world, 1.0F / 60);
 class Schedule {
  public:
   Schedule() : Schedule(ScheduleOptions{}) {}

@@ -40,6 +40,13 @@ class ErasedTracker {
 /// Tells a renderer, or anything else that mirrors a world, what happened to one type of component.
 /// It is outside the world's state, so it changes no snapshot or result, and it stays right across
 /// restore and load. It follows a world that is moved, and may outlive it.
+///
+///     inlay::Tracker<Position> tracker(world);
+///     // Once a frame:
+///     const inlay::Changes& changes = tracker.update();
+///     for (inlay::Entity entity : changes.removed) sprites.erase(entity);
+///     for (inlay::Entity entity : changes.added) sprites[entity] = world.get<Position>(entity);
+///     for (inlay::Entity entity : changes.changed) sprites[entity] = world.get<Position>(entity);
 template <class T>
 class Tracker {
  public:

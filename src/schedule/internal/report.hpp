@@ -18,7 +18,7 @@ struct SystemReport {
 
   std::string name;
   std::string stage;
-  /// Systems with the same number may run side by side.
+  /// The level of the dependency graph that it is in. Systems of one wave may run side by side.
   std::size_t wave = 0;
   bool paused = false;
   std::uint64_t runs = 0;

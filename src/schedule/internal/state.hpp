@@ -14,7 +14,8 @@
 
 namespace inlay::detail {
 
-/// When each system with an `every` runs next. Ordered by name.
+/// The resource that holds, for each system with an `every`, the tick at which it is next due.
+/// Ordered by name.
 struct Timers {
   struct Timer {
     std::string system;
@@ -24,15 +25,17 @@ struct Timers {
   std::vector<Timer> timers;
 };
 
-/// A mark is a tag, made at run time, that says "this value has been seen". The core takes it away
-/// when the value goes or, if `lost_on_write`, is written. So what lacks it is new or changed.
+/// A change mark is a tag, made at run time, that says "this value has been seen". The core removes
+/// it when the value is removed or, if `lost_on_write`, written. So a value that lacks it is new or
+/// changed. schedule/marks.hpp says more.
 struct MarkType {
   std::string_view name;
   bool lost_on_write = false;
   bool transient = false;
 };
 
-/// Whether a save can hold it. A world knows a mark by its name alone, which fixes the rest.
+/// Whether a save may hold this mark. A world identifies a mark by its name alone, so the name must
+/// agree with `lost_on_write`.
 bool is_saveable(const MarkType& mark) noexcept;
 
 ColumnView ensure_mark(World& world, const TypeInfo& followed, const MarkType& mark);

@@ -24,9 +24,9 @@ class EntitySet {
 
   [[nodiscard]] EntityList list() const;
 
-  /// The set is not empty, and lacks the entity. If it throws, nothing changes.
+  /// The set must not be empty, and must lack the entity. If it throws, nothing changes.
   void insert(Entity entity);
-  /// The set has the entity, and another too.
+  /// The set must have the entity, and at least one other.
   void erase(Entity entity) noexcept;
 
  private:
@@ -38,7 +38,7 @@ class EntitySet {
   [[nodiscard]] std::size_t size_of_many() const noexcept;
 
   Entity first_;
-  /// Null until it has had two.
+  /// Null until the set has had two entities.
   std::unique_ptr<Many, Delete> many_;
 };
 

@@ -1,4 +1,10 @@
-// What stands behind an Index: a transient resource that catches up with its column when asked.
+// The data behind an Index: a hash map from each key to its entities.
+//
+// Writes do not update the map. They only record, in a ColumnWatch, which slots may have changed.
+// The next lookup reads those slots' keys again, and moves the entities whose key differs from the
+// one that they are indexed under. So any number of writes to a value between two lookups cost one
+// update, and the index stays right whether a value changed by `set`, a loop or a restore. The map
+// is a transient resource, and no part of snapshots.
 #pragma once
 
 #include <inlay/core/detail/function.hpp>
@@ -13,7 +19,8 @@
 
 namespace inlay::detail {
 
-/// Knows when a column has changed, and in which slots. At first, all count as changed.
+/// Collects the slots of one column that have been written, added or removed. At first, every slot
+/// with a value counts as changed.
 class ColumnWatch {
  public:
   ColumnWatch(World& world, const TypeInfo& type);
@@ -23,18 +30,19 @@ class ColumnWatch {
 
   [[nodiscard]] INLAY_INLINE bool is_stale() const noexcept { return acquire_flag(stale_); }
 
-  /// Calls `update(self, block, slots)` for the slots that have changed. Threads may call it
-  /// together.
+  /// Calls `update(self, block, slots)` for the slots that have changed, and forgets them. Systems
+  /// that only read the column may call it at the same time: one does the work while the others
+  /// wait.
   void catch_up(void (*update)(void* self, std::uint32_t block, Word slots), void* self);
 
-  /// Has every value count as changed.
-  void start_over() noexcept;
+  /// Makes every value count as changed.
+  void mark_all_changed() noexcept;
 
  private:
-  struct Progress;
+  struct Pending;
 
   mutable bool stale_ = true;
-  std::unique_ptr<Progress> progress_;
+  std::unique_ptr<Pending> pending_;
 };
 
 /// The key function of an index on a whole component.
@@ -53,7 +61,7 @@ class IndexTable {
   explicit IndexTable(World& world)
       : storage_(Internals::storage(world)), watch_(world, type_info<T>) {}
 
-  /// It is good until the column next changes.
+  /// The result is good until the column next changes.
   INLAY_INLINE const EntitySet& find(const Key& key) {
     if (!INLAY_LIKELY(!watch_.is_stale())) {
       watch_.catch_up([](void* self, std::uint32_t block,
@@ -67,38 +75,39 @@ class IndexTable {
   void clear() {
     by_key_ = {};
     blocks_ = Blocks();
-    watch_.start_over();
+    watch_.mark_all_changed();
   }
 
  private:
-  /// What one slot of the column is filed as.
-  struct Slot {
+  /// The key and the entity under which one slot of the column is in the map. The old key is needed
+  /// to take it out again. Empty if the slot is not in the map.
+  struct Indexed {
     std::optional<Key> key;
     Entity entity;
   };
 
-  using Blocks = std::vector<std::unique_ptr<std::array<Slot, 64>>>;
+  using Blocks = std::vector<std::unique_ptr<std::array<Indexed, 64>>>;
 
   void update(std::uint32_t block, Word changed) {
     const ColumnHead& column = column_of<T>(storage_);
     if (block >= blocks_.size()) blocks_.resize(storage_.slots >> 6);
     auto& slots = blocks_[block];
-    if (!slots) slots = std::make_unique<std::array<Slot, 64>>();
+    if (!slots) slots = std::make_unique<std::array<Indexed, 64>>();
     for (const std::uint32_t position : SetBits(changed)) {
       const std::uint32_t index = block << 6 | position;
       if (has_value(column, index)) {
-        file((*slots)[position], storage_.entity_at(index),
-             std::invoke(KeyOf, value_at<const T>(column, index)));
+        insert((*slots)[position], storage_.entity_at(index),
+               std::invoke(KeyOf, value_at<const T>(column, index)));
       } else {
-        take_out((*slots)[position]);
+        erase((*slots)[position]);
       }
     }
     if (presence(column, block) == 0) slots.reset();
   }
 
-  void file(Slot& slot, Entity entity, const Key& key) {
+  void insert(Indexed& slot, Entity entity, const Key& key) {
     if (slot.key && slot.entity == entity && same_key(*slot.key, key)) return;
-    take_out(slot);
+    erase(slot);
     // A key that does not equal itself, such as NaN, could never be found or erased.
     if (!same_key(key, key)) return;
     slot = {key, entity};
@@ -111,7 +120,7 @@ class IndexTable {
     undo.cancel();
   }
 
-  void take_out(Slot& slot) {
+  void erase(Indexed& slot) {
     if (!slot.key) return;
     auto& entry = by_key_.find(*slot.key);
     entry.mapped.size() > 1 ? entry.mapped.erase(slot.entity) : by_key_.erase(entry);
@@ -121,7 +130,7 @@ class IndexTable {
   const Storage& storage_;
   ColumnWatch watch_;
   KeyMap<Key, EntitySet> by_key_;
-  /// Null where the column has no values.
+  /// By block number. Null where the column has no values.
   Blocks blocks_;
 };
 

@@ -53,7 +53,7 @@ INLAY_INLINE bool same_key(const Key& left, const Key& right) {
   }
 }
 
-/// Open addressing, at most half full. Inserting and erasing move entries.
+/// A hash map with linear probing, at most half full. Inserting and erasing move entries.
 template <class Key, class Mapped>
 class KeyMap {
  public:
@@ -64,9 +64,10 @@ class KeyMap {
 
   /// The key's entry, or else the empty one that it would take.
   INLAY_INLINE Entry& find(const Key& key) {
-    std::size_t place = home_of(key);
-    while (entries_[place].key && !same_key(*entries_[place].key, key)) place = (place + 1) & mask_;
-    return entries_[place];
+    std::size_t bucket = home_bucket(key);
+    while (entries_[bucket].key && !same_key(*entries_[bucket].key, key))
+      bucket = (bucket + 1) & mask_;
+    return entries_[bucket];
   }
 
   /// The key has no entry yet.
@@ -76,11 +77,12 @@ class KeyMap {
     ++size_;
   }
 
-  /// Closes the gap with the later entries that have passed over it.
+  /// Backward-shift deletion, which needs no tombstones: each later entry whose probe passed over
+  /// the gap moves back into it.
   void erase(Entry& entry) {
     auto gap = static_cast<std::size_t>(&entry - entries_.data());
     for (std::size_t next = (gap + 1) & mask_; entries_[next].key; next = (next + 1) & mask_) {
-      if (((next - home_of(*entries_[next].key)) & mask_) < ((next - gap) & mask_)) continue;
+      if (((next - home_bucket(*entries_[next].key)) & mask_) < ((next - gap) & mask_)) continue;
       entries_[gap] = std::move(entries_[next]);
       gap = next;
     }
@@ -89,8 +91,8 @@ class KeyMap {
   }
 
  private:
-  /// From the high bits, which a multiplication mixes best.
-  INLAY_INLINE std::size_t home_of(const Key& key) const {
+  /// Where a key's probe starts. It uses the hash's high bits, which a multiplication mixes best.
+  INLAY_INLINE std::size_t home_bucket(const Key& key) const {
     return static_cast<std::size_t>(hash_key(key) >> shift_);
   }
 

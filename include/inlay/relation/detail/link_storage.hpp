@@ -1,5 +1,12 @@
-// Links as a world keeps them: a component at each end. Each end knows its place at the other, so
-// that a link is removed in constant time.
+// How a world stores the links of a relation R.
+//
+// A source has a Link<R> component, or a vector of them in Links<R> if R is ToMany. A target has
+// Sources<R>, a vector with one entry for each link to it. Each of a link's two entries holds the
+// index of the other, its `place`. So a link is removed in constant time: each vector moves its
+// last entry into the gap, and corrects the index held by that entry's other end.
+//
+// All three components have an `on_leave`, which removes the links when either end is destroyed. So
+// no link dangles, and following one needs no check that the target is alive.
 #pragma once
 
 #include <inlay/relation/detail/own_components.hpp>
@@ -26,7 +33,7 @@ constexpr bool check_relation() noexcept {
 template <class R>
 struct Link {
   Entity target;
-  /// In the target's Sources.
+  /// The index of this link's entry in the target's Sources.
   std::uint32_t place = 0;
   R data;
 };
@@ -38,7 +45,7 @@ struct Links {
 
 struct Source {
   Entity entity;
-  /// In its Links, or zero.
+  /// The index of this link in that entity's Links. Zero for a ToOne relation.
   std::uint32_t place = 0;
 };
 
@@ -61,6 +68,7 @@ inline constexpr std::uint32_t no_place = ~std::uint32_t{0};
 /// Throws unless the world may change and both ends are alive.
 void require_linkable(const Storage& storage, Entity source, Entity target, const TypeInfo& type);
 
+/// The operations on R's links, which keep both ends in step.
 template <class R>
 struct LinkTable {
   using Out = typename Outgoing<R>::Type;
@@ -81,7 +89,7 @@ struct LinkTable {
     return in != nullptr ? std::span<const Source>(in->sources) : std::span<const Source>();
   }
 
-  /// The link's place among its source's, found from the end that has fewer.
+  /// The link's index among its source's links, or no_place. It searches the end that has fewer.
   static std::uint32_t find(const Storage& storage, Entity source, Entity target) {
     const std::span<const Link<R>> links = links_of(storage, source);
     const std::span<const Source> sources =
@@ -106,6 +114,7 @@ struct LinkTable {
     }
   }
 
+  /// Adds the link, or replaces its data. If that throws, both ends are as they were.
   static void add(World& world, Entity source, Entity target, R&& data) {
     Storage& storage = Internals::storage(world);
     require_linkable(storage, source, target, type_info<R>);
@@ -135,7 +144,7 @@ struct LinkTable {
       forget_source(world, former.entity, former.place);
     }
     undo.cancel();
-    // Which entities match a Via has changed.
+    // Running loops must check their matches again, since a Via may now lead elsewhere.
     storage.restructure();
   }
 
@@ -144,7 +153,7 @@ struct LinkTable {
     forget_source(world, link.target, link.place);
     if constexpr (many) {
       std::vector<Link<R>>& links = world.edit<Out>(source).links;
-      // It is destroyed last, when both ends agree again.
+      // The link's data is destroyed last, when both ends agree again, since that runs user code.
       [[maybe_unused]] const Link<R> gone = std::move(links[place]);
       if (place + 1 != links.size()) {
         links[place] = std::move(links.back());
@@ -163,6 +172,7 @@ struct LinkTable {
     }
   }
 
+  /// Removes every link to a target that is being destroyed, and applies R's OnTargetDeath.
   static void target_leaves(World& world, Entity target) {
     Storage& storage = Internals::storage(world);
     while (!sources_of(storage, target).empty()) {
@@ -173,6 +183,7 @@ struct LinkTable {
   }
 
  private:
+  /// Removes one entry of a target's Sources, and leaves the source's end to the caller.
   static void forget_source(World& world, Entity target, std::uint32_t place) {
     std::vector<Source>& sources = world.edit<Sources<R>>(target).sources;
     const Source moved = sources.at(place) = sources.back();

@@ -11,7 +11,8 @@ T& edit_or_add(World& world, Entity entity) {
   return existing != nullptr ? *existing : world.emplace<T>(entity);
 }
 
-/// Runs no on_leave, since the caller has seen to the other end.
+/// Removes a component without running its on_leave, for a caller that has already updated the
+/// other end.
 template <class T>
 void discard(World& world, Entity entity) {
   Storage& storage = Internals::storage(world);

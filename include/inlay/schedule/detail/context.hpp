@@ -1,4 +1,4 @@
-// What a system's parameters declare, and what they are given when it runs.
+// What a system's parameters declare when it is added, and what they are given when it runs.
 #pragma once
 
 #include <inlay/core/commands.hpp>
@@ -11,41 +11,48 @@
 
 namespace inlay::detail {
 
-/// One use of one type.
+/// One use of one type by a system. The schedule compares these to tell which systems may run side
+/// by side.
 struct Access {
   enum Space : unsigned char { components, resource, events };
 
   Space space = components;
   const TypeInfo* type = nullptr;
   bool writes = false;
-  /// The terms that every component used belongs to a match of. Empty if it may be any.
+  /// The terms of the query that the components are reached through. Two queries that no entity can
+  /// match together do not conflict. Empty if the system may reach any entity.
   std::span<const TermInfo> filter;
 };
 
-/// A system's end of one event queue.
+/// A system's connection to one event queue, as a reader or as a writer.
 struct Channel {
   const QueueKind* kind = nullptr;
   bool writes = false;
 
+  /// These four point into the world that the system is bound to.
   ColumnHead* column = nullptr;
   EventLog* log = nullptr;
-  /// The Queue that `log` starts.
+  /// The Queue, whose first member is `log`.
   void* events = nullptr;
   Port* port = nullptr;
 
-  /// A reader's place while its system runs, and where in the log's cursors that was last found.
+  /// A reader's position in the queue while its system runs. It is stored in the world afterwards.
   std::uint64_t position = 0;
+  /// The index at which the reader's cursor was last found in `log->cursors`, which saves a search.
   std::size_t cursor = 0;
 
-  /// A writer whose next event has this id and cause needs no new envelope.
+  /// A writer's fast path: an event with this id and cause continues the queue's last EventRun, so
+  /// only its value needs to be appended. Zero forces the slow path.
   std::uint64_t expected_id = 0;
   EventId expected_cause;
 };
 
+/// Everything that a system's parameters and conditions have declared. It is known as soon as the
+/// system is added, and does not depend on any world.
 struct Needs {
-  /// Takes the query's terms, and its Added and Changed.
+  /// Declares the accesses of a query's terms, and a change mark for each Added and Changed.
   void add_query(std::span<const TermInfo> terms);
-  /// Returns its position in `channels`.
+  /// Returns the channel's index in `channels`. Equal channels are shared.
   std::size_t add_channel(const QueueKind& kind, bool writes);
 
   std::vector<Access> accesses;
@@ -54,22 +61,28 @@ struct Needs {
   std::vector<const TypeInfo*> marks;
   /// Run on a world that is not const, before the system first runs in it.
   std::vector<void (*)(World&)> setups;
+  /// Whether it takes `Commands&`, `const World&` and `World&`.
   bool commands = false;
   bool reads_world = false;
   bool writes_world = false;
 };
 
+/// What a system's arguments are made from each time it runs. The schedule keeps one for each
+/// system, so a Query or an EventWriter can simply point to it.
 struct SystemContext : SystemAccess {
   Storage* storage = nullptr;
   std::string_view name;
   Commands* commands = nullptr;
   std::span<Channel> channels;
-  /// Stands in for the resource when the world is const.
+  /// Stands in for the Time resource when the world is const, and `dt` cannot be written to it.
   const Time* time = nullptr;
-  /// The envelope of its next event, and the end of its range of ids.
+  /// The envelope of the system's next event, and the end of the range of ids reserved for this
+  /// run.
   Envelope next;
   std::uint64_t end_id = 0;
+  /// It takes `World&`.
   bool runs_alone = false;
+  /// Runs its par_each and par_reduce.
   struct Splitter* splitter = nullptr;
 };
 
@@ -80,8 +93,8 @@ struct SystemContext : SystemAccess {
 template <class P>
 struct Parameter;
 
-/// The queue of the part of a par_each that this thread is running. Its commands are run, in entity
-/// order, when the loop ends.
+/// Inside a par_each, the calling thread's buffer for work that must wait, such as sending an
+/// event. The buffers are run in entity order when the loop ends.
 CommandQueue& buffered_actions();
 
 [[noreturn]] void fail_in_system(const SystemContext& context, const std::string& what);

@@ -28,6 +28,7 @@ struct EventDigest {
   std::vector<Copy> copies;
 };
 
+/// Takes a value apart as far as its type allows, and adds each part to the digest.
 template <class T>
 void add_to_digest(EventDigest& digest, const T& value);
 
@@ -38,7 +39,8 @@ concept BindsToFields = (!HasTupleProtocol<T> && HasFindableFields<T>);
 template <class T>
 using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<const T&>()))>;
 
-/// Not a path or a JSON value, whose elements are of its own type.
+/// A range that can be walked twice. A path or a JSON value does not count, because its elements
+/// are of its own type.
 template <class T>
 concept Container = requires(const T& all) {
   { std::begin(all) } -> std::forward_iterator;

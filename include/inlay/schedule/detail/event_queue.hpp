@@ -1,4 +1,15 @@
-// Events as a world keeps them: a resource for each type, which snapshots treat like any other.
+// How a world stores events.
+//
+// Each type of event has one queue, which is a resource. So snapshots, saves and hashes treat
+// events like any other state. A queue is a vector of values and an EventLog, which knows no C++
+// type.
+//
+// An event's *position* is the number of events of its type that the world had before it. A reader
+// is only a cursor: a name, and the position of its first unread event. At the end of each tick,
+// the events that every cursor has passed are dropped from the front.
+//
+// Envelopes are run-length encoded. Consecutive events from one system usually differ only in their
+// ids, which rise by one, so a single EventRun describes them all and a send is just a push_back.
 #pragma once
 
 #include <inlay/core/world.hpp>
@@ -13,8 +24,10 @@
 
 namespace inlay::detail {
 
-/// Where a world's ids come from. Each run of a system that sends gets a range of its own, so ids
-/// do not depend on which of two systems sends first.
+/// The resource that gives out event ids. An event that is sent from outside a system takes `next`.
+/// Before a batch of systems runs, each one that can send is given a `range` of ids of its own, in
+/// the schedule's order. So threads share no counter, and ids do not depend on which system happens
+/// to send first.
 struct EventIds {
   static constexpr std::uint64_t range = std::uint64_t{1} << 24;
 
@@ -22,32 +35,37 @@ struct EventIds {
   std::uint64_t next = 1;
 };
 
-/// Events that differ only in having the next id each.
+/// The envelopes of the events from `position` up to the next run. Each is `first`, with the id
+/// raised by its distance from `position`.
 struct EventRun {
   std::uint64_t position = 0;
   Envelope first;
 };
 
+/// How far one system has read in one queue.
 struct EventCursor {
-  /// The schedule's name and the system's.
+  /// The schedule's name, a slash, and the system's name.
   std::string reader;
   std::uint64_t position = 0;
 };
 
-/// A position counts all the events of one type that a world has had.
+/// All of a queue but the events' values.
 struct EventLog {
   /// The position of the oldest event kept.
   std::uint64_t first = 0;
-  /// The position that the last tick ended at, where a new reader starts.
+  /// The position at which the last tick ended. Events from here on belong to the current tick, and
+  /// a new reader starts here.
   std::uint64_t settled = 0;
-  /// Notices have ranges of their own. Zero while nobody reads them.
+  /// Each queue of notices takes its ids from a range of its own. Zero while nobody reads them.
   std::uint64_t next_notice_id = 0;
+  /// Ordered by position.
   std::vector<EventRun> runs;
   /// Ordered by name.
   std::vector<EventCursor> cursors;
 };
 
-/// How every notice is kept, so that a type's three queues of them cost little to compile.
+/// Every notice is stored as this, so that all queues of notices share their code and cost little
+/// to compile.
 struct AnyNotice {
   Entity entity;
 };
@@ -64,34 +82,40 @@ INLAY_INLINE decltype(auto) as_stored(T& event) noexcept {
   }
 }
 
+/// `values[i]` is the event at position `log.first + i`.
 template <class Value>
 struct Queue {
   EventLog log;
   std::vector<Value> values;
 };
 
+/// The resource that holds the queue of T.
 template <class T>
 struct Events : Queue<Stored<T>> {};
 
 class QueueListener;
 
-/// What goes with a queue, but is no part of the world's state.
+/// The part of a queue that belongs to this process, and not to the world's state. It is a
+/// transient resource, so it survives a restore or a load that replaces the queue.
 struct Port {
   Port() noexcept;
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
   ~Port();
 
-  /// Buffers that the queue outgrew in this tick, which a reader may still be in.
+  /// Owns the queue's old buffers until the tick ends. A system may send while it is iterating over
+  /// the same queue, so growing must not free the events that it is reading.
   std::vector<Function<void()>> outgrown;
   std::vector<QueueListener*> listeners;
+  /// For a queue of notices, the observer that sends them.
   Observer notifier;
 };
 
 template <class T>
 struct EventPort : Port {};
 
-/// The queue of one type, for code that does not know the type. A queue starts with its log.
+/// Describes the queue of one type of event to code that does not know the type. A Queue's first
+/// member is its EventLog, so a pointer to one is a pointer to the other.
 struct QueueKind {
   const TypeInfo* type;
   Part queue;
@@ -102,16 +126,17 @@ struct QueueKind {
   NoticeSource source;
 };
 
-/// Each is made if need be, and counts as written.
+/// Each returns the resource, which it creates if the world lacks it, and marks it changed.
 EventLog& open_queue(World& world, const QueueKind& kind);
 Port& open_port(World& world, const QueueKind& kind);
-/// Their TypeInfo::on_lifecycle.
+/// The lifecycle hooks of those two resources.
 void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
 void port_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
 
+/// The envelope of an event that is still in the queue.
 Envelope envelope_at(const EventLog& log, std::uint64_t position) noexcept;
 
-/// Records the envelope of the event that is about to take `position`, the last.
+/// Records the envelope of the event that is about to be appended at `position`.
 void note_envelope(EventLog& log, std::uint64_t position, const Envelope& envelope);
 
 /// The envelope for an event sent from outside a system.
@@ -131,6 +156,8 @@ T& ensure_resource(World& world, Args&... args) {
   return existing != nullptr ? *existing : world.emplace_resource<T>(args...);
 }
 
+/// Gives `values` a larger buffer, and leaves the old one with `port` for readers that are still in
+/// it. The events are copied if they can be, so that those readers see them intact.
 template <class Value>
 void outgrow(std::vector<Value>& values, Port& port) {
   std::vector<Value> larger;
@@ -139,7 +166,7 @@ void outgrow(std::vector<Value>& values, Port& port) {
     larger.push_back(
         static_cast<std::conditional_t<is_copyable<Value>, const Value&, Value&&>>(value));
   }
-  // It keeps the old buffer alive, and is filled only once nothing can throw.
+  // The old buffer is swapped into `keeper` last, once nothing can throw.
   auto keeper = std::make_unique<std::vector<Value>>();
   std::vector<Value>& old = *keeper;
   port.outgrown.emplace_back([kept = std::move(keeper)] {});

@@ -1,4 +1,6 @@
-// Query::par_each and par_reduce.
+// The typed side of Query::par_each and par_reduce. A *piece* is a part of the loop's matches,
+// consecutive in index order. src/schedule/splitter.hpp explains how pieces are cut, run and
+// joined.
 #pragma once
 
 #include <inlay/core/query.hpp>
@@ -12,10 +14,11 @@ namespace inlay::detail {
 
 inline constexpr std::size_t most_pieces = 256;
 
+/// A type-erased callback for one piece. Pieces are numbered from zero, in index order.
 struct PieceWork {
   void* self = nullptr;
   void (*run)(void* self, const Loop& loop, MatchCursor piece, std::size_t number) = nullptr;
-  /// The result depends on where the pieces are cut.
+  /// The result depends on where the pieces are cut, as a reduction's does.
   bool exact = false;
 };
 
@@ -23,7 +26,7 @@ struct PieceWork {
 /// work the cuts depend only on which entities match.
 void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWork& work);
 
-/// It takes the result by a reference that a temporary cannot bind to, so it can change it.
+/// F takes the result so far as `T&`, and changes it instead of returning a new one.
 template <class F, class T, class... Args>
 concept UpdatesInPlace =
     std::is_invocable_v<const F&, T&, Args...> && !std::is_invocable_v<const F&, T, Args...>;
@@ -106,6 +109,7 @@ struct Parallel {
   static constexpr bool fits =
       requires { requires Walker::template takes_values<F> || Walker::template takes_entity<F>; };
 
+  /// The loop's callback for one piece of a reduction.
   template <class T, class Fold>
   struct Step {
     template <class... Args>
@@ -118,6 +122,7 @@ struct Parallel {
     const Fold& fold;
   };
 
+  /// One result for each piece. Small ones are on the stack, so that a reduction allocates nothing.
   template <class T, bool OnStack = (sizeof(T) <= 64)>
   struct Results {
     std::optional<T> pieces[most_pieces];

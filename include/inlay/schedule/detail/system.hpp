@@ -53,7 +53,8 @@ concept IsParameter = requires { sizeof(Parameter<P>); };
 template <class P>
 using ParameterKey = std::conditional_t<IsParameter<P>, P, std::remove_cvref_t<P>>;
 
-/// Calls a system or a condition. A system's result means nothing.
+/// Fetches the arguments of a system or a condition, and calls it. It returns a condition's result,
+/// and always true for a system.
 using Body = Function<bool(SystemContext&)>;
 
 template <bool IsCondition, class F, class... P>
@@ -91,6 +92,7 @@ Body body_with(F callable, Needs& needs, List<P...>) {
   return {};
 }
 
+/// Adds what the callable's parameters declare to `needs`, and wraps the callable as a Body.
 template <bool IsCondition, class F>
 Body body_of(F callable, Needs& needs) {
   static_assert(HasParameters<F>,
