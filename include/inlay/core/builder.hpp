@@ -13,6 +13,11 @@ namespace inlay {
 
 /// Gathers components, and then spawns one entity with all of them. World::build makes one.
 /// Nothing reaches the world before spawn. Of two components of one type, the later one counts.
+///
+///     inlay::Builder builder = world.build("boss");
+///     builder.with(Position{0, 0}).with<Health>(100);
+///     if (hard_mode) builder.with(Hostile{});
+///     inlay::Entity boss = builder.spawn();
 class [[nodiscard]] Builder {
  public:
   /// Adds a component.

@@ -15,6 +15,14 @@ namespace inlay {
 /// A command whose entity has died by then is skipped. Pending commands are discarded when the
 /// world is cleared or restored, and when the Commands is destroyed. It follows a world that is
 /// moved. Its memory is reused, so a steady stream of commands allocates nothing.
+///
+///     inlay::Commands commands(world);
+///     world.each([&](inlay::Entity entity, const Health& health, const Position& position) {
+///       if (health.points > 0) return;
+///       commands.destroy(entity);
+///       commands.spawn(Corpse{}, position);
+///     });
+///     commands.apply();
 class Commands {
  public:
   /// A spawn that has not happened yet, and so has no handle.
@@ -105,7 +113,7 @@ class Commands {
  private:
   friend struct detail::Internals;
 
-  /// Where the next command goes: inside par_each, a queue for this thread's part of the loop.
+  /// Where the next command goes: inside par_each, the calling thread's buffer.
   detail::CommandQueue& queue();
   detail::CommandQueue& queue_in_round(std::uint64_t round);
   void discard_if_reset() noexcept;
@@ -114,7 +122,7 @@ class Commands {
   detail::CommandQueue queue_;
   /// The world's count of resets when the pending commands were given.
   std::uint64_t resets_;
-  /// Goes up whenever the queue is emptied.
+  /// Incremented whenever the queue is emptied, so that a PendingSpawn can tell that it is stale.
   std::uint64_t round_ = 0;
   /// How many calls of apply are running.
   unsigned applying_ = 0;

@@ -27,10 +27,10 @@ class Entity {
     return std::uint64_t{generation_} << 32 | index_;
   }
 
-  /// The entity's slot. No two living entities of a world share one.
+  /// No two living entities of a world share an index. It is reused once its entity is gone.
   [[nodiscard]] constexpr std::uint32_t index() const noexcept { return index_; }
 
-  /// How many entities the slot has held, this one included.
+  /// How many entities have had this index, this one included.
   [[nodiscard]] constexpr std::uint32_t generation() const noexcept { return generation_; }
 
   /// Whether the handle is not null. World::alive says whether its entity still exists.

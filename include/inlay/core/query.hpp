@@ -30,6 +30,11 @@ struct Parallel;
 ///
 /// A loop may change the world. It visits, once each and in index order, exactly the entities that
 /// matched when it began and still match when it reaches them.
+///
+///     auto living = world.query<Health, const Poisoned*, inlay::Without<Corpse>>();
+///     for (auto [entity, health, poison] : living) {
+///       if (poison != nullptr) health.points -= poison->damage;
+///     }
 template <class... Terms>
 class Query {
   using Set = std::conditional_t<detail::TermsOf<Terms...>::check(), detail::TermsOf<Terms...>,
@@ -39,6 +44,10 @@ class Query {
  public:
   /// Calls `callback(components...)` or `callback(entity, components...)` for each match.
   /// This is the fast loop: the compiler can vectorise the callback across each full block.
+  ///
+  ///     world.query<Position, const Velocity>().each([dt](Position& p, const Velocity& v) {
+  ///       p.x += v.x * dt;
+  ///     });
   template <class F>
   void each(F&& callback) const {
     if constexpr (valid) detail::each_match<Set>(*storage_, access_, callback);
@@ -56,6 +65,9 @@ class Query {
   /// takes in its matches by `result = fold(result, components...)`. The pieces are then combined
   /// in order by `merge(left, right)`. They are the same for any number of threads. Either
   /// function may instead take its first argument as `T&`, and change it.
+  ///
+  ///     int total = world.query<const Health>().par_reduce(
+  ///         0, [](int sum, const Health& health) { return sum + health.points; }, std::plus());
   template <class T, class Fold, class Merge>
   [[nodiscard]] T par_reduce(T init, Fold fold, Merge merge) const {
     if constexpr (check_parallel()) {
@@ -68,6 +80,11 @@ class Query {
   /// arrays...)` for each block with a match. Each array has 64 values and is aligned to 64 bytes.
   /// Bit `i` of the std::uint64_t mask says that slot `i` matches. The other slots may be read, and
   /// hold anything, but must not be stored to: they may belong to entities that do not match.
+  ///
+  ///     int sum = 0;
+  ///     world.query<const Health>().each_block([&](std::uint64_t mask, const Health* healths) {
+  ///       for (int i = 0; i < 64; ++i) sum += (mask >> i & 1) != 0 ? healths[i].points : 0;
+  ///     });
   template <class F>
   void each_block(F&& callback) const {
     using Walker = detail::Walk<typename Set::Handed>;
@@ -85,7 +102,8 @@ class Query {
   }
   [[nodiscard]] detail::QueryEnd end() const noexcept { return {}; }
 
-  /// How many entities match. It reads presence words, and no values.
+  /// How many entities match. It reads only the bit masks of which entities have each type, and no
+  /// values.
   [[nodiscard]] std::size_t count() const {
     Columns columns;
     return detail::count_matches(selection(), columns);
@@ -160,6 +178,7 @@ class Query {
   explicit Query(detail::Storage& storage, const detail::SystemAccess* access = nullptr) noexcept
       : storage_(storage), access_(access) {}
 
+  /// Throws if the lookup could race with a par_each that this query's system is running.
   template <class T>
   INLAY_INLINE void check_lookup(bool writes, const char* call) const {
     constexpr auto hash = static_cast<unsigned char>(detail::type_info<T>.name_hash);

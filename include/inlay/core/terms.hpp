@@ -7,6 +7,10 @@ template <class... Components>
 struct With {};
 
 /// A query term: the entity must have none of these.
+///
+///     world.query<Position, inlay::With<Hostile>, inlay::Without<Corpse>>().each([](Position& p) {
+///       p.y += 1;
+///     });
 template <class... Components>
 struct Without {};
 

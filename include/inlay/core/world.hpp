@@ -37,6 +37,11 @@ struct WorldOptions {
 /// A component never moves: a reference to it is good until it is removed, its entity is destroyed,
 /// or the world is cleared or restored. Calls on one entity take constant time. A call that throws
 /// Error has changed nothing. Any number of threads may use a const World at once.
+///
+///     inlay::World world;
+///     inlay::Entity ship = world.spawn(Position{0, 0}, Velocity{1, 0});
+///     world.each([](Position& p, const Velocity& v) { p.x += v.x; });
+///     float x = world.get<Position>(ship).x;  // 1
 class World {
  public:
   World() : World(WorldOptions{}) {}
@@ -54,6 +59,8 @@ class World {
 
   /// Makes an entity with these components, whose types become its kind. Give it at least a tag:
   /// entities spawned empty share blocks whatever they later become, which slows loops.
+  ///
+  ///     inlay::Entity goblin = world.spawn(Position{4, 2}, Health{10}, Hostile{});
   template <class... Components>
   INLAY_INLINE Entity spawn(Components&&... components) {
     return detail::spawn_values(*storage_, static_cast<Components&&>(components)...);
@@ -96,8 +103,8 @@ class World {
 
   /// Frees the memory that is kept for reuse: that of components that have gone, of snapshots that
   /// were dropped, and of `reserve`. No component moves, and no handle or result changes. About 6.5
-  /// bytes stay for each slot that was ever used, which keep old handles dead. Throws inside a
-  /// loop, an observer or a system.
+  /// bytes stay for each entity index that was ever used, which keep old handles dead. Throws
+  /// inside a loop, an observer or a system.
   void shrink_to_fit();
 
   [[nodiscard]] INLAY_INLINE bool alive(Entity entity) const noexcept {
@@ -127,6 +134,9 @@ class World {
   // Components
 
   /// Adds the component, or replaces its value in place. Throws if the entity is dead.
+  ///
+  ///     world.set(goblin, Poisoned{3});  // adds
+  ///     world.set(goblin, Health{5});    // replaces
   template <class Component>
   INLAY_INLINE void set(Entity entity, Component&& component) {
     detail::set_value<std::remove_cvref_t<Component>>(*storage_, entity,
@@ -152,6 +162,9 @@ class World {
   }
 
   /// Throws if the component is absent or the entity is dead.
+  ///
+  ///     int points = world.get<Health>(goblin).points;
+  ///     if (const Poisoned* poison = world.try_get<Poisoned>(goblin)) points -= poison->damage;
   template <class T>
   [[nodiscard]] INLAY_INLINE const T& get(Entity entity) const {
     const T* const value = detail::find_value<const T, true>(*storage_, entity, storage_->slots);
@@ -167,6 +180,8 @@ class World {
   }
 
   /// As get, for writing. It marks the component changed, and runs no observer.
+  ///
+  ///     world.edit<Health>(goblin).points -= 1;
   template <class T>
   INLAY_INLINE T& edit(Entity entity) {
     if (T* value = detail::try_edit_value<T>(*storage_, entity, "edit")) return *value;
@@ -272,6 +287,10 @@ class World {
 
   /// Query::each, with the terms read from the callback's parameters: `T&` writes, `const T&` and
   /// `T` read, a pointer is optional, and an Entity may come first.
+  ///
+  ///     world.each([](inlay::Entity entity, Health& health, const Poisoned* poison) {
+  ///       if (poison != nullptr) health.points -= poison->damage;
+  ///     });
   template <class F>
   void each(F&& callback) {
     detail::each_by_parameters<false>(*storage_, callback);
@@ -287,6 +306,11 @@ class World {
   // Each is called as `observer(world, entity)`. They run at once, in the order registered, and may
   // change the world. If one throws, the rest still run, the change is finished, and the first
   // exception then reaches the caller.
+  //
+  //     auto token = world.on_remove<Health>([](inlay::World& same, inlay::Entity dying) {
+  //       same.spawn(Corpse{}, same.get<Position>(dying));
+  //     });
+  //     token.disconnect();
 
   /// After a T is added. In a spawn, the whole entity is in place by then.
   template <class T, class F>
@@ -333,6 +357,8 @@ class World {
 
   /// `send(event)` or `send(event, cause)` sends an event to the systems that read its type, and
   /// returns its EventId.
+  ///
+  ///     world.send(Hit{goblin, 5});
   template <class T, class... Cause>
   auto send(T event, Cause... cause) {
     constexpr bool included = requires { sizeof(detail::Sender<T>); };
@@ -345,6 +371,10 @@ class World {
   /// Copies the world's state, apart from transient types. Blocks that have not changed are shared
   /// with the last snapshot taken or restored, if that still exists, so the cost follows what was
   /// written. Throws on a value that cannot be copied, and inside a loop, an observer or a system.
+  ///
+  ///     inlay::Snapshot before = world.snapshot();
+  ///     world.destroy(goblin);
+  ///     world.restore(before);  // the goblin is back, under the same handle
   [[nodiscard]] Snapshot snapshot();
 
   /// Brings back a snapshot of this or any other world, copying only the blocks that differ. The
