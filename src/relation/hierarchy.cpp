@@ -35,27 +35,26 @@ void require_valid_parent(const Storage& storage, Entity child, Entity parent, E
 }
 
 }  // namespace
-
-void leave_parent(World& world, const Entity& child) {
-  unlink_child(world, world.get<Child>(child).target, world.get<Siblings>(child));
-  discard<Siblings>(world, child);
-  discard<AheadOfParent>(world, child);
-}
-
-void leave_children(World& world, const Entity& parent) {
-  for (Entity child = world.get<Children>(parent).first; child;) {
-    const Entity next = world.get<Siblings>(child).next;
-    queue_destruction(Internals::storage(world), child);
-    discard<Child>(world, std::exchange(child, next));
-  }
-}
-
 }  // namespace detail
 
 using detail::Child;
 using detail::Children;
 using detail::find;
 using detail::Siblings;
+
+void Traits<Child>::on_leave(World& world, const Entity& child) {
+  detail::unlink_child(world, world.get<Child>(child).target, world.get<Siblings>(child));
+  detail::discard<Siblings>(world, child);
+  detail::discard<detail::AheadOfParent>(world, child);
+}
+
+void Traits<Children>::on_leave(World& world, const Entity& parent) {
+  for (Entity child = world.get<Children>(parent).first; child;) {
+    const Entity next = world.get<Siblings>(child).next;
+    queue_destruction(detail::Internals::storage(world), child);
+    detail::discard<Child>(world, std::exchange(child, next));
+  }
+}
 
 void set_parent(World& world, Entity child, Entity parent, Entity before) {
   detail::Storage& storage = detail::Internals::storage(world);

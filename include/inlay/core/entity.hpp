@@ -27,7 +27,7 @@ class Entity {
     return std::uint64_t{generation_} << 32 | index_;
   }
 
-  /// No two living entities of a world share an index. It is reused once its entity is gone.
+  /// No two living entities of a world share an index. It may be reused once its entity is gone.
   [[nodiscard]] constexpr std::uint32_t index() const noexcept { return index_; }
 
   /// How many entities have had this index, this one included.

@@ -78,15 +78,12 @@ struct Filtered<ChildOf> {
   using Type = Child;
 };
 
-void leave_parent(World& world, const Entity& child);
-void leave_children(World& world, const Entity& parent);
-
 }  // namespace detail
 
 template <>
 struct Traits<detail::Child> {
   static constexpr detail::TypeRole role = detail::TypeRole::bookkeeping;
-  static void on_leave(World& world, const Entity& child) { detail::leave_parent(world, child); }
+  static void on_leave(World& world, const Entity& child);
 };
 
 template <>
@@ -102,9 +99,7 @@ struct Traits<detail::AheadOfParent> {
 template <>
 struct Traits<detail::Children> {
   static constexpr detail::TypeRole role = detail::TypeRole::derived;
-  static void on_leave(World& world, const Entity& parent) {
-    detail::leave_children(world, parent);
-  }
+  static void on_leave(World& world, const Entity& parent);
 };
 
 }  // namespace inlay

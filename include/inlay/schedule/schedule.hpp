@@ -92,9 +92,8 @@ class System {
 /// before and after. With threads, those that do not conflict run side by side. A schedule holds
 /// none of a simulation's state, so it can run any world.
 ///
-///     void move(inlay::Query<Position, const Velocity> movers, inlay::Res<const inlay::Time> time)
-///     {
-///       movers.each([dt = time->dt](Position& p, const Velocity& v) { p.x += v.x * dt; });
+///     void move(inlay::Query<Position, const Velocity> all, inlay::Res<const inlay::Time> time) {
+///       all.each([dt = time->dt](Position& p, const Velocity& v) { p.x += v.x * dt; });
 ///     }
 ///
 ///     inlay::Schedule schedule({.threads = 4});

@@ -11,10 +11,6 @@
 
 namespace inlay::detail {
 
-#if defined(__GNUC__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-#endif
 // clang-format off
 INLAY_ARITIES(4); INLAY_ARITIES(5); INLAY_ARITIES(6); INLAY_ARITIES(7);
 // clang-format on
@@ -65,10 +61,6 @@ template <class T, int... I>
 Probed<T, I...> probed(std::integer_sequence<int, I...>);
 
 }  // namespace initialiser
-
-#if defined(__GNUC__)
-#pragma GCC diagnostic pop
-#endif
 
 /// As QuickSearch, but where `{}` is refused it looks for the longest list of probes that T takes.
 struct FullSearch {

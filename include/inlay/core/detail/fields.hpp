@@ -98,15 +98,8 @@ struct Arity<0> {
   INLAY_ARITY(n, 5); INLAY_ARITY(n, 6); INLAY_ARITY(n, 7); INLAY_ARITY(n, 8)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#if defined(__GNUC__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-#endif
 INLAY_ARITIES(0); INLAY_ARITIES(1); INLAY_ARITIES(2); INLAY_ARITIES(3);
 // clang-format on
-#if defined(__GNUC__)
-#pragma GCC diagnostic pop
-#endif
 
 /// How hard the counter tries. This search stops at 32 fields, and gives up on a field that cannot
 /// be built from `{}`. aggregate.hpp has the other one.

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>  // std::begin, at less cost than <iterator>
 
 namespace inlay::detail {
 
@@ -62,9 +63,10 @@ concept AllocatingContainer = requires(const T& all) {
 
 template <class T>
 std::size_t heap_bytes_of_elements(const T& all) noexcept {
+  using Element = decltype(*std::begin(all));
   std::size_t bytes = 0;
-  if constexpr (!std::is_trivially_copyable_v<std::remove_cvref_t<decltype(*all.begin())>> &&
-                std::is_reference_v<decltype(*all.begin())>) {
+  if constexpr (!std::is_trivially_copyable_v<std::remove_cvref_t<Element>> &&
+                std::is_reference_v<Element>) {
     for (const auto& element : all) bytes += detail::heap_bytes_of(element);
   }
   return bytes;
@@ -112,13 +114,10 @@ std::size_t heap_bytes_of([[maybe_unused]] const T& value) noexcept {
     return 0;
   } else if constexpr (requires { Traits<T>::heap_bytes(value); }) {
     return Traits<T>::heap_bytes(value);
-  } else if constexpr (std::is_array_v<T>) {
-    std::size_t bytes = 0;
-    for (const auto& element : value) bytes += detail::heap_bytes_of(element);
-    return bytes;
   } else if constexpr (AllocatingContainer<T>) {
     return heap_bytes_of_storage(value) + heap_bytes_of_elements(value);
-  } else if constexpr (requires { std::tuple_size<T>::value, value.begin(); }) {
+  } else if constexpr (std::is_array_v<T> ||
+                       requires { std::tuple_size<T>::value, value.begin(); }) {
     return heap_bytes_of_elements(value);
   } else if constexpr (requires { std::tuple_size<T>::value, get<0>(value); }) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {

@@ -86,17 +86,20 @@ struct Parallel {
                   "would, and returns the new result. It cannot be mutable.");
     static_assert(!folds || merges, "inlay: par_reduce's merge takes two results and returns one.");
     if constexpr (folds && merges) {
-      Results<T> results;
+      // One result for each piece. Small ones are on the stack, so that nothing is allocated.
+      using Piece = std::optional<T>;
+      std::conditional_t<sizeof(T) <= 64, Piece[most_pieces], std::vector<Piece>> results;
+      if constexpr (sizeof(T) > 64) results.resize(most_pieces);
       split(selection, true,
             [&](const Loop& loop, MatchCursor piece, ColumnHead** columns, std::size_t number) {
               Step<T, Fold> step{init, fold};
               Walker::each(loop, piece, columns, step);
-              results.pieces[number].emplace(std::move(step.result));
+              results[number].emplace(std::move(step.result));
             });
-      if (!results.pieces[0]) return init;
-      T total = std::move(*results.pieces[0]);
-      for (std::size_t i = 1; i < most_pieces && results.pieces[i]; ++i) {
-        combine(merge, total, std::move(*results.pieces[i]));
+      if (!results[0]) return init;
+      T total = std::move(*results[0]);
+      for (std::size_t i = 1; i < most_pieces && results[i]; ++i) {
+        combine(merge, total, std::move(*results[i]));
       }
       return total;
     }
@@ -120,17 +123,6 @@ struct Parallel {
 
     T result;
     const Fold& fold;
-  };
-
-  /// One result for each piece. Small ones are on the stack, so that a reduction allocates nothing.
-  template <class T, bool OnStack = (sizeof(T) <= 64)>
-  struct Results {
-    std::optional<T> pieces[most_pieces];
-  };
-
-  template <class T>
-  struct Results<T, false> {
-    std::vector<std::optional<T>> pieces = std::vector<std::optional<T>>(most_pieces);
   };
 };
 
