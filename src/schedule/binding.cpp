@@ -107,12 +107,12 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
     if (!channel.kind->source.is_notice) continue;
     // The range is reserved here, so that ranges go out in the order of the systems, and not in
     // that of the observers that send the notices.
-    channel.log->next_notice_id = reserve_ranges(world, 1).counter + 1;
+    channel.log->next_notice_id = reserve_range(world).counter + 1;
     channel.column->resource_dirty = true;
     gather_notices(world, *channel.kind);
   }
   if (!sends) return;
-  system.context.next = {reserve_ranges(world, 1), {}, tick, 0};
+  system.context.next = {reserve_range(world), {}, tick, 0};
   system.context.end_id = system.context.next.id.counter + EventIds::range;
 }
 

@@ -40,18 +40,18 @@ Envelope next_envelope(World& world, EventId cause) {
   return {{ids.origin, ids.next++}, cause, tick_of(world), 0};
 }
 
-EventId reserve_ranges(World& world, std::size_t count) {
+EventId reserve_range(World& world) {
   auto& ids = ensure_resource<EventIds>(world);
   // The range in use is skipped even if it is untouched, so that the ids of systems' events do not
   // depend on how many were sent from outside.
   const std::uint64_t first = (ids.next / EventIds::range + 1) * EventIds::range;
-  ids.next = first + count * EventIds::range;
+  ids.next = first + EventIds::range;
   return {ids.origin, first};
 }
 
 Envelope next_notice_envelope(World& world, EventLog& log) {
   if (log.next_notice_id % EventIds::range == 0) {
-    log.next_notice_id = reserve_ranges(world, 1).counter + 1;
+    log.next_notice_id = reserve_range(world).counter + 1;
   }
   return {{world.resource<EventIds>().origin, log.next_notice_id++}, {}, tick_of(world), 0};
 }

@@ -5,8 +5,8 @@
 
 namespace inlay::detail {
 
-/// Takes `count` whole ranges of ids, and returns the first id.
-EventId reserve_ranges(World& world, std::size_t count);
+/// Takes a whole range of ids, and returns the first.
+EventId reserve_range(World& world);
 
 /// The cursor of the reader with this name. A reader that has none gets one at the start of the
 /// current tick's events.

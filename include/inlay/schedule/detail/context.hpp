@@ -47,8 +47,7 @@ struct Channel {
   EventId expected_cause;
 };
 
-/// Everything that a system's parameters and conditions have declared. It is known as soon as the
-/// system is added, and does not depend on any world.
+/// Everything that a system's parameters and conditions declare when it is added.
 struct Needs {
   /// Declares the accesses of a query's terms, and a change mark for each Added and Changed.
   void add_query(std::span<const TermInfo> terms);
