@@ -54,26 +54,27 @@ struct Arity<0> {
 };
 
 // INLAY_ARITIES(n) defines Arity<8n + 1> to Arity<8n + 8>. INLAY_FIELDS(F, n, rest) applies F to
-// 8n + rest distinct names. These macros stay defined, because aggregate.hpp uses them too.
+// 8n + rest distinct names, which are spelled out because pasting tokens is slow to preprocess.
+// These macros stay defined, because aggregate.hpp uses them too.
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define INLAY_FIRST1(F, x) F(x##1)
-#define INLAY_FIRST2(F, x) F(x##1), F(x##2)
-#define INLAY_FIRST3(F, x) F(x##1), F(x##2), F(x##3)
-#define INLAY_FIRST4(F, x) F(x##1), F(x##2), F(x##3), F(x##4)
-#define INLAY_FIRST5(F, x) F(x##1), F(x##2), F(x##3), F(x##4), F(x##5)
-#define INLAY_FIRST6(F, x) F(x##1), F(x##2), F(x##3), F(x##4), F(x##5), F(x##6)
-#define INLAY_FIRST7(F, x) F(x##1), F(x##2), F(x##3), F(x##4), F(x##5), F(x##6), F(x##7)
-#define INLAY_FIRST8(F, x) F(x##1), F(x##2), F(x##3), F(x##4), F(x##5), F(x##6), F(x##7), F(x##8)
-#define INLAY_EIGHTS0(F)
-#define INLAY_EIGHTS1(F) INLAY_FIRST8(F, a_),
-#define INLAY_EIGHTS2(F) INLAY_EIGHTS1(F) INLAY_FIRST8(F, b_),
-#define INLAY_EIGHTS3(F) INLAY_EIGHTS2(F) INLAY_FIRST8(F, c_),
-#define INLAY_EIGHTS4(F) INLAY_EIGHTS3(F) INLAY_FIRST8(F, d_),
-#define INLAY_EIGHTS5(F) INLAY_EIGHTS4(F) INLAY_FIRST8(F, e_),
-#define INLAY_EIGHTS6(F) INLAY_EIGHTS5(F) INLAY_FIRST8(F, f_),
-#define INLAY_EIGHTS7(F) INLAY_EIGHTS6(F) INLAY_FIRST8(F, g_),
-#define INLAY_FIELDS(F, n, rest) INLAY_EIGHTS##n(F) INLAY_FIRST##rest(F, h_)
+#define INLAY_REST1(F) F(h1_)
+#define INLAY_REST2(F) F(h1_), F(h2_)
+#define INLAY_REST3(F) F(h1_), F(h2_), F(h3_)
+#define INLAY_REST4(F) F(h1_), F(h2_), F(h3_), F(h4_)
+#define INLAY_REST5(F) F(h1_), F(h2_), F(h3_), F(h4_), F(h5_)
+#define INLAY_REST6(F) F(h1_), F(h2_), F(h3_), F(h4_), F(h5_), F(h6_)
+#define INLAY_REST7(F) F(h1_), F(h2_), F(h3_), F(h4_), F(h5_), F(h6_), F(h7_)
+#define INLAY_REST8(F) F(h1_), F(h2_), F(h3_), F(h4_), F(h5_), F(h6_), F(h7_), F(h8_)
+#define INLAY_ROW0(F)
+#define INLAY_ROW1(F) F(a1_), F(a2_), F(a3_), F(a4_), F(a5_), F(a6_), F(a7_), F(a8_),
+#define INLAY_ROW2(F) INLAY_ROW1(F) F(b1_), F(b2_), F(b3_), F(b4_), F(b5_), F(b6_), F(b7_), F(b8_),
+#define INLAY_ROW3(F) INLAY_ROW2(F) F(c1_), F(c2_), F(c3_), F(c4_), F(c5_), F(c6_), F(c7_), F(c8_),
+#define INLAY_ROW4(F) INLAY_ROW3(F) F(d1_), F(d2_), F(d3_), F(d4_), F(d5_), F(d6_), F(d7_), F(d8_),
+#define INLAY_ROW5(F) INLAY_ROW4(F) F(e1_), F(e2_), F(e3_), F(e4_), F(e5_), F(e6_), F(e7_), F(e8_),
+#define INLAY_ROW6(F) INLAY_ROW5(F) F(f1_), F(f2_), F(f3_), F(f4_), F(f5_), F(f6_), F(f7_), F(f8_),
+#define INLAY_ROW7(F) INLAY_ROW6(F) F(g1_), F(g2_), F(g3_), F(g4_), F(g5_), F(g6_), F(g7_), F(g8_),
+#define INLAY_FIELDS(F, n, rest) INLAY_ROW##n(F) INLAY_REST##rest(F)
 #define INLAY_FIELD_NAME(x) x
 #define INLAY_FIELD_BRACES(x) {}
 #define INLAY_ARITY(n, rest)                                                                       \
