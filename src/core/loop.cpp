@@ -89,7 +89,7 @@ class Matcher {
       if (INLAY_LIKELY(term.far_end == nullptr) || term.far_end->refine == nullptr) continue;
       Word* mask = masks;
       for (const std::uint32_t segment : SetBits(segments)) {
-        *mask = term.far_end->refine(storage_, page << 6 | segment, *mask);
+        *mask = term.far_end->refine(*term.far_end, storage_, page << 6 | segment, *mask);
         ++mask;
       }
     }
@@ -310,7 +310,7 @@ void Loop::ignore_indexes() noexcept {
 void Loop::mark_indexes_dirty() const noexcept {
   for (const TermInfo& term : selection_.terms) {
     if (term.far_end != nullptr && term.far_end->writes) {
-      term.far_end->touch(storage(), last_block_, last_slots_);
+      term.far_end->touch(*term.far_end, storage(), last_block_, last_slots_);
     }
     Column* const column = term.writes ? &column_of(find_column(storage(), *term.type)) : nullptr;
     if (column == nullptr || presence(*column, last_block_) == 0) continue;

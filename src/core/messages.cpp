@@ -115,7 +115,8 @@ void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type
     for (const TermInfo& term : selection.terms) {
       if (term.far_end != nullptr && term.role == Role::required &&
           (!has_value(column_of_term(selection, term), entity.index()) ||
-           term.far_end->refine(storage, block_of(entity.index()), bit_at(entity.index())) == 0)) {
+           term.far_end->refine(*term.far_end, storage, block_of(entity.index()),
+                                bit_at(entity.index())) == 0)) {
         fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
              " does not match the query, because it has no link to an entity " +
              (term.far_end->role == Role::excluded ? "without " : "with ") +

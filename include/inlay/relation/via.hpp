@@ -65,7 +65,7 @@ struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : 
 
   /// Of the `slots` of a block, which all have a link, returns those whose target satisfies the
   /// term.
-  static Word refine(const Storage& storage, std::uint32_t block, Word slots) {
+  static Word refine(const FarInfo&, const Storage& storage, std::uint32_t block, Word slots) {
     if constexpr (!is_target || Further::size != 0) {
       const ColumnHead& links = column_of<L>(storage);
       const ColumnHead& column = column_of<Named>(storage);
@@ -82,7 +82,7 @@ struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : 
   }
 
   /// Marks as changed the target's value of each of these slots.
-  static void touch(const Storage& storage, std::uint32_t block, Word slots) {
+  static void touch(const FarInfo&, const Storage& storage, std::uint32_t block, Word slots) {
     const ColumnHead& links = column_of<L>(storage);
     ColumnHead& column = column_of<Named>(storage);
     for (const std::uint32_t slot : SetBits(slots & presence(links, block))) {

@@ -206,7 +206,7 @@ INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* acces
     return true;
   } else if constexpr (Term::follows_link) {
     return has_value(column_of<Component>(storage), index) &&
-           Term::refine(storage, block_of(index), bit_at(index)) != 0;
+           Term::refine(*Term::far_end, storage, block_of(index), bit_at(index)) != 0;
   } else if constexpr (is_mark<Component>) {
     if (access->splitting != nullptr) {
       check_beside_split(*access, *type_info<Component>.follows, false, "contains");

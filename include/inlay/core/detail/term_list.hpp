@@ -33,10 +33,11 @@ struct FarInfo {
   bool handed = false;
   /// Keeps those of a block's `slots`, which all have links, whose targets match. Null if it is
   /// optional.
-  std::uint64_t (*refine)(const Storage& storage, std::uint32_t block,
+  std::uint64_t (*refine)(const FarInfo& self, const Storage& storage, std::uint32_t block,
                           std::uint64_t slots) = nullptr;
   /// Marks the values at the targets of `slots` as written. Null unless it `writes`.
-  void (*touch)(const Storage& storage, std::uint32_t block, std::uint64_t slots) = nullptr;
+  void (*touch)(const FarInfo& self, const Storage& storage, std::uint32_t block,
+                std::uint64_t slots) = nullptr;
 };
 
 /// A term as the type-erased matcher sees it.
