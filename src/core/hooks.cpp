@@ -39,7 +39,10 @@ void HookList::run(World& world, const LifecycleEvent& event) {
     const auto call = [&, hook = hooks_[i]] {
       if ((hook.kinds >> event.kind & 1U) == 0) return;
       if (hook.callback != nullptr) return (*hook.callback)(event);
-      if (hook.column->resource != nullptr) hook.column->type.on_lifecycle(world, event);
+      if (hook.column->resource == nullptr) return;
+      LifecycleEvent own = event;
+      own.resource = &hook.column->type;
+      own.resource->on_lifecycle(world, own);
     };
     event.kind == LifecycleEvent::world_reset ? failure.attempt(call) : call();
   }

@@ -5,6 +5,8 @@
 
 namespace inlay::detail {
 
+struct TypeInfo;
+
 /// What a world's lifecycle hooks are told.
 struct LifecycleEvent {
   enum Kind : unsigned char {
@@ -42,6 +44,8 @@ struct LifecycleEvent {
   std::size_t max_backlog = 0;
   /// For system_finished. It is empty for whatever came before the first system.
   std::string_view system = {};
+  /// For a resource's hook: that resource's type. One hook may serve many types made at run time.
+  const TypeInfo* resource = nullptr;
 };
 
 }  // namespace inlay::detail
