@@ -48,6 +48,14 @@ void add_queue(Shape& subject, StorageRole role, const Shape& element) {
   add_auxiliary(subject, role, queue);
 }
 
+template <class T>
+inline constexpr EventOperations event_operations = {
+    &queue_kind<T>,
+    [](const Shape&, void* queue, Port& port, void* event, const Envelope& envelope) {
+      append(*static_cast<Queue<Stored<T>>*>(queue), port, as_stored(as_mutable<T>(event)),
+             envelope);
+    }};
+
 template <class R>
 inline constexpr RelationOperations relation_operations = {
     Traits<R>::to_many, &type_info<Sources<R>>,
@@ -81,6 +89,7 @@ void add_auxiliary_types(Shape& subject) {
   } else if constexpr (!is_transient<T>) {
     if constexpr (std::is_move_constructible_v<T> && !std::is_same_v<T, bool>) {
       add_queue<T>(subject, StorageRole::events, subject);
+      subject.binding.events = &event_operations<T>;
       subject.binding.deliver = &deliver_erased<T>;
     }
   }

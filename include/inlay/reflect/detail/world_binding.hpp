@@ -13,6 +13,8 @@ struct Envelope;
 
 namespace inlay::detail {
 
+struct Port;
+struct QueueKind;
 struct Shape;
 struct Source;
 
@@ -29,6 +31,14 @@ struct RelationOperations {
   std::vector<Source>& (*sources)(World& world, Entity target) = nullptr;
 };
 
+/// Adds to the queue of an event type, for code that does not know the type.
+struct EventOperations {
+  const QueueKind* kind = nullptr;
+  /// May move from `event`. It touches only the queue and its port, so a system may call it.
+  void (*append)(const Shape& shape, void* queue, Port& port, void* event,
+                 const Envelope& envelope) = nullptr;
+};
+
 /// What a column holds on behalf of a type: its components and resource, its links, a queue of it
 /// or of one of its notices, or a mark that tracks its changes.
 enum class StorageRole : unsigned char { values, links, events, added, changed, removed, mark };
@@ -37,6 +47,7 @@ struct WorldBinding {
   /// Set for what can be a component, or a field of a type made at run time.
   const TypeInfo* info = nullptr;
   const RelationOperations* relation = nullptr;
+  const EventOperations* events = nullptr;
   /// For a type that can be an event. It moves from `event`.
   void (*deliver)(World& world, void* event, const Envelope& envelope) = nullptr;
   /// By StorageRole, where it applies: see auxiliary_of.
