@@ -1,1 +1,2 @@
-target_sources(inlay_inlay PRIVATE redefine.cpp)
+target_sources(inlay_inlay PRIVATE
+  redefine.cpp)
