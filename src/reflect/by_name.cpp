@@ -1,9 +1,13 @@
 #include <inlay/reflect/by_name.hpp>
 
+#include <inlay/relation/hierarchy.hpp>
+
 #include <algorithm>
 
 #include "core/internal/changes.hpp"
 #include "reflect/internal/assign.hpp"
+#include "reflect/internal/auxiliary.hpp"
+#include "reflect/internal/by_name.hpp"
 #include "support/text.hpp"
 
 namespace inlay {
@@ -23,26 +27,115 @@ Result<const Shape*> component_to_change(const World& world, const Schema& schem
                (*shape)->name() + '.');
 }
 
-Result<TermInfo> parse_term(const Schema& schema, std::string_view text) {
-  TermInfo term;
-  std::string_view name = trimmed(text);
-  if (name.starts_with('!')) {
-    term.role = Role::excluded;
-    name.remove_prefix(1);
-  } else {
-    term.handed = true;
-    if (name.ends_with('?')) term.role = Role::optional;
-    name.remove_suffix(name.ends_with('?') ? 1 : 0);
-    term.writes = name.ends_with('&');
-    name.remove_suffix(term.writes ? 1 : 0);
+Result<std::vector<QueryTerm>> parse_terms(const Schema& schema,
+                                           const std::vector<std::string>& texts) {
+  std::vector<QueryTerm> terms;
+  for (const std::string& text : texts) {
+    std::string_view name = trimmed(text);
+    const bool excluded = name.starts_with('!');
+    const auto take_suffix = [&](char sign) {
+      const bool has = !excluded && name.ends_with(sign);
+      name.remove_suffix(has ? 1 : 0);
+      return has;
+    };
+    name.remove_prefix(excluded ? 1 : 0);
+    const bool optional = take_suffix('?');
+    const auto make = take_suffix('&') ? QueryTerm::write
+                      : excluded       ? QueryTerm::without
+                                       : QueryTerm::read;
+    const Result<const Shape*> shape = find_component(schema, trimmed(name));
+    if (!shape) return shape.error();
+    terms.push_back(optional ? make(**shape).optional() : make(**shape));
   }
-  const Result<const Shape*> shape = find_component(schema, trimmed(name));
-  if (!shape) return shape.error();
-  term.type = (*shape)->binding.info;
-  return term;
+  return terms;
+}
+
+/// The component that a link's source has. A null relation stands for the hierarchy.
+const TypeInfo* source_end_of(const Type* relation) noexcept {
+  if (relation == nullptr) return &type_info<Child>;
+  return auxiliary_of(shape_of(*relation), StorageRole::links)->binding.info;
+}
+
+bool name_the_same(const RuntimeTerm& left, const RuntimeTerm& right) {
+  const auto same = [](const TypeInfo* one, const TypeInfo* other) {
+    return one == other || (one != nullptr && other != nullptr && same_type(*one, *other));
+  };
+  return left.since == right.since && same(left.type, right.type) &&
+         std::ranges::equal(left.links, right.links, same);
 }
 
 }  // namespace
+
+Outcome detail::check_component(const Shape& shape) {
+  if (shape.binding.relation != nullptr) {
+    return Problem{shape.name() + " is a relation, and not a component."};
+  }
+  const Registry& registry = *shape.registry;
+  if (shape.binding.info != nullptr && (registry.identify(*shape.binding.info).subject == &shape ||
+                                        registry.find_exactly(shape.own_name) != nullptr)) {
+    return {};
+  }
+  return Problem{shape.name() +
+                 " is only a part of other types. Add it to the schema, or define a " +
+                 "type that has it as a field."};
+}
+
+Result<RuntimeTerm> NamedQueryAccess::resolve(const QueryTerm& given, bool in_system) {
+  using Use = QueryTerm::Use;
+  const Use use = given.use_;
+  RuntimeTerm term;
+  term.handed = use <= Use::target;
+  term.writes = use == Use::write;
+  if (use == Use::without) term.role = Role::excluded;
+  if (given.optional_) term.role = Role::optional;
+  if (given.optional_ && !term.handed) {
+    return Error("only a term that has a value can be optional. Use read or write.");
+  }
+  for (const Type* link : given.links_) {
+    const RelationOperations* const relation =
+        link != nullptr ? shape_of(*link).binding.relation : nullptr;
+    if (link != nullptr && (relation == nullptr || relation->to_many)) {
+      return Error("via follows a ToOne relation, which " + link->name() + " is not.");
+    }
+    term.links.push_back(source_end_of(link));
+  }
+  if (use == Use::target) {
+    if (term.links.empty()) return Error("target needs a link to follow. Add via or via_parent.");
+    return term;
+  }
+  if (use >= Use::added) {
+    term.since = use == Use::added ? RuntimeTerm::Since::added : RuntimeTerm::Since::changed;
+    if (!term.links.empty()) return Error("added and changed do not work through a link.");
+    if (!in_system) {
+      return Error(
+          "added and changed mean \"since this system last ran\", so they belong in a system's "
+          "query. Elsewhere, use a Tracker.");
+    }
+  } else if (!term.handed &&
+             (given.type_ == nullptr || shape_of(*given.type_).binding.relation != nullptr)) {
+    term.type = source_end_of(given.type_);
+    return term;
+  }
+  if (const Outcome problem = check_component(shape_of(*given.type_))) return Error(problem->what);
+  term.type = shape_of(*given.type_).binding.info;
+  return term;
+}
+
+Result<NamedQuery> NamedQueryAccess::compile(const std::vector<QueryTerm>& terms, bool in_system) {
+  std::vector<RuntimeTerm> resolved;
+  for (const QueryTerm& given : terms) {
+    Result<RuntimeTerm> term = resolve(given, in_system);
+    if (!term) return term.error();
+    for (const RuntimeTerm& earlier : resolved) {
+      if (!name_the_same(earlier, *term)) continue;
+      return Error("a query may name " +
+                   (given.type_ != nullptr ? given.type_->name() : "a parent or a target") +
+                   " only once.");
+    }
+    resolved.push_back(std::move(*term));
+  }
+  return NamedQuery(std::make_shared<RuntimeQuery>(std::move(resolved)));
+}
 
 std::vector<const Type*> components(const World& world, const Schema& schema, Entity entity) {
   std::vector<const Type*> types;
@@ -86,67 +179,71 @@ Result<void> remove_component(World& world, const Schema& schema, Entity entity,
   return {};
 }
 
+QueryTerm QueryTerm::optional() const {
+  QueryTerm term = *this;
+  term.optional_ = true;
+  return term;
+}
+
+QueryTerm QueryTerm::through(const Type* relation) const {
+  QueryTerm term = *this;
+  term.links_.push_back(relation);
+  return term;
+}
+
+void QueryBlock::fail(const char* call, std::size_t count, std::size_t term) {
+  fail_term(call, term, count);
+}
+
 Result<NamedQuery> NamedQuery::make(World& world, const Schema& schema,
                                     const std::vector<std::string>& terms) {
-  NamedQuery query;
-  query.storage_ = StorageRef(Internals::storage(world));
-  const auto names = [&](const TypeInfo& type) {
-    return std::ranges::any_of(query.terms_,
-                               [&](const TermInfo& term) { return same_type(*term.type, type); });
-  };
-  for (const std::string& text : terms) {
-    const Result<TermInfo> term = parse_term(schema, text);
-    if (!term) return term.error();
-    if (names(*term->type)) {
-      return Error("a query may name " + registry_of(schema).find(*term->type)->name() +
-                   " only once.");
-    }
-    query.terms_.push_back(*term);
-  }
-  query.named_ = terms.size();
-  if (!names(type_info<Disabled>)) query.terms_.push_back({&type_info<Disabled>, Role::excluded});
-  return query;
+  const Result<std::vector<QueryTerm>> parsed = parse_terms(schema, terms);
+  return parsed ? make(world, *parsed) : parsed.error();
 }
 
 Result<NamedQuery> NamedQuery::make(const World& world, const Schema& schema,
                                     const std::vector<std::string>& terms) {
-  Result<NamedQuery> query = make(const_cast<World&>(world), schema, terms);
-  if (query && std::ranges::any_of(query->terms_, &TermInfo::writes)) {
-    return Error("a query of a const World cannot write. Leave out the &.");
+  const Result<std::vector<QueryTerm>> parsed = parse_terms(schema, terms);
+  return parsed ? make(world, *parsed) : parsed.error();
+}
+
+Result<NamedQuery> NamedQuery::make(World& world, const std::vector<QueryTerm>& terms) {
+  Result<NamedQuery> query = NamedQueryAccess::compile(terms, false);
+  if (query) query->query_->attach(world, nullptr);
+  return query;
+}
+
+Result<NamedQuery> NamedQuery::make(const World& world, const std::vector<QueryTerm>& terms) {
+  Result<NamedQuery> query = make(const_cast<World&>(world), terms);
+  if (query && std::ranges::any_of(terms, NamedQueryAccess::writes)) {
+    return Error("a query of a const World cannot write. Leave out the &, or use QueryTerm::read.");
   }
   return query;
 }
 
-std::size_t NamedQuery::count() const {
-  std::vector<ColumnHead*> columns(terms_.size());
-  return count_matches({&*storage_, terms_}, columns.data());
+std::size_t NamedQuery::count() const { return query_->count(); }
+
+std::vector<Entity> NamedQuery::entities() const { return query_->entities(); }
+
+bool NamedQuery::contains(Entity entity) const { return query_->contains(entity); }
+
+const void* NamedQuery::try_get(Entity entity, std::size_t term) const {
+  return query_->find(entity, term, false);
 }
 
-std::vector<Entity> NamedQuery::entities() const {
-  std::vector<ColumnHead*> columns(terms_.size());
-  return list_matches({&*storage_, terms_}, columns.data());
+void* NamedQuery::try_edit(Entity entity, std::size_t term) const {
+  return query_->find(entity, term, true);
 }
+
+// A callback may destroy the NamedQuery, so each loop shares in what it points to.
 
 void NamedQuery::each_erased(void* self,
                              void (*visit)(void*, Entity, std::span<void* const>)) const {
-  std::vector<ColumnHead*> columns(terms_.size());
-  std::vector<void*> values(named_);
-  const Loop loop({&*storage_, terms_}, columns.data());
-  std::uint32_t block = 0;
-  Word mask = 0;
-  for (MatchCursor cursor = loop.cursor(); cursor.next(block, mask);) {
-    for (const std::uint32_t slot : SetBits(mask)) {
-      if (loop.still_matching(block, bit_at(slot), columns.data()) == 0) continue;
-      const std::uint32_t index = block << 6 | slot;
-      for (std::size_t i = 0; i < named_; ++i) {
-        values[i] = has_value(*columns[i], index) ? ColumnView(*columns[i]).value(index) : nullptr;
-        if (values[i] != nullptr && terms_[i].writes) {
-          mark_written(*columns[i], block, bit_at(slot));
-        }
-      }
-      visit(self, storage_->entity_at(index), values);
-    }
-  }
+  NamedQuery(*this).query_->each(self, visit);
+}
+
+void NamedQuery::each_block_erased(void* self, void (*visit)(void*, const MatchedBlock&)) const {
+  NamedQuery(*this).query_->each_block(self, visit);
 }
 
 }  // namespace inlay

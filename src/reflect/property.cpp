@@ -135,17 +135,19 @@ struct PropertyAccess {
 
 }  // namespace detail
 
-using Intent = detail::PropertyAccess;
+using detail::PropertyAccess;
 using detail::Shape;
 
 std::string Property::path() const { return detail::join_steps(steps_); }
 
-std::size_t Property::size() const { return Intent::read(*this, detail::count_steps).value_or(0); }
+std::size_t Property::size() const {
+  return PropertyAccess::read(*this, detail::count_steps).value_or(0);
+}
 
 std::vector<Property> Property::children() const {
   std::vector<Property> children;
-  for (auto& [step, shape] : Intent::read(*this, detail::steps_from).value_or({})) {
-    children.push_back(Intent::child(*this, std::move(step), *shape));
+  for (auto& [step, shape] : PropertyAccess::read(*this, detail::steps_from).value_or({})) {
+    children.push_back(PropertyAccess::child(*this, std::move(step), *shape));
   }
   return children;
 }
@@ -154,54 +156,55 @@ Result<Property> Property::at(std::size_t position) const {
   if (type_->form() == Form::list || type_->form() == Form::array) {
     return find('[' + std::to_string(position) + ']');
   }
-  auto steps = Intent::read(*this, detail::steps_from);
+  auto steps = PropertyAccess::read(*this, detail::steps_from);
   if (!steps) return steps.error();
   if (position >= steps->size()) {
     return Error(path() + ": it has " + std::to_string(steps->size()) + " parts, and none at " +
                  std::to_string(position) + '.');
   }
   auto& [step, shape] = (*steps)[position];
-  return Intent::child(*this, std::move(step), *shape);
+  return PropertyAccess::child(*this, std::move(step), *shape);
 }
 
 Result<Property> Property::find(std::string_view path) const {
   const Result<std::vector<std::string>> steps = detail::split_steps(path);
   if (!steps) return steps.error();
-  return Intent::below(*this, *steps);
+  return PropertyAccess::below(*this, *steps);
 }
 
-Result<Value> Property::get() const { return Intent::read(*this, detail::value_of); }
+Result<Value> Property::get() const { return PropertyAccess::read(*this, detail::value_of); }
 
 Result<std::string> Property::text() const {
-  return Intent::read(*this,
-                      [](const Shape& shape, const void* value) { return text_of(shape, value); });
+  return PropertyAccess::read(
+      *this, [](const Shape& shape, const void* value) { return text_of(shape, value); });
 }
 
 Result<void> Property::set(const Value& value) const {
-  return Intent::write(*this, false, [&](const Shape&) { return Result<Value>(value); });
+  return PropertyAccess::write(*this, false, [&](const Shape&) { return Result<Value>(value); });
 }
 
 Result<void> Property::set_text(std::string_view text) const {
-  return Intent::write(*this, true, [&](const Shape& shape) { return parse_text(shape, text); });
+  return PropertyAccess::write(*this, true,
+                               [&](const Shape& shape) { return parse_text(shape, text); });
 }
 
 Result<Property> property(World& world, const Schema& schema, Entity entity,
                           std::string_view path) {
-  return Intent::open(world, schema, entity, path, true);
+  return PropertyAccess::open(world, schema, entity, path, true);
 }
 
 Result<Property> property(const World& world, const Schema& schema, Entity entity,
                           std::string_view path) {
-  return Intent::open(world, schema, entity, path, false);
+  return PropertyAccess::open(world, schema, entity, path, false);
 }
 
 Result<Property> resource_property(World& world, const Schema& schema, std::string_view path) {
-  return Intent::open(world, schema, std::nullopt, path, true);
+  return PropertyAccess::open(world, schema, std::nullopt, path, true);
 }
 
 Result<Property> resource_property(const World& world, const Schema& schema,
                                    std::string_view path) {
-  return Intent::open(world, schema, std::nullopt, path, false);
+  return PropertyAccess::open(world, schema, std::nullopt, path, false);
 }
 
 }  // namespace inlay

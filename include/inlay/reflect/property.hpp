@@ -20,6 +20,9 @@ class Schema;
 /// A component or a resource, or a part of one. It holds a path and no pointer, so if the entity or
 /// the element has gone, a call that returns a Result fails and says so, and it has no children. It
 /// must not outlive its schema.
+///
+///     const Property body = *property(world, schema, comet, "Body");
+///     body.find("position.x")->set(2.5).value();
 class Property {
  public:
   /// The last step of its path, such as "x" or "[2]".
