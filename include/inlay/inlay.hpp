@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inlay/core.hpp>
+#include <inlay/dynamic.hpp>
 #include <inlay/reflect.hpp>
 #include <inlay/relation.hpp>
 #include <inlay/schedule.hpp>
