@@ -91,8 +91,8 @@ if(flecs_library)
 endif()
 bench_add(SOURCES relation/parent_array.cpp)
 
-# Reflection
-bench_add(SOURCES reflect/define.cpp)
+# Reflection and run-time types
+bench_add(SOURCES reflect/define.cpp dynamic/blocks.cpp)
 
 # Saves, SQL and history
 if(TARGET inlay::io)
