@@ -26,7 +26,7 @@ void rebuild_resource(World& world, const Part& part) {
   Column& column = column_of(find_column(state_of(world), type));
   const DeferralScope deferral(state_of(world));
   if (type.destroy != nullptr) type.destroy(type, column.resource);
-  OnExit abandon([&] { free_resource(column, std::exchange(column.resource, nullptr)); });
+  OnExit abandon([&] { free_resource(type, std::exchange(column.resource, nullptr)); });
   part.build(column.resource, 1, part.source);
   abandon.cancel();
 }
