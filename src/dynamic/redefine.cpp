@@ -93,6 +93,11 @@ Result<const Type*> redefine(World& world, Schema& schema, std::string_view name
     if (holds_type(*shape, *first)) old.push_back(shape);
   }
   std::ranges::sort(old, {}, &Shape::serial);
+  for (const Shape* shape : old) {
+    if (shape->binding.events == nullptr) continue;
+    return refuse(shape->name() +
+                  " is an event, whose queue cannot be converted. Define a type of another name.");
+  }
 
   std::vector<const TypeInfo*> types;
   OnExit undo([&] {

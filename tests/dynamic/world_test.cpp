@@ -1,3 +1,5 @@
+#include <inlay/dynamic/redefine.hpp>
+
 #include "dynamic/types.hpp"
 
 namespace dynamic_test {
@@ -244,6 +246,23 @@ TEST_F(DynamicWorld, ATypeOfAnotherLayoutIsRefusedAndNotMisread) {
   EXPECT_REFUSED(stale.count(), "two layouts");
   EXPECT_REFUSED(stale.try_get(entity, 0), "two layouts");
   EXPECT_REFUSED(stale.each_block([](const QueryBlock&) {}), "two layouts");
+}
+
+TEST_F(DynamicWorld, WhatWasMadeFromARedefinedTypeThrows) {
+  const Entity entity = *dynamic::spawn(world, {{mana, with("points", 3)}});
+  const NamedQuery stale = query({QueryTerm::read(mana)});
+  dynamic::Tracker tracker(world, mana);
+  static_cast<void>(tracker.update());
+  ASSERT_EQ(stale.count(), 1U);
+
+  const Type& wider = **redefine(world, schema, "Mana", {{"points", "f64"}});
+  EXPECT_EQ(dynamic::get(world, entity, wider).to_value(), with("points", 3.0));
+  EXPECT_EQ(tracker.update().changed, Entities{entity});
+  EXPECT_REFUSED(dynamic::get(world, entity, mana), "Mana");
+  EXPECT_REFUSED(dynamic::spawn(world, {mana}), "Mana");
+  EXPECT_REFUSED(stale.each_block([](const QueryBlock&) {}), "Mana");
+  EXPECT_REFUSED(stale.try_get(entity, 0), "Mana");
+  EXPECT_THAT(why(redefine(world, schema, "Shout", {})), HasSubstr("is an event"));
 }
 
 struct Stranger {
