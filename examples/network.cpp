@@ -68,15 +68,15 @@ void rollback(const inlay::Schema& schema) {
   world.set_resource(Position{});
 
   inlay::UdpListener listener = *inlay::listen_udp({.token = "sesame"});
-  auto line = *inlay::connect_udp({"127.0.0.1", listener.port, listener.public_key, "sesame"});
+  auto transport = *inlay::connect_udp({"127.0.0.1", listener.port, listener.public_key, "sesame"});
 
   using Session = inlay::RollbackSession<Stick>;
   const inlay::RollbackOptions options{.timeout_ticks = 1'000'000, .ticks = 60};
   Session host = Session::host(world, schema, step, std::move(listener.transport), options);
-  Session guest = Session::join(other, schema, step, std::move(line), options);
-  while (!host.ended() || !guest.ended()) {
+  Session joiner = Session::join(other, schema, step, std::move(transport), options);
+  while (!host.ended() || !joiner.ended()) {
     host.advance(Stick{3}).value();
-    guest.advance(Stick{2}).value();
+    joiner.advance(Stick{2}).value();
   }
   std::printf("%g and %g\n", world.resource<Position>().x, other.resource<Position>().x);
 }

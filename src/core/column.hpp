@@ -122,7 +122,7 @@ struct Column : ColumnHead, ValueStore {
   /// What each of its indexes has yet to catch up with.
   std::vector<ChangedSlots*> indexes;
   /// For a follower: a Tracker is using it.
-  bool claimed = false;
+  bool used_by_tracker = false;
 
   // What other files keep for the type
 

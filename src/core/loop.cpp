@@ -35,17 +35,17 @@ void check_access(const Selection& selection) {
 void check_nested(const Selection& selection, bool values) {
   for (const TermInfo& term : selection.terms) {
     if (term.type->follows != nullptr) {
-      check_beside_split(*selection.access, *term.type->follows, false, "each");
+      check_inside_par_each(*selection.access, *term.type->follows, false, "each");
     } else if (values && term.far_end != nullptr && term.far_end->handed) {
-      check_beside_split(*selection.access, *term.far_end->type, term.far_end->writes, "each");
+      check_inside_par_each(*selection.access, *term.far_end->type, term.far_end->writes, "each");
     } else if (values && term.handed) {
-      check_beside_split(*selection.access, *term.type, term.writes, "each");
+      check_inside_par_each(*selection.access, *term.type, term.writes, "each");
     }
   }
 }
 
 bool is_nested(const Selection& selection) noexcept {
-  return selection.access != nullptr && selection.access->splitting != nullptr;
+  return selection.access != nullptr && selection.access->in_par_each != nullptr;
 }
 
 /// Finds the matches of one query from the top down, so that the cost follows the matches and not
@@ -336,13 +336,13 @@ ColumnHead& mark_column(const Storage& storage, const SystemAccess& access, cons
   fail("query: a system's query with Added or Changed was kept. Use it only inside that system.");
 }
 
-void check_beside_split(const SystemAccess& access, const TypeInfo& type, bool writes,
-                        const char* call) {
+void check_inside_par_each(const SystemAccess& access, const TypeInfo& type, bool writes,
+                           const char* call) {
   if (writes) {
     fail(call_text(call, type) + ": inside par_each, two threads could write the same value. " +
          "Write only the callback's parameters, or use Commands or an event.");
   }
-  for (const TermInfo& term : access.splitting->terms) {
+  for (const TermInfo& term : access.in_par_each->terms) {
     if (!term.writes || !same_type(*term.type, type)) continue;
     fail(call_text(call, type) + ": par_each is writing " + std::string(type.name) +
          ", so the result would depend on the threads. Copy what is needed to another component " +

@@ -17,9 +17,9 @@ namespace {
 using DefinedEvents = std::vector<dynamic::Object>;
 using DefinedQueue = Queue<dynamic::Object>;
 
-/// All defined queues share one port, which stays empty: an Object's value never moves, so there is
-/// no outgrown buffer to keep.
-struct DefinedPort : Port {};
+/// All defined queues share one QueueRuntime, which stays empty: an Object's value never moves, so
+/// there is no outgrown buffer to keep.
+struct DefinedPort : QueueRuntime {};
 
 }  // namespace
 }  // namespace inlay::detail
@@ -45,7 +45,7 @@ constexpr QueueKind defined_queue_kind = {
 
 constexpr EventOperations defined_event_operations = {
     &defined_queue_kind,
-    [](const Shape& shape, void* place, Port&, void* event, const Envelope& envelope) {
+    [](const Shape& shape, void* place, QueueRuntime&, void* event, const Envelope& envelope) {
       DefinedQueue& queue = as_mutable<DefinedQueue>(place);
       queue.values.emplace_back(dynamic::ConstRef(shape, event));
       OnExit undo([&] { queue.values.pop_back(); });
@@ -144,7 +144,7 @@ Result<EventId> dynamic::send(World& world, const Init& event, EventId cause) {
   find_column(world, *queue.queue.type);
   const Envelope envelope = next_envelope(world, cause);
   EventLog& log = open_queue(world, queue);
-  shape.binding.events->append(shape, &log, open_port(world, queue), value->edit().address(),
+  shape.binding.events->append(shape, &log, open_runtime(world, queue), value->edit().address(),
                                envelope);
   return envelope.id;
 }

@@ -116,9 +116,10 @@ Result<EventId> SystemContext::send(const Init& event, EventId cause) const {
   Result<Object> value = PreparedValue::object_for(event, "send");
   if (!value) return value.error();
   const Shape& shape = *system_.events[position].shape;
-  return run_.send(position, cause, [&](void* queue, Port& port, const Envelope& envelope) {
-    shape.binding.events->append(shape, queue, port, value->edit().address(), envelope);
-  });
+  return run_.send(
+      position, cause, [&](void* queue, QueueRuntime& runtime, const Envelope& envelope) {
+        shape.binding.events->append(shape, queue, runtime, value->edit().address(), envelope);
+      });
 }
 
 Commands& SystemContext::commands() const {

@@ -48,7 +48,7 @@ void ColumnWatch::catch_up(void (*update)(void*, std::uint32_t, Word), void* sel
 }
 
 void check_index_access(const Storage& storage, const SystemAccess* access, const TypeInfo& type) {
-  if (access != nullptr) return check_beside_split(*access, type, false, "Index");
+  if (access != nullptr) return check_inside_par_each(*access, type, false, "Index");
   if (state_of(storage).lock != Lock::systems) fail_locked(storage, "Index", &type);
   fail(call_text("Index", type) +
        ": systems are running, and one of them may be writing the type. Take the index as a "

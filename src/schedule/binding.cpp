@@ -17,21 +17,21 @@ std::string_view owner_of(const Column& mark) noexcept {
 
 void bind_system(State& state, SystemRecord& system) {
   World& world = *state.owner;
-  if (system.needs.commands) system.commands.emplace(world);
+  if (system.requirements.commands) system.commands.emplace(world);
   system.context.commands = system.commands ? &*system.commands : nullptr;
 
-  for (const auto setup : system.needs.setups) setup(world);
+  for (const auto setup : system.requirements.setups) setup(world);
 
   system.marks.clear();
-  for (const TypeInfo* mark : system.needs.marks) {
+  for (const TypeInfo* mark : system.requirements.marks) {
     const std::string name = std::string(system_mark_prefix(mark->lost_on_write)) + system.key;
     system.marks.push_back(&ensure_mark(state, *mark->follows, {name, mark->lost_on_write}));
   }
   system.context.marks = system.marks;
 
-  for (Channel& channel : system.needs.channels) {
+  for (Channel& channel : system.requirements.channels) {
     channel.events = channel.log = &open_queue(world, *channel.kind);
-    channel.port = &open_port(world, *channel.kind);
+    channel.runtime = &open_runtime(world, *channel.kind);
     channel.column = &find_column(state, *channel.kind->queue.type);
     if (channel.writes) continue;
     const bool first_reader = channel.log->cursors.empty();
@@ -48,7 +48,7 @@ void drop_unused(State& state, std::string_view prefix, Keeps keeps) {
     auto* const log = is_queue(column->type) ? edit_resource_in<EventLog>(*column) : nullptr;
     if (log == nullptr) continue;
     const auto reads = [&](const SystemRecord& system) {
-      return std::ranges::any_of(system.needs.channels, [&](const Channel& channel) {
+      return std::ranges::any_of(system.requirements.channels, [&](const Channel& channel) {
         return !channel.writes && channel.log == log;
       });
     };
@@ -99,7 +99,7 @@ bool advance_timer(World& world, const SystemRecord& system, std::uint64_t tick)
 
 void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
   bool sends = false;
-  for (Channel& channel : system.needs.channels) {
+  for (Channel& channel : system.requirements.channels) {
     channel.expected_id = 0;
     sends = sends || channel.writes;
     if (channel.writes) continue;
@@ -118,7 +118,7 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
 
 }  // namespace
 
-void bind_systems(State& state, const Roster& roster, const std::vector<Stage>& stages,
+void bind_systems(State& state, const SystemRegistry& registry, const std::vector<Stage>& stages,
                   std::string_view prefix) {
   for (const Stage& stage : stages) {
     for (SystemRecord* system : stage.systems) bind_system(state, *system);
@@ -126,8 +126,8 @@ void bind_systems(State& state, const Roster& roster, const std::vector<Stage>& 
   // A name that this schedule never had may belong to another schedule of the same name.
   drop_unused(state, prefix, [&](std::string_view key, auto uses) {
     const std::string_view name = key.substr(prefix.size());
-    const SystemRecord* const system = roster.find(name);
-    return system != nullptr ? uses(*system) : !roster.removed.contains(name);
+    const SystemRecord* const system = registry.find(name);
+    return system != nullptr ? uses(*system) : !registry.removed.contains(name);
   });
 }
 
@@ -140,7 +140,7 @@ void prepare_batch(State& state, const Batch& batch) {
   const std::uint64_t tick = tick_of(world);
   for (SystemRecord* system : batch.systems) {
     system->due = !system->paused && (system->every == 1 || advance_timer(world, *system, tick));
-    if (!system->needs.channels.empty()) prepare_channels(world, *system, tick);
+    if (!system->requirements.channels.empty()) prepare_channels(world, *system, tick);
   }
   for (const SystemRecord* system : batch.systems) {
     for (ColumnHead* mark : system->marks) open_marks(column_of(*mark));
@@ -148,7 +148,7 @@ void prepare_batch(State& state, const Batch& batch) {
 }
 
 void save_progress(SystemRecord& system) {
-  for (Channel& channel : system.needs.channels) {
+  for (Channel& channel : system.requirements.channels) {
     if (channel.writes) continue;
     std::uint64_t& position = cursor_of(channel, system.key).position;
     if (std::exchange(position, channel.position) != channel.position) {
@@ -157,7 +157,7 @@ void save_progress(SystemRecord& system) {
   }
   if (system.failure) return;
   for (ColumnHead* mark : system.marks) {
-    if (system.needs.writes_world) open_marks(column_of(*mark));
+    if (system.requirements.writes_world) open_marks(column_of(*mark));
     set_marks(column_of(*mark));
   }
 }

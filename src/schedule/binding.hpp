@@ -14,7 +14,7 @@ namespace inlay::detail {
 
 /// Finds or makes what each system keeps in the world, and drops what removed ones kept. Doing it
 /// again changes nothing. `prefix` starts the key of each system.
-void bind_systems(State& state, const Roster& roster, const std::vector<Stage>& stages,
+void bind_systems(State& state, const SystemRegistry& registry, const std::vector<Stage>& stages,
                   std::string_view prefix);
 
 /// Drops all that the systems with this prefix keep in the world.

@@ -45,7 +45,7 @@ void draw_edges(const Systems& systems, std::string& out) {
 
 }  // namespace
 
-std::string draw_graph(std::string_view name, const Roster& roster,
+std::string draw_graph(std::string_view name, const SystemRegistry& registry,
                        const std::vector<Stage>& stages) {
   std::string out = "digraph " + dot_string(name) + " {\n  compound=true;\n  labeljust=l;\n" +
                     "  node [shape=box, style=rounded];\n  edge [fontsize=10];\n";
@@ -54,7 +54,7 @@ std::string draw_graph(std::string_view name, const Roster& roster,
     const Systems& systems = stages[i].systems;
     if (systems.empty()) continue;
     out += "  subgraph cluster_" + std::to_string(i) +
-           " {\n    label=" + dot_string(roster.stages[i]) + ";\n";
+           " {\n    label=" + dot_string(registry.stages[i]) + ";\n";
     for (const SystemRecord* system : systems) {
       out += "    " + node_of(*system) + " [label=" + label_of(*system) + "];\n";
     }

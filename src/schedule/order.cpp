@@ -15,16 +15,16 @@ bool has_text(const std::vector<std::string>& names, std::string_view name) {
 
 /// Throws if one of the system's `before`s, or else `after`s, names an unknown system or
 /// contradicts the order of the stages. One that names a removed system is ignored.
-void check_constraints(const Roster& roster, const SystemRecord& system, bool before) {
+void check_constraints(const SystemRegistry& registry, const SystemRecord& system, bool before) {
   for (const std::string& name : before ? system.before : system.after) {
     const std::string constraint = describe(system) + " is to run " + (before ? "before" : "after");
-    const SystemRecord* const other = roster.find(name);
+    const SystemRecord* const other = registry.find(name);
     if (other == nullptr) {
-      if (!roster.removed.contains(name))
-        roster.fail_unknown("run: " + constraint + " another", name);
+      if (!registry.removed.contains(name))
+        registry.fail_unknown("run: " + constraint + " another", name);
     } else if (before ? system.stage > other->stage : system.stage < other->stage) {
       fail("run: " + constraint + " \"" + name + "\", but it is in stage \"" +
-           roster.stages[system.stage] + "\", and that is in \"" + roster.stages[other->stage] +
+           registry.stages[system.stage] + "\", and that is in \"" + registry.stages[other->stage] +
            "\". Move one with in_stage.");
     }
   }
@@ -32,19 +32,19 @@ void check_constraints(const Roster& roster, const SystemRecord& system, bool be
 
 /// The `before` and `after` constraints among a list of systems, as a graph over their indices.
 struct Constraints {
-  Constraints(const Roster& roster, const Systems& systems)
+  Constraints(const SystemRegistry& registry, const Systems& systems)
       : successors(systems.size()), running_before(systems.size()) {
     std::unordered_map<const SystemRecord*, std::size_t> positions;
     for (const SystemRecord* system : systems) positions.emplace(system, positions.size());
     for (std::size_t i = 0; i < systems.size(); ++i) {
       for (const std::string& name : systems[i]->before) {
-        const auto other = positions.find(roster.find(name));
+        const auto other = positions.find(registry.find(name));
         if (other == positions.end()) continue;
         successors[i].push_back(other->second);
         running_before[other->second].push_back(i);
       }
       for (const std::string& name : systems[i]->after) {
-        const auto other = positions.find(roster.find(name));
+        const auto other = positions.find(registry.find(name));
         if (other != positions.end()) successors[other->second].push_back(i);
       }
     }
@@ -78,9 +78,9 @@ std::vector<std::size_t> priorities(const Constraints& constraints) {
 /// with the lowest priority number. So the system that states a constraint is the one that moves:
 /// `before` pulls it forward to the other's place, and `after` holds it back until the other has
 /// run.
-Systems in_order(const Roster& roster, const Systems& added) {
+Systems in_order(const SystemRegistry& registry, const Systems& added) {
   const std::size_t count = added.size();
-  const Constraints constraints(roster, added);
+  const Constraints constraints(registry, added);
   const std::vector<std::size_t> priority = priorities(constraints);
   std::vector<std::size_t> waits_for(count);
   for (const std::vector<std::size_t>& successors : constraints.successors) {
@@ -124,9 +124,9 @@ std::string subject_of(const Access& access) {
 
 /// Whether a system writes anything that a `const World&` could see: a value, an event queue or its
 /// cursor in one, or its change marks.
-bool changes_world(const Needs& needs) {
-  return !needs.channels.empty() || !needs.marks.empty() ||
-         std::ranges::any_of(needs.accesses, &Access::writes);
+bool changes_world(const Requirements& requirements) {
+  return !requirements.channels.empty() || !requirements.marks.empty() ||
+         std::ranges::any_of(requirements.accesses, &Access::writes);
 }
 
 bool conflict(const Access& first, const Access& second) {
@@ -143,13 +143,13 @@ std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const Syst
   const bool ordered = has_text(earlier.before, later.name) || has_text(later.after, earlier.name);
   if (ordered) add("ordered by before or after");
   for (const auto& [one, other] : {std::tie(earlier, later), std::tie(later, earlier)}) {
-    if (one.needs.writes_world) add(one.name + " takes World&");
-    if (one.needs.reads_world && changes_world(other.needs)) {
+    if (one.requirements.writes_world) add(one.name + " takes World&");
+    if (one.requirements.reads_world && changes_world(other.requirements)) {
       add(one.name + " reads the whole world");
     }
   }
-  for (const Access& first : earlier.needs.accesses) {
-    for (const Access& second : later.needs.accesses) {
+  for (const Access& first : earlier.requirements.accesses) {
+    for (const Access& second : later.requirements.accesses) {
       if (!conflict(first, second)) continue;
       add(subject_of(first) + (first.writes ? ": written, then " : ": read, then ") +
           (second.writes ? "written" : "read"));
@@ -165,18 +165,18 @@ class WaveFinder {
  public:
   /// Returns the first wave, from `wave` on, in which a system with these accesses can run, and
   /// records its accesses there.
-  std::size_t place(const Needs& needs, std::size_t wave) {
-    const bool changes = changes_world(needs);
-    if (needs.reads_world) wave = std::max(wave, after_changes_);
+  std::size_t place(const Requirements& requirements, std::size_t wave) {
+    const bool changes = changes_world(requirements);
+    if (requirements.reads_world) wave = std::max(wave, after_changes_);
     if (changes) wave = std::max(wave, after_reading_world_);
-    for (const Access& access : needs.accesses) {
+    for (const Access& access : requirements.accesses) {
       for (const Use& use : uses_[access.type->name_hash]) {
         if (use.free_from > wave && conflict(*use.access, access)) wave = use.free_from;
       }
     }
     if (changes) after_changes_ = std::max(after_changes_, wave + 1);
-    if (needs.reads_world) after_reading_world_ = std::max(after_reading_world_, wave + 1);
-    for (const Access& access : needs.accesses) {
+    if (requirements.reads_world) after_reading_world_ = std::max(after_reading_world_, wave + 1);
+    for (const Access& access : requirements.accesses) {
       std::size_t& free_from = use_like(access).free_from;
       free_from = std::max(free_from, wave + 1);
     }
@@ -207,12 +207,12 @@ class WaveFinder {
   std::size_t after_reading_world_ = 0;
 };
 
-void add_waves(const Roster& roster, Batch& batch, std::size_t& waves_so_far) {
-  const Constraints constraints(roster, batch.systems);
+void add_waves(const SystemRegistry& registry, Batch& batch, std::size_t& waves_so_far) {
+  const Constraints constraints(registry, batch.systems);
   std::vector<std::size_t> earliest(batch.systems.size());
   WaveFinder finder;
   for (std::size_t i = 0; i < batch.systems.size(); ++i) {
-    const std::size_t wave = finder.place(batch.systems[i]->needs, earliest[i]);
+    const std::size_t wave = finder.place(batch.systems[i]->requirements, earliest[i]);
     for (const std::size_t j : constraints.successors[i]) {
       earliest[j] = std::max(earliest[j], wave + 1);
     }
@@ -225,24 +225,24 @@ void add_waves(const Roster& roster, Batch& batch, std::size_t& waves_so_far) {
 
 }  // namespace
 
-std::vector<Stage> plan_stages(const Roster& roster) {
-  std::vector<Stage> stages(roster.stages.size());
-  for (const auto& system : roster.systems) {
-    check_constraints(roster, *system, true);
-    check_constraints(roster, *system, false);
+std::vector<Stage> plan_stages(const SystemRegistry& registry) {
+  std::vector<Stage> stages(registry.stages.size());
+  for (const auto& system : registry.systems) {
+    check_constraints(registry, *system, true);
+    check_constraints(registry, *system, false);
     stages[system->stage].systems.push_back(system.get());
   }
   std::size_t waves = 0;
   for (Stage& stage : stages) {
-    stage.systems = in_order(roster, stage.systems);
+    stage.systems = in_order(registry, stage.systems);
     for (SystemRecord* system : stage.systems) {
-      const bool alone = system->needs.writes_world;
+      const bool alone = system->requirements.writes_world;
       if (alone || stage.batches.empty() || stage.batches.back().alone) {
         stage.batches.emplace_back().alone = alone;
       }
       stage.batches.back().systems.push_back(system);
     }
-    for (Batch& batch : stage.batches) add_waves(roster, batch, waves);
+    for (Batch& batch : stage.batches) add_waves(registry, batch, waves);
   }
   return stages;
 }
@@ -267,7 +267,7 @@ std::vector<std::vector<Wait>> direct_waits(const Systems& systems) {
   return waits;
 }
 
-void Needs::add_query(std::span<const TermInfo> terms) {
+void Requirements::add_query(std::span<const TermInfo> terms) {
   for (const TermInfo& term : terms) {
     if (term.type->follows != nullptr) {
       marks.push_back(term.type);
@@ -282,7 +282,7 @@ void Needs::add_query(std::span<const TermInfo> terms) {
   }
 }
 
-std::size_t Needs::add_channel(const QueueKind& kind, bool writes) {
+std::size_t Requirements::add_channel(const QueueKind& kind, bool writes) {
   for (std::size_t i = 0; i < channels.size(); ++i) {
     if (channels[i].kind == &kind && channels[i].writes == writes) return i;
   }

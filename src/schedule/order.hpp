@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "schedule/roster.hpp"
+#include "schedule/system_registry.hpp"
 
 namespace inlay::detail {
 
@@ -38,7 +38,7 @@ struct Stage {
 };
 
 /// Throws if a before or an after names no system, or one in a stage that contradicts it.
-std::vector<Stage> plan_stages(const Roster& roster);
+std::vector<Stage> plan_stages(const SystemRegistry& registry);
 
 /// An edge of the dependency graph, with the reasons for it in words.
 struct Wait {
@@ -51,7 +51,7 @@ struct Wait {
 std::vector<std::vector<Wait>> direct_waits(const Systems& systems);
 
 /// The direct waits of every stage, in Graphviz's language.
-std::string draw_graph(std::string_view name, const Roster& roster,
+std::string draw_graph(std::string_view name, const SystemRegistry& registry,
                        const std::vector<Stage>& stages);
 
 }  // namespace inlay::detail

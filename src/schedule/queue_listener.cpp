@@ -6,12 +6,13 @@ namespace inlay::detail {
 
 QueueListener::QueueListener(World& world, const QueueKind& kind, Follows follows, Hear hear)
     : storage_(Internals::storage(world)), kind_(&kind), follows_(follows), hear_(std::move(hear)) {
-  open_port(world, kind).listeners.push_back(this);
+  open_runtime(world, kind).listeners.push_back(this);
 }
 
 QueueListener::~QueueListener() {
-  if (auto* const port = static_cast<Port*>(peek_column(*storage_, *kind_->port.type).resource)) {
-    std::erase(port->listeners, this);
+  if (auto* const runtime =
+          static_cast<QueueRuntime*>(peek_column(*storage_, *kind_->runtime.type).resource)) {
+    std::erase(runtime->listeners, this);
   }
 }
 

@@ -34,7 +34,7 @@ bool has_readers(const World& world, const QueueKind& kind) {
 void send_notice(World& world, const QueueKind& kind, Entity entity) {
   auto& queue = *static_cast<Queue<AnyNotice>*>(open_resource(world, kind.queue));
   const Envelope envelope = next_notice_envelope(world, queue.log);
-  append(queue, open_port(world, kind), AnyNotice{entity}, envelope);
+  append(queue, open_runtime(world, kind), AnyNotice{entity}, envelope);
 }
 
 /// Turns a queue's notices on or off, according to whether it has a reader. Readers are part of the
@@ -45,7 +45,7 @@ void connect_notices(World& world, const QueueKind& kind) {
     if (!has_readers(world, kind)) forget_changes(world, *kind.source.component);
     return;
   }
-  Observer& notifier = open_port(world, kind).notifier;
+  Observer& notifier = open_runtime(world, kind).notifier;
   if (!has_readers(world, kind)) return notifier.disconnect();
   if (notifier.connected()) return;
   notifier = Internals::observe(world, kind.source.observer_event, kind.source.component,
@@ -56,26 +56,26 @@ void connect_notices(World& world, const QueueKind& kind) {
 
 /// Lets the listeners hear the tick's events, and then drops those that every reader has read.
 void end_tick(World& world, const QueueKind& kind) {
-  Port& port = open_port(world, kind);
-  port.outgrown.clear();
+  QueueRuntime& runtime = open_runtime(world, kind);
+  runtime.retired_buffers.clear();
   const std::size_t count = kind.count(find_log(world, kind));
   if (count == 0) return;
   EventLog& log = open_queue(world, kind);
-  for (QueueListener* listener : port.listeners) listener->catch_up();
+  for (QueueListener* listener : runtime.listeners) listener->catch_up();
   kind.drop_oldest(&log, settle(log, log.first + count));
 }
 
 }  // namespace
 
-Port::Port() noexcept = default;
-Port::~Port() = default;
+QueueRuntime::QueueRuntime() noexcept = default;
+QueueRuntime::~QueueRuntime() = default;
 
 EventLog& open_queue(World& world, const QueueKind& kind) {
   return *static_cast<EventLog*>(open_resource(world, kind.queue));
 }
 
-Port& open_port(World& world, const QueueKind& kind) {
-  return *static_cast<Port*>(open_resource(world, kind.port));
+QueueRuntime& open_runtime(World& world, const QueueKind& kind) {
+  return *static_cast<QueueRuntime*>(open_resource(world, kind.runtime));
 }
 
 void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
@@ -85,7 +85,7 @@ void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind
     case LifecycleEvent::backlog_checked:
       return check_backlog(*find_log(world, kind), *kind.type, event.max_backlog);
     case LifecycleEvent::shrinking:
-      open_port(world, kind).outgrown.clear();
+      open_runtime(world, kind).retired_buffers.clear();
       open_queue(world, kind).runs.shrink_to_fit();
       return kind.shrink(&open_queue(world, kind));
     case LifecycleEvent::readers_changed:
@@ -97,9 +97,9 @@ void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind
   }
 }
 
-void port_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
-  const void* const port = column_for(Internals::storage(world), *kind.port.type).resource;
-  for (QueueListener* listener : static_cast<const Port*>(port)->listeners) {
+void runtime_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
+  const void* const runtime = column_for(Internals::storage(world), *kind.runtime.type).resource;
+  for (QueueListener* listener : static_cast<const QueueRuntime*>(runtime)->listeners) {
     listener->notify(event);
   }
 }

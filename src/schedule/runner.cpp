@@ -12,7 +12,7 @@ namespace inlay::detail {
 namespace {
 
 bool has_unread_events(const SystemRecord& system) noexcept {
-  return std::ranges::any_of(system.needs.channels, [](const Channel& channel) {
+  return std::ranges::any_of(system.requirements.channels, [](const Channel& channel) {
     return !channel.writes &&
            channel.position < channel.log->first + channel.kind->count(channel.events);
   });
@@ -45,11 +45,11 @@ Clock::time_point run_system(SystemRecord& system, Clock::time_point start) noex
 }
 
 /// The words that say why a system cannot run on a const World. Empty if it can.
-std::string why_not_const(const Needs& needs) {
-  if (needs.writes_world) return "takes World&";
-  if (needs.commands) return "takes Commands&";
-  if (!needs.marks.empty()) return "has Added or Changed, for which a Tracker can stand in";
-  for (const Access& access : needs.accesses) {
+std::string why_not_const(const Requirements& requirements) {
+  if (requirements.writes_world) return "takes World&";
+  if (requirements.commands) return "takes Commands&";
+  if (!requirements.marks.empty()) return "has Added or Changed, for which a Tracker can stand in";
+  for (const Access& access : requirements.accesses) {
     if (access.space != Access::events && !access.writes) continue;
     const std::string name(access.type->name);
     if (access.space != Access::events) return "writes " + name;
@@ -87,29 +87,29 @@ void Runner::require_idle(const char* call) const {
        "\" is running. Do this between ticks, or use run_if.");
 }
 
-Roster& Runner::edit_roster(const char* call) {
+SystemRegistry& Runner::edit_registry(const char* call) {
   require_idle(call);
   stages_.reset();
   bound_world_ = 0;
-  return roster_;
+  return registry_;
 }
 
 SystemRecord& Runner::system(std::uint64_t id, const char* call) {
   require_idle(call);
-  SystemRecord* const found = roster_.find(id);
+  SystemRecord* const found = registry_.find(id);
   if (found == nullptr) fail(std::string(call) + ": this system has been removed.");
   return *found;
 }
 
 SystemRecord& Runner::edit_system(std::uint64_t id, const char* call) {
-  edit_roster(call);
+  edit_registry(call);
   return system(id, call);
 }
 
-SystemRecord& Runner::add(std::string_view name, Body body, Needs needs) {
-  edit_roster("add");
+SystemRecord& Runner::add(std::string_view name, Body body, Requirements requirements) {
+  edit_registry("add");
   if (name.empty()) fail("add: a system needs a name.");
-  if (const SystemRecord* const other = roster_.find(name)) {
+  if (const SystemRecord* const other = registry_.find(name)) {
     fail("add: there is already a " + describe(*other) + ". Choose another name, or remove it.");
   }
   auto system = std::make_unique<SystemRecord>();
@@ -117,19 +117,19 @@ SystemRecord& Runner::add(std::string_view name, Body body, Needs needs) {
   system->name = name;
   system->key = prefix_ + system->name;
   system->body = std::move(body);
-  system->needs = std::move(needs);
-  system->stage = roster_.stages.size() - 1;
-  system->splitter.executor = executor_;
-  system->splitter.min_saving = options_.min_saving;
+  system->requirements = std::move(requirements);
+  system->stage = registry_.stages.size() - 1;
+  system->parallel_loop.executor = executor_;
+  system->parallel_loop.min_saving = options_.min_saving;
   system->context.name = system->name;
-  system->context.channels = system->needs.channels;
-  system->context.runs_alone = system->needs.writes_world;
-  system->context.splitter = &system->splitter;
-  return roster_.add(std::move(system));
+  system->context.channels = system->requirements.channels;
+  system->context.runs_alone = system->requirements.writes_world;
+  system->context.parallel_loop = &system->parallel_loop;
+  return registry_.add(std::move(system));
 }
 
 const std::vector<Stage>& Runner::stages() {
-  if (!stages_) stages_ = plan_stages(roster_);
+  if (!stages_) stages_ = plan_stages(registry_);
   return *stages_;
 }
 
@@ -168,8 +168,8 @@ void Runner::bind_if_needed(State& state, float dt) {
   require_unlocked(state, "run");
   bound_world_ = 0;
   ensure_resource<Time>(*state.owner).dt = dt;
-  bind_systems(state, roster_, *stages_, prefix_);
-  for (const auto& system : roster_.systems) {
+  bind_systems(state, registry_, *stages_, prefix_);
+  for (const auto& system : registry_.systems) {
     system->context.storage = &state;
     system->context.time = nullptr;
   }
@@ -196,7 +196,7 @@ void Runner::run_stage(State& state, const Stage& stage, float dt) {
       continue;
     }
     for (SystemRecord* system : batch.systems) {
-      run_in_turn({system});
+      run_serially({system});
       announce_finished(state, system->name);
     }
   }
@@ -213,8 +213,8 @@ void Runner::run_const(State& state, std::optional<float> dt) {
   if (dt) require_valid(*dt);
   if (state.lock == Lock::guards) fail_locked(state, "run");
   const std::vector<Stage>& planned = stages();
-  for (const auto& system : roster_.systems) {
-    const std::string reason = why_not_const(system->needs);
+  for (const auto& system : registry_.systems) {
+    const std::string reason = why_not_const(system->requirements);
     if (reason.empty()) continue;
     fail("run: " + describe(*system) + " cannot run on a const World, because it " + reason +
          ". To run a tick, call run(world, dt) on one that is not const.");
@@ -224,7 +224,7 @@ void Runner::run_const(State& state, std::optional<float> dt) {
   Time time = known != nullptr ? *known : Time{};
   time.dt = dt.value_or(time.dt);
   bound_world_ = 0;
-  for (const auto& system : roster_.systems) {
+  for (const auto& system : registry_.systems) {
     system->context.storage = &state;
     system->context.time = &time;
     system->due = !system->paused && time.tick % system->every == 0;
@@ -261,25 +261,25 @@ void Runner::run_batch(const Batch& batch) {
     return wave.size() > 1 && saving_of(wave) >= options_.min_saving;
   };
   if (executor_ == nullptr || std::ranges::none_of(batch.waves, worth_sharing)) {
-    return run_in_turn(batch.systems);
+    return run_serially(batch.systems);
   }
   for (const Systems& wave : batch.waves) {
-    worth_sharing(wave) ? run_side_by_side(wave) : run_in_turn(wave);
+    worth_sharing(wave) ? run_side_by_side(wave) : run_serially(wave);
   }
 }
 
-void Runner::end_turn(SystemRecord& system, std::thread::id thread) {
+void Runner::trace_run(SystemRecord& system, std::thread::id thread) {
   if (std::exchange(system.ran, false) && trace_.is_on()) {
-    trace_.add(system, roster_.stages[system.stage], thread);
+    trace_.add(system, registry_.stages[system.stage], thread);
   }
 }
 
-void Runner::run_in_turn(const Systems& systems) {
+void Runner::run_serially(const Systems& systems) {
   Clock::time_point now = Clock::now();
   for (SystemRecord* system : systems) {
     if (!system->due) continue;
     now = run_system(*system, now);
-    end_turn(*system, std::this_thread::get_id());
+    trace_run(*system, std::this_thread::get_id());
     if (system->failure) std::rethrow_exception(std::exchange(system->failure, nullptr));
   }
 }
@@ -297,7 +297,7 @@ void Runner::run_side_by_side(const Systems& systems) {
   for (SystemRecord* system : systems) {
     const std::exception_ptr failure = std::exchange(system->failure, nullptr);
     if (!first) first = failure;
-    end_turn(*system, system->thread);
+    trace_run(*system, system->thread);
   }
   if (first) std::rethrow_exception(first);
 }

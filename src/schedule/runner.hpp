@@ -20,15 +20,15 @@ class Runner {
  public:
   explicit Runner(ScheduleOptions options);
 
-  [[nodiscard]] const Roster& roster() const noexcept { return roster_; }
+  [[nodiscard]] const SystemRegistry& registry() const noexcept { return registry_; }
   /// For a change to the systems or their order. It discards the plan and the binding. Throws, in
   /// the name of `call`, while the schedule runs.
-  Roster& edit_roster(const char* call);
+  SystemRegistry& edit_registry(const char* call);
   /// The same for one system, and throws if it has been removed.
   SystemRecord& edit_system(std::uint64_t id, const char* call);
   /// As edit_system, for a change that the order does not depend on.
   SystemRecord& system(std::uint64_t id, const char* call);
-  SystemRecord& add(std::string_view name, Body body, Needs needs);
+  SystemRecord& add(std::string_view name, Body body, Requirements requirements);
 
   const std::vector<Stage>& stages();
 
@@ -46,9 +46,9 @@ class Runner {
   void run_stage(State& state, const Stage& stage, float dt);
   void run_batch(const Batch& batch);
   /// Adds the system to the trace, if it ran.
-  void end_turn(SystemRecord& system, std::thread::id thread);
+  void trace_run(SystemRecord& system, std::thread::id thread);
   /// One after another, on the calling thread.
-  void run_in_turn(const Systems& systems);
+  void run_serially(const Systems& systems);
   void run_side_by_side(const Systems& systems);
   /// The seconds that running a wave's systems side by side is expected to save.
   [[nodiscard]] double saving_of(const Systems& wave) const;
@@ -58,7 +58,7 @@ class Runner {
   std::unique_ptr<ThreadPool> pool_;
   /// Null for one thread.
   Executor* executor_ = nullptr;
-  Roster roster_;
+  SystemRegistry registry_;
   std::uint64_t systems_added_ = 0;
   /// The plan. Empty if it must be made again.
   std::optional<std::vector<Stage>> stages_;

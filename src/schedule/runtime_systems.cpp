@@ -29,15 +29,15 @@ System add_runtime_system(Schedule& schedule, std::string_view name, SystemDecla
                           Function<void(const SystemRun&)> body) {
   // The needs point into the declaration, so the body keeps that where it is.
   auto kept = std::make_unique<const SystemDeclaration>(std::move(declaration));
-  Needs needs;
-  for (const auto& query : kept->queries) needs.add_query(query->terms());
+  Requirements requirements;
+  for (const auto& query : kept->queries) requirements.add_query(query->terms());
   for (const auto& [type, writes] : kept->resources) {
-    needs.accesses.push_back({Access::resource, type, writes, {}});
+    requirements.accesses.push_back({Access::resource, type, writes, {}});
   }
-  for (const auto& [kind, writes] : kept->queues) needs.add_channel(kind, writes);
-  needs.commands = kept->commands;
-  needs.reads_world = kept->reads_world;
-  needs.writes_world = kept->writes_world;
+  for (const auto& [kind, writes] : kept->queues) requirements.add_channel(kind, writes);
+  requirements.commands = kept->commands;
+  requirements.reads_world = kept->reads_world;
+  requirements.writes_world = kept->writes_world;
 
   Body run([declared = std::move(kept), call = std::move(body)](SystemContext& context) {
     const SystemRun own(context);
@@ -48,7 +48,7 @@ System add_runtime_system(Schedule& schedule, std::string_view name, SystemDecla
     call(own);
     return true;
   });
-  runner_of(schedule).add(name, std::move(run), std::move(needs));
+  runner_of(schedule).add(name, std::move(run), std::move(requirements));
   return schedule.system(name);
 }
 

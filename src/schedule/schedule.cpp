@@ -10,23 +10,23 @@ namespace inlay {
 using detail::fail;
 
 System System::before(std::string_view other) const {
-  runner_->edit_roster("before").order_before(runner_->system(id_, "before"), other);
+  runner_->edit_registry("before").order_before(runner_->system(id_, "before"), other);
   return *this;
 }
 
 System System::after(std::string_view other) const {
-  runner_->edit_roster("after").order_after(runner_->system(id_, "after"), other);
+  runner_->edit_registry("after").order_after(runner_->system(id_, "after"), other);
   return *this;
 }
 
 System System::unorder() const {
-  runner_->edit_roster("unorder").unorder(runner_->system(id_, "unorder"));
+  runner_->edit_registry("unorder").unorder(runner_->system(id_, "unorder"));
   return *this;
 }
 
 System System::in_stage(std::string_view stage) const {
   detail::SystemRecord& system = runner_->edit_system(id_, "in_stage");
-  const std::vector<std::string>& stages = runner_->roster().stages;
+  const std::vector<std::string>& stages = runner_->registry().stages;
   const auto found = std::ranges::find(stages, stage);
   if (found == stages.end()) {
     detail::Nearest nearest(stage);
@@ -38,12 +38,13 @@ System System::in_stage(std::string_view stage) const {
   return *this;
 }
 
-System System::add_condition(detail::Body body, const detail::Needs& needs) const {
+System System::add_condition(detail::Body body, const detail::Requirements& requirements) const {
   detail::SystemRecord& system = runner_->edit_system(id_, "run_if");
-  system.needs.accesses.insert(system.needs.accesses.end(), needs.accesses.begin(),
-                               needs.accesses.end());
-  system.needs.setups.insert(system.needs.setups.end(), needs.setups.begin(), needs.setups.end());
-  system.needs.reads_world = system.needs.reads_world || needs.reads_world;
+  system.requirements.accesses.insert(system.requirements.accesses.end(),
+                                      requirements.accesses.begin(), requirements.accesses.end());
+  system.requirements.setups.insert(system.requirements.setups.end(), requirements.setups.begin(),
+                                    requirements.setups.end());
+  system.requirements.reads_world = system.requirements.reads_world || requirements.reads_world;
   system.conditions.push_back(std::move(body));
   return *this;
 }
@@ -57,7 +58,7 @@ System System::every(std::uint64_t ticks) const {
 
 System System::on_events() const {
   detail::SystemRecord& system = runner_->system(id_, "on_events");
-  if (std::ranges::all_of(system.needs.channels, &detail::Channel::writes)) {
+  if (std::ranges::all_of(system.requirements.channels, &detail::Channel::writes)) {
     fail("on_events: " + describe(system) + " takes no EventReader, so it would never run.");
   }
   system.on_events = true;
@@ -88,15 +89,16 @@ detail::Runner& Schedule::runner() const {
   return *runner_;
 }
 
-System Schedule::add_body(std::string_view name, detail::Body body, detail::Needs needs) {
-  return {runner(), runner().add(name, std::move(body), std::move(needs)).id};
+System Schedule::add_body(std::string_view name, detail::Body body,
+                          detail::Requirements requirements) {
+  return {runner(), runner().add(name, std::move(body), std::move(requirements)).id};
 }
 
 void Schedule::add_stage(std::string_view name) {
-  detail::Roster& roster = runner().edit_roster("add_stage");
-  std::vector<std::string>& stages = roster.stages;
+  detail::SystemRegistry& registry = runner().edit_registry("add_stage");
+  std::vector<std::string>& stages = registry.stages;
   if (name.empty()) fail("add_stage: a stage needs a name.");
-  if (!std::exchange(roster.first_stage_named, true) && roster.systems.empty()) stages.clear();
+  if (!std::exchange(registry.first_stage_named, true) && registry.systems.empty()) stages.clear();
   if (std::ranges::find(stages, name) != stages.end()) {
     fail("add_stage: there is already a stage \"" + std::string(name) + "\". Use in_stage.");
   }
@@ -104,17 +106,19 @@ void Schedule::add_stage(std::string_view name) {
 }
 
 System Schedule::system(std::string_view name) {
-  const detail::SystemRecord* const found = runner().roster().find(name);
-  if (found == nullptr) runner().roster().fail_unknown("system", name);
+  const detail::SystemRecord* const found = runner().registry().find(name);
+  if (found == nullptr) runner().registry().fail_unknown("system", name);
   return {runner(), found->id};
 }
 
-bool Schedule::has(std::string_view name) const { return runner().roster().find(name) != nullptr; }
+bool Schedule::has(std::string_view name) const {
+  return runner().registry().find(name) != nullptr;
+}
 
 bool Schedule::remove(std::string_view name) {
-  detail::Roster& roster = runner().edit_roster("remove");
-  detail::SystemRecord* const found = roster.find(name);
-  if (found != nullptr) roster.remove(*found);
+  detail::SystemRegistry& registry = runner().edit_registry("remove");
+  detail::SystemRecord* const found = registry.find(name);
+  if (found != nullptr) registry.remove(*found);
   return found != nullptr;
 }
 
@@ -135,7 +139,7 @@ std::vector<SystemTime> Schedule::times() const {
   std::vector<SystemTime> times;
   for (const detail::Stage& stage : runner().stages()) {
     for (const detail::SystemRecord* system : stage.systems) {
-      times.push_back({system->name, runner().roster().stages[system->stage], system->runs,
+      times.push_back({system->name, runner().registry().stages[system->stage], system->runs,
                        system->last, system->total});
     }
   }
@@ -143,7 +147,7 @@ std::vector<SystemTime> Schedule::times() const {
 }
 
 std::string Schedule::graph() const {
-  return draw_graph(runner().name(), runner().roster(), runner().stages());
+  return draw_graph(runner().name(), runner().registry(), runner().stages());
 }
 
 void Schedule::start_trace() {

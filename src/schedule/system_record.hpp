@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "schedule/splitter.hpp"
+#include "schedule/parallel_loop.hpp"
 
 namespace inlay::detail {
 
@@ -30,7 +30,7 @@ struct SystemRecord {
   std::string key;
   Body body;
   std::vector<Body> conditions;
-  Needs needs;
+  Requirements requirements;
   std::size_t stage = 0;
   std::vector<std::string> before;
   std::vector<std::string> after;
@@ -46,7 +46,7 @@ struct SystemRecord {
   SystemContext context;
   std::optional<Commands> commands;
   std::vector<ColumnHead*> marks;
-  Splitter splitter;
+  ParallelLoop parallel_loop;
 
   // Its latest run
 

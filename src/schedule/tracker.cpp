@@ -17,18 +17,18 @@ class ErasedTracker::Record {
   Record(State& state, const TypeInfo& type) : storage_(state) {
     require_unlocked(state, "Tracker");
     // A column lasts as long as its world, so a new tracker reuses the mark of one that is gone.
-    for (std::size_t number = 0; unchanged_ == nullptr || unchanged_->claimed; ++number) {
+    for (std::size_t number = 0; unchanged_ == nullptr || unchanged_->used_by_tracker; ++number) {
       const std::string name = "tracker " + std::to_string(number);
       unchanged_ = &ensure_mark(state, type, {name, true, true});
     }
-    unchanged_->claimed = true;
+    unchanged_->used_by_tracker = true;
   }
 
   Record(const Record&) = delete;
   Record& operator=(const Record&) = delete;
 
   ~Record() {
-    unchanged_->claimed = false;
+    unchanged_->used_by_tracker = false;
     // Marks that stay behind cost time, but the next tracker ignores them.
     if (!storage_->locked) clear_marks(*unchanged_);
   }

@@ -183,8 +183,8 @@ class Query {
   INLAY_INLINE void check_lookup(bool writes, const char* call) const {
     constexpr auto hash = static_cast<unsigned char>(detail::type_info<T>.name_hash);
     if (access_ != nullptr &&
-        (writes ? access_->splitting != nullptr : access_->split_may_write[hash])) {
-      detail::check_beside_split(*access_, detail::type_info<T>, writes, call);
+        (writes ? access_->in_par_each != nullptr : access_->par_each_may_write[hash])) {
+      detail::check_inside_par_each(*access_, detail::type_info<T>, writes, call);
     }
   }
 

@@ -41,7 +41,7 @@ class IndexHandle {
 
  protected:
   INLAY_INLINE const EntitySet& look_up(const Key& key) const {
-    if (!INLAY_LIKELY(access_ != nullptr ? access_->splitting == nullptr : !storage_->locked)) {
+    if (!INLAY_LIKELY(access_ != nullptr ? access_->in_par_each == nullptr : !storage_->locked)) {
       check_index_access(*storage_, access_, type_info<T>);
     }
     return table_->find(key);
@@ -73,9 +73,9 @@ template <template <class, auto> class Handle, class T, auto KeyOf>
 struct Parameter<Handle<T, KeyOf>> {
   static constexpr bool only_reads = true;
 
-  void declare(Needs& needs) const {
-    needs.accesses.push_back({Access::components, &type_info<T>, false, {}});
-    needs.setups.push_back([](World& world) { IndexHandle<T, KeyOf>::start(world); });
+  void declare(Requirements& requirements) const {
+    requirements.accesses.push_back({Access::components, &type_info<T>, false, {}});
+    requirements.setups.push_back([](World& world) { IndexHandle<T, KeyOf>::start(world); });
   }
 
   auto fetch(const SystemContext& context) const { return Handle<T, KeyOf>(context); }

@@ -22,7 +22,7 @@ class Relations {
 template <>
 struct detail::Parameter<Relations> {
   static constexpr bool only_reads = true;
-  static void declare(Needs&) noexcept {}
+  static void declare(Requirements&) noexcept {}
   static Relations fetch(const SystemContext& context) noexcept { return *context.storage->owner; }
 };
 

@@ -20,7 +20,7 @@ class EventIterator {
   struct End {};
 
   EventIterator(const SystemContext& context, Channel& channel) : channel_(&channel) {
-    if (context.splitting != nullptr) {
+    if (context.in_par_each != nullptr) {
       fail_in_system(context, "events cannot be read inside par_each. Read them before it.");
     }
     const auto& events = *static_cast<const Queue<Stored<T>>*>(channel.events);
@@ -65,8 +65,8 @@ template <class Handle, class T, bool Writes>
 struct ChannelParameter {
   static constexpr bool only_reads = false;
 
-  void declare(Needs& needs) {
-    if constexpr (check_event<T>()) position = needs.add_channel(queue_kind<T>, Writes);
+  void declare(Requirements& requirements) {
+    if constexpr (check_event<T>()) position = requirements.add_channel(queue_kind<T>, Writes);
   }
 
   Handle fetch(SystemContext& context) const noexcept {
@@ -108,7 +108,7 @@ class EventWriter {
       : context_(&context), channel_(&channel) {}
 
   INLAY_NOINLINE EventId send_slowly(T event, EventId cause) const {
-    if (context_->splitting != nullptr) {
+    if (context_->in_par_each != nullptr) {
       detail::enqueue(detail::buffered_actions(),
                       [*this, kept = std::move(event), cause](World&) mutable {
                         send(std::move(kept), cause);
@@ -116,7 +116,7 @@ class EventWriter {
       return {};
     }
     const Envelope envelope = detail::take_envelope(*context_, *channel_, cause);
-    detail::append(*static_cast<Queue*>(channel_->events), *channel_->port,
+    detail::append(*static_cast<Queue*>(channel_->events), *channel_->runtime,
                    detail::as_stored(event), envelope);
     // A system that takes `World&` may also send through the world, which would end the EventRun
     // unnoticed. So it never takes the fast path.

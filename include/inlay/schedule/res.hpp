@@ -35,8 +35,8 @@ struct Parameter<std::optional<Res<T>>> {
   using Resource = std::remove_const_t<T>;
   static constexpr bool only_reads = std::is_const_v<T>;
 
-  void declare(Needs& needs) const {
-    needs.accesses.push_back({Access::resource, &type_info<Resource>, !only_reads, {}});
+  void declare(Requirements& requirements) const {
+    requirements.accesses.push_back({Access::resource, &type_info<Resource>, !only_reads, {}});
   }
 
   static T* find(const SystemContext& context) {

@@ -60,9 +60,9 @@ class System {
   /// would run. It takes parameters as a system does, but only reads.
   template <class F>
   System run_if(F condition) const {
-    detail::Needs needs;
-    detail::Body body = detail::body_of<true>(std::move(condition), needs);
-    return add_condition(std::move(body), needs);
+    detail::Requirements requirements;
+    detail::Body body = detail::body_of<true>(std::move(condition), requirements);
+    return add_condition(std::move(body), requirements);
   }
 
   /// Runs it at its first chance, and then whenever Time::tick reaches a multiple of `ticks`. On
@@ -80,7 +80,7 @@ class System {
  private:
   friend class Schedule;
   System(detail::Runner& runner, std::uint64_t id) noexcept : runner_(&runner), id_(id) {}
-  System add_condition(detail::Body body, const detail::Needs& needs) const;
+  System add_condition(detail::Body body, const detail::Requirements& requirements) const;
 
   detail::Runner* runner_;
   std::uint64_t id_;
@@ -113,9 +113,9 @@ class Schedule {
   /// during the call, declare all that it touches. Throws if the name is empty or taken.
   template <class F>
   System add(std::string_view name, F callable) {
-    detail::Needs needs;
-    detail::Body body = detail::body_of<false>(std::move(callable), needs);
-    return add_body(name, std::move(body), std::move(needs));
+    detail::Requirements requirements;
+    detail::Body body = detail::body_of<false>(std::move(callable), requirements);
+    return add_body(name, std::move(body), std::move(requirements));
   }
 
   /// Starts a stage, which runs once the commands of those before it have been applied. Systems
@@ -157,7 +157,7 @@ class Schedule {
 
  private:
   friend detail::Runner& runner_of(const Schedule& schedule) { return schedule.runner(); }
-  System add_body(std::string_view name, detail::Body body, detail::Needs needs);
+  System add_body(std::string_view name, detail::Body body, detail::Requirements requirements);
   [[nodiscard]] detail::Runner& runner() const;
 
   std::unique_ptr<detail::Runner> runner_;

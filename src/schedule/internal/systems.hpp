@@ -47,12 +47,12 @@ class SystemRun {
 
   // `queue` is a position in SystemDeclaration::queues.
 
-  /// Calls `append(queue, port, envelope)`, which adds one event, and returns that event's id.
+  /// Calls `append(queue, runtime, envelope)`, which adds one event, and returns that event's id.
   template <class Append>
   EventId send(std::size_t queue, EventId cause, Append append_event) const {
     Channel& channel = context_.channels[queue];
     const Envelope envelope = next_envelope(channel, cause);
-    append_event(channel.events, *channel.port, envelope);
+    append_event(channel.events, *channel.runtime, envelope);
     return envelope.id;
   }
 

@@ -15,9 +15,9 @@ struct Selection;
 /// What a system's queries know of their system. A query that came from a World has none.
 struct SystemAccess {
   /// The query whose par_each is running, if any.
-  const Selection* splitting = nullptr;
+  const Selection* in_par_each = nullptr;
   /// By the hash of a name: false if that query is sure not to write the type.
-  bool split_may_write[256] = {};
+  bool par_each_may_write[256] = {};
   /// The system's tags for Added and Changed.
   std::span<ColumnHead* const> marks;
 };
@@ -148,8 +148,8 @@ ColumnHead& column_of_term(const Selection& selection, const TermInfo& term);
 ColumnHead& mark_column(const Storage& storage, const SystemAccess& access, const TypeInfo& mark);
 
 /// Throws if the par_each that is running makes it a race to read or write `type`.
-void check_beside_split(const SystemAccess& access, const TypeInfo& type, bool writes,
-                        const char* call);
+void check_inside_par_each(const SystemAccess& access, const TypeInfo& type, bool writes,
+                           const char* call);
 
 [[noreturn]] void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type,
                               const char* call, const char* alternative);
@@ -208,8 +208,8 @@ INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* acces
     return has_value(column_of<Component>(storage), index) &&
            Term::refine(*Term::far_end, storage, block_of(index), bit_at(index)) != 0;
   } else if constexpr (is_mark<Component>) {
-    if (access->splitting != nullptr) {
-      check_beside_split(*access, *type_info<Component>.follows, false, "contains");
+    if (access->in_par_each != nullptr) {
+      check_inside_par_each(*access, *type_info<Component>.follows, false, "contains");
     }
     return !has_value(mark_column(storage, *access, type_info<Component>), index);
   } else {

@@ -51,8 +51,8 @@ void add_queue(Shape& subject, StorageRole role, const Shape& element) {
 template <class T>
 inline constexpr EventOperations event_operations = {
     &queue_kind<T>,
-    [](const Shape&, void* queue, Port& port, void* event, const Envelope& envelope) {
-      append(*static_cast<Queue<Stored<T>>*>(queue), port, as_stored(as_mutable<T>(event)),
+    [](const Shape&, void* queue, QueueRuntime& runtime, void* event, const Envelope& envelope) {
+      append(*static_cast<Queue<Stored<T>>*>(queue), runtime, as_stored(as_mutable<T>(event)),
              envelope);
     }};
 

@@ -13,7 +13,7 @@ struct Envelope;
 
 namespace inlay::detail {
 
-struct Port;
+struct QueueRuntime;
 struct QueueKind;
 struct Shape;
 struct Source;
@@ -34,8 +34,8 @@ struct RelationOperations {
 /// Adds to the queue of an event type, for code that does not know the type.
 struct EventOperations {
   const QueueKind* kind = nullptr;
-  /// May move from `event`. It touches only the queue and its port, so a system may call it.
-  void (*append)(const Shape& shape, void* queue, Port& port, void* event,
+  /// May move from `event`. It touches only the queue and its runtime, so a system may call it.
+  void (*append)(const Shape& shape, void* queue, QueueRuntime& runtime, void* event,
                  const Envelope& envelope) = nullptr;
 };
 

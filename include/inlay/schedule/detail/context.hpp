@@ -34,7 +34,7 @@ struct Channel {
   EventLog* log = nullptr;
   /// The Queue, whose first member is `log`.
   void* events = nullptr;
-  Port* port = nullptr;
+  QueueRuntime* runtime = nullptr;
 
   /// A reader's position in the queue while its system runs. It is stored in the world afterwards.
   std::uint64_t position = 0;
@@ -48,7 +48,7 @@ struct Channel {
 };
 
 /// Everything that a system's parameters and conditions declare when it is added.
-struct Needs {
+struct Requirements {
   /// Declares the accesses of a query's terms, and a change mark for each Added and Changed.
   void add_query(std::span<const TermInfo> terms);
   /// Returns the channel's index in `channels`. Equal channels are shared.
@@ -82,12 +82,12 @@ struct SystemContext : SystemAccess {
   /// It takes `World&`.
   bool runs_alone = false;
   /// Runs its par_each and par_reduce.
-  struct Splitter* splitter = nullptr;
+  struct ParallelLoop* parallel_loop = nullptr;
 };
 
 /// Specialised for each type that a system can take, with:
 /// - `static constexpr bool only_reads`: whether a run_if condition may take it;
-/// - `void declare(Needs&)`, called once;
+/// - `void declare(Requirements&)`, called once;
 /// - `fetch(SystemContext&)`, which gives the argument.
 template <class P>
 struct Parameter;

@@ -97,29 +97,29 @@ class QueueListener;
 
 /// The part of a queue that belongs to this process, and not to the world's state. It is a
 /// transient resource, so it survives a restore or a load that replaces the queue.
-struct Port {
-  Port() noexcept;
-  Port(const Port&) = delete;
-  Port& operator=(const Port&) = delete;
-  ~Port();
+struct QueueRuntime {
+  QueueRuntime() noexcept;
+  QueueRuntime(const QueueRuntime&) = delete;
+  QueueRuntime& operator=(const QueueRuntime&) = delete;
+  ~QueueRuntime();
 
   /// Owns the queue's old buffers until the tick ends. A system may send while it is iterating over
   /// the same queue, so growing must not free the events that it is reading.
-  std::vector<Function<void()>> outgrown;
+  std::vector<Function<void()>> retired_buffers;
   std::vector<QueueListener*> listeners;
   /// For a queue of notices, the observer that sends them.
   Observer notifier;
 };
 
 template <class T>
-struct EventPort : Port {};
+struct EventRuntime : QueueRuntime {};
 
 /// Describes the queue of one type of event to code that does not know the type. A Queue's first
 /// member is its EventLog, so a pointer to one is a pointer to the other.
 struct QueueKind {
   const TypeInfo* type;
   Part queue;
-  Part port;
+  Part runtime;
   std::size_t (*count)(const void* queue) noexcept;
   void (*drop_oldest)(void* queue, std::size_t count);
   void (*shrink)(void* queue);
@@ -128,10 +128,10 @@ struct QueueKind {
 
 /// Each returns the resource, which it creates if the world lacks it, and marks it changed.
 EventLog& open_queue(World& world, const QueueKind& kind);
-Port& open_port(World& world, const QueueKind& kind);
+QueueRuntime& open_runtime(World& world, const QueueKind& kind);
 /// The lifecycle hooks of those two resources.
 void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
-void port_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
+void runtime_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
 
 /// The envelope of an event that is still in the queue.
 Envelope envelope_at(const EventLog& log, std::uint64_t position) noexcept;
@@ -156,10 +156,10 @@ T& ensure_resource(World& world, Args&... args) {
   return existing != nullptr ? *existing : world.emplace_resource<T>(args...);
 }
 
-/// Gives `values` a larger buffer, and leaves the old one with `port` for readers that are still in
-/// it. The events are copied if they can be, so that those readers see them intact.
+/// Gives `values` a larger buffer, and leaves the old one with `runtime` for readers that are still
+/// in it. The events are copied if they can be, so that those readers see them intact.
 template <class Value>
-void outgrow(std::vector<Value>& values, Port& port) {
+void grow_queue(std::vector<Value>& values, QueueRuntime& runtime) {
   std::vector<Value> larger;
   larger.reserve(2 * values.size() + 16);
   for (Value& value : values) {
@@ -169,14 +169,14 @@ void outgrow(std::vector<Value>& values, Port& port) {
   // The old buffer is swapped into `keeper` last, once nothing can throw.
   auto keeper = std::make_unique<std::vector<Value>>();
   std::vector<Value>& old = *keeper;
-  port.outgrown.emplace_back([kept = std::move(keeper)] {});
+  runtime.retired_buffers.emplace_back([kept = std::move(keeper)] {});
   old.swap(values);
   values.swap(larger);
 }
 
 template <class Value>
-void append(Queue<Value>& queue, Port& port, Value&& event, const Envelope& envelope) {
-  if (queue.values.size() == queue.values.capacity()) outgrow(queue.values, port);
+void append(Queue<Value>& queue, QueueRuntime& runtime, Value&& event, const Envelope& envelope) {
+  if (queue.values.size() == queue.values.capacity()) grow_queue(queue.values, runtime);
   note_envelope(queue.log, queue.log.first + queue.values.size(), envelope);
   queue.values.push_back(static_cast<Value&&>(event));
 }
@@ -216,7 +216,7 @@ template <class T>
 inline constexpr QueueKind queue_kind = {
     &type_info<T>,
     {&type_info<Events<T>>, nullptr, &build_default<Events<T>>},
-    {&type_info<EventPort<T>>, nullptr, &build_default<EventPort<T>>},
+    {&type_info<EventRuntime<T>>, nullptr, &build_default<EventRuntime<T>>},
     &count_queued<Stored<T>>,
     &drop_oldest<Stored<T>>,
     &shrink_queue<Stored<T>>,
@@ -227,7 +227,7 @@ inline constexpr QueueKind queue_kind = {
 template <class T>
 void deliver_erased(World& world, void* event, const Envelope& envelope) {
   void* const queue = &open_queue(world, queue_kind<T>);
-  append(*static_cast<Queue<Stored<T>>*>(queue), open_port(world, queue_kind<T>),
+  append(*static_cast<Queue<Stored<T>>*>(queue), open_runtime(world, queue_kind<T>),
          as_stored(*static_cast<T*>(event)), envelope);
 }
 
@@ -272,10 +272,10 @@ struct inlay::Traits<inlay::detail::Events<T>> {
 };
 
 template <class T>
-struct inlay::Traits<inlay::detail::EventPort<T>> {
+struct inlay::Traits<inlay::detail::EventRuntime<T>> {
   static constexpr bool transient = true;
 
   static void on_lifecycle(World& world, const detail::LifecycleEvent& event) {
-    detail::port_hook(world, event, detail::queue_kind<T>);
+    detail::runtime_hook(world, event, detail::queue_kind<T>);
   }
 };

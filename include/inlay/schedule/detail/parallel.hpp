@@ -1,5 +1,5 @@
 // The typed side of Query::par_each and par_reduce. A *piece* is a part of the loop's matches,
-// consecutive in index order. src/schedule/splitter.hpp explains how pieces are cut, run and
+// consecutive in index order. src/schedule/parallel_loop.hpp explains how pieces are cut, run and
 // joined.
 #pragma once
 

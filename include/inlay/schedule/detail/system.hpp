@@ -14,8 +14,8 @@ struct Parameter<Query<Terms...>> {
   using Set = TermsOf<Terms...>;
   static constexpr bool only_reads = !Set::writes && !Set::has_marks;
 
-  void declare(Needs& needs) const {
-    if constexpr (Set::check()) needs.add_query(TermTable<typename Set::All>::terms);
+  void declare(Requirements& requirements) const {
+    if constexpr (Set::check()) requirements.add_query(TermTable<typename Set::All>::terms);
   }
 
   Query<Terms...> fetch(const SystemContext& context) const noexcept {
@@ -26,14 +26,14 @@ struct Parameter<Query<Terms...>> {
 template <>
 struct Parameter<Commands&> {
   static constexpr bool only_reads = false;
-  static void declare(Needs& needs) noexcept { needs.commands = true; }
+  static void declare(Requirements& requirements) noexcept { requirements.commands = true; }
   static Commands& fetch(const SystemContext& context) noexcept { return *context.commands; }
 };
 
 template <>
 struct Parameter<const World&> {
   static constexpr bool only_reads = true;
-  static void declare(Needs& needs) noexcept { needs.reads_world = true; }
+  static void declare(Requirements& requirements) noexcept { requirements.reads_world = true; }
   static const World& fetch(const SystemContext& context) noexcept {
     return *context.storage->owner;
   }
@@ -42,7 +42,7 @@ struct Parameter<const World&> {
 template <>
 struct Parameter<World&> {
   static constexpr bool only_reads = false;
-  static void declare(Needs& needs) noexcept { needs.writes_world = true; }
+  static void declare(Requirements& requirements) noexcept { requirements.writes_world = true; }
   static World& fetch(const SystemContext& context) noexcept { return *context.storage->owner; }
 };
 
@@ -58,7 +58,7 @@ using ParameterKey = std::conditional_t<IsParameter<P>, P, std::remove_cvref_t<P
 using Body = Function<bool(SystemContext&)>;
 
 template <bool IsCondition, class F, class... P>
-Body body_with(F callable, Needs& needs, List<P...>) {
+Body body_with(F callable, Requirements& requirements, List<P...>) {
   constexpr bool known = (IsParameter<ParameterKey<P>> && ...);
   static_assert(
       known,
@@ -71,7 +71,7 @@ Body body_with(F callable, Needs& needs, List<P...>) {
                   "inlay: a run_if condition returns bool and only reads: it takes Res<const T>, "
                   "const World&, or a Query of const terms without Added or Changed.");
     std::tuple<Parameter<ParameterKey<P>>...> parameters;
-    std::apply([&](auto&... each) { (each.declare(needs), ...); }, parameters);
+    std::apply([&](auto&... each) { (each.declare(requirements), ...); }, parameters);
     return Body([call = std::move(callable), parameters](SystemContext& context) mutable {
       // Braces fetch from left to right on every compiler.
       const auto fetch = [&](auto&... each) {
@@ -92,14 +92,14 @@ Body body_with(F callable, Needs& needs, List<P...>) {
   return {};
 }
 
-/// Adds what the callable's parameters declare to `needs`, and wraps the callable as a Body.
+/// Adds what the callable's parameters declare to `requirements`, and wraps the callable as a Body.
 template <bool IsCondition, class F>
-Body body_of(F callable, Needs& needs) {
+Body body_of(F callable, Requirements& requirements) {
   static_assert(HasParameters<F>,
                 "inlay: a system declares what it touches by its parameter types, so it is a "
                 "function, or an object with one operator(), and none of them is auto.");
   if constexpr (HasParameters<F>) {
-    return body_with<IsCondition>(std::move(callable), needs, ParametersOf<F>{});
+    return body_with<IsCondition>(std::move(callable), requirements, ParametersOf<F>{});
   }
   return {};
 }

@@ -1,4 +1,4 @@
-#include "schedule/splitter.hpp"
+#include "schedule/parallel_loop.hpp"
 
 #include <algorithm>
 
@@ -30,7 +30,7 @@ void each_block(const Loop& loop, Visit visit) {
 
 }  // namespace
 
-void Splitter::run(const Loop& loop, const PieceWork& work) {
+void ParallelLoop::run(const Loop& loop, const PieceWork& work) {
   const std::size_t count = pieces.size();
   const std::size_t threads = executor != nullptr ? executor->threads() : 1;
   // Task 0 is what the calling thread runs before it shares the rest.
@@ -65,7 +65,7 @@ void Splitter::run(const Loop& loop, const PieceWork& work) {
   executor->run(shared, Executor::Task(&task));
 }
 
-void Splitter::merge(World& world) {
+void ParallelLoop::merge(World& world) {
   // A loop that throws keeps none of its commands and events, however far each thread had got.
   for (const Task& task : used_) {
     if (task.failure) std::rethrow_exception(task.failure);
@@ -73,7 +73,7 @@ void Splitter::merge(World& world) {
   for (Task& task : used_) task.buffer.merge(world);
 }
 
-void Splitter::clear() noexcept {
+void ParallelLoop::clear() noexcept {
   for (Task& task : std::exchange(used_, {})) {
     task.buffer.clear();
     task.failure = nullptr;
@@ -145,7 +145,7 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
   auto* const context =
       const_cast<SystemContext*>(static_cast<const SystemContext*>(selection.access));
   // A query from a World, and a loop inside another par_each, run on the calling thread.
-  if (context == nullptr || context->splitting != nullptr) {
+  if (context == nullptr || context->in_par_each != nullptr) {
     if (!work.exact) return work.run(work.self, loop, loop.cursor(), 0);
     Pieces pieces;
     pieces.cut_exactly(loop);
@@ -154,15 +154,15 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
   }
 
   loop.ignore_indexes();
-  Splitter& splitter = *context->splitter;
+  ParallelLoop& parallel_loop = *context->parallel_loop;
   if (work.exact) {
-    splitter.pieces.cut_exactly(loop);
-  } else if (splitter.executor != nullptr) {
-    splitter.pieces.cut(loop);
+    parallel_loop.pieces.cut_exactly(loop);
+  } else if (parallel_loop.executor != nullptr) {
+    parallel_loop.pieces.cut(loop);
   } else {
-    splitter.pieces.keep_whole(loop);
+    parallel_loop.pieces.keep_whole(loop);
   }
-  const OnExit clear([&] { splitter.clear(); });
+  const OnExit clear([&] { parallel_loop.clear(); });
   {
     std::optional<ScopedLock> lock;
     if (context->runs_alone && !context->storage->locked) {
@@ -170,23 +170,23 @@ void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWor
     }
     // Tells the system's queries to refuse the lookups that would race with this loop.
     const auto set_running = [&](bool running) {
-      context->splitting = running ? &selection : nullptr;
+      context->in_par_each = running ? &selection : nullptr;
       for (const TermInfo& term : selection.terms) {
         const auto hash = static_cast<unsigned char>(term.type->name_hash);
-        if (term.writes) context->split_may_write[hash] = running;
+        if (term.writes) context->par_each_may_write[hash] = running;
       }
     };
     set_running(true);
     const OnExit finish([&] { set_running(false); });
     for (const TermInfo& term : selection.terms) {
       if (term.far_end == nullptr || !term.far_end->handed) continue;
-      check_beside_split(*context, *term.far_end->type, term.far_end->writes, "Via");
+      check_inside_par_each(*context, *term.far_end->type, term.far_end->writes, "Via");
     }
     // Event writers must not take their fast path, which appends straight to the queue.
     for (Channel& channel : context->channels) channel.expected_id = 0;
-    splitter.run(loop, work);
+    parallel_loop.run(loop, work);
   }
-  splitter.merge(*context->storage->owner);
+  parallel_loop.merge(*context->storage->owner);
 }
 
 CommandQueue& buffered_actions() {

@@ -57,7 +57,7 @@ class Pieces {
 
 /// Runs one system's parallel loops. The system keeps it between ticks, so that a steady loop
 /// allocates nothing.
-struct Splitter {
+struct ParallelLoop {
   /// Runs `work` on each of `pieces`, on any threads. What the work throws is kept for `merge`.
   void run(const Loop& loop, const PieceWork& work);
   /// Rethrows the exception of the earliest task that had one. Otherwise it hands on each task's

@@ -1,4 +1,4 @@
-#include "schedule/roster.hpp"
+#include "schedule/system_registry.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -10,7 +10,7 @@ namespace inlay::detail {
 
 /// A breadth-first search along `earlier` or `later` edges. It takes one edge per step, so that two
 /// searches can alternate.
-class Roster::Search {
+class SystemRegistry::Search {
  public:
   Search(const Node& start, std::vector<const Node*> Node::* edges)
       : edges_(edges), reached_{&start}, reached_from_{{&start, nullptr}} {}
@@ -38,61 +38,61 @@ class Roster::Search {
   std::size_t edge_ = 0;
 };
 
-SystemRecord* Roster::find(std::string_view name) const noexcept {
+SystemRecord* SystemRegistry::find(std::string_view name) const noexcept {
   const auto found = nodes_.find(name);
   return found != nodes_.end() ? found->second.system : nullptr;
 }
 
-SystemRecord* Roster::find(std::uint64_t id) const noexcept {
+SystemRecord* SystemRegistry::find(std::uint64_t id) const noexcept {
   const auto found = std::ranges::lower_bound(systems, id, {}, &SystemRecord::id);
   return found != systems.end() && (*found)->id == id ? found->get() : nullptr;
 }
 
-void Roster::fail_unknown(const std::string& call, std::string_view name) const {
+void SystemRegistry::fail_unknown(const std::string& call, std::string_view name) const {
   Nearest nearest(name);
   for (const auto& system : systems) nearest.consider(system->name);
   fail(call + ": there is no system \"" + std::string(name) + "\"." + nearest.suggestion());
 }
 
-SystemRecord& Roster::add(std::unique_ptr<SystemRecord> system) {
+SystemRecord& SystemRegistry::add(std::unique_ptr<SystemRecord> system) {
   Node& named = node(system->name);
   named.system = systems.emplace_back(std::move(system)).get();
   return *named.system;
 }
 
-void Roster::remove(SystemRecord& system) {
+void SystemRegistry::remove(SystemRecord& system) {
   removed.emplace(system.name);
   unorder(system);
   node(system.name).system = nullptr;
   systems.erase(std::ranges::lower_bound(systems, system.id, {}, &SystemRecord::id));
 }
 
-void Roster::order_before(SystemRecord& system, std::string_view other) {
+void SystemRegistry::order_before(SystemRecord& system, std::string_view other) {
   OnExit undo([&, count = system.before.size()] { system.before.resize(count); });
   add_edge(system.name, system.before.emplace_back(other));
   undo.cancel();
 }
 
-void Roster::order_after(SystemRecord& system, std::string_view other) {
+void SystemRegistry::order_after(SystemRecord& system, std::string_view other) {
   OnExit undo([&, count = system.after.size()] { system.after.resize(count); });
   add_edge(system.after.emplace_back(other), system.name);
   undo.cancel();
 }
 
-void Roster::unorder(SystemRecord& system) noexcept {
+void SystemRegistry::unorder(SystemRecord& system) noexcept {
   for (const std::string& other : system.before) remove_edge(system.name, other);
   for (const std::string& other : system.after) remove_edge(other, system.name);
   system.before.clear();
   system.after.clear();
 }
 
-Roster::Node& Roster::node(std::string_view name) {
+SystemRegistry::Node& SystemRegistry::node(std::string_view name) {
   auto& [key, found] = *nodes_.try_emplace(std::string(name)).first;
   found.name = key;
   return found;
 }
 
-void Roster::add_edge(std::string_view first, std::string_view second) {
+void SystemRegistry::add_edge(std::string_view first, std::string_view second) {
   Node& from = node(first);
   Node& to = node(second);
   require_no_cycle(from, to);
@@ -101,14 +101,14 @@ void Roster::add_edge(std::string_view first, std::string_view second) {
   to.earlier.push_back(&from);
 }
 
-void Roster::remove_edge(std::string_view first, std::string_view second) noexcept {
+void SystemRegistry::remove_edge(std::string_view first, std::string_view second) noexcept {
   Node& from = nodes_.find(first)->second;
   Node& to = nodes_.find(second)->second;
   from.later.erase(std::ranges::find(from.later, &to));
   to.earlier.erase(std::ranges::find(to.earlier, &from));
 }
 
-void Roster::require_no_cycle(const Node& first, const Node& second) {
+void SystemRegistry::require_no_cycle(const Node& first, const Node& second) {
   // The new edge closes a cycle if `second` already leads to `first`. Searching from both ends
   // stops as soon as either search runs out, so adding to either end of a long chain is cheap.
   Search forward(second, &Node::later);

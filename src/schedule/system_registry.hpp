@@ -13,7 +13,7 @@ namespace inlay::detail {
 /// The systems and stages that the user has added to a schedule, and the graph of their `before`
 /// and `after` constraints. The graph is kept up to date so that the call that would close a cycle
 /// is the one that throws.
-class Roster {
+class SystemRegistry {
  public:
   [[nodiscard]] SystemRecord* find(std::string_view name) const noexcept;
   [[nodiscard]] SystemRecord* find(std::uint64_t id) const noexcept;
