@@ -69,6 +69,9 @@ int main() {
   schedule.run(world, 0.1F);
   std::printf("%zu removed\n", manas.update().removed.size());
 
+  const inlay::Result<const inlay::Type*> reloaded =
+      dynamic::redefine(world, schema, "Mana", {{"points", "f64"}, {"school", "string", "fire"}});
+  if (!reloaded) std::puts(reloaded.error().what());
   std::puts(inlay::to_string(world, schema, mage).c_str());
 }
 
@@ -78,5 +81,5 @@ int main() {
 // 2 added
 // 1 removed
 // entity 0v1
-//   Mana {points: 4}
+//   Mana {points: 4, school: "fire"}
 //   Position {x: 2.5, y: 0}

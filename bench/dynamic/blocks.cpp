@@ -61,10 +61,10 @@ void dynamic_blocks(Trial& trial) {
 
 const Registration dynamic_blocks_scenario([](Catalog& catalog) {
   catalog.scenarios.push_back(
-      {"dynamic_blocks", "moving entities a block at a time, by a query of run-time types"});
-  catalog.entries.push_back({"dynamic_blocks", "inlay", dynamic_blocks});
-  catalog.entries.push_back({"dynamic_blocks", "typed", typed_blocks});
-  catalog.targets.push_back({"dynamic_blocks", Goal::within, 1.25, {"typed"}});
+      {"dynamic-blocks", "moving entities a block at a time, by a query of run-time types"});
+  catalog.entries.push_back({"dynamic-blocks", "inlay", dynamic_blocks});
+  catalog.entries.push_back({"dynamic-blocks", "typed", typed_blocks});
+  catalog.targets.push_back({"dynamic-blocks", Goal::within, 1.25, {"typed"}});
 });
 
 }  // namespace

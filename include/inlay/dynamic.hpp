@@ -7,6 +7,7 @@
 #pragma once
 
 #include <inlay/dynamic/links.hpp>
+#include <inlay/dynamic/redefine.hpp>
 #include <inlay/dynamic/systems.hpp>
 #include <inlay/dynamic/trackers.hpp>
 #include <inlay/dynamic/values.hpp>

@@ -74,9 +74,9 @@ Converter make_converter(const TypeInfo& from, const TypeInfo& to) {
 }  // namespace
 }  // namespace detail
 
-Result<const Type*> redefine(World& world, Schema& schema, std::string_view name,
-                             const std::vector<FieldDefinition>& fields,
-                             std::string_view description) {
+Result<const Type*> dynamic::redefine(World& world, Schema& schema, std::string_view name,
+                                      const std::vector<FieldDefinition>& fields,
+                                      std::string_view description) {
   using namespace detail;
   require_idle(world, "redefine");
   Registry& registry = registry_of(schema);

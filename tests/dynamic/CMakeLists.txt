@@ -1,6 +1,6 @@
-inlay_test(redefine_test SOURCES redefine_test.cpp)
 inlay_test(dynamic_test SOURCES
-  links_test.cpp queries_test.cpp systems_test.cpp trackers_test.cpp values_test.cpp world_test.cpp)
+  links_test.cpp queries_test.cpp redefine_test.cpp systems_test.cpp trackers_test.cpp
+  values_test.cpp world_test.cpp)
 inlay_test(dynamic_threads_test LABELS threads SOURCES threads_test.cpp)
 
 # The mirror is an outside module: it is built with only the public headers on its path.

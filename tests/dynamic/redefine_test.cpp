@@ -1,4 +1,3 @@
-#include <inlay/dynamic/redefine.hpp>
 #include <inlay/inlay.hpp>
 
 #include "support/expect_error.hpp"
@@ -34,7 +33,7 @@ class Redefine : public testing::Test {
   }
 
   inlay::Result<const inlay::Type*> redefine(const std::vector<inlay::FieldDefinition>& fields) {
-    return inlay::redefine(world_, schema_, "Enemy", fields);
+    return inlay::dynamic::redefine(world_, schema_, "Enemy", fields);
   }
 
   Schema schema_;
@@ -73,7 +72,7 @@ TEST_F(Redefine, ChangesNothingIfAValueOrTheDefinitionIsWrong) {
   EXPECT_REFUSED(*redefine({{"title", "i32"}}), "Enemy.title");
   EXPECT_REFUSED(*redefine({{"health", "i33"}}), "i33");
   EXPECT_REFUSED(*redefine({{"twin", "vector<Enemy>"}}), "cannot hold itself");
-  EXPECT_REFUSED(*inlay::redefine(world_, schema_, "Compiled", {}), "C++ type");
+  EXPECT_REFUSED(*inlay::dynamic::redefine(world_, schema_, "Compiled", {}), "C++ type");
   EXPECT_EQ(*schema_.find("Enemy"), before);
   EXPECT_EQ(read(world_, enemies_[199], "Enemy.health"), 199);
   EXPECT_EQ(inlay::components(world_, schema_, enemies_[0]).back(), before);
@@ -134,13 +133,31 @@ TEST_F(Redefine, IsCalledForEachWorldOfASchema) {
   const Entity stranger = spawn_enemy(other, 4);
   redefine({{"health", "f64"}}).value();
   EXPECT_REFUSED(read(other, stranger, "Enemy.health"), "Call redefine for each world");
-  inlay::redefine(other, schema_, "Enemy", {{"health", "f64"}}).value();
+  inlay::dynamic::redefine(other, schema_, "Enemy", {{"health", "f64"}}).value();
   EXPECT_EQ(read(other, stranger, "Enemy.health"), 4.0);
   EXPECT_EQ(read(world_, enemies_[4], "Enemy.health"), 4.0);
 }
 
+TEST_F(Redefine, ConvertsTheResourceAndKeepsObserversAndTrackers) {
+  const inlay::Type& old = **schema_.find("Enemy");
+  inlay::dynamic::set_resource(world_, {old, Value::Record{{"health", 8}}}).value();
+  inlay::dynamic::Tracker tracker(world_, old);
+  EXPECT_EQ(tracker.update().added, enemies_);
+  int removed = 0;
+  inlay::dynamic::on_remove(world_, old, [&](World&, Entity) { ++removed; });
+
+  const inlay::Type& now = **redefine({{"health", "f32"}});
+  EXPECT_EQ(inlay::dynamic::resource(world_, now).to_value()["health"], 8.0);
+  EXPECT_EQ(tracker.update().changed, enemies_);
+  EXPECT_EQ(removed, 0);
+  world_.destroy(enemies_[0]);
+  EXPECT_EQ(removed, 1);
+  EXPECT_REFUSED(inlay::dynamic::spawn(world_, {old}), "has been redefined");
+}
+
 TEST_F(Redefine, DefinesATypeThatIsNew) {
-  EXPECT_EQ((*inlay::redefine(world_, schema_, "Loot", {{"gold", "u32"}}))->name(), "Loot");
+  EXPECT_EQ((*inlay::dynamic::redefine(world_, schema_, "Loot", {{"gold", "u32"}}))->name(),
+            "Loot");
 }
 
 }  // namespace

@@ -255,14 +255,14 @@ TEST_F(DynamicWorld, WhatWasMadeFromARedefinedTypeThrows) {
   static_cast<void>(tracker.update());
   ASSERT_EQ(stale.count(), 1U);
 
-  const Type& wider = **redefine(world, schema, "Mana", {{"points", "f64"}});
+  const Type& wider = **dynamic::redefine(world, schema, "Mana", {{"points", "f64"}});
   EXPECT_EQ(dynamic::get(world, entity, wider).to_value(), with("points", 3.0));
   EXPECT_EQ(tracker.update().changed, Entities{entity});
   EXPECT_REFUSED(dynamic::get(world, entity, mana), "Mana");
   EXPECT_REFUSED(dynamic::spawn(world, {mana}), "Mana");
   EXPECT_REFUSED(stale.each_block([](const QueryBlock&) {}), "Mana");
   EXPECT_REFUSED(stale.try_get(entity, 0), "Mana");
-  EXPECT_THAT(why(redefine(world, schema, "Shout", {})), HasSubstr("is an event"));
+  EXPECT_THAT(why(dynamic::redefine(world, schema, "Shout", {})), HasSubstr("is an event"));
 }
 
 struct Stranger {

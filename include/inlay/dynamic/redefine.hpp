@@ -7,19 +7,19 @@
 #include <string_view>
 #include <vector>
 
-namespace inlay {
+namespace inlay::dynamic {
 
 /// Schema::define for a hot reload: gives a run-time type other fields, and converts the world's
 /// components and resource of that type. If the schema lacks the type, it is defined.
 ///
 ///     schema.define("Enemy", {{"health", "i32"}, {"speed", "f32"}}).value();
 ///     ...
-///     inlay::redefine(world, schema, "Enemy", {{"health", "f64"}, {"armour", "i32", 5}}).value();
+///     redefine(world, schema, "Enemy", {{"health", "f64"}, {"armour", "i32", 5}}).value();
 ///
 /// A field keeps its value by name, by the rules of loading an older save. A new field gets its
 /// initial value, and one that is not listed is dropped. Run-time types that hold this one follow.
 /// It fails, and changes nothing, if a definition is wrong or a value does not fit its new type.
-/// It also fails for a type that dynamic::define_event made, or that one of those holds.
+/// It also fails for a type that define_event made, or that one of those holds.
 ///
 /// If the layout changes, then as after a load: references to those values are invalid, pending
 /// commands are discarded, and on_reset runs. Handles and observers stay good. The world then
@@ -32,4 +32,4 @@ Result<const Type*> redefine(World& world, Schema& schema, std::string_view name
                              const std::vector<FieldDefinition>& fields,
                              std::string_view description = {});
 
-}  // namespace inlay
+}  // namespace inlay::dynamic

@@ -25,8 +25,8 @@ using EntityCallback = std::function<void(World&, Entity)>;
 /// The entity has the kind and the handle that World::spawn would give it. Throws if a type is
 /// listed twice.
 ///
-///     const Entity mage = *dynamic::spawn(world, {position, {mana, Value::Record{{"points",
-///     3}}}});
+///     const Value::Record low = {{"points", 3}};
+///     const Entity mage = *dynamic::spawn(world, {position, {mana, low}});
 Result<Entity> spawn(World& world, const std::vector<Init>& components);
 
 /// All start alike. Unlike World::spawn_many, it also takes types that cannot be copied.
