@@ -1,5 +1,5 @@
-// Blocks are compared as bytes. Values that differ are then compared as JSON, which is exact, has
-// the names of fields, and does not care that the two sides' types may be different.
+// Each block of each table is first compared as a whole, as the bytes that a hash covers. Only the
+// values in blocks that differ go through compare_values. JSON is used only to show what it finds.
 
 #include <inlay/history/diff.hpp>
 
@@ -8,6 +8,7 @@
 #include "io/internal/binary_values.hpp"
 #include "io/internal/json_values.hpp"
 #include "io/internal/manifest.hpp"
+#include "reflect/internal/scalars.hpp"
 #include "support/text.hpp"
 
 namespace inlay {
@@ -18,31 +19,20 @@ namespace {
 
 constexpr std::size_t longest_shown = 200;
 
-void append_json(Json json, std::string& out) {
-  if (json.kind() < JsonKind::array) {
-    out += json.is(JsonKind::string) ? in_quotes(json.text()) : json.spelling();
-    return;
-  }
-  const bool is_object = json.is(JsonKind::object);
-  out += is_object ? '{' : '[';
-  for (const Json part : json) {
-    if (out.size() > longest_shown) break;
-    if (part != json.begin()) out += ", ";
-    if (is_object) out += in_quotes(part.key()) + ": ";
-    append_json(part, out);
-  }
-  out += is_object ? '}' : ']';
-}
-
-std::string shown_json(const std::optional<Json>& json) {
-  if (!json) return "absent";
+std::string operand_text(const Operand& side) {
+  if (side.shape == nullptr) return "absent";
   std::string text;
-  append_json(*json, text);
-  if (text.size() <= longest_shown) return text;
-  text.resize(utf8_length(std::string_view(text).substr(0, longest_shown)));
-  return text + "...";
+  write_json(*side.shape, side.value, text);
+  if (side.mapped.shape == nullptr) return text;
+  return '[' + text + ", " + operand_text({side.mapped}) + ']';
 }
 
+std::string shortened(const std::string& text) {
+  if (text.size() <= longest_shown) return text;
+  return text.substr(0, utf8_length(std::string_view(text).substr(0, longest_shown))) + "...";
+}
+
+/// One of the two worlds.
 struct Side {
   const World& world;
   const Registry& registry;
@@ -90,8 +80,8 @@ class Differ {
     const std::uint32_t blocks = std::max(sides_[0]->contents.blocks, sides_[1]->contents.blocks);
     for (std::uint32_t block = 0; block < blocks && !is_full(); ++block) compare_block(block);
     for (const auto& [name, pair] : pairs_) {
-      compare_values({}, name, pair,
-                     [](const Side&, const Table& table) { return table.column.resource(); });
+      compare_pair({}, name, pair,
+                   [](const Side&, const Table& table) { return table.column.resource(); });
     }
     return std::move(found_);
   }
@@ -100,6 +90,7 @@ class Differ {
   /// The tables of one name. A side that lacks it has null.
   struct Pair {
     const Table* tables[2] = {};
+    /// Whether they have the same layout, so that equal bytes mean equal values.
     bool alike = false;
   };
 
@@ -139,61 +130,44 @@ class Differ {
       }
       if (!same_entity || !alive[0]) continue;
       for (const auto* suspect : suspects) {
-        compare_values(
-            entity, suspect->first, suspect->second, [&](const Side& side, const Table& table) {
-              return has_bit(side.slots(&table, block), index) ? table.column.value(index)
-                                                               : nullptr;
-            });
+        compare_pair(entity, suspect->first, suspect->second,
+                     [&](const Side& side, const Table& table) {
+                       return has_bit(side.slots(&table, block), index) ? table.column.value(index)
+                                                                        : nullptr;
+                     });
       }
     }
   }
 
   /// `find(side, table)` gives the value, or null.
   template <class Find>
-  void compare_values(Entity entity, const std::string& name, const Pair& pair, Find find) {
+  void compare_pair(Entity entity, const std::string& name, const Pair& pair, Find find) {
+    Operand operands[2];
     for (std::size_t i = 0; i < 2; ++i) {
       const Table* const table = pair.tables[i];
       const void* const value = table != nullptr ? find(*sides_[i], *table) : nullptr;
-      texts_[i] = value != nullptr && table->shape == nullptr ? "{}" : "";
-      if (value != nullptr && table->shape != nullptr) write_json(*table->shape, value, texts_[i]);
+      if (value != nullptr) operands[i] = {{table->shape, value}};
+      // A mark has no shape, and is either there or not.
+      texts_[i] = value != nullptr && table->shape == nullptr ? "{}" : "absent";
     }
-    if (texts_[0] == texts_[1]) return;
-    std::optional<Json> roots[2];
-    for (std::size_t i = 0; i < 2; ++i) {
-      if (texts_[i].empty()) continue;
-      if (parse_json(texts_[i], trees_[i])) return add({entity, name, "one value", "another"});
-      roots[i] = Json(trees_[i]);
-    }
-    compare_json(entity, name, roots[0], roots[1]);
+    if (texts_[0] != texts_[1]) return add({entity, name, texts_[0], texts_[1]});
+    entity_ = entity;
+    if (!is_full()) compare_values(operands[0], operands[1], name, add_values_);
   }
 
-  void compare_json(Entity entity, const std::string& path, const std::optional<Json>& left,
-                    const std::optional<Json>& right) {
-    if (is_full()) return;
-    if (!left || !right || left->kind() != right->kind() || left->kind() < JsonKind::array) {
-      if (left && right && left->kind() == right->kind() && left->spelling() == right->spelling())
-        return;
-      return add({entity, path, shown_json(left), shown_json(right)});
+  bool add_values(std::string path, const Operand& left, const Operand& right) {
+    std::string texts[] = {operand_text(left), operand_text(right)};
+    // Values of different types, such as 1 as an i32 and as an i64, do not count if they read
+    // alike.
+    if (texts[0] == texts[1]) return true;
+    // Two strings that are not UTF-8 are both {"hex": "..."}, so they differ in that member.
+    if (texts[0][0] == '{' && texts[1][0] == '{' && is_scalar(*left.shape) &&
+        is_scalar(*right.shape)) {
+      path += ".hex";
+      for (std::string& text : texts) text = text.substr(8, text.size() - 9);
     }
-    if (left->is(JsonKind::object)) {
-      const auto path_to = [&](Json member) { return path + '.' + std::string(member.key()); };
-      for (const Json member : *left)
-        compare_json(entity, path_to(member), member, right->find(member.key()));
-      for (const Json member : *right) {
-        if (!left->find(member.key())) compare_json(entity, path_to(member), {}, member);
-      }
-      return;
-    }
-    Json at[] = {left->begin(), right->begin()};
-    for (std::size_t i = 0; i < std::max(left->size(), right->size()) && !is_full(); ++i) {
-      const auto next = [&](Json list, Json& item) {
-        const std::optional<Json> taken = i < list.size() ? std::optional(item) : std::nullopt;
-        if (taken) ++item;
-        return taken;
-      };
-      compare_json(entity, path + '[' + std::to_string(i) + ']', next(*left, at[0]),
-                   next(*right, at[1]));
-    }
+    add({entity_, std::move(path), shortened(texts[0]), shortened(texts[1])});
+    return !is_full();
   }
 
   const Side* sides_[2];
@@ -201,7 +175,11 @@ class Differ {
   std::map<std::string, Pair> pairs_;
   Differences found_;
   std::string texts_[2];
-  JsonTree trees_[2];
+  /// Whose values are being compared.
+  Entity entity_;
+  DifferenceHandler add_values_{[this](const std::string& path, Operand left, Operand right) {
+    return add_values(path, left, right);
+  }};
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "core/internal/changes.hpp"
 #include "core/internal/lifecycle.hpp"
 #include "io/internal/binary_values.hpp"
+#include "reflect/internal/fill.hpp"
 #include "reflect/internal/naming.hpp"
 
 namespace inlay {
@@ -19,7 +20,7 @@ struct InputItems {
 
 namespace {
 
-/// What the value of an item that was decoded points at.
+/// What InputItem::value points at in an item that was decoded. In a typed one, it is the value.
 struct Decoded {
   explicit Decoded(const Shape& of) : shape(of), value(of) {}
   const Shape& shape;
@@ -28,11 +29,8 @@ struct Decoded {
 
 /// Replaces the value in place, as the typed calls do, so that the same observers run.
 void overwrite(const Shape& shape, void* place, const void* value) {
-  std::string bytes;
-  encode_value(shape, value, bytes);
-  ByteReader in(bytes);
   Budget unlimited(UINT64_MAX);
-  decode_value(shape, place, in, unlimited);
+  copy_fields(shape, place, {&shape, value}, &unlimited);
 }
 
 void apply_decoded(World& world, const InputItem& item) {
@@ -52,6 +50,11 @@ void apply_decoded(World& world, const InputItem& item) {
   } else {
     set_erased(world, item.entity, shape, value);
   }
+}
+
+const void* value_in(const InputItem& item) noexcept {
+  const void* const held = item.value.get();
+  return item.apply == apply_decoded ? as<Decoded>(held).value.get() : held;
 }
 
 bool can_be_input(const Shape& shape, InputItem::Act act) noexcept {
@@ -106,9 +109,7 @@ Result<std::string> encode_inputs(const Inputs& inputs, const Registry& registry
       put_varint(out, item.id.counter);
     }
     if (item.act == InputItem::component) put_fixed(out, item.entity.bits());
-    const void* value = item.value.get();
-    if (item.apply == apply_decoded) value = static_cast<const Decoded*>(value)->value.get();
-    const Outcome problem = encode_value(*shape, value, out);
+    const Outcome problem = encode_value(*shape, value_in(item), out);
     if (problem) return Error("the input " + shape->name() + ": " + problem->what);
   }
   return out;
@@ -145,10 +146,9 @@ Result<Inputs> decode_inputs(std::string_view bytes, const Registry& registry,
 std::size_t memory_of(const Inputs& inputs) noexcept {
   std::size_t bytes = heap_bytes_of(InputItems::of(inputs));
   for (const InputItem& item : InputItems::of(inputs)) {
-    const void* value = item.value.get();
-    if (item.apply == apply_decoded) value = static_cast<const Decoded*>(value)->value.get();
     bytes += allocation_bytes(sizeof(Decoded)) + allocation_bytes(item.type->size);
-    if (item.type->heap_bytes != nullptr) bytes += item.type->heap_bytes(*item.type, value);
+    if (item.type->heap_bytes != nullptr)
+      bytes += item.type->heap_bytes(*item.type, value_in(item));
   }
   return bytes;
 }

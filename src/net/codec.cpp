@@ -5,8 +5,8 @@
 
 #include "io/internal/binary_values.hpp"
 #include "net/handles.hpp"
+#include "reflect/internal/fill.hpp"
 #include "reflect/internal/naming.hpp"
-#include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -52,9 +52,7 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
   Outcome problem = encode_value(shape, value, bytes);
   if (!problem && facts_of(shape).has_entities) {
     const Scratch copy(shape);
-    ByteReader in(bytes);
-    Budget unlimited(UINT64_MAX);
-    decode_value(shape, copy.get(), in, unlimited);
+    copy_fields(shape, copy.get(), {&shape, value}, nullptr);
     std::vector<Entity> found;
     change_entities(shape, copy.get(),
                     Function<void(Entity&)>([&](Entity& handle) { found.push_back(handle); }));

@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "io/internal/limits.hpp"
 #include "net/bits.hpp"
 #include "reflect/internal/walk.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
 

@@ -27,10 +27,6 @@ bool is_list(const Shape& shape) noexcept {
   return shape.kind == Form::list || shape.kind == Form::optional;
 }
 
-bool has_entries(const Shape& shape) noexcept {
-  return shape.kind == Form::set || shape.kind == Form::map;
-}
-
 std::size_t rounded_up(std::size_t size, std::size_t align) noexcept {
   return (size + align - 1) / align * align;
 }

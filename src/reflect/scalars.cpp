@@ -269,6 +269,8 @@ Value read_scalar(const Shape& shape, const void* value) {
   return name != nullptr ? Value(name->name) : std::move(number);
 }
 
+std::string summary_of(const Value& value) { return valid_utf8(to_string(value).substr(0, 60)); }
+
 std::string scalar_text(const Shape& shape, const void* value) {
   const Value read = read_scalar(shape, value);
   if (const auto* const text = read.get_if<std::string>()) return *text;
@@ -302,8 +304,7 @@ Outcome write_scalar(const Shape& shape, void* place, const Value& value, bool f
       write_typed(shape, place, parses ? parse_scalar(shape, *text) : value);
   if (expected.empty()) return {};
   std::string what = "expected " + expected + ", not " +
-                     (text != nullptr ? shown(*text) : valid_utf8(to_string(value).substr(0, 60))) +
-                     '.';
+                     (text != nullptr ? shown(*text) : summary_of(value)) + '.';
   if (shape.kind == Form::enumeration) {
     what += enum_hint(shape, text != nullptr ? *text : to_string(value));
   } else if (parses && shape.kind != Form::real && text->find(',') != std::string::npos) {

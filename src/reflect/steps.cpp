@@ -1,7 +1,5 @@
 #include "reflect/internal/steps.hpp"
 
-#include <charconv>
-
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "reflect/internal/value_text.hpp"
@@ -27,87 +25,65 @@ std::size_t end_of_brackets(std::string_view text) noexcept {
   return 0;
 }
 
-/// Calls `use(shape, value)` with what an optional, a variant or a custom value holds, or else with
-/// the value itself. An empty optional stays as it is.
+/// Calls `use` with a view of what an optional or a variant holds, or else of the value itself. An
+/// empty optional stays as it is.
 template <class Use>
-auto seen_through(const Shape& shape, const void* value, Use use) -> decltype(use(shape, value)) {
-  if (shape.kind == Form::custom) {
-    return seen_through(inner_of(shape), Proxy(shape, value).get(), use);
-  }
-  if (shape.kind == Form::variant) {
-    return seen_through(inner_of(shape, alternative_of(shape, value)),
-                        shape.operations.item(shape, value, 0), use);
-  }
-  if (shape.kind == Form::optional && length_of(shape, value) != 0) {
-    return seen_through(inner_of(shape), element_of(shape, value, 0), use);
-  }
-  require_described(shape);
-  return use(shape, value);
+std::invoke_result_t<Use, const ValueView&> with_content(ValueRef value, Use use) {
+  const ValueView view(value);
+  const bool wraps = view.shape().kind == Form::variant || view.shape().kind == Form::optional;
+  return wraps && view.size() != 0 ? with_content(view[0], use) : use(view);
 }
 
 std::string key_step(const Shape& map, const void* key) {
   return '[' + text_of(inner_of(map), key, true) + ']';
 }
 
-struct Found {
-  const Shape* shape = nullptr;
-  void* value = nullptr;
-  /// Set if there is no such part.
-  Outcome problem;
-};
+// Each of these finds the part that `step` names, and puts `step` in its usual spelling.
 
-Found no_part(std::string what) { return {nullptr, nullptr, Problem{std::move(what)}}; }
-
-Found find_entry(const Shape& map, void* value, std::string& step) {
+Result<ValueRef> find_entry(const ValueView& view, std::string& step) {
+  const Shape& map = view.shape();
   const std::string_view text = std::string_view(step).substr(1, step.size() - 2);
   const Result<Value> parsed = parse_text(inner_of(map), text, true);
   std::string wanted = step;
   if (parsed && inner_of(map).operations.construct != nullptr) {
     const Scratch key(inner_of(map));
-    if (const auto problem = assign(inner_of(map), key.get(), *parsed, true)) {
-      return no_part(problem->what);
+    if (const Outcome problem = assign(inner_of(map), key.get(), *parsed, true)) {
+      return Error(problem->what);
     }
     wanted = key_step(map, key.get());
   }
-  for (const MapEntry& entry : entries_of(map, value)) {
-    if (key_step(map, entry.key) != wanted) continue;
+  for (std::size_t i = 0; i < view.size(); i += 2) {
+    if (key_step(map, view[i].value) != wanted) continue;
     step = wanted;
-    return {&inner_of(map, 1), const_cast<void*>(entry.value), {}};
+    return view[i + 1];
   }
-  return no_part("it has no key " + shown(text) + '.');
+  return Error("it has no key " + shown(text) + '.');
 }
 
-Found find_element(const Shape& shape, void* value, std::string& step) {
+Result<ValueRef> find_element(const ValueView& view, std::string& step) {
   const std::string_view digits = trimmed(std::string_view(step).substr(1, step.size() - 2));
-  const std::size_t count = length_of(shape, value);
-  std::size_t position = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), position);
-  if (error != std::errc{} || end != digits.data() + digits.size() || position >= count) {
-    return no_part("it has " + std::to_string(count) + " elements, and none at " + shown(digits) +
-                   '.');
+  const std::size_t position = parse_whole<std::size_t>(digits).value_or(SIZE_MAX);
+  if (position >= view.size()) {
+    return Error("it has " + std::to_string(view.size()) + " elements, and none at " +
+                 shown(digits) + '.');
   }
-  step = '[' + std::to_string(position) + ']';
-  if (shape.kind != Form::set) return {&inner_of(shape), element_of(shape, value, position), {}};
-  return {&inner_of(shape), const_cast<void*>(entries_of(shape, value)[position].key), {}};
+  step = index_step(position);
+  return view[position];
 }
 
-Found find_part(const Shape& shape, void* value, std::string& step) {
-  if (is_scalar(shape)) return no_part("it is one " + shape.name() + ", with no parts.");
+Result<ValueRef> find_part(const ValueView& view, std::string& step) {
+  const Shape& shape = view.shape();
+  if (is_scalar(shape)) return Error("it is one " + shape.name() + ", with no parts.");
   if (shape.kind == Form::record) {
-    require_described(shape);
     const Field* const field = shape.find_field(step);
-    if (field == nullptr) {
-      return no_part(shape.name() + " has no field " + shown(step) + '.' +
-                     suggest(shape.members, step, &Field::name));
-    }
+    if (field == nullptr) return Error(no_such_field(shape, step));
     step = field->name;
-    return {&shape_of(*field->type), field_of(*field, value), {}};
+    return view[static_cast<std::size_t>(field - shape.members.data())];
   }
   if (!step.starts_with('[')) {
-    return no_part("it is a " + shape.name() + ", whose parts are chosen in brackets.");
+    return Error("it is a " + shape.name() + ", whose parts are chosen in brackets.");
   }
-  return shape.kind == Form::map ? find_entry(shape, value, step)
-                                 : find_element(shape, value, step);
+  return shape.kind == Form::map ? find_entry(view, step) : find_element(view, step);
 }
 
 }  // namespace
@@ -139,26 +115,21 @@ std::string join_steps(std::span<const std::string> steps) {
 }
 
 std::size_t count_steps(const Shape& shape, const void* value) {
-  return seen_through(shape, value, [](const Shape& held, const void* at) -> std::size_t {
-    return is_scalar(held) || held.kind == Form::record ? held.members.size() : length_of(held, at);
-  });
+  return with_content({&shape, value}, [](const ValueView& view) { return view.count(); });
 }
 
 std::vector<std::pair<std::string, const Shape*>> steps_from(const Shape& shape,
                                                              const void* value) {
-  return seen_through(shape, value, [](const Shape& held, const void* at) {
+  return with_content({&shape, value}, [](const ValueView& view) {
+    const Shape& held = view.shape();
     std::vector<std::pair<std::string, const Shape*>> steps;
-    if (is_scalar(held) || held.kind == Form::record) {
-      for (const Field& field : held.members) {
-        steps.emplace_back(field.name, &shape_of(*field.type));
-      }
-    } else if (held.kind == Form::map) {
-      for (const MapEntry& entry : entries_of(held, at)) {
-        steps.emplace_back(key_step(held, entry.key), &inner_of(held, 1));
-      }
-    } else {
-      for (std::size_t i = 0, count = length_of(held, at); i < count; ++i) {
-        steps.emplace_back('[' + std::to_string(i) + ']', &inner_of(held));
+    for (std::size_t i = 0; i < view.count(); ++i) {
+      if (held.kind == Form::record) {
+        steps.emplace_back(held.members[i].name, view[i].shape);
+      } else if (held.kind == Form::map) {
+        steps.emplace_back(key_step(held, view[2 * i].value), &inner_of(held, 1));
+      } else {
+        steps.emplace_back(index_step(i), &inner_of(held));
       }
     }
     return steps;
@@ -175,19 +146,17 @@ Outcome follow(const Shape& shape, void* value, std::span<std::string> steps, bo
     if (!writes || shape.operations.from_proxy(value, proxy.get())) return std::nullopt;
     return Problem{"that would not be a valid " + shape.name() + '.'};
   }
-  if (shape.kind == Form::variant) {
-    return follow(inner_of(shape, alternative_of(shape, value)),
-                  shape.operations.item(shape, value, 0), steps, writes, arrive);
-  }
-  if (shape.kind == Form::optional) {
-    if (length_of(shape, value) == 0) return Problem{"it is empty. Set it as a whole first."};
-    return follow(inner_of(shape), element_of(shape, value, 0), steps, writes, arrive);
+  const ValueView view({&shape, value});
+  if (shape.kind == Form::variant || shape.kind == Form::optional) {
+    if (view.size() == 0) return Problem{"it is empty. Set it as a whole first."};
+    return follow(*view[0].shape, const_cast<void*>(view[0].value), steps, writes, arrive);
   }
   if (shape.kind == Form::set && writes) return Problem{"a set can only be set as a whole."};
 
-  const Found part = find_part(shape, value, steps[0]);
-  if (part.shape == nullptr) return part.problem;
-  Outcome problem = follow(*part.shape, part.value, steps.subspan(1), writes, arrive, zero_filled);
+  const Result<ValueRef> part = find_part(view, steps[0]);
+  if (!part) return Problem{part.error().what()};
+  Outcome problem = follow(*part->shape, const_cast<void*>(part->value), steps.subspan(1), writes,
+                           arrive, zero_filled);
   if (problem) problem->path.insert(0, (steps[0].starts_with('[') ? "" : ".") + steps[0]);
   return problem;
 }

@@ -5,13 +5,14 @@
 #include <cstring>
 #include <new>
 
-#include "core/internal/types.hpp"
+#include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "reflect/internal/upgrade.hpp"
 
 namespace inlay::detail {
 namespace {
 
+/// Builds a Value bottom-up, with a stack of the containers that are open.
 class ValueMaker final : public Visitor {
  public:
   explicit ValueMaker(bool notes_origins) noexcept : notes_origins_(notes_origins) {}
@@ -86,12 +87,12 @@ class SortKey final : public Visitor {
     const Value read = read_scalar(stored, value);
     if (const auto* const text = read.get_if<std::string>()) {
       // Two zeros end it, and a zero inside it is followed by a one.
-      for (const char letter : *text) bytes.append(1, letter).append(letter == 0 ? 1 : 0, '\1');
+      for (const char byte : *text) bytes.append(1, byte).append(byte == 0 ? 1 : 0, '\1');
       bytes.append(2, '\0');
     } else if (const auto* const entity = read.get_if<Entity>()) {
       add(std::rotl(entity->bits(), 32));
-    } else if (const auto* const real = read.get_if<double>()) {
-      const auto bits = std::bit_cast<std::uint64_t>(*real);
+    } else if (const auto* const number = read.get_if<double>()) {
+      const auto bits = std::bit_cast<std::uint64_t>(*number);
       add((bits & top_bit) != 0 ? ~bits : bits | top_bit);
     } else if (const auto* const truth = read.get_if<bool>()) {
       add(*truth ? 1 : 0);
@@ -114,18 +115,21 @@ class SortKey final : public Visitor {
   }
 };
 
-void walk_elements(const Shape& shape, const void* value, Visitor& visitor) {
-  const Shape& element = inner_of(shape);
-  const std::size_t count = length_of(shape, value);
-  visitor.open(shape, count);
-  const bool in_one_piece = count != 0 && shape.kind == Form::list && shape.contiguous;
-  if (!in_one_piece || !facts_of(element).plain ||
-      !visitor.plain(element, element_of(shape, value, 0), count)) {
-    for (std::size_t i = 0; i < count; ++i) {
-      visitor.next(shape, i);
-      walk(element, element_of(shape, value, i), visitor);
-    }
+std::vector<MapEntry> entries_of(const Shape& shape, const void* value) {
+  std::vector<MapEntry> entries;
+  shape.operations.list_entries(value, entries);
+  if (!shape.unordered) return entries;
+  std::vector<std::pair<std::string, MapEntry>> keyed;
+  keyed.reserve(entries.size());
+  for (const MapEntry& entry : entries) {
+    SortKey key;
+    walk(inner_of(shape), entry.key, key);
+    if (shape.repeats_keys && entry.value != nullptr) walk(inner_of(shape, 1), entry.value, key);
+    keyed.emplace_back(std::move(key.bytes), entry);
   }
+  std::ranges::sort(keyed, {}, [](const auto& pair) -> const std::string& { return pair.first; });
+  std::ranges::transform(keyed, entries.begin(), [](const auto& pair) { return pair.second; });
+  return entries;
 }
 
 /// Changing a handle would damage any other field in the same bytes.
@@ -158,35 +162,49 @@ void deallocate(const Shape& shape, void* place) noexcept {
 
 }  // namespace
 
+void ValueView::open() {
+  while (shape().kind == Form::custom) {
+    whole_ = {&inner_of(shape()), proxies_.emplace_front(shape(), value()).get()};
+  }
+  require_described(shape());
+  count_ = shape().kind <= Form::record    ? shape().members.size()
+           : shape().kind == Form::variant ? alternative_of(shape(), value())
+                                           : length_of(shape(), value());
+}
+
+ValueRef ValueView::item(std::size_t position) const {
+  if (!has_entries(shape())) {
+    return {&inner_of(shape(), shape().kind == Form::variant ? count_ : 0),
+            element_of(shape(), value(), position)};
+  }
+  if (entries_.empty()) entries_ = entries_of(shape(), value());
+  if (shape().kind == Form::set) return {&inner_of(shape()), entries_[position].key};
+  const MapEntry& entry = entries_[position / 2];
+  return {&inner_of(shape(), position % 2), position % 2 == 0 ? entry.key : entry.value};
+}
+
+std::string ValueView::step(std::size_t position) const {
+  if (shape().kind == Form::record) return '.' + shape().members[position].name;
+  return shape().kind == Form::variant ? '.' + alternative_name(shape(), count_)
+                                       : index_step(position);
+}
+
 void walk(const Shape& shape, const void* value, Visitor& visitor) {
   if (facts_of(shape).plain && visitor.plain(shape, value, 1)) return;
   if (is_scalar(shape)) return visitor.scalar(shape, value);
   if (shape.kind == Form::custom) return walk(inner_of(shape), Proxy(shape, value).get(), visitor);
 
-  std::size_t position = 0;
-  const auto walk_part = [&](const Shape& part, const void* where) {
-    visitor.next(shape, position++);
-    walk(part, where, visitor);
-  };
-  if (shape.kind == Form::record) {
-    require_described(shape);
-    visitor.open(shape, shape.members.size());
-    for (const Field& field : shape.members) {
-      walk_part(shape_of(*field.type), field_of(field, value));
+  const ValueView view({&shape, value});
+  const std::size_t size = view.size();
+  visitor.open(shape, view.count());
+  const bool is_one_run =
+      size != 0 && shape.kind == Form::list && shape.contiguous && inner_of(shape).facts.plain;
+  if (!is_one_run || !visitor.plain(inner_of(shape), element_of(shape, value, 0), size)) {
+    for (std::size_t i = 0; i < size; ++i) {
+      visitor.next(shape, i);
+      const ValueRef part = view[i];
+      walk(*part.shape, part.value, visitor);
     }
-  } else if (shape.kind == Form::variant) {
-    const std::size_t alternative = alternative_of(shape, value);
-    visitor.open(shape, alternative);
-    walk_part(inner_of(shape, alternative), shape.operations.item(shape, value, 0));
-  } else if (shape.kind == Form::set || shape.kind == Form::map) {
-    const std::vector<MapEntry> entries = entries_of(shape, value);
-    visitor.open(shape, entries.size());
-    for (const MapEntry& entry : entries) {
-      walk_part(inner_of(shape), entry.key);
-      if (shape.kind == Form::map) walk_part(inner_of(shape, 1), entry.value);
-    }
-  } else {
-    walk_elements(shape, value, visitor);
   }
   visitor.close(shape);
 }
@@ -203,6 +221,8 @@ bool is_wrapped_null(const Value& value) noexcept {
          (items->front().is_null() || is_wrapped_null(items->front()));
 }
 
+// This is not a Visitor, because a custom value must be written back, and a key must be taken out
+// of its container while it changes.
 bool change_entities(const Shape& shape, void* value, const EntityChange& change,
                      const EntityChange& change_key) {
   if (!facts_of(shape).has_entities) return true;
@@ -214,22 +234,13 @@ bool change_entities(const Shape& shape, void* value, const EntityChange& change
     auto entity = load_unaligned<Entity>(value);
     change(entity);
     store_unaligned(value, entity);
-  } else if (shape.kind == Form::record) {
-    require_described(shape);
-    for (const Field& field : shape.members) {
-      if (shape.has_union) require_own_bytes(shape, field);
-      change_part(shape_of(*field.type), field_of(field, value));
-    }
-  } else if (shape.kind == Form::variant) {
-    change_part(inner_of(shape, alternative_of(shape, value)),
-                shape.operations.item(shape, value, 0));
   } else if (shape.kind == Form::custom) {
     const Proxy proxy(shape, value);
     change_part(inner_of(shape), proxy.get());
     if (!shape.operations.from_proxy(value, proxy.get())) {
       fail("the `from` function of " + shape.name() + " refused a value with other handles.");
     }
-  } else if (shape.kind == Form::set || shape.kind == Form::map) {
+  } else if (has_entries(shape)) {
     auto change_entry = [&](void* key, void* mapped) {
       kept &= change_entities(inner_of(shape), key, change_key);
       if (mapped != nullptr) change_part(inner_of(shape, 1), mapped);
@@ -242,11 +253,19 @@ bool change_entities(const Shape& shape, void* value, const EntityChange& change
         &change_entry);
     kept &= distinct;
   } else {
-    for (std::size_t i = 0, count = length_of(shape, value); i < count; ++i) {
-      change_part(inner_of(shape), element_of(shape, value, i));
+    const ValueView view({&shape, value});
+    for (std::size_t i = 0; i < view.size(); ++i) {
+      if (shape.has_union && shape.kind == Form::record) require_own_bytes(shape, shape.members[i]);
+      const ValueRef part = view[i];
+      change_part(*part.shape, const_cast<void*>(part.value));
     }
   }
   return kept;
+}
+
+std::string no_such_field(const Shape& record, std::string_view name) {
+  return record.name() + " has no field " + shown(name) + '.' +
+         suggest(record.members, name, &Field::name);
 }
 
 std::string why_opaque(const Shape& shape) {
@@ -281,23 +300,6 @@ std::string alternative_name(const Shape& shape, std::size_t alternative) {
   const auto has_it = [&](const Type* other) { return other->name() == name; };
   const bool fits = std::ranges::count_if(shape.inner, has_it) == 1 && !name.ends_with('>');
   return fits ? name : std::to_string(alternative);
-}
-
-std::vector<MapEntry> entries_of(const Shape& shape, const void* value) {
-  std::vector<MapEntry> entries;
-  shape.operations.list_entries(value, entries);
-  if (!shape.unordered) return entries;
-  std::vector<std::pair<std::string, MapEntry>> keyed;
-  keyed.reserve(entries.size());
-  for (const MapEntry& entry : entries) {
-    SortKey key;
-    walk(inner_of(shape), entry.key, key);
-    if (shape.repeats_keys && entry.value != nullptr) walk(inner_of(shape, 1), entry.value, key);
-    keyed.emplace_back(std::move(key.bytes), entry);
-  }
-  std::ranges::sort(keyed, {}, [](const auto& pair) -> const std::string& { return pair.first; });
-  std::ranges::transform(keyed, entries.begin(), [](const auto& pair) { return pair.second; });
-  return entries;
 }
 
 bool has_default(const Shape& shape) noexcept {

@@ -2,10 +2,9 @@
 
 #include <cmath>
 
-#include "io/internal/filling.hpp"
 #include "io/internal/json_values.hpp"
+#include "reflect/internal/fill.hpp"
 #include "reflect/internal/naming.hpp"
-#include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -13,18 +12,14 @@ namespace {
 /// SQLite takes 2,000, and a struct has at most 1,024 fields of its own.
 constexpr std::size_t most_flat_columns = 1024;
 
-const Shape& seen_through(const Shape& shape) noexcept {
-  return shape.kind == Form::custom ? seen_through(inner_of(shape)) : shape;
-}
-
 /// Whether it is an optional whose emptiness can be NULL.
 bool is_nullable(const Shape& shape) noexcept {
-  return shape.kind == Form::optional && is_scalar(seen_through(inner_of(shape))) &&
+  return shape.kind == Form::optional && is_scalar(written_as(inner_of(shape))) &&
          !may_be_null(inner_of(shape));
 }
 
 std::string_view declared_type(const Shape& any) noexcept {
-  const Shape& shape = seen_through(any);
+  const Shape& shape = written_as(any);
   if (is_nullable(shape)) return declared_type(inner_of(shape));
   // REAL would lose the sign of zero, and INTEGER would round the text of a big u64.
   if (shape.kind == Form::real || shape.kind == Form::enumeration ||
@@ -108,13 +103,13 @@ void add_field_columns(const Shape& shape, std::vector<SqlColumn>& columns) {
 }
 
 bool holds_optionals(const SqlColumn& column) noexcept {
-  return column.shape != nullptr && is_nullable(seen_through(*column.shape));
+  return column.shape != nullptr && is_nullable(written_as(*column.shape));
 }
 
 bool holds_reals(const SqlColumn& column) noexcept {
   if (column.shape == nullptr) return false;
-  const Shape& shape = seen_through(*column.shape);
-  return (is_nullable(shape) ? seen_through(inner_of(shape)) : shape).kind == Form::real;
+  const Shape& shape = written_as(*column.shape);
+  return (is_nullable(shape) ? written_as(inner_of(shape)) : shape).kind == Form::real;
 }
 
 Value cell_of(Entity entity) noexcept {
@@ -160,16 +155,16 @@ std::optional<Value> cell_of(const Value& parameter) {
   return parameter;
 }
 
+// A cell has no parts: it is one scalar, perhaps inside an optional or a custom type, or else JSON.
 Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
   if (shape.kind == Form::custom) {
     const Scratch proxy(inner_of(shape));
     Outcome problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
     if (problem || shape.operations.from_proxy(place, proxy.get())) return problem;
-    return Problem{valid_utf8(to_string(cell).substr(0, 60)) + " is not a valid " + shape.name() +
-                   '.'};
+    return Problem{summary_of(cell) + " is not a valid " + shape.name() + '.'};
   }
   if (shape.kind == Form::optional && (cell.is_null() || is_nullable(shape))) {
-    Outcome problem = make_room_in(shape, place, cell.is_null() ? 0 : 1, budget);
+    Outcome problem = resize_container(shape, place, cell.is_null() ? 0 : 1, &budget);
     if (problem || cell.is_null()) return problem;
     return write_cell(inner_of(shape), element_of(shape, place, 0), cell, budget);
   }

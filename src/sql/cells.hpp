@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "io/internal/limits.hpp"
 #include "reflect/internal/walk.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
 

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "core/internal/changes.hpp"
-#include "io/internal/filling.hpp"
+#include "reflect/internal/fill.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -50,85 +49,60 @@ class Encoder final : public Visitor {
   int depth_ = 0;
 };
 
-/// Makes each bool of a plain value true or false, and returns whether all already were.
-bool settle_bools(const Shape& shape, void* value) noexcept {
-  if (!shape.facts.has_bools) return true;
-  if (shape.kind == Form::boolean) {
-    auto& byte = *static_cast<unsigned char*>(value);
-    return std::exchange(byte, byte & 1) <= 1;
+/// Makes each bool true or false in `count` plain values that lie `stride` bytes apart, and returns
+/// whether all already were.
+bool normalize_bools(ValueRef first, std::size_t count, std::size_t stride) {
+  bool valid = true;
+  if (first.shape->kind == Form::boolean) {
+    auto* const bytes = &as_mutable<unsigned char>(first.value);
+    for (std::size_t at = 0; at < count * stride; at += stride) {
+      valid &= std::exchange(bytes[at], bytes[at] & 1) <= 1;
+    }
+    return valid;
   }
-  bool settled = true;
-  for (const Field& field : shape.members) {
-    settled &= settle_bools(shape_of(*field.type), field_of(field, value));
+  const ValueView view(first);
+  for (std::size_t i = 0; i < view.size(); ++i) {
+    const ValueRef part = view[i];
+    if (part.shape->facts.has_bools) valid &= normalize_bools(part, count, stride);
   }
-  for (std::size_t i = 0; i < shape.extent; ++i) {
-    settled &= settle_bools(inner_of(shape), element_of(shape, value, i));
-  }
-  return settled;
+  return valid;
 }
 
-class Decoder {
+/// The bytes hold the parts in order, so one cursor serves for a value and all of its parts.
+class ByteSource : public FillSource {
  public:
-  Decoder(ByteReader& in, Budget& budget) noexcept : in_(in), budget_(budget) {}
+  explicit ByteSource(ByteReader& in) noexcept : in_(in) {}
 
-  bool any(const Shape& shape, void* place, int depth) {
-    if (facts_of(shape).plain) return decode_plain(shape, place, 1, in_);
-    if (shape.kind == Form::string) {
-      as_mutable<std::string>(place) = in_.text();
-      return in_.ok();
-    }
-    if (shape.kind == Form::custom) {
-      const Scratch proxy(inner_of(shape));
-      return any(inner_of(shape), proxy.get(), depth) &&
-             (shape.operations.from_proxy(place, proxy.get()) ||
-              in_.refuse("a value is not a valid " + shape.name() + '.'));
-    }
-    if (depth >= deepest_value) return in_.refuse(too_deep);
-    if (shape.kind != Form::record) return container(shape, place, depth + 1);
-    return std::ranges::all_of(shape.members, [&](const Field& field) {
-      return any(shape_of(*field.type), field_of(field, place), depth + 1);
-    });
+  bool whole(const Shape& shape, void* place) const { return elements(shape, place, 1); }
+  bool elements(const Shape& element, void* place, std::size_t count) const {
+    return facts_of(element).plain && decode_plain(element, place, count, in_);
   }
+
+  /// Every other scalar is plain, and comes here only if reading it has failed.
+  Outcome scalar(const Shape& shape, void* place, bool) const {
+    if (shape.kind == Form::string) as_mutable<std::string>(place) = in_.text();
+    return outcome();
+  }
+
+  Outcome open(const Shape& shape, const void*, std::size_t& count) const {
+    if (shape.kind == Form::array || shape.kind == Form::variant) {
+      count = shape.kind == Form::array
+                  ? shape.extent
+                  : static_cast<std::size_t>(in_.varint(shape.inner.size() - 1));
+    } else {
+      count = static_cast<std::size_t>(in_.varint(shape.kind == Form::optional ? 1 : SIZE_MAX));
+      // This refuses a false count before anything is allocated for it.
+      in_.has_room_for(count, inner_of(shape).facts.packed);
+    }
+    return outcome();
+  }
+
+  [[nodiscard]] ByteSource part(const Shape&, std::size_t) const noexcept { return *this; }
 
  private:
-  bool container(const Shape& shape, void* place, int depth) {
-    if (shape.kind == Form::array) return elements(shape, place, shape.extent, depth);
-    const bool is_variant = shape.kind == Form::variant;
-    const std::uint64_t count = in_.varint(is_variant                     ? shape.inner.size() - 1
-                                           : shape.kind == Form::optional ? 1
-                                                                          : SIZE_MAX);
-    if (!in_.has_room_for(count, is_variant ? 0 : inner_of(shape).facts.packed)) return false;
-    if (const Outcome problem = make_room_in(shape, place, count, budget_)) {
-      return in_.refuse(problem->what);
-    }
-    const auto size = static_cast<std::size_t>(count);
-    if (is_variant)
-      return any(inner_of(shape, size), shape.operations.item(shape, place, 0), depth);
-    if (shape.kind != Form::set && shape.kind != Form::map) {
-      return elements(shape, place, size, depth);
-    }
-    const auto read = [&](const Shape& part, void* at, std::size_t) {
-      return any(part, at, depth);
-    };
-    for (std::size_t i = 0; i < size; ++i) {
-      if (add_entry(shape, place, read) != true) return in_.refuse("a key is given twice.");
-    }
-    return true;
-  }
-
-  bool elements(const Shape& shape, void* place, std::size_t count, int depth) {
-    const Shape& element = inner_of(shape);
-    if (count != 0 && element.facts.plain && (shape.contiguous || shape.kind == Form::array)) {
-      return decode_plain(element, element_of(shape, place, 0), count, in_);
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      if (!any(element, element_of(shape, place, i), depth)) return false;
-    }
-    return true;
-  }
+  [[nodiscard]] Outcome outcome() const { return in_.ok() ? Outcome() : Problem{in_.problem()}; }
 
   ByteReader& in_;
-  Budget& budget_;
 };
 
 }  // namespace
@@ -141,10 +115,8 @@ Outcome encode_value(const Shape& shape, const void* value, std::string& out) {
 
 Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block, Word slots,
                      std::string& out) {
-  const Facts& facts = facts_of(shape);
-  const TypeInfo& type = column.type();
-  if (facts.packed == 0) return {};
-  if (facts.plain && !type.indirect && !type.tag) {
+  if (facts_of(shape).packed == 0) return {};
+  if (is_plain_array(&shape, column)) {
     while (slots != 0) {
       const std::uint32_t first = lowest_bit(slots);
       const auto count = static_cast<std::size_t>(std::countr_one(slots >> first));
@@ -161,7 +133,10 @@ Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block,
 }
 
 bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget) {
-  return Decoder(in, budget).any(shape, place, 0);
+  if (facts_of(shape).plain) return decode_plain(shape, place, 1, in);
+  ByteSource source(in);
+  const Outcome problem = fill(shape, place, source, {&budget});
+  return !problem || in.refuse(problem->what);
 }
 
 bool decode_plain(const Shape& shape, void* place, std::size_t count, ByteReader& in) {
@@ -179,10 +154,8 @@ bool decode_plain(const Shape& shape, void* place, std::size_t count, ByteReader
       }
     }
   }
-  for (std::size_t i = 0; facts.has_bools && i < count; ++i) {
-    if (!settle_bools(shape, to + i * shape.bytes)) in.refuse("a bool is neither 0 nor 1.");
-  }
-  return in.ok();
+  return !facts.has_bools || normalize_bools({&shape, place}, count, shape.bytes) ||
+         in.refuse("a bool is neither 0 nor 1.");
 }
 
 }  // namespace inlay::detail

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/internal/filling.hpp"
 #include "io/internal/json_values.hpp"
+#include "reflect/internal/fill.hpp"
 #include "reflect/internal/naming.hpp"
-#include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -13,12 +12,6 @@ Problem problem_at(Json json, const std::string& what) { return {what, json.offs
 
 Problem expected(const std::string& what, Json json) {
   return problem_at(json, "expected " + what + ", not " + json.summary() + '.');
-}
-
-/// Gives a problem the position of the value that it is about.
-Outcome located(Json json, Outcome outcome) {
-  if (outcome) outcome->position = json.offset();
-  return outcome;
 }
 
 Outcome read_real(const Shape& shape, void* place, Json json) {
@@ -56,45 +49,35 @@ Outcome read_leaf(const Shape& shape, void* place, Json json) {
                          text.find_first_not_of("-0123456789") == std::string::npos;
   // Other tools write 3 as 3.0.
   const auto real = json.is(JsonKind::real) ? parse_whole<double>(text) : std::nullopt;
-  if (real && std::abs(*real) <= 0x1p53) {
-    return located(json, write_scalar(shape, place, *real, false));
-  }
-  return located(json, write_scalar(is_number ? inner_of(shape) : shape, place, text, true));
+  Outcome problem = real && std::abs(*real) <= 0x1p53
+                        ? write_scalar(shape, place, *real, false)
+                        : write_scalar(is_number ? inner_of(shape) : shape, place, text, true);
+  if (problem) problem->position = json.offset();
+  return problem;
 }
 
-class Reader {
+class JsonSource : public FillSource {
  public:
-  explicit Reader(Budget& budget) noexcept : budget_(budget) {}
+  static constexpr bool names_fields = true;
 
-  Outcome any(const Shape& shape, void* place, Json json, int depth) {
-    if (is_scalar(shape)) return read_leaf(shape, place, json);
-    if (shape.kind == Form::custom) {
-      const Scratch proxy(inner_of(shape));
-      if (Outcome problem = any(inner_of(shape), proxy.get(), json, depth)) return problem;
-      return shape.operations.from_proxy(place, proxy.get()) ? Outcome()
-                                                             : expected("a " + shape.name(), json);
-    }
-    if (depth++ >= deepest_value) return problem_at(json, std::string(too_deep));
-    if (shape.kind == Form::record) return record(shape, place, json, depth);
-    if (shape.kind == Form::optional) return optional(shape, place, json, depth);
-    if (shape.kind == Form::variant) return variant(shape, place, json, depth);
-    return sequence(shape, place, json, depth);
+  explicit JsonSource(Json json) noexcept : json_(json), item_(json.begin()) {}
+
+  Outcome scalar(const Shape& shape, void* place, bool) const {
+    return read_leaf(shape, place, json_);
   }
 
- private:
-  Outcome record(const Shape& shape, void* place, Json json, int depth) {
-    if (!json.is(JsonKind::object)) return expected("the fields of " + shape.name(), json);
+  /// Every field must be given, once, in any order.
+  template <class Use>
+  Outcome fields(const Shape& shape, Use use) const {
+    if (!json_.is(JsonKind::object)) return expected("the fields of " + shape.name(), json_);
     // Stays empty while the fields come in order.
     std::vector<bool> seen;
     std::size_t count = 0;
-    for (const Json member : json) {
+    for (const Json member : json_) {
       const bool in_order =
           seen.empty() && count < shape.members.size() && shape.members[count].name == member.key();
       const Field* const field = in_order ? &shape.members[count] : shape.find_field(member.key());
-      if (field == nullptr) {
-        return problem_at(member, shape.name() + " has no field " + shown(member.key()) + '.' +
-                                      suggest(shape.members, member.key(), &Field::name));
-      }
+      if (field == nullptr) return problem_at(member, no_such_field(shape, member.key()));
       if (!in_order) {
         if (seen.empty()) seen.assign(count, true);
         seen.resize(shape.members.size());
@@ -103,84 +86,69 @@ class Reader {
         flag = true;
       }
       ++count;
-      if (Outcome problem = any(shape_of(*field->type), field_of(*field, place), member, depth)) {
-        return problem->within('.' + field->name);
-      }
+      if (Outcome problem = use(*field, JsonSource(member))) return problem;
     }
     if (count == shape.members.size()) return {};
     if (!seen.empty())
       count = static_cast<std::size_t>(std::ranges::find(seen, false) - seen.begin());
-    return problem_at(json, "the field " + shape.members[count].name + " is missing.");
+    return problem_at(json_, "the field " + shape.members[count].name + " is missing.");
   }
 
-  Outcome optional(const Shape& shape, void* place, Json json, int depth) {
-    const bool empty = json.is(JsonKind::null);
-    if (Outcome problem = make_room(shape, place, empty ? 0 : 1, json); problem || empty)
-      return problem;
-    if (may_be_null(inner_of(shape))) {
-      if (!json.is(JsonKind::array) || json.size() != 1) return expected("a list of 1", json);
-      json = json.begin();
+  Outcome open(const Shape& shape, const void*, std::size_t& count) {
+    if (shape.kind == Form::optional) {
+      count = json_.is(JsonKind::null) ? 0 : 1;
+      if (count != 0 && may_be_null(inner_of(shape))) return require_list(json_, 1);
+      item_ = json_;
+      return {};
     }
-    return any(inner_of(shape), element_of(shape, place, 0), json, depth);
+    if (shape.kind == Form::variant) {
+      for (count = 0; json_.size() == 1 && count < shape.inner.size(); ++count) {
+        if (item_.key() == alternative_name(shape, count)) return {};
+      }
+      return expected("one alternative of " + shape.name() + ", by name", json_);
+    }
+    if (!json_.is(JsonKind::array)) return expected("a list", json_);
+    count = json_.size();
+    Json pair = item_;
+    for (std::size_t i = 0; shape.kind == Form::map && i < count; ++i, ++pair) {
+      if (require_list(pair, 2)) return expected("a key and a value", pair).within(step(i));
+    }
+    return shape.kind == Form::array ? require_list(json_, shape.extent) : Outcome();
   }
 
-  Outcome variant(const Shape& shape, void* place, Json json, int depth) {
-    for (std::size_t i = 0; json.size() == 1 && i < shape.inner.size(); ++i) {
-      if (json.begin().key() != alternative_name(shape, i)) continue;
-      if (Outcome problem = make_room(shape, place, i, json)) return problem;
-      return any(inner_of(shape, i), shape.operations.item(shape, place, 0), json.begin(), depth);
-    }
-    return expected("one alternative of " + shape.name() + ", by name", json);
-  }
-
-  Outcome sequence(const Shape& shape, void* place, Json json, int depth) {
-    if (!json.is(JsonKind::array)) return expected("a list", json);
-    if (shape.kind != Form::array) {
-      if (Outcome problem = make_room(shape, place, json.size(), json)) return problem;
-    } else if (json.size() != shape.extent) {
-      return expected("a list of " + std::to_string(shape.extent), json);
-    }
-    std::size_t position = 0;
-    for (const Json item : json) {
-      const Outcome problem =
-          shape.kind == Form::set || shape.kind == Form::map
-              ? entry(shape, place, item, depth)
-              : any(inner_of(shape), element_of(shape, place, position), item, depth);
-      if (problem) return problem->within('[' + std::to_string(position) + ']');
-      ++position;
-    }
-    return {};
-  }
-
-  Outcome entry(const Shape& shape, void* place, Json json, int depth) {
+  JsonSource part(const Shape& shape, std::size_t position) noexcept {
     const bool is_map = shape.kind == Form::map;
-    if (is_map && (!json.is(JsonKind::array) || json.size() != 2)) {
-      return expected("a key and a value", json);
-    }
-    Outcome problem;
-    const auto read = [&](const Shape& part, void* at, std::size_t position) {
-      problem = any(part, at,
-                    !is_map         ? json
-                    : position == 0 ? json.begin()
-                                    : ++json.begin(),
-                    depth);
-      return !problem;
-    };
-    if (add_entry(shape, place, read) == false) return problem_at(json, "the key is given twice.");
-    return problem;
+    if (is_map && position % 2 == 1) return JsonSource(++item_.begin());
+    if (position != 0) ++item_;
+    return JsonSource(is_map ? item_.begin() : item_);
   }
 
-  Outcome make_room(const Shape& shape, void* place, std::size_t count, Json json) {
-    return located(json, make_room_in(shape, place, count, budget_));
+  [[nodiscard]] Problem located(const Problem& problem) const {
+    return problem_at(json_, problem.what);
+  }
+  [[nodiscard]] Problem repeated_key(const Shape&, std::size_t) const {
+    return problem_at(item_, "the key is given twice.");
+  }
+  [[nodiscard]] Problem refused_by(const Shape& custom) const {
+    return expected("a " + custom.name(), json_);
   }
 
-  Budget& budget_;
+ private:
+  static Outcome require_list(Json json, std::size_t size) {
+    if (json.is(JsonKind::array) && json.size() == size) return {};
+    return expected("a list of " + std::to_string(size), json);
+  }
+
+  Json json_;
+  /// The element or entry that is being read.
+  Json item_;
 };
 
 }  // namespace
 
 Outcome read_json(const Shape& shape, void* place, Json json, Budget& budget) {
-  return Reader(budget).any(shape, place, json, 0);
+  JsonSource source(json);
+  return fill(shape, place, source, {&budget});
 }
 
 Outcome read_json_text(const Shape& shape, void* place, std::string_view text, Budget& budget) {

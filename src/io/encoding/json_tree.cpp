@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "io/internal/limits.hpp"
 #include "reflect/internal/naming.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -2,8 +2,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/internal/filling.hpp"
 #include "io/internal/json_values.hpp"
+#include "reflect/internal/fill.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "support/text.hpp"
 

@@ -2,11 +2,17 @@
 #pragma once
 
 #include "core/internal/columns.hpp"
-#include "io/internal/limits.hpp"
 #include "reflect/internal/walk.hpp"
 #include "support/bytes.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
+
+/// Whether a column's values are plain, and those of neighbouring slots are neighbours in memory.
+inline bool is_plain_array(const Shape* shape, ColumnView column) {
+  return shape != nullptr && facts_of(*shape).plain && !column.type().indirect &&
+         !column.type().tag;
+}
 
 /// Appends a value. Returns why it could not be read back, or nothing.
 Outcome encode_value(const Shape& shape, const void* value, std::string& out);

@@ -2,19 +2,13 @@
 #pragma once
 
 #include "io/internal/json_tree.hpp"
-#include "io/internal/limits.hpp"
 #include "reflect/internal/walk.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
 
 /// Appends a value, on one line. Returns why it could not be read back, or nothing.
 Outcome write_json(const Shape& shape, const void* value, std::string& out);
-
-/// Whether a value may be written as null. An optional wraps such a one in a list.
-inline bool may_be_null(const Shape& shape) noexcept {
-  if (shape.kind == Form::custom) return may_be_null(inner_of(shape));
-  return shape.kind == Form::optional || shape.kind == Form::entity;
-}
 
 void write_json_string(std::string_view text, std::string& out);
 void write_json_entity(Entity entity, std::string& out);

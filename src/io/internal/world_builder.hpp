@@ -5,9 +5,9 @@
 #include <inlay/io/save.hpp>
 
 #include "io/internal/block_gaps.hpp"
-#include "io/internal/limits.hpp"
 #include "io/internal/tables.hpp"
 #include "support/bytes.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
 
@@ -46,6 +46,15 @@ class WorldBuilder {
 
   /// Reads what encode_block wrote, into a block that has none of the table's values yet.
   bool decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
+
+  // Copies from another world, whose tables have the same layout. Handles stay as they are.
+
+  /// The builder has the kinds of `contents`, in the same order. Unless `only` is empty, it gets
+  /// just those blocks, side by side, and just the selected slots are alive.
+  Result<void> copy_slots(const World& from, const Contents& contents, const SlotSelection& only);
+  /// The values that `from` has in some slots, into a block that has none of the table's yet.
+  Outcome copy_block(std::size_t table, std::uint32_t block, const Table& from,
+                     SelectedSlots source);
 
   /// Works out what saves leave out, and checks what one value alone cannot show. For a compact
   /// world, `closed` has its gaps, and the handles in its components are mapped to it.

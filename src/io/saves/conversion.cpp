@@ -1,7 +1,6 @@
 #include "io/saves/conversion.hpp"
 
 #include "io/internal/manifest.hpp"
-#include "io/saves/transfer.hpp"
 #include "reflect/internal/assign.hpp"
 #include "support/attempt.hpp"
 #include "support/text.hpp"
@@ -13,6 +12,21 @@ bool have_same_layout(const Table& old_table, Table new_table) {
   new_table.key = old_table.key;
   return same_layout(describe_tables(*old_table.subject->registry, {old_table}),
                      describe_tables(*new_table.subject->registry, {new_table}));
+}
+
+/// The fast path, for a table whose layout has not changed.
+Result<void> copy_table(const Table& from, WorldBuilder& builder, std::size_t table) {
+  Outcome problem;
+  for (const std::uint32_t block : from.column.blocks()) {
+    if (!problem) problem = builder.copy_block(table, block, from, {block, all_bits});
+  }
+  if (!problem && from.column.resource() != nullptr) {
+    const Result<void*> place = builder.add_resource(table);
+    if (!place) return place.error();
+    problem = copy_fields(*builder.tables()[table].shape, *place,
+                          {from.shape, from.column.resource()}, &builder.budget());
+  }
+  return problem ? Error(from.name + ": " + problem->what) : Result<void>();
 }
 
 /// Between a relation's one link and its list of them, where nothing is lost.
@@ -80,10 +94,7 @@ bool Conversion::may_be_left(Shipment& shipment) const {
 Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder, std::size_t table) {
   const Table& to = builder.tables()[table];
   const Table* const from = shipment.closed;
-  if (from != nullptr && have_same_layout(*from, to)) {
-    const Result<void> copied = copy_values(*from, builder, table);
-    return copied ? copy_resource(*from, builder, table) : copied;
-  }
+  if (from != nullptr && have_same_layout(*from, to)) return copy_table(*from, builder, table);
 
   const auto put = [&](Entity entity, Value value) -> Result<void> {
     const Result<void*> place =
@@ -144,7 +155,7 @@ Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {
   }
 
   WorldBuilder builder(std::move(tables), kinds, options);
-  Result<void> done = copy_slots(old_, *contents, {}, builder);
+  Result<void> done = builder.copy_slots(old_, *contents, {});
   for (const auto& [name, table] : positions) {
     if (done) done = deliver(shipments_[name], builder, table);
   }

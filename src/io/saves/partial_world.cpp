@@ -5,9 +5,7 @@
 #include <map>
 
 #include "core/internal/changes.hpp"
-#include "io/internal/binary_values.hpp"
-#include "io/saves/transfer.hpp"
-#include "reflect/internal/scalars.hpp"
+#include "reflect/internal/fill.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -88,21 +86,26 @@ bool is_in(const PartialWorld& part, Entity original) {
 }
 
 /// Leaves out the links whose targets are not in the part.
-Result<void> copy_inner_links(const World& world, const Table& from, SelectedSlots sources,
-                              const PartialWorld& part, std::size_t table) {
+Outcome copy_inner_links(const World& world, const Table& from, SelectedSlots sources,
+                         const PartialWorld& part, std::size_t table) {
   for (const std::uint32_t slot : SetBits(from.column.present(sources.block) & sources.slots)) {
     const Entity source = entity_at(world, index_at(sources.block, slot));
     std::vector<LinkView> links = links_of(*from.subject, world, source);
     std::erase_if(links, [&](const LinkView& link) { return !is_in(part, *link.target); });
     if (links.empty()) continue;
-    std::string bytes;
-    if (from.subject->binding.relation->to_many) put_varint(bytes, links.size());
-    // A link starts with its target.
-    for (const LinkView& link : links) encode_value(link_shape(*from.subject), link.target, bytes);
-    ByteReader in(bytes);
-    const std::uint32_t index = part.gaps.to_compact(source).index();
-    part.builder->decode_block(table, block_of(index), bit_at(index), in);
-    if (!in.ok()) return Error(from.name + ": " + in.problem());
+    const Result<void*> kept = part.builder->add_value(table, part.gaps.to_compact(source));
+    if (!kept) return Problem{kept.error().what()};
+    Budget* const budget = &part.builder->budget();
+    const bool to_many = from.subject->binding.relation->to_many;
+    Outcome problem =
+        to_many ? resize_container(*from.shape, *kept, links.size(), budget) : Outcome();
+    const Shape& link = link_shape(*from.subject);
+    for (std::size_t i = 0; i < links.size() && !problem; ++i) {
+      // A link starts with its target.
+      problem = copy_fields(link, to_many ? element_of(*from.shape, *kept, i) : *kept,
+                            {&link, links[i].target}, budget);
+    }
+    if (problem) return problem;
   }
   return {};
 }
@@ -148,17 +151,18 @@ Result<PartialWorld> part_of_world(const World& world, const Registry& registry,
                                                    LoadOptions{UINT64_MAX, UINT32_MAX}),
                     choose_gaps(world, *contents, blocks)};
   const SlotSelection selection = selection_of(blocks);
-  Result<void> copied = copy_slots(world, *contents, selection, *part.builder);
+  const Result<void> copied = part.builder->copy_slots(world, *contents, selection);
+  if (!copied) return copied.error();
   for (std::size_t i = 0; i < contents->tables.size(); ++i) {
     const Table& table = contents->tables[i];
     if (is_hierarchy(table)) continue;
-    for (std::uint32_t block = 0; copied && block < selection.size(); ++block) {
-      copied = table.key.role == StorageRole::links
-                   ? copy_inner_links(world, table, selection[block], part, i)
-                   : copy_block(table, selection[block], *part.builder, i, block);
+    for (std::uint32_t block = 0; block < selection.size(); ++block) {
+      const Outcome problem = table.key.role == StorageRole::links
+                                  ? copy_inner_links(world, table, selection[block], part, i)
+                                  : part.builder->copy_block(i, block, table, selection[block]);
+      if (problem) return Error(table.name + ": " + problem->what);
     }
   }
-  if (!copied) return copied.error();
   copy_inner_families(world, part);
   return part;
 }

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "io/internal/limits.hpp"
 #include "reflect/internal/defined_values.hpp"
 #include "reflect/internal/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/own_types.hpp"
 #include "reflect/internal/scalars.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -6,6 +6,7 @@
 #include "core/internal/changes.hpp"
 #include "io/internal/binary_values.hpp"
 #include "io/saves/mend.hpp"
+#include "reflect/internal/fill.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
@@ -165,6 +166,50 @@ bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slo
     if (!decode_value(*own.shape, own.column.value(index_at(block, slot)), in, budget_)) break;
   }
   return in.ok();
+}
+
+Result<void> WorldBuilder::copy_slots(const World& from, const Contents& contents,
+                                      const SlotSelection& only) {
+  const std::uint64_t count = only.empty() ? contents.blocks : only.size();
+  if (Result<void> reserved = reserve(count << 6); !reserved) return reserved;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const EntityBlock block = entity_block(from, only.empty() ? i : only[i].block);
+    const Word alive = only.empty() ? block.alive : only[i].slots;
+    set_block(i, alive != 0 ? contents.kind_of(from, block.number) : 0, alive,
+              block.generations.data());
+  }
+  return {};
+}
+
+Outcome WorldBuilder::copy_block(std::size_t table, std::uint32_t block, const Table& from,
+                                 SelectedSlots source) {
+  const Table& own = tables_[table];
+  Word slots = from.column.present(source.block) & source.slots;
+  if (slots == 0) return {};
+  if (Outcome problem = prepare(own, block, slots)) return problem;
+  // The fast path copies a run of neighbouring slots at a time.
+  const bool in_runs =
+      is_plain_array(own.shape, own.column) && is_plain_array(from.shape, from.column);
+  if (in_runs && own.column.type().bitwise && is_dense(own.shape->facts, own.shape->bytes)) {
+    // Every byte is written below, so nothing needs to be constructed.
+    import_values(world_, block, slots,
+                  {&own.column.type(), this, [](void*, std::size_t, void*) {}});
+  } else {
+    add_defaults(own, block, slots);
+  }
+  while (slots != 0 && own.shape != nullptr && facts_of(*own.shape).packed != 0) {
+    const std::uint32_t first = lowest_bit(slots);
+    void* const place = own.column.value(index_at(block, first));
+    const ValueRef original{from.shape, from.column.value(index_at(source.block, first))};
+    if (in_runs) {
+      copy_plain(*own.shape, place, original,
+                 static_cast<std::size_t>(std::countr_one(slots >> first)));
+    } else if (Outcome problem = copy_fields(*own.shape, place, original, &budget_)) {
+      return problem;
+    }
+    slots &= in_runs ? slots + bit_at(first) : slots - 1;
+  }
+  return {};
 }
 
 Result<std::unique_ptr<World>> WorldBuilder::finish(const BlockGaps& closed) {

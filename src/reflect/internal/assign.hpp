@@ -1,11 +1,10 @@
+// Writes a Value into a value of any type: the source for `fill` that editors, blueprints and
+// migrations use. Unlike the other sources, a Value may leave fields out, and may hold text that is
+// still to be parsed.
 #pragma once
 
-#include <optional>
-#include <string>
-
+#include "reflect/internal/fill.hpp"
 #include "reflect/internal/upgrade.hpp"
-#include "reflect/internal/zero_filled.hpp"
-#include "support/problem.hpp"
 
 namespace inlay::detail {
 
@@ -22,8 +21,6 @@ struct AssignRules {
   const Function<Result<Entity>(std::string_view)>* find_entity = nullptr;
   /// Set if the place is part of a value that no constructor has built.
   ZeroFilled* zero_filled = nullptr;
-  /// An enum takes any number, and not only those that mean something.
-  bool any_number = false;
 };
 
 Outcome assign(const Shape& shape, void* place, const Value& value, const AssignRules& rules);
@@ -31,8 +28,5 @@ Outcome assign(const Shape& shape, void* place, const Value& value, const Assign
 /// The same over what build_default has just made. Without a default constructor, `value` must give
 /// every field.
 Outcome assign_new(const Shape& shape, void* place, const Value& value, AssignRules rules);
-
-/// For the first field that has not been written.
-Outcome find_unwritten(const ZeroFilled& value);
 
 }  // namespace inlay::detail

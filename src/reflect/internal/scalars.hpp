@@ -53,6 +53,9 @@ bool read_real_text(const Shape& shape, void* place, std::string_view text);
 
 Value read_scalar(const Shape& shape, const void* value);
 
+/// The start of a Value's text, for a message.
+std::string summary_of(const Value& value);
+
 /// Without quotes.
 std::string scalar_text(const Shape& shape, const void* value);
 

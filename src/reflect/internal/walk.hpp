@@ -1,12 +1,19 @@
-// The one way to read a value whose C++ type is not known. The order never depends on addresses or
-// on the standard library, and padding is never seen.
+// Reading, comparing and creating values whose C++ type is not known.
+//
+// `walk` shows a whole value to a Visitor, and is how every encoder, printer and hash reads one. It
+// is built on ValueView, which opens one level of a value. Use that directly only to stop part of
+// the way down, or to follow two values at once. The order of parts never depends on addresses or
+// on the standard library, and padding is never seen. fill.hpp is the counterpart for writing.
 #pragma once
+
+#include <forward_list>
 
 #include "reflect/internal/registry.hpp"
 
 namespace inlay::detail {
 
-/// A custom type is visited as the type that it is read as.
+/// Receives the parts of a value from `walk`, depth first. A custom type (see TypeBuilder::as) is
+/// visited as the type that it is read as.
 class Visitor {
  public:
   virtual ~Visitor() = default;
@@ -42,6 +49,12 @@ inline bool holds_optional(const Shape& optional) noexcept {
 }
 bool is_wrapped_null(const Value& value) noexcept;
 
+/// Whether JSON and SQL may show the value as null. An optional around such a value is shown as a
+/// list of one, so that an empty optional looks different.
+inline bool may_be_null(const Shape& shape) noexcept {
+  return written_as(shape).kind == Form::optional || written_as(shape).kind == Form::entity;
+}
+
 using EntityChange = Function<void(Entity&)>;
 
 /// Calls `change_key` on every handle that is part of a set's or a map's key, and `change` on every
@@ -52,7 +65,8 @@ inline bool change_entities(const Shape& shape, void* value, const EntityChange&
   return change_entities(shape, value, change, change);
 }
 
-// One level of a value, for code that goes only part of the way down.
+/// Says that a record lacks a field, and suggests another.
+std::string no_such_field(const Shape& record, std::string_view name);
 
 /// Says how to describe a type whose fields are unknown.
 std::string why_opaque(const Shape& shape);
@@ -68,8 +82,17 @@ std::size_t alternative_of(const Shape& shape, const void* value);
 /// What a variant's alternative is called: its type's name if that tells it apart, else its number.
 std::string alternative_name(const Shape& shape, std::size_t alternative);
 
-/// The entries of a set or a map, in its own order if it has one, and otherwise sorted.
-std::vector<MapEntry> entries_of(const Shape& shape, const void* value);
+inline bool has_entries(const Shape& shape) noexcept {
+  return shape.kind == Form::set || shape.kind == Form::map;
+}
+
+/// Whether the elements are neighbours in memory.
+inline bool is_contiguous(const Shape& shape) noexcept {
+  return shape.kind == Form::array || (shape.kind == Form::list && shape.contiguous);
+}
+
+/// "[2]", as in a path.
+inline std::string index_step(std::size_t position) { return '[' + std::to_string(position) + ']'; }
 
 inline void* field_of(const Field& field, const void* record) noexcept {
   return const_cast<char*>(static_cast<const char*>(record)) + field.offset;
@@ -84,7 +107,7 @@ void build_default(const Shape& shape, void* place);
 void build_copy(const Shape& shape, void* place, const void* original);
 void destroy_default(const Shape& shape, void* value) noexcept;
 
-/// A value on the heap.
+/// Owns one temporary value of any type, on the heap.
 class Scratch {
  public:
   /// The default value. The type has one.
@@ -103,7 +126,7 @@ class Scratch {
   bool copied_;
 };
 
-/// What a custom value is read as.
+/// A temporary value of the type that a custom type is read as.
 class Proxy : public Scratch {
  public:
   /// A null `value` gives the default of the other type.
@@ -111,5 +134,66 @@ class Proxy : public Scratch {
     if (value != nullptr) custom.operations.to_proxy(value, get());
   }
 };
+
+/// Where a value is, and its type.
+struct ValueRef {
+  const Shape* shape = nullptr;
+  const void* value = nullptr;
+};
+
+/// One level of a value: its parts by position, numbered as for Visitor::next. A scalar has none. A
+/// set or a map is in its own order if it has one, and is otherwise sorted. The view of a custom
+/// value is the view of its Proxy, so such parts live only as long as the view.
+class ValueView {
+ public:
+  /// Throws on a type that has not been described.
+  explicit ValueView(ValueRef whole) : whole_(whole), count_(whole.shape->members.size()) {
+    if (shape().kind != Form::record || shape().opaque) open();
+  }
+
+  [[nodiscard]] const Shape& shape() const noexcept { return *whole_.shape; }
+  [[nodiscard]] const void* value() const noexcept { return whole_.value; }
+  /// As for Visitor::open.
+  [[nodiscard]] std::size_t count() const noexcept { return count_; }
+  /// How many parts there are.
+  [[nodiscard]] std::size_t size() const noexcept {
+    return shape().kind == Form::variant ? 1 : shape().kind == Form::map ? 2 * count_ : count_;
+  }
+
+  ValueRef operator[](std::size_t position) const {
+    if (shape().kind != Form::record) return item(position);
+    const Field& field = shape().members[position];
+    return {&shape_of(*field.type), field_of(field, value())};
+  }
+
+  /// How a path names a field, the alternative, an element or an entry: ".x" or "[2]".
+  [[nodiscard]] std::string step(std::size_t position) const;
+
+ private:
+  void open();
+  [[nodiscard]] ValueRef item(std::size_t position) const;
+
+  ValueRef whole_;
+  std::size_t count_;
+  std::forward_list<Proxy> proxies_;
+  /// Listed when the first one is asked for.
+  mutable std::vector<MapEntry> entries_;
+};
+
+/// One side of a difference: a value, or nothing (no shape) if that side lacks the part. An entry
+/// of a map has its key here and its value in `mapped`.
+struct Operand : ValueRef {
+  ValueRef mapped = {};
+};
+
+/// Told of each difference, with a path such as ".items[2]". It returns false to hear of no more.
+using DifferenceHandler = Function<bool(const std::string& path, Operand left, Operand right)>;
+
+/// Reports the innermost parts in which two values differ, in the order of a walk, and returns
+/// false if it was told to stop. The types may differ and be of different registries: fields,
+/// alternatives and enumerators are matched by name, and elements by position. Numbers are equal if
+/// they have the same type and bits. `path` is put before each path.
+bool compare_values(Operand left, Operand right, const std::string& path,
+                    const DifferenceHandler& report);
 
 }  // namespace inlay::detail

@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "support/problem.hpp"
-
 namespace inlay::detail {
 
 /// How deep values, and types, may nest.
