@@ -8,8 +8,8 @@ target_sources(inlay_io PRIVATE
   blueprints/blueprints.cpp blueprints/compile.cpp blueprints/json.cpp blueprints/spawn.cpp
   blueprints/xml.cpp encoding/binary_values.cpp encoding/json_read.cpp
   encoding/json_tree.cpp encoding/json_write.cpp encoding/packing.cpp encoding/text_file.cpp
-  listing.cpp saves/binary_format.cpp saves/block_gaps.cpp saves/conversion.cpp
-  saves/json_format.cpp saves/loader.cpp saves/manifest.cpp saves/manifest_json.cpp saves/mend.cpp
+  listing.cpp saves/binary_format.cpp saves/block_gaps.cpp saves/conversion.cpp saves/derived_data.cpp
+  saves/json_format.cpp saves/loader.cpp saves/manifest.cpp saves/manifest_json.cpp
   saves/partial_world.cpp saves/save.cpp saves/save_plan.cpp saves/stored_schema.cpp
   saves/tables.cpp saves/upgrades.cpp saves/world_builder.cpp)
 # Only this module and those above it touch files, so inlay::inlay leaves these out.

@@ -78,18 +78,11 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
 }  // namespace
 
 double Codec::Leaf::read(const void* value) const noexcept {
-  const void* const place = static_cast<const char*>(value) + offset;
-  return shape->bytes == 4 ? static_cast<double>(load_unaligned<float>(place))
-                           : load_unaligned<double>(place);
+  return load_floating(*shape, static_cast<const char*>(value) + offset);
 }
 
 void Codec::Leaf::write(void* value, double number) const noexcept {
-  void* const place = static_cast<char*>(value) + offset;
-  if (shape->bytes == 4) {
-    store_unaligned(place, static_cast<float>(number));
-  } else {
-    store_unaligned(place, number);
-  }
+  store_floating(*shape, static_cast<char*>(value) + offset, number);
 }
 
 Codec::Codec(const Shape& shape) : shape_(&shape), has_handles_(facts_of(shape).has_entities) {

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "core/internal/types.hpp"
+#include "reflect/enums.hpp"
 #include "reflect/internal/assign.hpp"
 
 namespace inlay::detail {
@@ -265,6 +266,8 @@ void lay_out_defined(Shape& shape) noexcept {
 
 void finish_defined(Shape& shape) {
   set_operations(shape);
+  // A save does not say which enums had an operator|, so it allows flags wherever they may be.
+  shape.declares_flags = shape.kind == Form::enumeration && could_be_flags(shape);
   DefinedInfo& defined = shape.registry->new_info();
   defined.shape = &shape;
   defined.retain = [](TypeOwner& self) noexcept { shape_in(self).registry->retain(); };

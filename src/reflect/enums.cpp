@@ -1,4 +1,4 @@
-#include "reflect/internal/enums.hpp"
+#include "reflect/enums.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -17,6 +17,10 @@ Outcome check_name(std::string_view name) {
                  " is not a name, which has 1 to 200 letters, digits, underscores and colons."};
 }
 
+void require_valid_name(const char* call, std::string_view name) {
+  if (const Outcome problem = check_name(name)) fail(problem->text(call));
+}
+
 std::string unqualified(std::string_view spelling) {
   std::size_t end = spelling.size();
   if (spelling.ends_with('>')) {

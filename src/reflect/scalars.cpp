@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "reflect/internal/enums.hpp"
+#include "reflect/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/registry.hpp"
 
@@ -38,9 +38,7 @@ std::string special_text(const void* value) {
   if (!std::isnan(real)) return real < 0 ? "-inf" : "inf";
   const auto bits = load_unaligned<Bits>(value);
   if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN())) return "nan";
-  std::array<char, 16> digits{};
-  char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), bits, 16).ptr;
-  return "nan:" + std::string(digits.data(), end);
+  return "nan:" + number_text(bits, 16);
 }
 
 template <class Real, class Bits>
@@ -56,7 +54,7 @@ bool read_real_as(void* place, std::string_view text) {
   return true;
 }
 
-/// Calls `use` with a zero of the integer type that `shape` is, or that holds a bool.
+/// Calls `use` with a zero of the integer type that `shape` is. A bool or an enum is unsigned.
 template <class Use>
 auto with_integer(const Shape& shape, Use use) {
   const bool is_signed = shape.kind == Form::signed_integer;
@@ -81,6 +79,7 @@ void write_integer(const Shape& shape, void* place, std::uint64_t bits) {
 }
 
 std::pair<std::int64_t, std::uint64_t> range_of(const Shape& shape) {
+  // An enum may be based on bool.
   if (shape.kind == Form::boolean) return {0, 1};
   return with_integer(shape, []<class T>(T) -> std::pair<std::int64_t, std::uint64_t> {
     return {std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
@@ -128,22 +127,18 @@ Value parse_scalar(const Shape& shape, std::string_view untrimmed) {
   }
 }
 
-/// Returns what was expected, or nothing if it was written.
-std::string write_enumeration(const Shape& shape, void* place, const Value& value) {
+/// The bits that `value` stands for in an enum.
+std::optional<std::uint64_t> enum_in(const Shape& shape, const Value& value) {
   const auto [lowest, highest] = range_of(inner_of(shape));
-  std::optional<std::uint64_t> bits;
   if (const auto* const text = value.get_if<std::string>()) {
     const std::optional<std::string_view> operand = cast_operand(shape, *text);
-    bits =
-        operand ? integer_in(parse_integer(*operand), lowest, highest) : parse_names(shape, *text);
-  } else {
-    bits = integer_in(value, lowest, highest);
-    if (bits && !is_meaningful(shape, enum_bits(shape, static_cast<std::int64_t>(*bits))))
-      bits.reset();
+    return operand ? integer_in(parse_integer(*operand), lowest, highest)
+                   : parse_names(shape, *text);
   }
-  if (!bits) return "a value of " + shape.name();
-  write_integer(inner_of(shape), place, *bits);
-  return {};
+  const std::optional<std::uint64_t> bits = integer_in(value, lowest, highest);
+  return bits && is_meaningful(shape, enum_bits(shape, static_cast<std::int64_t>(*bits)))
+             ? bits
+             : std::nullopt;
 }
 
 /// Advice on a value that an enum has refused.
@@ -159,50 +154,49 @@ std::string enum_hint(const Shape& shape, std::string_view text) {
   return suggest(shape.names, trimmed(text), &Enumerator::name);
 }
 
-std::string write_real(const Shape& shape, void* place, const Value& value) {
+bool write_floating(const Shape& shape, void* place, const Value& value) {
   const std::optional<double> number = real_in(value);
   constexpr double beyond_float = 0x1.ffffffp127;
   if (!number ||
       (shape.bytes == 4 && std::isfinite(*number) && std::abs(*number) >= beyond_float)) {
-    return "a number that fits " + shape.name();
+    return false;
   }
   shape.bytes == 4 ? store_unaligned(place, narrow_exactly(*number))
                    : store_unaligned(place, *number);
-  return {};
+  return true;
 }
 
-template <class T>
-std::string write_exactly(void* place, const Value& value, const char* expected) {
-  const T* const held = value.get_if<T>();
-  if (held == nullptr) return expected;
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    store_unaligned(place, *held);
-  } else {
-    as_mutable<T>(place) = *held;
+/// False, writing nothing, if the value does not fit the type.
+bool try_write(const Shape& shape, void* place, const Value& value) {
+  if (shape.kind == Form::real) return write_floating(shape, place, value);
+  if (const auto* const truth = value.get_if<bool>(); shape.kind == Form::boolean) {
+    if (truth != nullptr) store_unaligned(place, *truth);
+    return truth != nullptr;
   }
-  return {};
-}
-
-std::string write_typed(const Shape& shape, void* place, const Value& value) {
-  switch (shape.kind) {
-    case Form::boolean:
-      return write_exactly<bool>(place, value, "true or false");
-    case Form::string:
-      return write_exactly<std::string>(place, value, "a string");
-    case Form::entity:
-      return write_exactly<Entity>(place, value, "an entity, such as 41v3 or null");
-    case Form::real:
-      return write_real(shape, place, value);
-    case Form::enumeration:
-      return write_enumeration(shape, place, value);
-    default:
-      break;
+  if (const auto* const text = value.get_if<std::string>(); shape.kind == Form::string) {
+    if (text != nullptr) as_mutable<std::string>(place) = *text;
+    return text != nullptr;
+  }
+  if (const auto* const entity = value.get_if<Entity>(); shape.kind == Form::entity) {
+    if (entity != nullptr) store_unaligned(place, *entity);
+    return entity != nullptr;
   }
   const auto [lowest, highest] = range_of(shape);
-  const std::optional<std::uint64_t> bits = integer_in(value, lowest, highest);
-  if (!bits) return "a whole number from " + number_text(lowest) + " to " + number_text(highest);
-  write_integer(shape, place, *bits);
-  return {};
+  const auto bits =
+      shape.kind == Form::enumeration ? enum_in(shape, value) : integer_in(value, lowest, highest);
+  if (bits) write_integer(shape, place, *bits);
+  return bits.has_value();
+}
+
+/// What a scalar takes, for a message.
+std::string expectation_of(const Shape& shape) {
+  if (shape.kind == Form::boolean) return "true or false";
+  if (shape.kind == Form::string) return "a string";
+  if (shape.kind == Form::entity) return "an entity, such as 41v3 or null";
+  if (shape.kind == Form::real) return "a number that fits " + shape.name();
+  if (shape.kind == Form::enumeration) return "a value of " + shape.name();
+  const auto [lowest, highest] = range_of(shape);
+  return "a whole number from " + number_text(lowest) + " to " + number_text(highest);
 }
 
 }  // namespace
@@ -300,10 +294,8 @@ bool read_real_text(const Shape& shape, void* place, std::string_view text) {
 Outcome write_scalar(const Shape& shape, void* place, const Value& value, bool from_text) {
   const auto* const text = value.get_if<std::string>();
   const bool parses = from_text && text != nullptr && shape.kind != Form::string;
-  const std::string expected =
-      write_typed(shape, place, parses ? parse_scalar(shape, *text) : value);
-  if (expected.empty()) return {};
-  std::string what = "expected " + expected + ", not " +
+  if (try_write(shape, place, parses ? parse_scalar(shape, *text) : value)) return {};
+  std::string what = "expected " + expectation_of(shape) + ", not " +
                      (text != nullptr ? shown(*text) : summary_of(value)) + '.';
   if (shape.kind == Form::enumeration) {
     what += enum_hint(shape, text != nullptr ? *text : to_string(value));

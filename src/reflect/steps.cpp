@@ -1,8 +1,7 @@
-#include "reflect/internal/steps.hpp"
+#include "reflect/internal/value_text.hpp"
 
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
-#include "reflect/internal/value_text.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "reflect/internal/enums.hpp"
+#include "reflect/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/registry.hpp"
 #include "reflect/internal/scalars.hpp"
@@ -29,7 +29,7 @@ void begin_description(Shape& shape) {
 }
 
 void require_new_name(const char* call, std::string_view name, bool taken) {
-  if (const Outcome problem = check_name(name)) fail(call + (": " + problem->what));
+  require_valid_name(call, name);
   if (taken) fail(call + (": the type already has one called " + shown(name) + '.'));
 }
 
@@ -175,21 +175,11 @@ std::string Type::name() const {
   const auto listed = shape.registry->listed().find(shape.own_name);
   if (listed != shape.registry->listed().end() && listed->second == this) return shape.own_name;
   if (is_scalar(shape) && shape.kind != Form::enumeration) return primitive_name(shape);
-  switch (shape.kind) {
-    case Form::array:
-      return "array<" + shape.inner[0]->name() + ", " + std::to_string(shape.extent) + '>';
-    case Form::list:
-      return detail::with_parts("vector", shape.inner);
-    case Form::optional:
-      return detail::with_parts("optional", shape.inner);
-    case Form::variant:
-      return detail::with_parts("variant", shape.inner);
-    case Form::set:
-      return detail::with_parts("set", shape.inner);
-    case Form::map:
-      return detail::with_parts("map", shape.inner);
-    default:
-      break;
+  if (shape.kind == Form::array) {
+    return "array<" + shape.inner[0]->name() + ", " + std::to_string(shape.extent) + '>';
+  }
+  if (shape.kind > Form::array && shape.kind != Form::custom) {
+    return detail::with_parts(detail::form_name(shape.kind), shape.inner);
   }
   if (!shape.own_name.empty()) return shape.own_name;
   std::vector<const Type*> types;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "reflect/internal/enums.hpp"
+#include "reflect/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "reflect/internal/walk.hpp"
@@ -44,67 +44,49 @@ bool are_alike(const Evolution& evolution, const Shape& old, const Shape& any, L
          std::ranges::equal(old.inner, now.inner, same_part);
 }
 
-/// Pairs the alternatives of a saved variant with the game's, by ever looser tests.
-class AlternativeMatcher {
- public:
-  AlternativeMatcher(const Evolution& evolution, const Shape& old, const Shape& now)
-      : evolution_(evolution),
-        old_(old),
-        now_(now),
-        positions_(old.inner.size()),
-        taken_(now.inner.size()) {}
-
-  std::vector<std::optional<std::size_t>> run() {
-    pair_up(1,
-            [&](std::size_t i, std::size_t j) { return alternative_name(old_, i) == name_now(j); });
-    pair_up(1, [&](std::size_t i, std::size_t j) { return is_called_alike(i, j); });
-    pair_by(Likeness::same_fields, SIZE_MAX);
-    pair_by(Likeness::same_names, 1);
-    pair_by(Likeness::any_numbers, 0);
-    return std::move(positions_);
-  }
-
- private:
-  [[nodiscard]] std::string name_now(std::size_t j) const { return now_.inner[j]->name(); }
-
-  [[nodiscard]] bool is_called_alike(std::size_t i, std::size_t j) const {
-    return is_or_became(evolution_, alternative_name(old_, i), name_now(j));
-  }
-
-  void pair_by(Likeness likeness, std::size_t most_moved) {
-    pair_up(most_moved, [&](std::size_t i, std::size_t j) {
-      return (alternative_name(old_, i) == std::to_string(i) || is_called_alike(i, j)) &&
-             are_alike(evolution_, inner_of(old_, i), inner_of(now_, j), likeness);
-    });
-  }
-
-  /// Alternatives that `alike(old, new)` cannot tell apart form a group. A group is paired in order
-  /// if its size is unchanged. One that is larger than `most_moved` must also have stayed in place.
-  template <class Alike>
-  void pair_up(std::size_t most_moved, Alike alike) {
-    for (std::size_t first = 0; first < taken_.size(); ++first) {
+/// For each alternative of a saved variant, its position in the game's. They are paired by ever
+/// looser tests, each of which sees only those that are still unpaired.
+std::vector<std::optional<std::size_t>> match_alternatives(const Evolution& evolution,
+                                                           const Shape& old, const Shape& now) {
+  std::vector<std::optional<std::size_t>> positions(old.inner.size());
+  std::vector<bool> taken(now.inner.size());
+  // Alternatives that `alike(old, new)` cannot tell apart form a group. A group is paired in order
+  // if its size is unchanged. One that is larger than `most_moved` must also have stayed in place.
+  const auto pair_up = [&](std::size_t most_moved, auto alike) {
+    for (std::size_t first = 0; first < taken.size(); ++first) {
       std::vector<std::size_t> olds;
       std::vector<std::size_t> news;
-      for (std::size_t i = 0; !taken_[first] && i < positions_.size(); ++i) {
-        if (!positions_[i] && alike(i, first)) olds.push_back(i);
+      for (std::size_t i = 0; !taken[first] && i < positions.size(); ++i) {
+        if (!positions[i] && alike(i, first)) olds.push_back(i);
       }
-      for (std::size_t j = 0; !olds.empty() && j < taken_.size(); ++j) {
-        if (!taken_[j] && alike(olds[0], j)) news.push_back(j);
+      for (std::size_t j = 0; !olds.empty() && j < taken.size(); ++j) {
+        if (!taken[j] && alike(olds[0], j)) news.push_back(j);
       }
       if (olds.size() != news.size() || (olds.size() > most_moved && olds != news)) continue;
       for (std::size_t k = 0; k < olds.size(); ++k) {
-        positions_[olds[k]] = news[k];
-        taken_[news[k]] = true;
+        positions[olds[k]] = news[k];
+        taken[news[k]] = true;
       }
     }
-  }
-
-  const Evolution& evolution_;
-  const Shape& old_;
-  const Shape& now_;
-  std::vector<std::optional<std::size_t>> positions_;
-  std::vector<bool> taken_;
-};
+  };
+  const auto is_called_alike = [&](std::size_t i, std::size_t j) {
+    return is_or_became(evolution, alternative_name(old, i), now.inner[j]->name());
+  };
+  const auto pair_by = [&](Likeness likeness, std::size_t most_moved) {
+    pair_up(most_moved, [&](std::size_t i, std::size_t j) {
+      return (alternative_name(old, i) == std::to_string(i) || is_called_alike(i, j)) &&
+             are_alike(evolution, inner_of(old, i), inner_of(now, j), likeness);
+    });
+  };
+  pair_up(1, [&](std::size_t i, std::size_t j) {
+    return alternative_name(old, i) == now.inner[j]->name();
+  });
+  pair_up(1, is_called_alike);
+  pair_by(Likeness::same_fields, SIZE_MAX);
+  pair_by(Likeness::same_names, 1);
+  pair_by(Likeness::any_numbers, 0);
+  return positions;
+}
 
 Error changed_meaning(const Shape& now, const Value& number) {
   return Error("the saved number " + to_string(number) + " has no name, and could mean something " +
@@ -176,7 +158,7 @@ Result<Value> Upgrade::combination(const Shape& old, const Shape& now, const Val
 Result<std::size_t> Upgrade::alternative(const Shape& old, const Shape& now,
                                          const std::string& label) {
   auto& positions = positions_[{old.serial, now.serial}];
-  if (positions.empty()) positions = AlternativeMatcher(evolution_, old, now).run();
+  if (positions.empty()) positions = match_alternatives(evolution_, old, now);
   for (std::size_t i = 0; i < positions.size(); ++i) {
     if (positions[i] && alternative_name(old, i) == label) return *positions[i];
   }

@@ -1,8 +1,5 @@
 #include "reflect/internal/value_text.hpp"
 
-#include <charconv>
-#include <span>
-
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 
@@ -78,6 +75,7 @@ class Printer final : public Visitor {
   std::vector<std::size_t> starts_;
 };
 
+/// Finds the lists and records in a text, without knowing its type. Scalars stay strings.
 class Parser {
  public:
   explicit Parser(std::string_view text) noexcept : text_(text) {}
@@ -85,8 +83,8 @@ class Parser {
   Result<Value> whole() {
     Value value = any(0);
     if (peek() != end) refuse("the end");
-    if (problem_.empty()) return value;
-    return Error(problem_);
+    if (problem_) return Error(problem_->what);
+    return value;
   }
 
  private:
@@ -96,7 +94,7 @@ class Parser {
   /// The next byte that is not a space. After a problem, there is none.
   int peek() noexcept {
     at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
-    return at_ < text_.size() && problem_.empty() ? static_cast<unsigned char>(text_[at_]) : end;
+    return at_ < text_.size() && !problem_ ? static_cast<unsigned char>(text_[at_]) : end;
   }
 
   bool take(char wanted) noexcept {
@@ -106,9 +104,8 @@ class Parser {
   }
 
   void refuse(const std::string& wanted) {
-    if (problem_.empty()) {
-      problem_ = "expected " + wanted + " at character " + std::to_string(at_ + 1) + '.';
-    }
+    if (problem_) return;
+    problem_ = {"expected " + wanted + " at character " + std::to_string(at_ + 1) + '.'};
   }
 
   Value any(int depth) {
@@ -169,9 +166,10 @@ class Parser {
       ++at_;
       return meant[which];
     }
-    unsigned code = 0;
-    if (rest.size() == 5 && rest[0] == 'u' &&
-        std::from_chars(&rest[1], &rest[4] + 1, code, 16).ptr == &rest[4] + 1 && code < 128) {
+    const bool has_digits = rest.size() == 5 && rest[0] == 'u';
+    const unsigned code =
+        has_digits ? parse_whole<unsigned>(rest.substr(1), 16).value_or(128) : 128;
+    if (code < 128) {
       at_ += 5;
     } else {
       refuse(R"(\", \\, \n, \r, \t or \u0000 to \u007f)");
@@ -181,7 +179,7 @@ class Parser {
 
   std::string_view text_;
   std::size_t at_ = 0;
-  std::string problem_;
+  Outcome problem_;
 };
 
 /// How many items a value takes in a flat list: one, unless it is a struct or an array.

@@ -152,14 +152,6 @@ bool needs_no_constructor(const Shape& shape) noexcept {
   return described >= shape.bytes;
 }
 
-void* allocate(const Shape& shape) {
-  return ::operator new(shape.bytes, std::align_val_t{shape.align});
-}
-
-void deallocate(const Shape& shape, void* place) noexcept {
-  ::operator delete(place, std::align_val_t{shape.align});
-}
-
 }  // namespace
 
 void ValueView::open() {
@@ -330,16 +322,12 @@ void destroy_default(const Shape& shape, void* value) noexcept {
     destroy_default(inner_of(shape), element_of(shape, value, i));
 }
 
-Scratch::Scratch(const Shape& shape) : shape_(shape), place_(allocate(shape)), copied_(false) {
-  OnExit undo([this] { deallocate(shape_, place_); });
-  build_default(shape, place_);
-  undo.cancel();
-}
-
 Scratch::Scratch(const Shape& shape, const void* original)
-    : shape_(shape), place_(allocate(shape)), copied_(true) {
-  OnExit undo([this] { deallocate(shape_, place_); });
-  build_copy(shape, place_, original);
+    : shape_(shape),
+      place_(::operator new(shape.bytes, std::align_val_t{shape.align})),
+      copied_(original != nullptr) {
+  OnExit undo([this] { ::operator delete(place_, std::align_val_t{shape_.align}); });
+  copied_ ? build_copy(shape, place_, original) : build_default(shape, place_);
   undo.cancel();
 }
 
@@ -349,7 +337,7 @@ Scratch::~Scratch() {
   } else if (shape_.binding.info->destroy != nullptr) {
     shape_.binding.info->destroy(*shape_.binding.info, place_);
   }
-  deallocate(shape_, place_);
+  ::operator delete(place_, std::align_val_t{shape_.align});
 }
 
 }  // namespace inlay::detail

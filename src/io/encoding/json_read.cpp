@@ -15,13 +15,7 @@ Problem expected(const std::string& what, Json json) {
 }
 
 Outcome read_real(const Shape& shape, void* place, Json json) {
-  const auto store = [&](auto number) {
-    if (shape.bytes == 4) {
-      store_unaligned(place, static_cast<float>(number));
-    } else {
-      store_unaligned(place, static_cast<double>(number));
-    }
-  };
+  const auto store = [&](auto number) { store_floating(shape, place, number); };
   if (json.is(JsonKind::natural)) {
     store(json.bits());
   } else if (json.is(JsonKind::negative)) {

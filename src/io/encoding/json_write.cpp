@@ -4,7 +4,6 @@
 
 #include "io/internal/json_values.hpp"
 #include "reflect/internal/fill.hpp"
-#include "reflect/internal/scalars.hpp"
 #include "support/text.hpp"
 
 namespace inlay::detail {
@@ -35,20 +34,17 @@ class Writer final : public Visitor {
   }
 
   void open(const Shape& shape, std::size_t count) override {
-    if (++depth_ > deepest_value) problem = Problem{std::string(too_deep)};
+    if (std::ssize(closers_) >= deepest_value) problem = Problem{std::string(too_deep)};
     if (count != 0 && shape.kind > Form::array && !problem) problem = why_unfillable(shape);
-    if (shape.kind == Form::optional) {
+    if (shape.kind == Form::optional && (count == 0 || !may_be_null(inner_of(shape)))) {
       if (count == 0) out_ += "null";
-      const bool wraps = count != 0 && may_be_null(inner_of(shape));
-      if (wraps) out_ += '[';
-      closers_ += wraps ? ']' : no_closer;
+      closers_ += no_closer;
       return;
     }
     const bool braces = shape.kind == Form::record || shape.kind == Form::variant;
     out_ += braces ? '{' : '[';
     closers_ += braces ? '}' : ']';
     if (shape.kind == Form::variant) key(alternative_name(shape, count));
-    if (shape.kind == Form::map && count != 0) closers_.back() = both_brackets;
   }
 
   void next(const Shape& shape, std::size_t position) override {
@@ -60,13 +56,10 @@ class Writer final : public Visitor {
     if (shape.kind == Form::record) key(shape.members[position].name);
   }
 
-  void close(const Shape&) override {
-    --depth_;
-    if (closers_.back() == both_brackets) {
-      out_ += "]]";
-    } else if (closers_.back() != no_closer) {
-      out_ += closers_.back();
-    }
+  void close(const Shape& shape) override {
+    // The last entry of a map is still open.
+    if (shape.kind == Form::map && out_.back() != '[') out_ += ']';
+    if (closers_.back() != no_closer) out_ += closers_.back();
     closers_.pop_back();
   }
 
@@ -74,7 +67,6 @@ class Writer final : public Visitor {
 
  private:
   static constexpr char no_closer = ' ';
-  static constexpr char both_brackets = '2';
 
   /// A name needs no escapes.
   void key(const std::string& name) { out_.append(1, '"').append(name).append("\": "); }
@@ -105,8 +97,8 @@ class Writer final : public Visitor {
   }
 
   std::string& out_;
+  /// One for each value that is open.
   std::string closers_;
-  int depth_ = 0;
 };
 
 }  // namespace

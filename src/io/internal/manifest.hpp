@@ -49,7 +49,6 @@ struct Manifest {
 
 /// Without kinds.
 Manifest describe_tables(const Registry& registry, const std::vector<Table>& tables);
-Manifest describe_contents(const Registry& registry, const Contents& contents);
 
 /// Whether values written under one can be read under the other, table by table.
 bool same_layout(const Manifest& left, const Manifest& right);

@@ -64,10 +64,6 @@ struct Contents {
   }
 };
 
-/// With `whole_schema`, it also has the empty tables of the schema's other types.
-Result<Contents> contents_of(const World& world, const Registry& registry,
-                             bool whole_schema = false);
-
 /// Some living entities of one block.
 struct SelectedSlots {
   std::uint32_t block = 0;
@@ -77,10 +73,12 @@ struct SelectedSlots {
 /// In the order of the blocks.
 using SlotSelection = std::vector<SelectedSlots>;
 
-/// What the selected entities need, at a cost that follows their blocks.
-Result<Contents> contents_of_part(const World& world, const Registry& registry,
-                                  const SlotSelection& selection);
+/// With `whole_schema`, it also has the empty tables of the schema's other types. With a
+/// `selection`, it has only what those entities need, at a cost that follows their blocks.
+Result<Contents> contents_of(const World& world, const Registry& registry,
+                             bool whole_schema = false, const SlotSelection* selection = nullptr);
 
+/// Whether any of its slots has ever held an entity.
 bool was_used(const EntityBlock& block) noexcept;
 
 /// One past the last block that was ever used.

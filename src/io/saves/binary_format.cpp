@@ -3,7 +3,7 @@
 
 #include "io/internal/binary_values.hpp"
 #include "io/internal/packing.hpp"
-#include "io/saves/formats.hpp"
+#include "io/saves/stages.hpp"
 
 namespace inlay::detail {
 namespace {

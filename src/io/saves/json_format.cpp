@@ -3,7 +3,7 @@
 
 #include "io/encoding/text_file.hpp"
 #include "io/internal/json_values.hpp"
-#include "io/saves/formats.hpp"
+#include "io/saves/stages.hpp"
 #include "reflect/internal/naming.hpp"
 #include "support/files.hpp"
 
@@ -11,23 +11,6 @@ namespace inlay::detail {
 namespace {
 
 constexpr std::size_t entities_per_report = 1 << 16;
-
-/// Puts each item of an object or an array on a line of its own.
-class Lines {
- public:
-  Lines(std::string& out, std::string_view key, const char* brackets)
-      : out_(out), closer_(brackets[1]) {
-    out.append(",\n  \"").append(key).append("\": ").append(1, brackets[0]);
-  }
-
-  std::string& next() { return out_ += std::exchange(empty_, false) ? "\n    " : ",\n    "; }
-  void close() { out_.append(empty_ ? "" : "\n  ").append(1, closer_); }
-
- private:
-  std::string& out_;
-  char closer_;
-  bool empty_ = true;
-};
 
 Result<void> write_member(const Table& table, const void* value, std::string& out) {
   if (table.shape == nullptr) {
@@ -201,7 +184,7 @@ Result<std::string> write_json_save(const World& world, const SavePlan& plan,
   std::string out = "{\n";
   write_manifest(plan.manifest, out);
 
-  Lines resources(out, "resources", "{}");
+  JsonLines resources(out, "resources", "{}");
   for (const Table& table : contents.tables) {
     if (table.column.resource() == nullptr) continue;
     const Result<void> written = write_member(table, table.column.resource(), resources.next());
@@ -209,13 +192,13 @@ Result<std::string> write_json_save(const World& world, const SavePlan& plan,
   }
   resources.close();
 
-  Lines dead(out, "dead", "[]");
+  JsonLines dead(out, "dead", "[]");
   for (const auto& [first, count] : dead_runs(world, plan.gaps)) {
     dead.next() += "[\"" + to_string(first) + "\", " + std::to_string(count) + ']';
   }
   dead.close();
 
-  Lines entities(out, "entities", "[]");
+  JsonLines entities(out, "entities", "[]");
   std::vector<const Table*> present;
   for (std::uint32_t block = 0; block < contents.blocks; ++block) {
     present.clear();

@@ -1,7 +1,7 @@
-#include "io/internal/loader.hpp"
+#include "io/internal/save.hpp"
 
 #include "io/saves/conversion.hpp"
-#include "io/saves/stored_schema.hpp"
+#include "io/saves/stages.hpp"
 #include "support/files.hpp"
 
 namespace inlay::detail {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 
 namespace inlay::detail {
@@ -62,12 +63,10 @@ class Describer {
   }
 
   static std::string spelling(const TypeDescription& description) {
-    constexpr const char* heads[] = {"tuple",   "array", "vector", "optional",
-                                     "variant", "set",   "map"};
     std::vector<std::string> parts = description.parts;
     for (const auto& field : description.fields) parts.push_back(field.second);
     if (description.form == Form::array) parts.push_back(std::to_string(description.length));
-    std::string name = heads[static_cast<int>(description.form) - static_cast<int>(Form::record)];
+    std::string name = description.form == Form::record ? "tuple" : form_name(description.form);
     for (const std::string& part : parts) name += (&part == parts.data() ? "<" : ", ") + part;
     // Names would otherwise double in length with each level of a hostile file's types.
     return name.size() < 200 ? name + (parts.empty() ? "<>" : ">") : "container<>";
@@ -113,12 +112,6 @@ Manifest describe_tables(const Registry& registry, const std::vector<Table>& tab
     description.about = table.subject->about;
   }
   describer.finish();
-  return manifest;
-}
-
-Manifest describe_contents(const Registry& registry, const Contents& contents) {
-  Manifest manifest = describe_tables(registry, contents.tables);
-  manifest.kinds = contents.kinds;
   return manifest;
 }
 

@@ -2,18 +2,12 @@
 #include <set>
 
 #include "io/internal/json_values.hpp"
-#include "io/internal/manifest.hpp"
+#include "io/saves/stages.hpp"
 #include "reflect/internal/naming.hpp"
 #include "schedule/internal/state.hpp"
 
 namespace inlay::detail {
 namespace {
-
-constexpr std::pair<Form, std::string_view> form_words[] = {
-    {Form::enumeration, "enum"},  {Form::record, "record"},
-    {Form::array, "array"},       {Form::list, "vector"},
-    {Form::optional, "optional"}, {Form::variant, "variant"},
-    {Form::set, "set"},           {Form::map, "map"}};
 
 /// `[`, each item's text, and `]`, on one line.
 template <class Items, class TextOf>
@@ -23,21 +17,8 @@ std::string list_of(const Items& items, TextOf text_of) {
   return '[' + text + ']';
 }
 
-/// A member of the root, with a line for each item.
-template <class Items, class TextOf>
-void write_lines(std::string_view key, const char* brackets, const Items& items, TextOf text_of,
-                 std::string& out) {
-  out.append(",\n  \"").append(key).append("\": ").append(1, brackets[0]);
-  for (const auto& item : items) {
-    out.append(&item == &*items.begin() ? "\n    " : ",\n    ").append(text_of(item));
-  }
-  out.append(items.empty() ? "" : "\n  ").append(1, brackets[1]);
-}
-
 std::string type_text(const TypeDescription& type) {
-  const auto* const word =
-      std::ranges::find(form_words, type.form, &std::pair<Form, std::string_view>::first);
-  std::string text = "{\"form\": " + in_quotes(word->second);
+  std::string text = "{\"form\": " + in_quotes(form_name(type.form));
   if (type.form == Form::record || type.form == Form::variant) {
     text += ", \"fields\": " + list_of(type.fields, [](const auto& field) {
               return '[' + in_quotes(field.first) + ", " + in_quotes(field.second) + ']';
@@ -145,10 +126,10 @@ class ManifestReader {
   void read_type(Json json) {
     const std::string_view word = member(json, "form", JsonKind::string).text();
     const auto* const form =
-        std::ranges::find(form_words, word, &std::pair<Form, std::string_view>::second);
-    if (form == std::end(form_words)) return refuse(json, shown(word) + " is not a form of type.");
+        word.empty() ? std::end(form_names) : std::ranges::find(form_names, word);
+    if (form == std::end(form_names)) return refuse(json, shown(word) + " is not a form of type.");
     TypeDescription type;
-    type.form = form->first;
+    type.form = static_cast<Form>(form - std::begin(form_names));
     if (type.form == Form::record || type.form == Form::variant) {
       for (const auto& [field, of] : pairs(json, "fields"))
         type.fields.emplace_back(field, text(of));
@@ -222,16 +203,19 @@ class ManifestReader {
 void write_manifest(const Manifest& manifest, std::string& out) {
   out += "  \"format\": \"inlay\",\n  \"format_version\": " + std::to_string(format_version) +
          ",\n  \"version\": " + std::to_string(manifest.version);
-  const auto named_type = [](const auto& type) {
-    return in_quotes(type.first) + ": " + type_text(type.second);
+  JsonLines types(out, "types", "{}");
+  for (const auto& [name, type] : manifest.types)
+    types.next() += in_quotes(name) + ": " + type_text(type);
+  types.close();
+  JsonLines tables(out, "tables", "[]");
+  for (const TableDescription& table : manifest.tables) tables.next() += table_text(table);
+  tables.close();
+  JsonLines kinds(out, "kinds", "[]");
+  const auto subject_of = [&](std::uint32_t i) {
+    return in_quotes(manifest.tables[i].key.subject);
   };
-  const auto kind_text = [&](const std::vector<std::uint32_t>& kind) {
-    return list_of(kind,
-                   [&](std::uint32_t i) { return in_quotes(manifest.tables[i].key.subject); });
-  };
-  write_lines("types", "{}", manifest.types, named_type, out);
-  write_lines("tables", "[]", manifest.tables, table_text, out);
-  write_lines("kinds", "[]", manifest.kinds, kind_text, out);
+  for (const auto& kind : manifest.kinds) kinds.next() += list_of(kind, subject_of);
+  kinds.close();
 }
 
 std::string manifest_text(const Manifest& manifest) {

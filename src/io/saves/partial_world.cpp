@@ -1,4 +1,4 @@
-#include "io/saves/partial_world.hpp"
+#include "io/saves/stages.hpp"
 
 #include <inlay/relation/hierarchy.hpp>
 
@@ -52,9 +52,9 @@ class ReferenceLister final : public Visitor {
 };
 
 /// Adds to `blocks` those that the save needs for their dead slots, and returns the rest.
-BlockGaps choose_gaps(const World& world, const Contents& contents, ListedBlocks& blocks) {
+BlockGaps choose_gaps(const World& world, const Contents& contents, const SlotSelection& chosen,
+                      ListedBlocks& blocks) {
   ReferenceLister lister(world, blocks);
-  const SlotSelection chosen = selection_of(blocks);
   for (const Table& table : contents.tables) {
     if (table.shape == nullptr || !facts_of(*table.shape).has_entities || is_hierarchy(table)) {
       continue;
@@ -144,12 +144,13 @@ Result<PartialWorld> part_of_world(const World& world, const Registry& registry,
     if (!world.alive(entity)) return Error(why_dead(world, entity) + '.');
     blocks[block_of(entity.index())] |= bit_at(entity.index());
   }
-  const Result<Contents> contents = contents_of_part(world, registry, selection_of(blocks));
+  const SlotSelection chosen = selection_of(blocks);
+  const Result<Contents> contents = contents_of(world, registry, false, &chosen);
   if (!contents) return contents.error();
 
   PartialWorld part{std::make_unique<WorldBuilder>(contents->tables, contents->kinds,
                                                    LoadOptions{UINT64_MAX, UINT32_MAX}),
-                    choose_gaps(world, *contents, blocks)};
+                    choose_gaps(world, *contents, chosen, blocks)};
   const SlotSelection selection = selection_of(blocks);
   const Result<void> copied = part.builder->copy_slots(world, *contents, selection);
   if (!copied) return copied.error();

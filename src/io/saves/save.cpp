@@ -3,8 +3,7 @@
 #include <istream>
 #include <ostream>
 
-#include "io/saves/formats.hpp"
-#include "io/saves/partial_world.hpp"
+#include "io/saves/stages.hpp"
 #include "reflect/internal/clone.hpp"
 #include "support/attempt.hpp"
 #include "support/files.hpp"

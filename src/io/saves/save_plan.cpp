@@ -3,9 +3,9 @@
 #include <atomic>
 
 #include "io/internal/binary_values.hpp"
-#include "io/internal/loader.hpp"
 #include "io/internal/packing.hpp"
-#include "io/saves/stored_schema.hpp"
+#include "io/internal/save.hpp"
+#include "io/saves/stages.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -31,7 +31,8 @@ Result<SavePlan> plan_tables(const World& world, const Registry& registry, bool 
     const Outcome problem = why_unloadable(table);
     if (problem && !table.column.empty()) return Error(problem->what);
   }
-  Manifest manifest = describe_contents(registry, *contents);
+  Manifest manifest = describe_tables(registry, contents->tables);
+  manifest.kinds = contents->kinds;
   std::string text = manifest_text(manifest);
   if (const Result<void> checked = check_manifest(text); !checked) return checked.error();
   return SavePlan{std::move(*contents), std::move(manifest), std::move(text)};

@@ -1,12 +1,10 @@
-#include "io/saves/stored_schema.hpp"
+#include "io/saves/stages.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "reflect/internal/defined_values.hpp"
-#include "reflect/internal/enums.hpp"
 #include "reflect/internal/naming.hpp"
-#include "reflect/internal/own_types.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "support/limits.hpp"
 
@@ -48,7 +46,7 @@ class SchemaMaker {
 
  private:
   void refuse(const std::string& what) {
-    if (!problem_) problem_ = Problem{std::string(what)};
+    if (!problem_) problem_ = Problem{what};
   }
 
   const Shape* find(const std::string& name) {
@@ -99,11 +97,7 @@ class SchemaMaker {
     if (height >= deepest_value) refuse("a type nests more than 200 deep.");
     if (bytes > largest_type) refuse("a type is larger than the limit of 256 MiB.");
     if (problem_) return 0;
-    lay_out_defined(shape);
-    finish_defined(shape);
-    // A save does not say which enums had an operator|, so it allows flags wherever they may be.
-    shape.declares_flags = shape.kind == Form::enumeration && could_be_flags(shape);
-    return heights_[&shape] = height;
+    return heights_[&finished(shape)] = height;
   }
 
   /// A column is known by its type's name, so each needs a shape that has no other use.
@@ -117,7 +111,6 @@ class SchemaMaker {
       subject.kind = type.kind;
       subject.members = type.members;
       subject.names = type.names;
-      subject.declares_flags = type.declares_flags;
       subject.inner = type.inner;
       subject.labels = type.labels;
       subject.extent = type.extent;

@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "core/internal/types.hpp"
-#include "reflect/internal/own_types.hpp"
+#include "reflect/internal/naming.hpp"
 #include "schedule/internal/state.hpp"
 #include "support/text.hpp"
 
@@ -104,11 +104,8 @@ std::uint32_t used_blocks(const World& world) noexcept {
   return count;
 }
 
-namespace {
-
-/// `selection` is null for the whole world.
-Result<Contents> gather(const World& world, const Registry& registry, bool whole_schema,
-                        const SlotSelection* selection) {
+Result<Contents> contents_of(const World& world, const Registry& registry, bool whole_schema,
+                             const SlotSelection* selection) {
   const auto is_wanted = [&](ColumnView column) {
     if (selection == nullptr) return !column.empty();
     return std::ranges::any_of(*selection, [&](const SelectedSlots& each) {
@@ -153,17 +150,6 @@ Result<Contents> gather(const World& world, const Registry& registry, bool whole
     std::ranges::sort(members);
   }
   return contents;
-}
-
-}  // namespace
-
-Result<Contents> contents_of(const World& world, const Registry& registry, bool whole_schema) {
-  return gather(world, registry, whole_schema, nullptr);
-}
-
-Result<Contents> contents_of_part(const World& world, const Registry& registry,
-                                  const SlotSelection& selection) {
-  return gather(world, registry, false, &selection);
 }
 
 }  // namespace inlay::detail

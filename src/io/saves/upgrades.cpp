@@ -10,15 +10,11 @@ using namespace detail;
 
 namespace {
 
-void require_name(const char* call, std::string_view name) {
-  if (const Outcome problem = check_name(name)) fail(call + (": " + problem->what));
-}
-
 /// "Type" or "Type.member", which nothing has been declared for yet.
 void require_new_path(const char* call, const Evolution& evolution, std::string_view path) {
   const std::size_t dot = path.find('.');
-  require_name(call, path.substr(0, dot));
-  if (dot != std::string_view::npos) require_name(call, path.substr(dot + 1));
+  require_valid_name(call, path.substr(0, dot));
+  if (dot != std::string_view::npos) require_valid_name(call, path.substr(dot + 1));
   if (evolution.renamed.contains(path) || evolution.dropped.contains(path)) {
     fail(call + (": " + shown(path) + " has already been renamed or dropped."));
   }
@@ -92,7 +88,7 @@ Upgrades Upgrades::rename(std::string_view old_name, std::string_view new_name) 
   // The new name of a field may repeat its type.
   const std::string_view owner = old_name.substr(0, old_name.find('.') + 1);
   if (new_name.starts_with(owner)) new_name.remove_prefix(owner.size());
-  require_name("rename", new_name);
+  require_valid_name("rename", new_name);
   registry_->evolution.renamed.emplace(old_name, new_name);
   return *this;
 }

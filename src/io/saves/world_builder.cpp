@@ -5,7 +5,7 @@
 
 #include "core/internal/changes.hpp"
 #include "io/internal/binary_values.hpp"
-#include "io/saves/mend.hpp"
+#include "io/saves/stages.hpp"
 #include "reflect/internal/fill.hpp"
 #include "support/attempt.hpp"
 

@@ -1,5 +1,8 @@
-// The rules for names of types, fields and enumerators.
+// The rules for names of types, fields and enumerators, and the look-ups and suggestions that every
+// module uses for a name that a user has typed.
 #pragma once
+
+#include <inlay/reflect/type.hpp>
 
 #include <functional>
 #include <string>
@@ -11,8 +14,22 @@
 
 namespace inlay::detail {
 
+/// What the names of the library's own types start with.
+inline constexpr std::string_view own_prefix = "inlay::";
+
 /// Why it is not a name, or nothing.
 Outcome check_name(std::string_view name);
+/// Throws that in the name of `call`.
+void require_valid_name(const char* call, std::string_view name);
+
+/// By Form: what the names of types and a manifest call it. Primitives have names of their own.
+inline constexpr std::string_view form_names[] = {
+    "",       "",      "",       "",         "enum",    "",    "",
+    "record", "array", "vector", "optional", "variant", "set", "map"};
+
+inline std::string form_name(Form form) {
+  return std::string(form_names[static_cast<std::size_t>(form)]);
+}
 
 /// `Body` for `game::Body`, and for `game::Body<int>`.
 std::string unqualified(std::string_view spelling);

@@ -3,7 +3,6 @@
 
 #include <inlay/reflect/detail/shape.hpp>
 
-#include <array>
 #include <charconv>
 #include <cstring>
 #include <optional>
@@ -29,16 +28,27 @@ void store_unaligned(void* place, T value) noexcept {
   std::memcpy(place, &value, sizeof value);
 }
 
+/// An f32 or an f64.
+inline double load_floating(const Shape& shape, const void* place) noexcept {
+  return shape.bytes == 4 ? static_cast<double>(load_unaligned<float>(place))
+                          : load_unaligned<double>(place);
+}
+
+template <class Number>
+void store_floating(const Shape& shape, void* place, Number number) noexcept {
+  shape.bytes == 4 ? store_unaligned(place, static_cast<float>(number))
+                   : store_unaligned(place, static_cast<double>(number));
+}
+
 /// "bool", "i8" to "u64", "f32", "f64", "string" or "Entity", for any scalar but an enum.
 std::string primitive_name(const Shape& shape);
 bool is_primitive_name(std::string_view name) noexcept;
 
 /// The shortest text that reads back as the same number, in any locale.
-template <class Number>
-std::string number_text(Number number) {
-  std::array<char, 32> letters{};
-  return {letters.data(),
-          std::to_chars(letters.data(), letters.data() + letters.size(), number).ptr};
+template <class Number, class... Base>
+std::string number_text(Number number, Base... base) {
+  char digits[32];
+  return {digits, std::to_chars(digits, digits + sizeof digits, number, base...).ptr};
 }
 
 /// The bits of a whole number in this range. A real number counts if it is whole.

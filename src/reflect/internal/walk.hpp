@@ -110,10 +110,8 @@ void destroy_default(const Shape& shape, void* value) noexcept;
 /// Owns one temporary value of any type, on the heap.
 class Scratch {
  public:
-  /// The default value. The type has one.
-  explicit Scratch(const Shape& shape);
-  /// A copy, as build_copy makes it.
-  Scratch(const Shape& shape, const void* original);
+  /// A copy of `original`, as build_copy makes it, or else the default value, which the type has.
+  explicit Scratch(const Shape& shape, const void* original = nullptr);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();

@@ -1,4 +1,4 @@
-#include "io/saves/mend.hpp"
+#include "io/saves/stages.hpp"
 
 #include <inlay/relation/hierarchy.hpp>
 
