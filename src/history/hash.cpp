@@ -23,34 +23,35 @@ std::optional<Table> require_table(const Registry& registry, ColumnView column) 
 
 }  // namespace
 
-std::uint64_t WorldHasher::Share::total() const noexcept {
+std::uint64_t WorldHasher::Subtotal::total() const noexcept {
   return sum == 0 && resource == 0 ? 0 : hash_numbers(name, sum, resource);
 }
 
 template <class HashOf>
-void WorldHasher::update_blocks(Share& share, ColumnView column, HashOf hash_of) {
-  if (!keeps_) {
+void WorldHasher::update_blocks(Subtotal& subtotal, ColumnView column, HashOf hash_of) {
+  if (!incremental_) {
     if (column) {
-      for (const std::uint32_t block : column.blocks()) share.sum += hash_of(block);
+      for (const std::uint32_t block : column.blocks()) subtotal.sum += hash_of(block);
     } else {
       for (std::uint32_t block = 0; block < block_count(*world_); ++block)
-        share.sum += hash_of(block);
+        subtotal.sum += hash_of(block);
     }
     return;
   }
   // The cursor moves last, so that what an exception cuts short is done again.
-  ChangeCursor reached = share.cursor;
+  ChangeCursor reached = subtotal.cursor;
   blocks_.clear();
   column ? column.changed_blocks(reached, blocks_)
          : changed_entity_blocks(*world_, reached, blocks_);
   for (const std::uint32_t block : blocks_) {
-    if (block / group_size >= share.groups.size()) share.groups.resize(block / group_size + 1);
-    auto& group = share.groups[block / group_size];
+    if (block / group_size >= subtotal.groups.size())
+      subtotal.groups.resize(block / group_size + 1);
+    auto& group = subtotal.groups[block / group_size];
     if (!group) group = std::make_unique<BlockHashes>();
     const std::uint64_t now = hash_of(block);
-    share.sum += now - std::exchange((*group)[block % group_size], now);
+    subtotal.sum += now - std::exchange((*group)[block % group_size], now);
   }
-  share.cursor = reached;
+  subtotal.cursor = reached;
 }
 
 std::uint64_t WorldHasher::hash_kind(KindView kind) {
@@ -90,44 +91,44 @@ std::uint64_t WorldHasher::hash_block(const Table& table, std::uint32_t block) {
   return hash_numbers(block, slots, hash_bytes(values));
 }
 
-void WorldHasher::update(Share& share, ColumnView column) {
-  if (!share.table) {
-    if (share.ignored || column.empty()) return;
-    share.table = require_table(*registry_, column);
-    share.ignored = !share.table;
-    if (share.ignored) return;
-    share.name = hash_bytes(share.table->name);
+void WorldHasher::update(Subtotal& subtotal, ColumnView column) {
+  if (!subtotal.table) {
+    if (subtotal.ignored || column.empty()) return;
+    subtotal.table = require_table(*registry_, column);
+    subtotal.ignored = !subtotal.table;
+    if (subtotal.ignored) return;
+    subtotal.name = hash_bytes(subtotal.table->name);
   }
-  if (share.sum != 0 || column.has_components()) {
-    update_blocks(share, column,
-                  [&](std::uint32_t block) { return hash_block(*share.table, block); });
+  if (subtotal.sum != 0 || column.has_components()) {
+    update_blocks(subtotal, column,
+                  [&](std::uint32_t block) { return hash_block(*subtotal.table, block); });
   }
 
   if (column.resource() == nullptr) {
-    share.resource = 0;
+    subtotal.resource = 0;
     return;
   }
-  ChangeCursor reached = share.resource_cursor;
-  if (keeps_ && !is_always_copied(column.type()) && !column.resource_changed(reached)) {
+  ChangeCursor reached = subtotal.resource_cursor;
+  if (incremental_ && !is_always_copied(column.type()) && !column.resource_changed(reached)) {
     return;
   }
   bytes_.clear();
-  encode_value(*share.table->shape, column.resource(), bytes_);
-  share.resource = hash_bytes(bytes_) | 1;
-  share.resource_cursor = reached;
+  encode_value(*subtotal.table->shape, column.resource(), bytes_);
+  subtotal.resource = hash_bytes(bytes_) | 1;
+  subtotal.resource_cursor = reached;
 }
 
 std::uint64_t WorldHasher::hash() {
   const World& world = *world_;
-  if (keeps_) require_no_loop(world, "hash");
+  if (incremental_) require_no_loop(world, "hash");
   update_blocks(entities_, {},
                 [&](std::uint32_t block) { return hash_slots(entity_block(world, block)); });
   const std::vector<ColumnView> columns = all_columns(world);
-  shares_.resize(columns.size());
+  subtotals_.resize(columns.size());
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    update(shares_[i], columns[i]);
-    sum += shares_[i].total();
+    update(subtotals_[i], columns[i]);
+    sum += subtotals_[i].total();
   }
   return hash_numbers(0, entities_.sum, sum);
 }
@@ -135,8 +136,8 @@ std::uint64_t WorldHasher::hash() {
 std::map<std::string, std::uint64_t> WorldHasher::by_type() {
   hash();
   std::map<std::string, std::uint64_t> hashes{{"inlay::Entities", entities_.total()}};
-  for (const Share& share : shares_) {
-    if (share.total() != 0) hashes.emplace(share.table->name, share.total());
+  for (const Subtotal& subtotal : subtotals_) {
+    if (subtotal.total() != 0) hashes.emplace(subtotal.table->name, subtotal.total());
   }
   return hashes;
 }

@@ -1,5 +1,6 @@
-// A world's hash is a sum over tables, and a table's a sum over blocks, so that one block's share
-// can be taken out and put back. What holds nothing adds nothing.
+// A world's hash is a sum over tables, and a table's is a sum over its blocks' hashes. So when a
+// block changes, its old hash can be subtracted and its new one added, without reading the others.
+// An empty block or table adds nothing, so the hash does not depend on which columns exist.
 #pragma once
 
 #include <inlay/history/hash.hpp>
@@ -12,9 +13,9 @@ namespace inlay::detail {
 
 class WorldHasher {
  public:
-  /// Unless it `keeps` each block's share, it is good for one call.
-  WorldHasher(const World& world, const Schema& schema, bool keeps)
-      : registry_(schema), world_(world, "hash"), keeps_(keeps) {}
+  /// An `incremental` one remembers each block's hash. Any other is good for one call.
+  WorldHasher(const World& world, const Schema& schema, bool incremental)
+      : registry_(schema), world_(world, "hash"), incremental_(incremental) {}
 
   std::uint64_t hash();
   std::map<std::string, std::uint64_t> by_type();
@@ -23,8 +24,8 @@ class WorldHasher {
   static constexpr std::uint32_t group_size = 64;
   using BlockHashes = std::array<std::uint64_t, group_size>;
 
-  /// The share of one column, or of the entity table.
-  struct Share {
+  /// What one column, or the entities' slots, add to the hash.
+  struct Subtotal {
     /// Empty until the column first holds anything.
     std::optional<Table> table;
     bool ignored = false;
@@ -33,25 +34,25 @@ class WorldHasher {
     ChangeCursor resource_cursor;
     std::uint64_t resource = 0;
     std::uint64_t sum = 0;
-    /// Each block's share, in groups that are made as they are needed.
+    /// Each block's hash, in groups that are made as they are needed.
     std::vector<std::unique_ptr<BlockHashes>> groups;
 
     [[nodiscard]] std::uint64_t total() const noexcept;
   };
 
   template <class HashOf>
-  void update_blocks(Share& share, ColumnView column, HashOf hash_of);
-  void update(Share& share, ColumnView column);
+  void update_blocks(Subtotal& subtotal, ColumnView column, HashOf hash_of);
+  void update(Subtotal& subtotal, ColumnView column);
   std::uint64_t hash_slots(const EntityBlock& block);
   std::uint64_t hash_kind(KindView kind);
   std::uint64_t hash_block(const Table& table, std::uint32_t block);
 
   SharedRegistry registry_;
   WorldRef world_;
-  bool keeps_;
-  Share entities_;
+  bool incremental_;
+  Subtotal entities_;
   /// In the order of all_columns.
-  std::vector<Share> shares_;
+  std::vector<Subtotal> subtotals_;
   /// By KindView::id. Zero until it is needed.
   std::vector<std::uint64_t> kinds_;
   std::vector<std::uint32_t> blocks_;

@@ -27,13 +27,13 @@ std::uint64_t bits_at(const Shape& shape, const void* place) noexcept {
 std::uint64_t mask_of(std::size_t bits) noexcept { return ~std::uint64_t{0} >> (64 - bits); }
 
 /// Takes 0, -1, 1, -2 and so on to 0, 1, 2, 3, so that a small number has few bits.
-std::uint64_t fold_sign(std::uint64_t bits, std::size_t width) noexcept {
+std::uint64_t zigzag(std::uint64_t bits, std::size_t width) noexcept {
   return (bits << 1 ^ (bits >> (width - 1) != 0 ? ~std::uint64_t{0} : 0)) & mask_of(width);
 }
 
-void encode_real(const Codec::Leaf& leaf, const void* value, BitWriter& out) {
+void encode_floating(const Codec::Leaf& leaf, const void* value, BitWriter& out) {
   if (leaf.bits != 0) {
-    // The highest code says that the whole number follows.
+    // The highest code says that the exact value follows.
     const std::uint64_t escape = mask_of(leaf.bits);
     const double steps = std::floor((leaf.read(value) - leaf.low) / leaf.step + 0.5);
     const bool fits = steps >= 0 && steps < static_cast<double>(escape);
@@ -126,10 +126,10 @@ void Codec::encode(const void* value, Piece& piece) const {
         piece.bits.put_number(bits_at(shape, place));
         break;
       case Form::signed_integer:
-        piece.bits.put_number(fold_sign(bits_at(shape, place), 8 * shape.bytes));
+        piece.bits.put_number(zigzag(bits_at(shape, place), 8 * shape.bytes));
         break;
       case Form::real:
-        encode_real(leaf, value, piece.bits);
+        encode_floating(leaf, value, piece.bits);
         break;
       case Form::entity:
         piece.handles.push_back(load_unaligned<Entity>(place));

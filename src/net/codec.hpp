@@ -9,7 +9,7 @@
 
 namespace inlay::detail {
 
-/// A value, or one link, whose target is then its first handle.
+/// One encoded value, or one link. A link's target is its first handle.
 struct Piece {
   BitWriter bits;
   std::vector<Entity> handles;
@@ -17,14 +17,18 @@ struct Piece {
   friend bool operator==(const Piece&, const Piece&) = default;
 };
 
+/// Encodes one type as bits. The constructor flattens nested structs and short arrays into a list
+/// of leaves, so that encoding is one loop and each floating-point field can be quantised on its
+/// own. A leaf that is not a number or a handle, such as a string or a vector, is sent as the bytes
+/// of a save.
 class Codec {
  public:
-  /// A part that is no struct.
+  /// A part that is not flattened further.
   struct Leaf {
     std::string path;
     const Shape* shape = nullptr;
     std::size_t offset = 0;
-    // For a real number. It is quantised if it has bits.
+    // For a floating-point number. It is quantised if it has bits.
     unsigned bits = 0;
     double low = 0;
     double step = 0;

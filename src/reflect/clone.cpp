@@ -14,15 +14,14 @@ namespace inlay {
 namespace detail {
 namespace {
 
+/// Copies a set of entities in passes: it spawns them all, so that each handle has its counterpart,
+/// and then copies components, parents and links. An exception destroys the copies again, before
+/// any observer has seen them. If it `merges`, it behaves as merge_entities describes.
 class Cloner {
  public:
   Cloner(const World& from, const Registry& registry, std::span<const Entity> originals, World& to,
-         bool transplants)
-      : from_(from),
-        to_(to),
-        registry_(registry),
-        originals_(originals),
-        transplants_(transplants) {}
+         bool merges)
+      : from_(from), to_(to), registry_(registry), originals_(originals), merges_(merges) {}
 
   std::vector<Entity> run() {
     require_unlocked(to_, "clone");
@@ -38,7 +37,7 @@ class Cloner {
     for (const Entity original : originals_) copy_family(original);
     for (const Entity original : originals_) copy_links(original);
     undo.cancel();
-    if (!transplants_) announce_spawned(to_, copies);
+    if (!merges_) announce_spawned(to_, copies);
     return copies;
   }
 
@@ -54,7 +53,7 @@ class Cloner {
       const TypeRole role = type.role;
       if (type.transient || (role != TypeRole::user && role != TypeRole::link)) continue;
       const std::string name = user_name_of(type);
-      if (!type.copyable && !transplants_) refuse(" has a " + name + ", which cannot be copied.");
+      if (!type.copyable && !merges_) refuse(" has a " + name + ", which cannot be copied.");
       if (!type.tag && registry_.find(type) == nullptr) {
         refuse(" has a " + name +
                ", which is not in the schema, so its handles are unknown. Add it.");
@@ -123,7 +122,7 @@ class Cloner {
   }
 
   void remap(Entity original, const Shape& shape, void* value) {
-    if (change_entities(shape, value, transplants_ ? keep_distinct_ : map_or_null_, keep_distinct_))
+    if (change_entities(shape, value, merges_ ? keep_distinct_ : map_or_null_, keep_distinct_))
       return;
     fail("the " + shape.name() + " of " + describe_entity(from_, original) +
          " cannot be copied: a set or a map in it would lose entries, because their keys would "
@@ -132,13 +131,15 @@ class Cloner {
 
   /// A handle that is never alive, since no entity has generation zero, and is another for each
   /// outsider. It comes from a hash, so that the order of an unordered container does not show.
-  Entity stand_in_for(Entity outsider) {
-    // Clear of the indices that worlds use first, and of blueprints' stand-ins, which are the last.
+  Entity placeholder_for(Entity outsider) {
+    // Clear of the indices that worlds use first, and of blueprints' placeholders, which are the
+    // last.
     constexpr std::uint32_t first = 1U << 31;
     constexpr std::uint32_t count = 1U << 30;
     for (std::uint64_t hash = mix_hash(0, outsider.bits());; ++hash) {
-      const Entity stand_in = make_entity(first + static_cast<std::uint32_t>(hash % count), 0);
-      if (outsiders_.try_emplace(stand_in, outsider).first->second == outsider) return stand_in;
+      const Entity placeholder = make_entity(first + static_cast<std::uint32_t>(hash % count), 0);
+      if (outsiders_.try_emplace(placeholder, outsider).first->second == outsider)
+        return placeholder;
     }
   }
 
@@ -146,23 +147,23 @@ class Cloner {
   World& to_;
   const Registry& registry_;
   std::span<const Entity> originals_;
-  bool transplants_;
+  bool merges_;
   std::unordered_map<Entity, Entity> copy_of_;
-  /// By stand-in.
+  /// The handle from outside the set that each placeholder stands for.
   std::unordered_map<Entity, Entity> outsiders_;
   /// By the id of the original's kind.
   std::unordered_map<std::uint32_t, KindView> kinds_;
   EntityChange map_or_null_{[this](Entity& entity) { entity = mapped(entity); }};
   EntityChange keep_distinct_{[this](Entity& entity) {
     const Entity copy = mapped(entity);
-    entity = entity && !copy ? stand_in_for(entity) : copy;
+    entity = entity && !copy ? placeholder_for(entity) : copy;
   }};
 };
 
 }  // namespace
 
-std::vector<Entity> transplant(const World& world, const Registry& registry,
-                               std::span<const Entity> entities, World& destination) {
+std::vector<Entity> merge_entities(const World& world, const Registry& registry,
+                                   std::span<const Entity> entities, World& destination) {
   return Cloner(world, registry, entities, destination, true).run();
 }
 
@@ -185,7 +186,7 @@ Entity clone(World& world, const Schema& schema, Entity root) {
 }
 
 Entity clone(const World& world, const Schema& schema, Entity root, World& destination) {
-  if (!world.alive(root)) fail_dead(world, root, "clone");
+  if (!world.alive(root)) detail::fail_dead(world, root, "clone");
   return clone_all(world, schema, subtree(world, root), destination).front();
 }
 

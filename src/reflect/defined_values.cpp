@@ -1,3 +1,8 @@
+// How the values of run-time types lie in memory, and their constructors, copies and destructors.
+// Records and arrays are laid out as in C. Containers have the simple layouts below, since no C++
+// type stands behind them. These functions go through TypeInfo, as a compiler's would, and not
+// through `walk` or `fill`: they act on raw memory, and most may not throw or allocate.
+
 #include "reflect/internal/defined_values.hpp"
 
 #include <algorithm>

@@ -23,7 +23,7 @@ std::uint64_t flag_bits(const Shape& shape) noexcept;
 
 /// Whether every name is zero, one bit, a combination of named bits, or a mask over all of them.
 bool could_be_flags(const Shape& shape) noexcept;
-/// The same, unless the values count up as a plain list's do.
+/// The same, unless the values count up as those of an ordinary enum do.
 bool looks_like_flags(const Shape& shape) noexcept;
 inline bool is_flags(const Shape& shape) noexcept {
   return shape.declares_flags || looks_like_flags(shape);

@@ -32,25 +32,25 @@ float narrow_exactly(double number) noexcept {
                               fraction);
 }
 
-template <class Real, class Bits>
-std::string special_text(const void* value) {
-  const auto real = load_unaligned<Real>(value);
-  if (!std::isnan(real)) return real < 0 ? "-inf" : "inf";
+template <class Float, class Bits>
+std::string non_finite_text_as(const void* value) {
+  const auto number = load_unaligned<Float>(value);
+  if (!std::isnan(number)) return number < 0 ? "-inf" : "inf";
   const auto bits = load_unaligned<Bits>(value);
-  if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN())) return "nan";
+  if (bits == std::bit_cast<Bits>(std::numeric_limits<Float>::quiet_NaN())) return "nan";
   return "nan:" + number_text(bits, 16);
 }
 
-template <class Real, class Bits>
-bool read_real_as(void* place, std::string_view text) {
+template <class Float, class Bits>
+bool parse_floating_as(void* place, std::string_view text) {
   constexpr std::string_view prefix = "nan:";
   const bool has_bits = text.starts_with(prefix);
-  const std::optional<Real> real =
-      has_bits ? std::bit_cast<Real>(parse_whole<Bits>(text.substr(prefix.size()), 16).value_or(0))
-               : parse_whole<Real>(text);
-  if (!real || (has_bits && !std::isnan(*real))) return false;
+  const std::optional<Float> number =
+      has_bits ? std::bit_cast<Float>(parse_whole<Bits>(text.substr(prefix.size()), 16).value_or(0))
+               : parse_whole<Float>(text);
+  if (!number || (has_bits && !std::isnan(*number))) return false;
   // Some versions of from_chars drop the sign of a NaN.
-  store_unaligned(place, text.starts_with('-') ? std::copysign(*real, Real{-1}) : *real);
+  store_unaligned(place, text.starts_with('-') ? std::copysign(*number, Float{-1}) : *number);
   return true;
 }
 
@@ -112,7 +112,7 @@ Value parse_scalar(const Shape& shape, std::string_view untrimmed) {
     case Form::real: {
       std::ranges::replace(text, ',', '.');
       double room = 0;
-      return read_real_text(shape, &room, without_plus(text)) ? read_scalar(shape, &room) : Value();
+      return parse_floating(shape, &room, without_plus(text)) ? read_scalar(shape, &room) : Value();
     }
     case Form::enumeration: {
       const Value number = parse_integer(text);
@@ -219,10 +219,11 @@ bool is_primitive_name(std::string_view name) noexcept {
 
 std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
                                         std::uint64_t highest) noexcept {
-  if (const auto* const real = value.get_if<double>()) {
-    if (std::trunc(*real) != *real || *real < -0x1p63 || *real >= 0x1p64) return std::nullopt;
-    return integer_in(*real < 0 ? Value(static_cast<std::int64_t>(*real))
-                                : Value(static_cast<std::uint64_t>(*real)),
+  if (const auto* const number = value.get_if<double>()) {
+    if (std::trunc(*number) != *number || *number < -0x1p63 || *number >= 0x1p64)
+      return std::nullopt;
+    return integer_in(*number < 0 ? Value(static_cast<std::int64_t>(*number))
+                                  : Value(static_cast<std::uint64_t>(*number)),
                       lowest, highest);
   }
   if (const auto* const big = value.get_if<std::uint64_t>()) {
@@ -238,8 +239,8 @@ std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
 std::optional<double> real_in(const Value& value) noexcept {
   if (const auto* const number = value.get_if<std::int64_t>()) return static_cast<double>(*number);
   if (const auto* const big = value.get_if<std::uint64_t>()) return static_cast<double>(*big);
-  const auto* const real = value.get_if<double>();
-  return real != nullptr ? std::optional(*real) : std::nullopt;
+  const auto* const floating = value.get_if<double>();
+  return floating != nullptr ? std::optional(*floating) : std::nullopt;
 }
 
 Value read_scalar(const Shape& shape, const void* value) {
@@ -270,25 +271,25 @@ std::string scalar_text(const Shape& shape, const void* value) {
   if (const auto* const text = read.get_if<std::string>()) return *text;
   if (shape.kind == Form::enumeration) return unnamed_text(shape, read);
   if (shape.kind != Form::real) return to_string(read);
-  const auto real = read.as<double>();
-  if (std::isnan(real)) {
+  const auto number = read.as<double>();
+  if (std::isnan(number)) {
     // The NaN that arithmetic gives on x86 differs from the usual one only in its sign.
     constexpr double negated = -std::numeric_limits<double>::quiet_NaN();
     const bool is_negated =
-        std::bit_cast<std::uint64_t>(real) == std::bit_cast<std::uint64_t>(negated);
-    return is_negated ? "-nan" : special_real_text(shape, value);
+        std::bit_cast<std::uint64_t>(number) == std::bit_cast<std::uint64_t>(negated);
+    return is_negated ? "-nan" : non_finite_text(shape, value);
   }
-  return shape.bytes == 4 ? number_text(load_unaligned<float>(value)) : number_text(real);
+  return shape.bytes == 4 ? number_text(load_unaligned<float>(value)) : number_text(number);
 }
 
-std::string special_real_text(const Shape& shape, const void* value) {
-  return shape.bytes == 4 ? special_text<float, std::uint32_t>(value)
-                          : special_text<double, std::uint64_t>(value);
+std::string non_finite_text(const Shape& shape, const void* value) {
+  return shape.bytes == 4 ? non_finite_text_as<float, std::uint32_t>(value)
+                          : non_finite_text_as<double, std::uint64_t>(value);
 }
 
-bool read_real_text(const Shape& shape, void* place, std::string_view text) {
-  return shape.bytes == 4 ? read_real_as<float, std::uint32_t>(place, text)
-                          : read_real_as<double, std::uint64_t>(place, text);
+bool parse_floating(const Shape& shape, void* place, std::string_view text) {
+  return shape.bytes == 4 ? parse_floating_as<float, std::uint32_t>(place, text)
+                          : parse_floating_as<double, std::uint64_t>(place, text);
 }
 
 Outcome write_scalar(const Shape& shape, void* place, const Value& value, bool from_text) {

@@ -1,7 +1,6 @@
 #include "reflect/internal/value_text.hpp"
 
-#include "reflect/internal/naming.hpp"
-#include "reflect/internal/scalars.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -17,6 +16,7 @@ std::string word(const std::string& name) {
   return name == "none" || name.find(':') != std::string::npos ? in_quotes(name) : name;
 }
 
+/// Writes the text that Property::text describes.
 class Printer final : public Visitor {
  public:
   void scalar(const Shape& shape, const void* value) override {
@@ -149,9 +149,9 @@ class Parser {
   std::string rest_of_string() {
     std::string out;
     while (at_ < text_.size()) {
-      const char letter = text_[at_++];
-      if (letter == '"') return out;
-      out += letter == '\\' ? escape() : letter;
+      const char character = text_[at_++];
+      if (character == '"') return out;
+      out += character == '\\' ? escape() : character;
     }
     refuse("a closing quote");
     return out;

@@ -13,9 +13,9 @@ namespace inlay::detail {
 namespace {
 
 /// Builds a Value bottom-up, with a stack of the containers that are open.
-class ValueMaker final : public Visitor {
+class ValueBuilder final : public Visitor {
  public:
-  explicit ValueMaker(bool notes_origins) noexcept : notes_origins_(notes_origins) {}
+  explicit ValueBuilder(bool notes_origins) noexcept : notes_origins_(notes_origins) {}
 
   Value of(const Shape& shape, const void* value) {
     walk(shape, value, *this);
@@ -201,10 +201,12 @@ void walk(const Shape& shape, const void* value, Visitor& visitor) {
   visitor.close(shape);
 }
 
-Value value_of(const Shape& shape, const void* value) { return ValueMaker(false).of(shape, value); }
+Value value_of(const Shape& shape, const void* value) {
+  return ValueBuilder(false).of(shape, value);
+}
 
 Value saved_value_of(const Shape& shape, const void* value) {
-  return ValueMaker(true).of(shape, value);
+  return ValueBuilder(true).of(shape, value);
 }
 
 bool is_wrapped_null(const Value& value) noexcept {

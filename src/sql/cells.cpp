@@ -4,7 +4,7 @@
 
 #include "io/internal/json_values.hpp"
 #include "reflect/internal/fill.hpp"
-#include "reflect/internal/naming.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -62,7 +62,7 @@ Outcome write_scalar_cell(const Shape& shape, void* place, const Value& cell) {
     const std::optional<Entity> entity = entity_in(cell);
     return write_scalar(shape, place, entity ? Value(*entity) : cell, false);
   }
-  if (shape.kind == Form::real && text != nullptr && read_real_text(shape, place, *text)) return {};
+  if (shape.kind == Form::real && text != nullptr && parse_floating(shape, place, *text)) return {};
   if (shape.kind == Form::boolean && (cell == 0 || cell == 1)) {
     return write_scalar(shape, place, cell == 1, false);
   }
@@ -133,7 +133,7 @@ Value cell_of(const Shape& shape, const void* value) {
   if (shape.kind != Form::real) return *cell_of(read_scalar(shape, value));
   const double number =
       shape.bytes == 4 ? widened(load_unaligned<float>(value)) : load_unaligned<double>(value);
-  return std::isnan(number) ? Value(special_real_text(shape, value)) : Value(number);
+  return std::isnan(number) ? Value(non_finite_text(shape, value)) : Value(number);
 }
 
 Value json_cell_of(const Shape& shape, const void* value) {
@@ -146,7 +146,8 @@ std::optional<Value> cell_of(const Value& parameter) {
   if (const auto* const truth = parameter.get_if<bool>()) return Value(*truth ? 1 : 0);
   if (const auto* const entity = parameter.get_if<Entity>()) return cell_of(*entity);
   if (parameter.get_if<std::uint64_t>() != nullptr) return Value(to_string(parameter));
-  if (const auto* const real = parameter.get_if<double>(); real != nullptr && std::isnan(*real)) {
+  if (const auto* const number = parameter.get_if<double>();
+      number != nullptr && std::isnan(*number)) {
     return Value("nan");
   }
   if (parameter.get_if<Value::List>() != nullptr || parameter.get_if<Value::Record>() != nullptr) {

@@ -45,8 +45,8 @@ inline constexpr std::string_view recording_magic = "\x89INREC\r\n";
 /// Whether an open file has been deleted, or replaced by another of its name.
 bool is_deleted(std::FILE* file) noexcept;
 
-/// A file's next contents, which take its place whole or not at all. They are written to
-/// "NAME.saving" beside it, so one that a crash leaves behind is removed by the next save.
+/// A file's next contents, which take its place whole or not at all. They are first written to
+/// a draft, "NAME.saving" beside it, so one that a crash leaves behind is removed by the next save.
 ///
 /// Replacements of one file take effect in the order of their construction, on whichever threads
 /// they finish: one that a later one has overtaken commits nothing, and succeeds.

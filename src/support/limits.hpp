@@ -1,4 +1,5 @@
-// The limits on what is read. docs/limits.md states them.
+// The limits on data that comes from outside, such as saves, recordings and network messages, and
+// the messages that report them. docs/limits.md states them.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +23,7 @@ inline constexpr std::string_view too_large =
 
 inline constexpr const char* see_max_bytes = " See LoadOptions::max_bytes.";
 
-/// For a file, or a part of one, that is larger than that.
+/// For a file, or a part of one, that is larger than LoadOptions::max_bytes.
 inline std::string too_many_bytes(std::uint64_t size, std::uint64_t max_bytes) {
   return "it holds at least " + std::to_string(size) + " bytes, and the limit is " +
          std::to_string(max_bytes) + '.' + see_max_bytes;
@@ -33,6 +34,7 @@ class Budget {
  public:
   explicit Budget(std::uint64_t bytes) noexcept : left_(bytes) {}
 
+  /// Charges for `count` things of `size` bytes. False, charging nothing, if too little is left.
   [[nodiscard]] bool spend(std::uint64_t count, std::uint64_t size) noexcept {
     if (size != 0 && count > left_ / size) return false;
     left_ -= count * size;
@@ -46,6 +48,7 @@ class Budget {
     return spend(1, bytes - drawn);
   }
 
+  /// Leaves at most `bytes` for `spend`, and withholds the rest.
   void lower_to(std::uint64_t bytes) noexcept {
     if (bytes >= left_) return;
     withheld_ += left_ - bytes;

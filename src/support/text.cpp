@@ -18,8 +18,8 @@ std::size_t character_size(std::string_view text) noexcept {
   if (size == 0) return 1;
   if (size == 1 || size > 4 || size > text.size()) return 0;
   std::uint32_t code = lead & (0x7fU >> size);
-  for (const char letter : text.substr(1, size - 1)) {
-    const auto byte = static_cast<unsigned char>(letter);
+  for (const char character : text.substr(1, size - 1)) {
+    const auto byte = static_cast<unsigned char>(character);
     if (byte >> 6 != 2) return 0;
     code = code << 6 | (byte & 0x3fU);
   }
@@ -28,8 +28,8 @@ std::size_t character_size(std::string_view text) noexcept {
   return code >= lowest[size] && code <= 0x10ffff && !surrogate ? size : 0;
 }
 
-template <class Real>
-bool read_with(Real (*convert)(const char*, char**), std::string_view text, Real& number) {
+template <class Float>
+bool read_with(Float (*convert)(const char*, char**), std::string_view text, Float& number) {
   // C also takes leading spaces, a plus sign, hexadecimal, and the locale's own decimal point.
   if (text.empty() || text[0] == '+' || text.find_first_of(" \t\n\v\f\r,xX") != text.npos)
     return false;
@@ -101,16 +101,16 @@ std::optional<Entity> parse_entity(std::string_view text) noexcept {
 std::string in_quotes(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string out = "\"";
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (letter == '"' || letter == '\\') {
-      out += {'\\', letter};
-    } else if (letter == '\n') {
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (character == '"' || character == '\\') {
+      out += {'\\', character};
+    } else if (character == '\n') {
       out += "\\n";
     } else if (byte < ' ') {
       out += {'\\', 'u', '0', '0', digits[byte >> 4U], digits[byte & 15U]};
     } else {
-      out += letter;
+      out += character;
     }
   }
   return out + '"';

@@ -33,7 +33,7 @@ std::string in_lower_case(std::string_view text);
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept;
 
-/// What from_chars would read, for libc++ before 20, which has none for real numbers.
+/// What from_chars would read, for libc++ before 20, which has none for floating-point numbers.
 bool read_real(std::string_view text, float& number);
 bool read_real(std::string_view text, double& number);
 

@@ -14,21 +14,21 @@ Problem expected(const std::string& what, Json json) {
   return problem_at(json, "expected " + what + ", not " + json.summary() + '.');
 }
 
-Outcome read_real(const Shape& shape, void* place, Json json) {
+Outcome read_floating(const Shape& shape, void* place, Json json) {
   const auto store = [&](auto number) { store_floating(shape, place, number); };
   if (json.is(JsonKind::natural)) {
     store(json.bits());
   } else if (json.is(JsonKind::negative)) {
     // Only "-0" is both negative and zero.
     json.bits() == 0 ? store(-0.0) : store(static_cast<std::int64_t>(json.bits()));
-  } else if (!read_real_text(shape, place, json.text())) {
+  } else if (!parse_floating(shape, place, json.text())) {
     return expected("a number that fits " + shape.name(), json);
   }
   return {};
 }
 
 Outcome read_leaf(const Shape& shape, void* place, Json json) {
-  if (shape.kind == Form::real) return read_real(shape, place, json);
+  if (shape.kind == Form::real) return read_floating(shape, place, json);
   if (shape.kind == Form::string) {
     std::optional<std::string> text = read_json_string(json);
     if (!text) return expected("a string", json);
@@ -42,9 +42,9 @@ Outcome read_leaf(const Shape& shape, void* place, Json json) {
                          find_named(shape.names, text, &Enumerator::name) == nullptr &&
                          text.find_first_not_of("-0123456789") == std::string::npos;
   // Other tools write 3 as 3.0.
-  const auto real = json.is(JsonKind::real) ? parse_whole<double>(text) : std::nullopt;
-  Outcome problem = real && std::abs(*real) <= 0x1p53
-                        ? write_scalar(shape, place, *real, false)
+  const auto floating = json.is(JsonKind::real) ? parse_whole<double>(text) : std::nullopt;
+  Outcome problem = floating && std::abs(*floating) <= 0x1p53
+                        ? write_scalar(shape, place, *floating, false)
                         : write_scalar(is_number ? inner_of(shape) : shape, place, text, true);
   if (problem) problem->position = json.offset();
   return problem;

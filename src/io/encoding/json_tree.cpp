@@ -42,7 +42,7 @@ class TreeBuilder {
   bool number_float(double, const std::string& text) {
     const JsonTree::Text kept = keep(text);
     // The parser has put the locale's decimal mark in.
-    std::replace(tree_.letters.end() - std::ssize(text), tree_.letters.end(), ',', '.');
+    std::replace(tree_.bytes.end() - std::ssize(text), tree_.bytes.end(), ',', '.');
     return scalar(JsonKind::real, 0, kept);
   }
   bool string(const std::string& text) { return scalar(JsonKind::string, 0, keep(text)); }
@@ -59,8 +59,8 @@ class TreeBuilder {
   bool start_array(std::size_t) {
     if (open_.size() == 1 && stream_ != nullptr) {
       tree_.nodes[0].extent = tree_.nodes.size();
-      streaming_ = stream_->wants({tree_.letters.data() + key_.start, key_.size}, Json(tree_));
-      letters_kept_ = tree_.letters.size();
+      streaming_ = stream_->wants({tree_.bytes.data() + key_.start, key_.size}, Json(tree_));
+      bytes_kept_ = tree_.bytes.size();
     }
     return open(JsonKind::array);
   }
@@ -83,8 +83,8 @@ class TreeBuilder {
 
  private:
   JsonTree::Text keep(const std::string& text) {
-    tree_.letters += text;
-    return {tree_.letters.size() - text.size(), text.size()};
+    tree_.bytes += text;
+    return {tree_.bytes.size() - text.size(), text.size()};
   }
 
   void add(JsonKind kind, std::uint64_t bits, JsonTree::Text text) {
@@ -116,7 +116,7 @@ class TreeBuilder {
     const bool taken = stream_->take(Json(tree_, open_.back() + 1));
     tree_.nodes.resize(open_.back() + 1);
     tree_.nodes.back().bits = 0;
-    tree_.letters.resize(letters_kept_);
+    tree_.bytes.resize(bytes_kept_);
     return taken;
   }
 
@@ -126,7 +126,7 @@ class TreeBuilder {
   std::vector<std::size_t> open_;
   JsonTree::Text key_;
   bool streaming_ = false;
-  std::size_t letters_kept_ = 0;
+  std::size_t bytes_kept_ = 0;
 };
 
 }  // namespace
@@ -161,7 +161,7 @@ std::string Json::summary() const {
 
 Outcome parse_json(std::string_view text, JsonTree& tree, JsonStream* stream) {
   tree.nodes.clear();
-  tree.letters.clear();
+  tree.bytes.clear();
   TreeBuilder builder(text, tree, stream);
   const char* end = text.data() + text.size();
   const bool whole = nlohmann::json::sax_parse(Cursor{&builder.at}, Cursor{&end}, &builder,

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -11,9 +10,9 @@ namespace {
 
 template <class Number, class... Base>
 void append_number(std::string& out, Number number, Base... base) {
-  char letters[32];
-  const char* const end = std::to_chars(letters, letters + sizeof letters, number, base...).ptr;
-  out.append(letters, static_cast<std::size_t>(end - letters));
+  char digits[32];
+  const char* const end = std::to_chars(digits, digits + sizeof digits, number, base...).ptr;
+  out.append(digits, static_cast<std::size_t>(end - digits));
 }
 
 class Writer final : public Visitor {
@@ -22,14 +21,14 @@ class Writer final : public Visitor {
 
   void scalar(const Shape& shape, const void* value) override {
     if (shape.kind == Form::real) {
-      shape.bytes == 4 ? real(shape, load_unaligned<float>(value))
-                       : real(shape, load_unaligned<double>(value));
+      shape.bytes == 4 ? floating(shape, load_unaligned<float>(value))
+                       : floating(shape, load_unaligned<double>(value));
     } else if (shape.kind == Form::string) {
       write_json_string(as<std::string>(value), out_);
     } else if (shape.kind == Form::entity) {
       write_json_entity(load_unaligned<Entity>(value), out_);
     } else {
-      whole(read_scalar(shape, value));
+      integer(read_scalar(shape, value));
     }
   }
 
@@ -71,10 +70,10 @@ class Writer final : public Visitor {
   /// A name needs no escapes.
   void key(const std::string& name) { out_.append(1, '"').append(name).append("\": "); }
 
-  template <class Real>
-  void real(const Shape& shape, const Real& number) {
+  template <class Float>
+  void floating(const Shape& shape, const Float& number) {
     if (!std::isfinite(number)) {
-      out_ += in_quotes(special_real_text(shape, &number));
+      out_ += in_quotes(non_finite_text(shape, &number));
     } else if (number == 0 && std::signbit(number)) {
       // Parsers take -0 for the integer zero.
       out_ += "-0.0";
@@ -84,7 +83,7 @@ class Writer final : public Visitor {
   }
 
   /// A bool, an integer or an enum. An integer that a double would round is quoted.
-  void whole(const Value& value) {
+  void integer(const Value& value) {
     constexpr std::int64_t exact = std::int64_t{1} << 53;
     const auto* const number = value.get_if<std::int64_t>();
     if (number != nullptr && *number >= -exact && *number <= exact) {
@@ -115,8 +114,8 @@ void write_json_string(std::string_view text, std::string& out) {
     return;
   }
   out += R"({"hex": ")";
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
     if (byte < 16) out += '0';
     append_number(out, byte, 16);
   }

@@ -1,4 +1,6 @@
-// Values as bytes: fields in order with no padding, and a count before the parts of a container.
+// Values as bytes, for saves, hashes, recordings and the parts of network messages that are not
+// sent as bits. Fields come in order with no padding, and a container starts with a varint: its
+// length, or a variant's alternative. Plain data is copied a run of bytes at a time.
 #pragma once
 
 #include "core/internal/columns.hpp"

@@ -25,7 +25,7 @@ enum class JsonKind : unsigned char {
 };
 
 struct JsonTree {
-  /// A stretch of `letters`.
+  /// A stretch of `bytes`.
   struct Text {
     std::size_t start = 0;
     std::size_t size = 0;
@@ -44,7 +44,7 @@ struct JsonTree {
 
   /// Each is followed by its parts.
   std::vector<Node> nodes;
-  std::string letters;
+  std::string bytes;
 };
 
 /// One value of a tree, which must outlive it. It is also the iterator over its neighbours.
@@ -56,7 +56,7 @@ class Json {
   [[nodiscard]] JsonKind kind() const noexcept { return node().kind; }
   [[nodiscard]] bool is(JsonKind wanted) const noexcept { return kind() == wanted; }
   [[nodiscard]] std::uint64_t bits() const noexcept { return node().bits; }
-  /// A string, or a real number as it was written.
+  /// A string, or a floating-point number as it was written.
   [[nodiscard]] std::string_view text() const noexcept { return view(node().text); }
   /// What its object calls it.
   [[nodiscard]] std::string_view key() const noexcept { return view(node().key); }
@@ -83,7 +83,7 @@ class Json {
  private:
   [[nodiscard]] const JsonTree::Node& node() const noexcept { return tree_->nodes[position_]; }
   [[nodiscard]] std::string_view view(JsonTree::Text text) const noexcept {
-    return {tree_->letters.data() + text.start, text.size};
+    return {tree_->bytes.data() + text.start, text.size};
   }
 
   const JsonTree* tree_;
@@ -96,7 +96,7 @@ class JsonStream {
   virtual ~JsonStream() = default;
   /// Asked as each such array starts, with the root so far.
   virtual bool wants(std::string_view key, Json root) = 0;
-  /// False stops the parse, with no fault.
+  /// False stops the parse, with no problem.
   virtual bool take(Json element) = 0;
 };
 

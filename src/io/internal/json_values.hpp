@@ -1,4 +1,5 @@
-// Values as JSON, exactly. docs/formats.md has the table.
+// Values as JSON, for JSON saves, SQL cells and the inspector. What is written reads back bit for
+// bit. docs/formats.md has the table.
 #pragma once
 
 #include "io/internal/json_tree.hpp"

@@ -1,4 +1,4 @@
-// Checksums and compression.
+// Checksums and compression, so that only this module depends on xxHash and zstd.
 #pragma once
 
 #include <inlay/core/result.hpp>

@@ -11,7 +11,7 @@
 
 namespace inlay::detail {
 
-/// What tells one table from another.
+/// What tells one table from another: the type that it is about, and what it holds for that type.
 struct TableKey {
   std::string subject;
   StorageRole role = StorageRole::values;

@@ -1,5 +1,6 @@
-// Builds a new world from data that may be anything. It checks limits before it allocates, and what
-// it hands over is consistent.
+// Builds a new world from data that may be damaged or hostile. Every reader of saves goes through
+// it: first the slots (set_block, or add_entity and add_dead), then the values of each table, and
+// then `finish`. It checks limits before it allocates, and the world that it returns is consistent.
 #pragma once
 
 #include <inlay/io/save.hpp>
@@ -33,10 +34,10 @@ class WorldBuilder {
   void set_block(std::uint32_t block, std::uint32_t kind, Word alive,
                  const std::uint32_t* generations);
 
-  /// Or else slots one at a time, in any order. They may reach only as far as the dead runs so far
-  /// and a file of `size` bytes could list, so that one mistyped handle does not claim a huge
-  /// world. An entity with no kind takes that of its block.
-  void vouch_for(std::uint64_t size) noexcept { vouched_ += 256 * size; }
+  /// Or else slots one at a time, in any order. So that one mistyped handle cannot allocate a huge
+  /// world, an index may be only as high as the dead runs so far, and a file of `size` bytes, could
+  /// account for. An entity with no kind takes that of its block.
+  void allow_slots_for(std::uint64_t size) noexcept { slot_limit_ += 256 * size; }
   Result<void> add_entity(Entity entity, std::optional<std::uint64_t> kind);
   Result<void> add_dead(Entity first, std::uint64_t count);
 
@@ -56,13 +57,13 @@ class WorldBuilder {
   Outcome copy_block(std::size_t table, std::uint32_t block, const Table& from,
                      SelectedSlots source);
 
-  /// Works out what saves leave out, and checks what one value alone cannot show. For a compact
-  /// world, `closed` has its gaps, and the handles in its components are mapped to it.
+  /// Rebuilds the data that saves leave out, and checks what one value alone cannot show. For a
+  /// compact world, `closed` has its gaps, and the handles in its components are mapped to it.
   Result<std::unique_ptr<World>> finish(const BlockGaps& closed = {});
 
  private:
-  Result<void> claim(Entity first, std::uint32_t count, KindView kind);
-  /// Returns what is wrong, or nothing.
+  Result<void> add_slots(Entity first, std::uint32_t count, KindView kind);
+  /// Checks that the table can have values in these slots, and charges the budget for them.
   Outcome prepare(const Table& table, std::uint32_t block, Word slots);
   void add_defaults(const Table& table, std::uint32_t block, Word slots);
 
@@ -74,7 +75,7 @@ class WorldBuilder {
   std::uint32_t max_slots_;
   Budget budget_;
   /// The most slots that add_entity and add_dead may reach.
-  std::uint64_t vouched_;
+  std::uint64_t slot_limit_;
 };
 
 /// The most slots in a run that dead_runs makes.

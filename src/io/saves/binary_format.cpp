@@ -1,3 +1,5 @@
+// Writes and reads binary saves. docs/formats.md gives the layout.
+
 #include <algorithm>
 #include <array>
 
@@ -148,7 +150,7 @@ std::size_t likely_size(const Contents& contents) {
 }
 
 /// Fills in the header, for which `save` starts with room.
-void seal(std::string& save, std::uint32_t version, bool compressing) {
+void write_header(std::string& save, std::uint32_t version, bool compressing) {
   const std::uint64_t size = save.size() - binary_header_size;
   if (compressing) {
     std::string packed(binary_header_size, '\0');
@@ -172,7 +174,7 @@ struct Payload {
 };
 
 /// The payload lies in `save` or else in `unpacked`.
-Result<Payload> unseal(std::string_view save, std::uint64_t max_bytes, std::string& unpacked) {
+Result<Payload> read_header(std::string_view save, std::uint64_t max_bytes, std::string& unpacked) {
   ByteReader in(save);
   in.bytes(magic.size());
   const auto version = in.fixed<std::uint32_t>();
@@ -225,13 +227,13 @@ Result<std::string> write_binary(const World& world, const SavePlan& plan,
           std::min(static_cast<double>(save.size()) / static_cast<double>(expected), 0.99));
     }
   }
-  seal(save, plan.gaps.empty() ? format_version : version_with_gaps, options.compress);
+  write_header(save, plan.gaps.empty() ? format_version : version_with_gaps, options.compress);
   return save;
 }
 
 Result<void> read_binary(std::string_view bytes, Loader& loader) {
   std::string unpacked;
-  const Result<Payload> payload = unseal(bytes, loader.options().max_bytes, unpacked);
+  const Result<Payload> payload = read_header(bytes, loader.options().max_bytes, unpacked);
   if (!payload) return loader.error(payload.error().what());
   ByteReader in(payload->bytes);
   const Result<Manifest> manifest = parse_manifest(in.text());

@@ -45,24 +45,23 @@ TableKey Conversion::latest(TableKey key) const {
   return key;
 }
 
-Conversion::Shipment& Conversion::open(std::string_view type, StorageRole role) {
+Conversion::PendingTable& Conversion::open(std::string_view type, StorageRole role) {
   const TableKey key = latest({std::string(type), role, {}});
-  Shipment& shipment = shipments_[key.name()];
-  shipment.key = key;
-  open(shipment);
-  return shipment;
+  PendingTable& pending = pending_[key.name()];
+  pending.key = key;
+  open(pending);
+  return pending;
 }
 
-void Conversion::open(Shipment& shipment) const {
-  const Table* const table = std::exchange(shipment.closed, nullptr);
+void Conversion::open(PendingTable& pending) const {
+  const Table* const table = std::exchange(pending.saved, nullptr);
   if (table == nullptr) return;
   for (const Entity entity : table->column.entities()) {
-    shipment.values.emplace_hint(
-        shipment.values.end(), entity,
-        saved_value_of(*table->shape, table->column.value(entity.index())));
+    pending.values.emplace_hint(pending.values.end(), entity,
+                                saved_value_of(*table->shape, table->column.value(entity.index())));
   }
   if (table->column.resource() != nullptr) {
-    shipment.resource = saved_value_of(*table->shape, table->column.resource());
+    pending.resource = saved_value_of(*table->shape, table->column.resource());
   }
 }
 
@@ -78,22 +77,22 @@ Result<void> Conversion::migrate() {
   return {};
 }
 
-bool Conversion::may_be_left(Shipment& shipment) const {
-  if (shipment.key.role == StorageRole::mark) return true;
-  if (game_.evolution.dropped.contains(shipment.key.subject)) return true;
-  if (!is_queue(shipment.key.role) && shipment.closed != nullptr) {
-    return shipment.closed->column.empty();
+bool Conversion::may_be_discarded(PendingTable& pending) const {
+  if (pending.key.role == StorageRole::mark) return true;
+  if (game_.evolution.dropped.contains(pending.key.subject)) return true;
+  if (!is_queue(pending.key.role) && pending.saved != nullptr) {
+    return pending.saved->column.empty();
   }
-  open(shipment);
-  if (!shipment.resource || !is_queue(shipment.key.role)) {
-    return shipment.values.empty() && !shipment.resource;
+  open(pending);
+  if (!pending.resource || !is_queue(pending.key.role)) {
+    return pending.values.empty() && !pending.resource;
   }
-  return (*shipment.resource)["values"] == Value::List{};
+  return (*pending.resource)["values"] == Value::List{};
 }
 
-Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder, std::size_t table) {
+Result<void> Conversion::convert(PendingTable& pending, WorldBuilder& builder, std::size_t table) {
   const Table& to = builder.tables()[table];
-  const Table* const from = shipment.closed;
+  const Table* const from = pending.saved;
   if (from != nullptr && have_same_layout(*from, to)) return copy_table(*from, builder, table);
 
   const auto put = [&](Entity entity, Value value) -> Result<void> {
@@ -107,10 +106,10 @@ Result<void> Conversion::deliver(Shipment& shipment, WorldBuilder& builder, std:
   };
   Result<void> done;
   if (from == nullptr) {
-    for (auto& [entity, value] : shipment.values) {
+    for (auto& [entity, value] : pending.values) {
       if (done) done = put(entity, std::move(value));
     }
-    return done && shipment.resource ? put({}, std::move(*shipment.resource)) : done;
+    return done && pending.resource ? put({}, std::move(*pending.resource)) : done;
   }
   for (const Entity entity : from->column.entities()) {
     if (done) done = put(entity, saved_value_of(*from->shape, from->column.value(entity.index())));
@@ -124,21 +123,21 @@ Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {
   if (!contents) return contents.error();
   for (const Table& table : contents->tables) {
     const TableKey key = latest(table.key);
-    const auto [at, fresh] = shipments_.try_emplace(key.name(), Shipment{key, &table, {}, {}});
+    const auto [at, fresh] = pending_.try_emplace(key.name(), PendingTable{key, &table, {}, {}});
     if (fresh) continue;
-    return Error("both " + at->second.closed->name + " and " + table.name + " would become " +
+    return Error("both " + at->second.saved->name + " and " + table.name + " would become " +
                  at->first + '.');
   }
   if (const Result<void> migrated = migrate(); !migrated) return migrated.error();
 
   std::vector<Table> tables;
   std::map<std::string, std::uint32_t> positions;
-  for (auto& [name, shipment] : shipments_) {
-    if (std::optional<Table> table = find_table(game_, shipment.key)) {
+  for (auto& [name, pending] : pending_) {
+    if (std::optional<Table> table = find_table(game_, pending.key)) {
       positions[name] = static_cast<std::uint32_t>(tables.size());
       tables.push_back(std::move(*table));
-    } else if (!may_be_left(shipment)) {
-      const std::string quoted = in_quotes(shipment.key.subject);
+    } else if (!may_be_discarded(pending)) {
+      const std::string quoted = in_quotes(pending.key.subject);
       return Error("it has " + name +
                    ", which the schema has no place for. Its data would be lost. " +
                    "Add the type, or declare rename(" + quoted + ", ...) or drop(" + quoted +
@@ -157,7 +156,7 @@ Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {
   WorldBuilder builder(std::move(tables), kinds, options);
   Result<void> done = builder.copy_slots(old_, *contents, {});
   for (const auto& [name, table] : positions) {
-    if (done) done = deliver(shipments_[name], builder, table);
+    if (done) done = convert(pending_[name], builder, table);
   }
   if (!done) return done.error();
   return builder.finish();

@@ -1,4 +1,9 @@
 // Turns a world of a save's own types into one of the game's.
+//
+// Each saved table becomes a PendingTable under its latest name. Migrations then run, and whichever
+// tables they ask for are turned into Values that they can edit. Last, each pending table is
+// written into a new world: by a direct copy if its layout is unchanged and no migration has read
+// it, and otherwise through `assign`, which matches fields by name.
 #pragma once
 
 #include <inlay/io/upgrades.hpp>
@@ -12,12 +17,12 @@ namespace inlay::detail {
 
 class Conversion {
  public:
-  /// One table on its way. Its values stay in the old world until something asks for them.
-  struct Shipment {
+  /// A table that is yet to be converted. Its values stay in the old world until it is opened.
+  struct PendingTable {
     /// With the latest name of its subject.
     TableKey key;
-    /// Null once it has been opened.
-    const Table* closed = nullptr;
+    /// The old world's table. Null once it has been opened, and `values` and `resource` hold it.
+    const Table* saved = nullptr;
     std::map<Entity, Value> values;
     std::optional<Value> resource;
   };
@@ -27,24 +32,24 @@ class Conversion {
 
   Result<std::unique_ptr<World>> run(const LoadOptions& options);
 
-  /// The table of a type, with its values taken out. It is made if need be.
-  Shipment& open(std::string_view type, StorageRole role = StorageRole::values);
+  /// A type's table as Values, for a migration. It is made if the save has none.
+  PendingTable& open(std::string_view type, StorageRole role = StorageRole::values);
   [[nodiscard]] const World& old_world() const noexcept { return old_; }
 
  private:
   [[nodiscard]] TableKey latest(TableKey key) const;
-  void open(Shipment& shipment) const;
+  void open(PendingTable& pending) const;
   Result<void> migrate();
-  /// Whether it holds nothing that would be missed.
-  [[nodiscard]] bool may_be_left(Shipment& shipment) const;
-  Result<void> deliver(Shipment& shipment, WorldBuilder& builder, std::size_t table);
+  /// Whether a table that the game's schema lacks can be left out without losing data.
+  [[nodiscard]] bool may_be_discarded(PendingTable& pending) const;
+  Result<void> convert(PendingTable& pending, WorldBuilder& builder, std::size_t table);
 
   const World& old_;
   const Registry& old_types_;
   const Registry& game_;
   Upgrade upgrade_;
   /// By the name of the key.
-  std::map<std::string, Shipment> shipments_;
+  std::map<std::string, PendingTable> pending_;
 };
 
 }  // namespace inlay::detail

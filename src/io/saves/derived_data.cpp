@@ -1,3 +1,5 @@
+// rebuild_derived_data: the last step of a load, which checks what no single value can show.
+
 #include "io/saves/stages.hpp"
 
 #include <inlay/relation/hierarchy.hpp>
@@ -6,7 +8,6 @@
 #include <tuple>
 
 #include "core/internal/changes.hpp"
-
 #include "relation/internal/hierarchy.hpp"
 
 namespace inlay::detail {
@@ -48,7 +49,7 @@ std::vector<Entity> in_sibling_order(const World& world, const std::vector<Entit
   return order;
 }
 
-Result<void> mend_hierarchy(World& world) {
+Result<void> rebuild_hierarchy(World& world) {
   for (const Entity entity : find_column(world, type_info<Siblings>).entities()) {
     if (!world.has<Child>(entity)) discard<Siblings>(world, entity);
   }
@@ -68,7 +69,7 @@ Result<void> mend_hierarchy(World& world) {
   return {};
 }
 
-Result<void> mend_links(World& world, const Table& table) {
+Result<void> rebuild_links(World& world, const Table& table) {
   struct End {
     Entity target;
     std::uint32_t* place;
@@ -132,18 +133,18 @@ void drop_stray_marks(World& world, ColumnView mark) {
 
 }  // namespace
 
-Result<void> mend(World& world, const std::vector<Table>& tables) {
+Result<void> rebuild_derived_data(World& world, const std::vector<Table>& tables) {
   for (const Table& table : tables) {
     if (table.key.role == StorageRole::mark) {
       drop_stray_marks(world, table.column);
     } else if (table.key.role == StorageRole::links) {
-      if (Result<void> mended = mend_links(world, table); !mended) return mended;
+      if (Result<void> rebuilt = rebuild_links(world, table); !rebuilt) return rebuilt;
     } else if (is_queue(table.key.role) && table.column.resource() != nullptr &&
                !is_consistent(*table.shape, table.column.resource())) {
       return Error(table.name + ": the positions in its log do not fit its events.");
     }
   }
-  return mend_hierarchy(world);
+  return rebuild_hierarchy(world);
 }
 
 }  // namespace inlay::detail

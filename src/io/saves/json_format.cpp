@@ -1,3 +1,5 @@
+// Writes and reads JSON saves. docs/formats.md gives the layout.
+
 #include <algorithm>
 #include <set>
 
@@ -5,7 +7,6 @@
 #include "io/internal/json_values.hpp"
 #include "io/saves/stages.hpp"
 #include "reflect/internal/naming.hpp"
-#include "support/files.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -40,7 +40,7 @@ Result<WorldBuilder*> Loader::begin(const Manifest& manifest, std::uint64_t size
   // A migration must see the handles that were saved.
   if (game_ != nullptr && manifest.version != game_->evolution.version) allows_compact_ = false;
   if (std::optional<std::vector<Table>> tables = game_tables(manifest)) {
-    builder_.emplace(std::move(*tables), manifest.kinds, options_).vouch_for(size);
+    builder_.emplace(std::move(*tables), manifest.kinds, options_).allow_slots_for(size);
     return &*builder_;
   }
 
@@ -52,7 +52,7 @@ Result<WorldBuilder*> Loader::begin(const Manifest& manifest, std::uint64_t size
   for (const TableDescription& table : manifest.tables) {
     tables.push_back(find_table(registry, table.key).value());
   }
-  builder_.emplace(std::move(tables), manifest.kinds, options_).vouch_for(size);
+  builder_.emplace(std::move(tables), manifest.kinds, options_).allow_slots_for(size);
   // Here the file chooses how big its types are, so it may claim memory only in proportion.
   builder_->budget().lower_to(options_.max_bytes / 64 + 1024 * size);
   return &*builder_;

@@ -9,9 +9,10 @@
 namespace inlay::detail {
 namespace {
 
-class Describer {
+/// Describes types for a manifest, and gives each a name that is unique within it.
+class TypeDescriber {
  public:
-  explicit Describer(TypeDescriptions& types) noexcept : types_(types) {}
+  explicit TypeDescriber(TypeDescriptions& types) noexcept : types_(types) {}
 
   /// Describes the type if it is new, and returns what the manifest calls it.
   std::string name_of(const Type& type) {
@@ -101,7 +102,7 @@ std::string newer_format(std::uint64_t version, std::uint32_t known) {
 Manifest describe_tables(const Registry& registry, const std::vector<Table>& tables) {
   Manifest manifest;
   manifest.version = registry.evolution.version;
-  Describer describer(manifest.types);
+  TypeDescriber describer(manifest.types);
   for (const Table& table : tables) {
     TableDescription& description = manifest.tables.emplace_back();
     description.key = table.key;

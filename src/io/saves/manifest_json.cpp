@@ -47,7 +47,7 @@ std::string table_text(const TableDescription& table) {
   return text + '}';
 }
 
-/// Keeps the first fault, and goes on with harmless values.
+/// Keeps the first problem, and goes on with harmless values.
 class ManifestReader {
  public:
   explicit ManifestReader(Manifest& manifest) noexcept : manifest_(manifest) {}

@@ -1,3 +1,6 @@
+// part_of_world copies the chosen entities into a compact world (see block_gaps.hpp), which is then
+// saved as any other. Links and parents that lead outside the chosen set are left out.
+
 #include "io/saves/stages.hpp"
 
 #include <inlay/relation/hierarchy.hpp>

@@ -104,7 +104,7 @@ Result<MergedEntities> merge_save(World& world, const Registry& registry, const 
   const std::vector<Entity> originals = living_entities(*loaded->world);
   std::vector<Entity> copies;
   const Result<void> moved =
-      catching([&] { copies = transplant(*loaded->world, registry, originals, world); });
+      catching([&] { copies = merge_entities(*loaded->world, registry, originals, world); });
   if (!moved) return loader.error(moved.error().what());
   MergedEntities merged;
   for (std::size_t i = 0; i < copies.size(); ++i)

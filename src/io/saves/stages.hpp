@@ -24,13 +24,14 @@ Result<void> read_json_save(std::string_view bytes, Loader& loader);
 /// Makes run-time types from a manifest, so that the schema has every one of the manifest's tables.
 Result<Schema> stored_schema(const Manifest& manifest);
 
-/// Makes a world that has only its tables whole: the lists of children and of links' sources. It
-/// takes the order of those as a hint, so that a save edited by hand need not keep it right. Fails
-/// on a cycle, a link to nothing, or a queue whose positions do not fit.
-Result<void> mend(World& world, const std::vector<Table>& tables);
+/// Rebuilds what saves leave out because other data implies it: each parent's list of children, and
+/// each link target's list of sources. The saved order of siblings and sources is only a hint, so a
+/// save that was edited by hand need not keep it right. Fails on a cycle, a link to a dead entity,
+/// or a queue whose positions do not fit.
+Result<void> rebuild_derived_data(World& world, const std::vector<Table>& tables);
 
 /// A compact world that is fit only to be written: its values have the handles of the original,
-/// and it lacks what `mend` would add.
+/// and it lacks what `rebuild_derived_data` would add.
 struct PartialWorld {
   std::unique_ptr<WorldBuilder> builder;
   BlockGaps gaps;

@@ -20,10 +20,12 @@ constexpr RelationOperations read_only_links = {
     ToMany, nullptr, [](World&, Entity, Entity, void*) { refuse_links(); },
     [](World&, Entity, std::uint32_t) { refuse_links(); }, nullptr};
 
-/// Keeps the first problem. After one, no shape is finished.
-class SchemaMaker {
+/// Builds shapes in passes, since types may refer to each other in any order: it makes one for each
+/// name, gives each its parts, lays them out from the inside, and then lists the tables' types.
+/// It keeps the first problem, and finishes no shape after that.
+class SchemaBuilder {
  public:
-  SchemaMaker(const Manifest& manifest, Registry& registry) noexcept
+  SchemaBuilder(const Manifest& manifest, Registry& registry) noexcept
       : manifest_(manifest), registry_(registry) {}
 
   Outcome run() {
@@ -33,7 +35,7 @@ class SchemaMaker {
       const std::string own = name.substr(0, name.find('#'));
       if (!check_name(own)) shape.own_name = own;
     }
-    for (const auto& [name, description] : manifest_.types) fill(*shapes_[name], description);
+    for (const auto& [name, description] : manifest_.types) describe(*shapes_[name], description);
     for (const auto& [name, shape] : shapes_) finish(*shape, 0);
     // Those that say what their subject is come first.
     for (const bool typed : {true, false}) {
@@ -57,7 +59,7 @@ class SchemaMaker {
     return registry_.primitives.begin()->second;
   }
 
-  void fill(Shape& shape, const TypeDescription& description) {
+  void describe(Shape& shape, const TypeDescription& description) {
     shape.kind = description.form;
     shape.extent = static_cast<std::size_t>(description.length);
     for (const std::string& part : description.parts) shape.inner.push_back(find(part));
@@ -145,7 +147,7 @@ class SchemaMaker {
       const bool of_subject = table.key.role == StorageRole::events;
       describe_queue(queue,
                      {0, &finished(list_of(of_subject ? *subject : notice_shape(registry_)))});
-      keep(*subject, table, queue);
+      add_storage(*subject, table, queue);
     }
   }
 
@@ -153,7 +155,7 @@ class SchemaMaker {
     subject.binding.relation = table.to_many ? &read_only_links<true> : &read_only_links<false>;
     Shape& link = registry_.new_shape();
     describe_link(link, {0, &subject});
-    keep(subject, table, table.to_many ? list_of(finished(link)) : link);
+    add_storage(subject, table, table.to_many ? list_of(finished(link)) : link);
   }
 
   Shape& list_of(const Shape& element) {
@@ -169,7 +171,7 @@ class SchemaMaker {
     return shape;
   }
 
-  static void keep(Shape& subject, const TableDescription& table, Shape& kept) {
+  static void add_storage(Shape& subject, const TableDescription& table, Shape& kept) {
     kept.own_name = table.key.name();
     add_auxiliary(subject, table.key.role, finished(kept));
   }
@@ -208,7 +210,7 @@ class SchemaMaker {
 Result<Schema> stored_schema(const Manifest& manifest) {
   Schema schema;
   registry_of(schema).evolution.version = manifest.version;
-  const Outcome problem = SchemaMaker(manifest, registry_of(schema)).run();
+  const Outcome problem = SchemaBuilder(manifest, registry_of(schema)).run();
   if (problem) return Error(problem->what);
   return schema;
 }

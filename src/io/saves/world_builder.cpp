@@ -17,7 +17,7 @@ WorldBuilder::WorldBuilder(std::vector<Table> tables,
     : tables_(std::move(tables)),
       max_slots_(std::min(options.max_slots, most_slots)),
       budget_(options.max_bytes),
-      vouched_(std::max(std::uint64_t{1} << 20, options.max_bytes / 4096)) {
+      slot_limit_(std::max(std::uint64_t{1} << 20, options.max_bytes / 4096)) {
   for (Table& table : tables_) table.column = ensure_column(world_, table);
   for (const std::vector<std::uint32_t>& members : kinds) {
     std::vector<const TypeInfo*> types;
@@ -61,20 +61,20 @@ Result<void> WorldBuilder::add_entity(Entity entity, std::optional<std::uint64_t
   if (shared && own != shared) {
     return Error(to_string(entity) + " has another kind than the others in its block of 64.");
   }
-  return claim(entity, 1, own ? own : ensure_kind(world_, {}));
+  return add_slots(entity, 1, own ? own : ensure_kind(world_, {}));
 }
 
 Result<void> WorldBuilder::add_dead(Entity first, std::uint64_t count) {
   if (count == 0 || count > UINT32_MAX) return Error("a run has 1 to 4294967295 dead slots.");
-  vouched_ += count;
-  return claim(first, static_cast<std::uint32_t>(count), {});
+  slot_limit_ += count;
+  return add_slots(first, static_cast<std::uint32_t>(count), {});
 }
 
 /// The slots are alive if there is a kind.
-Result<void> WorldBuilder::claim(Entity first, std::uint32_t count, KindView kind) {
+Result<void> WorldBuilder::add_slots(Entity first, std::uint32_t count, KindView kind) {
   const std::uint64_t end = std::uint64_t{first.index()} + count;
   if (first.generation() == 0) return Error(to_string(first) + " is no entity's handle.");
-  if (end > vouched_) {
+  if (end > slot_limit_) {
     return Error(to_string(first) +
                  " is beyond the limit: a file this small cannot list so many slots. "
                  "See LoadOptions::max_bytes.");
@@ -225,7 +225,8 @@ Result<std::unique_ptr<World>> WorldBuilder::finish(const BlockGaps& closed) {
     });
     if (!moved) return moved.error();
   }
-  if (const Result<void> mended = mend(world_, tables_); !mended) return mended.error();
+  if (const Result<void> rebuilt = rebuild_derived_data(world_, tables_); !rebuilt)
+    return rebuilt.error();
   return std::move(owned_);
 }
 

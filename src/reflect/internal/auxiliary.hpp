@@ -1,4 +1,6 @@
-// Reads links and queues through their shapes, so that those of run-time types work too.
+// Auxiliary storage is what a world keeps about a type beside its values: the links of a relation,
+// and queues of events and notices. These functions read it through shapes, without the C++ types,
+// so they also work in a world that open_save has made.
 #pragma once
 
 #include <span>
@@ -8,7 +10,7 @@
 
 namespace inlay::detail {
 
-/// What a world keeps on behalf of a type, or null.
+/// The shape of a type's storage in some role, or null if it has none.
 inline const Shape* auxiliary_of(const Shape& subject, StorageRole role) noexcept {
   return role == StorageRole::values ? &subject
                                      : subject.binding.auxiliary[static_cast<std::size_t>(role)];
@@ -21,7 +23,7 @@ constexpr bool is_queue(StorageRole role) noexcept {
 /// The parts of one link. Writing through them marks nothing as changed.
 struct LinkView {
   Entity* target = nullptr;
-  /// Among the target's sources.
+  /// The link's position in the target's list of sources.
   std::uint32_t* place = nullptr;
   void* data = nullptr;
 };

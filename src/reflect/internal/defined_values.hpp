@@ -1,4 +1,5 @@
-// The values of types that are made at run time.
+// Turns a hand-built Shape into a working type, for Schema::define and for the types that a save
+// describes. Fill in its form and parts, then call lay_out_defined and finish_defined.
 #pragma once
 
 #include "reflect/internal/registry.hpp"

@@ -1,4 +1,5 @@
-// Values that have no parts: numbers, bool, enums, strings and handles.
+// Reads, writes and prints the values that have no parts: numbers, bool, enums, strings and
+// handles. These are the leaves of `walk` and of `fill`.
 #pragma once
 
 #include <inlay/reflect/detail/shape.hpp>
@@ -51,22 +52,24 @@ std::string number_text(Number number, Base... base) {
   return {digits, std::to_chars(digits, digits + sizeof digits, number, base...).ptr};
 }
 
-/// The bits of a whole number in this range. A real number counts if it is whole.
+/// The bits of a whole number in this range. A floating-point number counts if it is whole.
 std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
                                         std::uint64_t highest) noexcept;
 std::optional<double> real_in(const Value& value) noexcept;
 
-/// The text of a real number that is not finite: "inf", "-inf", "nan", or "nan:" and its bits.
-std::string special_real_text(const Shape& shape, const void* value);
-/// Takes that, in any case, or a decimal number. False if it is neither, or does not fit.
-bool read_real_text(const Shape& shape, void* place, std::string_view text);
+/// The text of a floating-point number that is not finite: "inf", "-inf", "nan", or "nan:" and its
+/// bits.
+std::string non_finite_text(const Shape& shape, const void* value);
+/// Reads what non_finite_text writes, in any letter case, or a decimal number.
+/// False if it is neither, or does not fit.
+bool parse_floating(const Shape& shape, void* place, std::string_view text);
 
 Value read_scalar(const Shape& shape, const void* value);
 
 /// The start of a Value's text, for a message.
 std::string summary_of(const Value& value);
 
-/// Without quotes.
+/// As Property::text shows it. A string has no quotes.
 std::string scalar_text(const Shape& shape, const void* value);
 
 /// Returns what is wrong with `value`, or else writes it and returns nothing. With `from_text`, a

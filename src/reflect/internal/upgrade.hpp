@@ -18,7 +18,7 @@ struct ValueOrigin {
   static void set(Value& value, const Shape& shape) noexcept { value.origin_ = shape.serial; }
 };
 
-/// The step from one save's types to the game's.
+/// Matches the enumerators and alternatives of one save's types to the game's.
 class Upgrade {
  public:
   Upgrade(const Registry& saved, const Evolution& evolution) noexcept
