@@ -132,6 +132,39 @@ std::vector<MapEntry> entries_of(const Shape& shape, const void* value) {
   return entries;
 }
 
+void walk_parts(const Shape& shape, const void* value, Visitor& visitor);
+
+/// The fast paths, which are small enough to be inlined into the loops of walk_parts.
+inline void walk_value(const Shape& shape, const void* value, Visitor& visitor) {
+  if (shape.facts.plain && visitor.plain(shape, value, 1)) return;
+  is_scalar(shape) ? visitor.scalar(shape, value) : walk_parts(shape, value, visitor);
+}
+
+void walk_parts(const Shape& shape, const void* value, Visitor& visitor) {
+  if (shape.kind == Form::custom) return walk(inner_of(shape), Proxy(shape, value).get(), visitor);
+  const auto walk_part = [&](std::size_t position, ValueRef part) {
+    visitor.next(shape, position);
+    walk_value(*part.shape, part.value, visitor);
+  };
+  // Records are the commonest values, and need no view.
+  if (shape.kind == Form::record && !shape.opaque) {
+    visitor.open(shape, shape.members.size());
+    for (std::size_t i = 0; const Field& field : shape.members) {
+      walk_part(i++, {&shape_of(*field.type), field_of(field, value)});
+    }
+    return visitor.close(shape);
+  }
+  const ValueView view({&shape, value});
+  const std::size_t size = view.size();
+  visitor.open(shape, view.count());
+  const bool is_one_run =
+      size != 0 && shape.kind == Form::list && shape.contiguous && inner_of(shape).facts.plain;
+  if (!is_one_run || !visitor.plain(inner_of(shape), element_of(shape, value, 0), size)) {
+    for (std::size_t i = 0; i < size; ++i) walk_part(i, view[i]);
+  }
+  visitor.close(shape);
+}
+
 /// Changing a handle would damage any other field in the same bytes.
 void require_own_bytes(const Shape& record, const Field& field) {
   if (facts_of(shape_of(*field.type)).has_entities &&
@@ -154,21 +187,15 @@ bool needs_no_constructor(const Shape& shape) noexcept {
 
 }  // namespace
 
-void ValueView::open() {
+void ValueView::resolve() {
   while (shape().kind == Form::custom) {
-    whole_ = {&inner_of(shape()), proxies_.emplace_front(shape(), value()).get()};
+    proxy_ = std::make_unique<Proxy>(shape(), value());
+    whole_ = {&inner_of(shape()), proxy_->get()};
   }
   require_described(shape());
-  count_ = shape().kind <= Form::record    ? shape().members.size()
-           : shape().kind == Form::variant ? alternative_of(shape(), value())
-                                           : length_of(shape(), value());
 }
 
-ValueRef ValueView::item(std::size_t position) const {
-  if (!has_entries(shape())) {
-    return {&inner_of(shape(), shape().kind == Form::variant ? count_ : 0),
-            element_of(shape(), value(), position)};
-  }
+ValueRef ValueView::entry_part(std::size_t position) const {
   if (entries_.empty()) entries_ = entries_of(shape(), value());
   if (shape().kind == Form::set) return {&inner_of(shape()), entries_[position].key};
   const MapEntry& entry = entries_[position / 2];
@@ -182,23 +209,8 @@ std::string ValueView::step(std::size_t position) const {
 }
 
 void walk(const Shape& shape, const void* value, Visitor& visitor) {
-  if (facts_of(shape).plain && visitor.plain(shape, value, 1)) return;
-  if (is_scalar(shape)) return visitor.scalar(shape, value);
-  if (shape.kind == Form::custom) return walk(inner_of(shape), Proxy(shape, value).get(), visitor);
-
-  const ValueView view({&shape, value});
-  const std::size_t size = view.size();
-  visitor.open(shape, view.count());
-  const bool is_one_run =
-      size != 0 && shape.kind == Form::list && shape.contiguous && inner_of(shape).facts.plain;
-  if (!is_one_run || !visitor.plain(inner_of(shape), element_of(shape, value, 0), size)) {
-    for (std::size_t i = 0; i < size; ++i) {
-      visitor.next(shape, i);
-      const ValueRef part = view[i];
-      walk(*part.shape, part.value, visitor);
-    }
-  }
-  visitor.close(shape);
+  shape.registry->know_facts();
+  walk_value(shape, value, visitor);
 }
 
 Value value_of(const Shape& shape, const void* value) {
@@ -216,18 +228,27 @@ bool is_wrapped_null(const Value& value) noexcept {
 }
 
 // This is not a Visitor, because a custom value must be written back, and a key must be taken out
-// of its container while it changes.
+// of its container while it changes. Merging calls it for every value, and a ValueView would make
+// it slower.
 bool change_entities(const Shape& shape, void* value, const EntityChange& change,
                      const EntityChange& change_key) {
   if (!facts_of(shape).has_entities) return true;
   bool kept = true;
   const auto change_part = [&](const Shape& part, void* place) {
-    kept &= change_entities(part, place, change, change_key);
+    if (part.facts.has_entities) kept &= change_entities(part, place, change, change_key);
   };
   if (shape.kind == Form::entity) {
     auto entity = load_unaligned<Entity>(value);
     change(entity);
     store_unaligned(value, entity);
+  } else if (shape.kind == Form::record) {
+    require_described(shape);
+    for (const Field& field : shape.members) {
+      if (shape.has_union) require_own_bytes(shape, field);
+      change_part(shape_of(*field.type), field_of(field, value));
+    }
+  } else if (shape.kind == Form::variant) {
+    change_part(inner_of(shape, alternative_of(shape, value)), element_of(shape, value, 0));
   } else if (shape.kind == Form::custom) {
     const Proxy proxy(shape, value);
     change_part(inner_of(shape), proxy.get());
@@ -247,11 +268,8 @@ bool change_entities(const Shape& shape, void* value, const EntityChange& change
         &change_entry);
     kept &= distinct;
   } else {
-    const ValueView view({&shape, value});
-    for (std::size_t i = 0; i < view.size(); ++i) {
-      if (shape.has_union && shape.kind == Form::record) require_own_bytes(shape, shape.members[i]);
-      const ValueRef part = view[i];
-      change_part(*part.shape, const_cast<void*>(part.value));
+    for (std::size_t i = 0, count = length_of(shape, value); i < count; ++i) {
+      change_part(inner_of(shape), element_of(shape, value, i));
     }
   }
   return kept;
@@ -267,19 +285,6 @@ std::string why_opaque(const Shape& shape) {
   return "the fields of " + name +
          " cannot be found, and have not been described. Write schema.add<" + name + ">(\"" + name +
          "\").field(\"x\", &" + name + "::x), or .as<Other>(to, from).";
-}
-
-void require_described(const Shape& shape) {
-  if (shape.opaque) fail(why_opaque(shape));
-}
-
-std::size_t length_of(const Shape& shape, const void* value) {
-  return shape.kind == Form::array ? shape.extent : shape.operations.count(value);
-}
-
-void* element_of(const Shape& shape, const void* value, std::size_t position) {
-  if (shape.kind != Form::array) return shape.operations.item(shape, value, position);
-  return const_cast<char*>(static_cast<const char*>(value)) + position * inner_of(shape).bytes;
 }
 
 std::size_t alternative_of(const Shape& shape, const void* value) {

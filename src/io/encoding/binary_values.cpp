@@ -50,20 +50,21 @@ class Encoder final : public Visitor {
 };
 
 /// Makes each bool true or false in `count` plain values that lie `stride` bytes apart, and returns
-/// whether all already were.
+/// whether all already were. It goes down the type once, however many values there are.
 bool normalize_bools(ValueRef first, std::size_t count, std::size_t stride) {
+  const Shape& shape = *first.shape;
   bool valid = true;
-  if (first.shape->kind == Form::boolean) {
-    auto* const bytes = &as_mutable<unsigned char>(first.value);
-    for (std::size_t at = 0; at < count * stride; at += stride) {
-      valid &= std::exchange(bytes[at], bytes[at] & 1) <= 1;
-    }
-    return valid;
+  for (std::size_t i = 0; shape.kind == Form::boolean && i < count; ++i) {
+    unsigned char& byte = (&as_mutable<unsigned char>(first.value))[i * stride];
+    valid &= std::exchange(byte, byte & 1) <= 1;
   }
-  const ValueView view(first);
-  for (std::size_t i = 0; i < view.size(); ++i) {
-    const ValueRef part = view[i];
-    if (part.shape->facts.has_bools) valid &= normalize_bools(part, count, stride);
+  for (const Field& field : shape.members) {
+    const Shape& type = shape_of(*field.type);
+    if (!type.facts.has_bools) continue;
+    valid &= normalize_bools({&type, field_of(field, first.value)}, count, stride);
+  }
+  for (std::size_t i = 0; i < shape.extent; ++i) {
+    valid &= normalize_bools({&inner_of(shape), element_of(shape, first.value, i)}, count, stride);
   }
   return valid;
 }
@@ -75,7 +76,7 @@ class ByteSource : public FillSource {
 
   bool whole(const Shape& shape, void* place) const { return elements(shape, place, 1); }
   bool elements(const Shape& element, void* place, std::size_t count) const {
-    return facts_of(element).plain && decode_plain(element, place, count, in_);
+    return element.facts.plain && decode_plain(element, place, count, in_);
   }
 
   /// Every other scalar is plain, and comes here only if reading it has failed.
@@ -141,8 +142,10 @@ bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budge
 
 bool decode_plain(const Shape& shape, void* place, std::size_t count, ByteReader& in) {
   const Facts& facts = facts_of(shape);
-  if (facts.packed == 0 || !in.has_room_for(count, facts.packed)) return in.ok();
+  // One value cannot overflow the product, so it is spared a division.
+  if (facts.packed == 0 || (count != 1 && !in.has_room_for(count, facts.packed))) return in.ok();
   const char* from = in.bytes(count * facts.packed).data();
+  if (!in.ok()) return false;
   char* const to = static_cast<char*>(place);
   if (is_dense(facts, shape.bytes)) {
     std::memcpy(to, from, count * shape.bytes);

@@ -103,11 +103,20 @@ struct FillSource {
 };
 
 template <class Source>
-Outcome fill(const Shape& shape, void* place, Source& source, FillState state);
+Outcome fill_by_form(const Shape& shape, void* place, Source& source, FillState state);
+
+/// Writes what `source` holds over the live value at `place`. This part is small, so that the
+/// fast paths are inlined into the loops over fields and elements.
+template <class Source>
+inline Outcome fill(const Shape& shape, void* place, Source& source, const FillState& state) {
+  if (source.whole(shape, place)) return {};
+  if (is_scalar(shape) && state.zero_filled == nullptr) return source.scalar(shape, place, true);
+  return fill_by_form(shape, place, source, state);
+}
 
 /// For a place that holds only zero bytes, so that every part must be given.
 template <class Source>
-Outcome fill_over_zeros(const Shape& shape, void* place, Source& source, FillState state) {
+Outcome fill_over_zeros(const Shape& shape, void* place, Source& source, const FillState& state) {
   ZeroFilled zero_filled(shape, place);
   const Outcome problem = fill(shape, place, source, {state.budget, &zero_filled, state.depth});
   return problem ? problem : find_unwritten(zero_filled);
@@ -115,14 +124,14 @@ Outcome fill_over_zeros(const Shape& shape, void* place, Source& source, FillSta
 
 /// For what build_default has just made.
 template <class Source>
-Outcome fill_new(const Shape& shape, void* place, Source source, FillState state) {
+Outcome fill_new(const Shape& shape, void* place, Source source, const FillState& state) {
   return Source::partial && ZeroFilled::applies_to(shape)
              ? fill_over_zeros(shape, place, source, state)
              : fill(shape, place, source, state);
 }
 
 template <class Source>
-Outcome fill_record(const Shape& shape, void* place, Source& source, FillState state) {
+Outcome fill_record(const Shape& shape, void* place, Source& source, const FillState& state) {
   require_described(shape);
   const auto use = [&](const Field& field, Source part) {
     Outcome problem = fill(shape_of(*field.type), field_of(field, place), part, state);
@@ -142,7 +151,7 @@ Outcome fill_record(const Shape& shape, void* place, Source& source, FillState s
 /// A key cannot be written in place, so the entry is filled apart and then moved in.
 template <class Source>
 Outcome fill_entry(const Shape& shape, void* place, std::size_t position, Source& source,
-                   FillState state) {
+                   const FillState& state) {
   if (source.skips(shape, position)) return {};
   std::optional<Scratch> parts[2];
   for (std::size_t i = 0, width = shape.inner.size(); i < width; ++i) {
@@ -158,7 +167,7 @@ Outcome fill_entry(const Shape& shape, void* place, std::size_t position, Source
 }
 
 template <class Source>
-Outcome fill_container(const Shape& shape, void* place, Source& source, FillState state,
+Outcome fill_container(const Shape& shape, void* place, Source& source, const FillState& state,
                        bool built) {
   std::size_t count = 0;
   if (Outcome problem = source.open(shape, place, count)) return problem;
@@ -190,10 +199,8 @@ Outcome fill_container(const Shape& shape, void* place, Source& source, FillStat
   return {};
 }
 
-/// Writes what `source` holds over the live value at `place`.
 template <class Source>
-Outcome fill(const Shape& shape, void* place, Source& source, FillState state) {
-  if (source.whole(shape, place)) return {};
+Outcome fill_by_form(const Shape& shape, void* place, Source& source, FillState state) {
   bool built = true;
   if (Source::partial && state.zero_filled != nullptr && shape.kind != Form::record &&
       shape.kind != Form::array) {

@@ -6,7 +6,7 @@
 // on the standard library, and padding is never seen. fill.hpp is the counterpart for writing.
 #pragma once
 
-#include <forward_list>
+#include <memory>
 
 #include "reflect/internal/registry.hpp"
 
@@ -70,11 +70,18 @@ std::string no_such_field(const Shape& record, std::string_view name);
 
 /// Says how to describe a type whose fields are unknown.
 std::string why_opaque(const Shape& shape);
-void require_described(const Shape& shape);
+inline void require_described(const Shape& shape) {
+  if (shape.opaque) fail(why_opaque(shape));
+}
 
 /// How many elements an array, a list or an optional has, and where one is.
-std::size_t length_of(const Shape& shape, const void* value);
-void* element_of(const Shape& shape, const void* value, std::size_t position);
+inline std::size_t length_of(const Shape& shape, const void* value) {
+  return shape.kind == Form::array ? shape.extent : shape.operations.count(value);
+}
+inline void* element_of(const Shape& shape, const void* value, std::size_t position) {
+  if (shape.kind != Form::array) return shape.operations.item(shape, value, position);
+  return const_cast<char*>(static_cast<const char*>(value)) + position * inner_of(shape).bytes;
+}
 
 /// Which alternative a variant holds. Throws if an exception has left it with none.
 std::size_t alternative_of(const Shape& shape, const void* value);
@@ -145,8 +152,11 @@ struct ValueRef {
 class ValueView {
  public:
   /// Throws on a type that has not been described.
-  explicit ValueView(ValueRef whole) : whole_(whole), count_(whole.shape->members.size()) {
-    if (shape().kind != Form::record || shape().opaque) open();
+  explicit ValueView(ValueRef whole) : whole_(whole) {
+    if (shape().kind == Form::custom || shape().opaque) resolve();
+    count_ = shape().kind <= Form::record    ? shape().members.size()
+             : shape().kind == Form::variant ? alternative_of(shape(), value())
+                                             : length_of(shape(), value());
   }
 
   [[nodiscard]] const Shape& shape() const noexcept { return *whole_.shape; }
@@ -159,7 +169,11 @@ class ValueView {
   }
 
   ValueRef operator[](std::size_t position) const {
-    if (shape().kind != Form::record) return item(position);
+    if (has_entries(shape())) return entry_part(position);
+    if (shape().kind != Form::record) {
+      return {&inner_of(shape(), shape().kind == Form::variant ? count_ : 0),
+              element_of(shape(), value(), position)};
+    }
     const Field& field = shape().members[position];
     return {&shape_of(*field.type), field_of(field, value())};
   }
@@ -168,12 +182,14 @@ class ValueView {
   [[nodiscard]] std::string step(std::size_t position) const;
 
  private:
-  void open();
-  [[nodiscard]] ValueRef item(std::size_t position) const;
+  /// Replaces a custom value by its Proxy.
+  void resolve();
+  [[nodiscard]] ValueRef entry_part(std::size_t position) const;
 
   ValueRef whole_;
-  std::size_t count_;
-  std::forward_list<Proxy> proxies_;
+  std::size_t count_ = 0;
+  /// Only the last one of a chain of custom types is needed.
+  std::unique_ptr<Proxy> proxy_;
   /// Listed when the first one is asked for.
   mutable std::vector<MapEntry> entries_;
 };
