@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "io/internal/limits.hpp"
 #include "io/internal/packing.hpp"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 
 namespace inlay::detail {
 

@@ -2,7 +2,7 @@
 
 #include "core/internal/changes.hpp"
 #include "io/internal/binary_values.hpp"
-#include "reflect/internal/own_types.hpp"
+#include "reflect/internal/naming.hpp"
 
 namespace inlay::detail {
 namespace {

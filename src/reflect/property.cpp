@@ -2,7 +2,6 @@
 
 #include "core/internal/changes.hpp"
 #include "reflect/internal/scalars.hpp"
-#include "reflect/internal/steps.hpp"
 #include "reflect/internal/value_text.hpp"
 
 namespace inlay {

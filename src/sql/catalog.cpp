@@ -1,8 +1,8 @@
 // Which tables a world has, and what they share.
 
 #include "core/internal/changes.hpp"
-#include "reflect/internal/own_types.hpp"
-#include "reflect/internal/zero_filled.hpp"
+#include "reflect/internal/fill.hpp"
+#include "reflect/internal/naming.hpp"
 #include "sql/database.hpp"
 #include "sql/live_table.hpp"
 #include "support/text.hpp"

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "io/internal/loader.hpp"
+#include "io/internal/save.hpp"
 #include "sql/database.hpp"
 #include "sql/live_table.hpp"
 #include "support/attempt.hpp"

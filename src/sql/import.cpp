@@ -3,8 +3,8 @@
 #include <inlay/relation/hierarchy.hpp>
 #include <inlay/sql/sqlite_file.hpp>
 
-#include "io/internal/filling.hpp"
-#include "io/internal/loader.hpp"
+#include "io/internal/save.hpp"
+#include "reflect/internal/fill.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "sql/cells.hpp"
@@ -262,7 +262,8 @@ class Importer {
     const Result<void*> links = builder_->add_value(table.position, source);
     if (!ok(links)) return;
     if (own.subject->binding.relation->to_many) {
-      const Outcome problem = make_room_in(*own.shape, *links, rows.size(), builder_->budget());
+      const Outcome problem =
+          resize_container(*own.shape, *links, rows.size(), &builder_->budget());
       if (problem) return report(problem->what);
     } else if (rows.size() != 1) {
       return report(to_string(source) + " may have only one such link.");

@@ -5,7 +5,6 @@
 
 #include "core/internal/types.hpp"
 #include "reflect/internal/naming.hpp"
-#include "reflect/internal/steps.hpp"
 #include "reflect/internal/value_text.hpp"
 #include "support/attempt.hpp"
 #include "support/files.hpp"
