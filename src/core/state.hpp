@@ -178,7 +178,7 @@ std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity);
 
 void release(State& state) noexcept;
 
-/// Scratch space of any size and contents, which any thread may borrow.
+/// TemporaryValue space of any size and contents, which any thread may borrow.
 std::vector<Word>* borrow_list(State& state);
 void return_list(State& state, std::vector<Word>* list) noexcept;
 

@@ -24,7 +24,7 @@ namespace {
 struct Decoded {
   explicit Decoded(const Shape& of) : shape(of), value(of) {}
   const Shape& shape;
-  Scratch value;
+  TemporaryValue value;
 };
 
 /// Replaces the value in place, as the typed calls do, so that the same observers run.
@@ -41,7 +41,7 @@ void apply_decoded(World& world, const InputItem& item) {
   auto build = [&](void* place) { build_copy(shape, place, value); };
 
   if (item.act == InputItem::event) {
-    shape.binding.deliver(world, Scratch(shape, value).get(), input_envelope(world, item));
+    shape.binding.deliver(world, TemporaryValue(shape, value).get(), input_envelope(world, item));
   } else if (item.act == InputItem::resource && column.resource() == nullptr) {
     put_resource(world, part_calling(*shape.binding.info, build), "Inputs::apply");
   } else if (item.act == InputItem::resource) {

@@ -18,7 +18,7 @@ Result<void> set_property(World& world, const Schema& schema, const Arguments& a
   const Shape& shape = shape_of(target.type());
   if (!has_default(shape))
     fail(path + ": its type has no default constructor, so set one part at a time.");
-  const Scratch value(shape);
+  const TemporaryValue value(shape);
   Budget budget(64 << 20);
   if (const auto problem = read_json_text(shape, value.get(), arguments.text("json"), budget))
     return problem->error(path);

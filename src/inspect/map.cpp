@@ -74,7 +74,8 @@ std::size_t each_point(const WorldAtTick& view, const std::string& path, std::ui
       const std::uint32_t index = index_at(block, slot);
       if (index % stride != 0) continue;
       const auto axis = [&](const Field& field) {
-        return *real_in(read_scalar(shape_of(*field.type), field_of(field, column.value(index))));
+        return *floating_in(
+            read_scalar(shape_of(*field.type), field_of(field, column.value(index))));
       };
       const double x = axis(position->axes[0]);
       const double y = axis(position->axes[1]);

@@ -27,7 +27,7 @@ class BitWriter {
 
   /// An Elias gamma code, with one more zero so that it can hold zero: a zero for each bit of the
   /// value, a one, and then the bits below the highest. It suits values near zero.
-  void put_small(std::uint64_t value) {
+  void put_gamma(std::uint64_t value) {
     const auto width = static_cast<unsigned>(std::bit_width(value));
     put(0, width);
     put(1, 1);
@@ -38,12 +38,12 @@ class BitWriter {
   /// highest. It suits values of any size.
   void put_number(std::uint64_t value) {
     const auto width = static_cast<unsigned>(std::bit_width(value));
-    put_small(width);
+    put_gamma(width);
     if (width > 1) put(value ^ std::uint64_t{1} << (width - 1), width - 1);
   }
 
   void put_handle(Entity entity) {
-    put_small(entity.generation());
+    put_gamma(entity.generation());
     if (entity.generation() != 0) put_number(entity.index());
   }
 
@@ -117,18 +117,18 @@ class BitReader {
 
   bool flag() noexcept { return get(1) != 0; }
 
-  std::uint64_t small(std::uint64_t highest = UINT64_MAX) noexcept {
+  std::uint64_t gamma(std::uint64_t highest = UINT64_MAX) noexcept {
     std::uint64_t width = 0;
     while (width <= 64 && !flag()) ++width;
     return with_width(width, highest);
   }
 
   std::uint64_t number(std::uint64_t highest = UINT64_MAX) noexcept {
-    return with_width(small(), highest);
+    return with_width(gamma(), highest);
   }
 
   Entity handle() noexcept {
-    const std::uint64_t generation = small(UINT32_MAX);
+    const std::uint64_t generation = gamma(UINT32_MAX);
     return Entity::from_bits(generation != 0 ? generation << 32 | number(UINT32_MAX) : 0);
   }
 

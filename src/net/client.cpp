@@ -35,7 +35,7 @@ struct SentInput {
   std::uint64_t number = 0;
   std::string bytes;
   /// Decoded from `bytes`, so that prediction sees the same rounding as the server.
-  std::unique_ptr<Scratch> value;
+  std::unique_ptr<TemporaryValue> value;
 };
 
 class ClientCore {
@@ -99,7 +99,7 @@ class ClientCore {
     BitWriter message;
     message.put(static_cast<std::uint8_t>(Message::request), 8);
     message.put_number(last_request_ + 1);
-    message.put_small(position);
+    message.put_gamma(position);
     encode(protocol.requests[position], value, message);
     if (message.bytes().size() > largest_request)
       fail("request: this " + std::string(type.name) + " takes more than 16000 bytes.");
@@ -115,8 +115,8 @@ class ClientCore {
     if (bits.bytes().size() > largest_input)
       fail("control: this " + std::string(type.name) + " takes more than 128 bytes.");
     if (inputs_.size() == most_predicted) inputs_.pop_front();
-    const SentInput& input = inputs_.emplace_back(
-        SentInput{++last_input_, bits.bytes(), std::make_unique<Scratch>(declaration.shape())});
+    const SentInput& input = inputs_.emplace_back(SentInput{
+        ++last_input_, bits.bytes(), std::make_unique<TemporaryValue>(declaration.shape())});
     BitReader in(input.bytes);
     Budget unlimited(UINT64_MAX);
     declaration.codec.read(in, input.value->get(), unlimited,
@@ -140,7 +140,7 @@ class ClientCore {
 
  private:
   void encode(const Declaration& type, const void* value, BitWriter& out) const {
-    Piece payload;
+    EncodedValue payload;
     type.codec.encode(value, payload);
     type.codec.write(payload, 0, out, [&](Entity handle) { return mirror.wire(handle); });
   }
@@ -291,7 +291,7 @@ class ClientCore {
     ack.put_number(events_.inbox.consumed());
 
     const std::size_t first = inputs_.size() - std::min(inputs_.size(), repeats);
-    ack.put_small(inputs_.size() - first);
+    ack.put_gamma(inputs_.size() - first);
     if (!inputs_.empty()) ack.put_number(inputs_[first].number);
     for (std::size_t i = first; i < inputs_.size(); ++i) ack.put_text(inputs_[i].bytes);
     transport->send(connection, ack.bytes(), Delivery::unreliable);

@@ -14,7 +14,7 @@ struct InputQueue {
 
   /// Reads the end of an ack. Returns false if it is malformed, or has more than `most` inputs.
   bool read(BitReader& in, std::uint64_t most) {
-    const std::uint64_t count = in.small(most);
+    const std::uint64_t count = in.gamma(most);
     const std::uint64_t first = count != 0 ? in.number(UINT64_MAX / 2) : 0;
     for (std::uint64_t number = first; number < first + count; ++number) {
       std::string bytes = in.text();

@@ -47,11 +47,12 @@ void encode_floating(const Codec::Leaf& leaf, const void* value, BitWriter& out)
 /// Within the bytes, each handle stands as its position in the piece's list, counting from 1. A
 /// null key stays null, so that the receiver can tell it from the key of an entity that it does not
 /// know.
-void encode_whole(const Shape& shape, const void* value, std::size_t first_handle, Piece& piece) {
+void encode_whole(const Shape& shape, const void* value, std::size_t first_handle,
+                  EncodedValue& piece) {
   std::string bytes;
   Outcome problem = encode_value(shape, value, bytes);
   if (!problem && facts_of(shape).has_entities) {
-    const Scratch copy(shape);
+    const TemporaryValue copy(shape);
     copy_fields(shape, copy.get(), {&shape, value}, nullptr);
     std::vector<Entity> found;
     change_entities(shape, copy.get(),
@@ -69,7 +70,7 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
     piece.handles.insert(piece.handles.end(), found.begin(), found.end());
     bytes.clear();
     problem = encode_value(shape, copy.get(), bytes);
-    piece.bits.put_small(found.size());
+    piece.bits.put_gamma(found.size());
   }
   if (problem) fail("send: " + shape.name() + ": " + problem->what);
   piece.bits.put_text(bytes);
@@ -106,14 +107,14 @@ void Codec::add_leaves(const Shape& shape, const std::string& path, std::size_t 
   }
 }
 
-Codec::Leaf& Codec::real_field(std::string_view path, const char* call) {
+Codec::Leaf& Codec::float_field(std::string_view path, const char* call) {
   const Leaf* const found = find_named(leaves_, path, &Leaf::path);
   if (found != nullptr && found->shape->kind == Form::real) return const_cast<Leaf&>(*found);
   fail(std::string(call) + ": " + shape_->name() + " has no real number " + shown(path) + '.' +
        (found == nullptr ? suggest(leaves_, path, &Leaf::path) : ""));
 }
 
-void Codec::encode(const void* value, Piece& piece) const {
+void Codec::encode(const void* value, EncodedValue& piece) const {
   const std::size_t first_handle = piece.handles.size();
   for (const Leaf& leaf : leaves_) {
     const void* const place = static_cast<const char*>(value) + leaf.offset;
@@ -165,7 +166,7 @@ bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
       store_unaligned(place, handle_at(used++));
     } else {
       const bool has_handles = facts_of(shape).has_entities;
-      if (has_handles) used += static_cast<std::size_t>(in.small(handles.size()));
+      if (has_handles) used += static_cast<std::size_t>(in.gamma(handles.size()));
       const std::string bytes = in.text();
       ByteReader whole(bytes);
       if (!decode_value(shape, place, whole, budget)) {

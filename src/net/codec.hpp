@@ -10,11 +10,11 @@
 namespace inlay::detail {
 
 /// One encoded value, or one link. A link's target is its first handle.
-struct Piece {
+struct EncodedValue {
   BitWriter bits;
   std::vector<Entity> handles;
 
-  friend bool operator==(const Piece&, const Piece&) = default;
+  friend bool operator==(const EncodedValue&, const EncodedValue&) = default;
 };
 
 /// Encodes one type as bits. The constructor flattens nested structs and short arrays into a list
@@ -44,18 +44,18 @@ class Codec {
   [[nodiscard]] std::span<const Leaf> leaves() const noexcept { return leaves_; }
 
   /// Throws, in the name of `call`, if there is no such field.
-  Leaf& real_field(std::string_view path, const char* call);
+  Leaf& float_field(std::string_view path, const char* call);
 
   /// Appends to both parts of the piece. Throws on a value that could not be read back.
-  void encode(const void* value, Piece& piece) const;
+  void encode(const void* value, EncodedValue& piece) const;
 
   /// Reads over a live value, which stays valid. `handles` are those of the piece.
   bool decode(BitReader& in, std::span<const Entity> handles, void* value, Budget& budget) const;
 
   /// Writes a piece from its handle `first` on, as `tell(handle)` gives them.
   template <class Tell>
-  void write(const Piece& piece, std::size_t first, BitWriter& out, Tell tell) const {
-    if (has_handles_) out.put_small(piece.handles.size() - first);
+  void write(const EncodedValue& piece, std::size_t first, BitWriter& out, Tell tell) const {
+    if (has_handles_) out.put_gamma(piece.handles.size() - first);
     for (const Entity handle : std::span(piece.handles).subspan(first))
       out.put_handle(tell(handle));
     out.append(piece.bits);
@@ -64,7 +64,7 @@ class Codec {
   /// Reads what `write` wrote, with each handle as `map(handle)` gives it.
   template <class Map>
   bool read(BitReader& in, void* value, Budget& budget, Map map) const {
-    std::vector<Entity> handles(has_handles_ ? static_cast<std::size_t>(in.small(in.left())) : 0);
+    std::vector<Entity> handles(has_handles_ ? static_cast<std::size_t>(in.gamma(in.left())) : 0);
     for (Entity& handle : handles) handle = map(in.handle());
     return decode(in, handles, value, budget);
   }

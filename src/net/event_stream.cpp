@@ -38,7 +38,7 @@ void EventCollector::collect(bool has_clients, FirstFailure& failure) {
     drains_[type - 1]([&](const void* event, const Envelope& envelope) {
       if (!has_clients) return;
       failure.attempt([&] {
-        Piece payload;
+        EncodedValue payload;
         codec.encode(event, payload);
         if (payload.bits.bytes().size() + 6 * payload.handles.size() > largest_value)
           fail("send: a " + codec.shape().name() + " event takes more than 60000 bytes.");
@@ -68,7 +68,7 @@ void EventSender::add(std::span<const EncodedEvent> events, bool filter) {
     }
     message.put_flag(true);
     message.put_flag(awaited.size() != before);
-    message.put_small(event.type);
+    message.put_gamma(event.type);
     write_envelope(event.envelope, message);
     replica_.protocol.events[event.type].codec.write(
         event.payload, 0, message, [&](Entity handle) { return replica_.to_client(handle); });
@@ -113,10 +113,10 @@ Outcome EventReceiver::deliver(World& world, bool is_last,
     if (count == most_events_per_update && !is_last) break;
 
     const bool may_wait = in.flag() && inbox.front()->number > released_ && !is_last;
-    const auto type = static_cast<std::size_t>(in.small(protocol_.events.size() - 1));
+    const auto type = static_cast<std::size_t>(in.gamma(protocol_.events.size() - 1));
     const Envelope envelope = read_envelope(in);
     const Declaration& declaration = protocol_.events[type];
-    const Scratch event(declaration.shape());
+    const TemporaryValue event(declaration.shape());
     if (!budget.spend(1, declaration.shape().bytes)) in.refuse_as_too_large();
     bool waits = false;
     declaration.codec.read(in, event.get(), budget, [&](Entity handle) {

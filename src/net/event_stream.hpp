@@ -19,7 +19,7 @@ struct EncodedEvent {
   /// Its position among the protocol's events.
   std::size_t type = 0;
   Envelope envelope;
-  Piece payload;
+  EncodedValue payload;
 };
 
 class EventCollector {

@@ -56,7 +56,8 @@ bool Lockstep::take(const InputsMessage::Range& range) {
     if (end > stream.end()) break;
     end += count;
     if (end <= stream.end()) continue;
-    if (end > confirmed_ + 4 * longest_lead || (input && !decode(*input, Scratch(input_).get())))
+    if (end > confirmed_ + 4 * longest_lead ||
+        (input && !decode(*input, TemporaryValue(input_).get())))
       return false;
     while (stream.end() < end) push(range.seat, input);
   }

@@ -85,7 +85,7 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
       if (has_links && declaration.relation() == nullptr) continue;
       if (!budget.spend(1, 128 + declaration.shape().bytes)) return in.refuse_as_too_large();
       const auto& value = record.values.back().value =
-          std::make_shared<Scratch>(declaration.shape());
+          std::make_shared<TemporaryValue>(declaration.shape());
       if (!declaration.codec.read(in, value->get(), budget, std::identity())) return false;
     }
   }
@@ -98,7 +98,7 @@ bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
   // The last byte is padded with zeros, and every record has a one.
   for (std::uint64_t next_id = 0;
        in.left() >= 8 || BitReader(in).get(static_cast<unsigned>(in.left())) != 0;) {
-    const std::uint64_t id = next_id + in.small(UINT32_MAX);
+    const std::uint64_t id = next_id + in.gamma(UINT32_MAX);
     const bool repeats_types = in.flag();
     const std::uint64_t kind = repeats_types ? 0 : in.get(2);
     if (id >= max_entities_ || kind > static_cast<std::uint64_t>(Record::despawn)) return false;
@@ -120,7 +120,7 @@ bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
 }
 
 std::optional<StateHeader> Mirror::apply(BitReader& in) {
-  StateHeader header{in.number(UINT64_MAX / 2), in.number(UINT64_MAX / 2), in.small(max_entities_)};
+  StateHeader header{in.number(UINT64_MAX / 2), in.number(UINT64_MAX / 2), in.gamma(max_entities_)};
   if (header.controlled != 0) header.last_input = in.number();
   std::vector<ParsedRecord> records;
   if (!parse(in, records)) return std::nullopt;

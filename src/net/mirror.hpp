@@ -69,7 +69,7 @@ class Mirror {
   struct ReceivedValue {
     std::size_t type = 0;
     /// Null for a link to a parent.
-    std::shared_ptr<Scratch> value;
+    std::shared_ptr<TemporaryValue> value;
     Entity target;
   };
 

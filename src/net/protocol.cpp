@@ -98,7 +98,7 @@ void Protocol::hierarchy() { add(Traffic::component, type_info<Child>, nullptr);
 
 Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, double high,
                                           double step) const {
-  Codec::Leaf& leaf = definition_->declarations[position_].codec.real_field(field, "quantise");
+  Codec::Leaf& leaf = definition_->declarations[position_].codec.float_field(field, "quantise");
   const double steps = std::ceil((high - low) / step);
   if (!(step > 0 && steps >= 1 && steps < UINT32_MAX - 1)) {
     fail("quantise: the range of " + leaf.path + " must hold from 1 to 2^32 steps.");
@@ -118,7 +118,7 @@ Protocol::Entry Protocol::Entry::interpolate() const {
 }
 
 Protocol::Entry Protocol::Entry::wrap(std::string_view field, double period) const {
-  Codec::Leaf& leaf = definition_->declarations[position_].codec.real_field(field, "wrap");
+  Codec::Leaf& leaf = definition_->declarations[position_].codec.float_field(field, "wrap");
   if (!(period > 0 && std::isfinite(period)))
     fail("wrap: the period of " + leaf.path + " must be positive.");
   leaf.period = period;

@@ -218,7 +218,7 @@ std::uint64_t Replica::wanted_version(const CachedValue& value) const {
   if (!value.has_handles) return value.version;
   // Hashed first, or a small change to it could cancel a change to an entry.
   std::uint64_t version = mix_hash(0, value.version);
-  for (const Piece& part : value.encoded()) {
+  for (const EncodedValue& part : value.encoded()) {
     for (const Entity handle : part.handles) {
       const Entry& entry = visible_entry(handle);
       version =
@@ -261,7 +261,7 @@ std::optional<Replica::Change> Replica::change_of(std::uint32_t id) {
 std::size_t Replica::bits_of(const Change& change) const {
   std::size_t bits = change.kind == Record::spawn ? 48 : 8;
   for (const std::uint32_t type : SetBits(change.types)) {
-    for (const Piece& part : entries_[change.id].cached->values[type].encoded()) {
+    for (const EncodedValue& part : entries_[change.id].cached->values[type].encoded()) {
       bits += 1 + part.bits.bits() + 28 * part.handles.size();
     }
   }
@@ -326,8 +326,9 @@ void Replica::write_values(const Change& change, BitWriter& out) const {
   for (const std::uint32_t type : SetBits(change.types)) {
     const Declaration& declaration = protocol.components[type];
     const bool has_links = declaration.has_links;
-    const std::span<const Piece> encoded = entries_[change.id].cached->values[type].encoded();
-    for (const Piece& part : encoded) {
+    const std::span<const EncodedValue> encoded =
+        entries_[change.id].cached->values[type].encoded();
+    for (const EncodedValue& part : encoded) {
       const Entity target = has_links ? to_wire(part.handles[0]) : Entity{};
       if (has_links && !target) continue;
       out.put_flag(true);
@@ -359,7 +360,7 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
   packet_.put(static_cast<std::uint8_t>(Message::state), 8);
   packet_.put_number(number);
   packet_.put_number(tick_);
-  packet_.put_small(controlled_ != no_id ? controlled_ + std::uint64_t{1} : 0);
+  packet_.put_gamma(controlled_ != no_id ? controlled_ + std::uint64_t{1} : 0);
   if (controlled_ != no_id) packet_.put_number(last_input);
 
   std::size_t count = 0;
@@ -367,7 +368,7 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
   Word last_types = 0;
   for (const Change& change : changes) {
     record_.clear();
-    record_.put_small(change.id - next_id);
+    record_.put_gamma(change.id - next_id);
     // The usual record is an update of the same types as the one before, which one bit says.
     const bool repeats_types = change.kind == Record::update && change.types == last_types;
     record_.put_flag(repeats_types);

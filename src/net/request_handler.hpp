@@ -16,7 +16,7 @@ class RequestHandler {
   /// false if it is malformed. If the rule throws, the request is refused and that passes through.
   bool read(ClientSession& session, BitReader& in, Inputs& arrivals) {
     const std::uint64_t number = in.number(session.last_request + 1);
-    const auto position = static_cast<std::size_t>(in.small(rules.size()));
+    const auto position = static_cast<std::size_t>(in.gamma(rules.size()));
     if (number == 0 || position == rules.size()) return false;
     // It was sent again after a reconnection. Its reply is on its way, or is yet to be given.
     if (number <= session.last_request) return true;

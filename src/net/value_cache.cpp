@@ -58,12 +58,13 @@ void ValueCache::refresh_block(std::uint32_t block) {
 }
 
 void ValueCache::update_references(std::uint32_t index, std::size_t type,
-                                   std::span<const Piece> before, std::span<const Piece> after) {
-  if (std::ranges::equal(before, after, {}, &Piece::handles, &Piece::handles)) return;
-  for (const Piece& part : before) {
+                                   std::span<const EncodedValue> before,
+                                   std::span<const EncodedValue> after) {
+  if (std::ranges::equal(before, after, {}, &EncodedValue::handles, &EncodedValue::handles)) return;
+  for (const EncodedValue& part : before) {
     for (const Entity target : part.handles) references_.erase({target, index, type});
   }
-  for (const Piece& part : after) {
+  for (const EncodedValue& part : after) {
     for (const Entity target : part.handles) {
       if (target) references_.insert({target, index, type});
     }
@@ -77,7 +78,7 @@ void ValueCache::encode(const Declaration& declaration, const void* value, Entit
   scratch_.resize(is_relation ? links.size() : 1);
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < scratch_.size(); ++i) {
-    Piece& part = scratch_[i];
+    EncodedValue& part = scratch_[i];
     part.bits.clear();
     part.handles.clear();
     if (is_relation) part.handles.push_back(*links[i].target);
@@ -108,11 +109,11 @@ const CachedEntity& ValueCache::get(Entity entity) {
     const bool present = now != nullptr;
     if (!present && value.version == 0) continue;
     if (present) encode(protocol.components[i], now, entity);
-    const std::span<const Piece> encoded(scratch_.data(), present ? scratch_.size() : 0);
+    const std::span<const EncodedValue> encoded(scratch_.data(), present ? scratch_.size() : 0);
     if (present && std::ranges::equal(value.encoded(), encoded)) continue;
 
-    const bool has_handles =
-        std::ranges::any_of(encoded, [](const Piece& part) { return !part.handles.empty(); });
+    const bool has_handles = std::ranges::any_of(
+        encoded, [](const EncodedValue& part) { return !part.handles.empty(); });
     if (std::exchange(value.has_handles, has_handles) || has_handles)
       update_references(entity.index(), i, value.encoded(), encoded);
     value.links.clear();

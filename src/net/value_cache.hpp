@@ -24,10 +24,10 @@ struct CachedValue {
   bool has_handles = false;
   /// A component or a single link is in `single`, which saves an allocation. Several links are in
   /// `links`.
-  Piece single;
-  std::vector<Piece> links;
+  EncodedValue single;
+  std::vector<EncodedValue> links;
 
-  [[nodiscard]] std::span<const Piece> encoded() const noexcept {
+  [[nodiscard]] std::span<const EncodedValue> encoded() const noexcept {
     return links.empty() ? std::span(&single, version != 0 ? 1 : 0) : std::span(links);
   }
 };
@@ -125,8 +125,8 @@ class ValueCache {
   };
 
   void refresh_block(std::uint32_t block);
-  void update_references(std::uint32_t index, std::size_t type, std::span<const Piece> before,
-                         std::span<const Piece> after);
+  void update_references(std::uint32_t index, std::size_t type,
+                         std::span<const EncodedValue> before, std::span<const EncodedValue> after);
   void encode(const Declaration& declaration, const void* value, Entity entity);
 
   WorldRef world_;
@@ -148,7 +148,7 @@ class ValueCache {
   std::vector<Entity> gone_;
 
   /// What `encode` last produced.
-  std::vector<Piece> scratch_;
+  std::vector<EncodedValue> scratch_;
 };
 
 }  // namespace inlay::detail

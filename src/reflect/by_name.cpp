@@ -157,7 +157,7 @@ Result<void> add_component(World& world, const Schema& schema, Entity entity, st
     return Error(shape.name() + " has no default constructor, so it cannot be added by name.");
   }
   if (!initial.is_null()) {
-    const auto problem = assign(shape, Scratch(shape).get(), initial, false);
+    const auto problem = assign(shape, TemporaryValue(shape).get(), initial, false);
     if (problem) return problem->error(shape.name());
   }
   auto build = [&](void* place) {

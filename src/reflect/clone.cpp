@@ -29,7 +29,7 @@ class Cloner {
 
     std::vector<Entity> copies;
     copies.reserve(originals_.size());
-    OnExit undo([&] { take_back(to_, copies); });
+    OnExit undo([&] { destroy_unannounced(to_, copies); });
     for (const Entity original : originals_) {
       copy_of_[original] = copies.emplace_back(spawn_unannounced(to_, kind_for(original)));
     }
@@ -114,7 +114,7 @@ class Cloner {
       for (const LinkView& link : links_of(relation, from_, original)) {
         const Entity target = mapped(*link.target);
         if (!target) continue;
-        const Scratch data(relation, link.data);
+        const TemporaryValue data(relation, link.data);
         remap(original, relation, data.get());
         relation.binding.relation->add(to_, mapped(original), target, data.get());
       }
@@ -167,7 +167,7 @@ std::vector<Entity> merge_entities(const World& world, const Registry& registry,
   return Cloner(world, registry, entities, destination, true).run();
 }
 
-void take_back(World& world, std::span<const Entity> unannounced) noexcept {
+void destroy_unannounced(World& world, std::span<const Entity> unannounced) noexcept {
   for (const Entity entity : unannounced) {
     set_parent(world, entity, {});
     for (const ColumnView column : columns_on(world, entity)) {

@@ -76,7 +76,7 @@ Outcome append_field(Shape& record, const FieldDefinition& field) {
   if (record.bytes > most_bytes)
     return Problem{"it makes the type larger than the limit of 1 MiB."};
   if (!field.initial.is_null()) {
-    const auto problem = assign(type, Scratch(type).get(), field.initial, false);
+    const auto problem = assign(type, TemporaryValue(type).get(), field.initial, false);
     if (problem) return Problem{problem->text("its initial value")};
   }
   return {};

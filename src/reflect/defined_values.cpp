@@ -24,7 +24,7 @@ struct DefinedList {
 };
 
 /// A set's elements, or a map's keys and values in turn.
-using DefinedEntries = std::vector<std::unique_ptr<Scratch>>;
+using DefinedEntries = std::vector<std::unique_ptr<TemporaryValue>>;
 
 /// A variant starts with this, and holds its value at an offset of its own alignment.
 using Alternative = std::size_t;
@@ -136,7 +136,7 @@ std::size_t defined_heap_bytes(const Shape& shape, const void* value) noexcept {
   std::size_t bytes = heap_bytes_of(all);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Shape& part = inner_of(shape, i % shape.inner.size());
-    bytes += allocation_bytes(sizeof(Scratch)) + allocation_bytes(part.bytes) +
+    bytes += allocation_bytes(sizeof(TemporaryValue)) + allocation_bytes(part.bytes) +
              heap_bytes_in(part, all[i]->get());
   }
   return bytes;
@@ -150,8 +150,8 @@ void build(const Shape& shape, void* place, const void* original) {
   } else if (has_entries(shape)) {
     DefinedEntries entries;
     for (std::size_t i = 0; original != nullptr && i < as<DefinedEntries>(original).size(); ++i) {
-      entries.push_back(std::make_unique<Scratch>(inner_of(shape, i % shape.inner.size()),
-                                                  as<DefinedEntries>(original)[i]->get()));
+      entries.push_back(std::make_unique<TemporaryValue>(inner_of(shape, i % shape.inner.size()),
+                                                         as<DefinedEntries>(original)[i]->get()));
     }
     ::new (place) DefinedEntries(std::move(entries));
   } else if (shape.kind == Form::variant) {
@@ -204,9 +204,9 @@ void set_entry_operations(Shape& shape) noexcept {
     }
   };
   operations.insert = [](const Shape& own, void* value, void* key, void* mapped) {
-    std::unique_ptr<Scratch> entry[] = {
-        std::make_unique<Scratch>(inner_of(own), key),
-        Width == 2 ? std::make_unique<Scratch>(inner_of(own, 1), mapped) : nullptr};
+    std::unique_ptr<TemporaryValue> entry[] = {
+        std::make_unique<TemporaryValue>(inner_of(own), key),
+        Width == 2 ? std::make_unique<TemporaryValue>(inner_of(own, 1), mapped) : nullptr};
     DefinedEntries& all = as_mutable<DefinedEntries>(value);
     all.insert(all.end(), std::make_move_iterator(entry), std::make_move_iterator(entry + Width));
     return true;

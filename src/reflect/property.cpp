@@ -109,13 +109,13 @@ struct PropertyAccess {
     };
     // A value with parts could fail halfway, so it is tried on a stand-in first.
     if (!is_scalar(leaf) && root.binding.info->copyable) {
-      const Scratch copy(root, *root_value(property));
+      const TemporaryValue copy(root, *root_value(property));
       if (Result<void> tried = visit(property, steps, true, put, copy.get()); !tried) return tried;
     } else if (!is_scalar(leaf)) {
       if (leaf.operations.construct == nullptr) {
         return Error(property.path() + ": it cannot be copied or made, so set one part at a time.");
       }
-      if (const Outcome problem = put(leaf, Scratch(leaf).get())) {
+      if (const Outcome problem = put(leaf, TemporaryValue(leaf).get())) {
         return problem->error(property.path());
       }
     }

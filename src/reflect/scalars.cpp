@@ -155,7 +155,7 @@ std::string enum_hint(const Shape& shape, std::string_view text) {
 }
 
 bool write_floating(const Shape& shape, void* place, const Value& value) {
-  const std::optional<double> number = real_in(value);
+  const std::optional<double> number = floating_in(value);
   constexpr double beyond_float = 0x1.ffffffp127;
   if (!number ||
       (shape.bytes == 4 && std::isfinite(*number) && std::abs(*number) >= beyond_float)) {
@@ -236,7 +236,7 @@ std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
   return static_cast<std::uint64_t>(*number);
 }
 
-std::optional<double> real_in(const Value& value) noexcept {
+std::optional<double> floating_in(const Value& value) noexcept {
   if (const auto* const number = value.get_if<std::int64_t>()) return static_cast<double>(*number);
   if (const auto* const big = value.get_if<std::uint64_t>()) return static_cast<double>(*big);
   const auto* const floating = value.get_if<double>();

@@ -63,7 +63,7 @@ void add_own_types(Schema& schema) {
 
 Shape& new_shape(Registry& registry) { return registry.new_shape(); }
 
-bool enrol(Shape& shape, const TypeInfo& info, std::string_view name) {
+bool register_type(Shape& shape, const TypeInfo& info, std::string_view name) {
   Registry& registry = *shape.registry;
   const Shape* const known = registry.find(info);
   if (registry.hides(shape)) return false;

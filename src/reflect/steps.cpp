@@ -45,7 +45,7 @@ Result<ValueRef> find_entry(const ValueView& view, std::string& step) {
   const Result<Value> parsed = parse_text(inner_of(map), text, true);
   std::string wanted = step;
   if (parsed && inner_of(map).operations.construct != nullptr) {
-    const Scratch key(inner_of(map));
+    const TemporaryValue key(inner_of(map));
     if (const Outcome problem = assign(inner_of(map), key.get(), *parsed, true)) {
       return Error(problem->what);
     }

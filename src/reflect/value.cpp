@@ -45,7 +45,7 @@ Value Value::take(std::string_view name) {
 }
 
 double Value::as_real() const {
-  if (const std::optional<double> number = detail::real_in(*this)) return *number;
+  if (const std::optional<double> number = detail::floating_in(*this)) return *number;
   fail_as();
 }
 

@@ -329,7 +329,7 @@ void destroy_default(const Shape& shape, void* value) noexcept {
     destroy_default(inner_of(shape), element_of(shape, value, i));
 }
 
-Scratch::Scratch(const Shape& shape, const void* original)
+TemporaryValue::TemporaryValue(const Shape& shape, const void* original)
     : shape_(shape),
       place_(::operator new(shape.bytes, std::align_val_t{shape.align})),
       copied_(original != nullptr) {
@@ -338,7 +338,7 @@ Scratch::Scratch(const Shape& shape, const void* original)
   undo.cancel();
 }
 
-Scratch::~Scratch() {
+TemporaryValue::~TemporaryValue() {
   if (!copied_) {
     destroy_default(shape_, place_);
   } else if (shape_.binding.info->destroy != nullptr) {

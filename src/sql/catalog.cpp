@@ -61,9 +61,9 @@ Outcome LiveTable::check_fields(const Shape& type, const RowChange& change, Budg
       return Problem{name + '.' + columns[i].name + " needs a value, because " + type.name() +
                      " has no default constructor."};
     }
-    const Outcome problem =
-        has_default(*shape) ? write_cell(*shape, Scratch(*shape).get(), *change.cells[i], budget)
-                            : Problem{"its type has no default constructor."};
+    const Outcome problem = has_default(*shape) ? write_cell(*shape, TemporaryValue(*shape).get(),
+                                                             *change.cells[i], budget)
+                                                : Problem{"its type has no default constructor."};
     if (problem) return Problem{problem->text(name + '.' + columns[i].name)};
   }
   return {};

@@ -106,7 +106,7 @@ bool holds_optionals(const SqlColumn& column) noexcept {
   return column.shape != nullptr && is_nullable(written_as(*column.shape));
 }
 
-bool holds_reals(const SqlColumn& column) noexcept {
+bool holds_floats(const SqlColumn& column) noexcept {
   if (column.shape == nullptr) return false;
   const Shape& shape = written_as(*column.shape);
   return (is_nullable(shape) ? written_as(inner_of(shape)) : shape).kind == Form::real;
@@ -159,7 +159,7 @@ std::optional<Value> cell_of(const Value& parameter) {
 // A cell has no parts: it is one scalar, perhaps inside an optional or a custom type, or else JSON.
 Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
   if (shape.kind == Form::custom) {
-    const Scratch proxy(inner_of(shape));
+    const TemporaryValue proxy(inner_of(shape));
     Outcome problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
     if (problem || shape.operations.from_proxy(place, proxy.get())) return problem;
     return Problem{summary_of(cell) + " is not a valid " + shape.name() + '.'};

@@ -46,13 +46,13 @@ Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& b
 Outcome write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
 
 /// Whether the column is of a floating-point field, or an optional one.
-bool holds_reals(const SqlColumn& column) noexcept;
+bool holds_floats(const SqlColumn& column) noexcept;
 /// Whether the column is of an optional field, which NULL makes empty.
 bool holds_optionals(const SqlColumn& column) noexcept;
 
 /// For a cell that was read from the column.
 inline bool is_nan_cell(const SqlColumn& column, const Value& cell) noexcept {
-  return cell.get_if<std::string>() != nullptr && holds_reals(column);
+  return cell.get_if<std::string>() != nullptr && holds_floats(column);
 }
 
 /// A parameter of a statement as a cell. Empty for a list or a record.

@@ -101,7 +101,8 @@ class RelationTable final : public LiveTable {
     return staged.add([=, this, change = std::move(change)] {
       const std::optional<Row> old = find_link(source, old_target);
       if (!world().alive(source) || !world().alive(target) || (old_target && !old)) return;
-      const Scratch data = old ? Scratch(shape_, link_at(*old).data) : Scratch(shape_);
+      const TemporaryValue data =
+          old ? TemporaryValue(shape_, link_at(*old).data) : TemporaryValue(shape_);
       write_fields(change, data.get());
       if (target != old_target) unlink(source, old_target);
       shape_.binding.relation->add(world(), source, target, data.get());

@@ -159,7 +159,7 @@ class ResourceTable final : public LiveTable {
     }
     if (change.cells[1]) {
       const Outcome problem =
-          write_json_cell(shape, Scratch(shape).get(), *change.cells[1], staged.budget);
+          write_json_cell(shape, TemporaryValue(shape).get(), *change.cells[1], staged.budget);
       if (problem) return Problem{problem->text(shape.name())};
     }
     return staged.add([this, &shape, value = change.cells[1]] { put(shape, value); });

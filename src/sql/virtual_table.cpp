@@ -226,7 +226,7 @@ void write_nulls_as_nan(const LiveTable& table, const StatementText& text, RowCh
   for (std::size_t i = 0; i < change.cells.size(); ++i) {
     const SqlColumn& column = table.columns[i];
     std::optional<Value>& cell = change.cells[i];
-    if (!holds_reals(column)) continue;
+    if (!holds_floats(column)) continue;
     if (change.row ? !cell || !cell->is_null() : cell || !text.inserts(column.name)) continue;
     if (change.row && is_nan_cell(column, table.cell(*change.row, i))) {
       cell.reset();

@@ -45,10 +45,10 @@ bool read_with(Float (*convert)(const char*, char**), std::string_view text, Flo
 
 }  // namespace
 
-bool read_real(std::string_view text, float& number) {
+bool parse_float(std::string_view text, float& number) {
   return read_with(std::strtof, text, number);
 }
-bool read_real(std::string_view text, double& number) {
+bool parse_float(std::string_view text, double& number) {
   return read_with(std::strtod, text, number);
 }
 

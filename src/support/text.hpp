@@ -34,8 +34,8 @@ std::string in_lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept;
 
 /// What from_chars would read, for libc++ before 20, which has none for floating-point numbers.
-bool read_real(std::string_view text, float& number);
-bool read_real(std::string_view text, double& number);
+bool parse_float(std::string_view text, float& number);
+bool parse_float(std::string_view text, double& number);
 
 /// Empty unless all of `text` is one number that fits. `base` is as for from_chars.
 template <class Number, class... Base>
@@ -46,7 +46,7 @@ std::optional<Number> parse_whole(std::string_view text, Base... base) {
     if (read.ec != std::errc{} || read.ptr != text.data() + text.size()) return std::nullopt;
     return number;
   } else {
-    return read_real(text, number) ? std::optional(number) : std::nullopt;
+    return parse_float(text, number) ? std::optional(number) : std::nullopt;
   }
 }
 

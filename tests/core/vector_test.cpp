@@ -80,7 +80,7 @@ TEST(ReadReal, AgreesWithFromChars) {
   for (const char* text : {"0.1", "-0", ".5", "5.", "1e-45", "1e-60", "1e39", "inf", "-Infinity",
                            "+1", " 1", "1 ", "0x10", "1,5", "1e", "", "-"}) {
     float number = 0;
-    const bool is_read = inlay::detail::read_real(text, number);
+    const bool is_read = inlay::detail::parse_float(text, number);
     EXPECT_EQ(is_read ? std::optional(number) : std::nullopt,
               inlay::detail::parse_whole<float>(text))
         << text;

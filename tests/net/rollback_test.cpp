@@ -179,7 +179,7 @@ class NarrowLink final : public inlay::Transport {
     pieces_.pop_front();
   }
   [[nodiscard]] inlay::ConnectionStats stats(inlay::ConnectionId of) const override {
-    const auto waiting = std::ranges::count(pieces_, of, &Piece::first);
+    const auto waiting = std::ranges::count(pieces_, of, &EncodedValue::first);
     return {.bytes_waiting = 32'000 * static_cast<std::size_t>(waiting)};
   }
   [[nodiscard]] std::optional<double> clock_seconds() const override {
@@ -189,10 +189,10 @@ class NarrowLink final : public inlay::Transport {
   std::optional<inlay::TransportEvent> poll() override { return wide_->poll(); }
 
  private:
-  using Piece = std::pair<inlay::ConnectionId, std::string>;
+  using EncodedValue = std::pair<inlay::ConnectionId, std::string>;
 
   std::unique_ptr<inlay::Transport> wide_;
-  std::deque<Piece> pieces_;
+  std::deque<EncodedValue> pieces_;
   int period_;
   int ticks_ = 0;
 };

@@ -188,7 +188,8 @@ class Schema {
   template <class T>
   TypeBuilder<T> add_as(std::string_view name) {
     detail::Shape& shape = detail::shape_for<T>(registry_of(*this));
-    if (detail::enrol(shape, detail::type_info<T>, name)) detail::add_auxiliary_types<T>(shape);
+    if (detail::register_type(shape, detail::type_info<T>, name))
+      detail::add_auxiliary_types<T>(shape);
     return TypeBuilder<T>(shape);
   }
 

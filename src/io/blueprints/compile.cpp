@@ -38,7 +38,8 @@ struct MergedNode {
 /// Owns a prototype of any reflected type. `build` is its Part's function, and makes copies.
 struct PrototypeOwner {
   PrototypeOwner(const Shape& type, const Prototype& start)
-      : shape(type), value(start.value ? Scratch(type, start.value.get()) : Scratch(type)) {}
+      : shape(type),
+        value(start.value ? TemporaryValue(type, start.value.get()) : TemporaryValue(type)) {}
 
   static void build(void* place, std::size_t count, void* self) {
     const auto& [shape, value] = *static_cast<const PrototypeOwner*>(self);
@@ -47,7 +48,7 @@ struct PrototypeOwner {
   }
 
   const Shape& shape;
-  Scratch value;
+  TemporaryValue value;
 };
 
 /// Compiles one batch of sources into a library. compile.hpp describes the two passes.

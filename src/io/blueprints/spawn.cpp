@@ -71,7 +71,7 @@ class TreeSpawner {
 
   void run(std::span<Entity> roots) {
     spawned_.reserve(roots.size() * blueprint_.size());
-    OnExit undo([&] { take_back(world_, spawned_); });
+    OnExit undo([&] { destroy_unannounced(world_, spawned_); });
     for (Entity& root : roots) {
       first_ = spawned_.size();
       for (const KindView kind : kinds_) spawned_.push_back(spawn_unannounced(world_, kind));
@@ -96,7 +96,7 @@ class TreeSpawner {
     }
     if (position != 0) set_parent(world_, entity, spawned_[first_ + node.parent]);
     for (const BlueprintComponent& link : node.links) {
-      const Scratch data(*link.shape, link.prototype.value.get());
+      const TemporaryValue data(*link.shape, link.prototype.value.get());
       if (link.has_placeholders) resolve(*link.shape, data.get());
       link.shape->binding.relation->add(world_, entity, spawned_[first_ + link.target], data.get());
     }

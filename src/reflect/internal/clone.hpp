@@ -14,6 +14,6 @@ std::vector<Entity> merge_entities(const World& world, const Registry& registry,
                                    std::span<const Entity> entities, World& destination);
 
 /// Destroys entities that observers have not been told of, and their links to any others.
-void take_back(World& world, std::span<const Entity> unannounced) noexcept;
+void destroy_unannounced(World& world, std::span<const Entity> unannounced) noexcept;
 
 }  // namespace inlay::detail

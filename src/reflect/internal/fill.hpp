@@ -153,7 +153,7 @@ template <class Source>
 Outcome fill_entry(const Shape& shape, void* place, std::size_t position, Source& source,
                    const FillState& state) {
   if (source.skips(shape, position)) return {};
-  std::optional<Scratch> parts[2];
+  std::optional<TemporaryValue> parts[2];
   for (std::size_t i = 0, width = shape.inner.size(); i < width; ++i) {
     const Shape& type = inner_of(shape, i);
     void* const part = parts[i].emplace(type).get();

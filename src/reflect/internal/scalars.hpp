@@ -55,7 +55,7 @@ std::string number_text(Number number, Base... base) {
 /// The bits of a whole number in this range. A floating-point number counts if it is whole.
 std::optional<std::uint64_t> integer_in(const Value& value, std::int64_t lowest,
                                         std::uint64_t highest) noexcept;
-std::optional<double> real_in(const Value& value) noexcept;
+std::optional<double> floating_in(const Value& value) noexcept;
 
 /// The text of a floating-point number that is not finite: "inf", "-inf", "nan", or "nan:" and its
 /// bits.

@@ -115,13 +115,13 @@ void build_copy(const Shape& shape, void* place, const void* original);
 void destroy_default(const Shape& shape, void* value) noexcept;
 
 /// Owns one temporary value of any type, on the heap.
-class Scratch {
+class TemporaryValue {
  public:
   /// A copy of `original`, as build_copy makes it, or else the default value, which the type has.
-  explicit Scratch(const Shape& shape, const void* original = nullptr);
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
+  explicit TemporaryValue(const Shape& shape, const void* original = nullptr);
+  TemporaryValue(const TemporaryValue&) = delete;
+  TemporaryValue& operator=(const TemporaryValue&) = delete;
+  ~TemporaryValue();
 
   [[nodiscard]] void* get() const noexcept { return place_; }
 
@@ -132,10 +132,10 @@ class Scratch {
 };
 
 /// A temporary value of the type that a custom type is read as.
-class Proxy : public Scratch {
+class Proxy : public TemporaryValue {
  public:
   /// A null `value` gives the default of the other type.
-  Proxy(const Shape& custom, const void* value) : Scratch(inner_of(custom)) {
+  Proxy(const Shape& custom, const void* value) : TemporaryValue(inner_of(custom)) {
     if (value != nullptr) custom.operations.to_proxy(value, get());
   }
 };

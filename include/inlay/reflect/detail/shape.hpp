@@ -89,7 +89,7 @@ Shape& new_shape(Registry& registry);
 
 /// Lists a type under a name, or under its own if that is empty. Throws if another has the name.
 /// True the first time.
-bool enrol(Shape& shape, const TypeInfo& info, std::string_view name);
+bool register_type(Shape& shape, const TypeInfo& info, std::string_view name);
 
 void add_found_field(Shape& shape, std::string_view signature, const Shape& type,
                      std::size_t offset);
