@@ -92,6 +92,10 @@ std::uint64_t WorldHasher::hash_block(const Table& table, std::uint32_t block) {
 }
 
 void WorldHasher::update(Subtotal& subtotal, ColumnView column) {
+  // A type that is redefined gets another shape, so its hashes start over.
+  const std::uint64_t layout = column.type().layout_hash;
+  if (subtotal.layout != layout) subtotal = {};
+  subtotal.layout = layout;
   if (!subtotal.table) {
     if (subtotal.ignored || column.empty()) return;
     subtotal.table = require_table(*registry_, column);

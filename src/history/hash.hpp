@@ -30,6 +30,7 @@ class WorldHasher {
     std::optional<Table> table;
     bool ignored = false;
     std::uint64_t name = 0;
+    std::uint64_t layout = 0;
     ChangeCursor cursor;
     ChangeCursor resource_cursor;
     std::uint64_t resource = 0;

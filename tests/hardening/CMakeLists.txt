@@ -2,3 +2,6 @@ inlay_test(out_of_memory_test SOURCES out_of_memory_test.cpp LIBRARIES test_allo
 if(TARGET inlay::sql AND TARGET inlay::net)
   inlay_test(soak_test SOURCES rollback_soak_test.cpp soak_test.cpp LIBRARIES test_online inlay::sql)
 endif()
+if(TARGET inlay::sql AND TARGET inlay::history)
+  inlay_test(redefine_test SOURCES redefine_test.cpp LIBRARIES inlay::history inlay::sql)
+endif()
