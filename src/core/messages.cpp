@@ -148,12 +148,16 @@ void fail_no_resource(const Storage&, const TypeInfo& type, const char* call) {
 }
 
 void fail_layout(const TypeInfo& known, const TypeInfo& given) {
-  fail("the type " + std::string(given.name) + " has two layouts: " + layout_text(known) +
-       " in the world, and " + layout_text(given) +
-       (given.owner != nullptr
-            ? " here. Call redefine for each world that holds a type when its fields change."
-            : " here. Build the host and its plugins from the same definition, and specialise "
-              "Traits before the type's first use."));
+  const std::string type = "the type " + std::string(given.name);
+  if (given.owner != nullptr) {
+    fail(type +
+         " has two layouts: the world holds it with other fields than this definition has. " +
+         "Call redefine for each world that holds a type when its fields change.");
+  }
+  fail(type + " has two layouts: " + layout_text(known) + " in the world, and " +
+       layout_text(given) +
+       " here. Build the host and its plugins from the same definition, and specialise Traits "
+       "before the type's first use.");
 }
 
 void fail_locked(const Storage& storage, const char* call, const TypeInfo* type) {

@@ -121,6 +121,12 @@ std::size_t ColumnView::memory() const noexcept {
   return bytes;
 }
 
+std::size_t ColumnView::memory_as(bool indirect) const noexcept {
+  const std::size_t segments = column_of(*head_).open_segments;
+  // An indirect value also takes a pointer, and a share of its segment's pointer list.
+  return indirect ? count() * (type().size + 16) + 16 * segments : 64 * segments * type().size;
+}
+
 std::uint64_t ColumnView::memory_to_add(std::uint32_t block, Word slots) const noexcept {
   const Column& column = column_of(*head_);
   const std::uint64_t page = column.page_of_block(block).column == nullptr ? sizeof(Page) : 0;
@@ -147,6 +153,11 @@ bool ColumnView::resource_changed(ChangeCursor& cursor) const {
 
 ColumnView find_column(const World& world, const TypeInfo& type) {
   return ColumnView(find_column(state_of(world), type));
+}
+
+ColumnView find_column_by_name(const World& world, const TypeInfo& type) noexcept {
+  const Column* const column = look_up(state_of(world), type);
+  return ColumnView(column != nullptr ? *column : *state_of(world).empty_column);
 }
 
 ColumnView ensure_column(World& world, const TypeInfo& type) {

@@ -19,13 +19,13 @@ using DefinedQueue = Queue<dynamic::Object>;
 
 /// All defined queues share one QueueRuntime, which stays empty: an Object's value never moves, so
 /// there is no outgrown buffer to keep.
-struct DefinedPort : QueueRuntime {};
+struct DefinedRuntime : QueueRuntime {};
 
 }  // namespace
 }  // namespace inlay::detail
 
 template <>
-struct inlay::Traits<inlay::detail::DefinedPort> {
+struct inlay::Traits<inlay::detail::DefinedRuntime> {
   static constexpr bool transient = true;
 };
 
@@ -37,7 +37,7 @@ namespace {
 constexpr QueueKind defined_queue_kind = {
     nullptr,
     {nullptr, nullptr, &build_default<DefinedQueue>},
-    {&type_info<DefinedPort>, nullptr, &build_default<DefinedPort>},
+    {&type_info<DefinedRuntime>, nullptr, &build_default<DefinedRuntime>},
     &count_queued<dynamic::Object>,
     &drop_oldest<dynamic::Object>,
     &shrink_queue<dynamic::Object>,

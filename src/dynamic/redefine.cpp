@@ -1,5 +1,5 @@
-// A Shape never changes, since values and snapshots depend on it. So redefine makes a new shape,
-// moves the name over to it, and has the kernel convert the world's values.
+// A Shape's layout never changes, since values and snapshots depend on it. So redefine makes a new
+// shape, moves the name over to it, and has the kernel convert the world's values.
 
 #include <inlay/dynamic/redefine.hpp>
 
@@ -9,6 +9,7 @@
 #include "core/internal/changes.hpp"
 #include "core/internal/conversion.hpp"
 #include "reflect/internal/assign.hpp"
+#include "reflect/internal/naming.hpp"
 #include "reflect/internal/registry.hpp"
 #include "reflect/internal/upgrade.hpp"
 
@@ -71,6 +72,25 @@ Converter make_converter(const TypeInfo& from, const TypeInfo& to) {
   });
 }
 
+/// Gives the name of `old` to `now` or, if that is null, to a new shape with the same definition,
+/// which so gets the latest of the types that it holds.
+Result<const Shape*> list_in_place_of(const Shape& old, const Shape* now) {
+  Registry& registry = *old.registry;
+  if (old.binding.events != nullptr) {
+    return Error(old.name() +
+                 " is an event, whose queue cannot be converted. Define a type of another name.");
+  }
+  if (now == nullptr) {
+    const Result<Shape*> made =
+        define_record(registry, old.own_name, definitions_of(old), old.about);
+    if (!made) return Error("in " + old.name() + ", " + made.error().what());
+    now = *made;
+  }
+  registry.add_identity(*now->binding.info, {now});
+  registry.replace(*now);
+  return now;
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -80,46 +100,53 @@ Result<const Type*> dynamic::redefine(World& world, Schema& schema, std::string_
   using namespace detail;
   require_idle(world, "redefine");
   Registry& registry = registry_of(schema);
-  const Shape* const first = registry.find_exactly(name);
-  if (first == nullptr) return schema.define(name, fields, description);
   const auto refuse = [&](const std::string& why) {
-    return Error("redefine " + first->name() + ": " + why);
+    return Error("redefine " + shown(name) + ": " + why);
   };
-  if (!is_defined(*first)) return refuse("it is a C++ type, and not one that define made.");
+  const Shape* const old = registry.find_exactly(name);
+  if (old == nullptr) {
+    for (const auto& [from, to] : registry.evolution.renamed) {
+      if (to != name || registry.find_exactly(from) == nullptr) continue;
+      return refuse("it cannot rename " + from +
+                    ". Save the world, and load it with a new schema.");
+    }
+    return schema.define(name, fields, description);
+  }
+  if (!is_defined(*old)) return refuse("it is a C++ type, and not one that define made.");
+  const Result<Shape*> made = define_record(registry, name, fields, description);
+  if (!made) return refuse(made.error().what());
+  if (holds_type(**made, *old)) return refuse("a type cannot hold itself.");
 
   // A type is always newer than those that it holds, so in this order each finds its parts done.
-  std::vector<const Shape*> old{first};
+  std::vector<const Shape*> affected{old};
   for (const auto& [ignored, shape] : registry.listed()) {
-    if (holds_type(*shape, *first)) old.push_back(shape);
+    if (holds_type(*shape, *old)) affected.push_back(shape);
   }
-  std::ranges::sort(old, {}, &Shape::serial);
-  for (const Shape* shape : old) {
-    if (shape->binding.events == nullptr) continue;
-    return refuse(shape->name() +
-                  " is an event, whose queue cannot be converted. Define a type of another name.");
-  }
-
-  std::vector<const TypeInfo*> types;
+  std::ranges::sort(affected, {}, &Shape::serial);
   OnExit undo([&] {
-    for (const Shape* shape : old) registry.replace(*shape);
+    for (const Shape* shape : affected) registry.replace(*shape);
   });
-  for (const Shape* shape : old) {
-    const Result<Shape*> made =
-        shape == first
-            ? define_record(registry, name, fields, description)
-            : define_record(registry, shape->own_name, definitions_of(*shape), shape->about);
-    if (!made)
-      return refuse((shape == first ? "" : "in " + shape->name() + ", ") + made.error().what());
-    if (holds_type(**made, *first)) return refuse("a type cannot hold itself.");
-    registry.add_identity(*(*made)->binding.info, {*made});
-    registry.replace(**made);
-    types.push_back((*made)->binding.info);
+  const bool same_layout = (*made)->binding.info->layout_hash == old->binding.info->layout_hash;
+  std::vector<const TypeInfo*> types;
+  for (const Shape* shape : affected) {
+    const Result<const Shape*> now =
+        same_layout ? shape : list_in_place_of(*shape, shape == old ? *made : nullptr);
+    if (!now) return refuse(now.error().what());
+    types.push_back((*now)->binding.info);
   }
+  // Even with the same layout, since the schema may have been redefined for another world first.
   if (const Result<void> changed = change_layouts(world, types, make_converter); !changed) {
-    return refuse(changed.error().what());
+    return refuse(changed.error().what() +
+                  std::string(" A reload runs no migration, so give the field a type that fits, "
+                              "or a new name."));
   }
   undo.cancel();
-  return registry.find_exactly(name);
+  if (!same_layout || old->defaults != (*made)->defaults) ++registry.redefinitions;
+  if (!same_layout) return *made;
+  auto& kept = const_cast<Shape&>(*old);
+  kept.defaults = std::move((*made)->defaults);
+  kept.about = std::move((*made)->about);
+  return old;
 }
 
 }  // namespace inlay

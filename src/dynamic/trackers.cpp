@@ -117,7 +117,7 @@ ResourceTracker::ResourceTracker(const World& world, const Type& type)
                info = component_shape(type, "ResourceTracker").binding.info,
                cursor = ChangeCursor(), existed = false]() mutable {
         require_trackable(*own, "ResourceTracker::update");
-        const ColumnView column = find_column(*own, *info);
+        const ColumnView column = find_column_by_name(*own, *info);
         const bool changed = column.resource_changed(cursor);
         const bool exists = column.resource() != nullptr;
         if (std::exchange(existed, exists) != exists) {

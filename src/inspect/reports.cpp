@@ -17,9 +17,8 @@ JsonDoc report_memory(const World& world, const Schema& schema) {
     if (count == 0) continue;
     const TypeInfo& type = column.type();
     const std::optional<Table> table = table_of(registry_of(schema), column).value_or(std::nullopt);
-    // Stored indirectly, a value also takes a pointer, and a share of its block's list of pointers.
-    const std::size_t as_arrays = 64 * blocks * type.size;
-    const std::size_t as_indirect = count * (type.size + 16) + 16 * blocks;
+    const std::size_t as_arrays = column.memory_as(false);
+    const std::size_t as_indirect = column.memory_as(true);
     const bool is_wasteful = !type.indirect && !type.tag && as_arrays > 3 * as_indirect &&
                              as_arrays - as_indirect > 32'768;
     rows.push_back({{"name", table ? table->name : type.name},

@@ -143,16 +143,29 @@ TEST_F(Redefine, ConvertsTheResourceAndKeepsObserversAndTrackers) {
   inlay::dynamic::set_resource(world_, {old, Value::Record{{"health", 8}}}).value();
   inlay::dynamic::Tracker tracker(world_, old);
   EXPECT_EQ(tracker.update().added, enemies_);
+  inlay::dynamic::ResourceTracker resource(world_, old);
+  EXPECT_EQ(resource.update(), inlay::dynamic::ResourceChange::added);
   int removed = 0;
   inlay::dynamic::on_remove(world_, old, [&](World&, Entity) { ++removed; });
 
   const inlay::Type& now = **redefine({{"health", "f32"}});
   EXPECT_EQ(inlay::dynamic::resource(world_, now).to_value()["health"], 8.0);
   EXPECT_EQ(tracker.update().changed, enemies_);
+  EXPECT_EQ(resource.update(), inlay::dynamic::ResourceChange::changed);
   EXPECT_EQ(removed, 0);
   world_.destroy(enemies_[0]);
   EXPECT_EQ(removed, 1);
   EXPECT_REFUSED(inlay::dynamic::spawn(world_, {old}), "has been redefined");
+}
+
+TEST_F(Redefine, KeepsTheTypeIfOnlyInitialValuesChange) {
+  const inlay::Type& enemy = **schema_.find("Enemy");
+  EXPECT_EQ(*redefine({{"health", "i32", 50}, {"title", "string"}, {"speed", "f32"}}), &enemy);
+  EXPECT_EQ(read(world_, *inlay::dynamic::spawn(world_, {enemy}), "Enemy.health"), 50);
+  EXPECT_EQ(read(world_, enemies_[3], "Enemy.health"), 3);
+
+  const inlay::Type* const hit = *inlay::dynamic::define_event(schema_, "Hit", {{"by", "Entity"}});
+  EXPECT_EQ(*inlay::dynamic::redefine(world_, schema_, "Hit", {{"by", "Entity"}}), hit);
 }
 
 TEST_F(Redefine, DefinesATypeThatIsNew) {

@@ -2,6 +2,7 @@
 
 #include <inlay/history.hpp>
 #include <inlay/inlay.hpp>
+#include <inlay/io.hpp>
 #include <inlay/sql.hpp>
 
 #include <gtest/gtest.h>
@@ -34,6 +35,31 @@ TEST(Redefining, LeavesHashersTimelinesSavesAndSqlRight) {
   timeline.checkpoint();
   ASSERT_TRUE(timeline.undo());
   EXPECT_EQ(hasher.hash(), after);
+}
+
+TEST(Redefining, IsFollowedByAReloadOfBlueprints) {
+  inlay::Schema schema;
+  inlay::World world;
+  schema.define("Ore", {{"mass", "u8", 3}}).value();
+  inlay::Blueprints blueprints(schema);
+  blueprints.add_text(R"([{"name": "rock", "components": {"Ore": {}}}])").value();
+  for (const char* type : {"u8", "f64"}) {
+    const inlay::Type& ore = **dynamic::redefine(world, schema, "Ore", {{"mass", type, 7}});
+    EXPECT_TRUE(*blueprints.reload());
+    EXPECT_FALSE(*blueprints.reload());
+    const inlay::Entity rock = blueprints.spawn(world, "rock");
+    EXPECT_EQ(dynamic::get(world, rock, ore).to_value()["mass"].as<int>(), 7);
+  }
+}
+
+TEST(Redefining, FollowsTheRenameOfAFieldAndRefusesThatOfAType) {
+  inlay::Schema schema;
+  inlay::World world;
+  const inlay::Entity rock = *dynamic::spawn(world, {**schema.define("Ore", {{"mass", "u8", 3}})});
+  inlay::Upgrades(schema).rename("Ore.mass", "weight").rename("Ore", "Mineral");
+  const inlay::Type& ore = **dynamic::redefine(world, schema, "Ore", {{"weight", "i32"}});
+  EXPECT_EQ(dynamic::get(world, rock, ore).to_value()["weight"], 3);
+  EXPECT_FALSE(dynamic::redefine(world, schema, "Mineral", {{"weight", "i32"}}));
 }
 
 }  // namespace

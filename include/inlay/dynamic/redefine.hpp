@@ -19,7 +19,7 @@ namespace inlay::dynamic {
 /// A field keeps its value by name, by the rules of loading an older save. A new field gets its
 /// initial value, and one that is not listed is dropped. Run-time types that hold this one follow.
 /// It fails, and changes nothing, if a definition is wrong or a value does not fit its new type.
-/// It also fails for a type that define_event made, or that one of those holds.
+/// It also fails if the fields of an event would change.
 ///
 /// If the layout changes, then as after a load: references to those values are invalid, pending
 /// commands are discarded, and on_reset runs. Handles and observers stay good. The world then

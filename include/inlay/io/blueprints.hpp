@@ -85,7 +85,7 @@ class Blueprints {
 
   /// Reads the files again, and returns whether the blueprints changed. Entities that have been
   /// spawned stay as they are. A broken edit keeps the old blueprints and fails once: later calls
-  /// return false until the next edit. Call it about once a second.
+  /// return false until the next edit. Call it about once a second, and after a `redefine`.
   Result<bool> reload();
 
   /// Letter case is ignored where that is unambiguous.

@@ -54,6 +54,8 @@ class ColumnView {
   [[nodiscard]] std::vector<Entity> entities() const;
   /// Bytes that it holds on the heap, leaving out what its values own.
   [[nodiscard]] std::size_t memory() const noexcept;
+  /// About how many its values would take if the type were indirect, or if it were not.
+  [[nodiscard]] std::size_t memory_as(bool indirect) const noexcept;
   /// About how many more it would hold if these slots of a block gained values.
   [[nodiscard]] std::uint64_t memory_to_add(std::uint32_t block, Word slots) const noexcept;
 
@@ -79,7 +81,10 @@ class ColumnView {
 /// another layout.
 ColumnView find_column(const World& world, const TypeInfo& type);
 
-/// The same, but makes the column if there is none.
+/// The same, but whatever its layout, for a caller that reads no value.
+ColumnView find_column_by_name(const World& world, const TypeInfo& type) noexcept;
+
+/// As find_column, but makes the column if there is none.
 ColumnView ensure_column(World& world, const TypeInfo& type);
 
 // The order of these lists must not reach a result.

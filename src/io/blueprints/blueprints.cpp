@@ -152,11 +152,12 @@ Result<bool> Blueprints::reload() {
   for (SharedSource& source : sources) {
     if (!source->path.empty()) source = read_source(source->path, source);
   }
-  if (sources == library_->sources) {
+  const std::uint64_t redefinitions = library_->registry->redefinitions;
+  if (sources == library_->sources && redefinitions == library_->redefinitions) {
     failed_contents_.clear();
     return false;
   }
-  std::vector<std::string> contents;
+  std::vector<std::string> contents{std::to_string(redefinitions)};
   for (const SharedSource& source : sources) contents.push_back(source->bytes);
   if (contents == failed_contents_) return false;
 

@@ -68,6 +68,8 @@ struct BlueprintLibrary {
   explicit BlueprintLibrary(const SharedRegistry& types) noexcept : registry(types) {}
 
   SharedRegistry registry;
+  /// The registry's count when the first of them was compiled.
+  std::uint64_t redefinitions = registry->redefinitions;
   BlueprintSources sources;
   std::map<std::string, Located<BlueprintText>> texts;
   BlueprintsByName compiled;

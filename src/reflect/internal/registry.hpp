@@ -81,6 +81,8 @@ class Registry {
   /// The numbers, string and Entity, by name.
   std::map<std::string, const Shape*, std::less<>> primitives;
   Evolution evolution;
+  /// Counts the calls of redefine that changed a type's fields or their initial values.
+  std::uint64_t redefinitions = 0;
 
  private:
   struct Known {

@@ -166,10 +166,10 @@ void grow_queue(std::vector<Value>& values, QueueRuntime& runtime) {
     larger.push_back(
         static_cast<std::conditional_t<is_copyable<Value>, const Value&, Value&&>>(value));
   }
-  // The old buffer is swapped into `keeper` last, once nothing can throw.
-  auto keeper = std::make_unique<std::vector<Value>>();
-  std::vector<Value>& old = *keeper;
-  runtime.retired_buffers.emplace_back([kept = std::move(keeper)] {});
+  // The old buffer is swapped into `retired` last, once nothing can throw.
+  auto retired = std::make_unique<std::vector<Value>>();
+  std::vector<Value>& old = *retired;
+  runtime.retired_buffers.emplace_back([kept = std::move(retired)] {});
   old.swap(values);
   values.swap(larger);
 }
