@@ -13,11 +13,11 @@ std::uint32_t fingerprint(const Column& column, const void* value) noexcept {
 
 void check_block(Column& column, const Page& page, std::uint32_t segment, const char* call) {
   const std::uint32_t block = page.number << 6 | segment;
-  const bool marked = page.versions.by_block[segment] > column.fingerprints->version;
+  const bool was_written = page.versions.by_block[segment] > column.fingerprints->version;
   auto& known = column.fingerprints->blocks[block];
   for (const std::uint32_t slot : SetBits(page.present[segment])) {
     const std::uint32_t now = fingerprint(column, column.value_at(block << 6 | slot));
-    if (marked) known[slot] = now;
+    if (was_written) known[slot] = now;
     if (known[slot] == now) continue;
     const std::string name(column.type.name);
     fail(std::string(call) + ": the " + name + " of " +

@@ -31,9 +31,9 @@ void Column::change_layout(ValueStore& store) noexcept {
   swap_memory(store);
   // The next snapshot must share nothing with those of the old layout.
   for (Page* page : directory) {
-    if (page != &state.empty_page) page->versions.image = nullptr;
+    if (page != &state.empty_page) page->versions.base = nullptr;
   }
-  resource_record.image = nullptr;
+  resource_record.base = nullptr;
   image_type = nullptr;
   fingerprints.reset();
   std::ranges::fill(state.plan_cache, PlanEntry{});

@@ -11,9 +11,9 @@ namespace detail {
 ImageType::ImageType(const TypeInfo& described, Column* source)
     : type(described),
       column(source),
-      offset(
-          std::max(described.bitwise ? sizeof(BlockImage) : std::bit_ceil(sizeof(OwningBlockImage)),
-                   described.align)) {
+      offset(std::max(
+          described.bitwise ? sizeof(ValuesImage) : std::bit_ceil(sizeof(OwningValuesImage)),
+          described.align)) {
   for (std::size_t power = 0; power < pools.size(); ++power) {
     pools[power] = Pool(offset + (type.size << power), offset);
   }
@@ -25,12 +25,12 @@ std::size_t ImageType::power_for(Word present) const noexcept {
   return static_cast<std::size_t>(std::bit_width(count_bits(present) - 1));
 }
 
-std::size_t ImageType::memory_of(BlockImage* image, std::size_t power,
+std::size_t ImageType::memory_of(ValuesImage* image, std::size_t power,
                                  std::uint32_t count) const noexcept {
   const std::size_t own = offset + (type.size << power);
   if (type.heap_bytes == nullptr) return own;
-  std::size_t& heap = static_cast<OwningBlockImage*>(image)->heap_bytes;
-  if (heap == OwningBlockImage::unmeasured) {
+  std::size_t& heap = static_cast<OwningValuesImage*>(image)->heap_bytes;
+  if (heap == OwningValuesImage::unmeasured) {
     heap = 0;
     for (std::uint32_t i = 0; i < count; ++i)
       heap += type.heap_bytes(type, values(image) + i * type.size);
@@ -38,7 +38,7 @@ std::size_t ImageType::memory_of(BlockImage* image, std::size_t power,
   return own + heap;
 }
 
-void ImageType::free(BlockImage* image, std::size_t power, std::uint32_t count) noexcept {
+void ImageType::free(ValuesImage* image, std::size_t power, std::uint32_t count) noexcept {
   image->serial = 0;
   if (type.destroy != nullptr) {
     for (std::uint32_t i = 0; i < count; ++i) type.destroy(type, values(image) + i * type.size);
@@ -46,7 +46,7 @@ void ImageType::free(BlockImage* image, std::size_t power, std::uint32_t count) 
   pools[power].give(image);
 }
 
-ImageStore::ImageStore() : entity_type(type_info<SlotsImage>, nullptr) {}
+ImageStore::ImageStore() : entity_type(type_info<EntityRecordsImage>, nullptr) {}
 
 ImageStore::~ImageStore() {
   while (spare != nullptr) delete std::exchange(spare, spare->next_spare);
@@ -88,18 +88,18 @@ void release(PageImage& page, ImageType& type, ImageStore& store) noexcept {
   page.serial = 0;
   if (type.type.bitwise && !type.type.indirect && !type.type.tag) {
     Pool& pool = type.pools[type.power_for(all_bits)];
-    for (const std::uint32_t segment : SetBits(page.occupied)) prefetch(page.blocks[segment]);
+    for (const std::uint32_t segment : SetBits(page.occupied)) prefetch(page.segments[segment]);
     // Backwards, so that the next snapshot takes them in the order that it writes them.
     for (std::uint32_t segment = 64; segment-- > 0;) {
-      if (has_bit(page.occupied, segment) && --page.blocks[segment]->references == 0) {
-        pool.give(page.blocks[segment]);
+      if (has_bit(page.occupied, segment) && --page.segments[segment]->references == 0) {
+        pool.give(page.segments[segment]);
       }
     }
   } else if (!type.type.tag) {
     for (const std::uint32_t segment : SetBits(page.occupied)) {
-      if (--page.blocks[segment]->references != 0) continue;
+      if (--page.segments[segment]->references != 0) continue;
       const Word present = page.present[segment];
-      type.free(page.blocks[segment], type.power_for(present), count_bits(present));
+      type.free(page.segments[segment], type.power_for(present), count_bits(present));
     }
   }
   store.pages.give(&page);
@@ -138,10 +138,10 @@ std::size_t memory_beyond(const PageImage& page, const PageImage* base,
   std::size_t bytes = sizeof(PageImage);
   for (const std::uint32_t segment : SetBits(type.type.tag ? 0 : page.occupied)) {
     if (base != nullptr && has_bit(base->occupied, segment) &&
-        base->blocks[segment] == page.blocks[segment])
+        base->segments[segment] == page.segments[segment])
       continue;
     const Word present = page.present[segment];
-    bytes += type.memory_of(page.blocks[segment], type.power_for(present),
+    bytes += type.memory_of(page.segments[segment], type.power_for(present),
                             type.type.bitwise ? 0 : count_bits(present));
   }
   return bytes;

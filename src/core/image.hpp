@@ -1,5 +1,5 @@
 // What snapshots are made of. A WorldImage lists PageImages, each of which points at the
-// BlockImages of its segments. Page and block images never change once they are made, and are
+// ValuesImages of its segments. Those never change once they are made, and are
 // shared between snapshots by reference counts. They come from the ImageStore of the world that
 // made them, which lives as long as that world or any of its snapshots does.
 //
@@ -18,16 +18,16 @@
 
 namespace inlay::detail {
 
-/// The head of one block's values, or of a resource. A simple type keeps each value in its slot,
-/// and any other packs them in slot order.
-struct BlockImage {
+/// The head of a copy of one segment's values, or of a resource. A simple type keeps each value in
+/// its slot, and any other packs them in slot order.
+struct ValuesImage {
   std::size_t references;
   /// For a resource's weak reference. Zero once the image is freed.
   std::uint64_t serial;
 };
 
 /// The head, if the type is not bitwise and so its values may own heap.
-struct OwningBlockImage : BlockImage {
+struct OwningValuesImage : ValuesImage {
   static constexpr std::size_t unmeasured = SIZE_MAX;
 
   /// Measured when a memory budget first asks, so that other snapshots pay nothing for it.
@@ -38,17 +38,17 @@ struct PageImage {
   std::size_t references;
   /// For the weak reference in BlockVersions. Zero once the image is freed.
   std::uint64_t serial;
-  /// The segments for which `present` and `blocks` are set.
+  /// The segments for which `present` and `segments` are set.
   Word occupied;
   std::uint32_t number;
   Word present[64];
   /// Null for a tag.
-  BlockImage* blocks[64];
+  ValuesImage* segments[64];
 };
 
 /// The entity records of one block, which a snapshot holds as if they were the one value of a
 /// column. Its presence word is the alive bits.
-struct SlotsImage {
+struct EntityRecordsImage {
   static constexpr std::uint32_t no_kind = ~std::uint32_t{0};
 
   std::uint32_t generations[64];
@@ -58,34 +58,34 @@ struct SlotsImage {
 }  // namespace inlay::detail
 
 template <>
-struct inlay::Traits<inlay::detail::SlotsImage> {
+struct inlay::Traits<inlay::detail::EntityRecordsImage> {
   static constexpr bool indirect = false;
 };
 
 namespace inlay::detail {
 
-/// Allocates one type's block images. It has its own copy of the TypeInfo, since a snapshot may
+/// Allocates one type's values images. It has its own copy of the TypeInfo, since a snapshot may
 /// outlive its world.
 struct ImageType {
   ImageType(const TypeInfo& described, Column* source);
 
-  /// The power of two of the values that the image of a block with these has room for.
+  /// Log2 of the capacity that an image of the `present` values needs.
   [[nodiscard]] std::size_t power_for(Word present) const noexcept;
 
-  BlockImage* take(std::size_t power) {
+  ValuesImage* take(std::size_t power) {
     void* const place = pools[power].take();
-    if (type.bitwise) return ::new (place) BlockImage{1, 0};
-    return ::new (place) OwningBlockImage{{1, 0}};
+    if (type.bitwise) return ::new (place) ValuesImage{1, 0};
+    return ::new (place) OwningValuesImage{{1, 0}};
   }
 
   /// The size of an image, with the heap that its `count` values own. The caller holds the mutex.
-  [[nodiscard]] std::size_t memory_of(BlockImage* image, std::size_t power,
+  [[nodiscard]] std::size_t memory_of(ValuesImage* image, std::size_t power,
                                       std::uint32_t count) const noexcept;
 
   /// Destroys the first `count` values, and frees the image.
-  void free(BlockImage* image, std::size_t power, std::uint32_t count) noexcept;
+  void free(ValuesImage* image, std::size_t power, std::uint32_t count) noexcept;
 
-  [[nodiscard]] char* values(BlockImage* image) const noexcept {
+  [[nodiscard]] char* values(ValuesImage* image) const noexcept {
     return reinterpret_cast<char*>(image) + offset;
   }
 
@@ -101,7 +101,7 @@ struct ColumnImage {
   /// Its part of WorldImage::pages, in order.
   std::size_t first_page = 0;
   std::size_t page_count = 0;
-  BlockImage* resource = nullptr;
+  ValuesImage* resource = nullptr;
   std::uint64_t resource_order = 0;
 };
 
@@ -132,7 +132,7 @@ struct ImageStore {
   std::recursive_mutex mutex;
   std::uint64_t serial = 0;
   Pool pages{sizeof(PageImage), 64};
-  /// That of SlotsImage.
+  /// Allocates the images of the entity records.
   ImageType entity_type;
   std::vector<std::unique_ptr<ImageType>> types;
   /// By KindRecord::id, for a restore into another world.
@@ -144,16 +144,15 @@ struct ImageStore {
 /// mutex.
 template <class AnyVersions>
 auto* base_of(const AnyVersions& versions) noexcept {
-  return versions.image != nullptr && versions.image->serial == versions.image_serial
-             ? versions.image
-             : nullptr;
+  return versions.base != nullptr && versions.base->serial == versions.base_serial ? versions.base
+                                                                                   : nullptr;
 }
 
 template <class AnyVersions, class Image>
 void set_base(AnyVersions& versions, Image* image) noexcept {
-  versions.image = image;
-  versions.image_serial = image != nullptr ? image->serial : 0;
-  versions.image_version = versions.version;
+  versions.base = image;
+  versions.base_serial = image != nullptr ? image->serial : 0;
+  versions.base_version = versions.version;
 }
 
 void release(PageImage& page, ImageType& type, ImageStore& store) noexcept;

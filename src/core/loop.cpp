@@ -291,9 +291,9 @@ Word Loop::rematch(std::uint32_t block, Word mask, ColumnHead** columns, bool wh
   if (mask == 0) return 0;
   const Storage& storage = *selection_.storage;
   // A type that the world had not met may have arrived since.
-  const ColumnHead* const nothing = state_of(storage).nothing.get();
+  const ColumnHead* const empty_column = state_of(storage).empty_column.get();
   for (std::size_t i = 0; i < selection_.terms.size(); ++i) {
-    if (columns[i] == nothing) columns[i] = &find_column(storage, *selection_.terms[i].type);
+    if (columns[i] == empty_column) columns[i] = &find_column(storage, *selection_.terms[i].type);
   }
   const Matcher matcher(selection_, columns);
   mask &= matcher.mask_of(block);

@@ -64,8 +64,8 @@ class Orphans {
   std::vector<Orphan> orphans_;
 };
 
-/// Tells the trackers of a column, which are transient, that a segment has been given other
-/// contents.
+/// For a segment that has been given other contents: tells the column's indexes, and removes the
+/// transient marks, such as a Tracker's, that no longer hold.
 void note_replaced(Column& column, std::uint32_t block) noexcept;
 
 /// The snapshot itself or, if the world has since redefined some of its types, a converted copy.

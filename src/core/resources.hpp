@@ -6,7 +6,7 @@
 
 namespace inlay::detail {
 
-struct BlockImage;
+struct ValuesImage;
 struct State;
 
 /// What a column knows of its resource, beside the pointer in ColumnHead. The versions and the weak
@@ -15,9 +15,9 @@ struct ResourceRecord {
   /// Later resources have higher numbers, and are destroyed first.
   std::uint64_t order = 0;
   std::uint64_t version = 0;
-  BlockImage* image = nullptr;
-  std::uint64_t image_serial = 0;
-  std::uint64_t image_version = 0;
+  ValuesImage* base = nullptr;
+  std::uint64_t base_serial = 0;
+  std::uint64_t base_version = 0;
 };
 
 /// Memory for one value, and how it is given back without a value in it, or with one.

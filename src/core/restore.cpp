@@ -2,14 +2,15 @@
 //
 // Finding what differs. Each page of the world has a weak reference to the page image that it last
 // equalled, its *base*, which the last snapshot or restore set. A segment must be copied if it was
-// written since then, or if the base and the snapshot hold different block images for it. Images
-// are shared and never change, so comparing their addresses is enough. With no base, as for a
-// snapshot of another world, every segment that either side has is copied.
+// written since then, or if the base and the snapshot hold different images for it. Images
+// are shared and never change, so comparing their addresses is enough. With no base, because the
+// snapshot is of another world or the base has been freed, every segment that either side has is
+// copied.
 //
 // All or nothing. The work has three steps:
 //
 // 1. `prepare` does everything that can throw. It lists the differences, opens the segments that
-//    will be needed, and copies the values that have copy constructors into detached segments.
+//    will be needed, and copies the values that are not simple into detached segments.
 //    Nothing that a user can see has changed yet.
 // 2. `commit` cannot fail, and runs none of the user's code. It overwrites the entity records,
 //    copies simple values with memcpy, and swaps the detached segments in.
@@ -31,7 +32,7 @@ namespace detail {
 namespace {
 
 /// Stands for a block that the snapshot has no image of.
-constexpr SlotsImage unused_slots{{}, SlotsImage::no_kind};
+constexpr EntityRecordsImage unused_records{{}, EntityRecordsImage::no_kind};
 
 Word occupied(const PageImage* page) noexcept { return page != nullptr ? page->occupied : 0; }
 
@@ -43,7 +44,7 @@ Word present_in(const PageImage* page, std::uint32_t segment) noexcept {
 Word segments_that_differ(const PageImage& left, const PageImage& right) noexcept {
   Word segments = left.occupied ^ right.occupied;
   for (const std::uint32_t segment : SetBits(left.occupied & right.occupied)) {
-    const bool same = left.blocks[segment] == right.blocks[segment] &&
+    const bool same = left.segments[segment] == right.segments[segment] &&
                       left.present[segment] == right.present[segment];
     segments |= Word{!same} << segment;
   }
@@ -119,7 +120,7 @@ class Restoration {
     }
     for (const PageChange& change : lists_.pages) {
       if (change.column == nullptr) {
-        prepare_slots(change);
+        prepare_records(change);
       } else {
         prepare_values(change);
       }
@@ -145,7 +146,7 @@ class Restoration {
       if (base == nullptr) {
         segments |= column != nullptr ? open : changed_since(versions, 0);
       } else {
-        const Word changed = changed_since(versions, versions.image_version);
+        const Word changed = changed_since(versions, versions.base_version);
         if (base == target && changed == 0) continue;
         segments = (segments | open) &
                    (changed | (base == target ? 0 : segments_that_differ(*base, *target)));
@@ -166,19 +167,21 @@ class Restoration {
     return page.versions;
   }
 
-  static const SlotsImage& slots_in(const PageChange& change, std::uint32_t segment) noexcept {
-    if (!has_bit(occupied(change.image), segment)) return unused_slots;
-    return *reinterpret_cast<const SlotsImage*>(change.type->values(change.image->blocks[segment]));
+  static const EntityRecordsImage& records_in(const PageChange& change,
+                                              std::uint32_t segment) noexcept {
+    if (!has_bit(occupied(change.image), segment)) return unused_records;
+    return *reinterpret_cast<const EntityRecordsImage*>(
+        change.type->values(change.image->segments[segment]));
   }
 
   /// For the entity records: finds the transient values whose entities will go, and the kinds that
   /// are needed.
-  void prepare_slots(const PageChange& change) {
+  void prepare_records(const PageChange& change) {
     for (const std::uint32_t segment : SetBits(change.segments)) {
-      const SlotsImage& slots = slots_in(change, segment);
+      const EntityRecordsImage& slots = records_in(change, segment);
       orphans_.find(change.number << 6 | segment, present_in(change.image, segment),
                     slots.generations);
-      if (!is_own_ && slots.kind != SlotsImage::no_kind) import_kind(slots.kind);
+      if (!is_own_ && slots.kind != EntityRecordsImage::no_kind) import_kind(slots.kind);
     }
   }
 
@@ -218,7 +221,7 @@ class Restoration {
     const Word present = change.image->present[segment];
     detached.segment.storage = column.new_storage(count_bits(present));
     detached.column = &column;
-    const char* from = change.type->values(change.image->blocks[segment]);
+    const char* from = change.type->values(change.image->segments[segment]);
     for (const std::uint32_t slot : SetBits(present)) {
       column.append(detached.segment, slot, [&](void* place) {
         copy_value(column.type, place, from);
@@ -233,9 +236,9 @@ class Restoration {
   void prepare_resource(Column& column, const ColumnImage* image) {
     if (image == nullptr && column.resource == nullptr) return;
     flush_dirty_resource(column);
-    const ResourceRecord& versions = column.resource_record;
-    if (image != nullptr && is_own_ && base_of(versions) == image->resource &&
-        versions.version == versions.image_version && !is_always_copied(column.type)) {
+    const ResourceRecord& record = column.resource_record;
+    if (image != nullptr && is_own_ && base_of(record) == image->resource &&
+        record.version == record.base_version && !is_always_copied(column.type)) {
       return;
     }
     ResourceChange& change = lists_.resources.emplace_back(ResourceChange{&column, image, nullptr});
@@ -254,7 +257,7 @@ class Restoration {
     DetachedSegment* next = lists_.segments.data();
     for (const PageChange& change : lists_.pages) {
       if (change.column == nullptr) {
-        commit_slots(change);
+        commit_records(change);
       } else if (change.column->is_simple()) {
         commit_arrays(change);
       } else {
@@ -274,11 +277,11 @@ class Restoration {
     ++state_.resets;
   }
 
-  void commit_slots(const PageChange& change) noexcept {
+  void commit_records(const PageChange& change) noexcept {
     for (const std::uint32_t segment : SetBits(change.segments)) {
-      const SlotsImage& slots = slots_in(change, segment);
+      const EntityRecordsImage& slots = records_in(change, segment);
       KindRecord* kind = nullptr;
-      if (slots.kind != SlotsImage::no_kind) {
+      if (slots.kind != EntityRecordsImage::no_kind) {
         kind = is_own_ ? state_.kinds[slots.kind].get() : lists_.kinds[slots.kind];
       }
       overwrite_block(state_, change.number << 6 | segment, kind, present_in(change.image, segment),
@@ -298,7 +301,7 @@ class Restoration {
       if (present == 0 || column.type.tag) continue;
       char* const to = static_cast<char*>(page.values[segment]);
       if (column.poisons) unpoison(to, 64 * size);
-      std::memcpy(to, change.type->values(change.image->blocks[segment]), 64 * size);
+      std::memcpy(to, change.type->values(change.image->segments[segment]), 64 * size);
       for (const std::uint32_t slot : SetBits(column.poisons ? ~present : 0)) {
         poison(to + slot * size, size);
       }

@@ -28,7 +28,7 @@ void free_empty_pages(Column& column) {
 /// A weak reference may point at a freed image only while the pool keeps that memory.
 template <class AnyVersions>
 void forget_freed_image(AnyVersions& versions) noexcept {
-  versions.image = base_of(versions);
+  versions.base = base_of(versions);
 }
 
 void shrink_images(State& state, ImageStore& store) {

@@ -2,8 +2,8 @@
 //
 // For each page, the base (see restore.cpp) and the block versions say which segments were written
 // since the page last equalled an image. If none was, the new snapshot shares that whole page
-// image. Otherwise it gets a new one, which shares the unwritten block images and has copies of the
-// rest.
+// image. Otherwise it gets a new one, which shares the images of the unwritten segments and has
+// copies of the rest.
 
 #include <algorithm>
 #include <cstring>
@@ -56,7 +56,7 @@ class Capture {
       if (versions.version == 0) continue;
       add_page(versions, number, [&](PageImage& page, Word segments) {
         for (const std::uint32_t segment : SetBits(segments)) {
-          if (versions.by_block[segment] != 0) copy_slots(page, segment);
+          if (versions.by_block[segment] != 0) copy_records(page, segment);
         }
       });
     }
@@ -90,7 +90,7 @@ class Capture {
   void add_page(BlockVersions& versions, std::uint32_t number, Copy copy) {
     PageImage* const base = base_of(versions);
     const Word changed =
-        base != nullptr ? changed_since(versions, versions.image_version) : all_bits;
+        base != nullptr ? changed_since(versions, versions.base_version) : all_bits;
     PageImage* const page = changed == 0 ? base : store_.new_page(number);
     image_.pages.push_back(page);
     ++image_.columns.back().page_count;
@@ -100,11 +100,11 @@ class Capture {
     }
     if (const Word kept = base != nullptr ? base->occupied & ~changed : 0; kept != 0) {
       page->occupied = kept;
-      for (const std::uint32_t segment : SetBits(kept)) prefetch(base->blocks[segment]);
+      for (const std::uint32_t segment : SetBits(kept)) prefetch(base->segments[segment]);
       for (const std::uint32_t segment : SetBits(kept)) {
         page->present[segment] = base->present[segment];
-        page->blocks[segment] = base->blocks[segment];
-        if (page->blocks[segment] != nullptr) ++page->blocks[segment]->references;
+        page->segments[segment] = base->segments[segment];
+        if (page->segments[segment] != nullptr) ++page->segments[segment]->references;
       }
     }
     copy(*page, changed);
@@ -112,19 +112,19 @@ class Capture {
   }
 
   static void put(PageImage& page, std::uint32_t segment, Word present,
-                  BlockImage* block) noexcept {
+                  ValuesImage* block) noexcept {
     page.present[segment] = present;
-    page.blocks[segment] = block;
+    page.segments[segment] = block;
     page.occupied |= bit_at(segment);
   }
 
-  void copy_slots(PageImage& page, std::uint32_t segment) {
+  void copy_records(PageImage& page, std::uint32_t segment) {
     const std::uint32_t block = page.number << 6 | segment;
-    BlockImage* const copy = store_.entity_type.take(0);
-    auto* const slots = ::new (store_.entity_type.values(copy)) SlotsImage;
+    ValuesImage* const copy = store_.entity_type.take(0);
+    auto* const slots = ::new (store_.entity_type.values(copy)) EntityRecordsImage;
     std::copy_n(state_.generations + (block << 6), 64, slots->generations);
     const KindRecord* const kind = state_.blocks[block].kind;
-    slots->kind = kind != nullptr ? kind->id : SlotsImage::no_kind;
+    slots->kind = kind != nullptr ? kind->id : EntityRecordsImage::no_kind;
     put(page, segment, state_.alive[block], copy);
   }
 
@@ -134,7 +134,7 @@ class Capture {
     for (const std::uint32_t segment : SetBits(segments)) {
       const Word present = live.present[segment];
       if (present == 0) continue;
-      BlockImage* copy = nullptr;
+      ValuesImage* copy = nullptr;
       if (column.type.tag) {
         // The presence word is all there is.
       } else if (whole_arrays) {
@@ -147,9 +147,9 @@ class Capture {
     }
   }
 
-  static BlockImage* copy_each(ImageType& type, const Column& column, Segment segment) {
+  static ValuesImage* copy_each(ImageType& type, const Column& column, Segment segment) {
     const std::size_t power = type.power_for(segment.present);
-    BlockImage* const copy = type.take(power);
+    ValuesImage* const copy = type.take(power);
     std::uint32_t count = 0;
     OnExit undo([&] { type.free(copy, power, count); });
     for (const std::uint32_t slot : SetBits(segment.present)) {
@@ -162,10 +162,10 @@ class Capture {
   }
 
   void add_resource(Column& column, ImageType& type) {
-    ResourceRecord& versions = column.resource_record;
+    ResourceRecord& record = column.resource_record;
     flush_dirty_resource(column);
-    BlockImage* copy = base_of(versions);
-    if (copy != nullptr && versions.version == versions.image_version &&
+    ValuesImage* copy = base_of(record);
+    if (copy != nullptr && record.version == record.base_version &&
         !is_always_copied(column.type)) {
       ++copy->references;
     } else {
@@ -174,7 +174,7 @@ class Capture {
       copy_value(column.type, type.values(copy), column.resource);
       undo.cancel();
       copy->serial = ++store_.serial;
-      set_base(versions, copy);
+      set_base(record, copy);
     }
     image_.columns.back().resource = copy;
     image_.columns.back().resource_order = column.resource_record.order;

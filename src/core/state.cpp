@@ -30,8 +30,8 @@ State::State(WorldOptions options, const void* binary)
                 static_cast<std::uint64_t>(now)) |
        1;
   avx2 = vector_path() == "avx2";
-  nothing = std::make_unique<Column>(*this, type_info<Nothing>);
-  nothing->fast_path = false;
+  empty_column = std::make_unique<Column>(*this, type_info<Nothing>);
+  empty_column->fast_path = false;
   set_lock(Lock::none);
 }
 
@@ -63,7 +63,7 @@ void State::grow_to(std::size_t pages) {
   if (pages > page_capacity) {
     const std::size_t capacity = std::max({pages, 2 * page_capacity, std::size_t{4}});
     for (const auto& column : columns) column->resize_directory(capacity);
-    nothing->resize_directory(capacity);
+    empty_column->resize_directory(capacity);
     for (const auto& kind : kinds) kind->with_room.reserve_pages(capacity);
     empty_blocks.reserve_pages(capacity);
     page_capacity = capacity;

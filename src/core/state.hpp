@@ -25,7 +25,8 @@ inline constexpr std::uint32_t last_generation = std::numeric_limits<std::uint32
 /// One page short of 2^32 slots, so that their count fits 32 bits.
 inline constexpr std::uint32_t most_pages = (std::uint32_t{1} << 20) - 1;
 
-/// Why a world refuses changes.
+/// Why a world refuses changes: a batch of `systems` is running, it is shared through the `guards`
+/// of EntityLocks, a snapshot or a restore is `copying`, it was `moved` from, or it is `gone`.
 enum class Lock : unsigned char { none, systems, guards, copying, moved, gone };
 
 struct Plan : SpawnPlan {
@@ -126,7 +127,7 @@ struct State : Storage {
   /// Open addressing by the hash of the name, at most half full.
   std::vector<Column*> by_name;
   /// An empty column that stands for every type that the world has not met.
-  std::unique_ptr<Column> nothing;
+  std::unique_ptr<Column> empty_column;
   std::uint64_t resources_made = 0;
 
   // Placement
@@ -159,7 +160,7 @@ struct State : Storage {
   NameIndex names;
 
   ImageStore* images = nullptr;
-  /// ColumnIdentity so that a steady rollback allocates nothing.
+  /// Kept so that a steady rollback allocates nothing.
   std::unique_ptr<struct RestoreLists> restore_lists;
 
  private:
@@ -178,7 +179,7 @@ std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity);
 
 void release(State& state) noexcept;
 
-/// TemporaryValue space of any size and contents, which any thread may borrow.
+/// Scratch space of any size and contents, which any thread may borrow.
 std::vector<Word>* borrow_list(State& state);
 void return_list(State& state, std::vector<Word>* list) noexcept;
 

@@ -125,17 +125,17 @@ Column* look_up(const State& state, const TypeInfo& type) noexcept {
 ColumnHead& find_column(const Storage& storage, const TypeInfo& type) {
   const State& state = state_of(storage);
   Column* const column = look_up(state, type);
-  if (column == nullptr) return *state.nothing;
+  if (column == nullptr) return *state.empty_column;
   if (column->type.layout_hash == type.layout_hash) return *column;
   require_replaceable(state, *column, type);
-  return *state.nothing;
+  return *state.empty_column;
 }
 
 ColumnHead& peek_column(const Storage& storage, const TypeInfo& type) noexcept {
   const State& state = state_of(storage);
   Column* const column = look_up(state, type);
   const bool fits = column != nullptr && column->type.layout_hash == type.layout_hash;
-  return fits ? *column : *state.nothing;
+  return fits ? *column : *state.empty_column;
 }
 
 Column& column_for(State& state, const TypeInfo& type) {

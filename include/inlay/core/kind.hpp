@@ -10,7 +10,8 @@ namespace detail {
 struct KindRecord;
 }
 
-/// The set of types that an entity was spawned with: tags count, and transient types do not.
+/// The set of types that an entity was spawned with: tags count, and its name and transient types
+/// do not.
 /// Adding or removing components later does not change it. Each block holds one kind.
 class Kind {
  public:

@@ -83,6 +83,7 @@ void discard_links(World& world) noexcept;
 /// As `world.restore(from->snapshot())`, but it moves from `from`, and copies no value, so it takes
 /// any type. It does all or nothing. Unless `same_entities` says that equal handles in the two
 /// worlds name one entity, every transient component is dropped, and trackers start over.
+/// LoadOptions::keep_transients is how a user says so.
 void adopt(World& world, std::unique_ptr<World> from, bool same_entities = false);
 
 }  // namespace inlay::detail

@@ -66,9 +66,9 @@ std::string TableKey::name() const {
 std::optional<Table> find_table(const Registry& registry, const TableKey& key) {
   const Shape* const subject = registry.find_exactly(key.subject);
   if (subject == nullptr) return std::nullopt;
-  const Shape* const kept =
+  const Shape* const stored =
       key.role == StorageRole::mark ? subject : auxiliary_of(*subject, key.role);
-  if (kept == nullptr || kept->binding.info->transient) return std::nullopt;
+  if (stored == nullptr || stored->binding.info->transient) return std::nullopt;
   return make_table(*subject, key, {});
 }
 
@@ -76,14 +76,14 @@ Result<std::optional<Table>> table_of(const Registry& registry, ColumnView colum
   const TypeInfo& type = column.type();
   if (type.transient || type.role == TypeRole::derived) return std::optional<Table>();
   const TypeInfo& named = type.follows != nullptr ? *type.follows : type;
-  const ColumnIdentity kept = registry.identify(named);
-  if (kept.subject == nullptr) return not_in_schema(named);
+  const ColumnIdentity identity = registry.identify(named);
+  if (identity.subject == nullptr) return not_in_schema(named);
 
-  TableKey key{kept.subject->own_name, kept.role, {}};
+  TableKey key{identity.subject->own_name, identity.role, {}};
   if (type.follows != nullptr) {
     key = {key.subject, StorageRole::mark, std::string(type.name), type.lost_on_write};
   }
-  Table table = make_table(*kept.subject, std::move(key), column);
+  Table table = make_table(*identity.subject, std::move(key), column);
   if (const Shape* const opaque = find_opaque(table)) return Error(why_opaque(*opaque));
   return std::optional(std::move(table));
 }
@@ -146,7 +146,7 @@ Result<Contents> contents_of(const World& world, const Registry& registry, bool 
   }
   for (const KindView kind : kinds) {
     std::vector<std::uint32_t>& members = contents.kinds.emplace_back();
-    for (const ColumnView column : columns_of(kind)) members.push_back(positions[column]);
+    for (const ColumnView column : columns_of(kind)) members.push_back(positions.at(column));
     std::ranges::sort(members);
   }
   return contents;

@@ -10,7 +10,7 @@ struct TypeInfo;
 /// What a world's lifecycle hooks are told.
 struct LifecycleEvent {
   enum Kind : unsigned char {
-    /// A restore or a load is about to begin, and may yet fail.
+    /// A restore, a load or a redefine is about to begin, and may yet fail.
     world_resetting,
     /// It has succeeded. Every hook hears this, even if an earlier one throws.
     world_reset,

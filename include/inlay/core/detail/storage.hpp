@@ -47,11 +47,12 @@ struct BlockVersions {
   std::uint64_t version = 0;
   Word latest_segments = 0;
   std::uint64_t previous_version = 0;
-  /// A weak reference to a snapshot's copy of the page, good while that has `image_serial`. A block
-  /// whose version is at most `image_version` still equals its copy there.
-  PageImage* image = nullptr;
-  std::uint64_t image_serial = 0;
-  std::uint64_t image_version = 0;
+  /// The *base*: a weak reference to the snapshot's page image that this page last equalled, good
+  /// while that has `base_serial`. A segment whose version is at most `base_version` still equals
+  /// its copy there.
+  PageImage* base = nullptr;
+  std::uint64_t base_serial = 0;
+  std::uint64_t base_version = 0;
   std::uint64_t by_block[64] = {};
 };
 
@@ -78,7 +79,7 @@ struct ColumnHead {
   /// One for every page of the world. Where the type is absent, all point at one empty page.
   Page** pages = nullptr;
   /// Adding, replacing and removing a value takes no more than its bit and its bytes, so inline
-  /// code may do it: the type is simple, and nothing observes or watches it.
+  /// code may do it. Column::update_flags has the conditions.
   bool fast_path = false;
   /// An index or a change mark must be told of each value that is handed out mutable.
   bool watched = false;
@@ -206,12 +207,13 @@ struct Storage {
   bool avx2 = false;
   /// Follows the world when it is moved. Null once it is gone.
   World* owner = nullptr;
-  /// Counts clears and restores, which discard pending commands.
+  /// Counts clears, restores, loads and changes of layout, each of which discards pending commands.
   std::uint64_t resets = 0;
   /// By the hash of a type's name, so that inline code finds its entry at a constant offset.
   alignas(32) ColumnEntry column_cache[column_cache_size];
   PlanEntry plan_cache[plan_cache_size];
 
+  /// Counts a structural change.
   INLAY_INLINE void restructure(bool changed = true) noexcept {
     structure = Structure{static_cast<std::uint64_t>(structure) + (changed ? 1 : 0)};
   }

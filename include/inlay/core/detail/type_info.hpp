@@ -1,4 +1,4 @@
-// What the library knows about a component or resource type, all of it found at compile time.
+// What the library knows about a component or resource type.
 #pragma once
 
 #include <inlay/core/detail/config.hpp>
@@ -48,8 +48,8 @@ enum class TypeRole : unsigned char {
 /// All that the kernel knows of a component or resource type. `type_info<T>` is one for a C++ type,
 /// and Schema::define makes them at run time. A world keeps its own copy in the type's column.
 ///
-/// Each trait is read here, in describe_type, and becomes a field. One that changes how values are
-/// stored must also go into hash_layout, so that two binaries which disagree on it are refused.
+/// Each trait is read here, in describe_type, and becomes a field. One that a host and its plugins
+/// must agree on also goes into hash_layout, so that a disagreement is refused.
 struct TypeInfo {
   std::string_view name;
   std::uint64_t name_hash = 0;
