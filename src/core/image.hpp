@@ -64,8 +64,8 @@ struct inlay::Traits<inlay::detail::EntityRecordsImage> {
 
 namespace inlay::detail {
 
-/// Allocates one type's values images. It has its own copy of the TypeInfo, since a snapshot may
-/// outlive its world.
+/// Allocates the images of one type's values. It has its own copy of the TypeInfo, since a snapshot
+/// may outlive its world.
 struct ImageType {
   ImageType(const TypeInfo& described, Column* source);
 

@@ -7,17 +7,12 @@
 namespace inlay::detail {
 namespace {
 
-ColumnHead& far_column(const Storage& storage, const TypeInfo& type) {
-  ColumnHead* const cached = cached_column(storage, type);
-  return cached != nullptr ? *cached : find_column(storage, type);
-}
-
 /// The handle in the last of a term's links, starting from `index`. Null if a link is missing.
 Entity* far_handle(const Storage& storage, const RuntimeTerm& term, std::uint32_t index) {
   Entity at = storage.entity_at(index);
   Entity* handle = nullptr;
   for (const TypeInfo* link : term.links) {
-    handle = static_cast<Entity*>(ColumnView(far_column(storage, *link)).find(at));
+    handle = static_cast<Entity*>(ColumnView(find_column(storage, *link)).find(at));
     if (handle == nullptr) break;
     at = *handle;
   }
@@ -32,7 +27,7 @@ void* hand_out(const Storage& storage, const RuntimeTerm& term, ColumnHead& near
   if (!term.links.empty()) {
     Entity* const target = far_handle(storage, term, index);
     if (target == nullptr || term.type == nullptr) return target;
-    column = &far_column(storage, *term.type);
+    column = &find_column(storage, *term.type);
     if (!holds(storage, *column, *target)) return nullptr;
     index = target->index();
   }
@@ -45,7 +40,7 @@ Word keep_far_matches(const Storage& storage, const RuntimeTerm& term, std::uint
   for (const std::uint32_t slot : SetBits(slots)) {
     const Entity* const target = far_handle(storage, term, index_at(block, slot));
     const bool matches = target != nullptr &&
-                         (term.type == nullptr || holds(storage, far_column(storage, *term.type),
+                         (term.type == nullptr || holds(storage, find_column(storage, *term.type),
                                                         *target) == (term.role == Role::required));
     if (!matches) slots &= ~bit_at(slot);
   }
@@ -124,7 +119,7 @@ RuntimeQuery::RuntimeQuery(std::vector<RuntimeTerm> terms)
     end.touch = [](const FarInfo& self, const Storage& world, std::uint32_t block, Word slots) {
       const RuntimeTerm& own = *static_cast<const FarEnd&>(self).term;
       for (const std::uint32_t slot : SetBits(slots)) {
-        hand_out(world, own, far_column(world, *own.links[0]), index_at(block, slot), true);
+        hand_out(world, own, find_column(world, *own.links[0]), index_at(block, slot), true);
       }
     };
     infos_.push_back(

@@ -123,6 +123,7 @@ Column* look_up(const State& state, const TypeInfo& type) noexcept {
 }
 
 ColumnHead& find_column(const Storage& storage, const TypeInfo& type) {
+  if (ColumnHead* const cached = cached_column(storage, type)) return *cached;
   const State& state = state_of(storage);
   Column* const column = look_up(state, type);
   if (column == nullptr) return *state.empty_column;

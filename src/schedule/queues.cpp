@@ -8,22 +8,17 @@
 namespace inlay::detail {
 namespace {
 
-ColumnHead& column_for(const Storage& storage, const TypeInfo& type) {
-  ColumnHead* const cached = cached_column(storage, type);
-  return cached != nullptr ? *cached : find_column(storage, type);
-}
-
 void* open_resource(World& world, const Part& part) {
   Storage& storage = Internals::storage(world);
   if (storage.locked) fail_locked(storage, "send", part.type);
-  ColumnHead& column = column_for(storage, *part.type);
+  ColumnHead& column = find_column(storage, *part.type);
   return column.resource != nullptr ? edit_resource_in<void>(column)
                                     : put_resource(storage, part, "send");
 }
 
 const EventLog* find_log(const World& world, const QueueKind& kind) {
   return static_cast<const EventLog*>(
-      column_for(Internals::storage(world), *kind.queue.type).resource);
+      find_column(Internals::storage(world), *kind.queue.type).resource);
 }
 
 bool has_readers(const World& world, const QueueKind& kind) {
@@ -98,7 +93,7 @@ void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind
 }
 
 void runtime_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
-  const void* const runtime = column_for(Internals::storage(world), *kind.runtime.type).resource;
+  const void* const runtime = find_column(Internals::storage(world), *kind.runtime.type).resource;
   for (QueueListener* listener : static_cast<const QueueRuntime*>(runtime)->listeners) {
     listener->notify(event);
   }
