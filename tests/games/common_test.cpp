@@ -11,6 +11,7 @@
 #include "app/flags.hpp"
 #include "common/canvas.hpp"
 #include "common/png.hpp"
+#include "common/session.hpp"
 
 namespace {
 
