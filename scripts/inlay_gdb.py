@@ -15,7 +15,9 @@ class EntityPrinter:
 
 
 def _count_values(column: gdb.Value, pages: int) -> int:
-    words = (column["pages"][page]["present"][cell] for page in range(pages) for cell in range(64))
+    words = (
+        column["pages"][page]["present"][segment] for page in range(pages) for segment in range(64)
+    )
     return sum(bin(int(word)).count("1") for word in words)
 
 
@@ -40,11 +42,12 @@ class WorldPrinter:
         try:
             state = self._storage.cast(gdb.lookup_type("inlay::detail::State").pointer())
             column_type = gdb.lookup_type("inlay::detail::Column").pointer()
-            heads = state["heads"]
+            columns = state["columns"]
         except gdb.error:
             return
-        # In libstdc++ and libc++, a vector starts with pointers to its first element and its end.
-        bounds = heads.address.cast(column_type.pointer().pointer())
+        # In libstdc++ and libc++, a vector starts with pointers to its first element and its end,
+        # and a unique_ptr is one pointer.
+        bounds = columns.address.cast(column_type.pointer().pointer())
         for position in range(int(bounds[1] - bounds[0])):
             column = bounds[0][position]
             if int(column["resource"]) != 0:
