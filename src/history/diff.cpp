@@ -119,7 +119,8 @@ class Differ {
     const Side& left = *sides_[0];
     const Side& right = *sides_[1];
     const bool same_kind = left.kind_text(block) == right.kind_text(block);
-    for (std::uint32_t index = block << 6; block_of(index) == block && !is_full(); ++index) {
+    for (std::uint32_t index = index_at(block, 0); block_of(index) == block && !is_full();
+         ++index) {
       const bool alive[] = {has_bit(left.alive(block), index), has_bit(right.alive(block), index)};
       const bool same_entity = left.last_at(index) == right.last_at(index) && alive[0] == alive[1];
       const Entity entity = alive[0] || (!alive[1] && left.last_at(index).generation() != 0)

@@ -75,7 +75,7 @@ class Pager {
   JsonDoc run() {
     for (std::uint32_t block = 0; block < block_count(world_); ++block) {
       const Word slots = matches_in(block);
-      const auto next_open = open_.lower_bound(make_entity(block << 6, 0));
+      const auto next_open = open_.lower_bound(make_entity(index_at(block, 0), 0));
       const bool has_open = next_open != open_.end() && block_of(next_open->index()) == block;
       if (!has_open && (total_ + count_bits(slots) <= first_ || total_ >= end_)) {
         total_ += count_bits(slots);

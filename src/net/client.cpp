@@ -199,7 +199,9 @@ class ClientCore {
     }
   }
 
-  void leave_for(std::string_view fault) { give_up("the server was left: " + std::string(fault)); }
+  void leave_for(std::string_view reason) {
+    give_up("the server was left: " + std::string(reason));
+  }
 
   bool read_message(std::string_view bytes) {
     BitReader in(bytes);

@@ -45,7 +45,7 @@ MatchCursor Reordering::top_down() {
     // A child that does not match is handled too, since its descendants may match.
     for (const std::uint32_t slot : SetBits(presence(ahead, block))) {
       emit(block, bits_below(slot));
-      const Entity child = state.entity_at(block << 6 | slot);
+      const Entity child = state.entity_at(index_at(block, slot));
       for (Entity above = parent(*state.owner, child); above.index() > child.index();
            above = parent(*state.owner, above)) {
         Word& hoisted = words[blocks + block_of(above.index())];

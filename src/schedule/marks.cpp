@@ -73,7 +73,7 @@ void gather_changes(World& world, const TypeInfo& type, const Function<void(Enti
   Column& unchanged = ensure_mark(state, type, unchanged_for_notices);
   known.blocks.each([&](std::uint32_t block) {
     for (const std::uint32_t slot : SetBits(presence(known, block) & ~presence(unchanged, block))) {
-      notify(state.entity_at(block << 6 | slot));
+      notify(state.entity_at(index_at(block, slot)));
     }
   });
   for (Column* mark : {&known, &unchanged}) {

@@ -61,7 +61,7 @@ class ErasedTracker::Record {
     const Word unchanged = column.type.aliased ? 0 : presence(*unchanged_, block);
     Known& known = known_[block];
     for (const std::uint32_t slot : SetBits(present | known.present)) {
-      const Entity now = storage_->entity_at(block << 6 | slot);
+      const Entity now = storage_->entity_at(index_at(block, slot));
       const Entity then = make_entity(now.index(), known.generations[slot]);
       if (same_entities && has_bit(present & known.present, slot) && now == then) {
         if (!has_bit(unchanged, slot)) changes_.changed.push_back(now);

@@ -137,7 +137,7 @@ class Importer {
     slot_runs_.emplace_back(*first, static_cast<std::uint32_t>(*count));
     if (const auto kind = integer_in(row[2], 0, UINT32_MAX)) {
       const std::uint64_t last = first->index() + *count - 1;
-      for (std::uint64_t block = first->index() >> 6; block <= last >> 6; ++block)
+      for (std::uint64_t block = block_of(first->index()); block <= last / slots_per_block; ++block)
         kinds_[block] = *kind;
     }
   }

@@ -14,6 +14,8 @@
 
 namespace inlay::detail {
 
+inline constexpr std::uint32_t slots_per_block = 64;
+
 /// The list of types that a block's entities were spawned with. It lasts as long as its world.
 class KindView {
  public:
@@ -38,7 +40,7 @@ struct EntityBlock {
   std::uint32_t number = 0;
   Word alive = 0;
   /// Of each slot's present or last entity. Zero if it never had one.
-  std::span<const std::uint32_t, 64> generations;
+  std::span<const std::uint32_t, slots_per_block> generations;
   /// Null if nothing is alive.
   KindView kind;
 

@@ -67,9 +67,9 @@ std::uint32_t read_slots(ByteReader& in, WorldBuilder& builder, const BlockGaps&
   if (!in.has_room_for(blocks, 2)) return 0;
   const std::uint64_t end = std::uint64_t{blocks} + gaps.skipped();
   if (!gaps.empty() && gaps.list().back().end() > end) in.refuse("a gap lies beyond its blocks.");
-  Result<void> done = builder.reserve(end << 6);
+  Result<void> done = builder.reserve(end * slots_per_block);
   for (const BlockGaps::Gap& gap : gaps.list()) {
-    if (done && in.ok()) done = builder.add_dead(gap.first_handle(), gap.count << 6);
+    if (done && in.ok()) done = builder.add_dead(gap.first_handle(), gap.count * slots_per_block);
   }
   if (!done) in.refuse(done.error().what());
   std::array<std::uint32_t, 64> generations{};

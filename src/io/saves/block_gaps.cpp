@@ -13,7 +13,7 @@ Entity moved_to_block(Entity entity, std::uint32_t block) noexcept {
 
 }  // namespace
 
-Entity BlockGaps::Gap::first_handle() const noexcept { return make_entity(first << 6, 1); }
+Entity BlockGaps::Gap::first_handle() const noexcept { return make_entity(index_at(first, 0), 1); }
 
 bool BlockGaps::add(std::uint64_t first, std::uint64_t count) {
   constexpr std::uint64_t most_blocks = block_of(most_slots);

@@ -120,8 +120,9 @@ class SaveReader final : public JsonStream {
         return refuse(run, R"(expected a handle and a count, such as ["41v3", 2].)");
       }
       // The whole blocks of a run are a gap, unless a tool has put it out of order.
-      const std::uint64_t start = (std::uint64_t{first->index()} + 63) >> 6;
-      const std::uint64_t end = (first->index() + (++run.begin()).bits()) >> 6;
+      const std::uint64_t start =
+          (std::uint64_t{first->index()} + slots_per_block - 1) / slots_per_block;
+      const std::uint64_t end = (first->index() + (++run.begin()).bits()) / slots_per_block;
       if (end > start) gaps.add(start, end - start);
       return true;
     });

@@ -171,7 +171,7 @@ bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slo
 Result<void> WorldBuilder::copy_slots(const World& from, const Contents& contents,
                                       const SlotSelection& only) {
   const std::uint64_t count = only.empty() ? contents.blocks : only.size();
-  if (Result<void> reserved = reserve(count << 6); !reserved) return reserved;
+  if (Result<void> reserved = reserve(count * slots_per_block); !reserved) return reserved;
   for (std::uint32_t i = 0; i < count; ++i) {
     const EntityBlock block = entity_block(from, only.empty() ? i : only[i].block);
     const Word alive = only.empty() ? block.alive : only[i].slots;
@@ -244,7 +244,7 @@ std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const World& world, cons
     }
   }
   for (const BlockGaps::Gap& gap : gaps.list())
-    runs.emplace_back(gap.first_handle(), gap.count << 6);
+    runs.emplace_back(gap.first_handle(), gap.count * slots_per_block);
   if (!gaps.empty()) std::ranges::sort(runs);
   return runs;
 }
