@@ -1,6 +1,9 @@
 #include <inlay/net/memory_network.hpp>
 #include <inlay/schedule/random.hpp>
 
+#include <map>
+#include <set>
+
 #include "net/wire.hpp"
 
 namespace inlay {
@@ -33,7 +36,6 @@ struct SimulatedNetwork {
     std::size_t client = 0;
     /// The last time at which both sides could have heard each other.
     double heard = 0;
-    bool accepted = false;
     /// Reliable messages that an outage holds up, each with the endpoint that sent it.
     std::vector<std::pair<std::size_t, TransportEvent>> held = {};
     Side sides[2] = {};
@@ -64,6 +66,25 @@ struct SimulatedNetwork {
     enqueue(connection.other(from), latest = std::max(latest, time), std::move(event));
   }
 
+  /// Tells both ends of each pending connection that can be made now.
+  void accept_pending() {
+    for (auto id = pending.begin(); id != pending.end();) {
+      Connection& connection = connections.at(*id);
+      if (!is_reachable(connection)) {
+        ++id;
+        continue;
+      }
+      for (const std::size_t from : {connection.client, std::size_t{0}})
+        send_reliably(connection, from, {TransportEvent::connected, *id});
+      id = pending.erase(id);
+    }
+  }
+
+  void forget(ConnectionId id) {
+    connections.erase(id);
+    pending.erase(id);
+  }
+
   /// Retries the messages that are held up, and times out the connections that have been silent.
   void advance(double seconds) {
     now += seconds;
@@ -76,12 +97,13 @@ struct SimulatedNetwork {
       if (is_reachable(connection) && is_polled && connection.held.empty()) connection.heard = now;
       const bool lost = now - connection.heard > conditions.timeout;
       for (const std::size_t end : {std::size_t{0}, connection.client}) {
-        if (!lost || connection.side(end).closed || (end == 0 && !connection.accepted)) continue;
+        if (!lost || connection.side(end).closed || (end == 0 && pending.contains(id))) continue;
         std::erase_if(endpoints[end].inbox,
                       [&](const auto& entry) { return entry.second.connection == at->first; });
         enqueue(end, now, {TransportEvent::lost, id, "it timed out"});
       }
-      at = lost ? connections.erase(at) : std::next(at);
+      const ConnectionId passed = (at++)->first;
+      if (lost) forget(passed);
     }
   }
 
@@ -90,6 +112,8 @@ struct SimulatedNetwork {
   double now = 0;
   std::vector<Endpoint> endpoints;
   std::map<ConnectionId, Connection> connections;
+  /// The connections that the server has yet to accept.
+  std::set<ConnectionId> pending;
   ConnectionId last_id = 0;
 };
 
@@ -108,11 +132,7 @@ class MemoryTransport final : public Transport {
 
   std::optional<TransportEvent> poll() override {
     net_->endpoints[end_].polled = net_->now;
-    for (auto& [id, connection] : net_->connections) {
-      if (!net_->is_reachable(connection) || std::exchange(connection.accepted, true)) continue;
-      for (const std::size_t from : {connection.client, std::size_t{0}})
-        net_->send_reliably(connection, from, {TransportEvent::connected, id});
-    }
+    net_->accept_pending();
     auto& inbox = net_->endpoints[end_].inbox;
     while (!inbox.empty() && inbox.begin()->first <= net_->now + 1e-9) {
       TransportEvent event = std::move(inbox.extract(inbox.begin()).mapped());
@@ -120,7 +140,7 @@ class MemoryTransport final : public Transport {
       auto* const connection = find(event.connection);
       if (connection == nullptr) continue;
       connection->side(end_).stats.bytes_received += event.bytes.size();
-      if (event.what == TransportEvent::closed) net_->connections.erase(event.connection);
+      if (event.what == TransportEvent::closed) net_->forget(event.connection);
       return event;
     }
     return std::nullopt;
@@ -150,12 +170,14 @@ class MemoryTransport final : public Transport {
     if (connection == nullptr) return;
     net_->send_reliably(*connection, end_, {TransportEvent::closed, id, std::string(reason)});
     connection->side(end_).closed = true;
-    if (connection->side(connection->other(end_)).closed) net_->connections.erase(id);
+    if (connection->side(connection->other(end_)).closed) net_->forget(id);
   }
 
   bool reconnect() override {
-    if (end_ != 0) net_->connections[++net_->last_id] = Connection{end_, net_->now};
-    return end_ != 0;
+    if (end_ == 0) return false;
+    net_->connections[++net_->last_id] = Connection{end_, net_->now};
+    net_->pending.insert(net_->last_id);
+    return true;
   }
 
   [[nodiscard]] ConnectionStats stats(ConnectionId id) const override {
