@@ -164,10 +164,11 @@ ColumnView ensure_column(World& world, const TypeInfo& type) {
   return ColumnView(column_for(state_of(world), type));
 }
 
-std::vector<ColumnView> all_columns(const World& world) {
+std::vector<ColumnView> all_columns(const World& world, std::size_t skip) {
+  const auto columns = std::span(state_of(world).columns).subspan(skip);
   std::vector<ColumnView> views;
-  views.reserve(state_of(world).columns.size());
-  for (const auto& column : state_of(world).columns) views.emplace_back(*column);
+  views.reserve(columns.size());
+  for (const auto& column : columns) views.emplace_back(*column);
   return views;
 }
 

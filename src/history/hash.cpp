@@ -28,7 +28,8 @@ std::uint64_t WorldHasher::Subtotal::total() const noexcept {
 }
 
 template <class HashOf>
-void WorldHasher::update_blocks(Subtotal& subtotal, ColumnView column, HashOf hash_of) {
+void WorldHasher::update_blocks(Subtotal& subtotal, HashOf hash_of) {
+  const ColumnView column = subtotal.column;
   if (!incremental_) {
     if (column) {
       for (const std::uint32_t block : column.blocks()) subtotal.sum += hash_of(block);
@@ -91,11 +92,15 @@ std::uint64_t WorldHasher::hash_block(const Table& table, std::uint32_t block) {
   return hash_numbers(block, slots, hash_bytes(values));
 }
 
-void WorldHasher::update(Subtotal& subtotal, ColumnView column) {
+void WorldHasher::update(Subtotal& subtotal) {
+  const ColumnView column = subtotal.column;
   // A type that is redefined gets another shape, so its hashes start over.
   const std::uint64_t layout = column.type().layout_hash;
-  if (subtotal.layout != layout) subtotal = {};
-  subtotal.layout = layout;
+  if (subtotal.layout != layout) {
+    subtotal = {};
+    subtotal.column = column;
+    subtotal.layout = layout;
+  }
   if (!subtotal.table) {
     if (subtotal.ignored || column.empty()) return;
     subtotal.table = require_table(*registry_, column);
@@ -104,7 +109,7 @@ void WorldHasher::update(Subtotal& subtotal, ColumnView column) {
     subtotal.name = hash_bytes(subtotal.table->name);
   }
   if (subtotal.sum != 0 || column.has_components()) {
-    update_blocks(subtotal, column,
+    update_blocks(subtotal,
                   [&](std::uint32_t block) { return hash_block(*subtotal.table, block); });
   }
 
@@ -125,14 +130,14 @@ void WorldHasher::update(Subtotal& subtotal, ColumnView column) {
 std::uint64_t WorldHasher::hash() {
   const World& world = *world_;
   if (incremental_) require_no_loop(world, "hash");
-  update_blocks(entities_, {},
+  update_blocks(entities_,
                 [&](std::uint32_t block) { return hash_slots(entity_block(world, block)); });
-  const std::vector<ColumnView> columns = all_columns(world);
-  subtotals_.resize(columns.size());
+  for (const ColumnView column : all_columns(world, subtotals_.size()))
+    subtotals_.emplace_back().column = column;
   std::uint64_t sum = 0;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    update(subtotals_[i], columns[i]);
-    sum += subtotals_[i].total();
+  for (Subtotal& subtotal : subtotals_) {
+    update(subtotal);
+    sum += subtotal.total();
   }
   return hash_numbers(0, entities_.sum, sum);
 }

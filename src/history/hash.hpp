@@ -26,6 +26,8 @@ class WorldHasher {
 
   /// What one column, or the entities' slots, add to the hash.
   struct Subtotal {
+    /// Null for the slots.
+    ColumnView column;
     /// Empty until the column first holds anything.
     std::optional<Table> table;
     bool ignored = false;
@@ -42,8 +44,8 @@ class WorldHasher {
   };
 
   template <class HashOf>
-  void update_blocks(Subtotal& subtotal, ColumnView column, HashOf hash_of);
-  void update(Subtotal& subtotal, ColumnView column);
+  void update_blocks(Subtotal& subtotal, HashOf hash_of);
+  void update(Subtotal& subtotal);
   std::uint64_t hash_slots(const EntityBlock& block);
   std::uint64_t hash_kind(KindView kind);
   std::uint64_t hash_block(const Table& table, std::uint32_t block);

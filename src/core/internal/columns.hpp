@@ -89,8 +89,9 @@ ColumnView ensure_column(World& world, const TypeInfo& type);
 
 // The order of these lists must not reach a result.
 
-/// Every column so far, even empty ones. Later calls only append.
-std::vector<ColumnView> all_columns(const World& world);
+/// Every column so far, even empty ones. The list only grows at its end, so a caller may `skip`
+/// those that it has.
+std::vector<ColumnView> all_columns(const World& world, std::size_t skip = 0);
 /// Those of an entity's components. None if it is dead.
 std::vector<ColumnView> columns_on(const World& world, Entity entity);
 std::vector<ColumnView> columns_of(KindView kind);
