@@ -37,6 +37,7 @@ bool holds_type(const Shape& outer, const Shape& inner) {
 
 std::vector<FieldDefinition> definitions_of(const Shape& record) {
   std::vector<FieldDefinition> fields;
+  fields.reserve(record.members.size());
   for (const Field& field : record.members) fields.push_back({field.name, field.type->name()});
   if (const auto* const defaults = record.defaults.get_if<Value::Record>()) {
     for (const Value::Member& member : *defaults) {

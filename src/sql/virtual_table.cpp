@@ -112,7 +112,9 @@ int choose_plan(sqlite3_vtab* base, sqlite3_index_info* plan) noexcept {
 
 int open_cursor(sqlite3_vtab* base, sqlite3_vtab_cursor** made) noexcept {
   return guarded(base, [&](VirtualTable& table) {
-    *made = new RowCursor{{}, &table.live()};
+    auto cursor = std::make_unique<RowCursor>();
+    cursor->live = &table.live();
+    *made = cursor.release();
     return SQLITE_OK;
   });
 }

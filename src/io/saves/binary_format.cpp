@@ -69,7 +69,8 @@ std::uint32_t read_slots(ByteReader& in, WorldBuilder& builder, const BlockGaps&
   if (!gaps.empty() && gaps.list().back().end() > end) in.refuse("a gap lies beyond its blocks.");
   Result<void> done = builder.reserve(end * slots_per_block);
   for (const BlockGaps::Gap& gap : gaps.list()) {
-    if (done && in.ok()) done = builder.add_dead(gap.first_handle(), gap.count * slots_per_block);
+    if (done && in.ok())
+      done = builder.add_dead(gap.first_handle(), std::uint64_t{gap.count} * slots_per_block);
   }
   if (!done) in.refuse(done.error().what());
   std::array<std::uint32_t, 64> generations{};
