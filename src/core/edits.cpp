@@ -1,6 +1,6 @@
 #include "core/internal/edits.hpp"
 
-#include "core/resources.hpp"
+#include "core/state.hpp"
 
 namespace inlay::detail {
 
