@@ -76,6 +76,7 @@ class Adoption {
       note_replaced(column, old.block);
     }
     column.swap_memory(source);
+    column.openings_to_survey = 0;
     std::swap(column.resource, source.resource);
     source.resource_record.order = std::exchange(column.resource_record.order,
                                                  to_.resources_made + source.resource_record.order);

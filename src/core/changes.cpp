@@ -2,6 +2,8 @@
 
 #include "core/internal/changes.hpp"
 
+#include <algorithm>
+
 #include "core/messages.hpp"
 #include "core/placement.hpp"
 
@@ -48,16 +50,16 @@ void import_values(World& world, std::uint32_t block, Word slots, const Part& pa
   Column& column = column_for(state, *part.type);
   const DeferralScope deferral(state);
   state.defer_cleanup(block);
-  column.open_segment(block);
-  state.restructure();
-  if (column.is_simple()) {
+  column.open_segment(block, std::max(count_bits(slots), 1U));
+  const OnExit count([&] { state.restructure(); });
+  if (column.is_plain_block(block)) {
     if (!column.type.tag) column.build_runs(block, slots, part);
-    column.insert_simple(block, slots);
+    column.insert_in_array(block, slots);
     return;
   }
   column.make_room_for(block, count_bits(slots));
   for (const std::uint32_t slot : SetBits(slots)) {
-    column.insert(block << 6 | slot, column.build(block << 6 | slot, part));
+    column.insert(block << 6 | slot, column.build(block << 6 | slot, part).address);
   }
 }
 

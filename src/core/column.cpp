@@ -1,6 +1,10 @@
 #include "core/column.hpp"
 
+#include <inlay/core/detail/each_block.hpp>
+
 #include <algorithm>
+#include <cstring>
+#include <functional>
 
 #include "core/state.hpp"
 
@@ -9,8 +13,8 @@ namespace {
 
 /// Removes a follower's tag from these slots. Thread-safe.
 void remove_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
-  if (!follower.blocks.contains(block)) return;
   Page& page = follower.page_of_block(block);
+  if ((load_bits(page.present[block & 63]) & slots) == 0) return;
   clear_bits(page.present[block & 63], slots);
   raise_flag(page.versions.dirty[block & 63]);
 }
@@ -53,7 +57,8 @@ void Column::release_memory() noexcept {
     if (page != &state.empty_page) delete page;
   }
   pages = nullptr;
-  pool = {};
+  arrays = {};
+  singles = {};
   pointer_lists = {};
   blocks = {};
   fingerprints.reset();
@@ -64,9 +69,10 @@ void Column::update_flags() noexcept {
   watched = !indexes.empty() || std::ranges::any_of(followers, [](const Column* tag) {
     return tag->open_segments != 0;
   });
+  if (watched != was_watched) state.watched_columns += watched ? 1 : ~std::uint32_t{0};
   // A loop that is running looks at `watched` again only after a change.
-  state.restructure(watched && !was_watched);
-  trivially_removable = is_simple() && !watched && !poisons;
+  state.restructure(Touched::anything, watched && !was_watched);
+  trivially_removable = type.bitwise && !watched;
   const bool now_fast = trivially_removable && !observers.any() && type.on_leave == nullptr;
   const bool was_fast = std::exchange(fast_path, now_fast);
   update_cache();
@@ -84,7 +90,7 @@ void Column::update_cache() noexcept {
       (entry.column != nullptr && entry.column != this))
     return;
   const std::uint64_t key = cache_key(type.anchor, type.layout_hash);
-  entry = {key, fast_path ? key : 0, this, pages};
+  entry = {key, fast_path ? key + (state.poisons ? 1 : 0) : 0, this, pages};
 }
 
 Page& Column::ensure_page(std::uint32_t number) {
@@ -101,9 +107,39 @@ Page& Column::ensure_page(std::uint32_t number) {
   return *pages[number];
 }
 
-Page& Column::open_new_segment(std::uint32_t block) {
+std::uint32_t Column::dense_count() const noexcept {
+  // A pooled value also takes about 12 bytes of its list. An array is faster, so it may take twice
+  // the memory.
+  return static_cast<std::uint32_t>(std::max<std::size_t>(12, 32 * type.size / (type.size + 12)));
+}
+
+void Column::survey() noexcept {
+  std::size_t values = 0;
+  blocks.each([&](std::uint32_t block) { values += count_bits(presence(*this, block)); });
+  // The newest segments are still filling, so it takes less to stay dense than to become so.
+  const std::size_t needed = std::size_t{dense_count()} * open_segments;
+  if (values != 0) is_dense = values >= (is_dense ? needed * 3 / 4 : needed);
+  openings_to_survey = open_segments / 2;
+}
+
+SegmentForm Column::choose_form(const KindRecord* kind, std::uint32_t count) noexcept {
+  if (allowed(SegmentForm::array) == allowed(SegmentForm::pooled))
+    return allowed(SegmentForm::array);
+  if (kind != nullptr && std::ranges::binary_search(kind->columns, this, std::less<>())) {
+    return SegmentForm::array;
+  }
+  if (openings_to_survey-- == 0) survey();
+  return is_dense || (count > 1 && count >= dense_count()) ? SegmentForm::array
+                                                           : SegmentForm::pooled;
+}
+
+Page& Column::open_added_segment(std::uint32_t block, std::uint32_t count) {
+  return open_new_segment(block, choose_form(state.blocks[block].kind, count), count);
+}
+
+Page& Column::open_new_segment(std::uint32_t block, SegmentForm form, std::uint32_t count) {
   prepare_to_attach(block, 0);
-  attach(block, {new_storage(1), 0});
+  attach(block, {new_storage(form, count), 0});
   return page_of_block(block);
 }
 
@@ -121,6 +157,10 @@ void Column::attach(std::uint32_t block, Segment segment) noexcept {
   Block& record = state.blocks[block];
   record.segment_list()[record.segment_count++] = &page;
   record.slow_path_count += fast_path ? 0 : 1;
+  record.freeing_count += poisons || is_pooled(segment.storage) ? 1 : 0;
+  page.open |= bit_at(block);
+  if (is_pooled(segment.storage)) page.pooled |= bit_at(block);
+  ++page.addresses_version;
   blocks.insert(block);
   tell_indexes(block, segment.present);
   if (++open_segments == 1 && followed != nullptr) followed->update_flags();
@@ -133,6 +173,9 @@ Segment Column::detach(std::uint32_t block) noexcept {
   Page** const last = record.segment_list() + --record.segment_count;
   *std::find(record.segment_list(), last, &page) = *last;
   record.slow_path_count -= fast_path ? 0 : 1;
+  record.freeing_count -= poisons || has_bit(page.pooled, block) ? 1 : 0;
+  page.open &= ~bit_at(block);
+  page.pooled &= ~bit_at(block);
   ++state.spawn_epoch;
   blocks.erase(block);
   tell_indexes(block, page.present[block & 63]);
@@ -141,26 +184,53 @@ Segment Column::detach(std::uint32_t block) noexcept {
           std::exchange(page.present[block & 63], 0)};
 }
 
+void* Column::exchange_storage(std::uint32_t block, void* storage) noexcept {
+  Page& page = page_of_block(block);
+  ++page.addresses_version;
+  if (is_pooled(storage) != has_bit(page.pooled, block)) {
+    page.pooled ^= bit_at(block);
+    std::uint32_t& freeing_count = state.blocks[block].freeing_count;
+    if (!poisons) freeing_count = is_pooled(storage) ? freeing_count + 1 : freeing_count - 1;
+  }
+  return std::exchange(page.values[block & 63], storage);
+}
+
+void Column::try_to_unpool(std::uint32_t block) noexcept {
+  const Page& page = page_of_block(block);
+  void* const storage = page.values[block & 63];
+  void* const array = PointerLists::array_of(pointers_of(storage));
+  if (array == nullptr) return;
+  void* const* pointer = pointers_of(storage);
+  for (const std::uint32_t slot : SetBits(page.present[block & 63])) {
+    if (*pointer++ != value_in(array, 0, slot)) return;
+  }
+  pointer_lists.give(pointers_of(exchange_storage(block, array)));
+}
+
+Place Column::place_for(const Page& page, std::uint32_t index) {
+  void** const list = pointers_of(page.values[segment_of(index)]);
+  void* array = PointerLists::array_of(list);
+  if (array == nullptr) {
+    // The capacity is the cheaper test.
+    if (PointerLists::capacity_of(list) < 16 || !has_turnover || type.indirect ||
+        count_bits(page.present[segment_of(index)]) < dense_count() * 3 / 2) {
+      return {singles.take(), SegmentForm::pooled};
+    }
+    PointerLists::set_array(list, array = arrays.take());
+  }
+  return {value_in(array, 0, slot_of(index)), SegmentForm::array};
+}
+
 void Column::grow_pointer_list(std::uint32_t block, std::uint32_t count) {
   Page& page = page_of_block(block);
-  auto* const list = static_cast<void**>(page.values[block & 63]);
+  void** const list = pointers_of(page.values[block & 63]);
   const std::uint32_t used = count_bits(page.present[block & 63]);
   if (used + count <= PointerLists::capacity_of(list)) return;
   void** const larger = pointer_lists.take(used + count);
-  std::copy_n(list + 1, used, larger + 1);
+  std::copy_n(list, used, larger);
+  PointerLists::set_array(larger, PointerLists::array_of(list));
   pointer_lists.give(list);
-  page.values[block & 63] = larger;
-  // A loop may hold the old list.
-  state.restructure();
-}
-
-void* Column::build(std::uint32_t index, const Part& part) {
-  void* const place = type.indirect ? pool.take() : value_at(index);
-  if (poisons) unpoison(place, type.size);
-  OnExit undo([&] { free_place(place); });
-  if (part.build != nullptr) part.build(place, 1, part.source);
-  undo.cancel();
-  return place;
+  page.values[block & 63] = pooled_storage(larger);
 }
 
 void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const {
@@ -175,35 +245,43 @@ void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const
   }
 }
 
-void Column::insert(std::uint32_t index, void* value) noexcept {
-  Page& page = *pages[page_of(index)];
-  Word& present = page.present[segment_of(index)];
-  if (type.indirect) {
-    void** const entries = static_cast<void**>(page.values[segment_of(index)]) + 1;
-    void** const place = entries + count_bits(present & bits_below(index));
-    std::copy_backward(place, entries + count_bits(present), entries + count_bits(present) + 1);
-    *place = value;
+void Column::insert_pointer(Page& page, std::uint32_t index, void* value) noexcept {
+  const Word present = page.present[segment_of(index)];
+  void** const place = pointer_for(page.values[segment_of(index)], present, index);
+  if (const Word later = present & bits_above(index); later != 0) {
+    std::memmove(place + 1, place, count_bits(later) * sizeof(void*));
   }
-  present |= bit_at(index);
-  tell_indexes(block_of(index), bit_at(index));
-  page.versions.dirty[segment_of(index)] = true;
+  *place = value;
+  ++page.addresses_version;
 }
 
-void* Column::extract(std::uint32_t index) noexcept {
-  void* const value = value_at(index);
-  Page& page = *pages[page_of(index)];
-  Word& present = page.present[segment_of(index)];
-  if (type.indirect) {
-    void** const entries = static_cast<void**>(page.values[segment_of(index)]) + 1;
-    void** const place = entries + count_bits(present & bits_below(index));
-    std::copy(place + 1, entries + count_bits(present), place);
+Place Column::unlist(std::uint32_t index) noexcept {
+  const Page& page = *pages[page_of(index)];
+  void* const storage = page.values[segment_of(index)];
+  const Word present = page.present[segment_of(index)];
+  const Place place = place_in(storage, present, slot_of(index));
+  if (const Word later = present & bits_above(index); later != 0) {
+    void** const pointer = pointer_for(storage, present, index);
+    std::memmove(pointer, pointer + 1, count_bits(later) * sizeof(void*));
   }
-  present &= ~bit_at(index);
+  has_turnover = true;
+  if (place.form == SegmentForm::pooled &&
+      PointerLists::array_of(pointers_of(storage)) != nullptr) {
+    state.defer_cleanup(block_of(index));
+  }
+  return place;
+}
+
+Place Column::extract(std::uint32_t index) noexcept {
+  Page& page = *pages[page_of(index)];
+  const Place place =
+      has_bit(page.pooled, segment_of(index)) ? unlist(index) : Place{value_at(index)};
+  const Word rest = page.present[segment_of(index)] &= ~bit_at(index);
   tell_indexes(block_of(index), bit_at(index));
   page.versions.dirty[segment_of(index)] = true;
-  if (present == 0) state.defer_cleanup(block_of(index));
+  if (rest == 0) state.defer_cleanup(block_of(index));
   for (Column* follower : followers) remove_tag(*follower, block_of(index), bit_at(index));
-  return value;
+  return place;
 }
 
 void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
@@ -213,7 +291,25 @@ void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
   }
 }
 
-void expose_block(ColumnHead& head, std::uint32_t block) noexcept {
+void merge_changes(ColumnHead& head, std::uint32_t block, Word slots, const void* before,
+                   const void* now) noexcept {
+  const Column& column = column_of(head);
+  const std::size_t size = column.type.size;
+  for (const std::uint32_t slot : SetBits(slots & presence(column, block))) {
+    const char* const old_bytes = static_cast<const char*>(before) + slot * size;
+    const char* const new_bytes = static_cast<const char*>(now) + slot * size;
+    char* const value = static_cast<char*>(column.value_at(index_at(block, slot)));
+    if (std::memcmp(value, old_bytes, size) == 0) {
+      std::memcpy(value, new_bytes, size);
+      continue;
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+      if (new_bytes[i] != old_bytes[i]) value[i] = new_bytes[i];
+    }
+  }
+}
+
+void expose_array(ColumnHead& head, std::uint32_t block) noexcept {
   const Column& column = column_of(head);
   if (!column.poisons) return;
   unpoison(column.page_of_block(block).values[block & 63], 64 * column.type.size);

@@ -61,14 +61,30 @@ struct Column : ColumnHead, ValueStore {
     return number < freed_page_versions.size() ? freed_page_versions[number] : 0;
   }
 
+  /// Whether memcpy can copy the block's open segment as a whole.
+  [[nodiscard]] bool is_plain_block(std::uint32_t block) const noexcept {
+    return type.bitwise && !has_bit(page_of_block(block).pooled, block);
+  }
+
   Page& ensure_page(std::uint32_t number);
 
   // Whole segments
 
-  /// Opens the block's segment if it is closed. An empty one is closed again when deferred frees
-  /// are next flushed, so the caller holds a DeferralScope or inserts a value next.
-  Page& open_segment(std::uint32_t block) {
-    return blocks.contains(block) ? page_of_block(block) : open_new_segment(block);
+  /// The fewest values for which an array is worth its memory.
+  [[nodiscard]] std::uint32_t dense_count() const noexcept;
+  /// The form for a segment that opens with `count` values, in a block of this kind or of none.
+  SegmentForm choose_form(const KindRecord* kind, std::uint32_t count) noexcept;
+
+  /// Opens the block's segment if it is closed, for `count` values that are being added. An empty
+  /// one is closed again when deferred frees are next flushed, so the caller holds a DeferralScope
+  /// or inserts a value next.
+  Page& open_segment(std::uint32_t block, std::uint32_t count = 1) {
+    return blocks.contains(block) ? page_of_block(block) : open_added_segment(block, count);
+  }
+
+  /// The same, in the form given if the type allows it.
+  Page& open_segment(std::uint32_t block, SegmentForm form) {
+    return blocks.contains(block) ? page_of_block(block) : open_new_segment(block, form, 1);
   }
 
   /// Allocates what `attach` needs, even if `others` more columns attach to the block first.
@@ -78,28 +94,54 @@ struct Column : ColumnHead, ValueStore {
   /// Closes an open segment, and returns its contents for the caller to destroy.
   Segment detach(std::uint32_t block) noexcept;
 
+  /// Gives an open segment other storage for the same slots, and returns the old.
+  void* exchange_storage(std::uint32_t block, void* storage) noexcept;
+  /// Lets a pooled segment drop its pointer list, if all its values are in its array.
+  void try_to_unpool(std::uint32_t block) noexcept;
+
   // One value's life: build, make_room_for, insert, extract, dispose. The steps that can throw or
   // run the user's code are apart from those that change what the world shows.
 
   /// Builds the value of an index whose segment is open.
-  void* build(std::uint32_t index, const Part& part);
-  /// Builds values of a simple type that is no tag, a run of neighbours at a time.
+  INLAY_INLINE Place build(std::uint32_t index, const Part& part) {
+    const Page& page = *pages[page_of(index)];
+    void* const storage = page.values[segment_of(index)];
+    const Place place =
+        is_pooled(storage) ? place_for(page, index) : Place{value_in(storage, 0, slot_of(index))};
+    if (poisons) unpoison(place.address, type.size);
+    OnExit undo([&] { free_place(place); });
+    if (part.build != nullptr) part.build(place.address, 1, part.source);
+    undo.cancel();
+    return place;
+  }
+
+  /// Builds the values of a plain segment that is no tag's, a run of neighbours at a time.
   void build_runs(std::uint32_t block, Word slots, const Part& part) const;
+
   /// Makes sure that `count` more values can be inserted in an open segment.
   void make_room_for(std::uint32_t block, std::uint32_t count) {
-    if (type.indirect) grow_pointer_list(block, count);
+    if (has_bit(page_of_block(block).pooled, block)) grow_pointer_list(block, count);
   }
+
   /// Makes a value that has been built present.
-  void insert(std::uint32_t index, void* value) noexcept;
-  /// The same for values of a simple type, which are built in their slots.
-  void insert_simple(std::uint32_t block, Word slots) noexcept {
+  INLAY_INLINE void insert(std::uint32_t index, void* value) noexcept {
+    Page& page = *pages[page_of(index)];
+    if (has_bit(page.pooled, segment_of(index))) insert_pointer(page, index, value);
+    insert_in_array(block_of(index), bit_at(index));
+  }
+
+  /// The same for values that were built in the slots of an array.
+  INLAY_INLINE void insert_in_array(std::uint32_t block, Word slots) noexcept {
     Page& page = page_of_block(block);
     page.present[block & 63] |= slots;
     page.versions.dirty[block & 63] = true;
     tell_indexes(block, slots);
   }
+
   /// Makes a value absent, and returns it for the caller to dispose of under a DeferralScope.
-  void* extract(std::uint32_t index) noexcept;
+  Place extract(std::uint32_t index) noexcept;
+  /// The part of that which takes a value out of its pointer list, and leaves its bit.
+  Place unlist(std::uint32_t index) noexcept;
 
   State& state;
   /// In State::columns.
@@ -107,7 +149,14 @@ struct Column : ColumnHead, ValueStore {
   /// The blocks whose segments are open, and how many.
   BlockSet blocks;
   std::uint32_t open_segments = 0;
-  /// Once observers and on_leave have run, removing a value takes no more than clearing its bit.
+  /// Whether the segments held enough values for arrays when they were last surveyed, and how many
+  /// more will open before they are again.
+  bool is_dense = false;
+  std::uint32_t openings_to_survey = 0;
+  /// Whether a pooled value has ever gone.
+  bool has_turnover = false;
+  /// Once observers and on_leave have run, removing a value takes no more than clearing its bit and
+  /// freeing its place.
   bool trivially_removable = false;
   /// What ColumnHead::pages points into.
   std::vector<Page*> directory;
@@ -135,7 +184,14 @@ struct Column : ColumnHead, ValueStore {
   ConverterFactory make_converter = nullptr;
 
  private:
-  Page& open_new_segment(std::uint32_t block);
+  Page& open_added_segment(std::uint32_t block, std::uint32_t count);
+  Page& open_new_segment(std::uint32_t block, SegmentForm form, std::uint32_t count);
+  void survey() noexcept;
+  /// For a value that is being added to a pooled segment. If the segment has filled up and its
+  /// values come and go, it gets an array for the new ones, and drops its pointer list when the
+  /// last of the old ones has gone.
+  Place place_for(const Page& page, std::uint32_t index);
+  void insert_pointer(Page& page, std::uint32_t index, void* value) noexcept;
   void grow_pointer_list(std::uint32_t block, std::uint32_t count);
 };
 

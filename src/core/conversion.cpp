@@ -32,7 +32,11 @@ class LayoutChange {
     segments_.reserve(blocks.size());
     for (const std::uint32_t block : blocks) {
       const Word present = presence(column_, block);
-      segments_.push_back({&column_, block, {new_.new_storage(count_bits(present | 1)), 0}});
+      const SegmentForm form =
+          has_bit(column_.page_of_block(block).pooled, block) && !column_.type.indirect
+              ? SegmentForm::pooled
+              : SegmentForm::array;
+      segments_.push_back({&column_, block, {new_.new_storage(form, count_bits(present | 1)), 0}});
       for (const std::uint32_t slot : SetBits(present)) {
         const std::uint32_t index = index_at(block, slot);
         Outcome problem;
@@ -58,8 +62,7 @@ class LayoutChange {
 
   void commit() noexcept {
     for (DetachedSegment& detached : segments_) {
-      Page& page = column_.page_of_block(detached.block);
-      std::swap(page.values[detached.block & 63], detached.segment.storage);
+      detached.segment.storage = column_.exchange_storage(detached.block, detached.segment.storage);
       mark_written(column_, detached.block, detached.segment.present);
     }
     std::swap(column_.resource, resource_);

@@ -17,7 +17,7 @@ INLAY_INLINE void mark_dead(State& state, std::uint32_t index) noexcept {
   state.alive[block_of(index)] &= ~bit_at(index);
   state.entity_versions[page_of(index)].dirty[segment_of(index)] = true;
   --state.size;
-  state.restructure();
+  state.restructure(Touched{index});
 }
 
 /// Frees a dead entity's slot, and closes its block's empty segments, as soon as freeing is not
@@ -30,13 +30,29 @@ INLAY_NOINLINE void free_slot_later(State& state, Entity entity) noexcept {
   state.flush_deferred_if_due();
 }
 
-/// Erases a living entity, whose values need nothing but their bits cleared.
+/// Frees the places of an entity's values, which need no destructor, and leaves their bits. Returns
+/// whether that has left deferred work.
+INLAY_NOINLINE bool free_places(const Block& block, std::uint32_t index) noexcept {
+  for (const Page* page : block.segments()) {
+    if (!has_bit(page->present[segment_of(index)], index)) continue;
+    Column& column = *page->column;
+    if (has_bit(page->pooled, segment_of(index))) {
+      column.free_place(column.unlist(index));
+    } else if (column.poisons) {
+      column.free_place({column.value_at(index)});
+    }
+  }
+  return block.waiting;
+}
+
+/// Erases a living entity, whose values need nothing but their bits cleared and their places freed.
 INLAY_INLINE void erase_trivially(State& state, Entity entity) noexcept {
   const std::uint32_t index = entity.index();
   Block& block = state.blocks[block_of(index)];
   // Which segments hold the entity is hard to predict, so all are treated as if they did.
   const Word others = ~bit_at(index);
   bool needs_cleanup = entity.generation() == last_generation;
+  if (!INLAY_LIKELY(block.freeing_count == 0)) needs_cleanup |= free_places(block, index);
   for (Page* page : block.segments()) {
     needs_cleanup |= (page->present[segment_of(index)] &= others) == 0;
     page->versions.dirty[segment_of(index)] = true;
@@ -71,7 +87,7 @@ void erase_entity(State& state, Entity entity) {
   while (state.detached_values.size() > first) {
     const DetachedValue last = state.detached_values.back();
     state.detached_values.pop_back();
-    last.column->dispose(last.value);
+    last.column->dispose(last.place);
   }
 }
 

@@ -111,7 +111,11 @@ void close_empty_segments(State& state, std::uint32_t block) noexcept {
   const Block& record = state.blocks[block];
   for (std::uint32_t i = record.segment_count; i-- > 0;) {
     const Page& page = *record.segments()[i];
-    if (page.present[block & 63] == 0) page.column->destroy(page.column->detach(block));
+    if (page.present[block & 63] == 0) {
+      page.column->destroy(page.column->detach(block));
+    } else if (has_bit(page.pooled, block)) {
+      page.column->try_to_unpool(block);
+    }
   }
 }
 

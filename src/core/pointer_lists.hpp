@@ -2,15 +2,14 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <vector>
 
 #include "core/pool.hpp"
 
 namespace inlay::detail {
 
-/// Lists of pointers whose capacity is a power of two. The first word holds that power, and the
-/// entries follow it.
+/// Lists of pointers whose capacity is a power of two. The word before a list's first entry is its
+/// header. That holds the power, and has room for the address of an array aligned to 64 bytes.
 class PointerLists {
  public:
   PointerLists() noexcept = default;
@@ -25,12 +24,12 @@ class PointerLists {
   /// A list with room for at least `count` entries, which is not zero.
   void** take(std::uint32_t count) {
     const auto power = static_cast<std::uintptr_t>(std::bit_width(count - 1));
-    void* const list = pools_[power].take();
-    std::memcpy(list, &power, sizeof power);
-    return static_cast<void**>(list);
+    void** const list = static_cast<void**>(pools_[power].take()) + 1;
+    list[-1] = std::bit_cast<void*>(power);
+    return list;
   }
 
-  void give(void** list) noexcept { pools_[power_of(list)].give(list); }
+  void give(void** list) noexcept { pools_[power_of(list)].give(list - 1); }
 
   /// Makes sure that `count` more lists can each grow to any size without allocating.
   void reserve(std::size_t count) {
@@ -47,15 +46,22 @@ class PointerLists {
     return sum;
   }
 
-  static std::uint32_t capacity_of(const void* list) noexcept {
+  static std::uint32_t capacity_of(void* const* list) noexcept {
     return std::uint32_t{1} << power_of(list);
   }
 
+  /// Null until set_array.
+  static char* array_of(void* const* list) noexcept {
+    return std::bit_cast<char*>(std::bit_cast<std::uintptr_t>(list[-1]) - power_of(list));
+  }
+
+  static void set_array(void** list, void* array) noexcept {
+    list[-1] = std::bit_cast<void*>(std::bit_cast<std::uintptr_t>(array) + power_of(list));
+  }
+
  private:
-  static std::uintptr_t power_of(const void* list) noexcept {
-    std::uintptr_t power = 0;
-    std::memcpy(&power, list, sizeof power);
-    return power;
+  static std::uintptr_t power_of(void* const* list) noexcept {
+    return std::bit_cast<std::uintptr_t>(list[-1]) % 64;
   }
 
   std::vector<Pool> pools_;

@@ -1,4 +1,4 @@
-#include "core/poison.hpp"
+#include <inlay/core/detail/poison.hpp>
 
 #if defined(__ELF__)
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's names

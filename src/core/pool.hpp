@@ -1,10 +1,10 @@
 #pragma once
 
+#include <inlay/core/detail/poison.hpp>
+
 #include <cstddef>
 #include <utility>
 #include <vector>
-
-#include "core/poison.hpp"
 
 namespace inlay::detail {
 

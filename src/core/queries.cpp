@@ -49,35 +49,43 @@ Word keep_far_matches(const Storage& storage, const RuntimeTerm& term, std::uint
 
 /// A term whose values are handed out as arrays.
 struct ArrayTerm {
-  /// Where the loop keeps its column.
-  ColumnHead* const* column;
+  std::size_t position;
   TermValues* values;
   /// The column's page that the loop is in.
   Page* page = nullptr;
 };
 
 /// The loop of each_block. With light work in the callback, every instruction for a block counts.
-INLAY_NOINLINE void visit_arrays(const Loop& loop, ColumnHead** columns, std::span<ArrayTerm> terms,
-                                 MatchedBlock& matched, void* self,
-                                 RuntimeQuery::BlockVisit visit) {
-  const Storage& storage = loop.storage();
-  const Structure began = loop.began();
-  std::uint32_t page = 0;
-  Word segments = 0;
-  const Word* masks = nullptr;
-  const auto find_pages = [&] {
-    for (ArrayTerm& term : terms) term.page = (*term.column)->pages[page];
-  };
-  for (MatchCursor cursor = loop.cursor(); cursor.next_page(page, segments, masks);) {
+template <class VisitSingly>
+INLAY_NOINLINE void visit_arrays(const Loop& loop, std::span<ArrayTerm> terms,
+                                 MatchedBlock& matched, void* self, RuntimeQuery::BlockVisit visit,
+                                 VisitSingly visit_singly) {
+  const Storage& storage = *loop->selection.storage;
+  const Structure began = loop->began;
+  const bool in_lockstep = loop->in_lockstep;
+  for (const Slice& page : loop->pages) {
+    Word pooled = 0;
+    const auto find_pages = [&] {
+      for (ArrayTerm& term : terms) {
+        term.page = loop->columns[term.position]->pages[page.page];
+        pooled |= term.page->pooled;
+      }
+    };
     find_pages();
-    for (const std::uint32_t segment : SetBits(segments)) {
-      const std::uint32_t block = page << 6 | segment;
-      Word mask = *masks++;
-      if (!INLAY_LIKELY(storage.structure == began)) {
-        mask = loop.rematch(block, mask, columns, true);
+    const Word* masks = page.masks;
+    for (const std::uint32_t segment : SetBits(page.segments)) {
+      const std::uint32_t block = page.page << 6 | segment;
+      const Word listed = *masks++;
+      Word mask = listed;
+      if (!INLAY_LIKELY(storage.structure == began && !in_lockstep)) {
+        mask = loop.cursor().still_matching(block, mask);
+        if (mask == 0) continue;
         find_pages();
       }
-      if (mask == 0) continue;
+      if (!INLAY_LIKELY(!has_bit(pooled, segment))) {
+        visit_singly(block, listed);
+        continue;
+      }
       matched.number = block;
       matched.mask = mask;
       for (const ArrayTerm& term : terms) {
@@ -85,7 +93,9 @@ INLAY_NOINLINE void visit_arrays(const Loop& loop, ColumnHead** columns, std::sp
         const Word present = term.page->present[segment] & mask;
         values.base = term.page->values[segment];
         values.present = present;
-        if (values.writes && present != 0) mark_written(*term.page, **term.column, block, present);
+        if (values.writes && present != 0) {
+          mark_written(*term.page, *loop->columns[term.position], block, present);
+        }
       }
       visit(self, matched);
     }
@@ -184,65 +194,62 @@ void* RuntimeQuery::find(Entity entity, std::size_t term, bool writes) const {
   return hand_out(*world_, terms_[term], column_of_term(own, infos_[term]), entity.index(), writes);
 }
 
-/// Calls `visit(index, values)` for each match, with the address of each term's value.
+/// Calls `visit(index)` for those of `mask` that still match, with the address of each term's value
+/// in `values`.
 template <class Visit>
-void RuntimeQuery::each_entity(Visit visit) const {
-  std::vector<ColumnHead*> columns(infos_.size());
-  std::vector<void*> values(terms_.size());
-  const Loop loop(selection(), columns.data());
-  std::uint32_t block = 0;
-  Word mask = 0;
-  for (MatchCursor cursor = loop.cursor(); cursor.next(block, mask);) {
-    for (const std::uint32_t slot : SetBits(mask)) {
-      if (loop.still_matching(block, bit_at(slot), columns.data()) == 0) continue;
-      const std::uint32_t index = index_at(block, slot);
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = hand_out(loop.storage(), terms_[i], *columns[i], index, terms_[i].writes);
-      }
-      visit(index, values);
+void RuntimeQuery::each_entity(const Loop& loop, std::uint32_t block, Word mask,
+                               std::span<void*> values, Visit visit) const {
+  for (const std::uint32_t slot : SetBits(mask)) {
+    if (loop.cursor().still_matching(block, bit_at(slot)) == 0) continue;
+    const std::uint32_t index = index_at(block, slot);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = hand_out(*world_, terms_[i], *loop->columns[i], index, terms_[i].writes);
     }
+    visit(index);
   }
 }
 
 void RuntimeQuery::each(void* self, EntityVisit visit) const {
-  each_entity([&](std::uint32_t index, std::span<void* const> values) {
-    visit(self, world_->entity_at(index), values);
+  std::vector<void*> values(terms_.size());
+  const Loop loop(selection(), Visits::blocks);
+  for_each_block(loop->pages, [&](std::uint32_t block, Word mask) {
+    each_entity(loop, block, mask, values,
+                [&](std::uint32_t index) { visit(self, world_->entity_at(index), values); });
   });
 }
 
 void RuntimeQuery::each_block(void* self, BlockVisit visit) const {
-  const Selection own = selection();
-  std::vector<ColumnHead*> columns(infos_.size());
   std::vector<TermValues> values(terms_.size());
+  std::vector<void*> addresses(terms_.size());
   std::vector<ArrayTerm> handed;
   handed.reserve(terms_.size());
-  bool in_arrays = true;
+  bool follows_links = false;
   for (std::size_t i = 0; i < terms_.size(); ++i) {
     const RuntimeTerm& term = terms_[i];
     if (!term.handed) continue;
     const TypeInfo& type = term.type != nullptr ? *term.type : type_info<Entity>;
     values[i] = {nullptr, 0, type.tag ? 0 : type.size, term.writes};
-    handed.push_back({&columns[i], &values[i]});
-    in_arrays = in_arrays && term.links.empty() && !type.indirect;
+    handed.push_back({i, &values[i]});
+    follows_links = follows_links || !term.links.empty();
   }
-  MatchedBlock matched{own.storage, 0, 0, values.data(), values.size()};
+  const Loop loop(selection(), Visits::blocks);
+  MatchedBlock matched{loop->selection.storage, 0, 0, values.data(), values.size()};
 
-  if (!in_arrays) {
-    // Each base is set back from the one value, so that the caller's indexing by slot reaches it.
-    return each_entity([&](std::uint32_t index, std::span<void* const> addresses) {
-      matched.number = block_of(index);
+  const auto visit_singly = [&](std::uint32_t block, Word mask) {
+    each_entity(loop, block, mask, addresses, [&](std::uint32_t index) {
+      matched.number = block;
       matched.mask = bit_at(index);
       for (std::size_t i = 0; i < values.size(); ++i) {
-        const auto address = reinterpret_cast<std::uintptr_t>(addresses[i]);
-        const std::uintptr_t base = address != 0 ? address - slot_of(index) * values[i].stride : 0;
-        values[i].base = reinterpret_cast<void*>(base);  // NOLINT(performance-no-int-to-ptr)
-        values[i].present = address != 0 ? matched.mask : 0;
+        void* const address = addresses[i];
+        values[i].base =
+            address != nullptr ? array_around(address, slot_of(index), values[i].stride) : nullptr;
+        values[i].present = address != nullptr ? matched.mask : 0;
       }
       visit(self, matched);
     });
-  }
-
-  visit_arrays(Loop(own, columns.data()), columns.data(), handed, matched, self, visit);
+  };
+  if (follows_links) return for_each_block(loop->pages, visit_singly);
+  visit_arrays(loop, handed, matched, self, visit, visit_singly);
 }
 
 void fail_term(const char* call, std::size_t term, std::size_t count) {

@@ -9,19 +9,19 @@ void Orphans::find(std::uint32_t block, Word alive, const std::uint32_t* generat
     for (const std::uint32_t slot : SetBits(page->present[block & 63])) {
       const std::uint32_t index = block << 6 | slot;
       if (has_bit(alive, slot) && generations[slot] == state_.generations[index]) continue;
-      orphans_.push_back({page->column, index, nullptr});
+      orphans_.push_back({page->column, index, {}});
     }
   }
 }
 
 void Orphans::extract() noexcept {
-  for (Orphan& orphan : orphans_) orphan.value = orphan.column->extract(orphan.index);
+  for (Orphan& orphan : orphans_) orphan.place = orphan.column->extract(orphan.index);
 }
 
 void Orphans::dispose() noexcept {
   for (const Orphan& orphan : orphans_) {
     const BusySlot busy(state_, *orphan.column, orphan.index);
-    orphan.column->dispose(orphan.value);
+    orphan.column->dispose(orphan.place);
   }
 }
 

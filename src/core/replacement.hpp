@@ -22,6 +22,8 @@ struct PageChange {
   PageImage* image = nullptr;
   std::uint32_t number = 0;
   Word segments = 0;
+  /// Those of them that are swapped for detached segments. The others are overwritten in place.
+  Word swapped = 0;
 };
 
 struct ResourceChange {
@@ -57,7 +59,7 @@ class Orphans {
   struct Orphan {
     Column* column;
     std::uint32_t index;
-    void* value;
+    Place place;
   };
 
   State& state_;

@@ -50,8 +50,12 @@ void allocate_reserved(State& state) {
   }
 
   for (const auto& [column, segments] : segments_needed) {
-    if (!column->type.tag) column->pool.reserve(column->type.indirect ? 64 * segments : segments);
-    column->pointer_lists.reserve(segments);
+    if (column->type.indirect) {
+      column->singles.reserve(64 * segments);
+      column->pointer_lists.reserve(segments);
+    } else if (!column->type.tag) {
+      column->arrays.reserve(segments);
+    }
   }
   make_room(state.claims, 1);
   make_room(state.detached_values, most_columns);

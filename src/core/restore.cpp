@@ -10,10 +10,11 @@
 // All or nothing. The work has three steps:
 //
 // 1. `prepare` does everything that can throw. It lists the differences, opens the segments that
-//    will be needed, and copies the values that are not simple into detached segments.
+//    will be needed, and copies into detached segments the values that cannot be overwritten in
+//    place: those that are not simple, and pooled ones that are not in the same slots.
 //    Nothing that a user can see has changed yet.
 // 2. `commit` cannot fail, and runs none of the user's code. It overwrites the entity records,
-//    copies simple values with memcpy, and swaps the detached segments in.
+//    copies the other values with memcpy, and swaps the detached segments in.
 // 3. The destructor destroys the values that were swapped out. That comes last because a value's
 //    destructor may call the world, which must be whole by then.
 
@@ -118,7 +119,7 @@ class Restoration {
       if (column.open_segments != 0 || !pages_of(image).empty()) compare_pages(&column, image);
       prepare_resource(column, image != nullptr && image->resource != nullptr ? image : nullptr);
     }
-    for (const PageChange& change : lists_.pages) {
+    for (PageChange& change : lists_.pages) {
       if (change.column == nullptr) {
         prepare_records(change);
       } else {
@@ -197,37 +198,60 @@ class Restoration {
     lists_.kinds[id] = &kind_of(state_, columns);
   }
 
-  /// A simple type needs only its segments opened. Any other gets one DetachedSegment for each
-  /// segment that differs, in the order that `commit` takes them, with no column if it ends up
-  /// empty.
-  void prepare_values(const PageChange& change) {
+  [[nodiscard]] KindRecord* kind_in(const EntityRecordsImage& slots) const noexcept {
+    if (slots.kind == EntityRecordsImage::no_kind) return nullptr;
+    return is_own_ ? state_.kinds[slots.kind].get() : lists_.kinds[slots.kind];
+  }
+
+  /// The form for a segment that has values in the snapshot, by the kind that its block has there.
+  SegmentForm form_for(const PageChange& change, std::uint32_t segment) noexcept {
+    const ColumnImage& entities = image_.columns.front();
+    PageImage* const records =
+        *std::ranges::lower_bound(pages_of(&entities), change.number, {}, &PageImage::number);
+    const KindRecord* const kind = kind_in(records_in({nullptr, entities.type, records}, segment));
+    return change.column->choose_form(kind, count_bits(change.image->present[segment]));
+  }
+
+  /// Opens the segments that will be needed. Each that cannot be overwritten in place gets a
+  /// DetachedSegment, in the order that `commit` takes them, with no column if it ends up empty.
+  void prepare_values(PageChange& change) {
     Column& column = *change.column;
-    const Word closed = occupied(change.image) & ~column.blocks.in_page(change.number);
-    for (const std::uint32_t segment : SetBits(change.segments & closed)) {
-      state_.defer_cleanup(change.number << 6 | segment);
-      column.open_segment(change.number << 6 | segment);
-    }
-    if (column.is_simple()) return;
-    for (const std::uint32_t segment : SetBits(change.segments)) {
+    const Page& page = *column.pages[change.number];
+    const Word arrays = column.is_simple() ? page.open & ~page.pooled : 0;
+    for (const std::uint32_t segment : SetBits(change.segments & ~arrays)) {
+      const std::uint32_t block = change.number << 6 | segment;
+      const Word present = present_in(change.image, segment);
+      const SegmentForm form = present != 0 ? form_for(change, segment) : SegmentForm::pooled;
+      if (!has_bit(page.open, segment)) {
+        state_.defer_cleanup(block);
+        column.open_segment(block, form);
+      }
+      if (column.is_simple() &&
+          (!has_bit(page.pooled, segment) ||
+           (form == SegmentForm::pooled && present == page.present[segment]))) {
+        continue;
+      }
+      change.swapped |= bit_at(segment);
       DetachedSegment& detached = lists_.segments.emplace_back();
-      detached.block = change.number << 6 | segment;
-      if (present_in(change.image, segment) != 0) copy_segment(change, segment, detached);
+      detached.block = block;
+      if (present != 0) copy_segment(change, form, detached);
     }
   }
 
-  static void copy_segment(const PageChange& change, std::uint32_t segment,
-                           DetachedSegment& detached) {
+  static void copy_segment(const PageChange& change, SegmentForm form, DetachedSegment& detached) {
     Column& column = *change.column;
-    const Word present = change.image->present[segment];
-    detached.segment.storage = column.new_storage(count_bits(present));
+    const Word present = change.image->present[detached.block & 63];
+    detached.segment.storage = column.new_storage(form, count_bits(present));
     detached.column = &column;
-    const char* from = change.type->values(change.image->segments[segment]);
+    const char* const values = change.type->values(change.image->segments[detached.block & 63]);
+    std::size_t count = 0;
     for (const std::uint32_t slot : SetBits(present)) {
       column.append(detached.segment, slot, [&](void* place) {
-        copy_value(column.type, place, from);
+        copy_value(column.type, place,
+                   values + (column.is_simple() ? slot : count) * column.type.size);
         return true;
       });
-      from += column.type.size;
+      ++count;
     }
   }
 
@@ -258,10 +282,9 @@ class Restoration {
     for (const PageChange& change : lists_.pages) {
       if (change.column == nullptr) {
         commit_records(change);
-      } else if (change.column->is_simple()) {
-        commit_arrays(change);
       } else {
-        for (std::uint32_t i = count_bits(change.segments); i > 0; --i) {
+        commit_in_place(change);
+        for (std::uint32_t i = count_bits(change.swapped); i > 0; --i) {
           swap_in(*change.column, *next++);
         }
       }
@@ -280,31 +303,21 @@ class Restoration {
   void commit_records(const PageChange& change) noexcept {
     for (const std::uint32_t segment : SetBits(change.segments)) {
       const EntityRecordsImage& slots = records_in(change, segment);
-      KindRecord* kind = nullptr;
-      if (slots.kind != EntityRecordsImage::no_kind) {
-        kind = is_own_ ? state_.kinds[slots.kind].get() : lists_.kinds[slots.kind];
-      }
-      overwrite_block(state_, change.number << 6 | segment, kind, present_in(change.image, segment),
-                      slots.generations);
+      overwrite_block(state_, change.number << 6 | segment, kind_in(slots),
+                      present_in(change.image, segment), slots.generations);
     }
   }
 
-  /// Copies whole arrays over the world's own, absent slots included.
-  void commit_arrays(const PageChange& change) noexcept {
+  void commit_in_place(const PageChange& change) noexcept {
     const Column& column = *change.column;
-    const std::size_t size = column.type.size;
     Page& page = *column.pages[change.number];
-    for (const std::uint32_t segment : SetBits(change.segments)) {
+    page.versions.dirty_segments |= change.segments;
+    for (const std::uint32_t segment : SetBits(change.segments & ~change.swapped)) {
       const Word present = page.present[segment] = present_in(change.image, segment);
-      page.versions.dirty[segment] = true;
       if (present == 0) state_.defer_cleanup(change.number << 6 | segment);
       if (present == 0 || column.type.tag) continue;
-      char* const to = static_cast<char*>(page.values[segment]);
-      if (column.poisons) unpoison(to, 64 * size);
-      std::memcpy(to, change.type->values(change.image->segments[segment]), 64 * size);
-      for (const std::uint32_t slot : SetBits(column.poisons ? ~present : 0)) {
-        poison(to + slot * size, size);
-      }
+      column.copy_in({page.values[segment], present},
+                     change.type->values(change.image->segments[segment]));
     }
   }
 

@@ -59,14 +59,14 @@ void shrink_entity_records(State& state) {
   shrink_list(state.entity_version_list, state.entity_versions);
   for (Block& block : state.block_list) {
     if (!block.has_spilled() || block.segment_count != 0) continue;
-    state.segment_lists.give(reinterpret_cast<void**>(block.spilled_segments) - 1);
+    state.segment_lists.give(reinterpret_cast<void**>(block.spilled_segments));
     block.segment_capacity = Block::inline_segment_count;
   }
   state.segment_lists.shrink();
 }
 
 void free_scratch_space(State& state) {
-  for (auto& list : state.spare_lists) delete list.exchange(nullptr);
+  state.match_cache.clear();
   state.restore_lists.reset();
   state.claims.shrink_to_fit();
   state.detached_values.shrink_to_fit();
@@ -86,7 +86,8 @@ void World::shrink_to_fit() {
   for (auto& [hash, plan] : state.plans) plan.reserved_blocks = 0;
   for (const auto& column : state.columns) {
     free_empty_pages(*column);
-    column->pool.shrink();
+    column->arrays.shrink();
+    column->singles.shrink();
     column->pointer_lists.shrink();
     if (!column->fingerprints) continue;
     std::erase_if(column->fingerprints->blocks,

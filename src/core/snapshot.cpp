@@ -6,7 +6,6 @@
 // copies of the rest.
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/checks.hpp"
 #include "core/image.hpp"
@@ -130,16 +129,15 @@ class Capture {
 
   static void copy_segments(ImageType& type, const Page& live, PageImage& page, Word segments) {
     const Column& column = *live.column;
-    const bool whole_arrays = column.is_simple() && !column.poisons;
     for (const std::uint32_t segment : SetBits(segments)) {
       const Word present = live.present[segment];
       if (present == 0) continue;
       ValuesImage* copy = nullptr;
       if (column.type.tag) {
         // The presence word is all there is.
-      } else if (whole_arrays) {
+      } else if (column.is_simple()) {
         copy = type.take(6);
-        std::memcpy(type.values(copy), live.values[segment], 64 * column.type.size);
+        column.copy_out(type.values(copy), {live.values[segment], present});
       } else {
         copy = copy_each(type, column, {live.values[segment], present});
       }
@@ -153,7 +151,7 @@ class Capture {
     std::uint32_t count = 0;
     OnExit undo([&] { type.free(copy, power, count); });
     for (const std::uint32_t slot : SetBits(segment.present)) {
-      char* const to = type.values(copy) + (column.is_simple() ? slot : count) * column.type.size;
+      char* const to = type.values(copy) + count * column.type.size;
       copy_value(column.type, to, column.value_in(segment.storage, segment.present, slot));
       ++count;
     }

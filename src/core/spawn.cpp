@@ -85,17 +85,17 @@ class SpawnBatch {
     for (const auto [block, slots] : claims()) {
       for (ColumnHead* head : plan_.columns) {
         Column& column = column_of(*head);
-        if (column.is_simple()) {
-          column.insert_simple(block, slots);
+        if (column.is_plain_block(block)) {
+          column.insert_in_array(block, slots);
         } else {
           for (const std::uint32_t slot : SetBits(slots)) {
-            column.insert(block << 6 | slot, (next++)->value);
+            column.insert(block << 6 | slot, (next++)->place.address);
           }
         }
       }
       born = give_handles(block, slots, born);
     }
-    state_.restructure();
+    state_.restructure(Touched::new_entities);
     committed_ = true;
   }
 
@@ -107,18 +107,18 @@ class SpawnBatch {
   void build_part(Claim claim, std::size_t position) {
     Column& column = column_of(*plan_.columns[position]);
     const Part& part = parts_[position];
-    column.open_segment(claim.block);
+    column.open_segment(claim.block, SegmentForm::array);
     if (column.type.tag) {
       column.build(claim.block << 6, part);
-    } else if (column.is_simple()) {
+    } else if (column.is_plain_block(claim.block)) {
       column.build_runs(claim.block, claim.slots, part);
     } else {
       for (const std::uint32_t slot : SetBits(claim.slots)) {
         // The entry comes first: the constructor may use the stack above it.
         const std::size_t entry = state_.detached_values.size();
         state_.detached_values.emplace_back();
-        void* const value = column.build(claim.block << 6 | slot, part);
-        state_.detached_values[entry] = {&column, value};
+        const Place place = column.build(claim.block << 6 | slot, part);
+        state_.detached_values[entry] = {&column, place};
       }
     }
   }
@@ -147,7 +147,7 @@ class SpawnBatch {
   void roll_back() noexcept {
     for (std::size_t i = state_.detached_values.size(); i > first_detached_; --i) {
       const DetachedValue built = state_.detached_values[i - 1];
-      if (built.column != nullptr) built.column->dispose(built.value);
+      if (built.column != nullptr) built.column->dispose(built.place);
     }
     for (const auto [block, slots] : claims()) {
       state_.blocks[block].taken &= ~slots;
@@ -174,9 +174,10 @@ void require_room(const State& state, std::size_t count, const char* call) {
 
 }  // namespace
 
-bool fill_spawn_cache(Storage& storage, SpawnPlan& plan) {
+bool fill_spawn_cache(Storage& storage, SpawnPlan& plan, bool caller_poisons) {
   State& state = state_of(storage);
-  if (state.locked || !state.observers.on_spawn.empty()) return false;
+  if (state.locked || !state.observers.on_spawn.empty() || caller_poisons != state.poisons)
+    return false;
   for (const ColumnHead* column : plan.columns) {
     if (!column->fast_path) return false;
   }
@@ -188,7 +189,8 @@ bool fill_spawn_cache(Storage& storage, SpawnPlan& plan) {
   OnExit close_segments([&] { state.defer_cleanup(block), state.flush_deferred_if_due(); });
   SpawnPlan::Target* target = plan.targets;
   for (ColumnHead* column : plan.columns) {
-    Page& page = column_of(*column).open_segment(block);
+    Page& page = column_of(*column).open_segment(block, SegmentForm::array);
+    if (has_bit(page.pooled, block)) return false;
     *target++ = {&page.present[block & 63], page.values[block & 63]};
     page.versions.dirty[block & 63] = true;
   }
@@ -199,7 +201,7 @@ bool fill_spawn_cache(Storage& storage, SpawnPlan& plan) {
   plan.taken = &state.blocks[block].taken;
   plan.alive = &state.alive[block];
   plan.generations = &state.generations[block << 6];
-  plan.cached_epoch = state.spawn_epoch;
+  plan.cached_epoch = state.poisons ? ~state.spawn_epoch : state.spawn_epoch;
   return true;
 }
 

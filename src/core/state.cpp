@@ -46,7 +46,7 @@ void State::release_memory() noexcept {
   alive_list = decltype(alive_list)();
   block_list = decltype(block_list)();
   entity_version_list = decltype(entity_version_list)();
-  for (auto& list : spare_lists) delete list.exchange(nullptr);
+  match_cache.clear();
   restore_lists.reset();
   if (images != nullptr) release(*std::exchange(images, nullptr));
 }
@@ -80,9 +80,9 @@ void State::grow_to(std::size_t pages) {
 void State::reserve_segments(Block& block, std::uint32_t count) {
   if (count <= block.segment_capacity) return;
   void** const list = segment_lists.take(count);
-  auto* const segments = reinterpret_cast<Page**>(list + 1);
+  auto* const segments = reinterpret_cast<Page**>(list);
   std::ranges::copy(block.segments(), segments);
-  if (block.has_spilled()) segment_lists.give(reinterpret_cast<void**>(block.spilled_segments) - 1);
+  if (block.has_spilled()) segment_lists.give(reinterpret_cast<void**>(block.spilled_segments));
   block.spilled_segments = segments;
   block.segment_capacity = PointerLists::capacity_of(list);
 }
@@ -104,22 +104,6 @@ void State::flush_deferred() noexcept {
     close_empty_segments(*this, number);
     reclassify_block(*this, number);
   }
-}
-
-std::vector<Word>* borrow_list(State& state) {
-  for (auto& spare : state.spare_lists) {
-    if (spare.load(std::memory_order_relaxed) == nullptr) continue;
-    if (auto* const list = spare.exchange(nullptr, std::memory_order_acquire)) return list;
-  }
-  return new std::vector<Word>;
-}
-
-void return_list(State& state, std::vector<Word>* list) noexcept {
-  for (auto& spare : state.spare_lists) {
-    std::vector<Word>* none = nullptr;
-    if (spare.compare_exchange_strong(none, list, std::memory_order_release)) return;
-  }
-  delete list;
 }
 
 void release(State& state) noexcept {

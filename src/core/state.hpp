@@ -12,6 +12,7 @@
 #include "core/hooks.hpp"
 #include "core/internal/changes.hpp"
 #include "core/internal/lifecycle.hpp"
+#include "core/match_cache.hpp"
 #include "core/messages.hpp"
 #include "core/names.hpp"
 #include "core/observers.hpp"
@@ -43,7 +44,7 @@ struct Claim {
 /// A value that is built, but not present in its column.
 struct DetachedValue {
   Column* column = nullptr;
-  void* value = nullptr;
+  Place place;
 };
 
 /// What a World points to. Inline code sees only its base, Storage.
@@ -104,8 +105,11 @@ struct State : Storage {
   Lock lock = Lock::none;
   /// How many indexes the world has, of any type.
   std::uint32_t index_count = 0;
+  std::uint32_t watched_columns = 0;
   /// How many schedules are running.
   std::uint32_t schedules = 0;
+  /// The system that is running with a World&, if any.
+  const SystemAccess* lone_system = nullptr;
   /// Counts the loads after which a handle may name an unrelated entity.
   std::uint64_t unrelated_loads = 0;
 
@@ -150,14 +154,13 @@ struct State : Storage {
   std::vector<DetachedValue> detached_values;
   std::vector<Entity> destruction_queue;
   std::vector<ColumnHead*> plan_scratch;
-  /// Lists of matches that no loop is using.
-  std::atomic<std::vector<Word>*> spare_lists[16] = {};
 
   // What readers bring up to date
 
   std::mutex version_mutex;
   std::uint64_t version = 0;
   NameIndex names;
+  MatchCache match_cache;
 
   ImageStore* images = nullptr;
   /// Kept so that a steady rollback allocates nothing.
@@ -178,10 +181,6 @@ inline State& state_of(const World& world) noexcept { return state_of(Internals:
 std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity);
 
 void release(State& state) noexcept;
-
-/// Scratch space of any size and contents, which any thread may borrow.
-std::vector<Word>* borrow_list(State& state);
-void return_list(State& state, std::vector<Word>* list) noexcept;
 
 /// Defers freeing (see State), so that a constructor or a destructor may call the world.
 class DeferralScope {

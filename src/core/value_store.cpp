@@ -1,50 +1,76 @@
 #include "core/value_store.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace inlay::detail {
 
 ValueStore::ValueStore(const TypeInfo& described, bool poison_absent)
-    : type(described), poisons(poison_absent && !type.tag) {
-  const bool single = type.tag || type.indirect;
-  pool = Pool(single ? type.size : 64 * type.size,
-              std::max<std::size_t>(type.align, single ? 1 : 64), poisons);
-  if (type.tag) tag_place = pool.take();
-  if (type.indirect) pointer_lists = PointerLists(6);
+    : type(described),
+      poisons(poison_absent && !type.tag),
+      arrays(64 * type.size, std::max<std::size_t>(type.align, 64), poisons),
+      singles(type.size, type.align, poisons) {
+  if (type.tag) tag_place = singles.take();
+  if (allowed(SegmentForm::pooled) == SegmentForm::pooled) pointer_lists = PointerLists(6);
 }
 
-void* ValueStore::new_storage(std::uint32_t count) {
+void* ValueStore::new_storage(SegmentForm form, std::uint32_t count) {
   if (type.tag) return nullptr;
-  return type.indirect ? pointer_lists.take(count) : pool.take();
+  return allowed(form) == SegmentForm::pooled ? pooled_storage(pointer_lists.take(count))
+                                              : arrays.take();
 }
 
 void ValueStore::destroy(Segment segment) noexcept {
-  for (const std::uint32_t slot : SetBits(is_simple() ? 0 : segment.present)) {
-    dispose(value_in(segment.storage, segment.present, slot));
+  for (const std::uint32_t slot : SetBits(is_plain(segment.storage) ? 0 : segment.present)) {
+    dispose(place_in(segment.storage, segment.present, slot));
   }
-  if (type.indirect) {
-    pointer_lists.give(static_cast<void**>(segment.storage));
-  } else if (!type.tag) {
-    pool.give(segment.storage);
+  void* array = segment.storage;
+  if (is_pooled(segment.storage)) {
+    array = PointerLists::array_of(pointers_of(segment.storage));
+    pointer_lists.give(pointers_of(segment.storage));
+  }
+  if (array != nullptr) arrays.give(array);
+}
+
+template <class Copy>
+void ValueStore::copy_bytes(Segment segment, Copy copy) const noexcept {
+  const std::size_t size = type.size;
+  if (!is_pooled(segment.storage)) {
+    if (poisons) unpoison(segment.storage, 64 * size);
+    copy(segment.storage, 0, 64 * size);
+    for (const std::uint32_t slot : SetBits(poisons ? ~segment.present : 0)) {
+      poison(value_in(segment.storage, 0, slot), size);
+    }
+    return;
+  }
+  void* const* pointer = pointers_of(segment.storage);
+  for (const std::uint32_t slot : SetBits(segment.present)) {
+    // A copy of a constant size needs no call.
+    if (size >= 8 && size <= 16) {
+      copy(*pointer, slot * size, 8);
+      copy(static_cast<char*>(*pointer++) + size - 8, (slot + 1) * size - 8, 8);
+    } else {
+      copy(*pointer++, slot * size, size);
+    }
   }
 }
 
-void ValueStore::dispose(void* value) noexcept {
-  if (type.destroy != nullptr) type.destroy(type, value);
-  free_place(value);
+void ValueStore::copy_out(void* array, Segment segment) const noexcept {
+  copy_bytes(segment, [array](const void* value, std::size_t offset, std::size_t bytes) {
+    std::memcpy(static_cast<char*>(array) + offset, value, bytes);
+  });
 }
 
-void ValueStore::free_place(void* value) noexcept {
-  if (type.indirect) {
-    pool.give(value);
-  } else if (poisons) {
-    poison(value, type.size);
-  }
+void ValueStore::copy_in(Segment segment, const void* array) const noexcept {
+  copy_bytes(segment, [array](void* value, std::size_t offset, std::size_t bytes) {
+    std::memcpy(value, static_cast<const char*>(array) + offset, bytes);
+  });
 }
 
 void ValueStore::swap_memory(ValueStore& other) noexcept {
   std::swap(poisons, other.poisons);
-  std::swap(pool, other.pool);
+  std::swap(arrays, other.arrays);
+  std::swap(singles, other.singles);
   std::swap(pointer_lists, other.pointer_lists);
   std::swap(tag_place, other.tag_place);
 }

@@ -19,7 +19,7 @@ void* build_value(State& state, Entity entity, Column& column, const Part& part,
   const BusySlot busy(state, column, index);
   OnExit close_segment([&] { state.defer_cleanup(block_of(index)); });
   column.open_segment(block_of(index));
-  void* const place = column.build(index, part);
+  const Place place = column.build(index, part);
 
   OnExit dispose([&] { column.dispose(place); });
   if (!state.is_alive(entity)) {
@@ -29,14 +29,14 @@ void* build_value(State& state, Entity entity, Column& column, const Part& part,
   column.make_room_for(block_of(index), 1);
   dispose.cancel();
   close_segment.cancel();
-  column.insert(index, place);
-  state.restructure();
-  return place;
+  column.insert(index, place.address);
+  state.restructure(Touched{index});
+  return place.address;
 }
 
-void* extract_value(State& state, Entity entity, Column& column) noexcept {
-  cancel_dispatches(state, entity, &column);
-  state.restructure();
+Place extract_value(State& state, Entity entity, Column& column) noexcept {
+  if (state.observers.depth != 0) cancel_dispatches(state, entity, &column);
+  state.restructure(Touched{entity.index()});
   return column.extract(entity.index());
 }
 
@@ -80,15 +80,6 @@ void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
   State& state = state_of(storage);
   Column& column = column_of(head);
   if (!holds(state, column, entity)) return;
-  const std::uint32_t index = entity.index();
-  Page& page = *column.pages[page_of(index)];
-  const Word rest = page.present[segment_of(index)] & ~bit_at(index);
-  if (column.trivially_removable && rest != 0 && state.observers.depth == 0) {
-    state.restructure();
-    page.present[segment_of(index)] = rest;
-    page.versions.dirty[segment_of(index)] = true;
-    return;
-  }
   const DeferralScope deferral(state);
   const BusySlot busy(state, column, entity.index());
   column.dispose(extract_value(state, entity, column));

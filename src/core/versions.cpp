@@ -7,7 +7,7 @@
 namespace inlay::detail {
 
 void flush_dirty(State& state, BlockVersions& versions) noexcept {
-  const Word written = gather_flags(versions.dirty);
+  const Word written = gather_flags(versions.dirty) | versions.dirty_segments;
   if (written == 0) return;
   ++state.spawn_epoch;
   const std::uint64_t version = ++state.version;
@@ -19,6 +19,7 @@ void flush_dirty(State& state, BlockVersions& versions) noexcept {
     for (const std::uint32_t segment : SetBits(written)) versions.by_block[segment] = version;
   }
   std::ranges::fill(versions.dirty, false);
+  versions.dirty_segments = 0;
 }
 
 void flush_dirty_resource(Column& column) noexcept {

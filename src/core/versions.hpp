@@ -10,11 +10,7 @@ void flush_dirty(State& state, BlockVersions& versions) noexcept;
 
 /// The same for a page that is not the empty one, in which an aliased type counts as written.
 inline void flush_dirty(Column& column, Page& page) noexcept {
-  if (column.type.aliased) {
-    for (const std::uint32_t segment : SetBits(column.blocks.in_page(page.number))) {
-      page.versions.dirty[segment] = true;
-    }
-  }
+  if (column.type.aliased) page.versions.dirty_segments |= page.open;
   flush_dirty(column.state, page.versions);
 }
 

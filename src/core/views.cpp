@@ -76,8 +76,9 @@ void* ColumnView::value(std::uint32_t index) const noexcept {
 }
 
 void* ColumnView::array(std::uint32_t block) const noexcept {
-  if (type().indirect || present(block) == 0) return nullptr;
-  return column_of(*head_).page_of_block(block).values[block & 63];
+  if (present(block) == 0) return nullptr;
+  void* const storage = column_of(*head_).page_of_block(block).values[block & 63];
+  return is_pooled(storage) ? nullptr : storage;
 }
 
 void* ColumnView::find(Entity entity) const noexcept {
@@ -112,7 +113,8 @@ std::vector<Entity> ColumnView::entities() const {
 
 std::size_t ColumnView::memory() const noexcept {
   const Column& column = column_of(*head_);
-  std::size_t bytes = column.pool.bytes() + column.pointer_lists.bytes() +
+  std::size_t bytes = column.arrays.bytes() + column.singles.bytes() +
+                      column.pointer_lists.bytes() +
                       column.directory.size() * (sizeof(void*) + sizeof(Word));
   if (column.resource != nullptr) bytes += column.type.size;
   for (const Page* page : std::span(column.pages, column.state.page_count())) {
@@ -121,10 +123,19 @@ std::size_t ColumnView::memory() const noexcept {
   return bytes;
 }
 
-std::size_t ColumnView::memory_as(bool indirect) const noexcept {
-  const std::size_t segments = column_of(*head_).open_segments;
-  // An indirect value also takes a pointer, and a share of its segment's pointer list.
-  return indirect ? count() * (type().size + 16) + 16 * segments : 64 * segments * type().size;
+ColumnView::Forms ColumnView::forms() const noexcept {
+  const Column& column = column_of(*head_);
+  Forms forms;
+  column.blocks.each([&](std::uint32_t block) {
+    const std::size_t count = count_bits(present(block));
+    if (has_bit(column.page_of_block(block).pooled, block)) {
+      ++forms.pooled_blocks;
+    } else if (!column.type.tag) {
+      ++forms.arrays;
+      forms.values_in_arrays += count;
+    }
+  });
+  return forms;
 }
 
 std::uint64_t ColumnView::memory_to_add(std::uint32_t block, Word slots) const noexcept {

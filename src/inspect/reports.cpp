@@ -17,15 +17,17 @@ JsonDoc report_memory(const World& world, const Schema& schema) {
     if (count == 0) continue;
     const TypeInfo& type = column.type();
     const std::optional<Table> table = table_of(registry_of(schema), column).value_or(std::nullopt);
-    const std::size_t as_arrays = column.memory_as(false);
-    const std::size_t as_indirect = column.memory_as(true);
-    const bool is_wasteful = !type.indirect && !type.tag && as_arrays > 3 * as_indirect &&
-                             as_arrays - as_indirect > 32'768;
+    const ColumnView::Forms forms = column.forms();
+    const std::size_t as_arrays = 64 * forms.arrays * type.size;
+    // A pooled value also takes a pointer, and a share of its block's pointer list.
+    const std::size_t as_indirect = forms.values_in_arrays * (type.size + 16) + 16 * forms.arrays;
+    const bool is_wasteful = as_arrays > 3 * as_indirect && as_arrays - as_indirect > 32'768;
     rows.push_back({{"name", table ? table->name : type.name},
                     {"count", count},
                     {"size", type.tag ? 0 : type.size},
                     {"bytes", column.memory()},
                     {"blocks", blocks},
+                    {"pooled_blocks", forms.pooled_blocks},
                     {"indirect", type.indirect},
                     {"indirect_would_save", is_wasteful ? as_arrays - as_indirect : 0}});
   }

@@ -4,44 +4,36 @@
 
 namespace inlay::detail {
 
-Reordering::~Reordering() {
-  if (list_ != nullptr) return_list(state_of(loop_.storage()), list_);
-}
-
-void Reordering::append(std::uint32_t block, Word slots) {
-  if (slots == 0) return;
-  if (list_ == nullptr) {
-    list_ = borrow_list(state_of(loop_.storage()));
-    list_->clear();
+void order_as(MatchCursor& cursor, std::size_t count,
+              const Function<std::uint32_t(std::size_t)>& index_of) {
+  SliceList& order = static_cast<KeptMatches&>(cursor.loop()).reordered;
+  order.clear();
+  for (std::size_t place = 0; place < count; ++place) {
+    const std::uint32_t index = index_of(place);
+    order.append(block_of(index), bit_at(index));
   }
-  for (const Word word : {Word{block >> 6}, bit_at(block), slots}) list_->push_back(word);
+  cursor.restart(order.seal(cursor.loop()));
 }
 
-MatchCursor Reordering::cursor() const noexcept {
-  if (list_ == nullptr) return {};
-  return {list_->data(), list_->data() + list_->size()};
-}
-
-MatchCursor Reordering::top_down() {
-  State& state = state_of(loop_.storage());
+void order_top_down(MatchCursor& cursor) {
+  auto& loop = static_cast<KeptMatches&>(cursor.loop());
+  const State& state = state_of(*loop.selection.storage);
   const Column& ahead = column_of(column_of<AheadOfParent>(state));
-  if (ahead.open_segments == 0) return loop_.cursor();
+  if (ahead.open_segments == 0) return;
 
   // One scratch list has three parts: for each block, the matches that have not been emitted; for
   // each block, the ancestors that have been moved forward; and a stack of one child's ancestors.
-  std::vector<Word>& words = *borrow_list(state);
-  const OnExit give_back([&] { return_list(state, &words); });
+  std::vector<Word>& words = loop.scratch;
   const std::size_t blocks = state.slots >> 6;
   words.assign(2 * blocks, 0);
-  std::uint32_t block = 0;
-  Word mask = 0;
-  for (MatchCursor matches = loop_.cursor(); matches.next(block, mask);) words[block] = mask;
+  for_each_block(loop.pages, [&](std::uint32_t block, Word mask) { words[block] = mask; });
+  loop.reordered.clear();
   const auto emit = [&](std::uint32_t from, Word slots) {
-    append(from, words[from] & slots);
+    loop.reordered.append(from, words[from] & slots);
     words[from] &= ~slots;
   };
 
-  for (block = 0; block < blocks; ++block) {
+  for (std::uint32_t block = 0; block < blocks; ++block) {
     // A child that does not match is handled too, since its descendants may match.
     for (const std::uint32_t slot : SetBits(presence(ahead, block))) {
       emit(block, bits_below(slot));
@@ -60,7 +52,7 @@ MatchCursor Reordering::top_down() {
     }
     emit(block, all_bits);
   }
-  return cursor();
+  cursor.restart(loop.reordered.seal(loop));
 }
 
 }  // namespace inlay::detail

@@ -19,18 +19,9 @@ constexpr std::size_t tasks_per_thread = 16;
 
 std::size_t divide_up(std::size_t count, std::size_t by) noexcept { return (count + by - 1) / by; }
 
-template <class Visit>
-void each_block(const Loop& loop, Visit visit) {
-  std::uint32_t block = 0;
-  Word mask = 0;
-  for (MatchCursor cursor = loop.cursor(); cursor.next(block, mask);) {
-    if (mask != 0) visit(block, mask);
-  }
-}
-
 }  // namespace
 
-void ParallelLoop::run(const Loop& loop, const PieceWork& work) {
+void ParallelLoop::run(LoopState& loop, const PieceWork& work) {
   const std::size_t count = pieces.size();
   const std::size_t threads = executor != nullptr ? executor->threads() : 1;
   // Task 0 is what the calling thread runs before it shares the rest.
@@ -39,9 +30,9 @@ void ParallelLoop::run(const Loop& loop, const PieceWork& work) {
   used_ = std::span(tasks_).first(1);
   const auto run_task = [&](Task& task, std::size_t first, std::size_t end) noexcept {
     if (task.failure) return;
-    const ThreadBuffer::Scope scope(task.buffer, loop.storage(), lending_);
+    const ThreadBuffer::Scope scope(task.buffer, *loop.selection.storage, lending_);
     task.failure = attempt([&] {
-      for (std::size_t i = first; i < end; ++i) work.run(work.self, loop, pieces[i], i);
+      for (std::size_t i = first; i < end; ++i) pieces.run(loop, work, i);
     });
   };
   if (threads <= 1 || count <= 1) return run_task(tasks_[0], 0, count);
@@ -80,29 +71,29 @@ void ParallelLoop::clear() noexcept {
   }
 }
 
-void Pieces::keep_whole(const Loop& loop) {
-  words_ = loop.list();
-  starts_.assign({0, loop.list_size()});
+void Pieces::run(LoopState& loop, const PieceWork& work, std::size_t number) const {
+  MatchCursor cursor;
+  cursor.start(loop, slices_.subspan(starts_[number], starts_[number + 1] - starts_[number]));
+  work.run(work.self, cursor, number);
 }
 
-void Pieces::cut(const Loop& loop) {
-  words_ = loop.list();
-  starts_.clear();
-  for (std::size_t at = 0; at < loop.list_size(); at += 2 + count_bits(words_[at + 1])) {
-    starts_.push_back(at);
-  }
-  const std::size_t pages = starts_.size();
-  if (pages < enough_pages) return cut_exactly(loop);
-  const std::size_t count = std::min(pages, most_pieces);
-  for (std::size_t i = 0; i < count; ++i) starts_[i] = starts_[pages * i / count];
-  starts_.resize(count);
-  starts_.push_back(loop.list_size());
+void Pieces::keep_whole(std::span<const Slice> slices) {
+  slices_ = slices;
+  starts_.assign({0, slices.size()});
 }
 
-void Pieces::cut_exactly(const Loop& loop) {
+void Pieces::cut(const LoopState& loop) {
+  if (loop.pages.size() < enough_pages) return cut_exactly(loop);
+  slices_ = loop.pages;
+  const std::size_t count = std::min(slices_.size(), most_pieces);
+  starts_.resize(count + 1);
+  for (std::size_t i = 0; i <= count; ++i) starts_[i] = slices_.size() * i / count;
+}
+
+void Pieces::cut_exactly(const LoopState& loop) {
   std::size_t blocks = 0;
   std::size_t entities = 0;
-  each_block(loop, [&](std::uint32_t, Word mask) {
+  for_each_block(loop.pages, [&](std::uint32_t, Word mask) {
     if (++blocks < enough_blocks) entities += count_bits(mask);
   });
   starts_.clear();
@@ -112,55 +103,46 @@ void Pieces::cut_exactly(const Loop& loop) {
   std::size_t room = 0;
   const auto add = [&](std::uint32_t block, Word mask) {
     if (room == 0) {
-      starts_.push_back(copy_.size());
+      starts_.push_back(copy_.cut());
       room = per_piece;
     }
     --room;
-    append(block, mask);
+    copy_.append(block, mask);
   };
-  each_block(loop, [&](std::uint32_t block, Word mask) {
+  for_each_block(loop.pages, [&](std::uint32_t block, Word mask) {
     if (blocks >= enough_blocks) return add(block, mask);
     for (const std::uint32_t slot : SetBits(mask)) add(block, bit_at(slot));
   });
-  starts_.push_back(copy_.size());
-  words_ = copy_.data();
+  starts_.push_back(copy_.cut());
+  slices_ = copy_.seal(loop);
 }
 
-void Pieces::append(std::uint32_t block, Word mask) {
-  if (copy_.size() == starts_.back() || copy_[header_] != block >> 6) {
-    header_ = copy_.size();
-    copy_.insert(copy_.end(), {block >> 6, 0});
-  }
-  if (has_bit(copy_[header_ + 1], block)) {
-    copy_.back() |= mask;
-  } else {
-    copy_[header_ + 1] |= bit_at(block);
-    copy_.push_back(mask);
-  }
-}
-
-void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWork& work) {
-  Loop loop(selection, columns);
+void run_pieces(const Selection& selection, const PieceWork& work) {
   // Every SystemAccess is part of a SystemContext, which its schedule may change.
   auto* const context =
       const_cast<SystemContext*>(static_cast<const SystemContext*>(selection.access));
   // A query from a World, and a loop inside another par_each, run on the calling thread.
-  if (context == nullptr || context->in_par_each != nullptr) {
-    if (!work.exact) return work.run(work.self, loop, loop.cursor(), 0);
+  const bool is_serial = context == nullptr || context->in_par_each != nullptr;
+  const bool is_whole = !work.exact && (is_serial || context->parallel_loop->executor == nullptr);
+  const Loop whole(selection, is_whole ? Visits::slices : Visits::blocks);
+  LoopState& loop = whole.cursor().loop();
+  if (is_serial) {
+    if (is_whole) return work.run(work.self, whole.cursor(), 0);
     Pieces pieces;
     pieces.cut_exactly(loop);
-    for (std::size_t i = 0; i < pieces.size(); ++i) work.run(work.self, loop, pieces[i], i);
+    for (std::size_t i = 0; i < pieces.size(); ++i) pieces.run(loop, work, i);
     return;
   }
 
-  loop.ignore_indexes();
+  // Inside, nothing may read what the loop writes.
+  loop.in_lockstep = false;
   ParallelLoop& parallel_loop = *context->parallel_loop;
   if (work.exact) {
     parallel_loop.pieces.cut_exactly(loop);
   } else if (parallel_loop.executor != nullptr) {
     parallel_loop.pieces.cut(loop);
   } else {
-    parallel_loop.pieces.keep_whole(loop);
+    parallel_loop.pieces.keep_whole(whole.cursor().rest());
   }
   const OnExit clear([&] { parallel_loop.clear(); });
   {

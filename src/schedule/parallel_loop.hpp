@@ -21,45 +21,40 @@
 #include <span>
 #include <vector>
 
+#include "core/slice_list.hpp"
 #include "core/thread_buffer.hpp"
 
 namespace inlay::detail {
 
-/// A loop's list of matches, cut into at most `most_pieces` lists in the format that MatchCursor
-/// reads.
+/// A loop's matches, cut into at most `most_pieces` lists of slices.
 class Pieces {
  public:
   /// One piece.
-  void keep_whole(const Loop& loop);
+  void keep_whole(std::span<const Slice> slices);
   /// Cuts that depend only on which entities match: equal numbers of blocks or, if there are few
   /// blocks, of entities. It copies the list.
-  void cut_exactly(const Loop& loop);
+  void cut_exactly(const LoopState& loop);
   /// Any cuts that share the work well. A long list is cut between pages, which needs no copy.
-  void cut(const Loop& loop);
+  void cut(const LoopState& loop);
 
   [[nodiscard]] std::size_t size() const noexcept { return starts_.size() - 1; }
 
-  [[nodiscard]] MatchCursor operator[](std::size_t number) const noexcept {
-    return {words_ + starts_[number], words_ + starts_[number + 1]};
-  }
+  /// Runs `work` on one piece. Any number of threads may call it.
+  void run(LoopState& loop, const PieceWork& work, std::size_t number) const;
 
  private:
-  void append(std::uint32_t block, Word mask);
-
-  /// Piece `i` is from `starts_[i]` to `starts_[i + 1]` in `words_`, which is the loop's list or
+  /// Piece `i` is from `starts_[i]` to `starts_[i + 1]` in `slices_`, which is the loop's list or
   /// `copy_`.
-  const Word* words_ = nullptr;
+  std::span<const Slice> slices_;
   std::vector<std::size_t> starts_;
-  std::vector<Word> copy_;
-  /// Where in `copy_` the page that is being written starts.
-  std::size_t header_ = 0;
+  SliceList copy_;
 };
 
 /// Runs one system's parallel loops. The system keeps it between ticks, so that a steady loop
 /// allocates nothing.
 struct ParallelLoop {
   /// Runs `work` on each of `pieces`, on any threads. What the work throws is kept for `merge`.
-  void run(const Loop& loop, const PieceWork& work);
+  void run(LoopState& loop, const PieceWork& work);
   /// Rethrows the exception of the earliest task that had one. Otherwise it hands on each task's
   /// commands and sends its events, in order.
   void merge(World& world);

@@ -22,6 +22,12 @@ bool has_unread_events(const SystemRecord& system) noexcept {
 /// `failure`. It returns the time at which it ended, which serves as the next system's start.
 Clock::time_point run_system(SystemRecord& system, Clock::time_point start) noexcept {
   system.failure = attempt([&] {
+    const SystemAccess*& lone_system = state_of(*system.context.storage).lone_system;
+    const SystemAccess* const outer = lone_system;
+    if (system.context.runs_alone) lone_system = &system.context;
+    const OnExit leave([&] {
+      if (system.context.runs_alone) lone_system = outer;
+    });
     if (system.on_events && !has_unread_events(system)) return;
     for (const Body& condition : system.conditions) {
       if (!condition(system.context)) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <inlay/core/detail/each.hpp>
+#include <inlay/core/detail/each_block.hpp>
 #include <inlay/core/detail/query_iterator.hpp>
 #include <inlay/core/detail/storage_ref.hpp>
 #include <inlay/core/entity.hpp>
@@ -87,18 +88,15 @@ class Query {
   ///     });
   template <class F>
   void each_block(F&& callback) const {
-    using Walker = detail::Walk<typename Set::Handed>;
+    using Walker = detail::BlockWalk<typename Set::Handed>;
     if constexpr (valid) {
-      if constexpr (Walker::template check_block<F>()) {
-        Columns columns;
-        Walker::each_block(detail::Loop(selection(), columns), columns, callback);
-      }
+      if constexpr (Walker::template check<F>()) Walker::each(selection(), callback);
     }
   }
 
   /// For `for (auto [entity, components...] : query)`. Slower than each, but it can `break`.
-  [[nodiscard]] auto begin() const {
-    return detail::QueryIterator<Set::All::size, typename Set::Handed>(selection());
+  [[nodiscard]] INLAY_INLINE auto begin() const {
+    return detail::QueryIterator<typename Set::Handed>(selection());
   }
   [[nodiscard]] detail::QueryEnd end() const noexcept { return {}; }
 
@@ -109,7 +107,11 @@ class Query {
     return detail::count_matches(selection(), columns);
   }
 
-  [[nodiscard]] bool empty() const { return count() == 0; }
+  /// It stops at the first match.
+  [[nodiscard]] bool empty() const {
+    Columns columns;
+    return !detail::has_match(selection(), columns);
+  }
 
   /// The matches, in index order.
   [[nodiscard]] std::vector<Entity> entities() const {

@@ -117,14 +117,9 @@ struct BlockValues<FarTerm<L, Further, Inner>> {
   mutable std::uint32_t last_index = ~std::uint32_t{0};
   mutable typename Term::Far* last_value = nullptr;
 
-  INLAY_INLINE static BlockValues in(const Storage& storage, const Page& page,
-                                     std::uint32_t block) {
-    return {&storage, page.values[block & 63], page.present[block & 63],
-            &column_of<typename Term::Named>(storage)};
+  INLAY_INLINE static BlockValues from(const Storage& storage, void* links, Word present) {
+    return {&storage, links, present, &column_of<typename Term::Named>(storage)};
   }
-
-  INLAY_INLINE void hand_out(Page&, ColumnHead&, std::uint32_t, Word) const noexcept {}
-  INLAY_INLINE void flag(Page&, std::uint32_t, Word) const noexcept {}
 
   /// No link dangles, so the target's generation needs no check.
   INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
@@ -132,7 +127,7 @@ struct BlockValues<FarTerm<L, Further, Inner>> {
       if (!has_bit(present, static_cast<std::uint32_t>(slot))) return {};
     }
     const Entity target =
-        follow_links(*world, value_in<const L>(links, present, slot)->target, Further{});
+        follow_links(*world, array_element<const L>(links, slot)->target, Further{});
     if constexpr (Term::role == Role::optional && Further::size != 0) {
       if (!target) return {};
     }

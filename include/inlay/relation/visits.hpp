@@ -11,27 +11,13 @@
 namespace inlay {
 namespace detail {
 
-/// Builds a list of a loop's matches in another order, in the format that MatchCursor reads, so
-/// that the ordinary loop code can walk it.
-class Reordering {
- public:
-  explicit Reordering(const Loop& loop) noexcept : loop_(loop) {}
-  Reordering(const Reordering&) = delete;
-  Reordering& operator=(const Reordering&) = delete;
-  ~Reordering();
+/// Has a loop that has not visited anything go through its matches in index order, except that an
+/// ancestor with a higher index than its descendant is moved to just before that descendant.
+void order_top_down(MatchCursor& cursor);
 
-  void append(std::uint32_t block, Word slots);
-  [[nodiscard]] MatchCursor cursor() const noexcept;
-
-  /// The matches in index order, except that an ancestor with a higher index than its descendant is
-  /// moved to just before that descendant.
-  [[nodiscard]] MatchCursor top_down();
-
- private:
-  const Loop& loop_;
-  /// Borrowed from the world at the first append.
-  std::vector<Word>* list_ = nullptr;
-};
+/// Has it go through its `count` matches in the order of `index_of(0)`, `index_of(1)` and so on.
+void order_as(MatchCursor& cursor, std::size_t count,
+              const Function<std::uint32_t(std::size_t)>& index_of);
 
 template <class Key>
 bool sorts_before(const Key& left, const Key& right) {
@@ -60,10 +46,9 @@ void each_top_down(const Query<Terms...>& query, F&& callback) {
   using Set = detail::TermsOf<Terms...>;
   using Walker = detail::Walk<typename Set::Handed>;
   if constexpr (Walker::template check<F>()) {
-    detail::ColumnHead* columns[Set::All::size];
-    const detail::Loop loop(detail::Internals::selection(query), columns);
-    detail::Reordering order(loop);
-    Walker::each(loop, order.top_down(), columns, callback);
+    const detail::Loop loop(detail::Internals::selection(query), detail::Visits::slices);
+    detail::order_top_down(loop.cursor());
+    Walker::each(loop.cursor(), callback);
   }
 }
 
@@ -78,8 +63,7 @@ void each_sorted(const Query<Terms...>& query, Key key, F&& callback) {
   if constexpr (fits && Walker::template check<F>()) {
     using Component = detail::SortedBy<Key>;
     using Rank = std::decay_t<std::invoke_result_t<Key&, const Component&>>;
-    detail::ColumnHead* columns[Set::All::size];
-    const detail::Loop loop(detail::Internals::selection(query), columns);
+    const detail::Loop loop(detail::Internals::selection(query), detail::Visits::blocks);
     std::vector<std::pair<Rank, std::uint32_t>> order;
     for (const Entity entity : query.entities()) {
       order.emplace_back(key(query.template get<Component>(entity)), entity.index());
@@ -88,11 +72,10 @@ void each_sorted(const Query<Terms...>& query, Key key, F&& callback) {
       if (detail::sorts_before(left.first, right.first)) return true;
       return !detail::sorts_before(right.first, left.first) && left.second < right.second;
     });
-    detail::Reordering sorted(loop);
-    for (const auto& entry : order) {
-      sorted.append(detail::block_of(entry.second), detail::bit_at(entry.second));
-    }
-    Walker::each(loop, sorted.cursor(), columns, callback);
+    detail::order_as(loop.cursor(), order.size(),
+                     detail::Function<std::uint32_t(std::size_t)>(
+                         [&order](std::size_t place) { return order[place].second; }));
+    Walker::each(loop.cursor(), callback);
   }
 }
 

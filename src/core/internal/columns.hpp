@@ -54,9 +54,14 @@ class ColumnView {
   [[nodiscard]] std::vector<Entity> entities() const;
   /// Bytes that it holds on the heap, leaving out what its values own.
   [[nodiscard]] std::size_t memory() const noexcept;
-  /// About how many its values would take if the type were indirect, or if it were not.
-  [[nodiscard]] std::size_t memory_as(bool indirect) const noexcept;
-  /// About how many more it would hold if these slots of a block gained values.
+  /// For a report on memory. No result may depend on it.
+  struct Forms {
+    std::size_t arrays = 0;
+    std::size_t values_in_arrays = 0;
+    std::size_t pooled_blocks = 0;
+  };
+  [[nodiscard]] Forms forms() const noexcept;
+  /// At most about how many more bytes it would hold if these slots of a block gained values.
   [[nodiscard]] std::uint64_t memory_to_add(std::uint32_t block, Word slots) const noexcept;
 
   /// World::touch, for a value that exists.

@@ -65,7 +65,8 @@ class RuntimeQuery {
 
   [[nodiscard]] Selection selection() const;
   template <class Visit>
-  void each_entity(Visit visit) const;
+  void each_entity(const Loop& loop, std::uint32_t block, Word mask, std::span<void*> values,
+                   Visit visit) const;
 
   std::vector<RuntimeTerm> terms_;
   // The TermInfos point into these two, which have an element for each of `terms_`.

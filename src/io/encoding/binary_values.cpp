@@ -117,7 +117,7 @@ Outcome encode_value(const Shape& shape, const void* value, std::string& out) {
 Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block, Word slots,
                      std::string& out) {
   if (facts_of(shape).packed == 0) return {};
-  if (is_plain_array(&shape, column)) {
+  if (is_plain_array(&shape, column, block)) {
     while (slots != 0) {
       const std::uint32_t first = lowest_bit(slots);
       const auto count = static_cast<std::size_t>(std::countr_one(slots >> first));

@@ -10,10 +10,9 @@
 
 namespace inlay::detail {
 
-/// Whether a column's values are plain, and those of neighbouring slots are neighbours in memory.
-inline bool is_plain_array(const Shape* shape, ColumnView column) {
-  return shape != nullptr && facts_of(*shape).plain && !column.type().indirect &&
-         !column.type().tag;
+/// Whether a block's values are plain, and those of neighbouring slots are neighbours in memory.
+inline bool is_plain_array(const Shape* shape, ColumnView column, std::uint32_t block) {
+  return shape != nullptr && facts_of(*shape).plain && column.array(block) != nullptr;
 }
 
 /// Appends a value. Returns why it could not be read back, or nothing.

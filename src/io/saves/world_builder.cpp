@@ -187,23 +187,25 @@ Outcome WorldBuilder::copy_block(std::size_t table, std::uint32_t block, const T
   Word slots = from.column.present(source.block) & source.slots;
   if (slots == 0) return {};
   if (Outcome problem = prepare(own, block, slots)) return problem;
-  // The fast path copies a run of neighbouring slots at a time.
-  const bool in_runs =
-      is_plain_array(own.shape, own.column) && is_plain_array(from.shape, from.column);
-  if (in_runs && own.column.type().bitwise && is_dense(own.shape->facts, own.shape->bytes)) {
+  const bool is_plain = own.shape != nullptr && from.shape != nullptr &&
+                        facts_of(*own.shape).plain && facts_of(*from.shape).plain;
+  if (is_plain && own.column.type().bitwise && is_dense(own.shape->facts, own.shape->bytes)) {
     // Every byte is written below, so nothing needs to be constructed.
     import_values(world_, block, slots,
                   {&own.column.type(), this, [](void*, std::size_t, void*) {}});
   } else {
     add_defaults(own, block, slots);
   }
+  // The fast path copies a run of neighbouring slots at a time.
+  const bool in_runs = is_plain_array(own.shape, own.column, block) &&
+                       is_plain_array(from.shape, from.column, source.block);
   while (slots != 0 && own.shape != nullptr && facts_of(*own.shape).packed != 0) {
     const std::uint32_t first = lowest_bit(slots);
     void* const place = own.column.value(index_at(block, first));
     const ValueRef original{from.shape, from.column.value(index_at(source.block, first))};
-    if (in_runs) {
+    if (is_plain) {
       copy_plain(*own.shape, place, original,
-                 static_cast<std::size_t>(std::countr_one(slots >> first)));
+                 in_runs ? static_cast<std::size_t>(std::countr_one(slots >> first)) : 1);
     } else if (Outcome problem = copy_fields(*own.shape, place, original, &budget_)) {
       return problem;
     }

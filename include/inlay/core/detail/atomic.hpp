@@ -26,6 +26,10 @@ INLAY_INLINE void clear_bits(Word& word, Word bits) noexcept {
   __atomic_fetch_and(&word, ~bits, __ATOMIC_RELAXED);
 }
 
+INLAY_INLINE Word load_bits(const Word& word) noexcept {
+  return __atomic_load_n(&word, __ATOMIC_RELAXED);
+}
+
 /// Returns the word as it was.
 INLAY_INLINE Word set_bits(Word& word, Word bits) noexcept {
   return __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED);
@@ -47,6 +51,10 @@ INLAY_INLINE bool acquire_flag(bool& flag) noexcept {
 
 INLAY_INLINE void clear_bits(Word& word, Word bits) noexcept {
   std::atomic_ref(word).fetch_and(~bits, std::memory_order_relaxed);
+}
+
+INLAY_INLINE Word load_bits(const Word& word) noexcept {
+  return std::atomic_ref(const_cast<Word&>(word)).load(std::memory_order_relaxed);
 }
 
 INLAY_INLINE Word set_bits(Word& word, Word bits) noexcept {

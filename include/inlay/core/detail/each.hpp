@@ -1,14 +1,14 @@
-// The second half of each and each_block: visits the matches that a Loop has listed. The user's
-// callback is inlined here.
+// The second half of each: visits the matches that a Loop has listed. The user's callback is
+// inlined here.
 //
-// A block is visited in one of three ways. If all 64 slots match, it is a counted loop over arrays,
-// which the compiler vectorises. If nearly all do, it is such a loop for each run of matches.
-// Otherwise it walks the set bits. After each call the loop compares the Structure counter, and
-// matches the block again if that has moved. When the callback only reads and writes components,
-// the compiler sees that it cannot move, and drops the test.
+// A slice with rows is one flat loop. In any other, a block is visited in one of three ways. If all
+// 64 slots match, it is a counted loop over arrays, which the compiler vectorises. If nearly all
+// do, it is such a loop for each run of matches. Otherwise it walks the set bits. After each call
+// the loop compares the Structure counter (see MatchCursor). When the callback only reads and
+// writes components, the compiler sees that it cannot move, and drops the test.
 //
-// On x86 with g++ or clang, the loop of `each` is compiled twice, with and without AVX2, and the
-// CPU decides at run time. The AVX2 version leaves out FMA, so both give the same bits.
+// On x86 with g++ or clang, the loop is compiled twice, with and without AVX2, and the CPU decides
+// at run time. The AVX2 version leaves out FMA, so both give the same bits.
 #pragma once
 
 #include <inlay/core/detail/loop.hpp>
@@ -26,6 +26,9 @@ struct Walk;
 
 template <class... Terms, std::size_t... I>
 struct Walk<List<Terms...>, std::index_sequence<I...>> {
+  static_assert(sizeof...(Terms) <= MatchCursor::most_handed,
+                "inlay: a query hands out at most 256 components.");
+
   template <class F>
   static constexpr bool takes_values = std::is_invocable_v<F&, typename Terms::Argument...>;
 
@@ -45,6 +48,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     }
   }
 
+  /// Calls back for the entity at `first + slot`. `generations` starts at `first`.
   template <class F>
   INLAY_INLINE static void call(F& callback, [[maybe_unused]] const std::uint32_t* generations,
                                 [[maybe_unused]] std::uint32_t first,
@@ -59,194 +63,135 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     }
   }
 
-  /// Visits `mask` until the callback restructures the world, and returns the slots not yet passed.
-  /// For a callback that visibly cannot, the compiler drops the test and vectorises the runs.
+  /// Visits `mask` until the callback restructures the world, and returns the slot in which it did,
+  /// or 64. For a callback that visibly cannot, the compiler vectorises the runs.
   template <class F>
-  INLAY_INLINE static Word visit(const Storage& storage, F& callback, std::uint32_t block,
-                                 Word mask, const BlockValues<Terms>... values) {
+  INLAY_INLINE static std::size_t visit(const Storage& storage, F& callback, std::uint32_t first,
+                                        Word mask, const BlockValues<Terms>... values) {
     const Structure before = storage.structure;
-    const Word others = ~mask;
-    const std::uint32_t first = block << 6;
     const std::uint32_t* const generations = storage.generations + first;
     if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
       do {
         const std::uint32_t slot = lowest_bit(mask);
         call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(storage.structure == before)) return bits_above(slot);
+        if (!INLAY_LIKELY(storage.structure == before)) return slot;
         mask = without_lowest_bit(mask);
       } while (mask != 0);
     } else if (mask == all_bits) {
       for (std::uint32_t slot = 0; slot < 64; ++slot) {
         call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(storage.structure == before)) return bits_above(slot);
+        if (!INLAY_LIKELY(storage.structure == before)) return slot;
       }
     } else {
       for (; mask != 0; mask = without_lowest_run(mask)) {
         const std::size_t end = end_of_lowest_run(mask);
         for (std::size_t slot = lowest_bit(mask); slot < end; ++slot) {
           call(callback, generations, first, slot, values...);
-          if (!INLAY_LIKELY(storage.structure == before))
-            return bits_above(static_cast<std::uint32_t>(slot));
+          if (!INLAY_LIKELY(storage.structure == before)) return slot;
         }
       }
     }
-    return others;
+    return 64;
   }
 
   template <class F>
-  INLAY_INLINE static Word flag_and_visit(const Storage& storage, F& callback, std::uint32_t block,
-                                          Word mask, [[maybe_unused]] Page* const* pages,
-                                          const BlockValues<Terms>... values) {
-    (values.flag(*pages[I], block, mask), ...);
-    return visit(storage, callback, block, mask, values...);
+  INLAY_INLINE static void visit_blocks(const Storage& storage, MatchCursor& cursor, F& callback,
+                                        const Slice& slice, [[maybe_unused]] Page* const* pages) {
+    const std::uint32_t start = slice.page << 12;
+    const Word* masks = slice.masks;
+    Word segments = slice.segments;
+    Word mask = *masks;
+    OnExit unwind([&] { cursor.leave_at(start | lowest_bit(segments) << 6 | 63); });
+    while (true) {
+      const std::uint32_t segment = lowest_bit(segments);
+      const std::uint32_t first = start | segment << 6;
+      const auto slot = static_cast<std::uint32_t>(visit(
+          storage, callback, first, mask, values_in_block<Terms>(storage, *pages[I], segment)...));
+      if (!INLAY_LIKELY(slot == 64)) {
+        if (!cursor.can_go_on(first | slot)) break;
+        if ((mask &= bits_above(slot)) != 0) continue;
+      }
+      if ((segments = without_lowest_bit(segments)) == 0) break;
+      mask = *++masks;
+    }
+    unwind.cancel();
   }
 
-  /// What a block needs once the world has changed, or if someone watches what is written. Returns
-  /// those of `waiting` to visit now.
-  INLAY_INLINE static Word recheck(const Loop& loop, std::uint32_t block, Word waiting,
-                                   ColumnHead** columns) {
-    const Word mask = loop.still_matching(block, waiting, columns);
-    if (mask == 0) return 0;
-    [[maybe_unused]] Page* const pages[] = {columns[I]->pages[block >> 6]..., nullptr};
-    (BlockValues<Terms>::in(loop.storage(), *pages[I], block)
-         .hand_out(*pages[I], *columns[I], block, mask),
-     ...);
-    return mask;
-  }
-
-  /// Goes through the list a page at a time. The inner loop is the fast path, for while the
-  /// structure is unchanged and nobody watches what is written. Anything else leaves it, and goes
-  /// through `recheck`.
+  /// Visits rows from `row` on until the callback restructures the world, and leaves `row` at the
+  /// one in which it did, or at the end.
   template <class F>
-  INLAY_INLINE static void walk(const Loop& loop, MatchCursor cursor, ColumnHead** columns,
-                                F& callback) {
-    const Storage& storage = loop.storage();
-    std::uint32_t page = 0;
-    Word segments = 0;
-    const Word* masks = nullptr;
-    while (cursor.next_page(page, segments, masks)) {
-      // The slots of the first of `segments` that have yet to be passed.
-      Word waiting = *masks;
-      do {
-        const Structure before = storage.structure;
-        const bool is_fast =
-            before == loop.began() && !((Terms::writes && columns[I]->watched) || ...);
-        std::uint32_t block = page << 6 | lowest_bit(segments);
-        Word mask = INLAY_LIKELY(is_fast) ? waiting : recheck(loop, block, waiting, columns);
-        [[maybe_unused]] Page* const pages[] = {columns[I]->pages[page]..., nullptr};
-        // On the fast path, this goes on to the end of the page. It makes no call of its own, so
-        // it keeps what it needs in registers.
-        while (true) {
-          waiting &= mask == 0
-                         ? 0
-                         : flag_and_visit(storage, callback, block, mask, pages,
-                                          BlockValues<Terms>::in(storage, *pages[I], block)...);
-          if (!INLAY_LIKELY(is_fast && storage.structure == before)) break;
-          waiting = 0;
-          if (without_lowest_bit(segments) == 0) break;
-          segments = without_lowest_bit(segments);
-          block = page << 6 | lowest_bit(segments);
-          mask = waiting = *++masks;
-        }
-        if (waiting != 0) continue;
-        segments = without_lowest_bit(segments);
-        if (segments != 0) waiting = *++masks;
-      } while (segments != 0);
+  INLAY_INLINE static void visit_rows_from(const Storage& storage, F& callback, const Slice& slice,
+                                           std::size_t& row) {
+    const Structure before = storage.structure;
+    const std::uint32_t* const generations = storage.generations;
+    const std::uint32_t start = slice.page << 12;
+    const std::uint16_t* const offsets = slice.offsets;
+    [[maybe_unused]] void* const* const rows = slice.rows;
+    for (const std::size_t count = slice.count; row < count; ++row) {
+      const std::uint32_t index = start | offsets[row];
+      call(callback, generations + index, index, 0,
+           value_in_row<Terms>(storage, rows[row * sizeof...(Terms) + I])...);
+      if (!INLAY_LIKELY(storage.structure == before)) return;
     }
   }
 
   template <class F>
-  INLAY_VECTORISE INLAY_NOINLINE static void walk_portable(const Loop& loop, MatchCursor cursor,
-                                                           ColumnHead** columns, F& callback) {
-    walk(loop, cursor, columns, callback);
-  }
-
-#if INLAY_AVX2_TWIN
-  template <class F>
-  INLAY_AVX2 INLAY_VECTORISE INLAY_NOINLINE static void walk_avx2(const Loop& loop,
-                                                                  MatchCursor cursor,
-                                                                  ColumnHead** columns,
-                                                                  F& callback) {
-    walk(loop, cursor, columns, callback);
-  }
-#endif
-
-  template <class F>
-  static void each(const Loop& loop, MatchCursor cursor, ColumnHead** columns, F& callback) {
-#if INLAY_AVX2_TWIN
-    if (loop.storage().avx2) return walk_avx2(loop, cursor, columns, callback);
-#endif
-    walk_portable(loop, cursor, columns, callback);
-  }
-
-  template <class F>
-  static constexpr bool takes_arrays = std::is_invocable_v<F&, Word, typename Terms::Value*...>;
-
-  template <class F>
-  static constexpr bool check_block() noexcept {
-    constexpr bool arrays =
-        ((Terms::role == Role::required && !Terms::follows_link &&
-          !is_tag<typename Terms::Component> && !is_indirect<typename Terms::Component>) &&
-         ...);
-    static_assert(arrays,
-                  "inlay: each_block hands out arrays, which optional terms, tags and indirect "
-                  "components do not have. Put a tag in With<>, or use each.");
-    if constexpr (!arrays || takes_arrays<F>) {
-      return arrays;
-    } else {
-      constexpr bool fits = std::is_invocable_v<F&, Word, const Entity*, typename Terms::Value*...>;
-      static_assert(fits,
-                    "inlay: each_block's callback takes a std::uint64_t mask, optionally a const "
-                    "Entity*, and then a pointer for each component, const where the query is.");
-      return fits;
+  INLAY_INLINE static void visit_rows(const Storage& storage, MatchCursor& cursor, F& callback,
+                                      const Slice& slice) {
+    const std::size_t count = slice.count;
+    std::size_t row = 0;
+    const auto index = [&] { return slice.page << 12 | slice.offsets[row]; };
+    OnExit unwind([&] { cursor.leave_at(index() | 63); });
+    for (;; ++row) {
+      visit_rows_from(storage, callback, slice, row);
+      if (INLAY_LIKELY(row == count) || !cursor.can_go_on(index())) break;
     }
+    unwind.cancel();
   }
 
   template <class F>
-  static void each_block(const Loop& loop, ColumnHead** columns, F& callback) {
-    MatchCursor cursor = loop.cursor();
-    std::uint32_t block = 0;
-    Word mask = 0;
-    while (cursor.next(block, mask)) {
-      mask = loop.still_matching(block, mask, columns, true);
-      if (mask == 0) continue;
-      if constexpr (takes_arrays<F>) {
-        static_cast<void>(
-            callback(mask, array<Terms>(loop.storage(), *columns[I], block, mask)...));
+  INLAY_INLINE static void walk(MatchCursor& cursor, F& callback) {
+    const Storage& storage = *cursor.loop().selection.storage;
+    [[maybe_unused]] ColumnHead* const* const columns = cursor.loop().columns;
+    while (const Slice* const slice = cursor.next()) {
+      Page* const pages[] = {columns[I]->pages[slice->page]..., nullptr};
+      (flag_segments<Terms>(*pages[I], slice->segments), ...);
+      if (slice->offsets != nullptr) {
+        visit_rows(storage, cursor, callback, *slice);
       } else {
-        Entity entities[64];
-        for (const std::uint32_t slot : SetBits(mask)) {
-          entities[slot] = loop.storage().entity_at(block << 6 | slot);
-        }
-        static_cast<void>(callback(mask, static_cast<const Entity*>(entities),
-                                   array<Terms>(loop.storage(), *columns[I], block, mask)...));
+        visit_blocks(storage, cursor, callback, *slice, pages);
       }
     }
   }
 
-  template <class Term>
-  static typename Term::Value* array(const Storage& storage, ColumnHead& column,
-                                     std::uint32_t block, Word mask) noexcept {
-    if (!column.fast_path) expose_block(column, block);
-    Page& page = *column.pages[block >> 6];
-    const auto values = BlockValues<Term>::in(storage, page, block);
-    values.hand_out(page, column, block, mask);
-    return static_cast<typename Term::Value*>(values.values);
+  template <class F>
+  INLAY_VECTORISE INLAY_NOINLINE static void walk_portable(MatchCursor& cursor, F& callback) {
+    walk(cursor, callback);
+  }
+
+#if INLAY_AVX2_TWIN
+  template <class F>
+  INLAY_AVX2 INLAY_VECTORISE INLAY_NOINLINE static void walk_avx2(MatchCursor& cursor,
+                                                                  F& callback) {
+    walk(cursor, callback);
+  }
+#endif
+
+  template <class F>
+  static void each(MatchCursor& cursor, F& callback) {
+#if INLAY_AVX2_TWIN
+    if (cursor.loop().selection.storage->avx2) return walk_avx2(cursor, callback);
+#endif
+    walk_portable(cursor, callback);
   }
 };
-
-template <class Set>
-Selection select(Storage& storage, const SystemAccess* access) noexcept {
-  return {&storage, TermTable<typename Set::All>::terms, access};
-}
 
 template <class Set, class F>
 void each_match(Storage& storage, const SystemAccess* access, F& callback) {
   using Walker = Walk<typename Set::Handed>;
   if constexpr (Walker::template check<F>()) {
-    ColumnHead* columns[Set::All::size];
-    const Loop loop(select<Set>(storage, access), columns);
-    Walker::each(loop, loop.cursor(), columns, callback);
+    const Loop loop(select<Set>(storage, access), Visits::slices);
+    Walker::each(loop.cursor(), callback);
   }
 }
 

@@ -1,229 +1,228 @@
-// What every kind of loop shares: the list of the blocks that matched when it began.
+// What every kind of loop shares: the matches that it began with, and its place among them.
 #pragma once
 
-#include <inlay/core/detail/term_list.hpp>
-#include <inlay/core/detail/values.hpp>
+#include <inlay/core/detail/selection.hpp>
 
 #include <cstddef>
 #include <span>
-#include <vector>
+#include <utility>
 
 namespace inlay::detail {
 
-struct Selection;
-
-/// What a system's queries know of their system. A query that came from a World has none.
-struct SystemAccess {
-  /// The query whose par_each is running, if any.
-  const Selection* in_par_each = nullptr;
-  /// By the hash of a name: false if that query is sure not to write the type.
-  bool par_each_may_write[256] = {};
-  /// The system's tags for Added and Changed.
-  std::span<ColumnHead* const> marks;
+/// Some of one page's matches, in index order.
+///
+/// It always has a mask for each block. It may also have a *row* for each match: a pointer to the
+/// value of each term that is handed out, or null where an optional one is absent. Rows serve for
+/// pooled values, which no mask can locate, and for scattered ones, where they are faster.
+struct Slice {
+  std::uint32_t page = 0;
+  /// How many matches it has. Only a slice with rows is sure to say.
+  std::uint16_t count = 0;
+  /// It has pooled values but no rows, so MatchCursor must take it a block at a time.
+  bool needs_rows = false;
+  Word segments = 0;
+  /// One for each of `segments`, and none of them zero.
+  const Word* masks = nullptr;
+  /// Null if it has no rows. Otherwise each match's index within the page.
+  const std::uint16_t* offsets = nullptr;
+  void* const* rows = nullptr;
 };
 
-/// A query as the type-erased matcher sees it.
-struct Selection {
-  Storage* storage = nullptr;
-  std::span<const TermInfo> terms;
-  const SystemAccess* access = nullptr;
+/// Calls `visit(block, mask)` for each block of some slices.
+template <class Visit>
+INLAY_INLINE void for_each_block(std::span<const Slice> slices, Visit visit) {
+  for (const Slice& slice : slices) {
+    const Word* masks = slice.masks;
+    for (const std::uint32_t segment : SetBits(slice.segments)) {
+      visit(slice.page << 6 | segment, *masks++);
+    }
+  }
+}
+
+/// What all who take part in one loop share.
+struct LoopState {
+  Selection selection;
+  /// One for each term. The loop keeps them current.
+  ColumnHead** columns = nullptr;
+  /// The matches when it began, as a slice without rows for each page.
+  std::span<const Slice> pages;
+  Structure began{};
+  /// Whether someone watches a type that it writes, and so must be told of what it has visited.
+  bool watched = false;
+  /// Whether its own callback could tell when they were told, through an Index or through a query
+  /// with Changed. Then it goes one entity at a time, and tells them both before and after.
+  bool in_lockstep = false;
 };
 
-/// Steps through a list of matches. The list holds, for each page: its number, a word of segments,
-/// and the mask of matching slots for each of those segments. A mask may be zero.
+/// Hands out a list of slices, and keeps them right while the callback changes the world.
+///
+/// After each entity, the caller compares the Structure counter with its value before. If that has
+/// moved it asks `can_go_on`, and if the answer is no, it drops the slice and takes the `next`.
+/// From then on each block is matched again. So a loop visits the entities that matched when it
+/// began and still match when it reaches them.
 class MatchCursor {
  public:
-  MatchCursor() noexcept = default;
-  INLAY_INLINE MatchCursor(const Word* begin, const Word* end) noexcept : at_(begin), end_(end) {}
+  /// A callback may take this many terms.
+  static constexpr std::size_t most_handed = 256;
 
-  INLAY_INLINE bool next(std::uint32_t& block, Word& mask) noexcept {
-    if (!INLAY_LIKELY(segments_ != 0)) {
-      if (at_ == end_) return false;
-      first_block_ = static_cast<std::uint32_t>(at_[0]) << 6;
-      segments_ = at_[1];
-      at_ += 2;
+  MatchCursor() noexcept {}  // NOLINT(modernize-use-equals-default): must not zero the rows
+  MatchCursor(const MatchCursor&) = delete;
+  MatchCursor& operator=(const MatchCursor&) = delete;
+  ~MatchCursor() = default;
+
+  /// The slices are in index order. The world may have changed since the loop began.
+  INLAY_INLINE void start(LoopState& loop, std::span<const Slice> slices) noexcept {
+    loop_ = &loop;
+    at_ = slices.data();
+    end_ = at_ + slices.size();
+    unreported_ = nullptr;
+    seen_ = loop.selection.storage->structure;
+    stale_ = interrupted_ = seen_ != loop.began;
+    direct_ = !loop.watched && !stale_;
+    in_step_ = false;
+    ascending_ = true;
+    segments_ = waiting_ = 0;
+  }
+
+  /// Starts over with the same matches in another order.
+  void restart(std::span<const Slice> slices) noexcept {
+    start(*loop_, slices);
+    ascending_ = false;
+  }
+
+  [[nodiscard]] INLAY_INLINE LoopState& loop() const noexcept { return *loop_; }
+
+  /// The slices that it has not come to.
+  [[nodiscard]] std::span<const Slice> rest() const noexcept { return {at_, end_}; }
+
+  /// Null at the end. The slice does not need rows.
+  INLAY_INLINE const Slice* next() {
+    if (INLAY_LIKELY(direct_)) {
+      if (at_ == end_) return nullptr;
+      if (INLAY_LIKELY(!at_->needs_rows)) return at_++;
     }
-    block = first_block_ | lowest_bit(segments_);
-    mask = *at_++;
-    segments_ = without_lowest_bit(segments_);
-    return true;
+    return next_slowly();
   }
 
-  /// Steps a page at a time instead.
-  INLAY_INLINE bool next_page(std::uint32_t& page, Word& segments, const Word*& masks) noexcept {
-    if (at_ == end_) return false;
-    page = static_cast<std::uint32_t>(at_[0]);
-    segments = at_[1];
-    masks = at_ + 2;
-    at_ = masks + count_bits(segments);
-    return true;
+  /// After a structural change in the visit to `index`: whether the rest of the slice still holds.
+  bool can_go_on(std::uint32_t index) noexcept;
+
+  /// For a loop that is left early: the entities above `index` in the slice were not visited.
+  INLAY_INLINE void leave_at(std::uint32_t index) noexcept {
+    if (!INLAY_LIKELY(unreported_ == nullptr)) report(index);
   }
 
-  /// Follows a list that has been copied from `from` to `to`.
-  void rebase(const Word* from, const Word* to) noexcept {
-    at_ = to + (at_ - from);
-    end_ = to + (end_ - from);
+  /// For a caller that goes through `pages` by itself, and marks what it hands out: those of `mask`
+  /// that still match. Once the callback has had them, it calls this again or ends the loop.
+  INLAY_INLINE Word still_matching(std::uint32_t block, Word mask) {
+    const bool is_current = loop_->selection.storage->structure == loop_->began;
+    return INLAY_LIKELY(is_current && !loop_->in_lockstep) ? mask : match_again(block, mask);
   }
 
  private:
-  const Word* at_ = nullptr;
-  const Word* end_ = nullptr;
-  Word segments_ = 0;
-  std::uint32_t first_block_ = 0;
+  const Slice* next_slowly();
+  const Slice* next_in_block();
+  Word match_again(std::uint32_t block, Word mask);
+  /// Tells the watchers of `unreported_`, up to and including `last`.
+  void report(std::uint32_t last) noexcept;
+
+  LoopState* loop_;
+  const Slice* at_;
+  const Slice* end_;
+  /// The slice that is out, if watchers have yet to hear of it.
+  const Slice* unreported_;
+  /// When the slice that is out was last known to hold.
+  Structure seen_;
+  /// Whether `next` may hand out the list's own slices, and need do nothing else.
+  bool direct_;
+  /// Whether the world may have changed ahead, so that the list's masks must be matched again.
+  bool stale_;
+  /// Whether the callback has made it so in this very block.
+  bool interrupted_;
+  bool ascending_;
+
+  // Going through the slice before `at_` a block at a time
+
+  /// The later blocks.
+  Word segments_;
+  const Word* masks_;
+  /// Of the present block, the slots that matched at the start, and those not yet handed out.
+  std::uint32_t block_;
+  Word listed_;
+  Word waiting_;
+  /// Whether the slice that is out is `step_`, which the members after it hold.
+  bool in_step_;
+  Slice step_;
+  Word step_mask_;
+  std::uint16_t offsets_[64 + 4];
+  void* rows_[most_handed];
 };
 
-/// One run over a query's matches, by each, each_block, par_each or a range-for.
-///
-/// The constructor lists the matches, and defers the world's freeing until the loop ends, so no
-/// slot is reused and no segment is freed under it. The callback may change the world. That moves
-/// the Structure counter, and the caller then asks `still_matching` before it goes on. So a loop
-/// visits the entities that matched when it began and still match when it reaches them.
-///
-/// The caller keeps the array of columns, one for each term, which the loop fills and keeps
-/// current.
+/// Whether a loop visits its matches through MatchCursor::next, and so can use rows.
+enum class Visits : bool { blocks, slices };
+
+/// Lists the matches, and defers the world's freeing until the loop ends, so no slot is reused and
+/// no segment is freed under it. The cursor belongs to the world.
+MatchCursor& begin_loop(const Selection& selection, Visits visits);
+void end_loop(MatchCursor& cursor) noexcept;
+
+/// One run over a query's matches.
 class Loop {
  public:
-  Loop() noexcept {}  // NOLINT(modernize-use-equals-default): must not zero the inline list
-  Loop(const Selection& selection, ColumnHead** columns);
-  Loop(Loop&& other) noexcept;
-  Loop& operator=(Loop&& other) noexcept;
-  ~Loop() {
-    if (selection_.storage != nullptr) finish();
-  }
+  INLAY_INLINE Loop(const Selection& selection, Visits visits)
+      : cursor_(begin_loop(selection, visits)) {}
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  INLAY_INLINE ~Loop() { end_loop(cursor_); }
 
-  /// Ends the loop early. The list is gone after this.
-  void finish() noexcept;
-
-  [[nodiscard]] INLAY_INLINE Storage& storage() const noexcept { return *selection_.storage; }
-  [[nodiscard]] INLAY_INLINE const Word* list() const noexcept { return list_; }
-  [[nodiscard]] INLAY_INLINE std::size_t list_size() const noexcept { return size_; }
-  [[nodiscard]] INLAY_INLINE MatchCursor cursor() const noexcept { return {list_, list_ + size_}; }
-
-  /// Those of `mask`, which matched at the start, that still do. It may give only the first of them
-  /// unless it is asked for the `whole`, and the caller then comes back for the rest.
-  INLAY_INLINE Word still_matching(std::uint32_t block, Word mask, ColumnHead** columns,
-                                   bool whole = false) const {
-    if (INLAY_LIKELY(selection_.storage->structure == began_)) return mask;
-    return rematch(block, mask, columns, whole);
-  }
-
-  /// The same, for a caller that has seen the structure differ from `began`.
-  Word rematch(std::uint32_t block, Word mask, ColumnHead** columns, bool whole = false) const;
-
-  /// For a loop in which no index can be read: it need not keep them right entity by entity.
-  void ignore_indexes() noexcept;
-
-  [[nodiscard]] INLAY_INLINE Structure began() const noexcept { return began_; }
+  [[nodiscard]] INLAY_INLINE MatchCursor& cursor() const noexcept { return cursor_; }
+  INLAY_INLINE LoopState* operator->() const noexcept { return &cursor_.loop(); }
 
  private:
-  static constexpr std::size_t inline_words = 24;
-
-  Word* extend(std::size_t words);
-  void mark_indexes_dirty() const noexcept;
-
-  Selection selection_;
-  Structure began_{};
-  /// False in a system, whose world is locked, so that nothing can be freed anyway.
-  bool defers_ = false;
-  /// It writes a type that has an index, which its callback may read. So it must go one entity at a
-  /// time, and tell the index of each write afterwards. To force that, `began_` is a value that the
-  /// counter never has, and every step calls `rematch`.
-  bool writes_indexed_ = false;
-  mutable std::uint32_t last_block_ = 0;
-  mutable Word last_slots_ = 0;
-  Word* list_ = inline_list_;
-  std::size_t size_ = 0;
-  /// Borrowed from the world when the inline list is too short.
-  std::vector<Word>* spill_ = nullptr;
-  Word inline_list_[inline_words];
+  MatchCursor& cursor_;
 };
 
-std::size_t count_matches(const Selection& selection, ColumnHead** columns);
-std::vector<Entity> list_matches(const Selection& selection, ColumnHead** columns);
-Entity single_match(const Selection& selection, ColumnHead** columns);
-
-ColumnHead& column_of_term(const Selection& selection, const TermInfo& term);
-
-/// The system's own column for a term that is a mark.
-ColumnHead& mark_column(const Storage& storage, const SystemAccess& access, const TypeInfo& mark);
-
-/// Throws if the par_each that is running makes it a race to read or write `type`.
-void check_inside_par_each(const SystemAccess& access, const TypeInfo& type, bool writes,
-                           const char* call);
-
-[[noreturn]] void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type,
-                              const char* call, const char* alternative);
-
-/// Lets hand-written SIMD read a block's absent slots under AddressSanitizer.
-void expose_block(ColumnHead& column, std::uint32_t block) noexcept;
-
-/// One term's values in one block.
+/// One term's values in an array. A row's value counts as an array of one.
 template <class Term>
 struct BlockValues {
   void* values = nullptr;
   Word present = 0;
 
-  INLAY_INLINE static BlockValues in(const Storage&, const Page& page,
-                                     std::uint32_t block) noexcept {
-    return {page.values[block & 63], page.present[block & 63]};
-  }
-
-  /// Records that those of the values in `mask` that are present are handed out.
-  INLAY_INLINE void hand_out(Page& page, ColumnHead& column, std::uint32_t block,
-                             Word mask) const noexcept {
-    if constexpr (Term::writes && Term::role == Role::optional) {
-      if ((mask & present) != 0) mark_written(page, column, block, mask & present);
-    } else if constexpr (Term::writes) {
-      mark_written(page, column, block, mask);
-    }
-  }
-
-  /// The same, for a column that nobody watches.
-  INLAY_INLINE void flag([[maybe_unused]] Page& page, [[maybe_unused]] std::uint32_t block,
-                         [[maybe_unused]] Word mask) const noexcept {
-    if constexpr (Term::writes) {
-      if (Term::role != Role::optional || (mask & present) != 0)
-        raise_flag(page.versions.dirty[block & 63]);
-    }
+  INLAY_INLINE static BlockValues from(const Storage&, void* values, Word present) noexcept {
+    return {values, present};
   }
 
   INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
     using T = typename Term::Value;
     if constexpr (Term::role == Role::optional) {
-      return has_bit(present, static_cast<std::uint32_t>(slot)) ? value_in<T>(values, present, slot)
+      return has_bit(present, static_cast<std::uint32_t>(slot)) ? array_element<T>(values, slot)
                                                                 : nullptr;
     } else {
-      return *value_in<T>(values, present, slot);
+      return *array_element<T>(values, slot);
     }
   }
 };
 
 template <class Term>
-INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* access,
-                               std::uint32_t index) {
-  using Component = typename Term::Component;
-  if constexpr (Term::role == Role::optional) {
-    return true;
-  } else if constexpr (Term::follows_link) {
-    return has_value(column_of<Component>(storage), index) &&
-           Term::refine(*Term::far_end, storage, block_of(index), bit_at(index)) != 0;
-  } else if constexpr (is_mark<Component>) {
-    if (access->in_par_each != nullptr) {
-      check_inside_par_each(*access, *type_info<Component>.follows, false, "contains");
-    }
-    return !has_value(mark_column(storage, *access, type_info<Component>), index);
-  } else {
-    const Page& page = *pages_of<Component>(storage)[page_of(index)];
-    return has_bit(page.present[segment_of(index)], index) == (Term::role == Role::required);
-  }
+INLAY_INLINE BlockValues<Term> values_in_block(const Storage& storage, const Page& page,
+                                               std::uint32_t segment) {
+  return BlockValues<Term>::from(storage, page.values[segment], page.present[segment]);
 }
 
-template <class... Terms>
-INLAY_INLINE bool terms_accept(const Storage& storage, const SystemAccess* access, Entity entity,
-                               List<Terms...>) {
-  constexpr bool implies_alive = ((Terms::role == Role::required) || ...);
-  return (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
-         (term_accepts<Terms>(storage, access, entity.index()) && ...);
+template <class Term>
+INLAY_INLINE BlockValues<Term> value_in_row(const Storage& storage, void* value) {
+  return BlockValues<Term>::from(storage, value, value != nullptr ? 1 : 0);
+}
+
+/// Raises the dirty flags of the segments in which a term is handed out mutable. Thread-safe.
+template <class Term>
+INLAY_INLINE void flag_segments([[maybe_unused]] Page& page,
+                                [[maybe_unused]] Word segments) noexcept {
+  if constexpr (Term::writes) {
+    if constexpr (Term::role == Role::optional) segments &= page.open;
+    Word& dirty = page.versions.dirty_segments;
+    if ((segments & ~load_bits(dirty)) != 0) set_bits(dirty, segments);
+  }
 }
 
 }  // namespace inlay::detail

@@ -36,7 +36,14 @@ std::vector<Entity> spawn_many_parts(Storage& storage, PlanKey key, std::span<co
 void reserve_for(Storage& storage, PlanKey key, std::span<const Part> parts, std::size_t count);
 
 /// Points the plan at the block that its next spawn joins. False if that spawn cannot be inline.
-bool fill_spawn_cache(Storage& storage, SpawnPlan& plan);
+/// `caller_poisons` is the caller's INLAY_POISONS.
+bool fill_spawn_cache(Storage& storage, SpawnPlan& plan, bool caller_poisons);
+
+INLAY_INLINE bool has_spawn_cache(Storage& storage, SpawnPlan& plan, bool caller_poisons) {
+  return (plan.cached_epoch == (caller_poisons ? ~storage.spawn_epoch : storage.spawn_epoch) &&
+          plan.block == plan.kind->first_with_room) ||
+         fill_spawn_cache(storage, plan, caller_poisons);
+}
 
 /// Takes a block that has no free slot left out of its kind's search.
 void note_block_full(KindRecord& kind, std::uint32_t block) noexcept;
@@ -86,7 +93,7 @@ INLAY_NOINLINE Entity spawn_slowly(Storage& storage, Values... values) {
 
 template <class T>
 INLAY_INLINE void place_value(void* values, std::uint32_t slot, T& value) noexcept {
-  if constexpr (!is_tag<T>) construct<T>(static_cast<T*>(values) + slot, static_cast<T&&>(value));
+  if constexpr (!is_tag<T>) construct<T>(claim_element<T>(values, slot), static_cast<T&&>(value));
 }
 
 /// Loads all that it needs before it stores anything: where a CPU does not guess that a load and an
@@ -96,9 +103,7 @@ INLAY_INLINE Entity spawn_simple(Storage& storage, std::index_sequence<I...>, Ty
   const PlanKey key = plan_key<Types...>();
   const PlanEntry& entry = storage.plan_cache[key.place];
   SpawnPlan* const plan = entry.plan;
-  if (!INLAY_LIKELY(entry.key == key.key && ((plan->cached_epoch == storage.spawn_epoch &&
-                                              plan->block == plan->kind->first_with_room) ||
-                                             fill_spawn_cache(storage, *plan)))) {
+  if (!INLAY_LIKELY(entry.key == key.key && has_spawn_cache(storage, *plan, INLAY_POISONS))) {
     return spawn_slowly<Types...>(storage, static_cast<Types&&>(values)...);
   }
   [[maybe_unused]] const SpawnPlan::Target targets[] = {plan->targets[I]..., {}};
@@ -110,7 +115,7 @@ INLAY_INLINE Entity spawn_simple(Storage& storage, std::index_sequence<I...>, Ty
   std::uint32_t& generation = plan->generations[slot];
   const Entity born = make_entity(plan->block << 6 | slot, generation + 1);
   ++storage.size;
-  storage.restructure();
+  storage.restructure(Touched::new_entities);
   taken = now_taken;
   alive |= bit;
   ((*targets[I].present |= bit), ...);

@@ -42,6 +42,8 @@ INLAY_INLINE constexpr Entity make_entity(std::uint32_t index, std::uint32_t gen
 /// number of readers can then each ask what changed after the version that it last saw.
 struct BlockVersions {
   alignas(64) bool dirty[64] = {};
+  /// More dirty flags, a bit each, which a loop raises for many segments at once.
+  Word dirty_segments = 0;
   /// The highest of `by_block`, the segments that have it, and the highest before it. They spare a
   /// reader that keeps up from comparing all 64.
   std::uint64_t version = 0;
@@ -61,25 +63,40 @@ struct BlockVersions {
 struct Page {
   /// One bit for each slot that has a value.
   Word present[64] = {};
-  /// An array of 64 values; for an indirect type, a pointer list (see indirect_value); for a tag,
+  /// Each segment's storage: an array of 64 values, a pointer list (see is_pooled) or, for a tag,
   /// null.
   void* values[64] = {};
   BlockVersions versions;
+  /// The segments that are open, and those of them that have pointer lists.
+  Word open = 0;
+  Word pooled = 0;
+  /// Goes up when a slot gets another address: when a segment opens, or a pooled one gains a value.
+  std::uint64_t addresses_version = 0;
   Column* column = nullptr;
   std::uint32_t number = 0;
 };
 
-/// A pointer list holds its own size class, then a pointer to each present value in slot order.
-INLAY_INLINE void* indirect_value(void* list, Word present, std::uint32_t index) noexcept {
-  return static_cast<void**>(list)[1 + count_bits(present & bits_below(index))];
+/// Whether a segment's storage is a pointer list, which has a pointer to each present value in slot
+/// order. Such storage points one byte past the list's start, and an array's address is even.
+INLAY_INLINE bool is_pooled(const void* storage) noexcept {
+  return (reinterpret_cast<std::uintptr_t>(storage) & 1) != 0;
+}
+
+INLAY_INLINE void** pointers_of(void* storage) noexcept {
+  return static_cast<void**>(static_cast<void*>(static_cast<char*>(storage) - 1));
+}
+
+/// Where a slot's pointer is, or would be, in a pointer list.
+INLAY_INLINE void** pointer_for(void* storage, Word present, std::uint32_t index) noexcept {
+  return pointers_of(storage) + count_bits(present & bits_below(index));
 }
 
 /// The start of every Column.
 struct ColumnHead {
   /// One for every page of the world. Where the type is absent, all point at one empty page.
   Page** pages = nullptr;
-  /// Adding, replacing and removing a value takes no more than its bit and its bytes, so inline
-  /// code may do it. Column::update_flags has the conditions.
+  /// Adding, replacing and removing a value takes no more than its bit, its bytes and its place, so
+  /// in an array inline code may do it. Column::update_flags has the conditions.
   bool fast_path = false;
   /// An index or a change mark must be told of each value that is handed out mutable.
   bool watched = false;
@@ -104,6 +121,8 @@ struct alignas(64) Block {
   std::uint32_t segment_capacity = inline_segment_count;
   /// How many of the open segments belong to columns that are not on the fast path.
   std::uint32_t slow_path_count = 0;
+  /// How many must free a value's place when it goes: those that are pooled or poisoned.
+  std::uint32_t freeing_count = 0;
   /// The blocks with deferred work form a list.
   std::uint32_t next_waiting = no_block;
   bool waiting = false;
@@ -150,7 +169,8 @@ struct SpawnPlan {
   };
 
   // The spawn cache. The block's segments are open and flagged as dirty. It is good while
-  // `cached_epoch` is the world's `spawn_epoch`, and `block` is its kind's first with room.
+  // `cached_epoch` is the world's `spawn_epoch`, and `block` is its kind's first with room. In a
+  // world that poisons, it is the complement of that epoch.
   std::uint64_t cached_epoch = 0;
   std::uint32_t block = no_block;
   Word* taken = nullptr;
@@ -168,11 +188,16 @@ struct SpawnPlan {
 /// components leaves it alone.
 enum class Structure : std::uint64_t {};
 
+/// What a structural change touched: the index of one entity, or one of these.
+enum class Touched : std::uint32_t { new_entities = ~std::uint32_t{1}, anything };
+
+inline constexpr std::size_t logged_changes = 16;
+
 /// An entry of the column cache. It repeats what it points to, because the time that a call on one
 /// entity takes is mostly that of its longest chain of loads.
 struct ColumnEntry {
   std::uint64_t key = 0;
-  /// `key` if the column is on the fast path, or else zero.
+  /// If the column is on the fast path, `key`, plus one in a world that poisons. Otherwise zero.
   std::uint64_t fast_path_key = 0;
   ColumnHead* column = nullptr;
   Page** pages = nullptr;
@@ -205,6 +230,9 @@ struct Storage {
   std::uint64_t spawn_epoch = 1;
   bool locked = false;
   bool avx2 = false;
+  /// The latest structural changes, by the counter's value before each. A loop that finds none of
+  /// them ahead of it need not match again.
+  Touched change_log[logged_changes] = {};
   /// Follows the world when it is moved. Null once it is gone.
   World* owner = nullptr;
   /// Counts clears, restores, loads and changes of layout, each of which discards pending commands.
@@ -214,8 +242,10 @@ struct Storage {
   PlanEntry plan_cache[plan_cache_size];
 
   /// Counts a structural change.
-  INLAY_INLINE void restructure(bool changed = true) noexcept {
-    structure = Structure{static_cast<std::uint64_t>(structure) + (changed ? 1 : 0)};
+  INLAY_INLINE void restructure(Touched what = Touched::anything, bool changed = true) noexcept {
+    const auto before = static_cast<std::uint64_t>(structure);
+    change_log[before % logged_changes] = what;
+    structure = Structure{before + (changed ? 1 : 0)};
   }
 
   /// Whether `entity` is the slot's present or last entity. With a presence bit, it is alive.

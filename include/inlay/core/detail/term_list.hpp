@@ -207,6 +207,14 @@ template <class... Terms>
 struct TermTable<List<Terms...>> {
   static constexpr TermInfo terms[] = {{&type_info<typename Terms::Component>, Terms::role,
                                         Terms::writes, Terms::handed, Terms::far_end}...};
+
+  static constexpr std::uint64_t hash = [] {
+    std::uint64_t sum = 0;
+    for (const TermInfo& term : terms) {
+      sum = mix_hash(mix_hash(sum, term.type->layout_hash), static_cast<std::uint64_t>(term.role));
+    }
+    return sum;
+  }();
 };
 
 /// The parameters of a function, or of an object's only call operator, as `Parameters<F>::Types`.

@@ -3,6 +3,7 @@
 
 #include <inlay/core/detail/atomic.hpp>
 #include <inlay/core/detail/function.hpp>
+#include <inlay/core/detail/poison.hpp>
 #include <inlay/core/detail/storage.hpp>
 
 #include <utility>
@@ -60,17 +61,39 @@ void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept;
 template <class T>
 alignas(T) inline unsigned char tag_value[sizeof(T)];
 
-/// The value in `slot` of a segment that has it.
+/// The value in `slot` of an array.
 template <class T>
-INLAY_INLINE T* value_in(void* values, Word present, std::size_t slot) noexcept {
-  using Bare = std::remove_const_t<T>;
-  if constexpr (is_tag<Bare>) {
-    return reinterpret_cast<T*>(tag_value<Bare>);
-  } else if constexpr (is_indirect<Bare>) {
-    return static_cast<T*>(indirect_value(values, present, static_cast<std::uint32_t>(slot)));
+INLAY_INLINE T* array_element([[maybe_unused]] void* values,
+                              [[maybe_unused]] std::size_t slot) noexcept {
+  if constexpr (is_tag<std::remove_const_t<T>>) {
+    return reinterpret_cast<T*>(tag_value<std::remove_const_t<T>>);
   } else {
     return static_cast<T*>(values) + slot;
   }
+}
+
+/// The value in `slot` of a segment that has it.
+template <class T>
+INLAY_INLINE T* value_in(void* values, Word present, std::uint32_t slot) noexcept {
+  using Bare = std::remove_const_t<T>;
+  if (is_tag<Bare> || (!is_indirect<Bare> && INLAY_LIKELY(!is_pooled(values)))) {
+    return array_element<T>(values, slot);
+  }
+  return static_cast<T*>(*pointer_for(values, present, slot));
+}
+
+/// Where an array would start that had `value` in `slot`. Its other slots must not be used.
+INLAY_INLINE void* array_around(void* value, std::size_t slot, std::size_t size) noexcept {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(value) - slot * size);
+}
+
+/// The place for a value that inline code adds to an array.
+template <class T>
+INLAY_INLINE T* claim_element(void* values, std::uint32_t slot) noexcept {
+  T* const place = array_element<T>(values, slot);
+  if constexpr (INLAY_POISONS && !is_tag<T>) unpoison(place, sizeof(T));
+  return place;
 }
 
 INLAY_INLINE Word presence(const ColumnHead& column, std::uint32_t block) noexcept {
@@ -110,6 +133,19 @@ INLAY_INLINE bool holds(const Storage& storage, const ColumnHead& column, Entity
   return storage.is_current(entity, storage.slots) && has_value(column, entity.index());
 }
 
+/// The page in which inline code may write the entity's T, present or not, or else null.
+template <class T>
+INLAY_INLINE Page* fast_path_page(Storage& storage, Entity entity) noexcept {
+  const ColumnEntry& entry = cache_entry<T>(storage);
+  if (!INLAY_LIKELY(entry.fast_path_key == column_key<T>() + INLAY_POISONS &&
+                    storage.is_current(entity, storage.writable_slots))) {
+    return nullptr;
+  }
+  Page* const page = entry.pages[page_of(entity.index())];
+  INLAY_ASSUME(page != nullptr);
+  return page;
+}
+
 /// The entity's T, or null if it has none or its index is not below `limit`.
 template <class T, bool Peek = false>
 INLAY_INLINE T* find_value(const Storage& storage, Entity entity, std::uint32_t limit) {
@@ -125,7 +161,7 @@ INLAY_INLINE T* find_value(const Storage& storage, Entity entity, std::uint32_t 
 }
 
 template <class T>
-INLAY_INLINE T* try_edit_value(Storage& storage, Entity entity, const char* call) {
+INLAY_INLINE T* edit_in_any_column(Storage& storage, Entity entity, const char* call) {
   T* const value = find_value<T>(storage, entity, storage.writable_slots);
   if (value != nullptr) {
     mark_written(column_of<T>(storage), block_of(entity.index()), bit_at(entity.index()));
@@ -135,23 +171,32 @@ INLAY_INLINE T* try_edit_value(Storage& storage, Entity entity, const char* call
   return value;
 }
 
+template <class T>
+INLAY_NOINLINE T* edit_slowly(Storage& storage, Entity entity, const char* call) {
+  return edit_in_any_column<T>(storage, entity, call);
+}
+
+template <class T>
+INLAY_INLINE T* try_edit_value(Storage& storage, Entity entity, const char* call) {
+  if constexpr (is_bitwise<T>) {
+    Page* const page = fast_path_page<T>(storage, entity);
+    if (page == nullptr) return edit_slowly<T>(storage, entity, call);
+    const std::uint32_t segment = segment_of(entity.index());
+    const Word present = page->present[segment];
+    if (!has_bit(present, entity.index())) return nullptr;
+    T* const value = value_in<T>(page->values[segment], present, slot_of(entity.index()));
+    INLAY_ASSUME(value != nullptr);
+    page->versions.dirty[segment] = true;
+    return value;
+  } else {
+    return edit_in_any_column<T>(storage, entity, call);
+  }
+}
+
 template <class T, class... Args>
 T* add_built(Storage& storage, Entity entity, const char* call, Args&&... args) {
   auto build = [&](void* place) { construct<T>(place, std::forward<Args>(args)...); };
   return static_cast<T*>(add_value(storage, entity, part_from<T>(build), call));
-}
-
-/// The page in which inline code may write the entity's T, present or not, or else null.
-template <class T>
-INLAY_INLINE Page* fast_path_page(Storage& storage, Entity entity) noexcept {
-  const ColumnEntry& entry = cache_entry<T>(storage);
-  if (!INLAY_LIKELY(entry.fast_path_key == column_key<T>() &&
-                    storage.is_current(entity, storage.writable_slots))) {
-    return nullptr;
-  }
-  Page* const page = entry.pages[page_of(entity.index())];
-  INLAY_ASSUME(page != nullptr);
-  return page;
 }
 
 template <class T, class Value>
@@ -169,7 +214,7 @@ void replace_value(Storage& storage, Entity entity, T& old, Value&& value) {
 
 template <class T, class Value>
 INLAY_NOINLINE void set_value_slowly(Storage& storage, Entity entity, Value value) {
-  if (T* old = try_edit_value<T>(storage, entity, "set")) {
+  if (T* old = edit_in_any_column<T>(storage, entity, "set")) {
     if constexpr (!is_tag<T> && std::is_constructible_v<T, Value>) {
       replace_value(storage, entity, *old, std::forward<Value>(value));
     }
@@ -190,9 +235,11 @@ INLAY_INLINE void set_value(Storage& storage, Entity entity, Value&& value) {
     if (Page* page = fast_path_page<T>(storage, entity)) {
       const std::uint32_t segment = segment_of(index);
       const Word present = page->present[segment];
-      if (INLAY_LIKELY(present != 0 && has_bit(storage.alive[block_of(index)], index))) {
-        T* const value_place = value_in<T>(page->values[segment], present, index & 63);
-        storage.restructure(!has_bit(present, index));
+      void* const values = is_tag<T> ? nullptr : page->values[segment];
+      if (INLAY_LIKELY(present != 0 && !is_pooled(values) &&
+                       has_bit(storage.alive[block_of(index)], index))) {
+        T* const value_place = claim_element<T>(values, index & 63);
+        storage.restructure(Touched{index}, !has_bit(present, index));
         page->present[segment] = present | bit_at(index);
         page->versions.dirty[segment] = true;
         if constexpr (!is_tag<T>) construct<T>(value_place, static_cast<T&&>(copy));
@@ -215,19 +262,21 @@ INLAY_INLINE T& emplace_value(Storage& storage, Entity entity, Args&&... args) {
     if (Page* page = fast_path_page<T>(storage, entity)) {
       const std::uint32_t segment = segment_of(index);
       const Word present = page->present[segment];
-      if (INLAY_LIKELY(present != 0 && has_bit(storage.alive[block_of(index)] & ~present, index))) {
-        T* value = value_in<T>(page->values[segment], present, index & 63);
+      void* const values = is_tag<T> ? nullptr : page->values[segment];
+      if (INLAY_LIKELY(present != 0 && !is_pooled(values) &&
+                       has_bit(storage.alive[block_of(index)] & ~present, index))) {
+        T* value = claim_element<T>(values, index & 63);
         if constexpr (!is_tag<T>) construct<T>(value, static_cast<Args&&>(args)...);
         page->present[segment] = present | bit_at(index);
         page->versions.dirty[segment] = true;
-        storage.restructure();
+        storage.restructure(Touched{index});
         return *value;
       }
     }
   }
   T* value = add_built<T>(storage, entity, "emplace", static_cast<Args&&>(args)...);
   if (value == nullptr) fail_removed_by_observer(storage, entity, type_info<T>);
-  return is_tag<T> ? *value_in<T>(nullptr, 0, 0) : *value;
+  return is_tag<T> ? *array_element<T>(nullptr, 0) : *value;
 }
 
 template <class T>
@@ -238,8 +287,11 @@ INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
       const Word present = page->present[segment];
       const Word rest = present & ~bit_at(entity.index());
       if (rest == present) return false;
-      if (INLAY_LIKELY(rest != 0)) {
-        storage.restructure();
+      if (INLAY_LIKELY(rest != 0 && (is_tag<T> || !has_bit(page->pooled, segment)))) {
+        if constexpr (INLAY_POISONS && !is_tag<T>) {
+          poison(array_element<T>(page->values[segment], slot_of(entity.index())), sizeof(T));
+        }
+        storage.restructure(Touched{entity.index()});
         page->present[segment] = rest;
         page->versions.dirty[segment] = true;
         return true;

@@ -17,14 +17,14 @@ inline constexpr std::size_t most_pieces = 256;
 /// A type-erased callback for one piece. Pieces are numbered from zero, in index order.
 struct PieceWork {
   void* self = nullptr;
-  void (*run)(void* self, const Loop& loop, MatchCursor piece, std::size_t number) = nullptr;
+  void (*run)(void* self, MatchCursor& piece, std::size_t number) = nullptr;
   /// The result depends on where the pieces are cut, as a reduction's does.
   bool exact = false;
 };
 
 /// Cuts the matches into at most `most_pieces`, and runs `work` on each, on any threads. For exact
 /// work the cuts depend only on which entities match.
-void run_pieces(const Selection& selection, ColumnHead** columns, const PieceWork& work);
+void run_pieces(const Selection& selection, const PieceWork& work);
 
 /// F takes the result so far as `T&`, and changes it instead of returning a new one.
 template <class F, class T, class... Args>
@@ -49,16 +49,11 @@ struct Parallel {
 
   template <class Body>
   static void split(const Selection& selection, bool exact, Body body) {
-    ColumnHead* columns[Set::All::size];
-    auto run = [&](const Loop& loop, MatchCursor piece, std::size_t number) {
-      body(loop, piece, columns, number);
-    };
-    run_pieces(selection, columns,
-               {&run,
-                [](void* self, const Loop& loop, MatchCursor piece, std::size_t number) {
-                  (*static_cast<decltype(run)*>(self))(loop, piece, number);
-                },
-                exact});
+    run_pieces(selection, {&body,
+                           [](void* self, MatchCursor& piece, std::size_t number) {
+                             (*static_cast<Body*>(self))(piece, number);
+                           },
+                           exact});
   }
 
   template <class F>
@@ -69,10 +64,9 @@ struct Parallel {
                     "inlay: threads share par_each's callback, so it cannot be mutable. Use "
                     "par_reduce to gather a result.");
       if constexpr (shareable) {
-        split(selection, false,
-              [&](const Loop& loop, MatchCursor piece, ColumnHead** columns, std::size_t) {
-                Walker::each(loop, piece, columns, std::as_const(callback));
-              });
+        split(selection, false, [&](MatchCursor& piece, std::size_t) {
+          Walker::each(piece, std::as_const(callback));
+        });
       }
     }
   }
@@ -90,12 +84,11 @@ struct Parallel {
       using Piece = std::optional<T>;
       std::conditional_t<sizeof(T) <= 64, Piece[most_pieces], std::vector<Piece>> results;
       if constexpr (sizeof(T) > 64) results.resize(most_pieces);
-      split(selection, true,
-            [&](const Loop& loop, MatchCursor piece, ColumnHead** columns, std::size_t number) {
-              Step<T, Fold> step{init, fold};
-              Walker::each(loop, piece, columns, step);
-              results[number].emplace(std::move(step.result));
-            });
+      split(selection, true, [&](MatchCursor& piece, std::size_t number) {
+        Step<T, Fold> step{init, fold};
+        Walker::each(piece, step);
+        results[number].emplace(std::move(step.result));
+      });
       if (!results[0]) return init;
       T total = std::move(*results[0]);
       for (std::size_t i = 1; i < most_pieces && results[i]; ++i) {

@@ -2,7 +2,22 @@
 // built without it still guards a program built with it.
 #pragma once
 
+#include <inlay/core/detail/config.hpp>
+
 #include <cstddef>
+
+// Whether the inline paths of this source file poison and unpoison. A world that poisons lets only
+// such files take them.
+#if defined(__SANITIZE_ADDRESS__)
+#define INLAY_POISONS true
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define INLAY_POISONS true
+#endif
+#endif
+#ifndef INLAY_POISONS
+#define INLAY_POISONS false
+#endif
 
 namespace inlay::detail {
 

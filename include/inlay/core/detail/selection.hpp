@@ -1,0 +1,89 @@
+// A query without its C++ types, and the questions that need no loop.
+#pragma once
+
+#include <inlay/core/detail/term_list.hpp>
+#include <inlay/core/detail/values.hpp>
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace inlay::detail {
+
+struct Selection;
+
+/// What a system's queries know of their system. A query that came from a World has none.
+struct SystemAccess {
+  /// The query whose par_each is running, if any.
+  const Selection* in_par_each = nullptr;
+  /// By the hash of a name: false if that query is sure not to write the type.
+  bool par_each_may_write[256] = {};
+  /// The system's tags for Added and Changed.
+  std::span<ColumnHead* const> marks;
+};
+
+/// A query as the type-erased matcher sees it.
+struct Selection {
+  Storage* storage = nullptr;
+  std::span<const TermInfo> terms;
+  const SystemAccess* access = nullptr;
+  /// What the world keeps its matches under. With zero, nothing is kept.
+  std::uint64_t key = 0;
+  /// How many of the first terms have a pointer in each row.
+  std::size_t handed = 0;
+};
+
+template <class Set>
+INLAY_INLINE Selection select(Storage& storage, const SystemAccess* access) noexcept {
+  using Table = TermTable<typename Set::All>;
+  constexpr std::uint64_t hash = mix_hash(Table::hash, Set::Handed::size);
+  return {&storage, Table::terms, access, cache_key(Table::terms, hash), Set::Handed::size};
+}
+
+/// Each fills `columns`, which has room for one for each term.
+std::size_t count_matches(const Selection& selection, ColumnHead** columns);
+bool has_match(const Selection& selection, ColumnHead** columns);
+std::vector<Entity> list_matches(const Selection& selection, ColumnHead** columns);
+Entity single_match(const Selection& selection, ColumnHead** columns);
+
+ColumnHead& column_of_term(const Selection& selection, const TermInfo& term);
+
+/// The system's own column for a term that is a mark.
+ColumnHead& mark_column(const Storage& storage, const SystemAccess& access, const TypeInfo& mark);
+
+/// Throws if the par_each that is running makes it a race to read or write `type`.
+void check_inside_par_each(const SystemAccess& access, const TypeInfo& type, bool writes,
+                           const char* call);
+
+[[noreturn]] void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type,
+                              const char* call, const char* alternative);
+
+template <class Term>
+INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* access,
+                               std::uint32_t index) {
+  using Component = typename Term::Component;
+  if constexpr (Term::role == Role::optional) {
+    return true;
+  } else if constexpr (Term::follows_link) {
+    return has_value(column_of<Component>(storage), index) &&
+           Term::refine(*Term::far_end, storage, block_of(index), bit_at(index)) != 0;
+  } else if constexpr (is_mark<Component>) {
+    if (access->in_par_each != nullptr) {
+      check_inside_par_each(*access, *type_info<Component>.follows, false, "contains");
+    }
+    return !has_value(mark_column(storage, *access, type_info<Component>), index);
+  } else {
+    const Page& page = *pages_of<Component>(storage)[page_of(index)];
+    return has_bit(page.present[segment_of(index)], index) == (Term::role == Role::required);
+  }
+}
+
+template <class... Terms>
+INLAY_INLINE bool terms_accept(const Storage& storage, const SystemAccess* access, Entity entity,
+                               List<Terms...>) {
+  constexpr bool implies_alive = ((Terms::role == Role::required) || ...);
+  return (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
+         (term_accepts<Terms>(storage, access, entity.index()) && ...);
+}
+
+}  // namespace inlay::detail

@@ -1,0 +1,89 @@
+// What a world keeps of one query between loops.
+//
+// While no structural change has happened, it all holds, and a loop starts at once. After one, the
+// masks are worked out again, which is cheap. A page's rows are not, so they are kept while its
+// *signature* stays the same: its masks, and the versions of its values' addresses. So a writer
+// does nothing for the sake of any list, and a change that leaves a query's matches alone does not
+// cost it its rows.
+#pragma once
+
+#include <inlay/core/detail/loop.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "core/slice_list.hpp"
+
+namespace inlay::detail {
+
+/// One loop at a time has it (see MatchCache).
+class KeptMatches : public LoopState {
+ public:
+  explicit KeptMatches(std::uint64_t query_key) noexcept : key(query_key) {}
+
+  /// Lists the matches of `selection`, and returns the slices for a cursor.
+  INLAY_INLINE std::span<const Slice> bring_up_to_date(Visits visits) {
+    if (!INLAY_LIKELY(is_listed_ && began == selection.storage->structure)) list();
+    if (visits == Visits::blocks) return pages;
+    if (!INLAY_LIKELY(is_planned_)) plan();
+    return slices_;
+  }
+
+  const std::uint64_t key;
+  std::atomic<bool> is_taken{true};
+  bool is_cached = false;
+  /// In its bucket of the cache.
+  KeptMatches* next = nullptr;
+
+  // For the loop that has it
+
+  bool defers = false;
+  bool follows_links = false;
+  MatchCursor cursor;
+  SliceList reordered;
+  std::vector<Word> scratch;
+
+ private:
+  /// A page whose matches are pooled or few. Its part of `memory_` holds its signature, then its
+  /// rows, and then their offsets.
+  struct KeptPage {
+    std::size_t start = 0;
+    std::uint32_t capacity = 0;
+    /// How many loops in a row have found the signature unchanged.
+    std::uint32_t quiet_loops = 0;
+    /// The segments whose rows it holds.
+    Word in_rows = 0;
+  };
+
+  void list();
+  void plan();
+  /// Gives each page that may get rows room for them.
+  void make_room_for_rows();
+  [[nodiscard]] std::size_t bytes_for(const Slice& page) const noexcept;
+  /// Stores the signature. Returns whether it is the one that was there.
+  bool sign(const Slice& page, KeptPage& kept) noexcept;
+  void add_slices(const Slice& page, KeptPage& kept, Word in_rows);
+
+  /// Whether `pages` is as of `began`, and changes only with the structure.
+  bool is_listed_ = false;
+  /// Whether `slices_` is the last word on `pages`.
+  bool is_planned_ = false;
+  /// Whether some page may get rows.
+  bool may_have_rows_ = false;
+  std::size_t optional_terms_ = 0;
+  std::span<const Slice> slices_;
+
+  std::vector<ColumnHead*> column_list_;
+  std::vector<Slice> page_list_;
+  std::vector<Word> masks_;
+  std::vector<Slice> slice_list_;
+  /// By page number.
+  std::vector<KeptPage> kept_pages_;
+  std::unique_ptr<std::byte[]> memory_;
+  std::size_t memory_size_ = 0;
+  std::size_t memory_used_ = 0;
+};
+
+}  // namespace inlay::detail
