@@ -75,6 +75,16 @@ bench_add(PEER SOURCES core/arrays.cpp core/choices.cpp)
 bench_add(SOURCES core/hash_map.cpp compile/user_arrays.cpp compile/compile_time.cpp)
 set_property(SOURCE compile/compile_time.cpp PROPERTY COMPILE_DEFINITIONS ${compile_settings})
 
+# Everyday worlds and code
+bench_add(SOURCES everyday/scenarios.cpp everyday/inlay.cpp everyday/commands.cpp)
+if(TARGET EnTT::EnTT)
+  bench_add(PEER SOURCES everyday/entt.cpp)
+endif()
+if(flecs_library)
+  bench_add(PEER SOURCES everyday/flecs.cpp)
+endif()
+bench_add(PEER SOURCES everyday/arrays.cpp)
+
 # Schedule
 bench_add(SOURCES schedule/overhead.cpp schedule/ordering.cpp)
 if(TARGET economy_logic)

@@ -29,8 +29,8 @@ Indices draw(std::size_t count, Indices& from, std::uint64_t& random) {
 
 }  // namespace
 
-Indices pick(std::size_t count, std::size_t size) {
-  std::uint64_t random = 1;
+Indices pick(std::size_t count, std::size_t size, std::uint64_t seed) {
+  std::uint64_t random = seed;
   Indices all = in_order(size);
   return draw(count, all, random);
 }

@@ -10,8 +10,9 @@ namespace bench {
 
 using Indices = std::vector<std::uint32_t>;
 
-/// `count` different indices below `size`, in random order.
-Indices pick(std::size_t count, std::size_t size);
+/// `count` different indices below `size`, in random order. With the same seed, a larger count
+/// starts with the same indices.
+Indices pick(std::size_t count, std::size_t size, std::uint64_t seed = 1);
 
 /// Flags for `size` entities, of which a random `count` are set.
 std::vector<bool> pick_flags(std::size_t count, std::size_t size);

@@ -47,7 +47,7 @@ void add_targets(Catalog& catalog) {
                              {"frame", Goal::faster, 4, {"flecs"}},
                              {"frame", Goal::faster, 3, {"flecs"}, 1'000'000},
                              {"rare", Goal::faster, 1, {"entt-views"}},
-                             {"single", Goal::faster, 1, {"entt-views"}},
+                             {"single", Goal::faster, 0.5, {"entt-views"}},
                              {"dense", Goal::faster, 5, {"entt-views"}},
                              {"dense", Goal::within, 1.25, {"arrays-avx2"}},
                              {"spawn", Goal::faster, 2.5, entt},

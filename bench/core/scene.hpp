@@ -16,9 +16,11 @@
 //   destroy(handle)                     size(), the number of entities that have a Position
 //   add(handle, value)                  remove<T>(handle)
 //   get<T>(handle)                      has<T>(handle)
+//   edit<T>(handle)
 //   query<Terms...>()                   an object to keep, with each(system)
 //
-// The last term of a query is always its rarest.
+// The last term of a query is always its rarest. These classes are in unnamed namespaces, so that
+// each file's copy is optimised for that file's calls.
 
 namespace bench {
 
@@ -45,10 +47,16 @@ struct Gear {
 template <int Bit>
 struct Tag {};
 
-/// A tuple of one `Box<T>` for each component that has a value.
-template <template <class> class Box>
-using PerComponent = std::tuple<Box<Position>, Box<Velocity>, Box<Health>, Box<Age>, Box<Status>,
-                                Box<Gear<0>>, Box<Gear<1>>, Box<Gear<2>>, Box<Gear<3>>>;
+/// The components that a side's world may hold, apart from tags. A spawn gives its values in this
+/// order.
+template <class... Ts>
+struct Components {
+  template <template <class> class Box>
+  using Each = std::tuple<Box<Ts>...>;
+};
+
+using CoreComponents =
+    Components<Position, Velocity, Health, Age, Status, Gear<0>, Gear<1>, Gear<2>, Gear<3>>;
 
 inline constexpr int tag_count = 8;
 
