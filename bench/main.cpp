@@ -117,7 +117,7 @@ int run_benchmark(int argc, char** argv) {
   app::Flags flags("bench", "Times Inlay beside its peers, and checks that all do the same work.");
   flags.add_choices("SCENARIO", selection.scenarios, scenarios, "What to run; by default, all");
   flags.add_choices("--sides", selection.sides, sides, "Who runs it; a name covers both builds");
-  flags.add_text("--entities", size_list, "N,N...", "World sizes (default 10k,100k,1M,10M)");
+  flags.add_text("--entities", size_list, "N,N...", "World sizes (default 100k), such as 10k,1M");
   flags.add_integer("--rounds", selection.rounds, 1, 100, "Processes for each side and size");
   flags.add_switch("--quick", selection.quick, "Check the checksums on a small world, in seconds");
   flags.add_switch("--markdown", markdown, "Print the tables as Markdown");
@@ -126,7 +126,7 @@ int run_benchmark(int argc, char** argv) {
   flags.set_footer(footer + "\n\nExample: bench frame dense --sides inlay flecs --entities 100k");
   if (const auto status = flags.parse(argc, argv)) return *status;
 
-  if (size_list.empty()) size_list = selection.quick ? "5000" : "10k,100k,1M,10M";
+  if (size_list.empty()) size_list = selection.quick ? "5000" : "100k";
   const auto sizes = parse_sizes(size_list);
   if (!sizes) return app::Flags::usage_error;
   selection.sizes = *sizes;
