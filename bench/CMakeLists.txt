@@ -76,7 +76,8 @@ bench_add(SOURCES core/hash_map.cpp compile/user_arrays.cpp compile/compile_time
 set_property(SOURCE compile/compile_time.cpp PROPERTY COMPILE_DEFINITIONS ${compile_settings})
 
 # Everyday worlds and code
-bench_add(SOURCES everyday/scenarios.cpp everyday/inlay.cpp everyday/commands.cpp)
+bench_add(SOURCES everyday/scenarios.cpp everyday/inlay.cpp everyday/commands.cpp
+                  everyday/scheduled.cpp everyday/via.cpp everyday/watched.cpp)
 if(TARGET EnTT::EnTT)
   bench_add(PEER SOURCES everyday/entt.cpp)
 endif()

@@ -73,6 +73,8 @@ class InlayWorld {
 
   void restore(const Snapshot& snapshot) { world_.restore(*snapshot); }
 
+  inlay::World& inner() { return world_; }
+
  protected:
   inlay::World world_;
 };

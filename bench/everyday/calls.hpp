@@ -52,6 +52,18 @@ void live_with_strings(Trial& trial) {
       });
 }
 
+/// The world needs `spawn_named(name, values...)` and `name(handle)`.
+template <class World>
+void live_with_names(Trial& trial) {
+  const std::vector<std::string> names = short_names(trial.entities());
+  time_lives<World>(
+      trial,
+      [&](World& world, std::uint32_t id) {
+        return world.spawn_named(names[id], position_of(id), velocity_of(id));
+      },
+      [](World& world, auto handle) { return world.name(handle); });
+}
+
 /// How often the observers have run.
 struct Tally {
   std::uint64_t added = 0, removed = 0;

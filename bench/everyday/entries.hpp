@@ -31,6 +31,9 @@ void add_entries(Catalog& catalog, const char* side) {
   add("observed", add_and_remove_observed<World>);
   add("edit-get", edit_and_get<World>);
   add("none", iterate_nothing<World>);
+  add("empty", ask_if_empty<World>);
+  add("optional", iterate_optional<World>);
+  add("indirect", iterate_bulky<World>);
 }
 
 }  // namespace bench::everyday

@@ -1,4 +1,6 @@
 #include "core/entt_world.hpp"
+#include "everyday/changes.hpp"
+#include "everyday/chase.hpp"
 #include "everyday/entries.hpp"
 #include "everyday/range_for.hpp"
 
@@ -13,6 +15,26 @@ struct EnttGame : EnttWorld<entt::entity, Usage::views, AllComponents<entt::enti
   }
 
   static void count(std::uint64_t& calls) { ++calls; }
+
+  template <class Movers>
+  struct OptionalLoop {
+    Movers movers;
+    const entt::storage<Status>& statuses;
+
+    template <class System>
+    [[gnu::flatten]] void each(System system) {
+      movers.each([&](Handle entity, Position& position, const Velocity& velocity) {
+        system(position, velocity, statuses.contains(entity) ? &statuses.get(entity) : nullptr);
+      });
+    }
+  };
+
+  auto optional_query() {
+    const auto movers = view_or_group<Position, const Velocity>();
+    return OptionalLoop<decltype(movers)>{movers, storage<Status>()};
+  }
+
+  Registry& registry() { return registry_; }
 };
 
 struct EnttByRangeFor : EnttGame {
@@ -33,8 +55,27 @@ struct EnttByRangeFor : EnttGame {
   }
 };
 
+/// A reactive storage collects the entities that were patched.
+void react_to_patches(Trial& trial) {
+  EnttGame world;
+  const Handles<EnttGame> handles = populate(world, trial.entities());
+  auto& positions = world.registry().storage<Position>();
+  auto& patched = world.registry().storage<entt::reactive>();
+  patched.on_update<Position>();
+  time_changes(
+      trial, handles, [&](entt::entity entity) { positions.patch(entity, nudge); },
+      [&](std::uint64_t& sum) {
+        for (const entt::entity entity : patched) notice(sum, world.get<Position>(entity));
+        patched.clear();
+      });
+}
+
 const Registration everyday_entt([](Catalog& catalog) {
   add_entries<EnttGame, EnttByRangeFor>(catalog, "entt-views");
+  catalog.entries.insert(catalog.entries.end(),
+                         {{"changed", "entt-views", react_to_patches},
+                          {"via", "entt-views", chase_by_handle<EnttGame>},
+                          {"small", "entt-views", play_small_game<EnttGame>}});
 });
 
 }  // namespace

@@ -11,6 +11,14 @@ struct InlayGame : InlayWorld {
     world_.on_add<T>([&tally](inlay::World&, Handle) { ++tally.added; });
     world_.on_remove<T>([&tally](inlay::World&, Handle) { ++tally.removed; });
   }
+
+  auto optional_query() { return world_.query<Position, const Velocity, const Status*>(); }
+
+  Handle spawn_named(std::string_view name, Position position, Velocity velocity) {
+    return world_.build(name).with(position).with(velocity).spawn();
+  }
+
+  std::string_view name(Handle entity) { return world_.name(entity); }
 };
 
 struct InlayByRangeFor : InlayWorld {
@@ -39,7 +47,9 @@ struct InlayByBuilder : InlayWorld {
 const Registration everyday_inlay([](Catalog& catalog) {
   add_entries<InlayGame, InlayByRangeFor, InlayByBuilder>(catalog, "inlay");
   catalog.entries.insert(catalog.entries.end(),
-                         {{"range-for", "inlay-each", iterate_dense<InlayGame>},
+                         {{"named", "inlay", live_with_names<InlayGame>},
+                          {"small", "direct-calls", play_small_game<InlayGame>},
+                          {"range-for", "inlay-each", iterate_dense<InlayGame>},
                           {"systems-range-for", "inlay-each",
                            [](Trial& trial) { play_systems<InlayGame>(trial, false); }}});
 });

@@ -26,6 +26,19 @@ const Registration everyday_scenarios([](Catalog& catalog) {
   add("commands", "spawning and destroying through Commands");
   add("edit-get", "one edit and one get for each handle, in order");
   add("none", "a query with no match", "ns per query");
+  add("empty", "asking whether a query that everything matches is empty", "ns per query");
+  add("changed", "editing a random 1%, and a system that visits those that changed", "ns per edit");
+  add("changed-writer", "the dense query, when a system watches the type that it writes");
+  add("optional", "the dense query, with an optional term that a random 10% have");
+  add("indirect", "a loop over a component of 256 bytes");
+  add("indexed", "the dense query, when the type that it writes has an index");
+  add("via", "a loop that reads a component of each entity's random target");
+  add("named", "spawning and destroying named entities");
+  catalog.scenarios.push_back(
+      {.name = "small",
+       .description = "300 entities and sixty systems, with a spawn and a destroy in each tick",
+       .unit = "ns per tick",
+       .sized = false});
 });
 
 const Registration everyday_targets([](Catalog& catalog) {

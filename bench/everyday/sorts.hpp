@@ -85,4 +85,25 @@ void weigh_sorts(Trial& trial) {
   check_sorts(trial, world, handles);
 }
 
+/// A world of 300 entities with sixty systems. Each tick replaces the oldest entity.
+template <class World, class Systems = SystemList<World>>
+void play_small_game(Trial& trial) {
+  Handles<World> handles(300);
+  World world;
+  Systems systems(world);
+  for (int copy = 0; copy < 6; ++copy) {
+    add_sort_systems(systems);
+    systems.template add<Health>([](Health& health) { health.points *= 0.5F; });
+  }
+  fill_with_sorts(world, handles);
+  auto id = static_cast<std::uint32_t>(handles.size());
+  time_passes(trial, trial.passes(), 1, [&] {
+    auto& oldest = handles[id % handles.size()];
+    world.destroy(oldest);
+    oldest = spawn_sorted(world, id++);
+    systems.run();
+  });
+  check_sorts(trial, world, handles);
+}
+
 }  // namespace bench::everyday

@@ -8,6 +8,8 @@ run 0 --quick
 says out '^frame: '
 says out '^  arrays '
 says out '^  checksum +[0-9a-f]{8}'
+run 0 --quick small
+says out '^small: '
 
 echo "Bad arguments are refused by name"
 run 0 --help
