@@ -10,8 +10,10 @@
 namespace bench {
 namespace {
 
-std::size_t rounds_for(std::size_t entities, const Selection& selection) {
+std::size_t rounds_for(std::size_t entities, const Scenario& scenario, const Selection& selection) {
   if (selection.rounds != 0) return selection.rounds;
+  // A count of bytes does not depend on what else the machine is doing.
+  if (scenario.unit.starts_with("bytes")) return 1;
   return selection.quick || entities > 1'000'000 ? 1 : 3;
 }
 
@@ -45,7 +47,7 @@ Row run_row(const Result& result, std::size_t entities, const Selection& selecti
   row.entities = entities;
   std::vector<std::vector<double>> figures(count);
   const Contender* first = nullptr;
-  for (std::size_t round = 0; round < rounds_for(entities, selection); ++round) {
+  for (std::size_t round = 0; round < rounds_for(entities, result.scenario, selection); ++round) {
     // The sides take turns, so a slow spell of the machine falls on all of them.
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t index = (turn + round) % count;
