@@ -12,8 +12,9 @@ namespace {
 
 std::size_t rounds_for(std::size_t entities, const Scenario& scenario, const Selection& selection) {
   if (selection.rounds != 0) return selection.rounds;
-  if (selection.quick || entities > 1'000'000) return 1;
-  return entities > 100'000 || !scenario.sized ? 3 : 5;
+  // A count of bytes does not depend on what else the machine is doing.
+  if (scenario.unit.starts_with("bytes")) return 1;
+  return selection.quick || entities > 1'000'000 ? 1 : 3;
 }
 
 double median(std::vector<double> figures) {
