@@ -93,6 +93,13 @@ void Column::update_cache() noexcept {
   entry = {key, fast_path ? key + (state.poisons ? 1 : 0) : 0, this, pages};
 }
 
+void Column::interrupt_writers() noexcept {
+  if (open_writes == 0) return;
+  if (!state.locked) return state.restructure();
+  const std::lock_guard lock(lookups_mutex);
+  lookups = Structure{static_cast<std::uint64_t>(lookups) + 1};
+}
+
 Page& Column::ensure_page(std::uint32_t number) {
   if (pages[number] == &state.empty_page) {
     pages[number] = new Page;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "core/changed_slots.hpp"
@@ -47,6 +48,9 @@ struct Column : ColumnHead, ValueStore {
   void tell_indexes(std::uint32_t block, Word slots) const noexcept {
     for (ChangedSlots* index : indexes) index->add(block, slots);
   }
+
+  /// Says that an index is catching up. Thread-safe.
+  void interrupt_writers() noexcept;
 
   [[nodiscard]] Page& page_of_block(std::uint32_t block) const noexcept {
     return *pages[block >> 6];
@@ -170,6 +174,12 @@ struct Column : ColumnHead, ValueStore {
   Column* followed = nullptr;
   /// What each of its indexes has yet to catch up with.
   std::vector<ChangedSlots*> indexes;
+  /// How many loops are writing a block of which the indexes were told beforehand. A lookup must
+  /// interrupt those, since it takes the index's note of that block. In a locked world, it does so
+  /// by counting itself in `lookups`.
+  std::uint32_t open_writes = 0;
+  Structure lookups{};
+  std::mutex lookups_mutex;
   /// For a follower: a Tracker is using it.
   bool used_by_tracker = false;
 

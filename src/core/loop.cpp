@@ -23,27 +23,33 @@ void check_access(const Selection& selection) {
   }
 }
 
-/// Works out `watched` and `in_lockstep`.
-INLAY_NOINLINE void find_watchers(LoopState& loop) {
+/// Works out `watched`, `reads_back` and `indexed`.
+INLAY_NOINLINE void find_watchers(LoopState& loop) noexcept {
   const State& state = state_of(*loop.selection.storage);
   const SystemAccess* const system =
       loop.selection.access != nullptr ? loop.selection.access : state.lone_system;
-  loop.watched = loop.in_lockstep = false;
+  loop.watched = false;
+  loop.indexed = nullptr;
+  std::size_t ways_back = 0;
   for (std::size_t i = 0; i < loop.selection.terms.size(); ++i) {
     const TermInfo& term = loop.selection.terms[i];
-    const Column& column = column_of(*loop.columns[i]);
+    Column& column = column_of(*loop.columns[i]);
     if (term.far_end != nullptr && term.far_end->writes && state.index_count != 0) {
-      loop.in_lockstep |= !column_of(find_column(state, *term.far_end->type)).indexes.empty();
+      ways_back += column_of(peek_column(state, *term.far_end->type)).indexes.empty() ? 0 : 1;
     } else if (term.writes && column.watched) {
       const auto follows = [&](const ColumnHead* mark) {
         return column_of(*mark).followed == &column && column_of(*mark).type.lost_on_write;
       };
       loop.watched = true;
-      loop.in_lockstep |= !column.indexes.empty() ||
-                          (system != nullptr && std::ranges::any_of(system->marks, follows));
+      ways_back += system != nullptr && std::ranges::any_of(system->marks, follows) ? 1 : 0;
+      if (column.indexes.empty()) continue;
+      loop.indexed = &column;
+      ++ways_back;
     }
   }
-  loop.watched |= loop.in_lockstep;
+  if (ways_back > 1) loop.indexed = nullptr;
+  loop.reads_back = ways_back != 0;
+  loop.watched |= loop.reads_back;
 }
 
 void tell_watchers(const LoopState& loop, std::uint32_t block, Word slots) noexcept {
@@ -51,16 +57,15 @@ void tell_watchers(const LoopState& loop, std::uint32_t block, Word slots) noexc
     const TermInfo& term = loop.selection.terms[i];
     if (term.writes && loop.columns[i]->watched) {
       note_writes(*loop.columns[i], block, slots & presence(*loop.columns[i], block));
-    } else if (loop.in_lockstep && term.far_end != nullptr && term.far_end->writes) {
+    } else if (loop.reads_back && term.far_end != nullptr && term.far_end->writes) {
       term.far_end->touch(*term.far_end, *loop.selection.storage, block, slots);
     }
   }
 }
 
-/// Catches up with changes that may have touched more than the entities that were visited.
-void catch_up(LoopState& loop) {
+/// A type that the world had not met may have arrived since the loop began.
+void find_new_columns(LoopState& loop) noexcept {
   const State& state = state_of(*loop.selection.storage);
-  // A type that the world had not met may have arrived since.
   for (std::size_t i = 0; i < loop.selection.terms.size(); ++i) {
     if (loop.columns[i] != state.empty_column.get()) continue;
     loop.columns[i] = &peek_column(state, *loop.selection.terms[i].type);
@@ -77,9 +82,14 @@ MatchCursor& begin_loop(const Selection& selection, Visits visits) {
   OnExit undo([&] { MatchCache::give_back(kept); });
   kept.selection = selection;
   const std::span<const Slice> slices = kept.bring_up_to_date(visits);
-  kept.watched = kept.in_lockstep = false;
-  if (!INLAY_LIKELY(state.watched_columns == 0)) find_watchers(kept);
   undo.cancel();
+  kept.watched = kept.reads_back = false;
+  kept.indexed = nullptr;
+  kept.counter = &state.structure;
+  if (!INLAY_LIKELY(state.watched_columns == 0)) {
+    find_watchers(kept);
+    if (kept.indexed != nullptr && state.locked) kept.counter = &column_of(*kept.indexed).lookups;
+  }
   // A system's world is locked, so nothing can be freed anyway.
   kept.defers = selection.access == nullptr || !state.locked;
   if (kept.defers) state.loops.fetch_add(1, std::memory_order_relaxed);
@@ -98,7 +108,15 @@ void end_loop(MatchCursor& cursor) noexcept {
   state.flush_deferred_if_due();
 }
 
+void MatchCursor::go_stale() noexcept {
+  direct_ = false;
+  stale_ = true;
+  find_new_columns(*loop_);
+  if (state_of(*loop_->selection.storage).watched_columns != 0) find_watchers(*loop_);
+}
+
 void MatchCursor::report(std::uint32_t last) noexcept {
+  if (std::exchange(is_open_, false)) --column_of(*loop_->indexed).open_writes;
   for_each_block({std::exchange(unreported_, nullptr), 1}, [&](std::uint32_t block, Word mask) {
     if (block > block_of(last)) return;
     tell_watchers(*loop_, block, block == block_of(last) ? mask & ~bits_above(last) : mask);
@@ -107,11 +125,11 @@ void MatchCursor::report(std::uint32_t last) noexcept {
 
 bool MatchCursor::can_go_on(std::uint32_t index) noexcept {
   const Storage& storage = *loop_->selection.storage;
-  const auto first = static_cast<std::uint64_t>(std::exchange(seen_, storage.structure));
+  const auto first = static_cast<std::uint64_t>(std::exchange(seen_, *loop_->counter));
   const auto end = static_cast<std::uint64_t>(seen_);
   // Through a link, a change to any entity may reach any other.
   const bool is_local = !static_cast<const KeptMatches&>(*loop_).follows_links;
-  bool holds = end - first < logged_changes;
+  bool holds = loop_->counter == &storage.structure && end - first < logged_changes;
   for (std::uint64_t change = first; holds && change != end; ++change) {
     const Touched what = storage.change_log[change % logged_changes];
     holds = what == Touched::new_entities ||
@@ -128,17 +146,13 @@ bool MatchCursor::can_go_on(std::uint32_t index) noexcept {
     segments_ = slice.segments & bits_above(block_);
   }
   waiting_ = listed_ & bits_above(index);
-  direct_ = false;
-  stale_ = interrupted_ = true;
+  interrupted_ = true;
+  go_stale();
   return false;
 }
 
 const Slice* MatchCursor::next_slowly() {
   leave_at(~std::uint32_t{0});
-  if (interrupted_) {
-    catch_up(*loop_);
-    if (state_of(*loop_->selection.storage).watched_columns != 0) find_watchers(*loop_);
-  }
   while (true) {
     if (waiting_ != 0) {
       if (const Slice* const step = next_in_block()) return step;
@@ -146,7 +160,7 @@ const Slice* MatchCursor::next_slowly() {
     if (segments_ == 0) {
       if (at_ == end_) return nullptr;
       const Slice& slice = *at_++;
-      if (!stale_ && !loop_->in_lockstep && !slice.needs_rows) {
+      if (!stale_ && !loop_->reads_back && !slice.needs_rows) {
         in_step_ = false;
         direct_ = !loop_->watched;
         if (loop_->watched) unreported_ = &slice;
@@ -169,8 +183,9 @@ const Slice* MatchCursor::next_in_block() {
   if (stale_) mask = Matcher(selection, loop_->columns).mask_of(block_, mask);
   if (mask == 0) return nullptr;
   const bool pooled = has_bit(pooled_segments(*loop_, block_ >> 6), block_);
-  // Rows take time to make, so after one change another is expected.
-  if (loop_->in_lockstep ||
+  // After one lookup or change, another is expected, and would waste most of a block's rows.
+  is_open_ = loop_->indexed != nullptr && !interrupted_;
+  if ((loop_->reads_back && !is_open_) ||
       (pooled && (interrupted_ || count_bits(mask) * selection.handed > most_handed))) {
     waiting_ = listed_ & bits_above(lowest_bit(mask));
     mask = bit_at(lowest_bit(mask));
@@ -179,17 +194,23 @@ const Slice* MatchCursor::next_in_block() {
   step_ = {.page = block_ >> 6, .segments = bit_at(block_), .masks = &step_mask_};
   if (pooled) write_rows(*loop_, step_, offsets_, rows_);
   in_step_ = true;
-  if (loop_->in_lockstep) tell_watchers(*loop_, block_, mask);
+  if (is_open_) {
+    Column& column = column_of(*loop_->indexed);
+    column.tell_indexes(block_, mask);
+    ++column.open_writes;
+  } else if (loop_->reads_back) {
+    tell_watchers(*loop_, block_, mask);
+  }
   if (loop_->watched) unreported_ = &step_;
   return &step_;
 }
 
 Word MatchCursor::match_again(std::uint32_t block, Word mask) {
   leave_at(~std::uint32_t{0});
-  catch_up(*loop_);
+  find_new_columns(*loop_);
   step_mask_ = Matcher(loop_->selection, loop_->columns).mask_of(block, mask);
   step_ = {.page = block >> 6, .segments = bit_at(block), .masks = &step_mask_};
-  if (loop_->in_lockstep) unreported_ = &step_;
+  if (loop_->reads_back) unreported_ = &step_;
   return step_mask_;
 }
 

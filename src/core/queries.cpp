@@ -62,7 +62,7 @@ INLAY_NOINLINE void visit_arrays(const Loop& loop, std::span<ArrayTerm> terms,
                                  VisitSingly visit_singly) {
   const Storage& storage = *loop->selection.storage;
   const Structure began = loop->began;
-  const bool in_lockstep = loop->in_lockstep;
+  const bool reads_back = loop->reads_back;
   for (const Slice& page : loop->pages) {
     Word pooled = 0;
     const auto find_pages = [&] {
@@ -77,7 +77,7 @@ INLAY_NOINLINE void visit_arrays(const Loop& loop, std::span<ArrayTerm> terms,
       const std::uint32_t block = page.page << 6 | segment;
       const Word listed = *masks++;
       Word mask = listed;
-      if (!INLAY_LIKELY(storage.structure == began && !in_lockstep)) {
+      if (!INLAY_LIKELY(storage.structure == began && !reads_back)) {
         mask = loop.cursor().still_matching(block, mask);
         if (mask == 0) continue;
         find_pages();

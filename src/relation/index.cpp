@@ -38,9 +38,10 @@ void ColumnWatch::mark_all_changed() noexcept {
 }
 
 void ColumnWatch::catch_up(void (*update)(void*, std::uint32_t, Word), void* self) {
-  const Column& column = pending_->column;
+  Column& column = pending_->column;
   const std::lock_guard lock(pending_->mutex);
   if (!is_stale()) return;
+  column.interrupt_writers();
   if (column.type.aliased) mark_all_changed();
   pending_->changed.drain([&](std::uint32_t block, Word slots) { update(self, block, slots); });
   // An aliased value may be written without the world knowing, so its index is never current.

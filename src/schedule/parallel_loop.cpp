@@ -135,7 +135,8 @@ void run_pieces(const Selection& selection, const PieceWork& work) {
   }
 
   // Inside, nothing may read what the loop writes.
-  loop.in_lockstep = false;
+  loop.reads_back = false;
+  loop.indexed = nullptr;
   ParallelLoop& parallel_loop = *context->parallel_loop;
   if (work.exact) {
     parallel_loop.pieces.cut_exactly(loop);
@@ -146,9 +147,14 @@ void run_pieces(const Selection& selection, const PieceWork& work) {
   }
   const OnExit clear([&] { parallel_loop.clear(); });
   {
+    // A loop that this one is nested in may have missed a lookup in an index while it was locked.
+    State& state = state_of(*context->storage);
+    const OnExit interrupt([&] {
+      if (!state.locked && state.index_count != 0 && state.loops.load() > 1) state.restructure();
+    });
     std::optional<ScopedLock> lock;
     if (context->runs_alone && !context->storage->locked) {
-      lock.emplace(state_of(*context->storage), Lock::systems);
+      lock.emplace(state, Lock::systems);
     }
     // Tells the system's queries to refuse the lookups that would race with this loop.
     const auto set_running = [&](bool running) {

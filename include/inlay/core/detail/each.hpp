@@ -66,28 +66,28 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   /// Visits `mask` until the callback restructures the world, and returns the slot in which it did,
   /// or 64. For a callback that visibly cannot, the compiler vectorises the runs.
   template <class F>
-  INLAY_INLINE static std::size_t visit(const Storage& storage, F& callback, std::uint32_t first,
+  INLAY_INLINE static std::size_t visit(const Storage& storage, const Structure& counter, F& callback, std::uint32_t first,
                                         Word mask, const BlockValues<Terms>... values) {
-    const Structure before = storage.structure;
+    const Structure before = counter;
     const std::uint32_t* const generations = storage.generations + first;
     if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
       do {
         const std::uint32_t slot = lowest_bit(mask);
         call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(storage.structure == before)) return slot;
+        if (!INLAY_LIKELY(counter == before)) return slot;
         mask = without_lowest_bit(mask);
       } while (mask != 0);
     } else if (mask == all_bits) {
       for (std::uint32_t slot = 0; slot < 64; ++slot) {
         call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(storage.structure == before)) return slot;
+        if (!INLAY_LIKELY(counter == before)) return slot;
       }
     } else {
       for (; mask != 0; mask = without_lowest_run(mask)) {
         const std::size_t end = end_of_lowest_run(mask);
         for (std::size_t slot = lowest_bit(mask); slot < end; ++slot) {
           call(callback, generations, first, slot, values...);
-          if (!INLAY_LIKELY(storage.structure == before)) return slot;
+          if (!INLAY_LIKELY(counter == before)) return slot;
         }
       }
     }
@@ -95,7 +95,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   }
 
   template <class F>
-  INLAY_INLINE static void visit_blocks(const Storage& storage, MatchCursor& cursor, F& callback,
+  INLAY_INLINE static void visit_blocks(const Storage& storage, const Structure& counter, MatchCursor& cursor, F& callback,
                                         const Slice& slice, [[maybe_unused]] Page* const* pages) {
     const std::uint32_t start = slice.page << 12;
     const Word* masks = slice.masks;
@@ -106,7 +106,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
       const std::uint32_t segment = lowest_bit(segments);
       const std::uint32_t first = start | segment << 6;
       const auto slot = static_cast<std::uint32_t>(visit(
-          storage, callback, first, mask, values_in_block<Terms>(storage, *pages[I], segment)...));
+          storage, counter, callback, first, mask, values_in_block<Terms>(storage, *pages[I], segment)...));
       if (!INLAY_LIKELY(slot == 64)) {
         if (!cursor.can_go_on(first | slot)) break;
         if ((mask &= bits_above(slot)) != 0) continue;
@@ -120,9 +120,9 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   /// Visits rows from `row` on until the callback restructures the world, and leaves `row` at the
   /// one in which it did, or at the end.
   template <class F>
-  INLAY_INLINE static void visit_rows_from(const Storage& storage, F& callback, const Slice& slice,
+  INLAY_INLINE static void visit_rows_from(const Storage& storage, const Structure& counter, F& callback, const Slice& slice,
                                            std::size_t& row) {
-    const Structure before = storage.structure;
+    const Structure before = counter;
     const std::uint32_t* const generations = storage.generations;
     const std::uint32_t start = slice.page << 12;
     const std::uint16_t* const offsets = slice.offsets;
@@ -131,19 +131,19 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
       const std::uint32_t index = start | offsets[row];
       call(callback, generations + index, index, 0,
            value_in_row<Terms>(storage, rows[row * sizeof...(Terms) + I])...);
-      if (!INLAY_LIKELY(storage.structure == before)) return;
+      if (!INLAY_LIKELY(counter == before)) return;
     }
   }
 
   template <class F>
-  INLAY_INLINE static void visit_rows(const Storage& storage, MatchCursor& cursor, F& callback,
+  INLAY_INLINE static void visit_rows(const Storage& storage, const Structure& counter, MatchCursor& cursor, F& callback,
                                       const Slice& slice) {
     const std::size_t count = slice.count;
     std::size_t row = 0;
     const auto index = [&] { return slice.page << 12 | slice.offsets[row]; };
     OnExit unwind([&] { cursor.leave_at(index() | 63); });
     for (;; ++row) {
-      visit_rows_from(storage, callback, slice, row);
+      visit_rows_from(storage, counter, callback, slice, row);
       if (INLAY_LIKELY(row == count) || !cursor.can_go_on(index())) break;
     }
     unwind.cancel();
@@ -152,14 +152,15 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   template <class F>
   INLAY_INLINE static void walk(MatchCursor& cursor, F& callback) {
     const Storage& storage = *cursor.loop().selection.storage;
+    const Structure& counter = *cursor.loop().counter;
     [[maybe_unused]] ColumnHead* const* const columns = cursor.loop().columns;
     while (const Slice* const slice = cursor.next()) {
       Page* const pages[] = {columns[I]->pages[slice->page]..., nullptr};
       (flag_segments<Terms>(*pages[I], slice->segments), ...);
       if (slice->offsets != nullptr) {
-        visit_rows(storage, cursor, callback, *slice);
+        visit_rows(storage, counter, cursor, callback, *slice);
       } else {
-        visit_blocks(storage, cursor, callback, *slice, pages);
+        visit_blocks(storage, counter, cursor, callback, *slice, pages);
       }
     }
   }

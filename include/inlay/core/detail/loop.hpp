@@ -51,12 +51,18 @@ struct LoopState {
   bool watched = false;
   /// Whether its own callback could tell when they were told, through an Index or through a query
   /// with Changed. Then it goes one entity at a time, and tells them both before and after.
-  bool in_lockstep = false;
+  bool reads_back = false;
+  /// If the only way is an index of this one type, it goes a block at a time until a lookup comes,
+  /// which then moves `counter`.
+  ColumnHead* indexed = nullptr;
+  /// The world's Structure. Systems on other threads read that, so in a system it may instead be
+  /// the `lookups` of `indexed`.
+  const Structure* counter = nullptr;
 };
 
 /// Hands out a list of slices, and keeps them right while the callback changes the world.
 ///
-/// After each entity, the caller compares the Structure counter with its value before. If that has
+/// After each entity, the caller compares the loop's `counter` with its value before. If that has
 /// moved it asks `can_go_on`, and if the answer is no, it drops the slice and takes the `next`.
 /// From then on each block is matched again. So a loop visits the entities that matched when it
 /// began and still match when it reaches them.
@@ -76,12 +82,12 @@ class MatchCursor {
     at_ = slices.data();
     end_ = at_ + slices.size();
     unreported_ = nullptr;
-    seen_ = loop.selection.storage->structure;
-    stale_ = interrupted_ = seen_ != loop.began;
-    direct_ = !loop.watched && !stale_;
-    in_step_ = false;
+    seen_ = *loop.counter;
+    direct_ = !loop.watched;
+    stale_ = interrupted_ = in_step_ = is_open_ = false;
     ascending_ = true;
     segments_ = waiting_ = 0;
+    if (!INLAY_LIKELY(loop.selection.storage->structure == loop.began)) go_stale();
   }
 
   /// Starts over with the same matches in another order.
@@ -116,10 +122,11 @@ class MatchCursor {
   /// that still match. Once the callback has had them, it calls this again or ends the loop.
   INLAY_INLINE Word still_matching(std::uint32_t block, Word mask) {
     const bool is_current = loop_->selection.storage->structure == loop_->began;
-    return INLAY_LIKELY(is_current && !loop_->in_lockstep) ? mask : match_again(block, mask);
+    return INLAY_LIKELY(is_current && !loop_->reads_back) ? mask : match_again(block, mask);
   }
 
  private:
+  void go_stale() noexcept;
   const Slice* next_slowly();
   const Slice* next_in_block();
   Word match_again(std::uint32_t block, Word mask);
@@ -152,6 +159,8 @@ class MatchCursor {
   Word waiting_;
   /// Whether the slice that is out is `step_`, which the members after it hold.
   bool in_step_;
+  /// Whether it counts among the `open_writes` of an indexed column.
+  bool is_open_;
   Slice step_;
   Word step_mask_;
   std::uint16_t offsets_[64 + 4];

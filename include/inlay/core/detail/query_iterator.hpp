@@ -27,7 +27,8 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
   INLAY_INLINE explicit QueryIterator(const Selection& selection) : QueryIterator() {
     cursor_ = &begin_loop(selection, Visits::slices);
     at_.storage = selection.storage;
-    at_.seen = at_.storage->structure;
+    at_.counter = cursor_->loop().counter;
+    at_.seen = *at_.counter;
     advance();
   }
 
@@ -50,8 +51,8 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
   }
 
   INLAY_INLINE QueryIterator& operator++() {
-    if (!INLAY_LIKELY(at_.storage->structure == at_.seen)) {
-      at_.seen = at_.storage->structure;
+    if (!INLAY_LIKELY(*at_.counter == at_.seen)) {
+      at_.seen = *at_.counter;
       if (!cursor_->can_go_on(index())) {
         at_.mask = at_.segments = 0;
         at_.offset = at_.offsets_end;
@@ -130,6 +131,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
 
   struct Position {
     const Storage* storage = nullptr;
+    const Structure* counter = nullptr;
     Structure seen{};
     /// The matches from the current one on, as slots of `values`, whose slot 0 has index `first`.
     Word mask = 0;
