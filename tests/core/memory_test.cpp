@@ -54,6 +54,16 @@ TEST(SteadyFrame, AllocatesNothingEvenWithCommandsObserversAndRollback) {
   EXPECT_EQ(world.resource<Score>().points, 150 * 200);
 }
 
+TEST(Builder, AllocatesNothingForSmallValues) {
+  World world;
+  const auto spawn_and_destroy = [&] {
+    world.destroy(world.build().with(Position{}).with<Health>(1).with<Frozen>().spawn());
+    world.destroy(world.build("short").with(Position{}).with(MoveOnly{}).spawn());
+  };
+  spawn_and_destroy();
+  EXPECT_EQ(allocations_in(spawn_and_destroy), 0U);
+}
+
 TEST(ShrinkToFit, FreesWhatHasGoneAndChangesNoHandleOrReference) {
   World world;
   World twin;

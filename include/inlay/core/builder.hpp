@@ -1,18 +1,18 @@
 #pragma once
 
-#include <inlay/core/detail/function.hpp>
+#include <inlay/core/detail/part_list.hpp>
 #include <inlay/core/detail/storage_ref.hpp>
-#include <inlay/core/detail/values.hpp>
 #include <inlay/core/entity.hpp>
 
 #include <string>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace inlay {
 
 /// Gathers components, and then spawns one entity with all of them. World::build makes one.
 /// Nothing reaches the world before spawn. Of two components of one type, the later one counts.
+/// It allocates nothing for up to 16 components that take up to 384 bytes in all.
 ///
 ///     inlay::Builder builder = world.build("boss");
 ///     builder.with(Position{0, 0}).with<Health>(100);
@@ -22,17 +22,18 @@ class [[nodiscard]] Builder {
  public:
   /// Adds a component.
   template <class Value>
-  Builder& with(Value&& value) {
+  INLAY_INLINE Builder& with(Value&& value) {
     return with<std::remove_cvref_t<Value>, Value>(std::forward<Value>(value));
   }
 
   /// Adds a T that spawn builds in place from copies of `args`, so T need not be movable.
   template <class T, class... Args>
-  Builder& with(Args&&... args) {
-    add(detail::type_info<T>,
-        detail::Function<void(void*)>([... kept = std::forward<Args>(args)](void* place) mutable {
-          detail::construct<T>(place, std::move(kept)...);
-        }));
+  INLAY_INLINE Builder& with(Args&&... args) {
+    constexpr bool trivial =
+        detail::is_simple<T> && std::is_trivially_constructible_v<T, std::decay_t<Args>...>;
+    parts_.add<T, trivial>([... kept = std::forward<Args>(args)](void* place) mutable {
+      detail::construct<T>(place, std::move(kept)...);
+    });
     return *this;
   }
 
@@ -42,17 +43,11 @@ class [[nodiscard]] Builder {
  private:
   friend class World;
 
-  struct Item {
-    const detail::TypeInfo* type;
-    detail::Function<void(void*)> build;
-  };
-
   explicit Builder(detail::Storage& storage) noexcept : storage_(storage) {}
-  void add(const detail::TypeInfo& type, detail::Function<void(void*)> build);
 
   detail::StorageRef storage_;
-  std::vector<Item> items_;
   bool spent_ = false;
+  detail::PartList parts_;
 };
 
 }  // namespace inlay
