@@ -1,7 +1,6 @@
 #include <inlay/core/detail/command_queue.hpp>
 
 #include <algorithm>
-#include <memory>
 
 #include "core/thread_buffer.hpp"
 
@@ -13,38 +12,54 @@ struct CommandQueue::Chunk {
   std::size_t size = 0;
 };
 
+/// The record that ends a slice.
+struct CommandQueue::Jump {
+  Handler handler = [](CommandQueue& queue, const Storage*) {
+    queue.head_ = std::launder(reinterpret_cast<Jump*>(queue.head_))->next;
+  };
+  char* next = nullptr;
+};
+
 CommandQueue::~CommandQueue() {
   discard();
-  while (lender_ == nullptr && chunks_ != nullptr) {
-    ::operator delete(std::exchange(chunks_, chunks_->next));
+  while (chunks_ != nullptr) ::operator delete(std::exchange(chunks_, chunks_->next));
+}
+
+void CommandQueue::start_slice(std::size_t least) {
+  constexpr std::size_t smallest = 1024;
+  constexpr std::size_t largest = std::size_t{64} << 10;
+  const std::size_t size =
+      std::max(std::clamp(2 * slice_size_, smallest, largest), least + sizeof(Jump));
+  std::unique_lock<std::mutex> lock;
+  if (lender_ != nullptr) lock = std::unique_lock(guard_->mutex);
+  char* const slice = (lender_ != nullptr ? lender_ : this)->allocate(size);
+  link(slice);
+  tail_ = slice;
+  end_ = slice + size - sizeof(Jump);
+  slice_size_ = size;
+}
+
+void CommandQueue::link(char* next) noexcept {
+  if (tail_ == nullptr) {
+    head_ = next;
+  } else {
+    ::new (tail_) Jump{.next = next};
   }
 }
 
-void* CommandQueue::allocate(std::size_t size, std::size_t align) {
-  while (true) {
-    if (current_ != nullptr) {
-      void* place = reinterpret_cast<char*>(current_ + 1) + used_;
-      std::size_t room = current_->size - used_;
-      if (std::align(align, size, place, room) != nullptr) {
-        used_ = current_->size - room + size;
-        return place;
-      }
-    }
+char* CommandQueue::allocate(std::size_t size) {
+  constexpr std::size_t largest = std::size_t{256} << 10;
+  while (current_ == nullptr || current_->size - used_ < size) {
     Chunk*& next = current_ != nullptr ? current_->next : chunks_;
-    if (next == nullptr) next = new_chunk(size + align);
+    if (next == nullptr) {
+      const std::size_t usual = current_ != nullptr ? std::min(2 * current_->size, largest) : 0;
+      const std::size_t bytes = std::max(usual, size);
+      next = ::new (::operator new(sizeof(Chunk) + bytes)) Chunk{nullptr, bytes};
+    }
     current_ = next;
     used_ = 0;
   }
-}
-
-CommandQueue::Chunk* CommandQueue::new_chunk(std::size_t least) {
-  constexpr std::size_t smallest = 1024;
-  constexpr std::size_t largest = std::size_t{256} << 10;
-  const std::size_t usual = current_ != nullptr ? std::min(2 * current_->size, largest) : smallest;
-  const std::size_t size = std::max(usual, least);
-  if (lender_ == nullptr) return ::new (::operator new(sizeof(Chunk) + size)) Chunk{nullptr, size};
-  const std::lock_guard lock(guard_->mutex);
-  return ::new (lender_->allocate(sizeof(Chunk) + size, alignof(Chunk))) Chunk{nullptr, size};
+  return reinterpret_cast<char*>(current_ + 1) + std::exchange(used_, used_ + size);
 }
 
 void CommandQueue::borrow_from(CommandQueue& lender, Lending& guard) noexcept {
@@ -53,37 +68,31 @@ void CommandQueue::borrow_from(CommandQueue& lender, Lending& guard) noexcept {
 }
 
 void CommandQueue::splice(CommandQueue& borrower) noexcept {
-  if (borrower.head_ == nullptr) return;
-  (head_ != nullptr ? tail_->next : head_) = std::exchange(borrower.head_, nullptr);
+  if (borrower.size_ == 0) return;
+  link(borrower.head_);
   tail_ = borrower.tail_;
+  end_ = borrower.end_;
+  slice_size_ = borrower.slice_size_;
   size_ += std::exchange(borrower.size_, 0);
-}
-
-void CommandQueue::push(Command& command) noexcept {
-  (head_ != nullptr ? tail_->next : head_) = &command;
-  tail_ = &command;
-  ++size_;
-}
-
-Command* CommandQueue::pop() noexcept {
-  if (head_ == nullptr) return nullptr;
-  --size_;
-  return std::exchange(head_, head_->next);
+  borrower.rewind();
 }
 
 void CommandQueue::discard() noexcept {
-  while (Command* const command = pop()) command->finish(*command, nullptr);
+  while (size_ != 0) run_some(nullptr);
 }
 
 void CommandQueue::rewind() noexcept {
+  head_ = tail_ = end_ = nullptr;
   current_ = nullptr;
-  used_ = 0;
+  slice_size_ = used_ = 0;
 }
 
 void CommandQueue::swap(CommandQueue& other) noexcept {
   std::swap(head_, other.head_);
   std::swap(tail_, other.tail_);
+  std::swap(end_, other.end_);
   std::swap(size_, other.size_);
+  std::swap(slice_size_, other.slice_size_);
   std::swap(chunks_, other.chunks_);
   std::swap(current_, other.current_);
   std::swap(used_, other.used_);

@@ -10,10 +10,6 @@ namespace inlay {
 Commands::Commands(World& world) noexcept
     : storage_(detail::Internals::storage(world)), resets_(storage_->resets) {}
 
-void Commands::destroy(Entity entity) {
-  run([entity](World& world) { world.destroy(entity); });
-}
-
 void Commands::disable(Entity entity) {
   run([entity](World& world) {
     if (world.alive(entity)) world.disable(entity);
@@ -34,8 +30,8 @@ void Commands::apply() {
     discard();
   });
   discard_if_reset();
-  while (detail::Command* const command = queue_.pop()) {
-    command->finish(*command, storage_->owner);
+  while (queue_.size() != 0) {
+    queue_.run_some(&*storage_);
     discard_if_reset();
   }
 }
@@ -51,7 +47,7 @@ std::size_t Commands::size() const noexcept {
   return resets_ == storage_->resets ? queue_.size() : 0;
 }
 
-detail::CommandQueue& Commands::queue() {
+detail::CommandQueue& Commands::queue_slowly() {
   if (detail::ThreadBuffer* const buffer = detail::ThreadBuffer::current();
       buffer != nullptr && buffer->serves(*storage_)) {
     return buffer->queue_for(queue_, [this] { discard_if_reset(); });

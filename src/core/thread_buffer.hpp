@@ -29,7 +29,7 @@ class alignas(64) ThreadBuffer {
     ThreadBuffer* outer_;
   };
 
-  static ThreadBuffer* current() noexcept;
+  static ThreadBuffer* current() noexcept { return current_thread_buffer; }
 
   [[nodiscard]] bool serves(const Storage& storage) const noexcept { return storage_ == &storage; }
 

@@ -35,10 +35,10 @@ class Commands {
       constexpr bool fits = std::is_invocable_v<F&, World&, Entity>;
       static_assert(fits, "inlay: then's callback takes (inlay::World&, inlay::Entity).");
       if constexpr (fits) {
-        detail::enqueue(commands_->queue_in_round(round_),
-                        [born = born_, call = std::move(callback)](World& world) mutable {
-                          if (world.alive(*born)) call(world, *born);
-                        });
+        commands_->queue_in_round(round_).push(
+            [born = born_, call = std::move(callback)](World& world) mutable {
+              if (world.alive(*born)) call(world, *born);
+            });
       }
       return *this;
     }
@@ -58,10 +58,10 @@ class Commands {
   /// World::spawn. The entity gets its handle at apply.
   template <class... Components>
   PendingSpawn spawn(Components&&... components) {
-    detail::CommandQueue& target = queue();
-    auto* born = ::new (target.allocate(sizeof(Entity), alignof(Entity))) Entity;
-    detail::enqueue(target, [born, ... kept = std::forward<Components>(components)](
-                                World& world) mutable { *born = world.spawn(std::move(kept)...); });
+    const Entity* const born =
+        queue().push<true>([... kept = std::forward<Components>(components)](World& world) mutable {
+          return world.spawn(std::move(kept)...);
+        });
     return {*this, born};
   }
 
@@ -87,7 +87,10 @@ class Commands {
     run([entity](World& world) { world.remove<T>(entity); });
   }
 
-  void destroy(Entity entity);
+  void destroy(Entity entity) {
+    run([entity](World& world) { world.destroy(entity); });
+  }
+
   void disable(Entity entity);
   void enable(Entity entity);
 
@@ -96,7 +99,7 @@ class Commands {
   void run(F callback) {
     constexpr bool fits = std::is_invocable_v<F&, World&>;
     static_assert(fits, "inlay: run's callback takes (inlay::World&).");
-    if constexpr (fits) detail::enqueue(queue(), std::move(callback));
+    if constexpr (fits) queue().push(std::move(callback));
   }
 
   /// Runs the pending commands, and any that they add. If one throws, the changes so far stay and
@@ -114,7 +117,12 @@ class Commands {
   friend struct detail::Internals;
 
   /// Where the next command goes: inside par_each, the calling thread's buffer.
-  detail::CommandQueue& queue();
+  INLAY_INLINE detail::CommandQueue& queue() {
+    const bool direct = !detail::may_be_in_par_each() && resets_ == storage_->resets;
+    return INLAY_LIKELY(direct) ? queue_ : queue_slowly();
+  }
+
+  detail::CommandQueue& queue_slowly();
   detail::CommandQueue& queue_in_round(std::uint64_t round);
   void discard_if_reset() noexcept;
 
