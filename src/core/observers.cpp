@@ -23,7 +23,7 @@ ObserverRecord* find_observer(const Observers& observers, std::uint64_t order) n
   return found != observers.all.end() && (*found)->order == order ? found->get() : nullptr;
 }
 
-void delete_disconnected(State& state) noexcept {
+INLAY_NOINLINE void delete_disconnected(State& state) noexcept {
   Observers& observers = state.observers;
   // One at a time and from the end, because a callback's destructor may disconnect others.
   ++observers.depth;
@@ -41,193 +41,275 @@ void delete_disconnected(State& state) noexcept {
   --observers.depth;
 }
 
-/// Owns the dispatches that one call pushes on the stack, and runs their observers.
+/// Counts a call that runs observers, and pops the dispatches that it pushed.
 class DispatchScope {
  public:
-  explicit DispatchScope(State& state) noexcept
-      : state_(state), dispatches_(state.observers.dispatches), first_(dispatches_.size()) {
+  explicit DispatchScope(State& state) noexcept : state_(state), base_(state.observers.innermost) {
     ++state.observers.depth;
     ++state.slow_destroys;
   }
   DispatchScope(const DispatchScope&) = delete;
   DispatchScope& operator=(const DispatchScope&) = delete;
 
-  ~DispatchScope() {
-    forget();
+  INLAY_INLINE ~DispatchScope() {
+    state_.observers.innermost = base_;
     --state_.slow_destroys;
     if (--state_.observers.depth == 0 && state_.observers.has_disconnected) {
       delete_disconnected(state_);
     }
   }
 
-  std::size_t post(Entity entity, ObserverEvent event, Column* column) {
-    dispatches_.push_back({entity, column, event, 0, newest_});
-    return dispatches_.size() - 1;
-  }
-
-  void forget() noexcept { dispatches_.resize(first_); }
-
-  /// Runs the earliest observer left among the dispatches from `first` on that `wanted` accepts.
-  /// False if there is none.
-  template <class Wanted>
-  bool run_next(std::size_t first, Wanted wanted, FirstFailure& failure) {
-    Dispatch* chosen = nullptr;
-    const ObserverRecord* earliest = nullptr;
-    for (Dispatch& dispatch : std::span(dispatches_).subspan(first)) {
-      const ObserverRecord* const due =
-          dispatch.cancelled || !wanted(dispatch) ? nullptr : next_due(dispatch);
-      if (due == nullptr || (earliest != nullptr && due->order >= earliest->order)) continue;
-      earliest = due;
-      chosen = &dispatch;
-    }
-    if (chosen == nullptr) return false;
-    chosen->passed = earliest->order;
-    failure.attempt([&, entity = chosen->entity] { earliest->callback(*state_.owner, entity); });
-    return true;
-  }
-
-  void run_all(FirstFailure& failure) {
-    const auto any = [](const Dispatch&) { return true; };
-    while (run_next(first_, any, failure)) {
-    }
-  }
+  /// The innermost dispatch of the calls around this one.
+  [[nodiscard]] Dispatch* base() const noexcept { return base_; }
 
  private:
-  [[nodiscard]] const ObserverRecord* next_due(const Dispatch& dispatch) const noexcept {
-    const ObserverList& list = list_for(state_.observers, dispatch.event, dispatch.column);
-    for (auto at = std::ranges::upper_bound(list, dispatch.passed, {}, &ObserverRecord::order);
-         at != list.end() && (*at)->order <= dispatch.newest; ++at) {
-      if ((*at)->connected) return *at;
-    }
-    return nullptr;
-  }
-
   State& state_;
-  std::vector<Dispatch>& dispatches_;
-  std::size_t first_;
-  std::uint64_t newest_ = state_.observers.registered;
+  Dispatch* base_;
 };
 
-void announce(State& state, Entity entity, ObserverEvent event, Column* column) {
-  if (list_for(state.observers, event, column).empty()) return;
+/// Runs the next observer in a dispatch's list, if it is still connected.
+INLAY_INLINE void run_one(State& state, Dispatch& dispatch, FirstFailure& failure) {
+  const ObserverRecord& observer = *(*dispatch.list)[dispatch.next++];
+  if (observer.connected)
+    failure.attempt([&] { observer.callback(*state.owner, dispatch.entity); });
+}
+
+/// Runs the observers of a change that has only one list, which is not empty. Returns whether its
+/// value or entity is still there.
+INLAY_INLINE bool run_list(State& state, Entity entity, Column* column, const ObserverList& list,
+                           bool departure, FirstFailure& failure) {
+  const DispatchScope scope(state);
+  Dispatch dispatch{entity, column, &list, scope.base(), state.observers.registered, 0, departure};
+  state.observers.innermost = &dispatch;
+  const std::size_t end = list.size();
+  do {
+    run_one(state, dispatch, failure);
+  } while (dispatch.next < end && !dispatch.cancelled);
+  return !dispatch.cancelled;
+}
+
+INLAY_INLINE void announce(State& state, Entity entity, Column* column, const ObserverList& list) {
+  if (list.empty()) return;
   FirstFailure failure;
-  DispatchScope scope(state);
-  scope.post(entity, event, column);
-  scope.run_all(failure);
+  run_list(state, entity, column, list, false, failure);
   failure.rethrow();
 }
 
-bool is_departure(const Dispatch& dispatch) noexcept {
-  return dispatch.event == ObserverEvent::remove || dispatch.event == ObserverEvent::destroy;
-}
+/// Runs the observers of a spawn or a destroy, whose lists are merged in the order registered.
+class MergedDispatch {
+ public:
+  MergedDispatch(State& state, std::uint64_t newest) noexcept
+      : state_(state), scope_(state), newest_(newest) {}
+  MergedDispatch(const MergedDispatch&) = delete;
+  MergedDispatch& operator=(const MergedDispatch&) = delete;
+  ~MergedDispatch() { state_.observers.pooled = first_; }
 
-const Dispatch* find_departure(const State& state, Entity entity, const Column* column) noexcept {
-  for (const Dispatch& dispatch : state.observers.dispatches) {
-    if (dispatch.entity == entity && dispatch.column == column && is_departure(dispatch) &&
-        !dispatch.cancelled) {
-      return &dispatch;
+  void post(Entity entity, Column* column, const ObserverList& list, bool departure) {
+    Observers& observers = state_.observers;
+    if (observers.pooled == observers.pool.size()) {
+      observers.pool.push_back(std::make_unique<Dispatch>());
     }
+    Dispatch& dispatch = *observers.pool[observers.pooled++];
+    dispatch = {entity, column, &list, observers.innermost, newest_, 0, departure};
+    observers.innermost = &dispatch;
+  }
+
+  /// Runs the earliest observer left among the dispatches above `base` that `wanted` accepts. False
+  /// if there is none.
+  template <class Wanted>
+  bool run_next(const Dispatch* base, Wanted wanted, FirstFailure& failure) {
+    Dispatch* chosen = nullptr;
+    std::uint32_t position = 0;
+    std::uint64_t earliest = ~std::uint64_t{0};
+    for (Dispatch* at = state_.observers.innermost; at != base; at = at->outer) {
+      if (at->cancelled || !wanted(*at)) continue;
+      const ObserverList& list = *at->list;
+      std::uint32_t due = at->next;
+      while (due < list.size() && !list[due]->connected) ++due;
+      if (due == list.size() || list[due]->order > std::min(at->newest, earliest)) continue;
+      earliest = list[due]->order;
+      chosen = at;
+      position = due;
+    }
+    if (chosen == nullptr) return false;
+    chosen->next = position;
+    run_one(state_, *chosen, failure);
+    return true;
+  }
+
+  /// Runs and pops what has been posted.
+  void run_all(FirstFailure& failure) {
+    const auto any = [](const Dispatch&) { return true; };
+    while (run_next(scope_.base(), any, failure)) {
+    }
+    state_.observers.innermost = scope_.base();
+    state_.observers.pooled = first_;
+  }
+
+ private:
+  State& state_;
+  DispatchScope scope_;
+  std::size_t first_ = state_.observers.pooled;
+  std::uint64_t newest_;
+};
+
+Dispatch* find_departure(const State& state, Entity entity, const Column* column) noexcept {
+  for (Dispatch* at = state.observers.innermost; at != nullptr; at = at->outer) {
+    if (at->entity == entity && at->column == column && at->departure && !at->cancelled) return at;
   }
   return nullptr;
+}
+
+INLAY_NOINLINE void note_lost_in_bulk(Column& column, Entity entity) noexcept {
+  column.observers.lost_in_bulk.insert(entity);
+}
+
+/// Whether a spawned entity still has the value that it was spawned with.
+INLAY_INLINE bool keeps_spawned(const Column& column, Entity entity) noexcept {
+  return has_value(column, entity.index()) &&
+         (column.observers.bulk_spawns == 0 || !column.observers.lost_in_bulk.contains(entity));
+}
+
+INLAY_NOINLINE void announce_spawns_merged(State& state, std::span<ColumnHead* const> columns,
+                                           std::span<const Entity> born) {
+  const bool bulk = born.size() > 1;
+  if (bulk) {
+    for (ColumnHead* head : columns) ++column_of(*head).observers.bulk_spawns;
+  }
+  const OnExit finish([&] {
+    if (!bulk) return;
+    for (ColumnHead* head : columns) {
+      ColumnObservers& observers = column_of(*head).observers;
+      if (--observers.bulk_spawns == 0) observers.lost_in_bulk.clear();
+    }
+  });
+
+  FirstFailure failure;
+  MergedDispatch merged(state, state.observers.registered);
+  for (const Entity entity : born) {
+    if (!state.is_alive(entity)) continue;
+    if (!state.observers.on_spawn.empty()) {
+      merged.post(entity, nullptr, state.observers.on_spawn, false);
+    }
+    for (ColumnHead* head : columns) {
+      Column& column = column_of(*head);
+      if (!column.observers.on_add.empty() && keeps_spawned(column, entity)) {
+        merged.post(entity, &column, column.observers.on_add, false);
+      }
+    }
+    merged.run_all(failure);
+  }
+  failure.rethrow();
+}
+
+/// Calls `visit(column)` for each of the entity's values that has an on_remove.
+template <class Visit>
+INLAY_INLINE void each_observed_removal(const State& state, Entity entity, Visit visit) {
+  for (const Page* page : state.blocks[block_of(entity.index())].segments()) {
+    Column& column = *page->column;
+    if (!column.observers.on_remove.empty() && has_value(column, entity.index())) visit(column);
+  }
+}
+
+/// Runs what is left of a destroy whose own dispatch is on the stack.
+INLAY_NOINLINE void announce_destroy_merged(State& state, const Dispatch& destroy,
+                                            FirstFailure& failure) {
+  const Entity entity = destroy.entity;
+  const auto is_ours = [&](const Dispatch& dispatch) {
+    return dispatch.entity == entity && dispatch.departure;
+  };
+  MergedDispatch merged(state, destroy.newest);
+  while (true) {
+    each_observed_removal(state, entity, [&](Column& column) {
+      if (find_departure(state, entity, &column) != nullptr) return;
+      merged.post(entity, &column, column.observers.on_remove, true);
+    });
+    // Only a structural change can give the entity more.
+    for (const Structure scanned = state.structure; state.structure == scanned;) {
+      if (!merged.run_next(nullptr, is_ours, failure)) return;
+    }
+  }
 }
 
 }  // namespace
 
 void announce_spawns(State& state, std::span<ColumnHead* const> columns,
                      std::span<const Entity> born) {
-  const auto is_observed = [](const ColumnHead* head) {
-    return !column_of(*head).observers.on_add.empty();
-  };
-  if (state.observers.on_spawn.empty() && std::ranges::none_of(columns, is_observed)) return;
-
-  const std::uint32_t bulk = born.size() > 1 ? 1 : 0;
-  for (ColumnHead* head : columns) column_of(*head).observers.bulk_spawns += bulk;
-  const OnExit finish([&] {
-    for (ColumnHead* head : columns) {
-      Column& column = column_of(*head);
-      if (bulk != 0 && --column.observers.bulk_spawns == 0) column.observers.lost_in_bulk.clear();
-    }
-  });
-
-  FirstFailure failure;
-  DispatchScope scope(state);
-  for (const Entity entity : born) {
-    if (!state.is_alive(entity)) continue;
-    scope.post(entity, ObserverEvent::spawn, nullptr);
-    for (ColumnHead* head : columns) {
-      Column& column = column_of(*head);
-      if (is_observed(head) && has_value(column, entity.index()) &&
-          !column.observers.lost_in_bulk.contains(entity)) {
-        scope.post(entity, ObserverEvent::add, &column);
-      }
-    }
-    scope.run_all(failure);
-    scope.forget();
+  std::size_t lists = state.observers.on_spawn.empty() ? 0 : 1;
+  Column* observed = nullptr;
+  for (ColumnHead* head : columns) {
+    if (column_of(*head).observers.on_add.empty()) continue;
+    observed = &column_of(*head);
+    ++lists;
   }
-  failure.rethrow();
+  if (lists == 0) return;
+  if (lists > 1 || born.size() != 1) return announce_spawns_merged(state, columns, born);
+  const Entity entity = born[0];
+  if (!state.is_alive(entity) || (observed != nullptr && !keeps_spawned(*observed, entity))) return;
+  announce(state, entity, observed,
+           observed != nullptr ? observed->observers.on_add : state.observers.on_spawn);
 }
 
 void announce_add(State& state, Entity entity, Column& column) {
-  announce(state, entity, ObserverEvent::add, &column);
+  announce(state, entity, &column, column.observers.on_add);
 }
 
 void announce_change(Storage& storage, Entity entity, ColumnHead& column) {
   // Assigning the value ran the user's code, which may have removed it.
   if (!holds(storage, column, entity)) return;
-  announce(state_of(storage), entity, ObserverEvent::change, &column_of(column));
+  announce(state_of(storage), entity, &column_of(column), column_of(column).observers.on_change);
 }
 
 void announce_reset(State& state, bool same_entities) {
   run_hooks(*state.owner, {LifecycleEvent::world_reset, same_entities});
-  announce(state, {}, ObserverEvent::reset, nullptr);
+  announce(state, {}, nullptr, state.observers.on_reset);
 }
 
 bool is_leaving(const State& state, Entity entity, const Column* column) noexcept {
   const Dispatch* const dispatch = find_departure(state, entity, column);
-  return dispatch != nullptr && (column == nullptr || dispatch->passed != 0);
+  return dispatch != nullptr && (column == nullptr || dispatch->next != 0);
 }
 
 bool announce_remove(State& state, Entity entity, Column& column, FirstFailure& failure) {
   if (column.observers.on_remove.empty()) return true;
-  DispatchScope scope(state);
-  const std::size_t own = scope.post(entity, ObserverEvent::remove, &column);
   // A destroy may have posted a dispatch that it has not started on. This one replaces it.
-  for (Dispatch& dispatch : std::span(state.observers.dispatches).first(own)) {
-    if (dispatch.entity == entity && dispatch.column == &column && is_departure(dispatch)) {
-      dispatch.cancelled = true;
-    }
-  }
-  scope.run_all(failure);
-  return !state.observers.dispatches[own].cancelled;
+  if (Dispatch* const posted = find_departure(state, entity, &column)) posted->cancelled = true;
+  return run_list(state, entity, &column, column.observers.on_remove, true, failure);
 }
 
 void announce_destroy(State& state, Entity entity, FirstFailure& failure) {
-  if (state.observers.all.empty()) return;
-  DispatchScope scope(state);
-  scope.post(entity, ObserverEvent::destroy, nullptr);
-  const auto is_ours = [&](const Dispatch& dispatch) {
-    return dispatch.entity == entity && is_departure(dispatch);
-  };
-  do {
-    const Block& block = state.blocks[block_of(entity.index())];
-    for (const Page* page : block.segments()) {
-      Column& column = *page->column;
-      if (!column.observers.on_remove.empty() && has_value(column, entity.index()) &&
-          find_departure(state, entity, &column) == nullptr) {
-        scope.post(entity, ObserverEvent::remove, &column);
-      }
+  Observers& observers = state.observers;
+  if (observers.all.empty()) return;
+  std::size_t count = observers.on_destroy.size();
+  Column* observed = nullptr;
+  each_observed_removal(state, entity, [&](Column& column) {
+    count += column.observers.on_remove.size();
+    observed = &column;
+  });
+  const DispatchScope scope(state);
+  if (count == 0) return;
+  const std::uint64_t newest = observers.registered;
+  Dispatch destroy{entity, nullptr, &observers.on_destroy, scope.base(), newest, 0, true};
+  Dispatch removal{entity, observed, nullptr, &destroy, newest, 0, true};
+  observers.innermost = &destroy;
+  // One observer needs no merging, unless it gives the entity more.
+  if (count == 1 && scope.base() == nullptr) {
+    if (observed != nullptr) {
+      removal.list = &observed->observers.on_remove;
+      observers.innermost = &removal;
     }
-  } while (scope.run_next(0, is_ours, failure));
+    const Structure scanned = state.structure;
+    run_one(state, *observers.innermost, failure);
+    if (state.structure == scanned) return;
+  }
+  announce_destroy_merged(state, destroy, failure);
 }
 
 void cancel_dispatches(State& state, Entity entity, Column* column) noexcept {
-  for (Dispatch& dispatch : state.observers.dispatches) {
-    if (dispatch.entity == entity && (column == nullptr || dispatch.column == column)) {
-      dispatch.cancelled = true;
-    }
+  for (Dispatch* at = state.observers.innermost; at != nullptr; at = at->outer) {
+    if (at->entity == entity && (column == nullptr || at->column == column)) at->cancelled = true;
   }
-  if (column != nullptr && column->observers.bulk_spawns != 0)
-    column->observers.lost_in_bulk.insert(entity);
+  if (column != nullptr && column->observers.bulk_spawns != 0) note_lost_in_bulk(*column, entity);
 }
 
 void disconnect_all(State& state) noexcept {

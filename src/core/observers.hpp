@@ -53,10 +53,16 @@ struct Dispatch {
   Entity entity;
   /// Null for a spawn, a destroy or a reset.
   Column* column = nullptr;
-  ObserverEvent event{};
-  /// The observers that are left have orders above `passed`, up to `newest`.
-  std::uint64_t passed = 0;
+  /// While any dispatch exists, a list only grows, so positions in it stay good.
+  const ObserverList* list = nullptr;
+  /// The next one down the stack.
+  Dispatch* outer = nullptr;
+  /// Observers that are registered later, with higher orders, wait for the next change.
   std::uint64_t newest = 0;
+  /// The position after the last observer that was started, or zero if none was.
+  std::uint32_t next = 0;
+  /// It is for a removal or a destroy.
+  bool departure = false;
   /// Its value or entity has gone.
   bool cancelled = false;
 };
@@ -69,7 +75,11 @@ struct Observers {
   ObserverList on_destroy;
   ObserverList on_reset;
   std::uint64_t registered = 0;
-  std::vector<Dispatch> dispatches;
+  /// The top of the stack of dispatches.
+  Dispatch* innermost = nullptr;
+  /// For spawns and destroys, which need any number of dispatches. The first `pooled` are in use.
+  std::vector<std::unique_ptr<Dispatch>> pool;
+  std::size_t pooled = 0;
   /// How many calls are running observers. Disconnected ones are deleted when it is zero.
   std::uint32_t depth = 0;
   bool has_disconnected = false;

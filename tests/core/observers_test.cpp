@@ -139,6 +139,27 @@ TEST_F(Observers, SeeTheRemovalOfAValueAddedToADyingEntity) {
   EXPECT_EQ(world.query<Score>().count(), 0U);
 }
 
+TEST_F(Observers, SeeTheRemovalOfAValueThatALoneOnRemoveAddsToADyingEntity) {
+  world.on_remove<Score>(note('s'));
+  world.on_remove<Health>([&](World& same, Entity entity) {
+    log += 'h';
+    same.set(entity, Score{});
+    same.on_remove<Score>(note('!'));
+  });
+  world.destroy(world.spawn(Health{}));
+  EXPECT_EQ(log, "hs");
+}
+
+TEST_F(Observers, RegisteredDuringARemovalAreNotRunByTheDestroyThatFinishesIt) {
+  world.on_remove<Health>([&](World& same, Entity entity) {
+    same.on_remove<Health>(note('!'));
+    same.destroy(entity);
+  });
+  world.on_remove<Health>(note('h'));
+  world.remove<Health>(world.spawn(Health{}));
+  EXPECT_EQ(log, "h");
+}
+
 TEST_F(Observers, ThatSpawnDuringClearStillLeaveAnEmptyWorld) {
   world.on_remove<Health>([](World& same, Entity) { same.spawn(Score{}); });
   world.on_remove<Score>(note('s'));
