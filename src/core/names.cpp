@@ -7,8 +7,12 @@ namespace inlay {
 namespace detail {
 namespace {
 
-std::size_t hash_name(std::string_view name) noexcept {
-  return std::hash<std::string_view>()(name) | 1;
+std::uint32_t hash_name(std::string_view name) noexcept {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(name)) | 1U << 31;
+}
+
+std::uint64_t name_entry(std::uint32_t hash, std::uint32_t index) noexcept {
+  return std::uint64_t{hash} << 32 | index;
 }
 
 }  // namespace
@@ -21,18 +25,17 @@ std::string_view name_of(const Storage& storage, Entity entity) noexcept {
 
 template <class Visit>
 void NameIndex::search(const Storage& storage, std::string_view name, Visit visit) {
-  const ColumnHead& names = column_of<Name>(storage);
-  const std::lock_guard lock(mutex_);
-  ChangeCursor now = cursor_;
-  changed_.clear();
-  ColumnView(names).changed_blocks(now, changed_);
-  for (const std::uint32_t block : changed_) refresh(names, block);
-  cursor_ = now;
+  Column& names = column_of(column_of<Name>(storage));
+  if (names.open_segments == 0) return;
+  if (acquire_flag(stale_)) catch_up(names);
+  if (size_ == 0) return;
 
-  const std::size_t hash = hash_name(name);
-  for (auto at = entries_.lower_bound({hash, 0}); at != entries_.end() && at->first == hash; ++at) {
-    if (value_at<const Name>(names, at->second).text != name) continue;
-    if (!visit(storage.entity_at(at->second))) return;
+  const std::uint32_t hash = hash_name(name);
+  const std::uint64_t first = name_entry(hash, 0);
+  const Bucket& bucket = bucket_of(first);
+  for (auto at = bucket.lower_bound(first); at != bucket.end() && *at >> 32 == hash; ++at) {
+    const auto index = static_cast<std::uint32_t>(*at);
+    if (value_at<const Name>(names, index).text == name && !visit(storage.entity_at(index))) return;
   }
 }
 
@@ -55,24 +58,68 @@ std::vector<Entity> NameIndex::find_all(const Storage& storage, std::string_view
 }
 
 void NameIndex::clear() {
-  const std::lock_guard lock(mutex_);
-  blocks_ = decltype(blocks_)();
-  entries_.clear();
-  changed_ = decltype(changed_)();
-  cursor_ = {};
+  if (watched_ == nullptr) return;
+  std::erase(watched_->indexes, changed_.get());
+  std::exchange(watched_, nullptr)->update_flags();
+  changed_.reset();
+  hashes_ = decltype(hashes_)();
+  buckets_ = decltype(buckets_)();
+  size_ = 0;
+  stale_ = true;
 }
 
-void NameIndex::refresh(const ColumnHead& names, std::uint32_t block) {
-  Hashes& hashes = blocks_[block];
-  for (std::uint32_t slot = 0; slot < 64; ++slot) {
-    const std::uint32_t index = block << 6 | slot;
-    const std::size_t hash =
-        has_value(names, index) ? hash_name(value_at<const Name>(names, index).text) : 0;
-    if (hash == hashes[slot]) continue;
-    if (hash != 0) entries_.emplace(hash, index);
-    entries_.erase({std::exchange(hashes[slot], hash), index});
+void NameIndex::catch_up(Column& names) {
+  const std::lock_guard lock(mutex_);
+  if (!acquire_flag(stale_)) return;
+  if (watched_ == nullptr) {
+    changed_ = std::make_unique<ChangedSlots>(stale_);
+    changed_->reserve_pages(names.directory.size());
+    names.blocks.each([&](std::uint32_t block) { changed_->add(block, presence(names, block)); });
+    names.indexes.push_back(changed_.get());
+    // Not update_flags, which writes what other readers of a const world may be reading. The rest
+    // of the flags stay as they are, since a Name is not simple.
+    names.watched = true;
+    watched_ = &names;
   }
-  if (presence(names, block) == 0) blocks_.erase(block);
+  changed_->drain([&](std::uint32_t block, Word slots) { refresh(names, block, slots); });
+  release_flag(stale_, false);
+}
+
+void NameIndex::refresh(const Column& names, std::uint32_t block, Word slots) {
+  if (block >= hashes_.size()) hashes_.resize(block + 1);
+  if (!hashes_[block]) hashes_[block] = std::make_unique<Hashes>();
+  const Word present = presence(names, block);
+  for (const std::uint32_t slot : SetBits(slots)) {
+    const std::uint32_t index = index_at(block, slot);
+    const std::uint32_t hash =
+        has_bit(present, slot) ? hash_name(value_at<const Name>(names, index).text) : 0;
+    std::uint32_t& listed = (*hashes_[block])[slot];
+    if (hash == listed) continue;
+    if (hash != 0) {
+      if (size_ >= 2 * buckets_.size()) grow();
+      const std::uint64_t entry = name_entry(hash, index);
+      // The hint suits entities that are given one name in the order of their indices.
+      bucket_of(entry).insert(bucket_of(entry).end(), entry);
+      ++size_;
+    }
+    if (listed != 0) size_ -= bucket_of(name_entry(listed, index)).erase(name_entry(listed, index));
+    listed = hash;
+  }
+  if (present == 0) hashes_[block].reset();
+}
+
+void NameIndex::grow() {
+  const std::size_t count = std::max<std::size_t>(2 * buckets_.size(), 8);
+  for (Bucket& old : std::exchange(buckets_, std::vector<Bucket>(count))) {
+    while (!old.empty()) {
+      Bucket& bucket = bucket_of(*old.begin());
+      bucket.insert(bucket.end(), old.extract(old.begin()));
+    }
+  }
+}
+
+NameIndex::Bucket& NameIndex::bucket_of(std::uint64_t entry) noexcept {
+  return buckets_[static_cast<std::size_t>(entry >> 32) & (buckets_.size() - 1)];
 }
 
 }  // namespace detail

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <string_view>
-#include <unordered_map>
-#include <utility>
 #include <vector>
 
+#include "core/changed_slots.hpp"
 #include "core/internal/columns.hpp"
 #include "core/internal/types.hpp"
 
@@ -15,8 +15,8 @@ namespace inlay::detail {
 
 std::string_view name_of(const Storage& storage, Entity entity) noexcept;
 
-/// Finds entities by name. It catches up with the names' versions when asked, so naming, destroying
-/// and restoring pay nothing for it.
+/// Finds entities by name. The first search builds it, and later ones reread the slots that have
+/// changed, so a world that never searches pays nothing for it. Any number of threads may search.
 class NameIndex {
  public:
   /// The one with the lowest index, or null.
@@ -28,20 +28,30 @@ class NameIndex {
   void clear();
 
  private:
-  /// By slot: the hash that `entries_` lists it under, or zero.
-  using Hashes = std::array<std::size_t, 64>;
+  /// By slot: the hash that it is listed under, or zero.
+  using Hashes = std::array<std::uint32_t, 64>;
+  /// Each entry is a hash in the high half and an index in the low half. It is ordered, so that the
+  /// lowest of many entities with one name is found at once.
+  using Bucket = std::set<std::uint64_t>;
 
   /// Calls `visit(entity)` for those with the name, in index order, while it returns true.
   template <class Visit>
   void search(const Storage& storage, std::string_view name, Visit visit);
-  void refresh(const ColumnHead& names, std::uint32_t block);
+  void catch_up(Column& names);
+  void refresh(const Column& names, std::uint32_t block, Word slots);
+  void grow();
+  Bucket& bucket_of(std::uint64_t entry) noexcept;
 
   std::mutex mutex_;
-  ChangeCursor cursor_;
-  std::vector<std::uint32_t> changed_;
-  std::unordered_map<std::uint32_t, Hashes> blocks_;
-  /// A name's hash, and an index.
-  std::set<std::pair<std::size_t, std::uint32_t>> entries_;
+  bool stale_ = true;
+  /// The column that reports to `changed_`, once the index is built.
+  Column* watched_ = nullptr;
+  std::unique_ptr<ChangedSlots> changed_;
+  /// By block. Null where there are no names.
+  std::vector<std::unique_ptr<Hashes>> hashes_;
+  /// A power of two of them.
+  std::vector<Bucket> buckets_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace inlay::detail
