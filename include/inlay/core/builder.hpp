@@ -29,8 +29,7 @@ class [[nodiscard]] Builder {
   /// Adds a T that spawn builds in place from copies of `args`, so T need not be movable.
   template <class T, class... Args>
   INLAY_INLINE Builder& with(Args&&... args) {
-    constexpr bool trivial =
-        detail::is_simple<T> && std::is_trivially_constructible_v<T, std::decay_t<Args>...>;
+    constexpr bool trivial = detail::builds_trivially<T, std::decay_t<Args>...>;
     parts_.add<T, trivial>([... kept = std::forward<Args>(args)](void* place) mutable {
       detail::construct<T>(place, std::move(kept)...);
     });

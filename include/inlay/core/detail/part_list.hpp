@@ -11,6 +11,13 @@
 
 namespace inlay::detail {
 
+/// Whether T is simple, and building it from Args is sure to run none of the user's code. Clang
+/// counts an aggregate as trivially constructible even if a default member initialiser is a call.
+template <class T, class... Args>
+constexpr bool builds_trivially =
+    is_simple<T> && std::is_trivially_constructible_v<T, Args...> &&
+    (std::is_trivially_default_constructible_v<T> || (std::is_same_v<T, Args> || ...));
+
 /// The parts of one entity, at most one of each type, in the order that the types were first added.
 /// A part's source is a callable that builds the value. Small ones are stored inline, so an
 /// ordinary list allocates nothing.
