@@ -104,14 +104,12 @@ class MergedDispatch {
   MergedDispatch& operator=(const MergedDispatch&) = delete;
   ~MergedDispatch() { state_.observers.pooled = first_; }
 
-  void post(Entity entity, Column* column, const ObserverList& list, bool departure) {
+  INLAY_INLINE void post(Entity entity, Column* column, const ObserverList& list, bool departure) {
     Observers& observers = state_.observers;
-    if (observers.pooled == observers.pool.size()) {
-      observers.pool.push_back(std::make_unique<Dispatch>());
-    }
-    Dispatch& dispatch = *observers.pool[observers.pooled++];
-    dispatch = {entity, column, &list, observers.innermost, newest_, 0, departure};
-    observers.innermost = &dispatch;
+    if (!INLAY_LIKELY(observers.pooled < observers.pool.size())) grow_pool(observers);
+    // In place: assigning goes through a temporary, whose wide loads stall on its narrow stores.
+    observers.innermost = ::new (observers.pool[observers.pooled++].get())
+        Dispatch{entity, column, &list, observers.innermost, newest_, 0, departure};
   }
 
   /// Runs the earliest observer left among the dispatches above `base` that `wanted` accepts. False
@@ -147,6 +145,10 @@ class MergedDispatch {
   }
 
  private:
+  INLAY_NOINLINE static void grow_pool(Observers& observers) {
+    observers.pool.push_back(std::make_unique<Dispatch>());
+  }
+
   State& state_;
   DispatchScope scope_;
   std::size_t first_ = state_.observers.pooled;
