@@ -2,6 +2,7 @@
 
 #include "core/internal/types.hpp"
 #include "core/messages.hpp"
+#include "core/state.hpp"
 
 namespace inlay {
 namespace detail {
@@ -18,10 +19,7 @@ Entity PartList::spawn(Storage& storage) {
   const PlanKey key = plan_key();
   const PlanEntry& entry = storage.plan_cache[key.place];
   SpawnPlan* const plan = entry.plan;
-  if (INLAY_LIKELY(head_.trivial && entry.key == key.key &&
-                   ((plan->cached_epoch == storage.spawn_epoch &&
-                     plan->block == plan->kind->first_with_room) ||
-                    fill_spawn_cache(storage, *plan)))) {
+  if (INLAY_LIKELY(head_.trivial && entry.key == key.key && has_spawn_cache(storage, *plan, state_of(storage).poisons))) {
     return spawn_from_cache(storage, *plan);
   }
   // A constructor or an observer may assign to this list, or destroy it.
@@ -36,7 +34,7 @@ INLAY_INLINE Entity PartList::spawn_from_cache(Storage& storage, SpawnPlan& plan
   const Word bit = bit_at(slot);
   const Entity born = make_entity(index_at(plan.block, slot), ++plan.generations[slot]);
   ++storage.size;
-  storage.restructure();
+  storage.restructure(Touched::no_old_entity);
   *plan.taken = taken | bit;
   *plan.alive |= bit;
   for (std::size_t i = 0; i < size; ++i) {
@@ -44,8 +42,9 @@ INLAY_INLINE Entity PartList::spawn_from_cache(Storage& storage, SpawnPlan& plan
     const Operations& operations = *items_[i].operations;
     *present |= bit;
     if (operations.type->tag) continue;
-    operations.build(static_cast<char*>(values) + slot * operations.type->size, 1,
-                     items_[i].source);
+    void* const place = static_cast<char*>(values) + slot * operations.type->size;
+    if (state_of(storage).poisons) unpoison(place, operations.type->size);
+    operations.build(place, 1, items_[i].source);
   }
   if (!INLAY_LIKELY((taken | bit) != all_bits)) note_block_full(*plan.kind, plan.block);
   return born;

@@ -69,9 +69,9 @@ void Column::update_flags() noexcept {
   watched = !indexes.empty() || std::ranges::any_of(followers, [](const Column* tag) {
     return tag->open_segments != 0;
   });
-  if (watched != was_watched) state.watched_columns += watched ? 1 : ~std::uint32_t{0};
   // A loop that is running looks at `watched` again only after a change.
   state.restructure(Touched::anything, watched && !was_watched);
+  state.has_on_leave |= type.on_leave != nullptr;
   trivially_removable = type.bitwise && !watched;
   const bool now_fast = trivially_removable && !observers.any() && type.on_leave == nullptr;
   const bool was_fast = std::exchange(fast_path, now_fast);
@@ -97,7 +97,7 @@ void Column::interrupt_writers() noexcept {
   if (open_writes == 0) return;
   if (!state.locked) return state.restructure();
   const std::lock_guard lock(lookups_mutex);
-  lookups = Structure{static_cast<std::uint64_t>(lookups) + 1};
+  lookups = Structure{static_cast<std::uint64_t>(lookups) + structure_step};
 }
 
 Page& Column::ensure_page(std::uint32_t number) {
@@ -166,7 +166,10 @@ void Column::attach(std::uint32_t block, Segment segment) noexcept {
   record.slow_path_count += fast_path ? 0 : 1;
   record.freeing_count += poisons || is_pooled(segment.storage) ? 1 : 0;
   page.open |= bit_at(block);
-  if (is_pooled(segment.storage)) page.pooled |= bit_at(block);
+  if (is_pooled(segment.storage)) {
+    page.pooled |= bit_at(block);
+    if (PointerLists::array_of(pointers_of(segment.storage)) != nullptr) page.unpooling |= bit_at(block);
+  }
   ++page.addresses_version;
   blocks.insert(block);
   tell_indexes(block, segment.present);
@@ -182,8 +185,10 @@ Segment Column::detach(std::uint32_t block) noexcept {
   record.slow_path_count -= fast_path ? 0 : 1;
   record.freeing_count -= poisons || has_bit(page.pooled, block) ? 1 : 0;
   page.open &= ~bit_at(block);
+  // No spawn cache points into a pooled segment.
+  state.spawn_epoch += has_bit(page.pooled, block) ? 0 : 1;
   page.pooled &= ~bit_at(block);
-  ++state.spawn_epoch;
+  page.unpooling &= ~bit_at(block);
   blocks.erase(block);
   tell_indexes(block, page.present[block & 63]);
   if (--open_segments == 0 && followed != nullptr) followed->update_flags();
@@ -194,6 +199,7 @@ Segment Column::detach(std::uint32_t block) noexcept {
 void* Column::exchange_storage(std::uint32_t block, void* storage) noexcept {
   Page& page = page_of_block(block);
   ++page.addresses_version;
+  page.unpooling &= ~bit_at(block);
   if (is_pooled(storage) != has_bit(page.pooled, block)) {
     page.pooled ^= bit_at(block);
     std::uint32_t& freeing_count = state.blocks[block].freeing_count;
@@ -206,7 +212,6 @@ void Column::try_to_unpool(std::uint32_t block) noexcept {
   const Page& page = page_of_block(block);
   void* const storage = page.values[block & 63];
   void* const array = PointerLists::array_of(pointers_of(storage));
-  if (array == nullptr) return;
   void* const* pointer = pointers_of(storage);
   for (const std::uint32_t slot : SetBits(page.present[block & 63])) {
     if (*pointer++ != value_in(array, 0, slot)) return;
@@ -214,7 +219,7 @@ void Column::try_to_unpool(std::uint32_t block) noexcept {
   pointer_lists.give(pointers_of(exchange_storage(block, array)));
 }
 
-Place Column::place_for(const Page& page, std::uint32_t index) {
+Place Column::place_for(Page& page, std::uint32_t index) {
   void** const list = pointers_of(page.values[segment_of(index)]);
   void* array = PointerLists::array_of(list);
   if (array == nullptr) {
@@ -224,6 +229,7 @@ Place Column::place_for(const Page& page, std::uint32_t index) {
       return {singles.take(), SegmentForm::pooled};
     }
     PointerLists::set_array(list, array = arrays.take());
+    page.unpooling |= bit_at(segment_of(index));
   }
   return {value_in(array, 0, slot_of(index)), SegmentForm::array};
 }
@@ -238,6 +244,8 @@ void Column::grow_pointer_list(std::uint32_t block, std::uint32_t count) {
   PointerLists::set_array(larger, PointerLists::array_of(list));
   pointer_lists.give(list);
   page.values[block & 63] = pooled_storage(larger);
+  // A loop may hold the old list.
+  state.restructure(Touched::no_old_entity);
 }
 
 void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const {
@@ -272,8 +280,7 @@ Place Column::unlist(std::uint32_t index) noexcept {
     std::memmove(pointer, pointer + 1, count_bits(later) * sizeof(void*));
   }
   has_turnover = true;
-  if (place.form == SegmentForm::pooled &&
-      PointerLists::array_of(pointers_of(storage)) != nullptr) {
+  if (has_bit(page.unpooling, segment_of(index)) && place.form == SegmentForm::pooled) {
     state.defer_cleanup(block_of(index));
   }
   return place;

@@ -106,13 +106,18 @@ struct Column : ColumnHead, ValueStore {
   // One value's life: build, make_room_for, insert, extract, dispose. The steps that can throw or
   // run the user's code are apart from those that change what the world shows.
 
-  /// Builds the value of an index whose segment is open.
-  INLAY_INLINE Place build(std::uint32_t index, const Part& part) {
-    const Page& page = *pages[page_of(index)];
+  /// Where the value of an index whose segment is open is to be built.
+  INLAY_INLINE Place take_place(std::uint32_t index) {
+    Page& page = *pages[page_of(index)];
     void* const storage = page.values[segment_of(index)];
     const Place place =
         is_pooled(storage) ? place_for(page, index) : Place{value_in(storage, 0, slot_of(index))};
     if (poisons) unpoison(place.address, type.size);
+    return place;
+  }
+
+  INLAY_INLINE Place build(std::uint32_t index, const Part& part) {
+    const Place place = take_place(index);
     OnExit undo([&] { free_place(place); });
     if (part.build != nullptr) part.build(place.address, 1, part.source);
     undo.cancel();
@@ -150,9 +155,8 @@ struct Column : ColumnHead, ValueStore {
   State& state;
   /// In State::columns.
   std::size_t position = unlisted;
-  /// The blocks whose segments are open, and how many.
+  /// The blocks whose segments are open.
   BlockSet blocks;
-  std::uint32_t open_segments = 0;
   /// Whether the segments held enough values for arrays when they were last surveyed, and how many
   /// more will open before they are again.
   bool is_dense = false;
@@ -200,7 +204,7 @@ struct Column : ColumnHead, ValueStore {
   /// For a value that is being added to a pooled segment. If the segment has filled up and its
   /// values come and go, it gets an array for the new ones, and drops its pointer list when the
   /// last of the old ones has gone.
-  Place place_for(const Page& page, std::uint32_t index);
+  Place place_for(Page& page, std::uint32_t index);
   void insert_pointer(Page& page, std::uint32_t index, void* value) noexcept;
   void grow_pointer_list(std::uint32_t block, std::uint32_t count);
 };

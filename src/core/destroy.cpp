@@ -70,16 +70,18 @@ void erase_entity(State& state, Entity entity) {
   const std::uint32_t index = entity.index();
   const std::span segments = state.blocks[block_of(index)].segments();
   if (state.observers.depth != 0) cancel_dispatches(state, entity, nullptr);
-  if (std::ranges::all_of(segments,
-                          [](const Page* page) { return page->column->trivially_removable; })) {
-    return erase_trivially(state, entity);
-  }
   make_room(state.detached_values, segments.size());
   const DeferralScope deferral(state);
   const std::size_t first = state.detached_values.size();
-  for (const Page* page : segments) {
-    if (has_bit(page->present[segment_of(index)], index)) {
-      state.detached_values.push_back({page->column, page->column->extract(index)});
+  for (Page* page : segments) {
+    Word& present = page->present[segment_of(index)];
+    Column& column = *page->column;
+    if (!has_bit(present, index)) continue;
+    if (column.trivially_removable && !column.poisons && !has_bit(page->pooled, segment_of(index))) {
+      if ((present &= ~bit_at(index)) == 0) state.defer_cleanup(block_of(index));
+      page->versions.dirty[segment_of(index)] = true;
+    } else {
+      state.detached_values.push_back({&column, column.extract(index)});
     }
   }
   mark_dead(state, index);
@@ -103,17 +105,21 @@ void run_on_leave(State& state, Entity entity) {
 }
 
 void destroy_one(State& state, Entity entity, FirstFailure& failure) {
-  announce_destroy(state, entity, failure);
+  if (!state.observers.all.empty()) announce_destroy(state, entity, failure);
   // Deleting an observer that disconnected itself runs the destructors of what it captured.
   if (!state.is_alive(entity)) return;
-  run_on_leave(state, entity);
+  if (state.has_on_leave) run_on_leave(state, entity);
   if (state.is_alive(entity)) erase_entity(state, entity);
 }
 
 /// The entities that an on_leave queues for destruction go next, depth first and in index order. It
 /// uses no recursion, so a hierarchy may be of any depth.
 INLAY_NOINLINE bool destroy_slowly(State& state, Entity entity) {
-  if (is_leaving(state, entity, nullptr)) return false;
+  if (state.observers.depth != 0 && is_leaving(state, entity, nullptr)) return false;
+  if (state.observers.all.empty() && !state.has_on_leave) {
+    erase_entity(state, entity);
+    return true;
+  }
   std::vector<Entity>& destruction_queue = state.destruction_queue;
   const std::size_t first = destruction_queue.size();
   const OnExit finish([&] { destruction_queue.resize(first); });

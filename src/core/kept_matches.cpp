@@ -1,7 +1,5 @@
 #include "core/kept_matches.hpp"
 
-#include <inlay/core/detail/each.hpp>
-
 #include <algorithm>
 #include <cstring>
 
@@ -81,9 +79,10 @@ std::size_t count_in(const Slice& page, Word segments) noexcept {
 
 }  // namespace
 
-void KeptMatches::list() {
+void KeptMatches::list(const Selection& query) {
+  if (key == 0 || selection.storage == nullptr) selection = query;
   const Storage& storage = *selection.storage;
-  is_listed_ = is_planned_ = may_have_rows_ = follows_links = false;
+  is_listed_ = is_planned_ = may_have_rows_ = follows_links = may_be_watched = false;
   column_list_.resize(selection.terms.size());
   columns = column_list_.data();
   resolve(selection, columns);
@@ -95,9 +94,10 @@ void KeptMatches::list() {
     const TermInfo& term = selection.terms[i];
     has_marks |= term.type->follows != nullptr;
     follows_links |= term.far_end != nullptr;
+    may_be_watched |= term.far_end != nullptr ? term.far_end->writes : term.writes && columns[i]->watched;
     optional_terms_ += term.role == Role::optional && i < selection.handed ? 1 : 0;
     if (term.role != Role::required) continue;
-    block_limit = std::min<std::size_t>(block_limit, column_of(*columns[i]).open_segments);
+    block_limit = std::min<std::size_t>(block_limit, columns[i]->open_segments);
   }
   const std::size_t page_limit = std::min<std::size_t>(block_limit, storage.slots >> 12);
   if (block_limit > masks_.size()) masks_.resize(block_limit + block_limit / 2 + 16);

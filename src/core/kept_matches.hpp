@@ -23,9 +23,10 @@ class KeptMatches : public LoopState {
  public:
   explicit KeptMatches(std::uint64_t query_key) noexcept : key(query_key) {}
 
-  /// Lists the matches of `selection`, and returns the slices for a cursor.
-  INLAY_INLINE std::span<const Slice> bring_up_to_date(Visits visits) {
-    if (!INLAY_LIKELY(is_listed_ && began == selection.storage->structure)) list();
+  /// Lists the query's matches, and returns the slices for a cursor.
+  INLAY_INLINE std::span<const Slice> bring_up_to_date(const Selection& query, Visits visits) {
+    selection.access = query.access;
+    if (!INLAY_LIKELY(is_listed_ && began == query.storage->structure)) list(query);
     if (visits == Visits::blocks) return pages;
     if (!INLAY_LIKELY(is_planned_)) plan();
     return slices_;
@@ -41,6 +42,8 @@ class KeptMatches : public LoopState {
 
   bool defers = false;
   bool follows_links = false;
+  /// False if nobody watches what it writes. A type that gains a watcher counts as a change.
+  bool may_be_watched = false;
   MatchCursor cursor;
   SliceList reordered;
   std::vector<Word> scratch;
@@ -57,7 +60,7 @@ class KeptMatches : public LoopState {
     Word in_rows = 0;
   };
 
-  void list();
+  void list(const Selection& query);
   void plan();
   /// Gives each page that may get rows room for them.
   void make_room_for_rows();

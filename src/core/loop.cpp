@@ -80,13 +80,12 @@ MatchCursor& begin_loop(const Selection& selection, Visits visits) {
   if (is_nested(selection)) check_nested(selection, true);
   KeptMatches& kept = state.match_cache.take(selection.key);
   OnExit undo([&] { MatchCache::give_back(kept); });
-  kept.selection = selection;
-  const std::span<const Slice> slices = kept.bring_up_to_date(visits);
+  const std::span<const Slice> slices = kept.bring_up_to_date(selection, visits);
   undo.cancel();
   kept.watched = kept.reads_back = false;
   kept.indexed = nullptr;
   kept.counter = &state.structure;
-  if (!INLAY_LIKELY(state.watched_columns == 0)) {
+  if (!INLAY_LIKELY(!kept.may_be_watched)) {
     find_watchers(kept);
     if (kept.indexed != nullptr && state.locked) kept.counter = &column_of(*kept.indexed).lookups;
   }
@@ -112,7 +111,7 @@ void MatchCursor::go_stale() noexcept {
   direct_ = false;
   stale_ = true;
   find_new_columns(*loop_);
-  if (state_of(*loop_->selection.storage).watched_columns != 0) find_watchers(*loop_);
+  find_watchers(*loop_);
 }
 
 void MatchCursor::report(std::uint32_t last) noexcept {
@@ -129,10 +128,10 @@ bool MatchCursor::can_go_on(std::uint32_t index) noexcept {
   const auto end = static_cast<std::uint64_t>(seen_);
   // Through a link, a change to any entity may reach any other.
   const bool is_local = !static_cast<const KeptMatches&>(*loop_).follows_links;
-  bool holds = loop_->counter == &storage.structure && end - first < logged_changes;
-  for (std::uint64_t change = first; holds && change != end; ++change) {
+  bool holds = loop_->counter == &storage.structure && end - first < logged_changes * structure_step;
+  for (std::uint64_t change = first; holds && change != end; change += structure_step) {
     const Touched what = storage.change_log[change % logged_changes];
-    holds = what == Touched::new_entities ||
+    holds = what == Touched::no_old_entity ||
             (is_local && (ascending_ ? what <= Touched{index} : what == Touched{index}));
   }
   if (holds) return true;

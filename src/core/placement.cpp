@@ -113,7 +113,7 @@ void close_empty_segments(State& state, std::uint32_t block) noexcept {
     const Page& page = *record.segments()[i];
     if (page.present[block & 63] == 0) {
       page.column->destroy(page.column->detach(block));
-    } else if (has_bit(page.pooled, block)) {
+    } else if (has_bit(page.unpooling, block)) {
       page.column->try_to_unpool(block);
     }
   }

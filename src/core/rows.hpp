@@ -8,11 +8,12 @@ namespace inlay::detail {
 /// write_rows may store this many offsets past the last.
 inline constexpr std::size_t spare_offsets = 4;
 
-/// The segments of a page in which some term that has a pointer in each row is pooled.
+/// The segments of a page in which a required term that is handed out is pooled. An optional one
+/// needs no rows, since it is tested for each entity anyway.
 INLAY_INLINE Word pooled_segments(const LoopState& loop, std::uint32_t page) noexcept {
   Word pooled = 0;
   for (std::size_t i = 0; i < loop.selection.handed; ++i)
-    pooled |= loop.columns[i]->pages[page]->pooled;
+    if (loop.selection.terms[i].role == Role::required) pooled |= loop.columns[i]->pages[page]->pooled;
   return pooled;
 }
 

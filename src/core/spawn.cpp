@@ -37,9 +37,23 @@ Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
   PlanEntry& entry = state.plan_cache[key.place];
   if (entry.key != key.key) entry = {key.key, &find_plan(state, parts)};
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    refresh_code(state, column_of(*entry.plan->columns[i]), *parts[i].type);
+    Column& column = column_of(*entry.plan->columns[i]);
+    if (!column.type.has_code_of(*parts[i].type)) refresh_code(state, column, *parts[i].type);
   }
   return static_cast<Plan&>(*entry.plan);
+}
+
+INLAY_INLINE void mark_alive(State& state, Claim claim) noexcept {
+  state.alive[claim.block] |= claim.slots;
+  state.entity_versions[claim.block >> 6].dirty[claim.block & 63] = true;
+  state.size += count_bits(claim.slots);
+  state.restructure(Touched::no_old_entity);
+}
+
+void release_claim(State& state, Claim claim) noexcept {
+  state.blocks[claim.block].taken &= ~claim.slots;
+  reclassify_block(state, claim.block);
+  state.defer_cleanup(claim.block);
 }
 
 /// Spawns any number of entities, all or nothing. `build` takes slots and constructs the values,
@@ -95,7 +109,6 @@ class SpawnBatch {
       }
       born = give_handles(block, slots, born);
     }
-    state_.restructure(Touched::new_entities);
     committed_ = true;
   }
 
@@ -138,9 +151,7 @@ class SpawnBatch {
         *to++ = make_entity(block << 6 | slot, ++generations[slot]);
       }
     }
-    state_.alive[block] |= slots;
-    state_.entity_versions[block >> 6].dirty[block & 63] = true;
-    state_.size += count_bits(slots);
+    mark_alive(state_, {block, slots});
     return born + count_bits(slots);
   }
 
@@ -149,11 +160,7 @@ class SpawnBatch {
       const DetachedValue built = state_.detached_values[i - 1];
       if (built.column != nullptr) built.column->dispose(built.place);
     }
-    for (const auto [block, slots] : claims()) {
-      state_.blocks[block].taken &= ~slots;
-      reclassify_block(state_, block);
-      state_.defer_cleanup(block);
-    }
+    for (const Claim claim : claims()) release_claim(state_, claim);
   }
 
   State& state_;
@@ -164,6 +171,35 @@ class SpawnBatch {
   std::size_t first_detached_;
   bool committed_ = false;
 };
+
+/// What a SpawnBatch does, for one entity and with no lists.
+Entity spawn_one(State& state, Plan& plan, std::span<const Part> parts) {
+  const DeferralScope deferral(state);
+  const Claim claim = claim_slots(state, plan, 1);
+  const std::uint32_t index = index_at(claim.block, lowest_bit(claim.slots));
+  const auto column = [columns = plan.columns.data()](std::size_t i) -> Column& { return column_of(*columns[i]); };
+  void* addresses[most_inline_types];
+  Word pooled = 0;
+  std::size_t built = 0;
+  OnExit roll_back([&] {
+    while (built-- > 0) {
+      column(built).dispose({addresses[built], (pooled >> built & 1) != 0 ? SegmentForm::pooled : SegmentForm::array});
+    }
+    release_claim(state, claim);
+  });
+  for (; built < parts.size(); ++built) {
+    column(built).open_segment(claim.block, SegmentForm::array);
+    const Place place = column(built).build(index, parts[built]);
+    addresses[built] = place.address;
+    pooled |= Word{place.form == SegmentForm::pooled} << built;
+  }
+  // Last, because a constructor may have added values of its own to these segments.
+  for (std::size_t i = 0; i < parts.size(); ++i) column(i).make_room_for(claim.block, 1);
+  roll_back.cancel();
+  for (std::size_t i = 0; i < parts.size(); ++i) column(i).insert(index, addresses[i]);
+  mark_alive(state, claim);
+  return make_entity(index, ++state.generations[index]);
+}
 
 void require_room(const State& state, std::size_t count, const char* call) {
   constexpr std::size_t most_entities = std::size_t{most_pages} << 12;
@@ -210,22 +246,20 @@ void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
   State& state = state_of(storage);
   if (state.locked) fail_locked(state, "spawn");
   Plan& plan = plan_for(state, key, parts);
-  {
+  if (born.size() == 1 && parts.size() <= most_inline_types) {
+    born[0] = spawn_one(state, plan, parts);
+  } else {
     SpawnBatch batch(state, plan, parts);
     batch.build(born.size());
     batch.commit(born.data());
   }
-  announce_spawns(state, plan.columns, born);
+  if (!state.observers.all.empty()) announce_spawns(state, plan.columns, born);
 }
 
 Entity spawn_unannounced(World& world, KindView kind) {
   Plan plan;
   plan.kind = kind.record();
-  Entity born;
-  SpawnBatch batch(state_of(world), plan, {});
-  batch.build(1);
-  batch.commit(&born);
-  return born;
+  return spawn_one(state_of(world), plan, {});
 }
 
 void announce_spawned(World& world, std::span<const Entity> born) {

@@ -100,12 +100,13 @@ struct State : Storage {
   const void* home_binary = nullptr;
   bool checks = false;
   bool poisons = false;
+  /// Whether some column has had an on_leave.
+  bool has_on_leave = false;
   /// Whether some column has a `make_converter`.
   bool has_redefined = false;
   Lock lock = Lock::none;
   /// How many indexes the world has, of any type.
   std::uint32_t index_count = 0;
-  std::uint32_t watched_columns = 0;
   /// How many schedules are running.
   std::uint32_t schedules = 0;
   /// The system that is running with a World&, if any.

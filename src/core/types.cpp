@@ -142,7 +142,8 @@ ColumnHead& peek_column(const Storage& storage, const TypeInfo& type) noexcept {
 }
 
 Column& column_for(State& state, const TypeInfo& type) {
-  Column* const column = look_up(state, type);
+  ColumnHead* const cached = cached_column(state, type);
+  Column* const column = cached != nullptr ? &column_of(*cached) : look_up(state, type);
   if (column == nullptr) return add_column(state, type);
   if (column->type.layout_hash != type.layout_hash) {
     require_replaceable(state, *column, type);
@@ -163,6 +164,7 @@ void refresh_code(State& state, Column& column, const TypeInfo& type) noexcept {
   const bool vacant = column.type.binary != state.home_binary && holds_nothing(column);
   if (!vacant && type.binary != state.home_binary) return;
   column.type.use_code_of(type);
+  state.has_on_leave |= type.on_leave != nullptr;
   column.update_cache();
 }
 

@@ -1,7 +1,6 @@
 #include "core/value_store.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace inlay::detail {
 
@@ -44,26 +43,18 @@ void ValueStore::copy_bytes(Segment segment, Copy copy) const noexcept {
     return;
   }
   void* const* pointer = pointers_of(segment.storage);
-  for (const std::uint32_t slot : SetBits(segment.present)) {
-    // A copy of a constant size needs no call.
-    if (size >= 8 && size <= 16) {
-      copy(*pointer, slot * size, 8);
-      copy(static_cast<char*>(*pointer++) + size - 8, (slot + 1) * size - 8, 8);
-    } else {
-      copy(*pointer++, slot * size, size);
-    }
-  }
+  for (const std::uint32_t slot : SetBits(segment.present)) copy(*pointer++, slot * size, size);
 }
 
 void ValueStore::copy_out(void* array, Segment segment) const noexcept {
   copy_bytes(segment, [array](const void* value, std::size_t offset, std::size_t bytes) {
-    std::memcpy(static_cast<char*>(array) + offset, value, bytes);
+    copy_small(static_cast<char*>(array) + offset, value, bytes);
   });
 }
 
 void ValueStore::copy_in(Segment segment, const void* array) const noexcept {
   copy_bytes(segment, [array](void* value, std::size_t offset, std::size_t bytes) {
-    std::memcpy(value, static_cast<const char*>(array) + offset, bytes);
+    copy_small(value, static_cast<const char*>(array) + offset, bytes);
   });
 }
 

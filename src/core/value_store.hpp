@@ -2,6 +2,8 @@
 
 #include <inlay/core/detail/values.hpp>
 
+#include <cstring>
+
 #include "core/pointer_lists.hpp"
 #include "core/pool.hpp"
 #include "core/types.hpp"
@@ -25,9 +27,15 @@ struct Place {
   SegmentForm form = SegmentForm::array;
 };
 
-/// The storage of a segment with this pointer list.
-inline void* pooled_storage(void** list) noexcept {
-  return static_cast<char*>(static_cast<void*>(list)) + 1;
+/// memcpy, with no call for the usual sizes of a component.
+INLAY_INLINE void copy_small(void* to, const void* from, std::size_t size) noexcept {
+  const auto copy_ends = [&](std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+    std::memcpy(static_cast<char*>(to) + size - bytes, static_cast<const char*>(from) + size - bytes, bytes);
+  };
+  if (size >= 8 && size <= 16) return copy_ends(8);
+  if (size >= 4 && size < 8) return copy_ends(4);
+  std::memcpy(to, from, size);
 }
 
 /// The memory of one type's values. It allocates segments, and builds and destroys the values in

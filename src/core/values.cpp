@@ -40,7 +40,50 @@ Place extract_value(State& state, Entity entity, Column& column) noexcept {
   return column.extract(entity.index());
 }
 
+INLAY_INLINE void discard_trivially(State& state, Column& column, std::uint32_t index) noexcept {
+  state.restructure(Touched{index});
+  Page& page = *column.pages[page_of(index)];
+  const std::uint32_t segment = segment_of(index);
+  const Word rest = page.present[segment] & ~bit_at(index);
+  if (rest != 0 && !has_bit(page.pooled, segment) && !column.poisons) {
+    page.present[segment] = rest;
+    page.versions.dirty[segment] = true;
+  } else if (rest == 0 && !state.is_deferring()) {
+    column.destroy(column.detach(block_of(index)));
+  } else {
+    column.free_place(column.extract(index));
+    state.flush_deferred_if_due();
+  }
+}
+
 }  // namespace
+
+bool try_set_bytes(Storage& storage, Entity entity, const TypeInfo& type, const void* value) {
+  State& state = state_of(storage);
+  ColumnHead* const head = cached_column(state, type);
+  if (head == nullptr || !state.is_alive(entity, state.writable_slots) || state.busy != nullptr ||
+      type.on_leave != nullptr) {
+    return false;
+  }
+  Column& column = column_of(*head);
+  const std::uint32_t index = entity.index();
+  if (has_value(column, index)) {
+    mark_written(column, block_of(index), bit_at(index));
+    if (!type.tag) copy_small(column.value_at(index), value, type.size);
+    if (!column.observers.on_change.empty()) announce_change(state, entity, column);
+    return true;
+  }
+  OnExit close_segment([&] { state.defer_cleanup(block_of(index)), state.flush_deferred_if_due(); });
+  column.open_segment(block_of(index));
+  column.make_room_for(block_of(index), 1);
+  void* const place = column.take_place(index).address;
+  close_segment.cancel();
+  if (!type.tag) copy_small(place, value, type.size);
+  column.insert(index, place);
+  state.restructure(Touched{index});
+  if (!column.observers.on_add.empty()) announce_add(state, entity, column);
+  return true;
+}
 
 void* add_value(Storage& storage, Entity entity, const Part& part, const char* call) {
   State& state = state_of(storage);
@@ -65,12 +108,17 @@ bool remove_value(Storage& storage, Entity entity, const TypeInfo& type) {
   State& state = state_of(storage);
   if (state.locked) fail_locked(state, "remove", &type);
   Column& column = column_of(find_column(state, type));
-  if (!holds(state, column, entity) || is_leaving(state, entity, &column)) return false;
+  if (!holds(state, column, entity)) return false;
+  if (state.observers.depth != 0 && is_leaving(state, entity, &column)) return false;
   FirstFailure failure;
-  if (announce_remove(state, entity, column, failure) && holds(state, column, entity)) {
-    const DeferralScope deferral(state);
-    if (column.type.on_leave != nullptr) column.type.on_leave(*state.owner, entity);
-    discard_value(state, entity, column);
+  if (column.observers.on_remove.empty() || announce_remove(state, entity, column, failure)) {
+    if (column.type.on_leave != nullptr && holds(state, column, entity)) {
+      const DeferralScope deferral(state);
+      column.type.on_leave(*state.owner, entity);
+      discard_value(state, entity, column);
+    } else {
+      discard_value(state, entity, column);
+    }
   }
   failure.rethrow();
   return true;
@@ -80,6 +128,9 @@ void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
   State& state = state_of(storage);
   Column& column = column_of(head);
   if (!holds(state, column, entity)) return;
+  if (column.trivially_removable && state.observers.depth == 0) {
+    return discard_trivially(state, column, entity.index());
+  }
   const DeferralScope deferral(state);
   const BusySlot busy(state, column, entity.index());
   column.dispose(extract_value(state, entity, column));

@@ -126,8 +126,10 @@ struct BlockValues<FarTerm<L, Further, Inner>> {
     if constexpr (Term::role == Role::optional) {
       if (!has_bit(present, static_cast<std::uint32_t>(slot))) return {};
     }
-    const Entity target =
-        follow_links(*world, array_element<const L>(links, slot)->target, Further{});
+    const L* const link = Term::role == Role::optional
+                              ? value_in<const L>(links, present, static_cast<std::uint32_t>(slot))
+                              : array_element<const L>(links, slot);
+    const Entity target = follow_links(*world, link->target, Further{});
     if constexpr (Term::role == Role::optional && Further::size != 0) {
       if (!target) return {};
     }

@@ -17,9 +17,6 @@
 
 namespace inlay::detail {
 
-/// From this many matches in a block on, looping over each run of them beats walking the bits.
-inline constexpr std::uint32_t nearly_full = 58;
-
 /// The loops for one list of terms. `Handed` are those whose values the callback takes.
 template <class Handed, class Positions = std::make_index_sequence<Handed::size>>
 struct Walk;
@@ -188,9 +185,10 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
 };
 
 template <class Set, class F>
-void each_match(Storage& storage, const SystemAccess* access, F& callback) {
+INLAY_INLINE void each_match(Storage& storage, const SystemAccess* access, F& callback) {
   using Walker = Walk<typename Set::Handed>;
   if constexpr (Walker::template check<F>()) {
+    if (is_plainly_empty(storage, access, typename Set::All{})) return;
     const Loop loop(select<Set>(storage, access), Visits::slices);
     Walker::each(loop.cursor(), callback);
   }

@@ -9,6 +9,9 @@
 
 namespace inlay::detail {
 
+/// From this many matches in a block on, looping over each run of them beats walking the bits.
+inline constexpr std::uint32_t nearly_full = 58;
+
 /// Some of one page's matches, in index order.
 ///
 /// It always has a mask for each block. It may also have a *row* for each match: a pointer to the
@@ -191,7 +194,7 @@ class Loop {
   MatchCursor& cursor_;
 };
 
-/// One term's values in an array. A row's value counts as an array of one.
+/// One term's values in a segment, which is an array unless the term is optional.
 template <class Term>
 struct BlockValues {
   void* values = nullptr;
@@ -204,7 +207,7 @@ struct BlockValues {
   INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
     using T = typename Term::Value;
     if constexpr (Term::role == Role::optional) {
-      return has_bit(present, static_cast<std::uint32_t>(slot)) ? array_element<T>(values, slot)
+      return has_bit(present, static_cast<std::uint32_t>(slot)) ? value_in<T>(values, present, static_cast<std::uint32_t>(slot))
                                                                 : nullptr;
     } else {
       return *array_element<T>(values, slot);
@@ -218,9 +221,17 @@ INLAY_INLINE BlockValues<Term> values_in_block(const Storage& storage, const Pag
   return BlockValues<Term>::from(storage, page.values[segment], page.present[segment]);
 }
 
+/// A row's pointer, as a segment that has only slot 0: an array or, for an optional term, a pointer
+/// list.
 template <class Term>
-INLAY_INLINE BlockValues<Term> value_in_row(const Storage& storage, void* value) {
-  return BlockValues<Term>::from(storage, value, value != nullptr ? 1 : 0);
+INLAY_INLINE BlockValues<Term> value_in_row(const Storage& storage, void* const& pointer) {
+  if constexpr (Term::role == Role::optional) {
+    void* const list = pooled_storage(const_cast<void**>(&pointer));
+    INLAY_ASSUME(is_pooled(list));
+    return BlockValues<Term>::from(storage, list, pointer != nullptr ? 1 : 0);
+  } else {
+    return BlockValues<Term>::from(storage, pointer, 1);
+  }
 }
 
 /// Raises the dirty flags of the segments in which a term is handed out mutable. Thread-safe.

@@ -16,8 +16,10 @@ class QueryIterator;
 
 /// An input iterator that owns its loop, which ends when it reaches the end or is destroyed.
 ///
-/// It never gives its own address to a call, so the compiler can keep it in registers. It takes a
-/// row as a block with one match, so that both have the same code for an entity.
+/// It never gives its own address to a call, so the compiler can keep it in registers. Within a run
+/// of neighbouring matches, one comparison with the loop's counter tells both that the run goes on
+/// and that the world has not changed: `bound` starts above the counter by the length of the run,
+/// and any change adds more than that to the counter.
 template <class... Terms, std::size_t... I>
 class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
  public:
@@ -28,7 +30,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     cursor_ = &begin_loop(selection, Visits::slices);
     at_.storage = selection.storage;
     at_.counter = cursor_->loop().counter;
-    at_.seen = *at_.counter;
+    at_.bound = at_.seen = counter();
     advance();
   }
 
@@ -46,54 +48,94 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
   INLAY_INLINE ~QueryIterator() { leave(); }
 
   INLAY_INLINE value_type operator*() const noexcept {
-    [[maybe_unused]] const std::size_t slot = lowest_bit(at_.mask);
-    return value_type(at_.storage->entity_at(index()), std::get<I>(at_.values)[slot]...);
+    return value_type(at_.storage->entity_at(index()), std::get<I>(at_.values)[at_.slot]...);
   }
 
   INLAY_INLINE QueryIterator& operator++() {
-    if (!INLAY_LIKELY(*at_.counter == at_.seen)) {
-      at_.seen = *at_.counter;
-      if (!cursor_->can_go_on(index())) {
-        at_.mask = at_.segments = 0;
-        at_.offset = at_.offsets_end;
-      }
+    if (INLAY_LIKELY(at_.bound > counter())) {
+      --at_.bound;
+      ++at_.slot;
+    } else {
+      if (!INLAY_LIKELY(counter() == at_.seen)) take_in_change();
+      advance();
     }
-    at_.mask = without_lowest_bit(at_.mask);
-    if (!INLAY_LIKELY(at_.mask != 0)) advance();
     return *this;
   }
 
   void operator++(int) { ++*this; }
 
-  INLAY_INLINE bool operator==(QueryEnd) const noexcept { return at_.mask == 0; }
+  INLAY_INLINE bool operator==(QueryEnd) const noexcept { return cursor_ == nullptr; }
 
  private:
   QueryIterator() noexcept = default;
 
   [[nodiscard]] INLAY_INLINE std::uint32_t index() const noexcept {
-    return at_.first + lowest_bit(at_.mask);
+    return at_.first + static_cast<std::uint32_t>(at_.slot);
   }
 
   [[nodiscard]] INLAY_INLINE Page& page(std::size_t term) const noexcept {
     return *cursor_->loop().columns[term]->pages[at_.page];
   }
 
-  /// Moves to the next row or block.
-  INLAY_INLINE void advance() {
-    if (!INLAY_LIKELY(at_.offset != at_.offsets_end || at_.segments != 0) && !take_slice()) return;
-    if (at_.offset != at_.offsets_end) {
-      at_.mask = 1;
-      at_.first = at_.page << 12 | *at_.offset++;
-      at_.values = {value_in_row<Terms>(*at_.storage, at_.row[I])...};
-      at_.row += sizeof...(Terms);
-    } else {
-      const std::uint32_t segment = lowest_bit(at_.segments);
-      at_.segments = without_lowest_bit(at_.segments);
-      at_.mask = *at_.masks++;
-      at_.first = at_.page << 12 | segment << 6;
-      at_.values = {values_in_block<Terms>(*at_.storage, page(I), segment)...};
-      (flag_segment<Terms>(page(I), segment), ...);
+  [[nodiscard]] INLAY_INLINE std::uint64_t counter() const noexcept {
+    return static_cast<std::uint64_t>(*at_.counter);
+  }
+
+  INLAY_INLINE void take_in_change() {
+    // The rest of the run
+    at_.runs |= ((Word{1} << (at_.bound - at_.seen)) - 1) << 1 << at_.slot;
+    at_.bound = at_.seen = counter();
+    if (!cursor_->can_go_on(index())) {
+      at_.singles = at_.runs = at_.segments = 0;
+      at_.offset = at_.offsets_end;
+    } else if constexpr (((Terms::role == Role::optional) || ...)) {
+      // A pointer list may have changed.
+      if ((at_.singles | at_.runs) != 0) take_values(segment_of(at_.first));
     }
+  }
+
+  /// Moves to the next match that does not continue a run.
+  INLAY_INLINE void advance() {
+    while (true) {
+      if (INLAY_LIKELY(at_.singles != 0)) {
+        at_.slot = lowest_bit(at_.singles);
+        at_.singles = without_lowest_bit(at_.singles);
+        return;
+      }
+      if (INLAY_LIKELY(at_.offset != at_.offsets_end)) {
+        at_.slot = 0;
+        at_.first = at_.page << 12 | *at_.offset++;
+        at_.values = {value_in_row<Terms>(*at_.storage, at_.row[I])...};
+        at_.row += sizeof...(Terms);
+        return;
+      }
+      if (at_.runs != 0) {
+        at_.slot = lowest_bit(at_.runs);
+        at_.bound = at_.seen + (end_of_lowest_run(at_.runs) - at_.slot - 1);
+        at_.runs = without_lowest_run(at_.runs);
+        return;
+      }
+      if (at_.segments != 0) {
+        take_block();
+      } else if (!take_slice()) {
+        return;
+      }
+    }
+  }
+
+  INLAY_INLINE void take_values([[maybe_unused]] std::uint32_t segment) {
+    at_.values = {values_in_block<Terms>(*at_.storage, page(I), segment)...};
+  }
+
+  INLAY_INLINE void take_block() {
+    const std::uint32_t segment = lowest_bit(at_.segments);
+    at_.segments = without_lowest_bit(at_.segments);
+    at_.first = at_.page << 12 | segment << 6;
+    const Word mask = *at_.masks++;
+    at_.runs = mask == all_bits || count_bits(mask) >= nearly_full ? mask : 0;
+    at_.singles = mask ^ at_.runs;
+    take_values(segment);
+    (flag_segment<Terms>(page(I), segment), ...);
   }
 
   /// By block, so that a loop which breaks early leaves the rest of the page clean.
@@ -125,18 +167,23 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
 
   INLAY_INLINE void leave() noexcept {
     if (cursor_ == nullptr) return;
-    if (at_.mask != 0) cursor_->leave_at(index());
+    cursor_->leave_at(index());
     end_loop(*cursor_);
   }
 
   struct Position {
     const Storage* storage = nullptr;
     const Structure* counter = nullptr;
-    Structure seen{};
-    /// The matches from the current one on, as slots of `values`, whose slot 0 has index `first`.
-    Word mask = 0;
+    std::uint64_t seen = 0;
+    std::uint64_t bound = 0;
+    /// The current match is at `slot` of `values`, whose slot 0 has index `first`. A row counts as
+    /// a block with one match.
+    std::size_t slot = 0;
     std::uint32_t first = 0;
     std::tuple<BlockValues<Terms>...> values;
+    /// The block's later matches, to be taken one by one or a run at a time.
+    Word singles = 0;
+    Word runs = 0;
     /// What is left of the slice: rows, or else blocks.
     std::uint32_t page = 0;
     const std::uint16_t* offset = nullptr;

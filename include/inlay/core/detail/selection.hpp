@@ -59,6 +59,24 @@ void check_inside_par_each(const SystemAccess& access, const TypeInfo& type, boo
                               const char* call, const char* alternative);
 
 template <class Term>
+INLAY_INLINE bool is_required_and_unused([[maybe_unused]] const Storage& storage) noexcept {
+  if constexpr (Term::role == Role::required) {
+    const ColumnEntry& entry = cache_entry<typename Term::Component>(storage);
+    return entry.key == column_key<typename Term::Component>() && entry.column->open_segments == 0;
+  } else {
+    return false;
+  }
+}
+
+/// True only if a loop would be allowed, and no entity has one of the types that it requires. Many
+/// of a game's loops wait for some rare type, and so need not even begin.
+template <class... Terms>
+INLAY_INLINE bool is_plainly_empty(const Storage& storage, const SystemAccess* access, List<Terms...>) noexcept {
+  return (is_required_and_unused<Terms>(storage) || ...) &&
+         (access != nullptr ? access->in_par_each == nullptr : !storage.locked);
+}
+
+template <class Term>
 INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* access,
                                std::uint32_t index) {
   using Component = typename Term::Component;

@@ -67,9 +67,11 @@ struct Page {
   /// null.
   void* values[64] = {};
   BlockVersions versions;
-  /// The segments that are open, and those of them that have pointer lists.
+  /// The segments that are open, those of them that have pointer lists, and those of these that are
+  /// turning into arrays.
   Word open = 0;
   Word pooled = 0;
+  Word unpooling = 0;
   /// Goes up when a slot gets another address: when a segment opens, or a pooled one gains a value.
   std::uint64_t addresses_version = 0;
   Column* column = nullptr;
@@ -80,6 +82,10 @@ struct Page {
 /// order. Such storage points one byte past the list's start, and an array's address is even.
 INLAY_INLINE bool is_pooled(const void* storage) noexcept {
   return (reinterpret_cast<std::uintptr_t>(storage) & 1) != 0;
+}
+
+INLAY_INLINE void* pooled_storage(void** list) noexcept {
+  return static_cast<char*>(static_cast<void*>(list)) + 1;
 }
 
 INLAY_INLINE void** pointers_of(void* storage) noexcept {
@@ -101,6 +107,7 @@ struct ColumnHead {
   /// An index or a change mark must be told of each value that is handed out mutable.
   bool watched = false;
   bool resource_dirty = false;
+  std::uint32_t open_segments = 0;
   /// The world's resource of this type, if it has one.
   void* resource = nullptr;
 };
@@ -188,8 +195,12 @@ struct SpawnPlan {
 /// components leaves it alone.
 enum class Structure : std::uint64_t {};
 
-/// What a structural change touched: the index of one entity, or one of these.
-enum class Touched : std::uint32_t { new_entities = ~std::uint32_t{1}, anything };
+/// What one change adds. It is more than a block has slots (see QueryIterator), and it moves the
+/// counter's place in the change log on by one.
+inline constexpr std::uint64_t structure_step = 65;
+
+/// What a structural change touched: the index of one entity that was alive, or one of these.
+enum class Touched : std::uint32_t { no_old_entity = ~std::uint32_t{1}, anything };
 
 inline constexpr std::size_t logged_changes = 16;
 
@@ -245,7 +256,7 @@ struct Storage {
   INLAY_INLINE void restructure(Touched what = Touched::anything, bool changed = true) noexcept {
     const auto before = static_cast<std::uint64_t>(structure);
     change_log[before % logged_changes] = what;
-    structure = Structure{before + (changed ? 1 : 0)};
+    structure = Structure{before + (changed ? structure_step : 0)};
   }
 
   /// Whether `entity` is the slot's present or last entity. With a presence bit, it is alive.

@@ -32,6 +32,9 @@ Part part_from(Build& build) noexcept {
 /// Throws, in the name of `call`, if the entity is dead or has the type already.
 void* add_value(Storage& storage, Entity entity, const Part& part, const char* call);
 
+/// World::set for a bitwise value. Returns false, and does nothing, in any case but a usual one.
+bool try_set_bytes(Storage& storage, Entity entity, const TypeInfo& type, const void* value);
+
 /// Runs observers and removes the value. False if there is none, or it is already on its way out.
 bool remove_value(Storage& storage, Entity entity, const TypeInfo& type);
 
@@ -214,6 +217,9 @@ void replace_value(Storage& storage, Entity entity, T& old, Value&& value) {
 
 template <class T, class Value>
 INLAY_NOINLINE void set_value_slowly(Storage& storage, Entity entity, Value value) {
+  if constexpr (is_bitwise<T> && std::is_same_v<Value, T>) {
+    if (try_set_bytes(storage, entity, type_info<T>, __builtin_addressof(value))) return;
+  }
   if (T* old = edit_in_any_column<T>(storage, entity, "set")) {
     if constexpr (!is_tag<T> && std::is_constructible_v<T, Value>) {
       replace_value(storage, entity, *old, std::forward<Value>(value));
