@@ -73,14 +73,15 @@ void Column::update_flags() noexcept {
   state.restructure(Touched::anything, watched && !was_watched);
   state.has_on_leave |= type.on_leave != nullptr;
   trivially_removable = type.bitwise && !watched;
-  const bool now_fast = trivially_removable && !observers.any() && type.on_leave == nullptr;
-  const bool was_fast = std::exchange(fast_path, now_fast);
+  fast_path = trivially_removable && !observers.any() && type.on_leave == nullptr;
   update_cache();
-  if (was_fast == fast_path) return;
   ++state.spawn_epoch;
-  blocks.each([this](std::uint32_t block) {
-    std::uint32_t& slow_path_count = state.blocks[block].slow_path_count;
-    slow_path_count = fast_path ? slow_path_count - 1 : slow_path_count + 1;
+  ++state.columns_version;
+  const bool slows = !type.bitwise || !indexes.empty() || !observers.on_remove.empty() || type.on_leave != nullptr;
+  if (std::exchange(slows_destroy, slows) == slows) return;
+  blocks.each([&](std::uint32_t block) {
+    std::uint32_t& count = state.blocks[block].slow_count;
+    count = slows ? count + 1 : count - 1;
   });
 }
 
@@ -90,7 +91,8 @@ void Column::update_cache() noexcept {
       (entry.column != nullptr && entry.column != this))
     return;
   const std::uint64_t key = cache_key(type.anchor, type.layout_hash);
-  entry = {key, fast_path ? key + (state.poisons ? 1 : 0) : 0, this, pages};
+  const bool needs_no_code = trivially_removable && type.on_leave == nullptr;
+  entry = {key, needs_no_code ? path_key(key, state.poisons, !fast_path) : 0, this, pages};
 }
 
 void Column::interrupt_writers() noexcept {
@@ -163,7 +165,7 @@ void Column::attach(std::uint32_t block, Segment segment) noexcept {
   page.versions.dirty[block & 63] = true;
   Block& record = state.blocks[block];
   record.segment_list()[record.segment_count++] = &page;
-  record.slow_path_count += fast_path ? 0 : 1;
+  record.slow_count += slows_destroy ? 1 : 0;
   record.freeing_count += poisons || is_pooled(segment.storage) ? 1 : 0;
   page.open |= bit_at(block);
   if (is_pooled(segment.storage)) {
@@ -172,6 +174,7 @@ void Column::attach(std::uint32_t block, Segment segment) noexcept {
   }
   ++page.addresses_version;
   blocks.insert(block);
+  ++openings;
   tell_indexes(block, segment.present);
   if (++open_segments == 1 && followed != nullptr) followed->update_flags();
 }
@@ -182,11 +185,11 @@ Segment Column::detach(std::uint32_t block) noexcept {
   Block& record = state.blocks[block];
   Page** const last = record.segment_list() + --record.segment_count;
   *std::find(record.segment_list(), last, &page) = *last;
-  record.slow_path_count -= fast_path ? 0 : 1;
+  record.slow_count -= slows_destroy ? 1 : 0;
   record.freeing_count -= poisons || has_bit(page.pooled, block) ? 1 : 0;
   page.open &= ~bit_at(block);
-  // No spawn cache points into a pooled segment.
-  state.spawn_epoch += has_bit(page.pooled, block) ? 0 : 1;
+  // A direct type's pooled segment is in no spawn cache.
+  state.spawn_epoch += has_bit(page.pooled, block) && !type.indirect ? 0 : 1;
   page.pooled &= ~bit_at(block);
   page.unpooling &= ~bit_at(block);
   blocks.erase(block);

@@ -149,7 +149,7 @@ struct Column : ColumnHead, ValueStore {
 
   /// Makes a value absent, and returns it for the caller to dispose of under a DeferralScope.
   Place extract(std::uint32_t index) noexcept;
-  /// The part of that which takes a value out of its pointer list, and leaves its bit.
+  /// The part of `extract` that takes a value out of its pointer list, and leaves its bit.
   Place unlist(std::uint32_t index) noexcept;
 
   State& state;
@@ -157,6 +157,8 @@ struct Column : ColumnHead, ValueStore {
   std::size_t position = unlisted;
   /// The blocks whose segments are open.
   BlockSet blocks;
+  /// How many segments have ever opened.
+  std::uint64_t openings = 0;
   /// Whether the segments held enough values for arrays when they were last surveyed, and how many
   /// more will open before they are again.
   bool is_dense = false;
@@ -166,6 +168,8 @@ struct Column : ColumnHead, ValueStore {
   /// Once observers and on_leave have run, removing a value takes no more than clearing its bit and
   /// freeing its place.
   bool trivially_removable = false;
+  /// A destroy must do more for it than clear bits, its marks' among them, and free places.
+  bool slows_destroy = false;
   /// What ColumnHead::pages points into.
   std::vector<Page*> directory;
   /// By page, for those that shrink_to_fit has freed: the latest version that the page had.

@@ -1,5 +1,5 @@
-// Destroying entities. If all of a block's columns are on the fast path, a destroy only clears
-// bits. Otherwise it runs the observers, then each type's on_leave, and then the destructors.
+// Destroying entities. Where a block's values are bitwise, and no observer or index must hear of
+// them, a destroy only clears bits and frees pooled places. Otherwise it runs the observers, then each type's on_leave, and then the destructors.
 
 #include "core/destroy.hpp"
 
@@ -81,15 +81,18 @@ void erase_entity(State& state, Entity entity) {
       if ((present &= ~bit_at(index)) == 0) state.defer_cleanup(block_of(index));
       page->versions.dirty[segment_of(index)] = true;
     } else {
-      state.detached_values.push_back({&column, column.extract(index)});
+      DetachedValue& detached = state.detached_values.emplace_back();
+      detached.column = &column;
+      detached.place = column.extract(index);
     }
   }
   mark_dead(state, index);
   free_slot_later(state, entity);
   while (state.detached_values.size() > first) {
-    const DetachedValue last = state.detached_values.back();
+    Column& column = *state.detached_values.back().column;
+    const Place place = state.detached_values.back().place;
     state.detached_values.pop_back();
-    last.column->dispose(last.place);
+    column.dispose(place);
   }
 }
 
@@ -188,7 +191,7 @@ bool World::destroy(Entity entity) {
     return false;
   }
   const Block& block = state.blocks[block_of(entity.index())];
-  if (!INLAY_LIKELY((block.slow_path_count | state.slow_destroys) == 0)) {
+  if (!INLAY_LIKELY((block.slow_count | state.destroy_observers | state.observers.depth) == 0)) {
     return destroy_slowly(state, entity);
   }
   erase_trivially(state, entity);

@@ -5,6 +5,7 @@
 
 #include "core/matcher.hpp"
 #include "core/rows.hpp"
+#include "core/state.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -79,25 +80,63 @@ std::size_t count_in(const Slice& page, Word segments) noexcept {
 
 }  // namespace
 
-void KeptMatches::list(const Selection& query) {
+bool KeptMatches::refresh(const Selection& query) {
   if (key == 0 || selection.storage == nullptr) selection = query;
-  const Storage& storage = *selection.storage;
-  is_listed_ = is_planned_ = may_have_rows_ = follows_links = may_be_watched = false;
+  const State& state = state_of(*selection.storage);
+  if (!has_own_columns_ || columns_version_ != state.columns_version) {
+    read_terms();
+  } else if (is_listed_ && rarest_ != nullptr && rarest_->openings == rarest_openings_ &&
+             std::all_of(witnesses_, witnesses_ + witness_count_,
+                         [&](const Witness& old) { return witness(old.block) == old; })) {
+    began = state.structure;
+    return false;
+  }
+  list();
+  return true;
+}
+
+void KeptMatches::read_terms() {
+  const State& state = state_of(*selection.storage);
+  is_listed_ = has_own_columns_ = has_marks_ = follows_links = may_be_watched = false;
+  optional_terms_ = 0;
   column_list_.resize(selection.terms.size());
   columns = column_list_.data();
   resolve(selection, columns);
-  // Marks come and go without a structural change.
-  bool has_marks = false;
-  std::size_t block_limit = storage.slots >> 6;
-  optional_terms_ = 0;
+  bool lacks_column = false;
   for (std::size_t i = 0; i < selection.terms.size(); ++i) {
     const TermInfo& term = selection.terms[i];
-    has_marks |= term.type->follows != nullptr;
+    has_marks_ |= term.type->follows != nullptr;
     follows_links |= term.far_end != nullptr;
     may_be_watched |= term.far_end != nullptr ? term.far_end->writes : term.writes && columns[i]->watched;
     optional_terms_ += term.role == Role::optional && i < selection.handed ? 1 : 0;
-    if (term.role != Role::required) continue;
-    block_limit = std::min<std::size_t>(block_limit, columns[i]->open_segments);
+    // Whether a name with another layout is an error depends on what its column holds.
+    lacks_column |= columns[i] == state.empty_column.get() && look_up(state, *term.type) != nullptr;
+  }
+  columns_version_ = state.columns_version;
+  // Each system has its own marks.
+  has_own_columns_ = key != 0 && !has_marks_ && !lacks_column;
+}
+
+std::uint64_t KeptMatches::addresses_version(std::uint32_t page) const noexcept {
+  // The versions only go up, so their sum changes if any does.
+  std::uint64_t sum = 0;
+  for (std::size_t i = 0; i < selection.handed; ++i) sum += columns[i]->pages[page]->addresses_version;
+  return sum;
+}
+
+KeptMatches::Witness KeptMatches::witness(std::uint32_t block) const {
+  return {block, Matcher(selection, columns).mask_of(block, all_bits), addresses_version(block >> 6)};
+}
+
+void KeptMatches::list() {
+  const Storage& storage = *selection.storage;
+  is_listed_ = is_planned_ = may_have_rows_ = false;
+  std::size_t block_limit = storage.slots >> 6;
+  rarest_ = nullptr;
+  for (std::size_t i = 0; i < selection.terms.size(); ++i) {
+    if (selection.terms[i].role != Role::required || columns[i]->open_segments > block_limit) continue;
+    rarest_ = &column_of(*columns[i]);
+    block_limit = rarest_->open_segments;
   }
   const std::size_t page_limit = std::min<std::size_t>(block_limit, storage.slots >> 12);
   if (block_limit > masks_.size()) masks_.resize(block_limit + block_limit / 2 + 16);
@@ -120,7 +159,15 @@ void KeptMatches::list(const Selection& query) {
   });
   pages = page_list_;
   began = storage.structure;
-  is_listed_ = key != 0 && !has_marks;
+  block_count_ = static_cast<std::size_t>(masks - masks_.data());
+  // An optional term's pointers can change while the masks do not.
+  if (block_limit > most_witnesses || !has_own_columns_ || optional_terms_ != 0) rarest_ = nullptr;
+  if (rarest_ != nullptr) {
+    rarest_openings_ = rarest_->openings;
+    witness_count_ = 0;
+    rarest_->blocks.each([&](std::uint32_t block) { witnesses_[witness_count_++] = witness(block); });
+  }
+  is_listed_ = key != 0 && !has_marks_;
 }
 
 void KeptMatches::plan() {
@@ -206,14 +253,10 @@ bool KeptMatches::sign(const Slice& page, KeptPage& kept) noexcept {
     if (!is_same) std::memcpy(at, words, count * sizeof(Word));
     at += count * sizeof(Word);
   };
-  // The versions only go up, so their sum changes if any does.
-  Word head[2] = {page.segments, 0};
-  for (std::size_t i = 0; i < selection.handed; ++i) {
-    head[1] += columns[i]->pages[page.page]->addresses_version;
-  }
+  const Word version = addresses_version(page.page);
   const std::size_t blocks = count_bits(page.segments);
-  add(head, 1);
-  add(head + 1, 1);
+  add(&page.segments, 1);
+  add(&version, 1);
   add(page.masks, blocks);
   for (std::size_t i = 0; optional_terms_ != 0 && i < selection.handed; ++i) {
     if (selection.terms[i].role != Role::optional) continue;

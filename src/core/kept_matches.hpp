@@ -21,18 +21,20 @@ namespace inlay::detail {
 /// One loop at a time has it (see MatchCache).
 class KeptMatches : public LoopState {
  public:
-  explicit KeptMatches(std::uint64_t query_key) noexcept : key(query_key) {}
+  KeptMatches(std::uint64_t query_key, bool first) noexcept : key(query_key), is_for_first(first) {}
 
   /// Lists the query's matches, and returns the slices for a cursor.
   INLAY_INLINE std::span<const Slice> bring_up_to_date(const Selection& query, Visits visits) {
     selection.access = query.access;
-    if (!INLAY_LIKELY(is_listed_ && began == query.storage->structure)) list(query);
-    if (visits == Visits::blocks) return pages;
+    const bool is_new = !INLAY_LIKELY(is_listed_ && began == query.storage->structure) && refresh(query);
+    // With so few, rows are worth keeping only once they have lasted.
+    if (visits == Visits::blocks || (is_new && block_count_ <= 2)) return pages;
     if (!INLAY_LIKELY(is_planned_)) plan();
     return slices_;
   }
 
   const std::uint64_t key;
+  const bool is_for_first;
   std::atomic<bool> is_taken{true};
   bool is_cached = false;
   /// In its bucket of the cache.
@@ -60,7 +62,23 @@ class KeptMatches : public LoopState {
     Word in_rows = 0;
   };
 
-  void list(const Selection& query);
+  /// One block of the rarest required type, as it was when the matches were listed.
+  struct Witness {
+    std::uint32_t block = 0;
+    Word mask = 0;
+    std::uint64_t addresses_version = 0;
+
+    bool operator==(const Witness&) const = default;
+  };
+
+  static constexpr std::size_t most_witnesses = 4;
+
+  /// Returns false if it finds that the list still holds.
+  bool refresh(const Selection& query);
+  void read_terms();
+  void list();
+  [[nodiscard]] inline Witness witness(std::uint32_t block) const;
+  [[nodiscard]] std::uint64_t addresses_version(std::uint32_t page) const noexcept;
   void plan();
   /// Gives each page that may get rows room for them.
   void make_room_for_rows();
@@ -75,7 +93,19 @@ class KeptMatches : public LoopState {
   bool is_planned_ = false;
   /// Whether some page may get rows.
   bool may_have_rows_ = false;
+  /// Whether the columns of its terms are worth remembering, and as of which `columns_version`.
+  bool has_own_columns_ = false;
+  std::uint64_t columns_version_ = 0;
+  /// Marks come and go without a structural change.
+  bool has_marks_ = false;
   std::size_t optional_terms_ = 0;
+  std::size_t block_count_ = 0;
+  /// A required column that had only a few open segments, or null. While it opens no other, a look
+  /// at those tells whether the list still holds.
+  const Column* rarest_ = nullptr;
+  std::uint64_t rarest_openings_ = 0;
+  std::size_t witness_count_ = 0;
+  Witness witnesses_[most_witnesses];
   std::span<const Slice> slices_;
 
   std::vector<ColumnHead*> column_list_;

@@ -78,8 +78,15 @@ MatchCursor& begin_loop(const Selection& selection, Visits visits) {
   State& state = state_of(*selection.storage);
   if (!INLAY_LIKELY(!state.locked)) check_access(selection);
   if (is_nested(selection)) check_nested(selection, true);
-  KeptMatches& kept = state.match_cache.take(selection.key);
-  OnExit undo([&] { MatchCache::give_back(kept); });
+  // A system's world is locked, so nothing can be freed anyway.
+  const bool defers = selection.access == nullptr || !state.locked;
+  const bool first = defers && state.loops.fetch_add(1, std::memory_order_acquire) == 0;
+  KeptMatches* taken = nullptr;
+  OnExit undo([&] {
+    if (taken != nullptr) MatchCache::give_back(*taken);
+    if (defers) state.loops.fetch_sub(1, std::memory_order_release);
+  });
+  KeptMatches& kept = *(taken = &state.match_cache.take(selection.key, first));
   const std::span<const Slice> slices = kept.bring_up_to_date(selection, visits);
   undo.cancel();
   kept.watched = kept.reads_back = false;
@@ -89,9 +96,7 @@ MatchCursor& begin_loop(const Selection& selection, Visits visits) {
     find_watchers(kept);
     if (kept.indexed != nullptr && state.locked) kept.counter = &column_of(*kept.indexed).lookups;
   }
-  // A system's world is locked, so nothing can be freed anyway.
-  kept.defers = selection.access == nullptr || !state.locked;
-  if (kept.defers) state.loops.fetch_add(1, std::memory_order_relaxed);
+  kept.defers = defers;
   kept.cursor.start(kept, slices);
   return kept.cursor;
 }
@@ -103,7 +108,7 @@ void end_loop(MatchCursor& cursor) noexcept {
   cursor.leave_at(~std::uint32_t{0});
   MatchCache::give_back(kept);
   if (!defers) return;
-  state.loops.fetch_sub(1, std::memory_order_relaxed);
+  state.loops.fetch_sub(1, std::memory_order_release);
   state.flush_deferred_if_due();
 }
 

@@ -2,10 +2,10 @@
 
 namespace inlay::detail {
 
-KeptMatches& MatchCache::add(std::uint64_t key, std::size_t taken) {
+KeptMatches& MatchCache::add(std::uint64_t key, bool first, std::size_t taken) {
   // Deep recursion must not leave a list behind for each level.
   constexpr std::size_t most_per_query = 32;
-  auto* const kept = new KeptMatches(key);
+  auto* const kept = new KeptMatches(key, first);
   if (taken >= most_per_query) return *kept;
   kept->is_cached = true;
   kept->next = bucket(key).load(std::memory_order_relaxed);

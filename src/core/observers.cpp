@@ -34,7 +34,7 @@ INLAY_NOINLINE void delete_disconnected(State& state) noexcept {
       observers.all.erase(observers.all.begin() + static_cast<std::ptrdiff_t>(i));
       std::erase(*observer->list, observer.get());
       if (observer->column != nullptr) observer->column->update_flags();
-      if (observer->list == &observers.on_destroy) --state.slow_destroys;
+      if (observer->list == &observers.on_destroy) --state.destroy_observers;
       state.set_lock(state.lock);
     }
   }
@@ -46,14 +46,12 @@ class DispatchScope {
  public:
   explicit DispatchScope(State& state) noexcept : state_(state), base_(state.observers.innermost) {
     ++state.observers.depth;
-    ++state.slow_destroys;
   }
   DispatchScope(const DispatchScope&) = delete;
   DispatchScope& operator=(const DispatchScope&) = delete;
 
   INLAY_INLINE ~DispatchScope() {
     state_.observers.innermost = base_;
-    --state_.slow_destroys;
     if (--state_.observers.depth == 0 && state_.observers.has_disconnected) {
       delete_disconnected(state_);
     }
@@ -252,8 +250,25 @@ void announce_spawns(State& state, std::span<ColumnHead* const> columns,
            observed != nullptr ? observed->observers.on_add : state.observers.on_spawn);
 }
 
-void announce_add(State& state, Entity entity, Column& column) {
-  announce(state, entity, &column, column.observers.on_add);
+void announce_add(Storage& storage, Entity entity, ColumnHead& column) {
+  announce(state_of(storage), entity, &column_of(column), column_of(column).observers.on_add);
+}
+
+bool remove_observed(Storage& storage, Entity entity, Page& page) {
+  State& state = state_of(storage);
+  Column& column = *page.column;
+  if (state.observers.depth != 0) return remove_value(state, entity, column.type);
+  FirstFailure failure;
+  const ObserverList& list = column.observers.on_remove;
+  if (list.empty() || run_list(state, entity, &column, list, true, failure)) {
+    // Deleting an observer that disconnected itself ran destructors, which may have done anything.
+    if (!INLAY_LIKELY(state.is_current(entity, state.slots) && column.trivially_removable &&
+                      clear_in_array(state, column, entity.index()))) {
+      discard_value(state, entity, column);
+    }
+  }
+  failure.rethrow();
+  return true;
 }
 
 void announce_change(Storage& storage, Entity entity, ColumnHead& column) {
@@ -336,7 +351,7 @@ Observer World::connect(detail::ObserverEvent event, const detail::TypeInfo* typ
       detail::ObserverRecord{observers.registered + 1, std::move(callback), &list, column}));
   list.push_back(observers.all.back().get());
   if (column != nullptr) column->update_flags();
-  if (event == detail::ObserverEvent::destroy) ++state.slow_destroys;
+  if (event == detail::ObserverEvent::destroy) ++state.destroy_observers;
   state.set_lock(state.lock);
   return {state, ++observers.registered};
 }

@@ -89,7 +89,6 @@ struct Observers {
 
 void announce_spawns(State& state, std::span<ColumnHead* const> columns,
                      std::span<const Entity> born);
-void announce_add(State& state, Entity entity, Column& column);
 void announce_reset(State& state, bool same_entities);
 
 /// Whether a removal, or with no column a destroy, has begun to run its observers.

@@ -5,6 +5,12 @@
 namespace inlay::detail {
 namespace {
 
+/// Anything, if the mask is empty.
+INLAY_INLINE std::uint16_t take_offset(std::uint32_t segment, Word& mask) noexcept {
+  const Word slots = std::exchange(mask, without_lowest_bit(mask)) | bit_at(63);
+  return static_cast<std::uint16_t>(segment << 6 | lowest_bit(slots));
+}
+
 /// How many matches a block has is hard to predict, so this writes four offsets at a time, and the
 /// next block overwrites those that were too many.
 INLAY_INLINE std::size_t write_offsets(const Slice& slice, std::uint16_t* offsets) noexcept {
@@ -14,10 +20,11 @@ INLAY_INLINE std::size_t write_offsets(const Slice& slice, std::uint16_t* offset
     Word mask = *masks++;
     std::uint16_t* to = offsets + std::exchange(count, count + count_bits(mask));
     do {
-      for (std::size_t i = 0; i < spare_offsets; ++i) {
-        *to++ = static_cast<std::uint16_t>(segment << 6 | lowest_bit(mask | bit_at(63)));
-        mask = without_lowest_bit(mask);
-      }
+      to[0] = take_offset(segment, mask);
+      to[1] = take_offset(segment, mask);
+      to[2] = take_offset(segment, mask);
+      to[3] = take_offset(segment, mask);
+      to += 4;
     } while (mask != 0);
   }
   return count;

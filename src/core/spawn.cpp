@@ -32,7 +32,7 @@ Plan& find_plan(State& state, std::span<const Part> parts) {
 }
 
 /// As find_plan, through the cache if the caller knows its types at compile time.
-Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
+INLAY_INLINE Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
   if (key.key == 0) return find_plan(state, parts);
   PlanEntry& entry = state.plan_cache[key.place];
   if (entry.key != key.key) entry = {key.key, &find_plan(state, parts)};
@@ -43,10 +43,10 @@ Plan& plan_for(State& state, PlanKey key, std::span<const Part> parts) {
   return static_cast<Plan&>(*entry.plan);
 }
 
-INLAY_INLINE void mark_alive(State& state, Claim claim) noexcept {
+INLAY_INLINE void mark_alive(State& state, Claim claim, std::size_t count) noexcept {
   state.alive[claim.block] |= claim.slots;
   state.entity_versions[claim.block >> 6].dirty[claim.block & 63] = true;
-  state.size += count_bits(claim.slots);
+  state.size += count;
   state.restructure(Touched::no_old_entity);
 }
 
@@ -151,7 +151,7 @@ class SpawnBatch {
         *to++ = make_entity(block << 6 | slot, ++generations[slot]);
       }
     }
-    mark_alive(state_, {block, slots});
+    mark_alive(state_, {block, slots}, count_bits(slots));
     return born + count_bits(slots);
   }
 
@@ -172,32 +172,82 @@ class SpawnBatch {
   bool committed_ = false;
 };
 
-/// What a SpawnBatch does, for one entity and with no lists.
-Entity spawn_one(State& state, Plan& plan, std::span<const Part> parts) {
+/// Points the plan at the block that its next spawn joins. False if a direct type is pooled there,
+/// as a transient one may be.
+bool cache_block(State& state, Plan& plan) {
+  std::uint32_t block = plan.kind->first_with_room;
+  const bool fresh = block == no_block;
+  if (fresh) block = first_empty_block(state);
+
+  plan.cached_epoch = plan.block_epoch = 0;
+  plan.only_sets_bits = true;
+  OnExit close_segments([&] { state.defer_cleanup(block), state.flush_deferred_if_due(); });
+  SpawnPlan::Target* target = plan.targets;
+  for (ColumnHead* head : plan.columns) {
+    Column& column = column_of(*head);
+    Page& page = column.open_segment(block, SegmentForm::array);
+    if (has_bit(page.pooled, block) != column.type.indirect) return false;
+    if (column.type.indirect || !column.indexes.empty()) plan.only_sets_bits = false;
+    *target++ = {&page.present[block & 63], page.values[block & 63]};
+    page.versions.dirty[block & 63] = true;
+  }
+  close_segments.cancel();
+  if (fresh) give_block(state, plan, block);
+  state.entity_versions[block >> 6].dirty[block & 63] = true;
+  plan.block = block;
+  plan.taken = &state.blocks[block].taken;
+  plan.alive = &state.alive[block];
+  plan.generations = &state.generations[block << 6];
+  plan.block_epoch = state.spawn_epoch;
+  return true;
+}
+
+INLAY_INLINE bool has_cached_block(State& state, Plan& plan) {
+  return (plan.block_epoch == state.spawn_epoch && plan.block == plan.kind->first_with_room) ||
+         (plan.columns.size() <= most_inline_types && cache_block(state, plan));
+}
+
+/// What a SpawnBatch does, for one entity whose plan has cached its block.
+INLAY_INLINE Entity spawn_one(State& state, Plan& plan, std::span<const Part> parts) {
   const DeferralScope deferral(state);
-  const Claim claim = claim_slots(state, plan, 1);
-  const std::uint32_t index = index_at(claim.block, lowest_bit(claim.slots));
-  const auto column = [columns = plan.columns.data()](std::size_t i) -> Column& { return column_of(*columns[i]); };
-  void* addresses[most_inline_types];
-  Word pooled = 0;
+  const auto column = [&](std::size_t i) -> Column& { return column_of(*plan.columns[i]); };
+  const std::uint32_t block = plan.block;
+  const Word taken = *plan.taken;
+  const std::uint32_t index = index_at(block, lowest_bit(~taken));
+  // Now, because a constructor may spawn, and so point the plan elsewhere. An indirect type's is
+  // replaced as it is built.
+  void* places[most_inline_types];
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Column& own = column(i);
+    places[i] = own.type.indirect ? nullptr : own.value_in(plan.targets[i].values, 0, slot_of(index));
+  }
+  const Claim claim{block, bit_at(index)};
+  if ((*plan.taken = taken | claim.slots) == all_bits) note_block_full(*plan.kind, block);
+
   std::size_t built = 0;
   OnExit roll_back([&] {
     while (built-- > 0) {
-      column(built).dispose({addresses[built], (pooled >> built & 1) != 0 ? SegmentForm::pooled : SegmentForm::array});
+      column(built).dispose({places[built], column(built).allowed(SegmentForm::array)});
     }
     release_claim(state, claim);
   });
   for (; built < parts.size(); ++built) {
-    column(built).open_segment(claim.block, SegmentForm::array);
-    const Place place = column(built).build(index, parts[built]);
-    addresses[built] = place.address;
-    pooled |= Word{place.form == SegmentForm::pooled} << built;
+    const Part& part = parts[built];
+    if (places[built] == nullptr) {
+      places[built] = column(built).build(index, part).address;
+      continue;
+    }
+    if (state.poisons) unpoison(places[built], part.type->size);
+    if (part.build != nullptr) part.build(places[built], 1, part.source);
   }
-  // Last, because a constructor may have added values of its own to these segments.
-  for (std::size_t i = 0; i < parts.size(); ++i) column(i).make_room_for(claim.block, 1);
+  if (INLAY_LIKELY(plan.only_sets_bits && plan.block_epoch == state.spawn_epoch && plan.block == block)) {
+    for (std::size_t i = 0; i < parts.size(); ++i) *plan.targets[i].present |= claim.slots;
+  } else {
+    for (std::size_t i = 0; i < parts.size(); ++i) column(i).make_room_for(block, 1);
+    for (std::size_t i = 0; i < parts.size(); ++i) column(i).insert(index, places[i]);
+  }
   roll_back.cancel();
-  for (std::size_t i = 0; i < parts.size(); ++i) column(i).insert(index, addresses[i]);
-  mark_alive(state, claim);
+  mark_alive(state, claim, 1);
   return make_entity(index, ++state.generations[index]);
 }
 
@@ -215,28 +265,10 @@ bool fill_spawn_cache(Storage& storage, SpawnPlan& plan, bool caller_poisons) {
   if (state.locked || !state.observers.on_spawn.empty() || caller_poisons != state.poisons)
     return false;
   for (const ColumnHead* column : plan.columns) {
-    if (!column->fast_path) return false;
+    if (!column_of(*column).observers.on_add.empty()) return false;
   }
-  std::uint32_t block = plan.kind->first_with_room;
-  const bool fresh = block == no_block;
-  if (fresh) block = first_empty_block(state);
-
-  plan.cached_epoch = 0;
-  OnExit close_segments([&] { state.defer_cleanup(block), state.flush_deferred_if_due(); });
-  SpawnPlan::Target* target = plan.targets;
-  for (ColumnHead* column : plan.columns) {
-    Page& page = column_of(*column).open_segment(block, SegmentForm::array);
-    if (has_bit(page.pooled, block)) return false;
-    *target++ = {&page.present[block & 63], page.values[block & 63]};
-    page.versions.dirty[block & 63] = true;
-  }
-  close_segments.cancel();
-  if (fresh) give_block(state, static_cast<Plan&>(plan), block);
-  state.entity_versions[block >> 6].dirty[block & 63] = true;
-  plan.block = block;
-  plan.taken = &state.blocks[block].taken;
-  plan.alive = &state.alive[block];
-  plan.generations = &state.generations[block << 6];
+  auto& whole = static_cast<Plan&>(plan);
+  if (!has_cached_block(state, whole) || !whole.only_sets_bits) return false;
   plan.cached_epoch = state.poisons ? ~state.spawn_epoch : state.spawn_epoch;
   return true;
 }
@@ -246,7 +278,7 @@ void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
   State& state = state_of(storage);
   if (state.locked) fail_locked(state, "spawn");
   Plan& plan = plan_for(state, key, parts);
-  if (born.size() == 1 && parts.size() <= most_inline_types) {
+  if (born.size() == 1 && has_cached_block(state, plan)) {
     born[0] = spawn_one(state, plan, parts);
   } else {
     SpawnBatch batch(state, plan, parts);
@@ -259,7 +291,11 @@ void spawn_parts(Storage& storage, PlanKey key, std::span<const Part> parts,
 Entity spawn_unannounced(World& world, KindView kind) {
   Plan plan;
   plan.kind = kind.record();
-  return spawn_one(state_of(world), plan, {});
+  Entity born;
+  SpawnBatch batch(state_of(world), plan, {});
+  batch.build(1);
+  batch.commit(&born);
+  return born;
 }
 
 void announce_spawned(World& world, std::span<const Entity> born) {

@@ -31,6 +31,10 @@ inline constexpr std::uint32_t most_pages = (std::uint32_t{1} << 20) - 1;
 enum class Lock : unsigned char { none, systems, guards, copying, moved, gone };
 
 struct Plan : SpawnPlan {
+  /// As `cached_epoch`, for a spawn that is not inline, and so may use the cache in more cases.
+  std::uint64_t block_epoch = 0;
+  /// Whether the cached block's values go to arrays, and no index must hear of them.
+  bool only_sets_bits = false;
   /// How many entities `reserve` has paid for that have not been spawned, in whole blocks.
   std::size_t reserved_blocks = 0;
 };
@@ -90,8 +94,7 @@ struct State : Storage {
   std::atomic<std::uint32_t> loops{0};
   std::uint32_t deferral_depth = 0;
   std::uint32_t first_waiting = no_block;
-  /// Not zero while every destroy must take the slow path, to run or to cancel observers.
-  std::uint32_t slow_destroys = 0;
+  std::uint32_t destroy_observers = 0;
 
   std::atomic<std::size_t> references{1};
   /// Tells this world from any other that the process has had.
@@ -129,6 +132,8 @@ struct State : Storage {
   /// For the lists of segments that outgrow their Block.
   PointerLists segment_lists{24};
   std::vector<std::unique_ptr<Column>> columns;
+  /// Goes up when a column is made, or changes its layout or its flags.
+  std::uint64_t columns_version = 0;
   /// Open addressing by the hash of the name, at most half full.
   std::vector<Column*> by_name;
   /// An empty column that stands for every type that the world has not met.
@@ -182,6 +187,18 @@ inline State& state_of(const World& world) noexcept { return state_of(Internals:
 std::vector<ColumnHead*> columns_on(const Storage& storage, Entity entity);
 
 void release(State& state) noexcept;
+
+/// Removes a trivially removable value, if that takes no more than clearing its bit.
+INLAY_INLINE bool clear_in_array(State& state, Column& column, std::uint32_t index) noexcept {
+  Page& page = *column.pages[page_of(index)];
+  const std::uint32_t segment = segment_of(index);
+  const Word rest = page.present[segment] & ~bit_at(index);
+  if (rest == 0 || has_bit(page.pooled, segment) || column.poisons) return false;
+  state.restructure(Touched{index});
+  page.present[segment] = rest;
+  page.versions.dirty[segment] = true;
+  return true;
+}
 
 /// Defers freeing (see State), so that a constructor or a destructor may call the world.
 class DeferralScope {

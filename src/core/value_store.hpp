@@ -12,7 +12,7 @@ namespace inlay::detail {
 
 /// How a segment holds its values: in an array of 64, by slot, or one by one in a pool, behind a
 /// list of pointers. No result depends on the form.
-enum class SegmentForm : unsigned char { array, pooled };
+enum class SegmentForm : std::uintptr_t { array, pooled };
 
 /// One column's values in one block.
 struct Segment {
@@ -29,13 +29,16 @@ struct Place {
 
 /// memcpy, with no call for the usual sizes of a component.
 INLAY_INLINE void copy_small(void* to, const void* from, std::size_t size) noexcept {
-  const auto copy_ends = [&](std::size_t bytes) {
-    std::memcpy(to, from, bytes);
-    std::memcpy(static_cast<char*>(to) + size - bytes, static_cast<const char*>(from) + size - bytes, bytes);
-  };
-  if (size >= 8 && size <= 16) return copy_ends(8);
-  if (size >= 4 && size < 8) return copy_ends(4);
-  std::memcpy(to, from, size);
+  char* const to_end = static_cast<char*>(to) + size;
+  const char* const from_end = static_cast<const char*>(from) + size;
+  if (size >= 8 && size <= 16) {
+    std::memcpy(to, from, 8);
+    std::memcpy(to_end - 8, from_end - 8, 8);
+  } else if (size == 4) {
+    std::memcpy(to, from, 4);
+  } else {
+    std::memcpy(to, from, size);
+  }
 }
 
 /// The memory of one type's values. It allocates segments, and builds and destroys the values in

@@ -41,14 +41,9 @@ Place extract_value(State& state, Entity entity, Column& column) noexcept {
 }
 
 INLAY_INLINE void discard_trivially(State& state, Column& column, std::uint32_t index) noexcept {
+  if (clear_in_array(state, column, index)) return;
   state.restructure(Touched{index});
-  Page& page = *column.pages[page_of(index)];
-  const std::uint32_t segment = segment_of(index);
-  const Word rest = page.present[segment] & ~bit_at(index);
-  if (rest != 0 && !has_bit(page.pooled, segment) && !column.poisons) {
-    page.present[segment] = rest;
-    page.versions.dirty[segment] = true;
-  } else if (rest == 0 && !state.is_deferring()) {
+  if (presence(column, block_of(index)) == bit_at(index) && !state.is_deferring()) {
     column.destroy(column.detach(block_of(index)));
   } else {
     column.free_place(column.extract(index));

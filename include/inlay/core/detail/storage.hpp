@@ -126,8 +126,8 @@ struct alignas(64) Block {
   struct KindRecord* kind = nullptr;
   std::uint32_t segment_count = 0;
   std::uint32_t segment_capacity = inline_segment_count;
-  /// How many of the open segments belong to columns that are not on the fast path.
-  std::uint32_t slow_path_count = 0;
+  /// How many of the open segments belong to columns that make a destroy slow.
+  std::uint32_t slow_count = 0;
   /// How many must free a value's place when it goes: those that are pooled or poisoned.
   std::uint32_t freeing_count = 0;
   /// The blocks with deferred work form a list.
@@ -208,11 +208,16 @@ inline constexpr std::size_t logged_changes = 16;
 /// entity takes is mostly that of its longest chain of loads.
 struct ColumnEntry {
   std::uint64_t key = 0;
-  /// If the column is on the fast path, `key`, plus one in a world that poisons. Otherwise zero.
+  /// `path_key(key, …)` if the column is on the fast path or only observers keep it off, or else
+  /// zero.
   std::uint64_t fast_path_key = 0;
   ColumnHead* column = nullptr;
   Page** pages = nullptr;
 };
+
+INLAY_INLINE constexpr std::uint64_t path_key(std::uint64_t key, bool poisons, bool observed) noexcept {
+  return key + (poisons ? 1 : 0) + (observed ? 2 : 0);
+}
 
 struct PlanEntry {
   std::uint64_t key = 0;

@@ -47,6 +47,12 @@ void queue_destruction(Storage& storage, Entity entity);
 /// Removes a value whose destructor has already run.
 void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept;
 
+/// Runs the on_add observers of a value that has just been added.
+void announce_add(Storage& storage, Entity entity, ColumnHead& column);
+
+/// remove_value, for a value that is in `page`, and that only observers keep off the fast path.
+bool remove_observed(Storage& storage, Entity entity, Page& page);
+
 /// Runs the on_change observers of a value that exists.
 void announce_change(Storage& storage, Entity entity, ColumnHead& column);
 
@@ -136,11 +142,12 @@ INLAY_INLINE bool holds(const Storage& storage, const ColumnHead& column, Entity
   return storage.is_current(entity, storage.slots) && has_value(column, entity.index());
 }
 
-/// The page in which inline code may write the entity's T, present or not, or else null.
-template <class T>
+/// The page in which inline code may write the entity's T, present or not, or else null. With
+/// `Observed`, it is for a caller that runs the observers, and only for a type that has some.
+template <class T, bool Observed = false>
 INLAY_INLINE Page* fast_path_page(Storage& storage, Entity entity) noexcept {
   const ColumnEntry& entry = cache_entry<T>(storage);
-  if (!INLAY_LIKELY(entry.fast_path_key == column_key<T>() + INLAY_POISONS &&
+  if (!INLAY_LIKELY(entry.fast_path_key == path_key(column_key<T>(), INLAY_POISONS, Observed) &&
                     storage.is_current(entity, storage.writable_slots))) {
     return nullptr;
   }
@@ -215,9 +222,35 @@ void replace_value(Storage& storage, Entity entity, T& old, Value&& value) {
   }
 }
 
+/// Sets a simple value, if its entity is alive and its segment is an array that has others.
+template <class T>
+INLAY_INLINE bool set_in_array(Storage& storage, Page& page, std::uint32_t index, T& value) {
+  const std::uint32_t segment = segment_of(index);
+  const Word present = page.present[segment];
+  void* const values = is_tag<T> ? nullptr : page.values[segment];
+  if (!INLAY_LIKELY(present != 0 && !is_pooled(values) &&
+                    has_bit(storage.alive[block_of(index)], index))) {
+    return false;
+  }
+  [[maybe_unused]] T* const place = claim_element<T>(values, slot_of(index));
+  storage.restructure(Touched{index}, !has_bit(present, index));
+  page.present[segment] = present | bit_at(index);
+  page.versions.dirty[segment] = true;
+  if constexpr (!is_tag<T>) construct<T>(place, static_cast<T&&>(value));
+  return true;
+}
+
+/// Value is a reference or, for a simple type that has been copied, T.
 template <class T, class Value>
 INLAY_NOINLINE void set_value_slowly(Storage& storage, Entity entity, Value value) {
-  if constexpr (is_bitwise<T> && std::is_same_v<Value, T>) {
+  if constexpr (std::is_same_v<Value, T>) {
+    if (Page* const page = fast_path_page<T, true>(storage, entity)) {
+      ColumnHead& column = *cache_entry<T>(storage).column;
+      const bool replaces = has_bit(page->present[segment_of(entity.index())], entity.index());
+      if (set_in_array(storage, *page, entity.index(), value)) {
+        return replaces ? announce_change(storage, entity, column) : announce_add(storage, entity, column);
+      }
+    }
     if (try_set_bytes(storage, entity, type_info<T>, __builtin_addressof(value))) return;
   }
   if (T* old = edit_in_any_column<T>(storage, entity, "set")) {
@@ -237,21 +270,8 @@ INLAY_INLINE void set_value(Storage& storage, Entity entity, Value&& value) {
                 std::is_trivially_move_constructible_v<T>) {
     // A copy, because `value` may be the very component that it replaces.
     T copy(static_cast<Value&&>(value));
-    const std::uint32_t index = entity.index();
-    if (Page* page = fast_path_page<T>(storage, entity)) {
-      const std::uint32_t segment = segment_of(index);
-      const Word present = page->present[segment];
-      void* const values = is_tag<T> ? nullptr : page->values[segment];
-      if (INLAY_LIKELY(present != 0 && !is_pooled(values) &&
-                       has_bit(storage.alive[block_of(index)], index))) {
-        T* const value_place = claim_element<T>(values, index & 63);
-        storage.restructure(Touched{index}, !has_bit(present, index));
-        page->present[segment] = present | bit_at(index);
-        page->versions.dirty[segment] = true;
-        if constexpr (!is_tag<T>) construct<T>(value_place, static_cast<T&&>(copy));
-        return;
-      }
-    }
+    Page* const page = fast_path_page<T>(storage, entity);
+    if (page != nullptr && set_in_array(storage, *page, entity.index(), copy)) return;
     set_value_slowly<T, T>(storage, entity, static_cast<T&&>(copy));
   } else {
     set_value_slowly<T, Value&&>(storage, entity, static_cast<Value&&>(value));
@@ -286,6 +306,15 @@ INLAY_INLINE T& emplace_value(Storage& storage, Entity entity, Args&&... args) {
 }
 
 template <class T>
+INLAY_NOINLINE bool remove_value_slowly(Storage& storage, Entity entity) {
+  if (Page* const page = is_simple<T> ? fast_path_page<T, true>(storage, entity) : nullptr) {
+    return has_bit(page->present[segment_of(entity.index())], entity.index()) &&
+           remove_observed(storage, entity, *page);
+  }
+  return remove_value(storage, entity, type_info<T>);
+}
+
+template <class T>
 INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
   if constexpr (is_simple<T>) {
     if (Page* page = fast_path_page<T>(storage, entity)) {
@@ -304,7 +333,7 @@ INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
       }
     }
   }
-  return remove_value(storage, entity, type_info<T>);
+  return remove_value_slowly<T>(storage, entity);
 }
 
 }  // namespace inlay::detail
