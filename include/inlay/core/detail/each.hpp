@@ -60,56 +60,70 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     }
   }
 
-  /// Visits `mask` until the callback restructures the world, and returns the slot in which it did,
-  /// or 64. For a callback that visibly cannot, the compiler vectorises the runs.
+  /// Visits `mask` until the callback restructures the world, and then returns false, with `slot` where
+  /// it did. For a callback that visibly cannot, the compiler vectorises the runs. A full mask stands
+  /// for `joined` blocks.
   template <class F>
-  INLAY_INLINE static std::size_t visit(const Storage& storage, const Structure& counter, F& callback, std::uint32_t first,
-                                        Word mask, const BlockValues<Terms>... values) {
+  INLAY_INLINE static bool visit(const Storage& storage, const Structure& counter, F& callback,
+                                        std::uint32_t first, Word mask, std::size_t joined, std::size_t& slot,
+                                        const BlockValues<Terms>... values) {
     const Structure before = counter;
     const std::uint32_t* const generations = storage.generations + first;
-    if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
-      do {
-        const std::uint32_t slot = lowest_bit(mask);
+    if (mask == all_bits) {
+      for (slot = 0; slot < 64 * joined; ++slot) {
         call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(counter == before)) return slot;
+        if (!INLAY_LIKELY(counter == before)) return false;
+      }
+    } else if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
+      do {
+        slot = lowest_bit(mask);
+        call(callback, generations, first, slot, values...);
+        if (!INLAY_LIKELY(counter == before)) return false;
         mask = without_lowest_bit(mask);
       } while (mask != 0);
-    } else if (mask == all_bits) {
-      for (std::uint32_t slot = 0; slot < 64; ++slot) {
-        call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(counter == before)) return slot;
-      }
     } else {
       for (; mask != 0; mask = without_lowest_run(mask)) {
         const std::size_t end = end_of_lowest_run(mask);
-        for (std::size_t slot = lowest_bit(mask); slot < end; ++slot) {
+        for (slot = lowest_bit(mask); slot < end; ++slot) {
           call(callback, generations, first, slot, values...);
-          if (!INLAY_LIKELY(counter == before)) return slot;
+          if (!INLAY_LIKELY(counter == before)) return false;
         }
       }
     }
-    return 64;
+    return true;
   }
 
   template <class F>
-  INLAY_INLINE static void visit_blocks(const Storage& storage, const Structure& counter, MatchCursor& cursor, F& callback,
-                                        const Slice& slice, [[maybe_unused]] Page* const* pages) {
+  INLAY_INLINE static void visit_blocks(const Storage& storage, const Structure& counter,
+                                        MatchCursor& cursor, F& callback, const Slice& slice,
+                                        Page* const* pages) {
     const std::uint32_t start = slice.page << 12;
     const Word* masks = slice.masks;
     Word segments = slice.segments;
     Word mask = *masks;
-    OnExit unwind([&] { cursor.leave_at(start | lowest_bit(segments) << 6 | 63); });
+    std::uint32_t first = 0;
+    std::size_t slot = 0;
+    const auto index = [&] { return first + static_cast<std::uint32_t>(slot); };
+    OnExit unwind([&] { cursor.leave_at(index()); });
     while (true) {
       const std::uint32_t segment = lowest_bit(segments);
-      const std::uint32_t first = start | segment << 6;
-      const auto slot = static_cast<std::uint32_t>(visit(
-          storage, counter, callback, first, mask, values_in_block<Terms>(storage, *pages[I], segment)...));
-      if (!INLAY_LIKELY(slot == 64)) {
-        if (!cursor.can_go_on(first | slot)) break;
-        if ((mask &= bits_above(slot)) != 0) continue;
+      first = start | segment << 6;
+      std::uint32_t joined =
+          mask == all_bits ? count_joined<Terms...>(segments, masks, pages, std::index_sequence<I...>{}) : 1;
+      if (INLAY_LIKELY(visit(storage, counter, callback, first, mask, joined, slot,
+                values_in_block<Terms>(storage, *pages[I], segment)...))) {
+        mask = 0;
+      } else if (cursor.can_go_on(index())) {
+        joined = block_of(static_cast<std::uint32_t>(slot)) + 1;
+        mask &= bits_above(index());
+      } else {
+        break;
       }
-      if ((segments = without_lowest_bit(segments)) == 0) break;
-      mask = *++masks;
+      // To the last block that it has visited, or past it
+      const std::uint32_t passed = mask != 0 ? joined - 1 : joined;
+      if (segment + passed == 64 || (segments &= all_bits << (segment + passed)) == 0) break;
+      masks += passed;
+      if (mask == 0) mask = *masks;
     }
     unwind.cancel();
   }
@@ -138,7 +152,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     const std::size_t count = slice.count;
     std::size_t row = 0;
     const auto index = [&] { return slice.page << 12 | slice.offsets[row]; };
-    OnExit unwind([&] { cursor.leave_at(index() | 63); });
+    OnExit unwind([&] { cursor.leave_at(index()); });
     for (;; ++row) {
       visit_rows_from(storage, counter, callback, slice, row);
       if (INLAY_LIKELY(row == count) || !cursor.can_go_on(index())) break;

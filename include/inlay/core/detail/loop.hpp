@@ -221,6 +221,30 @@ INLAY_INLINE BlockValues<Term> values_in_block(const Storage& storage, const Pag
   return BlockValues<Term>::from(storage, page.values[segment], page.present[segment]);
 }
 
+/// Whether a term's array in one segment directly follows its array in the segment before.
+template <class Term>
+INLAY_INLINE bool follows_on([[maybe_unused]] const Page& page, [[maybe_unused]] std::uint32_t segment) noexcept {
+  using T = typename Term::Component;
+  if constexpr (Term::role == Role::optional) {
+    return false;
+  } else {
+    return is_tag<T> || page.values[segment] == static_cast<T*>(page.values[segment - 1]) + 64;
+  }
+}
+
+/// For a full block, the lowest of `segments`: how many blocks from it on are full too, and have
+/// their arrays end to end. A pool mostly gives them out so, and one long loop over them ends in
+/// fewer mispredicted branches.
+template <class... Terms, std::size_t... I>
+INLAY_INLINE std::uint32_t count_joined(Word segments, const Word* masks, [[maybe_unused]] Page* const* pages,
+                                        std::index_sequence<I...>) noexcept {
+  const std::uint32_t first = lowest_bit(segments);
+  const std::uint32_t end = end_of_lowest_run(segments);
+  std::uint32_t next = first + 1;
+  while (next < end && masks[next - first] == all_bits && (follows_on<Terms>(*pages[I], next) && ...)) ++next;
+  return next - first;
+}
+
 /// A row's pointer, as a segment that has only slot 0: an array or, for an optional term, a pointer
 /// list.
 template <class Term>

@@ -52,11 +52,11 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
   }
 
   INLAY_INLINE QueryIterator& operator++() {
-    if (INLAY_LIKELY(at_.bound > counter())) {
+    if (INLAY_LIKELY(at_.bound > counter()) ||
+        (!INLAY_LIKELY(counter() == at_.seen) && take_in_change())) {
       --at_.bound;
       ++at_.slot;
     } else {
-      if (!INLAY_LIKELY(counter() == at_.seen)) take_in_change();
       advance();
     }
     return *this;
@@ -81,17 +81,21 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     return static_cast<std::uint64_t>(*at_.counter);
   }
 
-  INLAY_INLINE void take_in_change() {
-    // The rest of the run
-    at_.runs |= ((Word{1} << (at_.bound - at_.seen)) - 1) << 1 << at_.slot;
+  /// Returns whether the run goes on.
+  INLAY_INLINE bool take_in_change() {
+    const std::uint64_t rest_of_run = at_.bound - at_.seen;
     at_.bound = at_.seen = counter();
     if (!cursor_->can_go_on(index())) {
       at_.singles = at_.runs = at_.segments = 0;
       at_.offset = at_.offsets_end;
-    } else if constexpr (((Terms::role == Role::optional) || ...)) {
-      // A pointer list may have changed.
-      if ((at_.singles | at_.runs) != 0) take_values(segment_of(at_.first));
+      return false;
     }
+    at_.bound += rest_of_run;
+    // A pointer list may have changed.
+    if constexpr (((Terms::role == Role::optional) || ...)) {
+      if ((at_.singles | at_.runs | rest_of_run) != 0) take_values(segment_of(at_.first));
+    }
+    return rest_of_run != 0;
   }
 
   /// Moves to the next match that does not continue a run.
@@ -116,7 +120,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
         return;
       }
       if (at_.segments != 0) {
-        take_block();
+        if (take_block()) return;
       } else if (!take_slice()) {
         return;
       }
@@ -127,23 +131,28 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     at_.values = {values_in_block<Terms>(*at_.storage, page(I), segment)...};
   }
 
-  INLAY_INLINE void take_block() {
+  /// Returns whether it has moved to a match too, as it does for full blocks.
+  INLAY_INLINE bool take_block() {
     const std::uint32_t segment = lowest_bit(at_.segments);
-    at_.segments = without_lowest_bit(at_.segments);
+    const Word mask = *at_.masks;
+    Page* const pages[] = {&page(I)..., nullptr};
+    // The first block goes alone, so that a loop which breaks at once leaves the others clean.
+    const std::uint32_t joined = mask != all_bits || !std::exchange(at_.has_begun, true) ? 1 : count_joined<Terms...>(
+        at_.segments, at_.masks, pages, std::index_sequence<I...>{});
+    const Word taken = at_.segments & ~bits_above(segment + joined - 1);
+    at_.segments ^= taken;
+    at_.masks += joined;
     at_.first = at_.page << 12 | segment << 6;
-    const Word mask = *at_.masks++;
-    at_.runs = mask == all_bits || count_bits(mask) >= nearly_full ? mask : 0;
-    at_.singles = mask ^ at_.runs;
     take_values(segment);
-    (flag_segment<Terms>(page(I), segment), ...);
-  }
-
-  /// By block, so that a loop which breaks early leaves the rest of the page clean.
-  template <class Term>
-  INLAY_INLINE static void flag_segment(Page& page, std::uint32_t segment) noexcept {
-    if (Term::writes && (Term::role != Role::optional || has_bit(page.open, segment))) {
-      raise_flag(page.versions.dirty[segment]);
+    (flag_segments<Terms>(*pages[I], taken), ...);
+    if (mask == all_bits) {
+      at_.slot = 0;
+      at_.bound = at_.seen + 64 * joined - 1;
+      return true;
     }
+    at_.runs = count_bits(mask) >= nearly_full ? mask : 0;
+    at_.singles = mask ^ at_.runs;
+    return false;
   }
 
   INLAY_INLINE bool take_slice() {
@@ -184,6 +193,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     /// The block's later matches, to be taken one by one or a run at a time.
     Word singles = 0;
     Word runs = 0;
+    bool has_begun = false;
     /// What is left of the slice: rows, or else blocks.
     std::uint32_t page = 0;
     const std::uint16_t* offset = nullptr;

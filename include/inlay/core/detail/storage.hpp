@@ -195,9 +195,9 @@ struct SpawnPlan {
 /// components leaves it alone.
 enum class Structure : std::uint64_t {};
 
-/// What one change adds. It is more than a block has slots (see QueryIterator), and it moves the
+/// What one change adds. It is more than a page has slots (see QueryIterator), and it moves the
 /// counter's place in the change log on by one.
-inline constexpr std::uint64_t structure_step = 65;
+inline constexpr std::uint64_t structure_step = 4097;
 
 /// What a structural change touched: the index of one entity that was alive, or one of these.
 enum class Touched : std::uint32_t { no_old_entity = ~std::uint32_t{1}, anything };
