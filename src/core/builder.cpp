@@ -19,7 +19,8 @@ Entity PartList::spawn(Storage& storage) {
   const PlanKey key = plan_key();
   const PlanEntry& entry = storage.plan_cache[key.place];
   SpawnPlan* const plan = entry.plan;
-  if (INLAY_LIKELY(head_.trivial && entry.key == key.key && has_spawn_cache(storage, *plan, state_of(storage).poisons))) {
+  if (INLAY_LIKELY(head_.trivial && entry.key == key.key &&
+                   has_spawn_cache(storage, *plan, state_of(storage).poisons))) {
     return spawn_from_cache(storage, *plan);
   }
   // A constructor or an observer may assign to this list, or destroy it.
@@ -34,7 +35,7 @@ INLAY_INLINE Entity PartList::spawn_from_cache(Storage& storage, SpawnPlan& plan
   const Word bit = bit_at(slot);
   const Entity born = make_entity(index_at(plan.block, slot), ++plan.generations[slot]);
   ++storage.size;
-  storage.restructure(Touched::no_old_entity);
+  storage.restructure(Reach::none);
   *plan.taken = taken | bit;
   *plan.alive |= bit;
   for (std::size_t i = 0; i < size; ++i) {

@@ -9,17 +9,6 @@
 #include "core/state.hpp"
 
 namespace inlay::detail {
-namespace {
-
-/// Removes a follower's tag from these slots. Thread-safe.
-void remove_tag(Column& follower, std::uint32_t block, Word slots) noexcept {
-  Page& page = follower.page_of_block(block);
-  if ((load_bits(page.present[block & 63]) & slots) == 0) return;
-  clear_bits(page.present[block & 63], slots);
-  raise_flag(page.versions.dirty[block & 63]);
-}
-
-}  // namespace
 
 Column::Column(State& world, const TypeInfo& described)
     : ValueStore(described, world.poisons), state(world) {
@@ -70,14 +59,15 @@ void Column::update_flags() noexcept {
     return tag->open_segments != 0;
   });
   // A loop that is running looks at `watched` again only after a change.
-  state.restructure(Touched::anything, watched && !was_watched);
+  if (watched && !was_watched) state.restructure();
   state.has_on_leave |= type.on_leave != nullptr;
   trivially_removable = type.bitwise && !watched;
   fast_path = trivially_removable && !observers.any() && type.on_leave == nullptr;
   update_cache();
   ++state.spawn_epoch;
   ++state.columns_version;
-  const bool slows = !type.bitwise || !indexes.empty() || !observers.on_remove.empty() || type.on_leave != nullptr;
+  const bool slows =
+      !type.bitwise || !indexes.empty() || !observers.on_remove.empty() || type.on_leave != nullptr;
   if (std::exchange(slows_destroy, slows) == slows) return;
   blocks.each([&](std::uint32_t block) {
     std::uint32_t& count = state.blocks[block].slow_count;
@@ -170,7 +160,8 @@ void Column::attach(std::uint32_t block, Segment segment) noexcept {
   page.open |= bit_at(block);
   if (is_pooled(segment.storage)) {
     page.pooled |= bit_at(block);
-    if (PointerLists::array_of(pointers_of(segment.storage)) != nullptr) page.unpooling |= bit_at(block);
+    if (PointerLists::array_of(pointers_of(segment.storage)) != nullptr)
+      page.unpooling |= bit_at(block);
   }
   ++page.addresses_version;
   blocks.insert(block);
@@ -248,7 +239,7 @@ void Column::grow_pointer_list(std::uint32_t block, std::uint32_t count) {
   pointer_lists.give(list);
   page.values[block & 63] = pooled_storage(larger);
   // A loop may hold the old list.
-  state.restructure(Touched::no_old_entity);
+  state.restructure(Reach::none);
 }
 
 void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const {
@@ -297,14 +288,15 @@ Place Column::extract(std::uint32_t index) noexcept {
   tell_indexes(block_of(index), bit_at(index));
   page.versions.dirty[segment_of(index)] = true;
   if (rest == 0) state.defer_cleanup(block_of(index));
-  for (Column* follower : followers) remove_tag(*follower, block_of(index), bit_at(index));
+  for (Column* follower : followers)
+    remove_marks(*follower->pages[page_of(index)], block_of(index), bit_at(index));
   return place;
 }
 
 void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
   column_of(column).tell_indexes(block, slots);
   for (Column* follower : column_of(column).followers) {
-    if (follower->type.lost_on_write) remove_tag(*follower, block, slots);
+    if (follower->type.lost_on_write) remove_marks(follower->page_of_block(block), block, slots);
   }
 }
 

@@ -213,6 +213,16 @@ struct Column : ColumnHead, ValueStore {
   void grow_pointer_list(std::uint32_t block, std::uint32_t count);
 };
 
+/// Removes a follower's tag from some slots of a block in one of its pages. Thread-safe.
+INLAY_INLINE void remove_marks(Page& page, std::uint32_t block, Word slots) noexcept {
+  Word& present = page.present[block & 63];
+  const Word before = load_bits(present);
+  if ((before & slots) == 0) return;
+  // Other threads only clear bits too, so clearing them all needs no exchange.
+  (before & ~slots) == 0 ? store_bits(present, 0) : clear_bits(present, slots);
+  raise_flag(page.versions.dirty[block & 63]);
+}
+
 inline Column& column_of(ColumnHead& head) noexcept { return static_cast<Column&>(head); }
 inline const Column& column_of(const ColumnHead& head) noexcept {
   return static_cast<const Column&>(head);

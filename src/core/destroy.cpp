@@ -1,5 +1,6 @@
 // Destroying entities. Where a block's values are bitwise, and no observer or index must hear of
-// them, a destroy only clears bits and frees pooled places. Otherwise it runs the observers, then each type's on_leave, and then the destructors.
+// them, a destroy only clears bits and frees pooled places. Otherwise it runs the observers, then
+// each type's on_leave, and then the destructors.
 
 #include "core/destroy.hpp"
 
@@ -17,7 +18,7 @@ INLAY_INLINE void mark_dead(State& state, std::uint32_t index) noexcept {
   state.alive[block_of(index)] &= ~bit_at(index);
   state.entity_versions[page_of(index)].dirty[segment_of(index)] = true;
   --state.size;
-  state.restructure(Touched{index});
+  state.restructure(reach_of(index));
 }
 
 /// Frees a dead entity's slot, and closes its block's empty segments, as soon as freeing is not
@@ -77,7 +78,8 @@ void erase_entity(State& state, Entity entity) {
     Word& present = page->present[segment_of(index)];
     Column& column = *page->column;
     if (!has_bit(present, index)) continue;
-    if (column.trivially_removable && !column.poisons && !has_bit(page->pooled, segment_of(index))) {
+    if (column.trivially_removable && !column.poisons &&
+        !has_bit(page->pooled, segment_of(index))) {
       if ((present &= ~bit_at(index)) == 0) state.defer_cleanup(block_of(index));
       page->versions.dirty[segment_of(index)] = true;
     } else {

@@ -107,7 +107,8 @@ void KeptMatches::read_terms() {
     const TermInfo& term = selection.terms[i];
     has_marks_ |= term.type->follows != nullptr;
     follows_links |= term.far_end != nullptr;
-    may_be_watched |= term.far_end != nullptr ? term.far_end->writes : term.writes && columns[i]->watched;
+    may_be_watched |=
+        term.far_end != nullptr ? term.far_end->writes : term.writes && columns[i]->watched;
     optional_terms_ += term.role == Role::optional && i < selection.handed ? 1 : 0;
     // Whether a name with another layout is an error depends on what its column holds.
     lacks_column |= columns[i] == state.empty_column.get() && look_up(state, *term.type) != nullptr;
@@ -120,12 +121,14 @@ void KeptMatches::read_terms() {
 std::uint64_t KeptMatches::addresses_version(std::uint32_t page) const noexcept {
   // The versions only go up, so their sum changes if any does.
   std::uint64_t sum = 0;
-  for (std::size_t i = 0; i < selection.handed; ++i) sum += columns[i]->pages[page]->addresses_version;
+  for (std::size_t i = 0; i < selection.handed; ++i)
+    sum += columns[i]->pages[page]->addresses_version;
   return sum;
 }
 
 KeptMatches::Witness KeptMatches::witness(std::uint32_t block) const {
-  return {block, Matcher(selection, columns).mask_of(block, all_bits), addresses_version(block >> 6)};
+  return {block, Matcher(selection, columns).mask_of(block, all_bits),
+          addresses_version(block >> 6)};
 }
 
 void KeptMatches::list() {
@@ -134,7 +137,8 @@ void KeptMatches::list() {
   std::size_t block_limit = storage.slots >> 6;
   rarest_ = nullptr;
   for (std::size_t i = 0; i < selection.terms.size(); ++i) {
-    if (selection.terms[i].role != Role::required || columns[i]->open_segments > block_limit) continue;
+    if (selection.terms[i].role != Role::required || columns[i]->open_segments > block_limit)
+      continue;
     rarest_ = &column_of(*columns[i]);
     block_limit = rarest_->open_segments;
   }
@@ -165,7 +169,8 @@ void KeptMatches::list() {
   if (rarest_ != nullptr) {
     rarest_openings_ = rarest_->openings;
     witness_count_ = 0;
-    rarest_->blocks.each([&](std::uint32_t block) { witnesses_[witness_count_++] = witness(block); });
+    rarest_->blocks.each(
+        [&](std::uint32_t block) { witnesses_[witness_count_++] = witness(block); });
   }
   is_listed_ = key != 0 && !has_marks_;
 }

@@ -26,7 +26,8 @@ class KeptMatches : public LoopState {
   /// Lists the query's matches, and returns the slices for a cursor.
   INLAY_INLINE std::span<const Slice> bring_up_to_date(const Selection& query, Visits visits) {
     selection.access = query.access;
-    const bool is_new = !INLAY_LIKELY(is_listed_ && began == query.storage->structure) && refresh(query);
+    const bool is_new =
+        !INLAY_LIKELY(is_listed_ && began == query.storage->structure) && refresh(query);
     // With so few, rows are worth keeping only once they have lasted.
     if (visits == Visits::blocks || (is_new && block_count_ <= 2)) return pages;
     if (!INLAY_LIKELY(is_planned_)) plan();

@@ -10,6 +10,8 @@
 namespace inlay::detail {
 namespace {
 
+constexpr std::uint32_t last_index = ~std::uint32_t{0};
+
 /// For a locked world: throws unless this loop is allowed all the same.
 void check_access(const Selection& selection) {
   const State& state = state_of(*selection.storage);
@@ -52,13 +54,32 @@ INLAY_NOINLINE void find_watchers(LoopState& loop) noexcept {
   loop.watched |= loop.reads_back;
 }
 
-void tell_watchers(const LoopState& loop, std::uint32_t block, Word slots) noexcept {
+/// Tells the watchers of what a loop writes of a slice's matches, up to and including `last`.
+void tell_watchers(const LoopState& loop, const Slice& slice, std::uint32_t last) noexcept {
+  const auto for_each_visited = [&](auto tell) {
+    for_each_block({&slice, 1}, [&](std::uint32_t block, Word mask) {
+      if (block > block_of(last)) return;
+      tell(block, block == block_of(last) ? mask & ~bits_above(last) : mask);
+    });
+  };
   for (std::size_t i = 0; i < loop.selection.terms.size(); ++i) {
     const TermInfo& term = loop.selection.terms[i];
-    if (term.writes && loop.columns[i]->watched) {
-      note_writes(*loop.columns[i], block, slots & presence(*loop.columns[i], block));
+    const Column& column = column_of(*loop.columns[i]);
+    if (term.writes && column.watched) {
+      if (!column.indexes.empty()) {
+        for_each_visited([&](std::uint32_t block, Word mask) {
+          column.tell_indexes(block, mask & presence(column, block));
+        });
+      }
+      for (const Column* follower : column.followers) {
+        if (!follower->type.lost_on_write) continue;
+        Page& marks = *follower->pages[slice.page];
+        for_each_visited([&](std::uint32_t block, Word mask) { remove_marks(marks, block, mask); });
+      }
     } else if (loop.reads_back && term.far_end != nullptr && term.far_end->writes) {
-      term.far_end->touch(*term.far_end, *loop.selection.storage, block, slots);
+      for_each_visited([&](std::uint32_t block, Word mask) {
+        term.far_end->touch(*term.far_end, *loop.selection.storage, block, mask);
+      });
     }
   }
 }
@@ -97,6 +118,7 @@ MatchCursor& begin_loop(const Selection& selection, Visits visits) {
     if (kept.indexed != nullptr && state.locked) kept.counter = &column_of(*kept.indexed).lookups;
   }
   kept.defers = defers;
+  if (first) state.reach = Reach::none;
   kept.cursor.start(kept, slices);
   return kept.cursor;
 }
@@ -105,7 +127,7 @@ void end_loop(MatchCursor& cursor) noexcept {
   auto& kept = static_cast<KeptMatches&>(cursor.loop());
   State& state = state_of(*kept.selection.storage);
   const bool defers = kept.defers;
-  cursor.leave_at(~std::uint32_t{0});
+  cursor.leave_at(last_index);
   MatchCache::give_back(kept);
   if (!defers) return;
   state.loops.fetch_sub(1, std::memory_order_release);
@@ -121,26 +143,17 @@ void MatchCursor::go_stale() noexcept {
 
 void MatchCursor::report(std::uint32_t last) noexcept {
   if (std::exchange(is_open_, false)) --column_of(*loop_->indexed).open_writes;
-  for_each_block({std::exchange(unreported_, nullptr), 1}, [&](std::uint32_t block, Word mask) {
-    if (block > block_of(last)) return;
-    tell_watchers(*loop_, block, block == block_of(last) ? mask & ~bits_above(last) : mask);
-  });
+  tell_watchers(*loop_, *std::exchange(unreported_, nullptr), last);
 }
 
 bool MatchCursor::can_go_on(std::uint32_t index) noexcept {
-  const Storage& storage = *loop_->selection.storage;
-  const auto first = static_cast<std::uint64_t>(std::exchange(seen_, *loop_->counter));
-  const auto end = static_cast<std::uint64_t>(seen_);
-  // Through a link, a change to any entity may reach any other.
-  const bool is_local = !static_cast<const KeptMatches&>(*loop_).follows_links;
-  bool holds = loop_->counter == &storage.structure && end - first < logged_changes * structure_step;
-  for (std::uint64_t change = first; holds && change != end; change += structure_step) {
-    const Touched what = storage.change_log[change % logged_changes];
-    holds = what == Touched::no_old_entity ||
-            (is_local && (ascending_ ? what <= Touched{index} : what == Touched{index}));
+  Storage& storage = *loop_->selection.storage;
+  const auto& kept = static_cast<const KeptMatches&>(*loop_);
+  if (kept.is_for_first && loop_->counter == &storage.structure) {
+    // Through a link, a change to any entity may reach any other.
+    const Reach passed = ascending_ && !kept.follows_links ? reach_of(index) : Reach::none;
+    if (std::exchange(storage.reach, Reach::none) <= passed) return true;
   }
-  if (holds) return true;
-
   leave_at(index);
   if (!in_step_) {
     const Slice& slice = at_[-1];
@@ -156,7 +169,7 @@ bool MatchCursor::can_go_on(std::uint32_t index) noexcept {
 }
 
 const Slice* MatchCursor::next_slowly() {
-  leave_at(~std::uint32_t{0});
+  leave_at(last_index);
   while (true) {
     if (waiting_ != 0) {
       if (const Slice* const step = next_in_block()) return step;
@@ -203,14 +216,14 @@ const Slice* MatchCursor::next_in_block() {
     column.tell_indexes(block_, mask);
     ++column.open_writes;
   } else if (loop_->reads_back) {
-    tell_watchers(*loop_, block_, mask);
+    tell_watchers(*loop_, step_, last_index);
   }
   if (loop_->watched) unreported_ = &step_;
   return &step_;
 }
 
 Word MatchCursor::match_again(std::uint32_t block, Word mask) {
-  leave_at(~std::uint32_t{0});
+  leave_at(last_index);
   find_new_columns(*loop_);
   step_mask_ = Matcher(loop_->selection, loop_->columns).mask_of(block, mask);
   step_ = {.page = block >> 6, .segments = bit_at(block), .masks = &step_mask_};

@@ -15,14 +15,15 @@ class MatchCache {
   MatchCache& operator=(const MatchCache&) = delete;
   ~MatchCache() { clear(); }
 
-  /// Thread-safe. A loop is `first` if it raised the world's count of loops from zero. There is only
-  /// one such at a time, so it has lists of its own, and needs no atomic exchange.
+  /// Thread-safe. A loop is `first` if it raised the world's count of loops from zero. There is
+  /// only one such at a time, so it has lists of its own, and needs no atomic exchange.
   INLAY_INLINE KeptMatches& take(std::uint64_t key, bool first) {
     std::size_t taken = 0;
     for (KeptMatches* kept = bucket(key).load(std::memory_order_acquire); kept != nullptr;
          kept = kept->next) {
       if (kept->key != key || kept->is_for_first != first) continue;
-      if (INLAY_LIKELY(first || !kept->is_taken.exchange(true, std::memory_order_acquire))) return *kept;
+      if (INLAY_LIKELY(first || !kept->is_taken.exchange(true, std::memory_order_acquire)))
+        return *kept;
       ++taken;
     }
     return add(key, first, taken);

@@ -1,14 +1,17 @@
 #include "core/rows.hpp"
 
+#include <bit>
+#include <cstring>
+
 #include "core/column.hpp"
 
 namespace inlay::detail {
 namespace {
 
-/// Anything, if the mask is empty.
-INLAY_INLINE std::uint16_t take_offset(std::uint32_t segment, Word& mask) noexcept {
-  const Word slots = std::exchange(mask, without_lowest_bit(mask)) | bit_at(63);
-  return static_cast<std::uint16_t>(segment << 6 | lowest_bit(slots));
+/// The lowest slot, shifted to place `i` of four 16-bit fields. Anything, if the mask is empty.
+INLAY_INLINE Word take_slot(Word& mask, unsigned i) noexcept {
+  const Word slot = lowest_bit(std::exchange(mask, without_lowest_bit(mask)) | bit_at(63));
+  return slot << 16 * (std::endian::native == std::endian::little ? i : 3 - i);
 }
 
 /// How many matches a block has is hard to predict, so this writes four offsets at a time, and the
@@ -20,10 +23,11 @@ INLAY_INLINE std::size_t write_offsets(const Slice& slice, std::uint16_t* offset
     Word mask = *masks++;
     std::uint16_t* to = offsets + std::exchange(count, count + count_bits(mask));
     do {
-      to[0] = take_offset(segment, mask);
-      to[1] = take_offset(segment, mask);
-      to[2] = take_offset(segment, mask);
-      to[3] = take_offset(segment, mask);
+      Word four = segment * Word{0x0040'0040'0040'0040} + take_slot(mask, 0);
+      four += take_slot(mask, 1);
+      four += take_slot(mask, 2);
+      four += take_slot(mask, 3);
+      std::memcpy(to, &four, sizeof four);
       to += 4;
     } while (mask != 0);
   }

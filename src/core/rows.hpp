@@ -13,7 +13,8 @@ inline constexpr std::size_t spare_offsets = 4;
 INLAY_INLINE Word pooled_segments(const LoopState& loop, std::uint32_t page) noexcept {
   Word pooled = 0;
   for (std::size_t i = 0; i < loop.selection.handed; ++i)
-    if (loop.selection.terms[i].role == Role::required) pooled |= loop.columns[i]->pages[page]->pooled;
+    if (loop.selection.terms[i].role == Role::required)
+      pooled |= loop.columns[i]->pages[page]->pooled;
   return pooled;
 }
 

@@ -47,7 +47,7 @@ INLAY_INLINE void mark_alive(State& state, Claim claim, std::size_t count) noexc
   state.alive[claim.block] |= claim.slots;
   state.entity_versions[claim.block >> 6].dirty[claim.block & 63] = true;
   state.size += count;
-  state.restructure(Touched::no_old_entity);
+  state.restructure(Reach::none);
 }
 
 void release_claim(State& state, Claim claim) noexcept {
@@ -172,6 +172,21 @@ class SpawnBatch {
   bool committed_ = false;
 };
 
+/// Points the plan at a block in which its segments are open.
+INLAY_INLINE void point_at(State& state, Plan& plan, std::uint32_t block) noexcept {
+  SpawnPlan::Target* target = plan.targets;
+  for (const ColumnHead* column : plan.columns) {
+    Page& page = *column->pages[block >> 6];
+    *target++ = {&page.present[block & 63], page.values[block & 63]};
+    page.versions.dirty[block & 63] = true;
+  }
+  state.entity_versions[block >> 6].dirty[block & 63] = true;
+  plan.block = block;
+  plan.taken = &state.blocks[block].taken;
+  plan.alive = &state.alive[block];
+  plan.generations = &state.generations[block << 6];
+}
+
 /// Points the plan at the block that its next spawn joins. False if a direct type is pooled there,
 /// as a transient one may be.
 bool cache_block(State& state, Plan& plan) {
@@ -182,24 +197,26 @@ bool cache_block(State& state, Plan& plan) {
   plan.cached_epoch = plan.block_epoch = 0;
   plan.only_sets_bits = true;
   OnExit close_segments([&] { state.defer_cleanup(block), state.flush_deferred_if_due(); });
-  SpawnPlan::Target* target = plan.targets;
   for (ColumnHead* head : plan.columns) {
     Column& column = column_of(*head);
-    Page& page = column.open_segment(block, SegmentForm::array);
+    const Page& page = column.open_segment(block, SegmentForm::array);
     if (has_bit(page.pooled, block) != column.type.indirect) return false;
     if (column.type.indirect || !column.indexes.empty()) plan.only_sets_bits = false;
-    *target++ = {&page.present[block & 63], page.values[block & 63]};
-    page.versions.dirty[block & 63] = true;
   }
   close_segments.cancel();
   if (fresh) give_block(state, plan, block);
-  state.entity_versions[block >> 6].dirty[block & 63] = true;
-  plan.block = block;
-  plan.taken = &state.blocks[block].taken;
-  plan.alive = &state.alive[block];
-  plan.generations = &state.generations[block << 6];
+  point_at(state, plan, block);
   plan.block_epoch = state.spawn_epoch;
   return true;
+}
+
+bool has_arrays(const Plan& plan, std::uint32_t block) noexcept {
+  Word arrays = all_bits;
+  for (const ColumnHead* column : plan.columns) {
+    const Page& page = *column->pages[block >> 6];
+    arrays &= page.open & ~page.pooled;
+  }
+  return has_bit(arrays, block);
 }
 
 INLAY_INLINE bool has_cached_block(State& state, Plan& plan) {
@@ -219,7 +236,8 @@ INLAY_INLINE Entity spawn_one(State& state, Plan& plan, std::span<const Part> pa
   void* places[most_inline_types];
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Column& own = column(i);
-    places[i] = own.type.indirect ? nullptr : own.value_in(plan.targets[i].values, 0, slot_of(index));
+    places[i] =
+        own.type.indirect ? nullptr : own.value_in(plan.targets[i].values, 0, slot_of(index));
   }
   const Claim claim{block, bit_at(index)};
   if ((*plan.taken = taken | claim.slots) == all_bits) note_block_full(*plan.kind, block);
@@ -240,7 +258,8 @@ INLAY_INLINE Entity spawn_one(State& state, Plan& plan, std::span<const Part> pa
     if (state.poisons) unpoison(places[built], part.type->size);
     if (part.build != nullptr) part.build(places[built], 1, part.source);
   }
-  if (INLAY_LIKELY(plan.only_sets_bits && plan.block_epoch == state.spawn_epoch && plan.block == block)) {
+  if (INLAY_LIKELY(plan.only_sets_bits && plan.block_epoch == state.spawn_epoch &&
+                   plan.block == block)) {
     for (std::size_t i = 0; i < parts.size(); ++i) *plan.targets[i].present |= claim.slots;
   } else {
     for (std::size_t i = 0; i < parts.size(); ++i) column(i).make_room_for(block, 1);
@@ -262,12 +281,19 @@ void require_room(const State& state, std::size_t count, const char* call) {
 
 bool fill_spawn_cache(Storage& storage, SpawnPlan& plan, bool caller_poisons) {
   State& state = state_of(storage);
+  auto& whole = static_cast<Plan&>(plan);
+  // Filling the gaps that deaths have left, a plan moves to another block at nearly every spawn.
+  const std::uint32_t block = plan.kind->first_with_room;
+  if (plan.cached_epoch == (caller_poisons ? ~state.spawn_epoch : state.spawn_epoch) &&
+      block != no_block && has_arrays(whole, block)) {
+    point_at(state, whole, block);
+    return true;
+  }
   if (state.locked || !state.observers.on_spawn.empty() || caller_poisons != state.poisons)
     return false;
   for (const ColumnHead* column : plan.columns) {
     if (!column_of(*column).observers.on_add.empty()) return false;
   }
-  auto& whole = static_cast<Plan&>(plan);
   if (!has_cached_block(state, whole) || !whole.only_sets_bits) return false;
   plan.cached_epoch = state.poisons ? ~state.spawn_epoch : state.spawn_epoch;
   return true;

@@ -30,19 +30,19 @@ void* build_value(State& state, Entity entity, Column& column, const Part& part,
   dispose.cancel();
   close_segment.cancel();
   column.insert(index, place.address);
-  state.restructure(Touched{index});
+  state.restructure(reach_of(index));
   return place.address;
 }
 
 Place extract_value(State& state, Entity entity, Column& column) noexcept {
   if (state.observers.depth != 0) cancel_dispatches(state, entity, &column);
-  state.restructure(Touched{entity.index()});
+  state.restructure(reach_of(entity.index()));
   return column.extract(entity.index());
 }
 
 INLAY_INLINE void discard_trivially(State& state, Column& column, std::uint32_t index) noexcept {
   if (clear_in_array(state, column, index)) return;
-  state.restructure(Touched{index});
+  state.restructure(reach_of(index));
   if (presence(column, block_of(index)) == bit_at(index) && !state.is_deferring()) {
     column.destroy(column.detach(block_of(index)));
   } else {
@@ -68,14 +68,15 @@ bool try_set_bytes(Storage& storage, Entity entity, const TypeInfo& type, const 
     if (!column.observers.on_change.empty()) announce_change(state, entity, column);
     return true;
   }
-  OnExit close_segment([&] { state.defer_cleanup(block_of(index)), state.flush_deferred_if_due(); });
+  OnExit close_segment(
+      [&] { state.defer_cleanup(block_of(index)), state.flush_deferred_if_due(); });
   column.open_segment(block_of(index));
   column.make_room_for(block_of(index), 1);
   void* const place = column.take_place(index).address;
   close_segment.cancel();
   if (!type.tag) copy_small(place, value, type.size);
   column.insert(index, place);
-  state.restructure(Touched{index});
+  state.restructure(reach_of(index));
   if (!column.observers.on_add.empty()) announce_add(state, entity, column);
   return true;
 }

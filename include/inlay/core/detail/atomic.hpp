@@ -30,6 +30,10 @@ INLAY_INLINE Word load_bits(const Word& word) noexcept {
   return __atomic_load_n(&word, __ATOMIC_RELAXED);
 }
 
+INLAY_INLINE void store_bits(Word& word, Word bits) noexcept {
+  __atomic_store_n(&word, bits, __ATOMIC_RELAXED);
+}
+
 /// Returns the word as it was.
 INLAY_INLINE Word set_bits(Word& word, Word bits) noexcept {
   return __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED);
@@ -55,6 +59,10 @@ INLAY_INLINE void clear_bits(Word& word, Word bits) noexcept {
 
 INLAY_INLINE Word load_bits(const Word& word) noexcept {
   return std::atomic_ref(const_cast<Word&>(word)).load(std::memory_order_relaxed);
+}
+
+INLAY_INLINE void store_bits(Word& word, Word bits) noexcept {
+  std::atomic_ref(word).store(bits, std::memory_order_relaxed);
 }
 
 INLAY_INLINE Word set_bits(Word& word, Word bits) noexcept {

@@ -60,13 +60,13 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     }
   }
 
-  /// Visits `mask` until the callback restructures the world, and then returns false, with `slot` where
-  /// it did. For a callback that visibly cannot, the compiler vectorises the runs. A full mask stands
-  /// for `joined` blocks.
+  /// Visits `mask` until the callback restructures the world, and then returns false, with `slot`
+  /// where it did. For a callback that visibly cannot, the compiler vectorises the runs. A full
+  /// mask stands for `joined` blocks.
   template <class F>
   INLAY_INLINE static bool visit(const Storage& storage, const Structure& counter, F& callback,
-                                        std::uint32_t first, Word mask, std::size_t joined, std::size_t& slot,
-                                        const BlockValues<Terms>... values) {
+                                 std::uint32_t first, Word mask, std::size_t joined,
+                                 std::size_t& slot, const BlockValues<Terms>... values) {
     const Structure before = counter;
     const std::uint32_t* const generations = storage.generations + first;
     if (mask == all_bits) {
@@ -108,10 +108,11 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     while (true) {
       const std::uint32_t segment = lowest_bit(segments);
       first = start | segment << 6;
-      std::uint32_t joined =
-          mask == all_bits ? count_joined<Terms...>(segments, masks, pages, std::index_sequence<I...>{}) : 1;
+      std::uint32_t joined = mask == all_bits ? count_joined<Terms...>(segments, masks, pages,
+                                                                       std::index_sequence<I...>{})
+                                              : 1;
       if (INLAY_LIKELY(visit(storage, counter, callback, first, mask, joined, slot,
-                values_in_block<Terms>(storage, *pages[I], segment)...))) {
+                             values_in_block<Terms>(storage, *pages[I], segment)...))) {
         mask = 0;
       } else if (cursor.can_go_on(index())) {
         joined = block_of(static_cast<std::uint32_t>(slot)) + 1;
@@ -131,8 +132,8 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   /// Visits rows from `row` on until the callback restructures the world, and leaves `row` at the
   /// one in which it did, or at the end.
   template <class F>
-  INLAY_INLINE static void visit_rows_from(const Storage& storage, const Structure& counter, F& callback, const Slice& slice,
-                                           std::size_t& row) {
+  INLAY_INLINE static void visit_rows_from(const Storage& storage, const Structure& counter,
+                                           F& callback, const Slice& slice, std::size_t& row) {
     const Structure before = counter;
     const std::uint32_t* const generations = storage.generations;
     const std::uint32_t start = slice.page << 12;
@@ -147,8 +148,8 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   }
 
   template <class F>
-  INLAY_INLINE static void visit_rows(const Storage& storage, const Structure& counter, MatchCursor& cursor, F& callback,
-                                      const Slice& slice) {
+  INLAY_INLINE static void visit_rows(const Storage& storage, const Structure& counter,
+                                      MatchCursor& cursor, F& callback, const Slice& slice) {
     const std::size_t count = slice.count;
     std::size_t row = 0;
     const auto index = [&] { return slice.page << 12 | slice.offsets[row]; };

@@ -85,7 +85,6 @@ class MatchCursor {
     at_ = slices.data();
     end_ = at_ + slices.size();
     unreported_ = nullptr;
-    seen_ = *loop.counter;
     direct_ = !loop.watched;
     stale_ = interrupted_ = in_step_ = is_open_ = false;
     ascending_ = true;
@@ -141,8 +140,6 @@ class MatchCursor {
   const Slice* end_;
   /// The slice that is out, if watchers have yet to hear of it.
   const Slice* unreported_;
-  /// When the slice that is out was last known to hold.
-  Structure seen_;
   /// Whether `next` may hand out the list's own slices, and need do nothing else.
   bool direct_;
   /// Whether the world may have changed ahead, so that the list's masks must be matched again.
@@ -207,8 +204,9 @@ struct BlockValues {
   INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
     using T = typename Term::Value;
     if constexpr (Term::role == Role::optional) {
-      return has_bit(present, static_cast<std::uint32_t>(slot)) ? value_in<T>(values, present, static_cast<std::uint32_t>(slot))
-                                                                : nullptr;
+      return has_bit(present, static_cast<std::uint32_t>(slot))
+                 ? value_in<T>(values, present, static_cast<std::uint32_t>(slot))
+                 : nullptr;
     } else {
       return *array_element<T>(values, slot);
     }
@@ -223,7 +221,8 @@ INLAY_INLINE BlockValues<Term> values_in_block(const Storage& storage, const Pag
 
 /// Whether a term's array in one segment directly follows its array in the segment before.
 template <class Term>
-INLAY_INLINE bool follows_on([[maybe_unused]] const Page& page, [[maybe_unused]] std::uint32_t segment) noexcept {
+INLAY_INLINE bool follows_on([[maybe_unused]] const Page& page,
+                             [[maybe_unused]] std::uint32_t segment) noexcept {
   using T = typename Term::Component;
   if constexpr (Term::role == Role::optional) {
     return false;
@@ -236,12 +235,15 @@ INLAY_INLINE bool follows_on([[maybe_unused]] const Page& page, [[maybe_unused]]
 /// their arrays end to end. A pool mostly gives them out so, and one long loop over them ends in
 /// fewer mispredicted branches.
 template <class... Terms, std::size_t... I>
-INLAY_INLINE std::uint32_t count_joined(Word segments, const Word* masks, [[maybe_unused]] Page* const* pages,
+INLAY_INLINE std::uint32_t count_joined(Word segments, const Word* masks,
+                                        [[maybe_unused]] Page* const* pages,
                                         std::index_sequence<I...>) noexcept {
   const std::uint32_t first = lowest_bit(segments);
   const std::uint32_t end = end_of_lowest_run(segments);
   std::uint32_t next = first + 1;
-  while (next < end && masks[next - first] == all_bits && (follows_on<Terms>(*pages[I], next) && ...)) ++next;
+  while (next < end && masks[next - first] == all_bits &&
+         (follows_on<Terms>(*pages[I], next) && ...))
+    ++next;
   return next - first;
 }
 

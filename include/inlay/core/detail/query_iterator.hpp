@@ -137,8 +137,10 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     const Word mask = *at_.masks;
     Page* const pages[] = {&page(I)..., nullptr};
     // The first block goes alone, so that a loop which breaks at once leaves the others clean.
-    const std::uint32_t joined = mask != all_bits || !std::exchange(at_.has_begun, true) ? 1 : count_joined<Terms...>(
-        at_.segments, at_.masks, pages, std::index_sequence<I...>{});
+    const std::uint32_t joined =
+        mask != all_bits || !std::exchange(at_.has_begun, true)
+            ? 1
+            : count_joined<Terms...>(at_.segments, at_.masks, pages, std::index_sequence<I...>{});
     const Word taken = at_.segments & ~bits_above(segment + joined - 1);
     at_.segments ^= taken;
     at_.masks += joined;

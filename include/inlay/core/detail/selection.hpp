@@ -71,7 +71,8 @@ INLAY_INLINE bool is_required_and_unused([[maybe_unused]] const Storage& storage
 /// True only if a loop would be allowed, and no entity has one of the types that it requires. Many
 /// of a game's loops wait for some rare type, and so need not even begin.
 template <class... Terms>
-INLAY_INLINE bool is_plainly_empty(const Storage& storage, const SystemAccess* access, List<Terms...>) noexcept {
+INLAY_INLINE bool is_plainly_empty(const Storage& storage, const SystemAccess* access,
+                                   List<Terms...>) noexcept {
   return (is_required_and_unused<Terms>(storage) || ...) &&
          (access != nullptr ? access->in_par_each == nullptr : !storage.locked);
 }

@@ -115,7 +115,7 @@ INLAY_INLINE Entity spawn_simple(Storage& storage, std::index_sequence<I...>, Ty
   std::uint32_t& generation = plan->generations[slot];
   const Entity born = make_entity(plan->block << 6 | slot, generation + 1);
   ++storage.size;
-  storage.restructure(Touched::no_old_entity);
+  storage.restructure(Reach::none);
   taken = now_taken;
   alive |= bit;
   ((*targets[I].present |= bit), ...);

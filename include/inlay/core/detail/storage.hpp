@@ -195,14 +195,14 @@ struct SpawnPlan {
 /// components leaves it alone.
 enum class Structure : std::uint64_t {};
 
-/// What one change adds. It is more than a page has slots (see QueryIterator), and it moves the
-/// counter's place in the change log on by one.
-inline constexpr std::uint64_t structure_step = 4097;
+/// What one change adds: as much as a page has slots (see QueryIterator).
+inline constexpr std::uint64_t structure_step = 4096;
 
-/// What a structural change touched: the index of one entity that was alive, or one of these.
-enum class Touched : std::uint32_t { no_old_entity = ~std::uint32_t{1}, anything };
+/// How far structural changes reach: one more than the highest index whose entity, alive before
+/// them, they may have changed.
+enum class Reach : std::uint32_t { none = 0, all = ~std::uint32_t{0} };
 
-inline constexpr std::size_t logged_changes = 16;
+INLAY_INLINE constexpr Reach reach_of(std::uint32_t index) noexcept { return Reach{index + 1}; }
 
 /// An entry of the column cache. It repeats what it points to, because the time that a call on one
 /// entity takes is mostly that of its longest chain of loads.
@@ -215,7 +215,8 @@ struct ColumnEntry {
   Page** pages = nullptr;
 };
 
-INLAY_INLINE constexpr std::uint64_t path_key(std::uint64_t key, bool poisons, bool observed) noexcept {
+INLAY_INLINE constexpr std::uint64_t path_key(std::uint64_t key, bool poisons,
+                                              bool observed) noexcept {
   return key + (poisons ? 1 : 0) + (observed ? 2 : 0);
 }
 
@@ -246,9 +247,9 @@ struct Storage {
   std::uint64_t spawn_epoch = 1;
   bool locked = false;
   bool avx2 = false;
-  /// The latest structural changes, by the counter's value before each. A loop that finds none of
-  /// them ahead of it need not match again.
-  Touched change_log[logged_changes] = {};
+  /// Of the changes since the outermost loop last looked. If that has passed it, it need not match
+  /// again.
+  Reach reach{};
   /// Follows the world when it is moved. Null once it is gone.
   World* owner = nullptr;
   /// Counts clears, restores, loads and changes of layout, each of which discards pending commands.
@@ -258,10 +259,9 @@ struct Storage {
   PlanEntry plan_cache[plan_cache_size];
 
   /// Counts a structural change.
-  INLAY_INLINE void restructure(Touched what = Touched::anything, bool changed = true) noexcept {
-    const auto before = static_cast<std::uint64_t>(structure);
-    change_log[before % logged_changes] = what;
-    structure = Structure{before + (changed ? structure_step : 0)};
+  INLAY_INLINE void restructure(Reach its_reach = Reach::all, bool changed = true) noexcept {
+    structure = Structure{static_cast<std::uint64_t>(structure) + (changed ? structure_step : 0)};
+    reach = its_reach > reach ? its_reach : reach;
   }
 
   /// Whether `entity` is the slot's present or last entity. With a presence bit, it is alive.

@@ -233,7 +233,7 @@ INLAY_INLINE bool set_in_array(Storage& storage, Page& page, std::uint32_t index
     return false;
   }
   [[maybe_unused]] T* const place = claim_element<T>(values, slot_of(index));
-  storage.restructure(Touched{index}, !has_bit(present, index));
+  storage.restructure(reach_of(index), !has_bit(present, index));
   page.present[segment] = present | bit_at(index);
   page.versions.dirty[segment] = true;
   if constexpr (!is_tag<T>) construct<T>(place, static_cast<T&&>(value));
@@ -248,7 +248,8 @@ INLAY_NOINLINE void set_value_slowly(Storage& storage, Entity entity, Value valu
       ColumnHead& column = *cache_entry<T>(storage).column;
       const bool replaces = has_bit(page->present[segment_of(entity.index())], entity.index());
       if (set_in_array(storage, *page, entity.index(), value)) {
-        return replaces ? announce_change(storage, entity, column) : announce_add(storage, entity, column);
+        return replaces ? announce_change(storage, entity, column)
+                        : announce_add(storage, entity, column);
       }
     }
     if (try_set_bytes(storage, entity, type_info<T>, __builtin_addressof(value))) return;
@@ -295,7 +296,7 @@ INLAY_INLINE T& emplace_value(Storage& storage, Entity entity, Args&&... args) {
         if constexpr (!is_tag<T>) construct<T>(value, static_cast<Args&&>(args)...);
         page->present[segment] = present | bit_at(index);
         page->versions.dirty[segment] = true;
-        storage.restructure(Touched{index});
+        storage.restructure(reach_of(index));
         return *value;
       }
     }
@@ -326,7 +327,7 @@ INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
         if constexpr (INLAY_POISONS && !is_tag<T>) {
           poison(array_element<T>(page->values[segment], slot_of(entity.index())), sizeof(T));
         }
-        storage.restructure(Touched{entity.index()});
+        storage.restructure(reach_of(entity.index()));
         page->present[segment] = rest;
         page->versions.dirty[segment] = true;
         return true;
