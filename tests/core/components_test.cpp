@@ -356,18 +356,14 @@ TEST(BitTricks, AgreeWithTheirPortableTwinsAndTheStandardLibrary) {
   }
 }
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define TESTS_ADDRESS_SANITIZER
-#endif
-#endif
-
-#if defined(TESTS_ADDRESS_SANITIZER) || defined(__SANITIZE_ADDRESS__)
+#if INLAY_POISONS
 template <class T>
 void expect_poison_after(void (*leave)(World&, Entity)) {
   World world;
   const Entities all = world.spawn_many(3, T{});
   const void* const value = &world.get<T>(all[1]);
+  ASSERT_NE(inlay::detail::fast_path_page<T>(inlay::detail::Internals::storage(world), all[1]),
+            nullptr);
   leave(world, all[1]);
   EXPECT_DEATH(std::exit(*static_cast<const volatile char*>(value)), "AddressSanitizer");
 }
@@ -377,6 +373,21 @@ TEST(AbsentSlotDeathTest, IsPoisonedUnderAddressSanitizer) {
   expect_poison_after<Position>([](World& world, Entity at) { world.destroy(at); });
   expect_poison_after<Position>([](World& world, Entity) { world.clear(); });
   expect_poison_after<Big>([](World& world, Entity at) { world.remove<Big>(at); });
+  expect_poison_after<Big>([](World& world, Entity at) { world.destroy(at); });
+}
+
+TEST(AbsentSlotDeathTest, IsPoisonedAfterAPooledValueGoesOrARestore) {
+  World world;
+  const Entities all = spawn_numbered(world, 3);
+  const inlay::Snapshot three = world.snapshot();
+  const void* const spawned = &world.get<Health>(world.spawn(Health{}));
+  world.restore(three);
+  for (const Entity entity : all) world.set(entity, Position{});
+  const void* const pooled = &world.get<Position>(all[1]);
+  world.remove<Position>(all[1]);
+  for (const void* value : {spawned, pooled}) {
+    EXPECT_DEATH(std::exit(*static_cast<const volatile char*>(value)), "AddressSanitizer");
+  }
 }
 #endif
 

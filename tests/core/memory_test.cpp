@@ -54,6 +54,33 @@ TEST(SteadyFrame, AllocatesNothingEvenWithCommandsObserversAndRollback) {
   EXPECT_EQ(world.resource<Score>().points, 150 * 200);
 }
 
+TEST(SteadyFrame, AllocatesNothingWhileScatteredValuesComeAndGo) {
+  World world;
+  const Entities all = world.spawn_many(50'000, Position{}, Velocity{1, 1});
+  const auto holder = [&](std::size_t turn) { return all[turn * 7919 % all.size()]; };
+  for (std::size_t turn = 0; turn < 1000; ++turn) {
+    world.set(holder(turn), Score{1});
+    world.set(holder(turn + 20'000), Frozen{});
+  }
+  std::size_t turn = 0;
+  long sum = 0;
+  const auto play = [&] {
+    for (int tick = 0; tick < 300; ++tick) {
+      // Some ticks are busy, and others so quiet that pages keep their rows.
+      for (int change = 0; change < (tick % 10 < 5 ? 50 : 0); ++change, ++turn) {
+        world.remove<Score>(holder(turn));
+        world.set(holder(turn + 1000), Score{1});
+      }
+      world.each([&](Position&, const Score& score) { sum += score.points; });
+      for (auto [entity, place] : world.query<Position, inlay::With<Frozen>>())
+        sum += entity ? 1 : 0;
+    }
+  };
+  play();
+  EXPECT_EQ(allocations_in(play), 0U);
+  EXPECT_EQ(sum, 600 * 2000);
+}
+
 TEST(Builder, AllocatesNothingForSmallValues) {
   World world;
   const auto spawn_and_destroy = [&] {

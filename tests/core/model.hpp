@@ -18,6 +18,8 @@ struct Model {
 
   struct Thing {
     std::array<std::optional<int>, type_count> values;
+    /// Where each value was first seen, if it has been since the last restore.
+    mutable std::array<const void*, type_count> addresses{};
     std::string name;
     bool disabled = false;
   };
@@ -28,6 +30,7 @@ struct Model {
     const std::uint32_t index = free_slot(kind);
     kinds[index / 64] = kind;
     taken.insert(index);
+    ++taken_in[index / 64];
     const auto entity = inlay::Entity::from_bits(std::uint64_t{++generations[index]} << 32 | index);
     things[entity] = thing;
     return entity;
@@ -44,8 +47,7 @@ struct Model {
     if (loops > 0) return;
     for (const std::uint32_t index : freed) {
       taken.erase(index);
-      const auto next = taken.lower_bound(index / 64 * 64);
-      if (next == taken.end() || *next / 64 != index / 64) kinds.erase(index / 64);
+      if (--taken_in[index / 64] == 0) kinds.erase(index / 64);
     }
     freed.clear();
   }
@@ -53,6 +55,7 @@ struct Model {
   void restore(Model past) {
     for (auto& [entity, thing] : past.things) {
       const auto now = things.find(entity);
+      thing.addresses = {};
       thing.values[transient] = now != things.end() ? now->second.values[transient] : std::nullopt;
     }
     *this = std::move(past);
@@ -60,7 +63,8 @@ struct Model {
 
   [[nodiscard]] std::uint32_t free_slot(unsigned kind) const {
     for (const auto& [block, its_kind] : kinds) {
-      for (std::uint32_t index = block * 64; its_kind == kind && index < block * 64 + 64; ++index) {
+      if (its_kind != kind || taken_in.at(block) == 64) continue;
+      for (std::uint32_t index = block * 64; index < block * 64 + 64; ++index) {
         if (!taken.contains(index)) return index;
       }
     }
@@ -74,6 +78,7 @@ struct Model {
   std::map<std::uint32_t, unsigned> kinds;
   /// Slots that are alive or in `freed`, which waits for the loops to end.
   std::set<std::uint32_t> taken;
+  std::map<std::uint32_t, int> taken_in;
   std::set<std::uint32_t> freed;
   int loops = 0;
 };

@@ -1,4 +1,5 @@
-// Random calls, in and out of loops and across snapshots, on a world and on the model.
+// Random calls, in and out of loops and across snapshots, on a world and on the model. They
+// fill blocks in every form, and repeat loops until the world keeps rows for them.
 
 #include <tuple>
 
@@ -28,6 +29,11 @@ void for_each_type(Visit visit) {
 }
 
 template <class T>
+constexpr std::size_t position_of = []<std::size_t... I>(std::index_sequence<I...>) {
+  return ((std::is_same_v<T, std::tuple_element_t<I, Types>> ? I : 0) + ...);
+}(std::make_index_sequence<Model::type_count>{});
+
+template <class T>
 T make(int value) {
   if constexpr (std::is_empty_v<T>) {
     return {};
@@ -51,6 +57,8 @@ class Trial {
   explicit Trial(support::Tape& tape) : tape_(tape), world_({.checks = tape.one_in(2)}) {}
 
   void run() {
+    // So that later entities lie on both sides of a page's end.
+    if (tape_.one_in(10)) spawn_crowd(4000);
     while (!tape_.ended()) step();
     compare();
   }
@@ -60,9 +68,10 @@ class Trial {
     const std::uint32_t choice = tape_.below(100);
     if (choice < 22) return spawn();
     if (choice < 40) return destroy(pick());
-    if (choice < 72) return change(pick());
-    if (choice < 78) return rename_or_disable(pick());
-    if (choice < 80) return thin_out();
+    if (choice < 62) return change(pick(), tape_.below(Model::type_count), tape_.below(3));
+    if (choice < 70) return change_many();
+    if (choice < 74) return rename_or_disable(pick());
+    if (choice < 76) return thin_out();
     if (choice < 86) return loop();
     if (choice < 88) return toggle_observer();
     if (choice < 89) return world_.reserve<Health, Rare>(tape_.below(5000));
@@ -89,10 +98,18 @@ class Trial {
     handles_.push_back(entity);
   }
 
+  void spawn_crowd(std::size_t count) {
+    const int value = ++counter_;
+    for (const Entity born : world_.spawn_many(count, Health{value}, Score{value})) {
+      note_spawn(born, 0b11, value);
+    }
+  }
+
   void spawn() {
     const int value = ++counter_;
     switch (tape_.below(7)) {
       case 0:
+        for (const Entity born : world_.spawn_many(tape_.below(150))) note_spawn(born, 0, value);
         return note_spawn(world_.spawn(), 0, value);
       case 1:
         return note_spawn(world_.spawn(Health{value}, Score{value}), 0b11, value);
@@ -101,10 +118,7 @@ class Trial {
       case 3:
         return note_spawn(world_.spawn(Health{value}, Frozen{}), 0b101, value);
       case 4:
-        for (const Entity born : world_.spawn_many(tape_.below(100), Health{value}, Score{value})) {
-          note_spawn(born, 0b11, value);
-        }
-        return;
+        return spawn_crowd(tape_.below(200));
       case 5:
         for (const Entity born : world_.spawn_many(tape_.below(70), Rare{value}, Boxed{value})) {
           note_spawn(born, 0b11000, value);
@@ -129,9 +143,20 @@ class Trial {
     }
   }
 
-  void change(Entity entity) {
+  /// Adds or removes one type on every so many of the latest entities, in order or not.
+  void change_many() {
     const std::size_t chosen = tape_.below(Model::type_count);
     const std::uint32_t how = tape_.below(3);
+    const std::size_t stride = std::array{1U, 1U, 2U, 7U, 29U}[tape_.below(5)];
+    const std::size_t jump = tape_.one_in(2) ? 1 : 67;
+    const std::size_t count = std::min(handles_.size(), std::size_t{500});
+    for (std::size_t i = tape_.below(stride); i < count; i += stride) {
+      change(handles_[handles_.size() - count + i * jump % count], chosen, how);
+    }
+  }
+
+  /// Removes if `how` is 0, edits if it is 1 and there is a value, and otherwise sets.
+  void change(Entity entity, std::size_t chosen, std::uint32_t how) {
     const auto found = model_.things.find(entity);
     for_each_type([&]<class T>(std::size_t type) {
       if (type != chosen) return;
@@ -141,6 +166,7 @@ class Trial {
       std::optional<int>& expected = found->second.values[type];
       const T value = make<T>(++counter_);
       if (how == 0) {
+        found->second.addresses[type] = nullptr;
         return REQUIRE(world_.remove<T>(entity) == std::exchange(expected, {}).has_value());
       }
       if (how == 1 && expected) {
@@ -160,47 +186,125 @@ class Trial {
     thing.disabled ? world_.disable(entity) : world_.enable(entity);
   }
 
-  [[nodiscard]] bool matches(Entity entity) const {
-    const auto found = model_.things.find(entity);
-    return found != model_.things.end() && found->second.values[0] && !found->second.values[2] &&
-           !found->second.disabled;
+  /// It is as the model says, and where it has always been.
+  template <class T>
+  static void expect_value(const Model::Thing& thing, const T* value) {
+    REQUIRE(read(value) == thing.values[position_of<T>]);
+    const void*& address = thing.addresses[position_of<T>];
+    if (address == nullptr) address = value;
+    REQUIRE(address == value);
   }
+
+  /// What a loop's callback does to the world, besides writing what it is handed.
+  enum class Meddling { none, with_own_entity, anything };
 
   void loop() {
     if (model_.loops == 2) return;
-    std::set<Entity> waiting;
-    for (const auto& [entity, thing] : model_.things) {
-      if (matches(entity)) waiting.insert(entity);
+    const std::uint32_t query = tape_.one_in(3) ? tape_.below(query_count) : favourite_;
+    if (tape_.one_in(2)) loop_quietly(query, 3);
+    loop_over(query, static_cast<Meddling>(tape_.below(3)));
+  }
+
+  void loop_quietly(std::uint32_t query, int times) {
+    while (times-- > 0) loop_over(query, Meddling::none);
+  }
+
+  void loop_over(std::uint32_t query, Meddling meddling) {
+    switch (query) {
+      case 0:
+        return loop_with<Health, Frozen, const Rare*>(meddling);
+      case 1:
+        return loop_with<Score, Mesh, const Health*, const Boxed*>(meddling);
+      case 2:
+        return loop_with<Health, Mesh, const Score>(meddling);
+      case 3:
+        return loop_with<Boxed, Mesh, const Score, const Frozen*>(meddling);
+      case 4:
+        return loop_with<Rare, Frozen, const Health>(meddling);
+      default:
+        return loop_with<Mesh, Rare>(meddling);
     }
+  }
+
+  template <class Written, class Excluded, class... Read>
+  void loop_with(Meddling meddling) {
+    const auto matches = [&](Entity entity) {
+      const auto found = model_.things.find(entity);
+      if (found == model_.things.end() || found->second.disabled) return false;
+      const auto& values = found->second.values;
+      return values[position_of<Written>] && !values[position_of<Excluded>] &&
+             ((std::is_pointer_v<Read> || values[position_of<std::remove_const_t<Read>>]) && ...);
+    };
+    std::vector<Entity> waiting;
+    for (const auto& [entity, thing] : model_.things) {
+      if (matches(entity)) waiting.push_back(entity);
+    }
+    std::size_t passed = 0;
     const auto next_expected = [&] {
-      while (!waiting.empty()) {
-        const Entity entity = waiting.extract(waiting.begin()).value();
-        if (matches(entity)) return entity;
+      while (passed < waiting.size()) {
+        if (matches(waiting[passed++])) return waiting[passed - 1];
       }
       return Entity{};
     };
+    const auto check_and_write = [&](Entity entity, Written& written) {
+      REQUIRE(entity == next_expected());
+      REQUIRE(written.points == model_.things[entity].values[position_of<Written>]);
+      model_.things[entity].values[position_of<Written>] = written.points = ++counter_;
+    };
     const std::uint32_t stride = 1 + tape_.below(60);
     std::uint32_t visits = 0;
-    const auto visit = [&](Entity entity, Health& health, const Rare* rare) {
-      REQUIRE(entity == next_expected());
-      Model::Thing& thing = model_.things[entity];
-      REQUIRE(health.points == thing.values[0] && read(rare) == thing.values[3]);
-      thing.values[0] = health.points = ++counter_;
-      if (visits++ % stride != 0) return;
-      if (tape_.one_in(4)) destroy(entity);
-      step();
+    const auto visit = [&](Entity entity, Written& written, Read&... others) {
+      expect_value(model_.things[entity], &written);
+      (expect_value(model_.things[entity], as_pointer(others)), ...);
+      check_and_write(entity, written);
+      if (meddling == Meddling::none || visits++ % stride != 0) return;
+      if (meddling == Meddling::anything) {
+        if (tape_.one_in(4)) destroy(entity);
+        return step();
+      }
+      visits % 5 == 0 ? destroy(entity)
+                      : change(entity, visits % 7 % Model::type_count, visits % 3);
     };
 
     ++model_.loops;
-    const auto query = world_.query<Health, const Rare*, inlay::Without<Frozen>>();
-    if (tape_.one_in(2)) {
-      query.each(visit);
-    } else {
-      for (auto [entity, health, rare] : query) visit(entity, health, rare);
+    const auto query = world_.query<Written, Read..., inlay::Without<Excluded>>();
+    REQUIRE(query.empty() == waiting.empty());
+    const std::uint32_t how = tape_.below(5);
+    if (how < 2) {
+      query.each([&](Entity entity, Written& written, auto&&... others) {
+        visit(entity, written, others...);
+      });
+    } else if (how < 4 || !by_blocks(query, check_and_write)) {
+      for (auto row : query) std::apply(visit, row);
     }
     REQUIRE(!next_expected());
     --model_.loops;
     model_.release_slots();
+  }
+
+  template <class T>
+  static const auto* as_pointer(const T& value) {
+    if constexpr (std::is_pointer_v<T>) {
+      return value;
+    } else {
+      return &value;
+    }
+  }
+
+  /// False for a query that each_block does not take.
+  template <class Query, class Visit>
+  bool by_blocks(const Query& query, Visit& visit) {
+    if constexpr (std::is_same_v<Query, inlay::Query<Health, const Score, inlay::Without<Mesh>>>) {
+      query.each_block([&](std::uint64_t mask, const Entity* entities, Health* healths,
+                           const Score* scores) {
+        for (const std::uint32_t slot : inlay::detail::SetBits(mask)) {
+          REQUIRE(scores[slot].points == model_.things[entities[slot]].values[position_of<Score>]);
+          visit(entities[slot], healths[slot]);
+        }
+      });
+      return true;
+    }
+    return false;
   }
 
   /// An observer takes a type off the inline paths, which must change no result.
@@ -219,6 +323,7 @@ class Trial {
     const auto& [snapshot, model] = past_[tape_.below(past_.size())];
     if (!snapshot) return;
     compare();
+    loop_quietly(favourite_, 3);
     if (tape_.one_in(4)) {
       World other;
       other.restore(snapshot);
@@ -228,6 +333,7 @@ class Trial {
     }
     model_.restore(model);
     compare();
+    loop_quietly(favourite_, 1);
   }
 
   void compare() const {
@@ -241,7 +347,7 @@ class Trial {
       REQUIRE(world_.has<inlay::Disabled>(entity) == thing.disabled);
       first_named.emplace(thing.name, entity);
       for_each_type([&]<class T>(std::size_t type) {
-        REQUIRE(read(world_.try_get<T>(entity)) == thing.values[type]);
+        expect_value(thing, world_.try_get<T>(entity));
         if (thing.values[type]) ++counts[type];
       });
     }
@@ -251,6 +357,7 @@ class Trial {
     REQUIRE(world_.find("a") == first_named["a"] && world_.find("b") == first_named["b"]);
   }
 
+  static constexpr std::uint32_t query_count = 6;
   static constexpr std::array<const char*, 3> names{"", "a", "b"};
 
   support::Tape& tape_;
@@ -260,6 +367,8 @@ class Trial {
   std::array<std::pair<inlay::Snapshot, Model>, 3> past_;
   inlay::Observer observer_;
   int counter_ = 0;
+  /// The query that most loops use, so that they find what the last one kept.
+  std::uint32_t favourite_ = tape_.below(query_count);
 };
 
 TEST(Model, AgreesWithTheWorldOnEveryHandleValueAndVisit) {

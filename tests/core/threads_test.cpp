@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <random>
 #include <thread>
 
 #include "core/components.hpp"
@@ -28,6 +29,45 @@ TEST(ConstWorld, MayBeReadByManyThreadsAtOnce) {
   };
   const std::array<support::Thread, 3> readers{support::Thread(read), support::Thread(read),
                                                support::Thread(read)};
+}
+
+TEST(ConstWorld, GivesEachThreadTheRightMatchesAsTheyChangeAndAreRestored) {
+  World world;
+  const Entities all = spawn_numbered(world, 10'000);
+  const World& shared = world;
+  std::minstd_rand random(1);
+  inlay::Snapshot earlier = world.snapshot();
+  for (int round = 0; round < 12; ++round) {
+    for (int change = 0; change < 200; ++change) {
+      const Entity entity = all[random() % all.size()];
+      if (!world.remove<Score>(entity)) world.set(entity, Score{world.get<Health>(entity).points});
+      if (change % 4 == 0) world.set(entity, Frozen{});
+    }
+    if (round % 4 == 1) earlier = world.snapshot();
+    if (round % 4 == 3) world.restore(earlier);
+    Entities scoring;
+    Entities frozen;
+    for (const Entity entity : all) {
+      if (world.has<Score>(entity)) scoring.push_back(entity);
+      if (world.has<Frozen>(entity)) frozen.push_back(entity);
+    }
+    const auto read = [&] {
+      for (int pass = 0; pass < 5; ++pass) {
+        Entities seen;
+        shared.each([&](Entity entity, const Health& health, const Score& score) {
+          if (health.points == score.points) seen.push_back(entity);
+        });
+        EXPECT_EQ(seen, scoring);
+        seen.clear();
+        for (auto [entity, health] : shared.query<const Health, inlay::With<Frozen>>()) {
+          seen.push_back(all[static_cast<std::size_t>(health.points)]);
+        }
+        EXPECT_EQ(seen, frozen);
+      }
+    };
+    const std::array<support::Thread, 3> readers{support::Thread(read), support::Thread(read),
+                                                 support::Thread(read)};
+  }
 }
 
 TEST(Snapshot, MayBeRestoredAndDroppedOnAnotherThreadWhileItsWorldGoesOn) {

@@ -66,6 +66,37 @@ TEST(Index, IsRightInsideTheLoopThatMovesItsEntities) {
   }
 }
 
+TEST(Index, IsRightAtAnOccasionalLookupInALoopOfASystemOrNot) {
+  World world;
+  const Entities all = spawn_numbered(world, 300);
+  for (const Entity entity : all) {
+    if (entity.index() % 3 != 0) world.set(entity, Position{});
+  }
+  const ByPoints by_points(world);
+  // Each pass raises every key by 1000. Those up to the current entity have their new key.
+  const auto raise = [&](Entity entity, Health& health, const ByPoints& index) {
+    health.points += 1000;
+    if (entity.index() % 25 != 7) return;
+    for (int back = 0; back < 4; back += 3) {
+      EXPECT_EQ(index.first(health.points - back),
+                all[entity.index() - static_cast<unsigned>(back)]);
+    }
+    EXPECT_FALSE(index.contains(health.points + 3));
+  };
+  const auto both_ways = [&](auto query, const ByPoints& index) {
+    query.each(
+        [&](Entity entity, Health& health, const Position&) { raise(entity, health, index); });
+    for (auto [entity, health, place] : query) raise(entity, health, index);
+  };
+  both_ways(world.query<Health, const Position>(), by_points);
+  inlay::Schedule schedule;
+  schedule.add("raise", [&](Query<Health, const Position> query, ByPoints index) {
+    both_ways(query, index);
+  });
+  schedule.run(world, 1);
+  EXPECT_EQ(by_points.first(4299), all[299]);
+}
+
 TEST(Index, KeepsACrowdedKeyInOrderAndReadsOnlyWhatChanged) {
   World world;
   const Entities all = world.spawn_many(3000, Position{});

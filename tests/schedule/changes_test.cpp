@@ -69,6 +69,57 @@ TEST_F(Changes, AreSeenPerEntityHoweverTheyWereMade) {
   EXPECT_TRUE(added.empty() && changed.empty());
 }
 
+TEST_F(Changes, AreThoseThatALoopReachedInAnyFormHoweverItEnded) {
+  watch<Changed<Score>>("changed", changed);
+  for (const int stride : {1, 2, 9}) {
+    world.clear();
+    Entities holders;
+    for (const Entity entity : spawn_numbered(world, 5000)) {
+      if (world.get<Health>(entity).points % stride == 0)
+        world.set(holders.emplace_back(entity), Score{});
+    }
+    for (const std::size_t last : {0U, 70U, 500U, 501U, 502U}) {
+      const Entities reached(holders.begin(), holders.begin() + static_cast<int>(last) + 1);
+      run();
+      for (auto [entity, score] : world.query<Score>()) {
+        if (entity == holders[last]) break;
+      }
+      run();
+      EXPECT_EQ(changed, reached);
+      const auto throw_at_last = [&](Entity entity, Score&) {
+        if (entity == holders[last]) throw Explosion();
+      };
+      EXPECT_THROW(world.each(throw_at_last), Explosion);
+      run();
+      EXPECT_EQ(changed, reached);
+    }
+    world.each([&](Score&) { world.disable(holders[1]); });
+    world.enable(holders[1]);
+    run();
+    holders.erase(holders.begin() + 1);
+    EXPECT_EQ(changed, holders);
+  }
+}
+
+TEST_F(Changes, ShowAtOnceToTheSystemWhoseLoopMakesThem) {
+  const auto count_as_it_writes = [&](auto writer, Query<Changed<Health>> reader) {
+    if (reader.count() != 0) return;
+    std::size_t written = 0;
+    writer.each([&](Health&) { EXPECT_EQ(reader.count(), ++written); });
+    added.push_back(all[written - 1]);
+  };
+  schedule.add("query", [&](Query<Health> writer, Query<Changed<Health>> reader) {
+    count_as_it_writes(writer, reader);
+  });
+  run(2);
+  schedule.remove("query");
+  schedule.add("world", [&](World& same, Query<Changed<Health>> reader) {
+    count_as_it_writes(same.query<Health>(), reader);
+  });
+  run(2);
+  EXPECT_EQ(added, (Entities{all.back(), all.back()}));
+}
+
 TEST_F(Changes, AreSeenOnceByEachSystemButNotByTheOneThatMadeThem) {
   std::vector<std::size_t> own;
   watch<Changed<Health>>("before", added);

@@ -162,6 +162,22 @@ TEST_P(ParEach, GivesCommandsAndEventsInEntityOrderAndMissesNoChange) {
   }
 }
 
+TEST_P(ParEach, VisitsPooledValuesOnceEach) {
+  World world;
+  Entities holders;
+  for (const Entity entity : spawn_numbered(world, GetParam())) {
+    if (entity.index() % 11 == 0) world.set(holders.emplace_back(entity), Score{});
+  }
+  Schedule schedule = eager(3);
+  schedule.add("add", [](Query<Score, const Health> query) {
+    query.par_each([](Score& score, const Health& health) { score.points += health.points; });
+  });
+  for (int tick = 0; tick < 4; ++tick) schedule.run(world, 1);
+  for (const Entity entity : holders) {
+    ASSERT_EQ(world.get<Score>(entity).points, 4 * world.get<Health>(entity).points);
+  }
+}
+
 TEST_P(ParEach, ReducesToTheSameBitsOnAnyThreadsOrNone) {
   World world;
   const Entities all = spawn_numbered(world, GetParam());
