@@ -73,14 +73,14 @@ export function eventsView() {
 export function memoryView() {
   const element = make("div", { className: "panel" });
   const refresh = async () => {
-    /** @type {{columns: {name: string, count: number, size: number, bytes: number, blocks: number, indirect: boolean, indirect_would_save: number}[]}} */
+    /** @type {{columns: {name: string, count: number, size: number, bytes: number, blocks: number, pooled_blocks: number, indirect: boolean, indirect_would_save: number}[]}} */
     const { columns } = await get("memory");
     const rows = () =>
       columns.map((each) => {
         const fill = each.count / (64 * each.blocks);
         const hint = each.indirect_would_save
-          ? make("span", { className: "error" }, `Make it indirect, to save ${size(each.indirect_would_save)}`)
-          : faint(each.indirect ? "indirect" : each.size ? "" : "tag");
+          ? make("span", { className: "error" }, `Its arrays are mostly empty. Make it indirect, to save ${size(each.indirect_would_save)}`)
+          : faint(each.indirect ? "indirect" : each.pooled_blocks ? `${Math.ceil((100 * each.pooled_blocks) / each.blocks)}% of blocks pooled` : each.size ? "" : "tag");
         return [each.name.replace("detail::", ""), grouped(each.count), `${each.size} B`, size(each.bytes), [make("meter", { value: fill, ariaLabel: "Block fill" }), `${Math.round(100 * fill)}%`], hint];
       });
     const total = columns.reduce((sum, each) => sum + each.bytes, 0);
