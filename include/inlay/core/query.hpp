@@ -26,8 +26,9 @@ struct Parallel;
 /// | `With<T...>`     | those with all    | nothing                      |
 /// | `Without<T...>`  | those with none   | nothing                      |
 ///
-/// A query caches nothing, so it is cheap to make and always current. It follows a world that is
-/// moved. A loop's cost follows the blocks that its rarest required term occupies.
+/// A query holds nothing, so it is cheap to make and always current: the world keeps what speeds
+/// up its loops. It follows a world that is moved. A loop's cost follows the blocks that its rarest
+/// required term occupies.
 ///
 /// A loop may change the world. It visits, once each and in index order, exactly the entities that
 /// matched when it began and still match when it reaches them.
@@ -81,6 +82,8 @@ class Query {
   /// arrays...)` for each block with a match. Each array has 64 values and is aligned to 64 bytes.
   /// Bit `i` of the std::uint64_t mask says that slot `i` matches. The other slots may be read, and
   /// hold anything, but must not be stored to: they may belong to entities that do not match.
+  /// For a pooled block the array is a copy, which is stored back when the callback ends. So do not
+  /// keep its address, and read what you have written to it through it, not through the world.
   ///
   ///     int sum = 0;
   ///     world.query<const Health>().each_block([&](std::uint64_t mask, const Health* healths) {
@@ -94,7 +97,7 @@ class Query {
     }
   }
 
-  /// For `for (auto [entity, components...] : query)`. Slower than each, but it can `break`.
+  /// For `for (auto [entity, components...] : query)`. It is not vectorised, but it can `break`.
   [[nodiscard]] INLAY_INLINE auto begin() const {
     return detail::QueryIterator<typename Set::Handed>(selection());
   }

@@ -57,8 +57,8 @@ class World {
 
   // Entities
 
-  /// Makes an entity with these components, whose types become its kind. Give it at least a tag:
-  /// entities spawned empty share blocks whatever they later become, which slows loops.
+  /// Makes an entity with these components, whose types become its kind. Entities of one kind
+  /// lie together, so spawning one whole gives faster loops than filling it afterwards.
   ///
   ///     inlay::Entity goblin = world.spawn(Position{4, 2}, Health{10}, Hostile{});
   template <class... Components>
@@ -102,9 +102,9 @@ class World {
   void clear();
 
   /// Frees the memory that is kept for reuse: that of components that have gone, of snapshots that
-  /// were dropped, and of `reserve`. No component moves, and no handle or result changes. About 6.5
-  /// bytes stay for each entity index that was ever used, which keep old handles dead. Throws
-  /// inside a loop, an observer or a system.
+  /// were dropped, of the matches of queries, and of `reserve`. No component moves, and no handle
+  /// or result changes. About 6.5 bytes stay for each entity index that was ever used, which keep
+  /// old handles dead. Throws inside a loop, an observer or a system.
   void shrink_to_fit();
 
   [[nodiscard]] INLAY_INLINE bool alive(Entity entity) const noexcept {

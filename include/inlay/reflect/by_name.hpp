@@ -200,7 +200,7 @@ class NamedQuery {
   ///       }
   ///     });
   ///
-  /// Where values do not lie in an array, as with indirect types and through links, one block's
+  /// Where values do not lie in an array, as in pooled blocks and through links, one block's
   /// matches come in several calls. No result may depend on how they are divided.
   template <class F>
   void each_block(F&& callback) const {
