@@ -201,8 +201,21 @@ class Trial {
   void loop() {
     if (model_.loops == 2) return;
     const std::uint32_t query = tape_.one_in(3) ? tape_.below(query_count) : favourite_;
-    if (tape_.one_in(2)) loop_quietly(query, 3);
+    if (tape_.one_in(2)) {
+      loop_quietly(query, 3);
+      if (!last_matches_.empty() && !tape_.one_in(3)) remove_and_add_again();
+    }
     loop_over(query, static_cast<Meddling>(tape_.below(3)));
+  }
+
+  /// On two recent matches. That often leaves the masks as they were, but not the addresses.
+  void remove_and_add_again() {
+    const std::size_t type = tape_.below(Model::type_count);
+    const std::size_t first = tape_.below(last_matches_.size());
+    for (const std::uint32_t how : {0U, 2U}) {
+      change(last_matches_[first], type, how);
+      change(last_matches_[(first + 1) % last_matches_.size()], type, how);
+    }
   }
 
   void loop_quietly(std::uint32_t query, int times) {
@@ -239,6 +252,7 @@ class Trial {
     for (const auto& [entity, thing] : model_.things) {
       if (matches(entity)) waiting.push_back(entity);
     }
+    last_matches_ = waiting;
     std::size_t passed = 0;
     const auto next_expected = [&] {
       while (passed < waiting.size()) {
@@ -364,6 +378,7 @@ class Trial {
   World world_;
   Model model_;
   Entities handles_{Entity{}};
+  Entities last_matches_;
   std::array<std::pair<inlay::Snapshot, Model>, 3> past_;
   inlay::Observer observer_;
   int counter_ = 0;
