@@ -109,7 +109,8 @@ Page& Column::ensure_page(std::uint32_t number) {
 std::uint32_t Column::dense_count() const noexcept {
   // A pooled value also takes about 12 bytes of its list. An array is faster, so it may take twice
   // the memory.
-  return static_cast<std::uint32_t>(std::max<std::size_t>(12, 32 * type.size / (type.size + 12)));
+  const auto size = static_cast<std::uint32_t>(std::min(type.size, largest_direct_size));
+  return std::max(12U, 32 * size / (size + 12));
 }
 
 void Column::survey() noexcept {
@@ -217,9 +218,12 @@ Place Column::place_for(Page& page, std::uint32_t index) {
   void** const list = pointers_of(page.values[segment_of(index)]);
   void* array = PointerLists::array_of(list);
   if (array == nullptr) {
-    // The capacity is the cheaper test.
-    if (PointerLists::capacity_of(list) < 16 || !has_turnover || type.indirect ||
-        count_bits(page.present[segment_of(index)]) < dense_count() * 3 / 2) {
+    // Adding and removing is several times as fast in an array, which is worth more memory to a
+    // type that is a passing state.
+    const std::uint32_t least = has_removals ? dense_count() / 2 : dense_count() * 3 / 2;
+    if (!has_turnover || PointerLists::capacity_of(list) < least ||
+        allowed(SegmentForm::array) != SegmentForm::array ||
+        count_bits(page.present[segment_of(index)]) < least) {
       return {singles.take(), SegmentForm::pooled};
     }
     PointerLists::set_array(list, array = arrays.take());
@@ -297,24 +301,6 @@ void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
   column_of(column).tell_indexes(block, slots);
   for (Column* follower : column_of(column).followers) {
     if (follower->type.lost_on_write) remove_marks(follower->page_of_block(block), block, slots);
-  }
-}
-
-void merge_changes(ColumnHead& head, std::uint32_t block, Word slots, const void* before,
-                   const void* now) noexcept {
-  const Column& column = column_of(head);
-  const std::size_t size = column.type.size;
-  for (const std::uint32_t slot : SetBits(slots & presence(column, block))) {
-    const char* const old_bytes = static_cast<const char*>(before) + slot * size;
-    const char* const new_bytes = static_cast<const char*>(now) + slot * size;
-    char* const value = static_cast<char*>(column.value_at(index_at(block, slot)));
-    if (std::memcmp(value, old_bytes, size) == 0) {
-      std::memcpy(value, new_bytes, size);
-      continue;
-    }
-    for (std::size_t i = 0; i < size; ++i) {
-      if (new_bytes[i] != old_bytes[i]) value[i] = new_bytes[i];
-    }
   }
 }
 

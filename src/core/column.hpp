@@ -163,8 +163,10 @@ struct Column : ColumnHead, ValueStore {
   /// more will open before they are again.
   bool is_dense = false;
   std::uint32_t openings_to_survey = 0;
-  /// Whether a pooled value has ever gone.
+  /// Whether a pooled value has ever gone, and whether the type is known to have been removed from
+  /// an entity that lived on.
   bool has_turnover = false;
+  bool has_removals = false;
   /// Once observers and on_leave have run, removing a value takes no more than clearing its bit and
   /// freeing its place.
   bool trivially_removable = false;

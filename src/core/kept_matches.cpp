@@ -13,8 +13,8 @@ namespace {
 /// Up to this many matches in the average block, rows beat walking the bits by enough to be worth
 /// their memory.
 constexpr std::size_t few_matches = 20;
-/// Rows cost more to make than one walk of the bits. So where a walk is possible, a page gets them
-/// only after this many loops have found it unchanged.
+/// Rows cost more to make than one walk of the bits. So a page gets them only after this many loops
+/// have found it unchanged.
 constexpr std::uint32_t loops_until_quiet = 2;
 
 /// Counts a page's matches, and drops the blocks that have none.
@@ -26,7 +26,7 @@ INLAY_INLINE void count_and_compact_inline(Slice& page, Word* masks) noexcept {
     count += count_bits(masks[i]);
     fewest = std::min(fewest, count_bits(masks[i]));
   }
-  page.count = static_cast<std::uint16_t>(count);
+  page.count = count;
   if (fewest != 0) return;
   const Word* from = masks;
   Word segments = 0;
@@ -53,10 +53,8 @@ void count_and_compact([[maybe_unused]] const Storage& storage, Slice& page, Wor
 
 bool has_few(const Slice& page) noexcept {
   const std::size_t blocks = count_bits(page.segments);
-  return blocks > 1 && page.count <= few_matches * blocks;
+  return blocks > most_witnesses && page.count <= few_matches * blocks;
 }
-
-bool may_get_rows(const Slice& page) noexcept { return page.needs_rows || has_few(page); }
 
 /// The segments that a vectorised loop would not serve better.
 Word partly_matching(const Slice& page) noexcept {
@@ -80,19 +78,22 @@ std::size_t count_in(const Slice& page, Word segments) noexcept {
 
 }  // namespace
 
-bool KeptMatches::refresh(const Selection& query) {
+void KeptMatches::refresh(const Selection& query) {
   if (key == 0 || selection.storage == nullptr) selection = query;
   const State& state = state_of(*selection.storage);
   if (!has_own_columns_ || columns_version_ != state.columns_version) {
     read_terms();
-  } else if (is_listed_ && rarest_ != nullptr && rarest_->openings == rarest_openings_ &&
-             std::all_of(witnesses_, witnesses_ + witness_count_,
-                         [&](const Witness& old) { return witness(old.block) == old; })) {
-    began = state.structure;
-    return false;
+  } else if (is_listed_ && rarest_ != nullptr && rarest_->openings == rarest_openings_) {
+    const Matcher matcher(selection, columns);
+    const auto holds = [&](Witness old) {
+      return matcher.mask_of(old.block, all_bits) == old.mask;
+    };
+    if (std::all_of(witnesses_, witnesses_ + witness_count_, holds)) {
+      began = state.structure;
+      return;
+    }
   }
   list();
-  return true;
 }
 
 void KeptMatches::read_terms() {
@@ -116,19 +117,6 @@ void KeptMatches::read_terms() {
   columns_version_ = state.columns_version;
   // Each system has its own marks.
   has_own_columns_ = key != 0 && !has_marks_ && !lacks_column;
-}
-
-std::uint64_t KeptMatches::addresses_version(std::uint32_t page) const noexcept {
-  // The versions only go up, so their sum changes if any does.
-  std::uint64_t sum = 0;
-  for (std::size_t i = 0; i < selection.handed; ++i)
-    sum += columns[i]->pages[page]->addresses_version;
-  return sum;
-}
-
-KeptMatches::Witness KeptMatches::witness(std::uint32_t block) const {
-  return {block, Matcher(selection, columns).mask_of(block, all_bits),
-          addresses_version(block >> 6)};
 }
 
 void KeptMatches::list() {
@@ -155,22 +143,20 @@ void KeptMatches::list() {
     Slice page{.page = number, .segments = segments, .masks = masks};
     count_and_compact(storage, page, masks);
     if (page.count == 0) return true;
-    page.needs_rows = (pooled_segments(*this, number) & page.segments) != 0;
-    may_have_rows_ |= may_get_rows(page);
+    may_have_rows_ |= has_few(page);
     masks += count_bits(page.segments);
     page_list_.push_back(page);
     return true;
   });
   pages = page_list_;
   began = storage.structure;
-  block_count_ = static_cast<std::size_t>(masks - masks_.data());
-  // An optional term's pointers can change while the masks do not.
-  if (block_limit > most_witnesses || !has_own_columns_ || optional_terms_ != 0) rarest_ = nullptr;
+  if (block_limit > most_witnesses || !has_own_columns_) rarest_ = nullptr;
   if (rarest_ != nullptr) {
     rarest_openings_ = rarest_->openings;
     witness_count_ = 0;
-    rarest_->blocks.each(
-        [&](std::uint32_t block) { witnesses_[witness_count_++] = witness(block); });
+    rarest_->blocks.each([&](std::uint32_t block) {
+      witnesses_[witness_count_++] = {block, matcher.mask_of(block, all_bits)};
+    });
   }
   is_listed_ = key != 0 && !has_marks_;
 }
@@ -183,33 +169,23 @@ void KeptMatches::plan() {
   slice_list_.clear();
   bool is_final = true;
   for (const Slice& page : pages) {
-    if (!may_get_rows(page)) {
-      slice_list_.push_back(page);
-      continue;
+    if (has_few(page)) {
+      KeptPage& kept = kept_pages_[page.page];
+      kept.quiet_loops = sign(page, kept) ? std::min(kept.quiet_loops + 1, loops_until_quiet) : 0;
+      if (kept.quiet_loops == loops_until_quiet) {
+        add_slices(page, kept);
+        continue;
+      }
+      kept.has_rows = is_final = false;
     }
-    KeptPage& kept = kept_pages_[page.page];
-    if (sign(page, kept)) {
-      kept.quiet_loops = std::min(kept.quiet_loops + 1, loops_until_quiet);
-    } else {
-      kept.quiet_loops = 0;
-      kept.in_rows = 0;
-    }
-    Word in_rows = pooled_segments(*this, page.page) & page.segments;
-    if (in_rows != page.segments && has_few(page)) {
-      const bool is_due = in_rows != 0 || kept.quiet_loops == loops_until_quiet;
-      if (is_due) in_rows |= partly_matching(page);
-      is_final = is_final && is_due;
-    }
-    add_slices(page, kept, in_rows);
+    slice_list_.push_back(page);
   }
   slices_ = slice_list_;
   is_planned_ = is_final;
 }
 
 std::size_t KeptMatches::bytes_for(const Slice& page) const noexcept {
-  const std::size_t rows = has_few(page)
-                               ? page.count
-                               : count_in(page, pooled_segments(*this, page.page) & page.segments);
+  const std::size_t rows = page.count;
   const std::size_t words = 2 + (1 + optional_terms_) * count_bits(page.segments);
   const std::size_t bytes = words * sizeof(Word) + rows * selection.handed * sizeof(void*) +
                             (rows + spare_offsets) * sizeof(std::uint16_t);
@@ -225,7 +201,7 @@ void KeptMatches::make_room_for_rows() {
   const auto try_to_place = [&] {
     for (const Slice& page : pages) {
       KeptPage& kept = kept_pages_[page.page];
-      const std::size_t bytes = may_get_rows(page) ? bytes_for(page) : 0;
+      const std::size_t bytes = has_few(page) ? bytes_for(page) : 0;
       if (bytes <= kept.capacity) continue;
       if (with_spare(bytes) > memory_size_ - memory_used_) return false;
       kept = {.start = memory_used_, .capacity = static_cast<std::uint32_t>(with_spare(bytes))};
@@ -239,7 +215,7 @@ void KeptMatches::make_room_for_rows() {
   std::ranges::fill(kept_pages_, KeptPage{});
   memory_used_ = 0;
   std::size_t needed = 0;
-  for (const Slice& page : pages) needed += may_get_rows(page) ? with_spare(bytes_for(page)) : 0;
+  for (const Slice& page : pages) needed += has_few(page) ? with_spare(bytes_for(page)) : 0;
   if (needed > memory_size_) {
     const std::size_t size = std::max(needed + needed / 8 + 1024, memory_size_ + memory_size_ / 2);
     memory_size_ = 0;
@@ -258,7 +234,10 @@ bool KeptMatches::sign(const Slice& page, KeptPage& kept) noexcept {
     if (!is_same) std::memcpy(at, words, count * sizeof(Word));
     at += count * sizeof(Word);
   };
-  const Word version = addresses_version(page.page);
+  // The versions only go up, so their sum changes if any does.
+  Word version = 0;
+  for (std::size_t i = 0; i < selection.handed; ++i)
+    version += columns[i]->pages[page.page]->addresses_version;
   const std::size_t blocks = count_bits(page.segments);
   add(&page.segments, 1);
   add(&version, 1);
@@ -275,12 +254,12 @@ bool KeptMatches::sign(const Slice& page, KeptPage& kept) noexcept {
   return is_same;
 }
 
-void KeptMatches::add_slices(const Slice& page, KeptPage& kept, Word in_rows) {
+void KeptMatches::add_slices(const Slice& page, KeptPage& kept) {
+  const Word in_rows = partly_matching(page);
   const std::size_t words = 2 + (1 + optional_terms_) * count_bits(page.segments);
   auto* rows = reinterpret_cast<void**>(&memory_[kept.start + words * sizeof(Word)]);
-  auto* offsets =
-      reinterpret_cast<std::uint16_t*>(rows + count_in(page, in_rows) * selection.handed);
-  const bool has_rows = std::exchange(kept.in_rows, 0) == in_rows;
+  auto* offsets = reinterpret_cast<std::uint16_t*>(rows + page.count * selection.handed);
+  const bool has_rows = std::exchange(kept.has_rows, false);
   const Word* masks = page.masks;
   for (Word rest = page.segments; rest != 0;) {
     // A slice goes up to the first segment of the other sort.
@@ -293,7 +272,7 @@ void KeptMatches::add_slices(const Slice& page, KeptPage& kept, Word in_rows) {
     masks += count_bits(segments);
     if (!with_rows) continue;
     if (has_rows) {
-      slice.count = static_cast<std::uint16_t>(count_in(page, segments));
+      slice.count = static_cast<std::uint32_t>(count_in(page, segments));
       slice.offsets = offsets;
       slice.rows = rows;
     } else {
@@ -302,7 +281,7 @@ void KeptMatches::add_slices(const Slice& page, KeptPage& kept, Word in_rows) {
     offsets += slice.count;
     rows += slice.count * selection.handed;
   }
-  kept.in_rows = in_rows;
+  kept.has_rows = true;
 }
 
 }  // namespace inlay::detail

@@ -18,6 +18,9 @@
 
 namespace inlay::detail {
 
+/// A list of no more blocks than this is checked block by block, and never has rows.
+inline constexpr std::size_t most_witnesses = 4;
+
 /// One loop at a time has it (see MatchCache).
 class KeptMatches : public LoopState {
  public:
@@ -26,10 +29,8 @@ class KeptMatches : public LoopState {
   /// Lists the query's matches, and returns the slices for a cursor.
   INLAY_INLINE std::span<const Slice> bring_up_to_date(const Selection& query, Visits visits) {
     selection.access = query.access;
-    const bool is_new =
-        !INLAY_LIKELY(is_listed_ && began == query.storage->structure) && refresh(query);
-    // With so few, rows are worth keeping only once they have lasted.
-    if (visits == Visits::blocks || (is_new && block_count_ <= 2)) return pages;
+    if (!INLAY_LIKELY(is_listed_ && began == query.storage->structure)) refresh(query);
+    if (visits == Visits::blocks) return pages;
     if (!INLAY_LIKELY(is_planned_)) plan();
     return slices_;
   }
@@ -52,41 +53,32 @@ class KeptMatches : public LoopState {
   std::vector<Word> scratch;
 
  private:
-  /// A page whose matches are pooled or few. Its part of `memory_` holds its signature, then its
+  /// A page whose matches are few. Its part of `memory_` holds its signature, then its
   /// rows, and then their offsets.
   struct KeptPage {
     std::size_t start = 0;
     std::uint32_t capacity = 0;
     /// How many loops in a row have found the signature unchanged.
     std::uint32_t quiet_loops = 0;
-    /// The segments whose rows it holds.
-    Word in_rows = 0;
+    bool has_rows = false;
   };
 
   /// One block of the rarest required type, as it was when the matches were listed.
   struct Witness {
     std::uint32_t block = 0;
     Word mask = 0;
-    std::uint64_t addresses_version = 0;
-
-    bool operator==(const Witness&) const = default;
   };
 
-  static constexpr std::size_t most_witnesses = 4;
-
-  /// Returns false if it finds that the list still holds.
-  bool refresh(const Selection& query);
+  void refresh(const Selection& query);
   void read_terms();
   void list();
-  [[nodiscard]] inline Witness witness(std::uint32_t block) const;
-  [[nodiscard]] std::uint64_t addresses_version(std::uint32_t page) const noexcept;
   void plan();
   /// Gives each page that may get rows room for them.
   void make_room_for_rows();
   [[nodiscard]] std::size_t bytes_for(const Slice& page) const noexcept;
   /// Stores the signature. Returns whether it is the one that was there.
   bool sign(const Slice& page, KeptPage& kept) noexcept;
-  void add_slices(const Slice& page, KeptPage& kept, Word in_rows);
+  void add_slices(const Slice& page, KeptPage& kept);
 
   /// Whether `pages` is as of `began`, and changes only with the structure.
   bool is_listed_ = false;
@@ -100,7 +92,6 @@ class KeptMatches : public LoopState {
   /// Marks come and go without a structural change.
   bool has_marks_ = false;
   std::size_t optional_terms_ = 0;
-  std::size_t block_count_ = 0;
   /// A required column that had only a few open segments, or null. While it opens no other, a look
   /// at those tells whether the list still holds.
   const Column* rarest_ = nullptr;

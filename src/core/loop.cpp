@@ -4,7 +4,6 @@
 
 #include "core/matcher.hpp"
 #include "core/messages.hpp"
-#include "core/rows.hpp"
 #include "core/state.hpp"
 
 namespace inlay::detail {
@@ -177,13 +176,11 @@ const Slice* MatchCursor::next_slowly() {
     if (segments_ == 0) {
       if (at_ == end_) return nullptr;
       const Slice& slice = *at_++;
-      if (!stale_ && !loop_->reads_back && !slice.needs_rows) {
+      if (!stale_ && !loop_->reads_back) {
         in_step_ = false;
-        direct_ = !loop_->watched;
-        if (loop_->watched) unreported_ = &slice;
+        unreported_ = &slice;
         return &slice;
       }
-      direct_ = false;
       segments_ = slice.segments;
       masks_ = slice.masks;
     }
@@ -195,21 +192,17 @@ const Slice* MatchCursor::next_slowly() {
 }
 
 const Slice* MatchCursor::next_in_block() {
-  const Selection& selection = loop_->selection;
   Word mask = std::exchange(waiting_, 0);
-  if (stale_) mask = Matcher(selection, loop_->columns).mask_of(block_, mask);
+  if (stale_) mask = Matcher(loop_->selection, loop_->columns).mask_of(block_, mask);
   if (mask == 0) return nullptr;
-  const bool pooled = has_bit(pooled_segments(*loop_, block_ >> 6), block_);
-  // After one lookup or change, another is expected, and would waste most of a block's rows.
+  // After one lookup another is expected, and each would read the whole block again.
   is_open_ = loop_->indexed != nullptr && !interrupted_;
-  if ((loop_->reads_back && !is_open_) ||
-      (pooled && (interrupted_ || count_bits(mask) * selection.handed > most_handed))) {
+  if (loop_->reads_back && !is_open_) {
     waiting_ = listed_ & bits_above(lowest_bit(mask));
     mask = bit_at(lowest_bit(mask));
   }
   step_mask_ = mask;
   step_ = {.page = block_ >> 6, .segments = bit_at(block_), .masks = &step_mask_};
-  if (pooled) write_rows(*loop_, step_, offsets_, rows_);
   in_step_ = true;
   if (is_open_) {
     Column& column = column_of(*loop_->indexed);

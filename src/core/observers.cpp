@@ -258,6 +258,7 @@ bool remove_observed(Storage& storage, Entity entity, Page& page) {
   State& state = state_of(storage);
   Column& column = *page.column;
   if (state.observers.depth != 0) return remove_value(state, entity, column.type);
+  column.has_removals = true;
   FirstFailure failure;
   const ObserverList& list = column.observers.on_remove;
   if (list.empty() || run_list(state, entity, &column, list, true, failure)) {

@@ -63,8 +63,7 @@ INLAY_INLINE void write_pointers(const Column& column, Role role, const Slice& s
 
 INLAY_INLINE void write_rows_inline(const LoopState& loop, Slice& slice, std::uint16_t* offsets,
                                     void** rows) noexcept {
-  slice.count = static_cast<std::uint16_t>(write_offsets(slice, offsets));
-  slice.needs_rows = false;
+  slice.count = static_cast<std::uint32_t>(write_offsets(slice, offsets));
   slice.offsets = offsets;
   slice.rows = rows;
   const std::size_t handed = loop.selection.handed;

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "core/rows.hpp"
-
 namespace inlay::detail {
 
 void SliceList::clear() noexcept {
@@ -28,11 +26,10 @@ std::size_t SliceList::cut() noexcept {
   return slices_.size();
 }
 
-std::span<const Slice> SliceList::seal(const LoopState& loop) noexcept {
+std::span<const Slice> SliceList::seal() noexcept {
   const Word* masks = masks_.data();
   for (Slice& slice : slices_) {
     slice.masks = std::exchange(masks, masks + count_bits(slice.segments));
-    slice.needs_rows = (pooled_segments(loop, slice.page) & slice.segments) != 0;
   }
   return slices_;
 }

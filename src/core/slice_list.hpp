@@ -18,7 +18,7 @@ class SliceList {
   std::size_t cut() noexcept;
 
   /// The slices, which are good until the list is next changed.
-  std::span<const Slice> seal(const LoopState& loop) noexcept;
+  std::span<const Slice> seal() noexcept;
 
  private:
   std::vector<Slice> slices_;

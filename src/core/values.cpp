@@ -106,6 +106,7 @@ bool remove_value(Storage& storage, Entity entity, const TypeInfo& type) {
   Column& column = column_of(find_column(state, type));
   if (!holds(state, column, entity)) return false;
   if (state.observers.depth != 0 && is_leaving(state, entity, &column)) return false;
+  column.has_removals = true;
   FirstFailure failure;
   if (column.observers.on_remove.empty() || announce_remove(state, entity, column, failure)) {
     if (column.type.on_leave != nullptr && holds(state, column, entity)) {

@@ -12,7 +12,7 @@ void order_as(MatchCursor& cursor, std::size_t count,
     const std::uint32_t index = index_of(place);
     order.append(block_of(index), bit_at(index));
   }
-  cursor.restart(order.seal(cursor.loop()));
+  cursor.restart(order.seal());
 }
 
 void order_top_down(MatchCursor& cursor) {
@@ -52,7 +52,7 @@ void order_top_down(MatchCursor& cursor) {
     }
     emit(block, all_bits);
   }
-  cursor.restart(loop.reordered.seal(loop));
+  cursor.restart(loop.reordered.seal());
 }
 
 }  // namespace inlay::detail

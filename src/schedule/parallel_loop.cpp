@@ -114,7 +114,7 @@ void Pieces::cut_exactly(const LoopState& loop) {
     for (const std::uint32_t slot : SetBits(mask)) add(block, bit_at(slot));
   });
   starts_.push_back(copy_.cut());
-  slices_ = copy_.seal(loop);
+  slices_ = copy_.seal();
 }
 
 void run_pieces(const Selection& selection, const PieceWork& work) {

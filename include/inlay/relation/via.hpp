@@ -122,13 +122,12 @@ struct BlockValues<FarTerm<L, Further, Inner>> {
   }
 
   /// No link dangles, so the target's generation needs no check.
-  INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
+  template <bool MayBePooled = false>
+  INLAY_INLINE typename Term::Argument at(std::size_t slot) const noexcept {
     if constexpr (Term::role == Role::optional) {
       if (!has_bit(present, static_cast<std::uint32_t>(slot))) return {};
     }
-    const L* const link = Term::role == Role::optional
-                              ? value_in<const L>(links, present, static_cast<std::uint32_t>(slot))
-                              : array_element<const L>(links, slot);
+    const L* const link = term_value<Term, MayBePooled>(links, present, slot);
     const Entity target = follow_links(*world, link->target, Further{});
     if constexpr (Term::role == Role::optional && Further::size != 0) {
       if (!target) return {};

@@ -1,9 +1,10 @@
 // The second half of each: visits the matches that a Loop has listed. The user's callback is
 // inlined here.
 //
-// A slice with rows is one flat loop. In any other, a block is visited in one of three ways. If all
+// A slice with rows is one flat loop. In any other, a block is visited in one of four ways. If all
 // 64 slots match, it is a counted loop over arrays, which the compiler vectorises. If nearly all
-// do, it is such a loop for each run of matches. Otherwise it walks the set bits. After each call
+// do, it is such a loop for each run of matches. Otherwise it walks the set bits, with or without
+// looking for pointer lists. After each call
 // the loop compares the Structure counter (see MatchCursor). When the callback only reads and
 // writes components, the compiler sees that it cannot move, and drops the test.
 //
@@ -23,9 +24,6 @@ struct Walk;
 
 template <class... Terms, std::size_t... I>
 struct Walk<List<Terms...>, std::index_sequence<I...>> {
-  static_assert(sizeof...(Terms) <= MatchCursor::most_handed,
-                "inlay: a query hands out at most 256 components.");
-
   template <class F>
   static constexpr bool takes_values = std::is_invocable_v<F&, typename Terms::Argument...>;
 
@@ -45,18 +43,22 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     }
   }
 
+  /// Then every block is pooled, so the loops for arrays are never needed.
+  static constexpr bool has_indirect =
+      ((Terms::role == Role::required && is_indirect<typename Terms::Component>) || ...);
+
   /// Calls back for the entity at `first + slot`. `generations` starts at `first`.
-  template <class F>
+  template <bool MayBePooled = false, class F>
   INLAY_INLINE static void call(F& callback, [[maybe_unused]] const std::uint32_t* generations,
                                 [[maybe_unused]] std::uint32_t first,
                                 [[maybe_unused]] std::size_t slot,
                                 const BlockValues<Terms>&... values) {
     if constexpr (takes_values<F>) {
-      static_cast<void>(callback(values[slot]...));
+      static_cast<void>(callback(values.template at<MayBePooled>(slot)...));
     } else {
       static_cast<void>(
           callback(make_entity(first + static_cast<std::uint32_t>(slot), generations[slot]),
-                   values[slot]...));
+                   values.template at<MayBePooled>(slot)...));
     }
   }
 
@@ -65,13 +67,20 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
   /// mask stands for `joined` blocks.
   template <class F>
   INLAY_INLINE static bool visit(const Storage& storage, const Structure& counter, F& callback,
-                                 std::uint32_t first, Word mask, std::size_t joined,
+                                 std::uint32_t first, Word mask, bool pooled, std::size_t joined,
                                  std::size_t& slot, const BlockValues<Terms>... values) {
     const Structure before = counter;
     const std::uint32_t* const generations = storage.generations + first;
-    if (mask == all_bits) {
+    if (has_indirect ? mask != all_bits : !INLAY_LIKELY(!pooled)) {
+      do {
+        slot = lowest_bit(mask);
+        call<true>(callback, generations, first, slot, values...);
+        if (!INLAY_LIKELY(counter == before)) return false;
+        mask = without_lowest_bit(mask);
+      } while (mask != 0);
+    } else if (mask == all_bits) {
       for (slot = 0; slot < 64 * joined; ++slot) {
-        call(callback, generations, first, slot, values...);
+        call<has_indirect>(callback, generations, first, slot, values...);
         if (!INLAY_LIKELY(counter == before)) return false;
       }
     } else if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
@@ -101,6 +110,7 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     const Word* masks = slice.masks;
     Word segments = slice.segments;
     Word mask = *masks;
+    const Word pooled_blocks = (pooled_segments<Terms>(*pages[I]) | ... | Word{0});
     std::uint32_t first = 0;
     std::size_t slot = 0;
     const auto index = [&] { return first + static_cast<std::uint32_t>(slot); };
@@ -108,10 +118,12 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     while (true) {
       const std::uint32_t segment = lowest_bit(segments);
       first = start | segment << 6;
-      std::uint32_t joined = mask == all_bits ? count_joined<Terms...>(segments, masks, pages,
-                                                                       std::index_sequence<I...>{})
-                                              : 1;
-      if (INLAY_LIKELY(visit(storage, counter, callback, first, mask, joined, slot,
+      const bool pooled = has_bit(pooled_blocks, segment);
+      std::uint32_t joined =
+          mask == all_bits && !pooled
+              ? count_joined<Terms...>(segments, masks, pages, std::index_sequence<I...>{})
+              : 1;
+      if (INLAY_LIKELY(visit(storage, counter, callback, first, mask, pooled, joined, slot,
                              values_in_block<Terms>(storage, *pages[I], segment)...))) {
         mask = 0;
       } else if (cursor.can_go_on(index())) {

@@ -11,11 +11,6 @@ namespace inlay::detail {
 /// Lets hand-written SIMD read a block's absent slots under AddressSanitizer.
 void expose_array(ColumnHead& column, std::uint32_t block) noexcept;
 
-/// Stores to each of a block's `slots` that still has its value the bytes in which `now` differs
-/// from `before`. So it undoes nothing that was written to the value itself meanwhile.
-void merge_changes(ColumnHead& column, std::uint32_t block, Word slots, const void* before,
-                   const void* now) noexcept;
-
 /// Naming this sets `wants_arrays<T>` as the program starts.
 template <class T>
 inline const bool asked_for_arrays = (wants_arrays<T> = true);
@@ -45,7 +40,7 @@ class BlockArray {
     Page& page = *column.pages[block >> 6];
     if constexpr (Term::writes) mark_written(page, column, block, mask);
     void* const values = page.values[block & 63];
-    if (!INLAY_LIKELY(!is_pooled(values))) return from_pool(column, block, mask);
+    if (!INLAY_LIKELY(!is_pooled(values))) return from_pool(values, page.present[block & 63], mask);
     if (INLAY_POISONS) expose_array(column, block);
     return static_cast<T*>(values);
   }
@@ -54,25 +49,42 @@ class BlockArray {
   INLAY_INLINE void take_back([[maybe_unused]] ColumnHead& column,
                               [[maybe_unused]] std::uint32_t block) noexcept {
     if constexpr (Term::writes && copies) {
-      if (!INLAY_LIKELY(copied_ == 0))
-        merge_changes(column, block, std::exchange(copied_, 0), before_, copy_);
+      if (!INLAY_LIKELY(copied_ == 0)) store_back(column, block);
     }
   }
 
  private:
-  INLAY_NOINLINE T* from_pool(const ColumnHead& column, std::uint32_t block, Word mask) noexcept {
+  /// Stores only the bytes that the callback changed in the copy, and only to values that are still
+  /// there. So it undoes nothing that was done through the world meanwhile.
+  INLAY_NOINLINE void store_back(const ColumnHead& column, std::uint32_t block) noexcept {
+    const Page& page = *column.pages[block >> 6];
+    const Word present = page.present[block & 63];
+    void* const list = page.values[block & 63];
+    for (const std::uint32_t slot : SetBits(std::exchange(copied_, 0) & present)) {
+      auto* const value = static_cast<unsigned char*>(*pointer_for(list, present, slot));
+      const unsigned char* const before = before_ + slot * sizeof(T);
+      const unsigned char* const now = copy_ + slot * sizeof(T);
+      if (INLAY_LIKELY(std::memcmp(value, before, sizeof(T)) == 0)) {
+        std::memcpy(value, now, sizeof(T));
+        continue;
+      }
+      for (std::size_t i = 0; i < sizeof(T); ++i) {
+        if (now[i] != before[i]) value[i] = now[i];
+      }
+    }
+  }
+
+  INLAY_NOINLINE T* from_pool(void* list, Word present, Word mask) noexcept {
     if constexpr (copies) {
-      for (const std::size_t slot : SetBits(copied_ = mask)) {
-        const void* const value =
-            __builtin_addressof(value_at<T>(column, block << 6 | static_cast<std::uint32_t>(slot)));
+      for (const std::uint32_t slot : SetBits(copied_ = mask)) {
+        const void* const value = *pointer_for(list, present, slot);
         std::memcpy(copy_ + slot * sizeof(T), value, sizeof(T));
         if constexpr (Term::writes) std::memcpy(before_ + slot * sizeof(T), value, sizeof(T));
       }
       return reinterpret_cast<T*>(copy_);
     } else {
       const std::uint32_t slot = lowest_bit(mask);
-      return static_cast<T*>(array_around(
-          __builtin_addressof(value_at<T>(column, index_at(block, slot))), slot, sizeof(T)));
+      return static_cast<T*>(array_around(*pointer_for(list, present, slot), slot, sizeof(T)));
     }
   }
 

@@ -1,11 +1,11 @@
 // What every kind of loop shares: the matches that it began with, and its place among them.
 #pragma once
 
+#include <inlay/core/detail/block_values.hpp>
 #include <inlay/core/detail/selection.hpp>
 
 #include <cstddef>
 #include <span>
-#include <utility>
 
 namespace inlay::detail {
 
@@ -15,14 +15,12 @@ inline constexpr std::uint32_t nearly_full = 58;
 /// Some of one page's matches, in index order.
 ///
 /// It always has a mask for each block. It may also have a *row* for each match: a pointer to the
-/// value of each term that is handed out, or null where an optional one is absent. Rows serve for
-/// pooled values, which no mask can locate, and for scattered ones, where they are faster.
+/// value of each term that is handed out, or null where an optional one is absent. Where matches
+/// are few, a flat loop over rows is faster than walking the bits.
 struct Slice {
   std::uint32_t page = 0;
   /// How many matches it has. Only a slice with rows is sure to say.
-  std::uint16_t count = 0;
-  /// It has pooled values but no rows, so MatchCursor must take it a block at a time.
-  bool needs_rows = false;
+  std::uint32_t count = 0;
   Word segments = 0;
   /// One for each of `segments`, and none of them zero.
   const Word* masks = nullptr;
@@ -71,10 +69,7 @@ struct LoopState {
 /// began and still match when it reaches them.
 class MatchCursor {
  public:
-  /// A callback may take this many terms.
-  static constexpr std::size_t most_handed = 256;
-
-  MatchCursor() noexcept {}  // NOLINT(modernize-use-equals-default): must not zero the rows
+  MatchCursor() noexcept {}  // NOLINT(modernize-use-equals-default): `start` sets what it needs
   MatchCursor(const MatchCursor&) = delete;
   MatchCursor& operator=(const MatchCursor&) = delete;
   ~MatchCursor() = default;
@@ -103,13 +98,10 @@ class MatchCursor {
   /// The slices that it has not come to.
   [[nodiscard]] std::span<const Slice> rest() const noexcept { return {at_, end_}; }
 
-  /// Null at the end. The slice does not need rows.
+  /// Null at the end.
   INLAY_INLINE const Slice* next() {
-    if (INLAY_LIKELY(direct_)) {
-      if (at_ == end_) return nullptr;
-      if (INLAY_LIKELY(!at_->needs_rows)) return at_++;
-    }
-    return next_slowly();
+    if (!INLAY_LIKELY(direct_)) return next_slowly();
+    return at_ != end_ ? at_++ : nullptr;
   }
 
   /// After a structural change in the visit to `index`: whether the rest of the slice still holds.
@@ -157,14 +149,12 @@ class MatchCursor {
   std::uint32_t block_;
   Word listed_;
   Word waiting_;
-  /// Whether the slice that is out is `step_`, which the members after it hold.
+  /// Whether the slice that is out is `step_`, whose one mask is `step_mask_`.
   bool in_step_;
   /// Whether it counts among the `open_writes` of an indexed column.
   bool is_open_;
   Slice step_;
   Word step_mask_;
-  std::uint16_t offsets_[64 + 4];
-  void* rows_[most_handed];
 };
 
 /// Whether a loop visits its matches through MatchCursor::next, and so can use rows.
@@ -190,85 +180,5 @@ class Loop {
  private:
   MatchCursor& cursor_;
 };
-
-/// One term's values in a segment, which is an array unless the term is optional.
-template <class Term>
-struct BlockValues {
-  void* values = nullptr;
-  Word present = 0;
-
-  INLAY_INLINE static BlockValues from(const Storage&, void* values, Word present) noexcept {
-    return {values, present};
-  }
-
-  INLAY_INLINE typename Term::Argument operator[](std::size_t slot) const noexcept {
-    using T = typename Term::Value;
-    if constexpr (Term::role == Role::optional) {
-      return has_bit(present, static_cast<std::uint32_t>(slot))
-                 ? value_in<T>(values, present, static_cast<std::uint32_t>(slot))
-                 : nullptr;
-    } else {
-      return *array_element<T>(values, slot);
-    }
-  }
-};
-
-template <class Term>
-INLAY_INLINE BlockValues<Term> values_in_block(const Storage& storage, const Page& page,
-                                               std::uint32_t segment) {
-  return BlockValues<Term>::from(storage, page.values[segment], page.present[segment]);
-}
-
-/// Whether a term's array in one segment directly follows its array in the segment before.
-template <class Term>
-INLAY_INLINE bool follows_on([[maybe_unused]] const Page& page,
-                             [[maybe_unused]] std::uint32_t segment) noexcept {
-  using T = typename Term::Component;
-  if constexpr (Term::role == Role::optional) {
-    return false;
-  } else {
-    return is_tag<T> || page.values[segment] == static_cast<T*>(page.values[segment - 1]) + 64;
-  }
-}
-
-/// For a full block, the lowest of `segments`: how many blocks from it on are full too, and have
-/// their arrays end to end. A pool mostly gives them out so, and one long loop over them ends in
-/// fewer mispredicted branches.
-template <class... Terms, std::size_t... I>
-INLAY_INLINE std::uint32_t count_joined(Word segments, const Word* masks,
-                                        [[maybe_unused]] Page* const* pages,
-                                        std::index_sequence<I...>) noexcept {
-  const std::uint32_t first = lowest_bit(segments);
-  const std::uint32_t end = end_of_lowest_run(segments);
-  std::uint32_t next = first + 1;
-  while (next < end && masks[next - first] == all_bits &&
-         (follows_on<Terms>(*pages[I], next) && ...))
-    ++next;
-  return next - first;
-}
-
-/// A row's pointer, as a segment that has only slot 0: an array or, for an optional term, a pointer
-/// list.
-template <class Term>
-INLAY_INLINE BlockValues<Term> value_in_row(const Storage& storage, void* const& pointer) {
-  if constexpr (Term::role == Role::optional) {
-    void* const list = pooled_storage(const_cast<void**>(&pointer));
-    INLAY_ASSUME(is_pooled(list));
-    return BlockValues<Term>::from(storage, list, pointer != nullptr ? 1 : 0);
-  } else {
-    return BlockValues<Term>::from(storage, pointer, 1);
-  }
-}
-
-/// Raises the dirty flags of the segments in which a term is handed out mutable. Thread-safe.
-template <class Term>
-INLAY_INLINE void flag_segments([[maybe_unused]] Page& page,
-                                [[maybe_unused]] Word segments) noexcept {
-  if constexpr (Term::writes) {
-    if constexpr (Term::role == Role::optional) segments &= page.open;
-    Word& dirty = page.versions.dirty_segments;
-    if ((segments & ~load_bits(dirty)) != 0) set_bits(dirty, segments);
-  }
-}
 
 }  // namespace inlay::detail

@@ -48,7 +48,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
   INLAY_INLINE ~QueryIterator() { leave(); }
 
   INLAY_INLINE value_type operator*() const noexcept {
-    return value_type(at_.storage->entity_at(index()), std::get<I>(at_.values)[at_.slot]...);
+    return value_type(at_.storage->entity_at(index()), std::get<I>(at_.values).at(at_.slot)...);
   }
 
   INLAY_INLINE QueryIterator& operator++() {
@@ -73,10 +73,6 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     return at_.first + static_cast<std::uint32_t>(at_.slot);
   }
 
-  [[nodiscard]] INLAY_INLINE Page& page(std::size_t term) const noexcept {
-    return *cursor_->loop().columns[term]->pages[at_.page];
-  }
-
   [[nodiscard]] INLAY_INLINE std::uint64_t counter() const noexcept {
     return static_cast<std::uint64_t>(*at_.counter);
   }
@@ -86,7 +82,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     const std::uint64_t rest_of_run = at_.bound - at_.seen;
     at_.bound = at_.seen = counter();
     if (!cursor_->can_go_on(index())) {
-      at_.singles = at_.runs = at_.segments = 0;
+      at_.singles = at_.pooled = at_.runs = at_.segments = 0;
       at_.offset = at_.offsets_end;
       return false;
     }
@@ -113,6 +109,14 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
         at_.row += sizeof...(Terms);
         return;
       }
+      if (at_.pooled != 0) {
+        const std::uint32_t slot = lowest_bit(at_.pooled);
+        at_.slot = slot;
+        at_.pooled = without_lowest_bit(at_.pooled);
+        at_.values = {
+            values_for_slot<Terms>(*at_.storage, *at_.pages[I], segment_of(at_.first), slot)...};
+        return;
+      }
       if (at_.runs != 0) {
         at_.slot = lowest_bit(at_.runs);
         at_.bound = at_.seen + (end_of_lowest_run(at_.runs) - at_.slot - 1);
@@ -128,17 +132,18 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
   }
 
   INLAY_INLINE void take_values([[maybe_unused]] std::uint32_t segment) {
-    at_.values = {values_in_block<Terms>(*at_.storage, page(I), segment)...};
+    at_.values = {values_in_block<Terms>(*at_.storage, *at_.pages[I], segment)...};
   }
 
   /// Returns whether it has moved to a match too, as it does for full blocks.
   INLAY_INLINE bool take_block() {
     const std::uint32_t segment = lowest_bit(at_.segments);
     const Word mask = *at_.masks;
-    Page* const pages[] = {&page(I)..., nullptr};
+    const bool pooled = has_bit((pooled_segments<Terms>(*at_.pages[I]) | ... | Word{0}), segment);
+    Page* const pages[] = {at_.pages[I]..., nullptr};
     // The first block goes alone, so that a loop which breaks at once leaves the others clean.
     const std::uint32_t joined =
-        mask != all_bits || !std::exchange(at_.has_begun, true)
+        mask != all_bits || pooled || !std::exchange(at_.has_begun, true)
             ? 1
             : count_joined<Terms...>(at_.segments, at_.masks, pages, std::index_sequence<I...>{});
     const Word taken = at_.segments & ~bits_above(segment + joined - 1);
@@ -147,6 +152,10 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     at_.first = at_.page << 12 | segment << 6;
     take_values(segment);
     (flag_segments<Terms>(*pages[I], taken), ...);
+    if (pooled) {
+      at_.pooled = mask;
+      return false;
+    }
     if (mask == all_bits) {
       at_.slot = 0;
       at_.bound = at_.seen + 64 * joined - 1;
@@ -164,11 +173,12 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
       return false;
     }
     at_.page = slice->page;
+    ((at_.pages[I] = cursor_->loop().columns[I]->pages[at_.page]), ...);
     if (slice->offsets != nullptr) {
       at_.offset = slice->offsets;
       at_.offsets_end = at_.offset + slice->count;
       at_.row = slice->rows;
-      (flag_segments<Terms>(page(I), slice->segments), ...);
+      (flag_segments<Terms>(*at_.pages[I], slice->segments), ...);
     } else {
       at_.segments = slice->segments;
       at_.masks = slice->masks;
@@ -192,12 +202,15 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     std::size_t slot = 0;
     std::uint32_t first = 0;
     std::tuple<BlockValues<Terms>...> values;
-    /// The block's later matches, to be taken one by one or a run at a time.
+    /// The block's later matches, to be taken one by one from arrays or from pointer lists, or a
+    /// run at a time.
     Word singles = 0;
+    Word pooled = 0;
     Word runs = 0;
     bool has_begun = false;
     /// What is left of the slice: rows, or else blocks.
     std::uint32_t page = 0;
+    Page* pages[sizeof...(Terms) + 1] = {};
     const std::uint16_t* offset = nullptr;
     const std::uint16_t* offsets_end = nullptr;
     void* const* row = nullptr;
