@@ -38,6 +38,8 @@ class Adoption {
       kinds_.push_back(&kind_of(to_, columns));
     }
     for (std::uint32_t block = 0; block < to_.slots >> 6; ++block) {
+      const KindRecord* const kind = from_.blocks[block].kind;
+      if (kind != nullptr) prepare_for_block(to_, kinds_[kind->id], block);
       orphans_.find(block, same_entities ? from_.alive[block] : 0,
                     from_.generations + (block << 6));
     }

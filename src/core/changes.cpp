@@ -79,6 +79,7 @@ void import_block(World& world, std::uint32_t block, KindView kind, Word alive,
                   const std::uint32_t* generations) {
   require_idle(world, "import_block");
   state_of(world).grow_to(std::size_t{block >> 6} + 1);
+  prepare_for_block(state_of(world), kind.record(), block);
   overwrite_block(state_of(world), block, kind.record(), alive, generations);
 }
 

@@ -34,7 +34,6 @@ KindRecord& kind_of(State& state, std::span<ColumnHead* const> columns) {
   auto kind = std::make_unique<KindRecord>();
   kind->id = static_cast<std::uint32_t>(state.kinds.size());
   kind->columns = std::move(members);
-  kind->with_room.reserve_pages(state.page_capacity);
   make_room(state.kinds, 1);
   state.kinds_by_hash.emplace(hash, kind.get());
   return *state.kinds.emplace_back(std::move(kind));
@@ -47,7 +46,21 @@ std::uint32_t first_empty_block(State& state) {
   return (state.page_count() - 1) << 6;
 }
 
-void give_block(State& state, Plan& plan, std::uint32_t block) noexcept {
+void prepare_for_many_blocks(State& state, KindRecord& kind) {
+  if (kind.has_many_blocks) return;
+  kind.with_room.reserve_pages(state.page_capacity);
+  if (kind.first_with_room != no_block) kind.with_room.insert(kind.first_with_room);
+  kind.has_many_blocks = true;
+}
+
+void prepare_for_block(State& state, KindRecord* kind, std::uint32_t block) {
+  if (kind == nullptr) return;
+  if (kind->only_block == no_block) kind->only_block = block;
+  if (kind->only_block != block) prepare_for_many_blocks(state, *kind);
+}
+
+void give_block(State& state, Plan& plan, std::uint32_t block) {
+  prepare_for_block(state, plan.kind, block);
   state.empty_blocks.erase(block);
   state.blocks[block].kind = plan.kind;
   note_block_has_room(*plan.kind, block);
@@ -66,7 +79,7 @@ Claim claim_slots(State& state, Plan& plan, std::size_t count) {
 }
 
 void note_block_full(KindRecord& kind, std::uint32_t block) noexcept {
-  kind.with_room.erase(block);
+  if (kind.has_many_blocks) kind.with_room.erase(block);
   if (kind.first_with_room == block) kind.first_with_room = kind.with_room.lowest(block);
 }
 
@@ -74,6 +87,7 @@ void reclassify_block(State& state, std::uint32_t block) noexcept {
   Block& record = state.blocks[block];
   if (record.kind == nullptr) return;
   if (record.taken == record.retired) {
+    record.kind->only_block = no_block;
     note_block_full(*std::exchange(record.kind, nullptr), block);
     if (record.retired != all_bits) state.empty_blocks.insert(block);
   } else if (record.taken != all_bits) {

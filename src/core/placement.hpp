@@ -14,8 +14,14 @@ KindRecord& kind_of(State& state, std::span<ColumnHead* const> columns);
 /// Grows the world if it has none.
 std::uint32_t first_empty_block(State& state);
 
+/// Allocates what a kind needs to have any number of blocks.
+void prepare_for_many_blocks(State& state, KindRecord& kind);
+
+/// Allocates what a kind, if there is one, needs to have this block too.
+void prepare_for_block(State& state, KindRecord* kind, std::uint32_t block);
+
 /// Gives an empty block to the plan's kind.
-void give_block(State& state, Plan& plan, std::uint32_t block) noexcept;
+void give_block(State& state, Plan& plan, std::uint32_t block);
 
 /// Takes the lowest free slots, at most `count`, of the kind's first block with room.
 Claim claim_slots(State& state, Plan& plan, std::size_t count);
@@ -23,7 +29,7 @@ Claim claim_slots(State& state, Plan& plan, std::size_t count);
 /// Lists a block under its kind or among the empty ones, after a change to its taken slots.
 void reclassify_block(State& state, std::uint32_t block) noexcept;
 
-/// Gives a block other entities. None of its slots is deferred.
+/// Gives a block other entities. None of its slots is deferred, and the kind is prepared for it.
 void overwrite_block(State& state, std::uint32_t block, KindRecord* kind, Word alive,
                      const std::uint32_t* generations) noexcept;
 
@@ -33,7 +39,7 @@ void allocate_reserved(State& state);
 void close_empty_segments(State& state, std::uint32_t block) noexcept;
 
 inline void note_block_has_room(KindRecord& kind, std::uint32_t block) noexcept {
-  kind.with_room.insert(block);
+  if (kind.has_many_blocks) kind.with_room.insert(block);
   if (block < kind.first_with_room) kind.first_with_room = block;
 }
 

@@ -35,6 +35,7 @@ void allocate_reserved(State& state) {
   std::size_t most_columns = 0;
   for (const auto& [hash, plan] : state.plans) {
     if (plan.reserved_blocks == 0) continue;
+    prepare_for_many_blocks(state, *plan.kind);
     // Which plan gets which empty block depends on the order of the spawns.
     std::vector<std::uint32_t> blocks = empty;
     append_members(plan.kind->with_room, blocks);

@@ -183,6 +183,7 @@ class Restoration {
       orphans_.find(change.number << 6 | segment, present_in(change.image, segment),
                     slots.generations);
       if (!is_own_ && slots.kind != EntityRecordsImage::no_kind) import_kind(slots.kind);
+      prepare_for_block(state_, kind_in(slots), change.number << 6 | segment);
     }
   }
 

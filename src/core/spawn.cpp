@@ -203,8 +203,8 @@ bool cache_block(State& state, Plan& plan) {
     if (has_bit(page.pooled, block) != column.type.indirect) return false;
     if (column.type.indirect || !column.indexes.empty()) plan.only_sets_bits = false;
   }
-  close_segments.cancel();
   if (fresh) give_block(state, plan, block);
+  close_segments.cancel();
   point_at(state, plan, block);
   plan.block_epoch = state.spawn_epoch;
   return true;

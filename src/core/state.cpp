@@ -64,7 +64,9 @@ void State::grow_to(std::size_t pages) {
     const std::size_t capacity = std::max({pages, 2 * page_capacity, std::size_t{4}});
     for (const auto& column : columns) column->resize_directory(capacity);
     empty_column->resize_directory(capacity);
-    for (const auto& kind : kinds) kind->with_room.reserve_pages(capacity);
+    for (const auto& kind : kinds) {
+      if (kind->has_many_blocks) kind->with_room.reserve_pages(capacity);
+    }
     empty_blocks.reserve_pages(capacity);
     page_capacity = capacity;
   }

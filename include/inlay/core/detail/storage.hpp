@@ -156,9 +156,13 @@ struct alignas(64) Block {
 /// A list of types that entities are spawned with, and the blocks of such entities that have a free
 /// slot.
 struct KindRecord {
-  /// The lowest of `with_room`, or no_block.
+  /// The lowest of its blocks that has room, or no_block.
   std::uint32_t first_with_room = no_block;
   std::uint32_t id = 0;
+  /// Until it has two blocks at once, it does without `with_room`, whose size is that of the world.
+  /// A world may have nearly as many kinds as entities.
+  bool has_many_blocks = false;
+  std::uint32_t only_block = no_block;
   BlockSet with_room;
   /// Ordered by address, which means nothing.
   std::vector<Column*> columns;
