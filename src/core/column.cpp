@@ -243,7 +243,7 @@ void Column::grow_pointer_list(std::uint32_t block, std::uint32_t count) {
   pointer_lists.give(list);
   page.values[block & 63] = pooled_storage(larger);
   // A loop may hold the old list.
-  state.restructure(Reach::none);
+  state.restructure(*this, Reach::none);
 }
 
 void Column::build_runs(std::uint32_t block, Word slots, const Part& part) const {

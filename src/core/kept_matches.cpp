@@ -83,17 +83,24 @@ void KeptMatches::refresh(const Selection& query) {
   const State& state = state_of(*selection.storage);
   if (!has_own_columns_ || columns_version_ != state.columns_version) {
     read_terms();
-  } else if (is_listed_ && rarest_ != nullptr && rarest_->openings == rarest_openings_) {
-    const Matcher matcher(selection, columns);
-    const auto holds = [&](Witness old) {
-      return matcher.mask_of(old.block, all_bits) == old.mask;
-    };
-    if (std::all_of(witnesses_, witnesses_ + witness_count_, holds)) {
-      began = state.structure;
-      return;
-    }
+  } else if (is_listed_ && (is_untouched() || witnesses_hold())) {
+    began = state.structure;
+    return;
   }
   list();
+}
+
+bool KeptMatches::is_untouched() const noexcept {
+  return selection.storage->restructured <= began && !follows_links &&
+         std::ranges::all_of(
+             column_list_, [&](const ColumnHead* column) { return column->restructured <= began; });
+}
+
+bool KeptMatches::witnesses_hold() const {
+  const Matcher matcher(selection, columns);
+  return rarest_ != nullptr && rarest_->openings == rarest_openings_ &&
+         std::all_of(witnesses_, witnesses_ + witness_count_,
+                     [&](Witness old) { return matcher.mask_of(old.block, all_bits) == old.mask; });
 }
 
 void KeptMatches::read_terms() {

@@ -1,10 +1,10 @@
 // What a world keeps of one query between loops.
 //
-// While no structural change has happened, it all holds, and a loop starts at once. After one, the
-// masks are worked out again, which is cheap. A page's rows are not, so they are kept while its
-// *signature* stays the same: its masks, and the versions of its values' addresses. So a writer
-// does nothing for the sake of any list, and a change that leaves a query's matches alone does not
-// cost it its rows.
+// Until an entity is spawned or destroyed, or gains or loses one of the query's types, it all
+// holds, and a loop starts at once. After that, the masks are worked out again, which is cheap. A
+// page's rows are not, so they are kept while its *signature* stays the same: its masks, and the
+// versions of its values' addresses. So a writer need know of no list, and a change that leaves a
+// query's matches alone does not cost it its rows.
 #pragma once
 
 #include <inlay/core/detail/loop.hpp>
@@ -70,6 +70,9 @@ class KeptMatches : public LoopState {
   };
 
   void refresh(const Selection& query);
+  /// Whether the only changes since `began` were to other columns.
+  [[nodiscard]] bool is_untouched() const noexcept;
+  [[nodiscard]] bool witnesses_hold() const;
   void read_terms();
   void list();
   void plan();

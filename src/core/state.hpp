@@ -194,7 +194,7 @@ INLAY_INLINE bool clear_in_array(State& state, Column& column, std::uint32_t ind
   const std::uint32_t segment = segment_of(index);
   const Word rest = page.present[segment] & ~bit_at(index);
   if (rest == 0 || has_bit(page.pooled, segment) || column.poisons) return false;
-  state.restructure(reach_of(index));
+  state.restructure(column, reach_of(index));
   page.present[segment] = rest;
   page.versions.dirty[segment] = true;
   return true;

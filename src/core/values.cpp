@@ -30,19 +30,19 @@ void* build_value(State& state, Entity entity, Column& column, const Part& part,
   dispose.cancel();
   close_segment.cancel();
   column.insert(index, place.address);
-  state.restructure(reach_of(index));
+  state.restructure(column, reach_of(index));
   return place.address;
 }
 
 Place extract_value(State& state, Entity entity, Column& column) noexcept {
   if (state.observers.depth != 0) cancel_dispatches(state, entity, &column);
-  state.restructure(reach_of(entity.index()));
+  state.restructure(column, reach_of(entity.index()));
   return column.extract(entity.index());
 }
 
 INLAY_INLINE void discard_trivially(State& state, Column& column, std::uint32_t index) noexcept {
   if (clear_in_array(state, column, index)) return;
-  state.restructure(reach_of(index));
+  state.restructure(column, reach_of(index));
   if (presence(column, block_of(index)) == bit_at(index) && !state.is_deferring()) {
     column.destroy(column.detach(block_of(index)));
   } else {
@@ -76,7 +76,7 @@ bool try_set_bytes(Storage& storage, Entity entity, const TypeInfo& type, const 
   close_segment.cancel();
   if (!type.tag) copy_small(place, value, type.size);
   column.insert(index, place);
-  state.restructure(reach_of(index));
+  state.restructure(column, reach_of(index));
   if (!column.observers.on_add.empty()) announce_add(state, entity, column);
   return true;
 }

@@ -97,6 +97,20 @@ INLAY_INLINE void** pointer_for(void* storage, Word present, std::uint32_t index
   return pointers_of(storage) + count_bits(present & bits_below(index));
 }
 
+/// A counter of structural changes: those to which entities exist, or which components they have.
+/// It is a type of its own, so that the compiler can tell that a loop body which only writes
+/// components leaves it alone.
+enum class Structure : std::uint64_t {};
+
+/// What one change adds: as much as a page has slots (see QueryIterator).
+inline constexpr std::uint64_t structure_step = 4096;
+
+/// How far structural changes reach: one more than the highest index whose entity, alive before
+/// them, they may have changed.
+enum class Reach : std::uint32_t { none = 0, all = ~std::uint32_t{0} };
+
+INLAY_INLINE constexpr Reach reach_of(std::uint32_t index) noexcept { return Reach{index + 1}; }
+
 /// The start of every Column.
 struct ColumnHead {
   /// One for every page of the world. Where the type is absent, all point at one empty page.
@@ -108,6 +122,8 @@ struct ColumnHead {
   bool watched = false;
   bool resource_dirty = false;
   std::uint32_t open_segments = 0;
+  /// The world's Structure when a living entity last gained or lost the type.
+  Structure restructured{};
   /// The world's resource of this type, if it has one.
   void* resource = nullptr;
 };
@@ -194,20 +210,6 @@ struct SpawnPlan {
   std::vector<ColumnHead*> columns;
 };
 
-/// A counter of structural changes: those to which entities exist, or which components they have.
-/// It is a type of its own, so that the compiler can tell that a loop body which only writes
-/// components leaves it alone.
-enum class Structure : std::uint64_t {};
-
-/// What one change adds: as much as a page has slots (see QueryIterator).
-inline constexpr std::uint64_t structure_step = 4096;
-
-/// How far structural changes reach: one more than the highest index whose entity, alive before
-/// them, they may have changed.
-enum class Reach : std::uint32_t { none = 0, all = ~std::uint32_t{0} };
-
-INLAY_INLINE constexpr Reach reach_of(std::uint32_t index) noexcept { return Reach{index + 1}; }
-
 /// An entry of the column cache. It repeats what it points to, because the time that a call on one
 /// entity takes is mostly that of its longest chain of loads.
 struct ColumnEntry {
@@ -246,6 +248,8 @@ struct Storage {
   /// `slots`, or zero while the world is locked, so that a writer's bounds check covers both.
   std::uint32_t writable_slots = 0;
   Structure structure{};
+  /// Its value after the last change that was not to one column alone.
+  Structure restructured{};
   std::size_t size = 0;
   /// Incremented by any change that invalidates the block cached in a SpawnPlan.
   std::uint64_t spawn_epoch = 1;
@@ -263,9 +267,19 @@ struct Storage {
   PlanEntry plan_cache[plan_cache_size];
 
   /// Counts a structural change.
-  INLAY_INLINE void restructure(Reach its_reach = Reach::all, bool changed = true) noexcept {
-    structure = Structure{static_cast<std::uint64_t>(structure) + (changed ? structure_step : 0)};
+  INLAY_INLINE void restructure(Reach its_reach = Reach::all) noexcept {
+    restructured = count_change(its_reach, true);
+  }
+
+  /// The same for one that adds or removes values in one column, and does nothing else.
+  INLAY_INLINE void restructure(ColumnHead& column, Reach its_reach, bool changed = true) noexcept {
+    column.restructured = count_change(its_reach, changed);
+  }
+
+  INLAY_INLINE Structure count_change(Reach its_reach, bool changed) noexcept {
     reach = its_reach > reach ? its_reach : reach;
+    return structure =
+               Structure{static_cast<std::uint64_t>(structure) + (changed ? structure_step : 0)};
   }
 
   /// Whether `entity` is the slot's present or last entity. With a presence bit, it is alive.

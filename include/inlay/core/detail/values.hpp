@@ -233,7 +233,7 @@ INLAY_INLINE bool set_in_array(Storage& storage, Page& page, std::uint32_t index
     return false;
   }
   [[maybe_unused]] T* const place = claim_element<T>(values, slot_of(index));
-  storage.restructure(reach_of(index), !has_bit(present, index));
+  storage.restructure(*cache_entry<T>(storage).column, reach_of(index), !has_bit(present, index));
   page.present[segment] = present | bit_at(index);
   page.versions.dirty[segment] = true;
   if constexpr (!is_tag<T>) construct<T>(place, static_cast<T&&>(value));
@@ -296,7 +296,7 @@ INLAY_INLINE T& emplace_value(Storage& storage, Entity entity, Args&&... args) {
         if constexpr (!is_tag<T>) construct<T>(value, static_cast<Args&&>(args)...);
         page->present[segment] = present | bit_at(index);
         page->versions.dirty[segment] = true;
-        storage.restructure(reach_of(index));
+        storage.restructure(*cache_entry<T>(storage).column, reach_of(index));
         return *value;
       }
     }
@@ -327,7 +327,7 @@ INLAY_INLINE bool remove_value(Storage& storage, Entity entity) {
         if constexpr (INLAY_POISONS && !is_tag<T>) {
           poison(array_element<T>(page->values[segment], slot_of(entity.index())), sizeof(T));
         }
-        storage.restructure(reach_of(entity.index()));
+        storage.restructure(*cache_entry<T>(storage).column, reach_of(entity.index()));
         page->present[segment] = rest;
         page->versions.dirty[segment] = true;
         return true;
