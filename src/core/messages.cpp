@@ -160,6 +160,13 @@ void fail_layout(const TypeInfo& known, const TypeInfo& given) {
        "before the type's first use.");
 }
 
+void fail_written_twice(const Storage& storage, const TypeInfo& type, std::uint32_t index) {
+  fail("each_block: the callback wrote the " + std::string(type.name) + " of " +
+       describe_entity(storage, storage.entity_at(index)) +
+       " both in its array, which is a copy here, and through the world, whose value stays. Have "
+       "the callback take the entities too, so that the array is never a copy.");
+}
+
 void fail_locked(const Storage& storage, const char* call, const TypeInfo* type) {
   fail((type != nullptr ? call_text(call, *type) : call) + ": " +
        why_locked(state_of(storage).lock));

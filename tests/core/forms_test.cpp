@@ -6,11 +6,20 @@
 
 #include "core/components.hpp"
 #include "core/internal/columns.hpp"
+#include "support/expect_error.hpp"
 
 namespace {
 
 using inlay::Entity;
 using inlay::World;
+
+// Types that no each_block in this program keeps in arrays.
+struct Scattered {
+  int points;
+};
+struct Remark {
+  std::string text;
+};
 
 template <class T>
 inlay::detail::ColumnView::Forms forms_of(const World& world) {
@@ -29,13 +38,13 @@ Entities give_every(World& world, const Entities& all, std::size_t stride, const
 TEST(Forms, PoolAScatteredTypeThroughRestoresToo) {
   World world;
   const Entities all = spawn_numbered(world, 6400);
-  give_every(world, all, 32, Score{1});
-  give_every(world, all, 32, std::string("text"));
+  give_every(world, all, 32, Scattered{1});
+  give_every(world, all, 32, Remark{"text"});
   World copy;
   copy.restore(world.snapshot());
   for (const World* each : {&world, &copy}) {
-    EXPECT_EQ(forms_of<Score>(*each).pooled_blocks, 100U);
-    EXPECT_EQ(forms_of<std::string>(*each).pooled_blocks, 100U);
+    EXPECT_EQ(forms_of<Scattered>(*each).pooled_blocks, 100U);
+    EXPECT_EQ(forms_of<Remark>(*each).pooled_blocks, 100U);
     EXPECT_EQ(forms_of<Health>(*each).arrays, 100U);
   }
 }
@@ -44,65 +53,92 @@ TEST(Forms, GiveArraysToATypeThatIsAddedAfterEachSpawn) {
   World world;
   for (int i = 0; i < 6400; ++i) {
     const Entity entity = i % 2 == 0 ? world.spawn(Frozen{}) : world.spawn(Player{});
-    world.set(entity, Position{});
+    world.set(entity, Scattered{});
   }
-  EXPECT_LE(forms_of<Position>(world).pooled_blocks, 2U);
+  EXPECT_LE(forms_of<Scattered>(world).pooled_blocks, 2U);
 }
 
 TEST(Forms, GiveAnArrayToATypeOfTheKindHoweverFewHaveIt) {
   World world;
-  give_every(world, spawn_numbered(world, 6400), 64, Score{1});
-  const Entity lone = world.spawn(Score{2});
+  give_every(world, spawn_numbered(world, 6400), 64, Scattered{1});
+  const Entity lone = world.spawn(Scattered{2});
   const inlay::Snapshot snapshot = world.snapshot();
-  EXPECT_EQ(forms_of<Score>(world).arrays, 1U);
+  EXPECT_EQ(forms_of<Scattered>(world).arrays, 1U);
   world.destroy(lone);
-  world.set(world.spawn(), Score{3});
-  EXPECT_EQ(forms_of<Score>(world).arrays, 0U);
+  world.set(world.spawn(), Scattered{3});
+  EXPECT_EQ(forms_of<Scattered>(world).arrays, 0U);
   world.restore(snapshot);
-  EXPECT_EQ(forms_of<Score>(world).arrays, 1U);
-  EXPECT_EQ(world.get<Score>(lone).points, 2);
+  EXPECT_EQ(forms_of<Scattered>(world).arrays, 1U);
+  EXPECT_EQ(world.get<Scattered>(lone).points, 2);
 }
 
 TEST(Forms, TurnACrowdedBlockIntoAnArrayAsItsValuesAreReplacedAndMoveNone) {
   World world;
   const Entities all = spawn_numbered(world, 640);
-  for (std::size_t i = 0; i < all.size(); ++i) world.set(all[i * 67 % all.size()], Score{1});
-  ASSERT_EQ(forms_of<Score>(world).pooled_blocks, 10U);
-  std::vector<const Score*> places;
+  for (std::size_t i = 0; i < all.size(); ++i) world.set(all[i * 67 % all.size()], Scattered{1});
+  ASSERT_EQ(forms_of<Scattered>(world).pooled_blocks, 10U);
+  std::vector<const Scattered*> places;
   for (const Entity entity : all) {
-    world.remove<Score>(entity);
-    places.push_back(&world.emplace<Score>(entity, world.get<Health>(entity).points));
-    world.each([](const Score&) {});
+    world.remove<Scattered>(entity);
+    places.push_back(&world.emplace<Scattered>(entity, world.get<Health>(entity).points));
+    world.each([](const Scattered&) {});
   }
-  EXPECT_EQ(forms_of<Score>(world).arrays, 10U);
+  EXPECT_EQ(forms_of<Scattered>(world).arrays, 10U);
   std::size_t visits = 0;
-  world.each([&](const Health& health, const Score& score) {
+  world.each([&](const Health& health, const Scattered& score) {
     EXPECT_EQ(&score, places[visits++]);
     EXPECT_EQ(score.points, health.points);
   });
   EXPECT_EQ(visits, all.size());
 }
 
+/// No each_block that takes the entities may name this.
+struct Drift {
+  float x, y;
+};
+
 TEST(EachBlock, CopiesAPooledBlockInAndOutAndLosesNoOtherChange) {
   World world;
-  const Entities holders = give_every(world, spawn_numbered(world, 640), 16, Position{1, 1});
-  ASSERT_EQ(forms_of<Position>(world).arrays, 0U);
-  int calls = 0;
-  const auto query = world.query<Position>();
-  const auto visit = [&](std::uint64_t mask, const Entity* entities, Position* places) {
+  const Entities holders = give_every(world, spawn_numbered(world, 640), 16, Drift{1, 1});
+  ASSERT_EQ(forms_of<Drift>(world).arrays, 0U);
+  std::size_t first = 0;
+  const auto query = world.query<Drift>();
+  const auto visit = [&](std::uint64_t mask, Drift* drifts) {
     EXPECT_EQ(mask, 0x0001'0001'0001'0001U);
-    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(places) % 64, 0U);
-    for (int slot = 0; slot < 64; slot += 16) places[slot].x += 1;
-    world.edit<Position>(entities[0]).y = 7;
-    world.destroy(entities[48]);
-    if (++calls == 10) throw Explosion();
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(drifts) % 64, 0U);
+    for (int slot = 16; slot < 64; slot += 16) drifts[slot].x += 1;
+    world.edit<Drift>(holders[first]).x = 7;
+    world.destroy(holders[first + 3]);
+    if ((first += 4) == holders.size()) throw Explosion();
   };
   EXPECT_THROW(query.each_block(visit), Explosion);
   for (std::size_t i = 0; i < holders.size(); ++i) {
     if (i % 4 == 3) continue;
-    EXPECT_EQ(world.get<Position>(holders[i]), (Position{2, i % 4 == 0 ? 7.0F : 1.0F}));
+    EXPECT_EQ(world.get<Drift>(holders[i]).x, i % 4 == 0 ? 7 : 2);
   }
   EXPECT_EQ(query.count(), 30U);
+
+  const auto write_twice = [&](std::uint64_t, Drift* drifts) {
+    drifts[16].x = 0;
+    world.set(holders[1], Drift{1000, 0});
+  };
+  EXPECT_REFUSED(query.each_block(write_twice), "each_block", "Drift", "take the entities");
+  EXPECT_EQ(world.get<Drift>(holders[1]).x, 1000);
+}
+
+TEST(EachBlock, NeverCopiesForACallbackThatTakesTheEntities) {
+  struct Timer {
+    int left;
+  };
+  World world;
+  const Entities holders = give_every(world, spawn_numbered(world, 640), 40, Timer{1});
+  world.query<Timer>().each_block([&](std::uint64_t mask, const Entity* entities, Timer* timers) {
+    for (const std::uint32_t slot : inlay::detail::SetBits(mask)) {
+      if (--timers[slot].left == 0) world.set(entities[slot], Timer{1000});
+      ++timers[slot].left;
+    }
+  });
+  for (const Entity entity : holders) EXPECT_EQ(world.get<Timer>(entity).left, 1001);
 }
 
 struct Labelled {
@@ -137,30 +173,30 @@ TEST(KeptMatches, FollowAValueThatIsReplacedUnderTheSameMask) {
   for (const std::size_t stride : {16U, 640U}) {
     World world;
     const Entities all = spawn_numbered(world, 640);
-    const Entities holders = give_every(world, all, stride, Score{1});
+    const Entities holders = give_every(world, all, stride, Scattered{1});
     const auto total = [&] {
       int sum = 0;
-      world.each([&](const Health&, const Score& score) { sum += score.points; });
+      world.each([&](const Health&, const Scattered& score) { sum += score.points; });
       return sum;
     };
     const int before = total() + total() + total();
     // The second takes the first's place in the pool, so the first comes back at another.
-    world.remove<Score>(holders[0]);
+    world.remove<Scattered>(holders[0]);
     const Entity other = world.spawn();
-    world.set(other, Score{100});
-    world.set(holders[0], Score{2});
+    world.set(other, Scattered{100});
+    world.set(holders[0], Scattered{2});
     EXPECT_EQ(total(), before / 3 + 1);
   }
 }
 
 TEST(KeptMatches, ServeLoopsOverOneQueryThatAreNestedDeeplyOrInterleaved) {
   World world;
-  const Entities holders = give_every(world, spawn_numbered(world, 640), 128, Score{1});
-  const auto query = world.query<const Score>();
+  const Entities holders = give_every(world, spawn_numbered(world, 640), 128, Scattered{1});
+  const auto query = world.query<const Scattered>();
   int visits = 0;
   const auto descend = [&](const auto& self, int depth) -> void {
     bool first = true;
-    query.each([&](const Score&) {
+    query.each([&](const Scattered&) {
       ++visits;
       if (std::exchange(first, false) && depth > 1) self(self, depth - 1);
     });

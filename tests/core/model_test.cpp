@@ -12,6 +12,14 @@ namespace {
 using inlay::Entity;
 using inlay::World;
 
+// Its own types, since other tests have each_block keep Health in arrays.
+struct Vigour {
+  int points;
+};
+struct Skill {
+  int points;
+};
+
 /// Needs its destructor.
 struct Boxed {
   explicit Boxed(int value) : points(value), box(std::make_shared<int>(value)) {}
@@ -19,7 +27,7 @@ struct Boxed {
   std::shared_ptr<int> box;
 };
 
-using Types = std::tuple<Health, Score, Frozen, Rare, Boxed, Mesh>;
+using Types = std::tuple<Vigour, Skill, Frozen, Rare, Boxed, Mesh>;
 
 template <class Visit>
 void for_each_type(Visit visit) {
@@ -74,7 +82,7 @@ class Trial {
     if (choice < 76) return thin_out();
     if (choice < 86) return loop();
     if (choice < 88) return toggle_observer();
-    if (choice < 89) return world_.reserve<Health, Rare>(tape_.below(5000));
+    if (choice < 89) return world_.reserve<Vigour, Rare>(tape_.below(5000));
     if (model_.loops > 0) return;
     if (choice < 94) return take_snapshot();
     if (choice < 99) return restore();
@@ -100,7 +108,7 @@ class Trial {
 
   void spawn_crowd(std::size_t count) {
     const int value = ++counter_;
-    for (const Entity born : world_.spawn_many(count, Health{value}, Score{value})) {
+    for (const Entity born : world_.spawn_many(count, Vigour{value}, Skill{value})) {
       note_spawn(born, 0b11, value);
     }
   }
@@ -112,11 +120,11 @@ class Trial {
         for (const Entity born : world_.spawn_many(tape_.below(150))) note_spawn(born, 0, value);
         return note_spawn(world_.spawn(), 0, value);
       case 1:
-        return note_spawn(world_.spawn(Health{value}, Score{value}), 0b11, value);
+        return note_spawn(world_.spawn(Vigour{value}, Skill{value}), 0b11, value);
       case 2:
-        return note_spawn(world_.spawn(Score{value}, Mesh{value}, Health{value}), 0b100011, value);
+        return note_spawn(world_.spawn(Skill{value}, Mesh{value}, Vigour{value}), 0b100011, value);
       case 3:
-        return note_spawn(world_.spawn(Health{value}, Frozen{}), 0b101, value);
+        return note_spawn(world_.spawn(Vigour{value}, Frozen{}), 0b101, value);
       case 4:
         return spawn_crowd(tape_.below(200));
       case 5:
@@ -225,15 +233,15 @@ class Trial {
   void loop_over(std::uint32_t query, Meddling meddling) {
     switch (query) {
       case 0:
-        return loop_with<Health, Frozen, const Rare*>(meddling);
+        return loop_with<Vigour, Frozen, const Rare*>(meddling);
       case 1:
-        return loop_with<Score, Mesh, const Health*, const Boxed*>(meddling);
+        return loop_with<Skill, Mesh, const Vigour*, const Boxed*>(meddling);
       case 2:
-        return loop_with<Health, Mesh, const Score>(meddling);
+        return loop_with<Vigour, Mesh, const Skill>(meddling);
       case 3:
-        return loop_with<Boxed, Mesh, const Score, const Frozen*>(meddling);
+        return loop_with<Boxed, Mesh, const Skill, const Frozen*>(meddling);
       case 4:
-        return loop_with<Rare, Frozen, const Health>(meddling);
+        return loop_with<Rare, Frozen, const Vigour>(meddling);
       default:
         return loop_with<Mesh, Rare>(meddling);
     }
@@ -308,12 +316,14 @@ class Trial {
   /// False for a query that each_block does not take.
   template <class Query, class Visit>
   bool by_blocks(const Query& query, Visit& visit) {
-    if constexpr (std::is_same_v<Query, inlay::Query<Health, const Score, inlay::Without<Mesh>>>) {
-      query.each_block([&](std::uint64_t mask, const Entity* entities, Health* healths,
-                           const Score* scores) {
+    if constexpr (std::is_same_v<Query, inlay::Query<Vigour, const Skill, inlay::Without<Mesh>>>) {
+      std::size_t visited = 0;
+      query.each_block([&](std::uint64_t mask, Vigour* vigours, const Skill* skills) {
         for (const std::uint32_t slot : inlay::detail::SetBits(mask)) {
-          REQUIRE(scores[slot].points == model_.things[entities[slot]].values[position_of<Score>]);
-          visit(entities[slot], healths[slot]);
+          const Entity entity = last_matches_.at(visited++);
+          REQUIRE(entity.index() % 64 == slot);
+          REQUIRE(skills[slot].points == model_.things[entity].values[position_of<Skill>]);
+          visit(entity, vigours[slot]);
         }
       });
       return true;
@@ -324,8 +334,8 @@ class Trial {
   /// An observer takes a type off the inline paths, which must change no result.
   void toggle_observer() {
     if (observer_.connected()) return observer_.disconnect();
-    observer_ = world_.on_remove<Health>(
-        [](World& world, Entity entity) { REQUIRE(world.has<Health>(entity)); });
+    observer_ = world_.on_remove<Vigour>(
+        [](World& world, Entity entity) { REQUIRE(world.has<Vigour>(entity)); });
   }
 
   void take_snapshot() {

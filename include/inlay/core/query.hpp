@@ -82,8 +82,8 @@ class Query {
   /// arrays...)` for each block with a match. Each array has 64 values and is aligned to 64 bytes.
   /// Bit `i` of the std::uint64_t mask says that slot `i` matches. The other slots may be read, and
   /// hold anything, but must not be stored to: they may belong to entities that do not match.
-  /// For a pooled block the array is a copy, which is stored back when the callback ends. So do not
-  /// keep its address, and read what you have written to it through it, not through the world.
+  /// If the callback does not take the entities, a pooled block's array is a copy, which is stored
+  /// back when it returns. Writing one value both there and through the world then throws.
   ///
   ///     int sum = 0;
   ///     world.query<const Health>().each_block([&](std::uint64_t mask, const Health* healths) {

@@ -15,10 +15,15 @@ void expose_array(ColumnHead& column, std::uint32_t block) noexcept;
 template <class T>
 inline const bool asked_for_arrays = (wants_arrays<T> = true);
 
+[[noreturn]] void fail_written_twice(const Storage& storage, const TypeInfo& type,
+                                     std::uint32_t index);
+
 /// One term's array for one block: the block's own or, if that is pooled, a copy.
 ///
-/// Only a bitwise type can be copied unseen. Any other is kept in arrays, unless a world met it
-/// before the code of this loop was loaded. Then its pooled values are handed out one at a time.
+/// A copy could be told from the values if their type is not bitwise, or if the callback takes the
+/// entities, and so is likely to change them through the world. Such a type is kept in arrays,
+/// unless a world met it before the code of this loop was loaded. Then a pooled value that is not
+/// bitwise is handed out by itself.
 template <class Term>
 class BlockArray {
   using T = typename Term::Component;
@@ -26,8 +31,17 @@ class BlockArray {
   static constexpr std::size_t bytes = copies ? 64 * sizeof(T) : 1;
 
  public:
-  BlockArray() noexcept {  // Leaves the copy as it is
-    if constexpr (!is_bitwise<T>) static_cast<void>(asked_for_arrays<T>);
+  BlockArray() noexcept {}  // NOLINT(modernize-use-equals-default): must not zero the copy
+
+  template <bool TakesEntities>
+  static void ask_for_arrays() noexcept {
+    if constexpr (TakesEntities || !is_bitwise<T>) static_cast<void>(asked_for_arrays<T>);
+  }
+
+  INLAY_INLINE void refuse_conflict([[maybe_unused]] const Storage& storage) const {
+    if constexpr (Term::writes && copies) {
+      if (conflict_ != no_conflict) fail_written_twice(storage, type_info<T>, conflict_);
+    }
   }
 
   INLAY_INLINE static bool is_one_at_a_time(const ColumnHead& column,
@@ -54,8 +68,9 @@ class BlockArray {
   }
 
  private:
-  /// Stores only the bytes that the callback changed in the copy, and only to values that are still
-  /// there. So it undoes nothing that was done through the world meanwhile.
+  static constexpr std::uint32_t no_conflict = ~std::uint32_t{0};
+
+  /// A value that was removed or written through the world meanwhile stays so.
   INLAY_NOINLINE void store_back(const ColumnHead& column, std::uint32_t block) noexcept {
     const Page& page = *column.pages[block >> 6];
     const Word present = page.present[block & 63];
@@ -66,10 +81,8 @@ class BlockArray {
       const unsigned char* const now = copy_ + slot * sizeof(T);
       if (INLAY_LIKELY(std::memcmp(value, before, sizeof(T)) == 0)) {
         std::memcpy(value, now, sizeof(T));
-        continue;
-      }
-      for (std::size_t i = 0; i < sizeof(T); ++i) {
-        if (now[i] != before[i]) value[i] = now[i];
+      } else if (std::memcmp(now, before, sizeof(T)) != 0) {
+        conflict_ = index_at(block, slot);
       }
     }
   }
@@ -91,6 +104,7 @@ class BlockArray {
   alignas(copies && alignof(T) > 64 ? alignof(T) : 64) unsigned char copy_[bytes];
   unsigned char before_[Term::writes ? bytes : 1];
   Word copied_ = 0;
+  std::uint32_t conflict_ = no_conflict;
 };
 
 template <class Handed, class Positions = std::make_index_sequence<Handed::size>>
@@ -123,11 +137,13 @@ struct BlockWalk<List<Terms...>, std::index_sequence<I...>> {
 
   template <class F>
   static void each(const Selection& selection, F& callback) {
+    (BlockArray<Terms>::template ask_for_arrays<!takes_arrays<F>>(), ...);
     [](const Loop& loop, F& call, BlockArray<Terms>&&... arrays) {
       for (const Slice& page : loop->pages) {
         const Word* masks = page.masks;
         for (const std::uint32_t segment : SetBits(page.segments)) {
           visit(loop, call, page.page << 6 | segment, *masks++, arrays...);
+          (arrays.refuse_conflict(*loop->selection.storage), ...);
         }
       }
     }(Loop(selection, Visits::blocks), callback, BlockArray<Terms>()...);

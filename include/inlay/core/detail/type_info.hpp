@@ -61,7 +61,7 @@ struct TypeInfo {
   const void* binary = nullptr;
   /// Set under clang only, whose names leave out the function that a type was declared in.
   const std::type_info* rtti = nullptr;
-  /// See `wants_arrays`. Null for a bitwise type. A world's own copy has read it.
+  /// See `wants_arrays`. A world's own copy has read it.
   const bool* wants_arrays = nullptr;
   std::size_t size = 0;
   std::size_t align = 1;
@@ -171,7 +171,7 @@ template <class T>
 constexpr bool is_copyable =
     std::is_copy_constructible_v<T> && !requires { requires !Traits<T>::copyable; };
 
-/// Set, as the program starts, for a type that is not bitwise and that each_block hands out.
+/// Set, as the program starts, for a type that each_block must not copy (see BlockArray).
 template <class T>
 inline bool wants_arrays = false;
 
@@ -215,7 +215,7 @@ constexpr TypeInfo describe_type() noexcept {
     type.aliased = is_aliased<T>;
     type.copyable = is_copyable<T> && !is_transient<T>;
     type.bitwise = is_bitwise<T>;
-    if constexpr (!is_bitwise<T>) type.wants_arrays = &wants_arrays<T>;
+    type.wants_arrays = &wants_arrays<T>;
     type.local = requires { requires Traits<T>::local; };
     type.layout_hash = hash_layout(type);
     if constexpr (requires { TypeRole{Traits<T>::role}; }) type.role = Traits<T>::role;
