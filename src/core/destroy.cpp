@@ -67,10 +67,10 @@ INLAY_INLINE void erase_trivially(State& state, Entity entity) noexcept {
 }
 
 /// The entity is gone before any of its destructors runs, so they find a whole world.
-void erase_entity(State& state, Entity entity) {
+INLAY_NOINLINE void erase_and_dispose(State& state, Entity entity) {
   const std::uint32_t index = entity.index();
   const std::span segments = state.blocks[block_of(index)].segments();
-  if (state.observers.depth != 0) cancel_dispatches(state, entity, nullptr);
+
   make_room(state.detached_values, segments.size());
   const DeferralScope deferral(state);
   const std::size_t first = state.detached_values.size();
@@ -98,7 +98,24 @@ void erase_entity(State& state, Entity entity) {
   }
 }
 
-void run_on_leave(State& state, Entity entity) {
+void erase_entity(State& state, Entity entity) {
+  if (state.observers.depth != 0) cancel_dispatches(state, entity, nullptr);
+  for (const Page* page : state.blocks[block_of(entity.index())].segments()) {
+    if (!page->column->trivially_removable) return erase_and_dispose(state, entity);
+  }
+  erase_trivially(state, entity);
+}
+
+bool has_on_leave(const State& state, std::uint32_t index) noexcept {
+  if (!state.has_on_leave) return false;
+  for (const Page* page : state.blocks[block_of(index)].segments()) {
+    if (has_bit(page->present[segment_of(index)], index) && page->column->type.on_leave != nullptr)
+      return true;
+  }
+  return false;
+}
+
+INLAY_NOINLINE void run_on_leave(State& state, Entity entity) {
   // By position and deferring, because on_leave may empty this block's segments, or open more.
   const DeferralScope deferral(state);
   const std::uint32_t block = block_of(entity.index());
@@ -113,7 +130,7 @@ void destroy_one(State& state, Entity entity, FirstFailure& failure) {
   if (!state.observers.all.empty()) announce_destroy(state, entity, failure);
   // Deleting an observer that disconnected itself runs the destructors of what it captured.
   if (!state.is_alive(entity)) return;
-  if (state.has_on_leave) run_on_leave(state, entity);
+  if (has_on_leave(state, entity.index())) run_on_leave(state, entity);
   if (state.is_alive(entity)) erase_entity(state, entity);
 }
 

@@ -40,8 +40,13 @@ Place extract_value(State& state, Entity entity, Column& column) noexcept {
   return column.extract(entity.index());
 }
 
-INLAY_INLINE void discard_trivially(State& state, Column& column, std::uint32_t index) noexcept {
-  if (clear_in_array(state, column, index)) return;
+INLAY_NOINLINE void discard_slowly(State& state, Entity entity, Column& column) noexcept {
+  const std::uint32_t index = entity.index();
+  if (!column.trivially_removable || state.observers.depth != 0) {
+    const DeferralScope deferral(state);
+    const BusySlot busy(state, column, index);
+    return column.dispose(extract_value(state, entity, column));
+  }
   state.restructure(column, reach_of(index));
   if (presence(column, block_of(index)) == bit_at(index) && !state.is_deferring()) {
     column.destroy(column.detach(block_of(index)));
@@ -125,12 +130,10 @@ void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {
   State& state = state_of(storage);
   Column& column = column_of(head);
   if (!holds(state, column, entity)) return;
-  if (column.trivially_removable && state.observers.depth == 0) {
-    return discard_trivially(state, column, entity.index());
-  }
-  const DeferralScope deferral(state);
-  const BusySlot busy(state, column, entity.index());
-  column.dispose(extract_value(state, entity, column));
+  if (column.trivially_removable && state.observers.depth == 0 &&
+      clear_in_array(state, column, entity.index()))
+    return;
+  discard_slowly(state, entity, column);
 }
 
 void abandon_value(Storage& storage, Entity entity, const TypeInfo& type) noexcept {

@@ -9,8 +9,12 @@
 
 namespace inlay::detail {
 
+/// Whether every loop looks a term's values up by the presence word, and so takes either form.
+template <class Term>
+constexpr bool is_looked_up = Term::role == Role::optional || is_indirect<typename Term::Component>;
+
 /// A term's value in a slot, or null if it is optional and absent. Unless the caller says that the
-/// segment `MayBePooled`, that of a required term is an array.
+/// segment `MayBePooled`, it is an array or the term is looked up.
 template <class Term, bool MayBePooled>
 INLAY_INLINE typename Term::Value* term_value(void* values, Word present,
                                               std::size_t slot) noexcept {
@@ -19,7 +23,8 @@ INLAY_INLINE typename Term::Value* term_value(void* values, Word present,
   if constexpr (Term::role == Role::optional) {
     return has_bit(present, narrow) ? value_in<T>(values, present, narrow) : nullptr;
   } else {
-    return MayBePooled ? value_in<T>(values, present, narrow) : array_element<T>(values, slot);
+    return MayBePooled || is_looked_up<Term> ? value_in<T>(values, present, narrow)
+                                             : array_element<T>(values, slot);
   }
 }
 
@@ -46,10 +51,10 @@ struct BlockValues {
 /// The segments of a page in which a term needs `MayBePooled`.
 template <class Term>
 INLAY_INLINE Word pooled_segments([[maybe_unused]] const Page& page) noexcept {
-  if constexpr (Term::role == Role::optional || is_tag<typename Term::Component>) {
+  if constexpr (is_looked_up<Term> || is_tag<typename Term::Component>) {
     return 0;
   } else {
-    return is_indirect<typename Term::Component> ? all_bits : page.pooled;
+    return page.pooled;
   }
 }
 
@@ -58,7 +63,7 @@ template <class Term>
 INLAY_INLINE BlockValues<Term> values_for_slot(const Storage& storage, const Page& page,
                                                std::uint32_t segment, std::uint32_t slot) {
   void* values = page.values[segment];
-  if (Term::role != Role::optional && is_pooled(values)) {
+  if (!is_looked_up<Term> && is_pooled(values)) {
     values = array_around(*pointer_for(values, page.present[segment], slot), slot,
                           sizeof(typename Term::Component));
   }
@@ -76,7 +81,7 @@ template <class Term>
 INLAY_INLINE bool follows_on([[maybe_unused]] const Page& page,
                              [[maybe_unused]] std::uint32_t segment) noexcept {
   using T = typename Term::Component;
-  if constexpr (Term::role == Role::optional) {
+  if constexpr (is_looked_up<Term>) {
     return false;
   } else {
     return is_tag<T> || page.values[segment] == static_cast<T*>(page.values[segment - 1]) + 64;
@@ -99,11 +104,11 @@ INLAY_INLINE std::uint32_t count_joined(Word segments, const Word* masks,
   return next - first;
 }
 
-/// A row's pointer, as a segment that has only slot 0: an array or, for an optional term, a pointer
-/// list.
+/// A row's pointer, as a segment that has only slot 0: an array or, for a term that is looked up, a
+/// pointer list.
 template <class Term>
 INLAY_INLINE BlockValues<Term> value_in_row(const Storage& storage, void* const& pointer) {
-  if constexpr (Term::role == Role::optional) {
+  if constexpr (is_looked_up<Term>) {
     void* const list = pooled_storage(const_cast<void**>(&pointer));
     INLAY_ASSUME(is_pooled(list));
     return BlockValues<Term>::from(storage, list, pointer != nullptr ? 1 : 0);

@@ -43,10 +43,6 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     }
   }
 
-  /// Then every block is pooled, so the loops for arrays are never needed.
-  static constexpr bool has_indirect =
-      ((Terms::role == Role::required && is_indirect<typename Terms::Component>) || ...);
-
   /// Calls back for the entity at `first + slot`. `generations` starts at `first`.
   template <bool MayBePooled = false, class F>
   INLAY_INLINE static void call(F& callback, [[maybe_unused]] const std::uint32_t* generations,
@@ -62,42 +58,63 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     }
   }
 
-  /// Visits `mask` until the callback restructures the world, and then returns false, with `slot`
-  /// where it did. For a callback that visibly cannot, the compiler vectorises the runs. A full
-  /// mask stands for `joined` blocks.
-  template <class F>
-  INLAY_INLINE static bool visit(const Storage& storage, const Structure& counter, F& callback,
-                                 std::uint32_t first, Word mask, bool pooled, std::size_t joined,
-                                 std::size_t& slot, const BlockValues<Terms>... values) {
+  /// Each of these visits some of the slots from `first` on, until the callback restructures the
+  /// world. Then it returns false, with `slot` where it did. For a callback that visibly cannot,
+  /// the compiler vectorises the ranges.
+  template <bool MayBePooled, class F>
+  INLAY_INLINE static bool visit_bits(const Storage& storage, const Structure& counter, F& callback,
+                                      std::uint32_t first, std::size_t& slot, Word mask,
+                                      const BlockValues<Terms>... values) {
     const Structure before = counter;
     const std::uint32_t* const generations = storage.generations + first;
-    if (has_indirect ? mask != all_bits : !INLAY_LIKELY(!pooled)) {
-      do {
-        slot = lowest_bit(mask);
-        call<true>(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(counter == before)) return false;
-        mask = without_lowest_bit(mask);
-      } while (mask != 0);
-    } else if (mask == all_bits) {
-      for (slot = 0; slot < 64 * joined; ++slot) {
-        call<has_indirect>(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(counter == before)) return false;
-      }
-    } else if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
-      do {
-        slot = lowest_bit(mask);
-        call(callback, generations, first, slot, values...);
-        if (!INLAY_LIKELY(counter == before)) return false;
-        mask = without_lowest_bit(mask);
-      } while (mask != 0);
-    } else {
-      for (; mask != 0; mask = without_lowest_run(mask)) {
-        const std::size_t end = end_of_lowest_run(mask);
-        for (slot = lowest_bit(mask); slot < end; ++slot) {
-          call(callback, generations, first, slot, values...);
-          if (!INLAY_LIKELY(counter == before)) return false;
-        }
-      }
+    do {
+      slot = lowest_bit(mask);
+      call<MayBePooled>(callback, generations, first, slot, values...);
+      if (!INLAY_LIKELY(counter == before)) return false;
+      mask = without_lowest_bit(mask);
+    } while (mask != 0);
+    return true;
+  }
+
+  template <class F>
+  INLAY_INLINE static bool visit_range(const Storage& storage, const Structure& counter,
+                                       F& callback, std::uint32_t first, std::size_t& slot,
+                                       std::size_t end, const BlockValues<Terms>... values) {
+    const Structure before = counter;
+    const std::uint32_t* const generations = storage.generations + first;
+    for (; slot < end; ++slot) {
+      call(callback, generations, first, slot, values...);
+      if (!INLAY_LIKELY(counter == before)) return false;
+    }
+    return true;
+  }
+
+  /// Visits `mask` in the lowest of `segments`. If that is full, it may go on through more blocks,
+  /// and then leaves `segments` and `masks` at the last that it reached.
+  template <class F>
+  INLAY_INLINE static bool visit_block(const Storage& storage, const Structure& counter,
+                                       F& callback, std::uint32_t first, std::size_t& slot,
+                                       Word mask, bool pooled, Word& segments, const Word*& masks,
+                                       Page* const* pages, const BlockValues<Terms>... values) {
+    if (!INLAY_LIKELY(!pooled)) {
+      return visit_bits<true>(storage, counter, callback, first, slot, mask, values...);
+    }
+    if (INLAY_LIKELY(count_bits(mask) < nearly_full)) {
+      return visit_bits<false>(storage, counter, callback, first, slot, mask, values...);
+    }
+    if (mask == all_bits) {
+      const std::size_t end = 64 * std::size_t{count_joined<Terms...>(segments, masks, pages,
+                                                                      std::index_sequence<I...>{})};
+      const bool is_done = visit_range(storage, counter, callback, first, slot = 0, end, values...);
+      const std::size_t passed = (is_done ? end - 1 : slot) / 64;
+      segments &= all_bits << (lowest_bit(segments) + passed);
+      masks += passed;
+      return is_done;
+    }
+    for (; mask != 0; mask = without_lowest_run(mask)) {
+      if (!visit_range(storage, counter, callback, first, slot = lowest_bit(mask),
+                       end_of_lowest_run(mask), values...))
+        return false;
     }
     return true;
   }
@@ -107,10 +124,10 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
                                         MatchCursor& cursor, F& callback, const Slice& slice,
                                         Page* const* pages) {
     const std::uint32_t start = slice.page << 12;
+    const Word pooled = (pooled_segments<Terms>(*pages[I]) | ... | Word{0});
     const Word* masks = slice.masks;
     Word segments = slice.segments;
     Word mask = *masks;
-    const Word pooled_blocks = (pooled_segments<Terms>(*pages[I]) | ... | Word{0});
     std::uint32_t first = 0;
     std::size_t slot = 0;
     const auto index = [&] { return first + static_cast<std::uint32_t>(slot); };
@@ -118,25 +135,14 @@ struct Walk<List<Terms...>, std::index_sequence<I...>> {
     while (true) {
       const std::uint32_t segment = lowest_bit(segments);
       first = start | segment << 6;
-      const bool pooled = has_bit(pooled_blocks, segment);
-      std::uint32_t joined =
-          mask == all_bits && !pooled
-              ? count_joined<Terms...>(segments, masks, pages, std::index_sequence<I...>{})
-              : 1;
-      if (INLAY_LIKELY(visit(storage, counter, callback, first, mask, pooled, joined, slot,
-                             values_in_block<Terms>(storage, *pages[I], segment)...))) {
-        mask = 0;
-      } else if (cursor.can_go_on(index())) {
-        joined = block_of(static_cast<std::uint32_t>(slot)) + 1;
-        mask &= bits_above(index());
-      } else {
-        break;
+      if (!INLAY_LIKELY(visit_block(storage, counter, callback, first, slot, mask,
+                                    has_bit(pooled, segment), segments, masks, pages,
+                                    values_in_block<Terms>(storage, *pages[I], segment)...))) {
+        if (!cursor.can_go_on(index())) break;
+        if ((mask &= bits_above(index())) != 0) continue;
       }
-      // To the last block that it has visited, or past it
-      const std::uint32_t passed = mask != 0 ? joined - 1 : joined;
-      if (segment + passed == 64 || (segments &= all_bits << (segment + passed)) == 0) break;
-      masks += passed;
-      if (mask == 0) mask = *masks;
+      if ((segments = without_lowest_bit(segments)) == 0) break;
+      mask = *++masks;
     }
     unwind.cancel();
   }

@@ -88,7 +88,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
     }
     at_.bound += rest_of_run;
     // A pointer list may have changed.
-    if constexpr (((Terms::role == Role::optional) || ...)) {
+    if constexpr ((is_looked_up<Terms> || ...)) {
       if ((at_.singles | at_.runs | rest_of_run) != 0) take_values(segment_of(at_.first));
     }
     return rest_of_run != 0;

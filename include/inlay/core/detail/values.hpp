@@ -188,7 +188,7 @@ INLAY_NOINLINE T* edit_slowly(Storage& storage, Entity entity, const char* call)
 
 template <class T>
 INLAY_INLINE T* try_edit_value(Storage& storage, Entity entity, const char* call) {
-  if constexpr (is_bitwise<T>) {
+  if constexpr (is_bitwise<T> && !requires { &Traits<T>::on_leave; }) {
     Page* const page = fast_path_page<T>(storage, entity);
     if (page == nullptr) return edit_slowly<T>(storage, entity, call);
     const std::uint32_t segment = segment_of(entity.index());
