@@ -70,7 +70,6 @@ INLAY_INLINE void erase_trivially(State& state, Entity entity) noexcept {
 INLAY_NOINLINE void erase_and_dispose(State& state, Entity entity) {
   const std::uint32_t index = entity.index();
   const std::span segments = state.blocks[block_of(index)].segments();
-
   make_room(state.detached_values, segments.size());
   const DeferralScope deferral(state);
   const std::size_t first = state.detached_values.size();

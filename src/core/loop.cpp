@@ -98,8 +98,11 @@ MatchCursor& begin_loop(const Selection& selection, Visits visits) {
   State& state = state_of(*selection.storage);
   if (!INLAY_LIKELY(!state.locked)) check_access(selection);
   if (is_nested(selection)) check_nested(selection, true);
-  // A system's world is locked, so nothing can be freed anyway.
-  const bool defers = selection.access == nullptr || !state.locked;
+  // A system's world is locked, so nothing can be freed anyway. But its loop must still be counted
+  // if its callback could flush the dirty flags that the loop has raised, as a Hasher does.
+  const bool defers =
+      selection.access == nullptr || !state.locked ||
+      (selection.access->reads_world && std::ranges::any_of(selection.terms, &TermInfo::writes));
   const bool first = defers && state.loops.fetch_add(1, std::memory_order_acquire) == 0;
   KeptMatches* taken = nullptr;
   OnExit undo([&] {

@@ -78,8 +78,8 @@ void OwnedType::assign(const TypeInfo& type) {
   subject = std::string_view(text_).substr(name.size());
   local = is_local(type);
   rtti = nullptr;
-  static constexpr bool wanted = true;
-  wants_arrays = type.wants_arrays != nullptr && *type.wants_arrays ? &wanted : nullptr;
+  wanted_arrays_ = type.wants_arrays != nullptr && *type.wants_arrays;
+  wants_arrays = &wanted_arrays_;
 }
 
 void OwnedType::use_code_of(const TypeInfo& type) noexcept {

@@ -32,6 +32,7 @@ class OwnedType : public TypeInfo {
   void set_owner(TypeOwner* next) noexcept;
 
   std::string text_;
+  bool wanted_arrays_ = false;
 };
 
 /// The column of this type's name, whatever its layout, or null.

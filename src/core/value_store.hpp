@@ -75,8 +75,7 @@ struct ValueStore {
   [[nodiscard]] SegmentForm allowed(SegmentForm wanted) const noexcept {
     if (type.indirect) return SegmentForm::pooled;
     // each_block must be able to copy a pooled block to the stack.
-    const bool may_pool =
-        !type.tag && type.size <= largest_direct_size && type.wants_arrays == nullptr;
+    const bool may_pool = !type.tag && type.size <= largest_direct_size && !*type.wants_arrays;
     return may_pool ? wanted : SegmentForm::array;
   }
 

@@ -130,6 +130,7 @@ SystemRecord& Runner::add(std::string_view name, Body body, Requirements require
   system->context.name = system->name;
   system->context.channels = system->requirements.channels;
   system->context.runs_alone = system->requirements.writes_world;
+  system->context.reads_world = system->requirements.reads_world;
   system->context.parallel_loop = &system->parallel_loop;
   return registry_.add(std::move(system));
 }

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <inlay/history.hpp>
+#include <inlay/schedule.hpp>
 
 #include <cstring>
 
@@ -12,6 +13,27 @@ using inlay::Entity;
 using inlay::World;
 
 std::uint64_t hash_of(const World& world) { return inlay::hash(world, town::schema()); }
+
+TEST(Hasher, IsRefusedInsideASystemsLoopThatWrites) {
+  struct Counter {
+    int count;
+  };
+  inlay::Schema schema;
+  schema.add<Counter>("Counter");
+  World world;
+  world.spawn_many(200, Counter{});
+  inlay::Hasher hasher(world, schema);
+  inlay::Schedule schedule;
+  schedule.add("count",
+               [&](const World&, inlay::Query<Counter> writer, inlay::Query<const Counter> reader) {
+                 EXPECT_REFUSED(writer.each([&](Counter&) { static_cast<void>(hasher.hash()); }),
+                                "inside a loop");
+                 reader.each([&](const Counter&) { static_cast<void>(hasher.hash()); });
+                 writer.each([](Counter& counter) { ++counter.count; });
+               });
+  schedule.run(world, 1);
+  EXPECT_EQ(hasher.hash(), inlay::hash(world, schema));
+}
 
 TEST(Hash, IsPinnedAndTheSameWithoutTheGamesTypes) {
   const World world = town::make_world(60);

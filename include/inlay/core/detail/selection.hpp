@@ -18,6 +18,8 @@ struct SystemAccess {
   const Selection* in_par_each = nullptr;
   /// By the hash of a name: false if that query is sure not to write the type.
   bool par_each_may_write[256] = {};
+  /// It takes `const World&`.
+  bool reads_world = false;
   /// The system's tags for Added and Changed.
   std::span<ColumnHead* const> marks;
 };

@@ -61,7 +61,7 @@ struct TypeInfo {
   const void* binary = nullptr;
   /// Set under clang only, whose names leave out the function that a type was declared in.
   const std::type_info* rtti = nullptr;
-  /// See `wants_arrays`. A world's own copy has read it.
+  /// See `wants_arrays`. A world's own copy keeps the value that it had then.
   const bool* wants_arrays = nullptr;
   std::size_t size = 0;
   std::size_t align = 1;
