@@ -90,7 +90,7 @@ TEST(Index, IsRightAtAnOccasionalLookupInALoopOfASystemOrNot) {
   };
   both_ways(world.query<Health, const Position>(), by_points);
   inlay::Schedule schedule;
-  schedule.add("raise", [&](Query<Health, const Position> query, ByPoints index) {
+  schedule.add("raise", [&](Query<Health, const Position> query, const ByPoints& index) {
     both_ways(query, index);
   });
   schedule.run(world, 1);

@@ -35,7 +35,7 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
   }
 
   QueryIterator(QueryIterator&& other) noexcept
-      : cursor_(std::exchange(other.cursor_, nullptr)), at_(other.at_) {}
+      : cursor_(std::exchange(other.cursor_, nullptr)), at_(std::move(other.at_)) {}
 
   QueryIterator& operator=(QueryIterator&& other) noexcept {
     if (this == &other) return *this;

@@ -85,11 +85,11 @@ INLAY_INLINE bool is_pooled(const void* storage) noexcept {
 }
 
 INLAY_INLINE void* pooled_storage(void** list) noexcept {
-  return static_cast<char*>(static_cast<void*>(list)) + 1;
+  return reinterpret_cast<char*>(list) + 1;
 }
 
 INLAY_INLINE void** pointers_of(void* storage) noexcept {
-  return static_cast<void**>(static_cast<void*>(static_cast<char*>(storage) - 1));
+  return reinterpret_cast<void**>(static_cast<char*>(storage) - 1);
 }
 
 /// Where a slot's pointer is, or would be, in a pointer list.
