@@ -4,9 +4,9 @@
 // A slice with rows is one flat loop. In any other, a block is visited in one of four ways. If all
 // 64 slots match, it is a counted loop over arrays, which the compiler vectorises. If nearly all
 // do, it is such a loop for each run of matches. Otherwise it walks the set bits, with or without
-// looking for pointer lists. After each call
-// the loop compares the Structure counter (see MatchCursor). When the callback only reads and
-// writes components, the compiler sees that it cannot move, and drops the test.
+// looking for pointer lists. After each call the loop compares the Structure counter (see
+// MatchCursor). When the callback only reads and writes components, the compiler sees that it
+// cannot move, and drops the test.
 //
 // On x86 with g++ or clang, the loop is compiled twice, with and without AVX2, and the CPU decides
 // at run time. The AVX2 version leaves out FMA, so both give the same bits.
