@@ -98,12 +98,9 @@ void get_randomly(Trial& trial) {
   }
 }
 
+/// Times giving each entity a Status, and then taking it from each.
 template <class World>
-void add_then_remove(Trial& trial) {
-  World world;
-  [[maybe_unused]] const auto affected =
-      world.template query<Position, const Velocity, const Status>();
-  const Handles<World> handles = populate(world, trial.entities());
+void time_adding_and_removing(Trial& trial, World& world, const Handles<World>& handles) {
   for (std::size_t sample = 0; sample < trial.samples(); ++sample) {
     trial.time([&] {
       std::uint32_t id = 0;
@@ -116,6 +113,15 @@ void add_then_remove(Trial& trial) {
     trial.end_sample(handles.size());
   }
   check_statuses(trial, world, handles);
+}
+
+template <class World>
+void add_then_remove(Trial& trial) {
+  World world;
+  [[maybe_unused]] const auto affected =
+      world.template query<Position, const Velocity, const Status>();
+  const Handles<World> handles = populate(world, trial.entities());
+  time_adding_and_removing(trial, world, handles);
   check_movers(trial, world, handles);
 }
 

@@ -76,18 +76,7 @@ void add_and_remove_observed(Trial& trial) {
   World world;
   world.template observe<Status>(tally);
   const Handles<World> handles = populate(world, trial.entities());
-  for (std::size_t sample = 0; sample < trial.samples(); ++sample) {
-    trial.time([&] {
-      std::uint32_t id = 0;
-      for (const auto handle : handles) world.add(handle, status_of(id++));
-    });
-    if (sample == 0) check_statuses(trial, world, handles);
-    trial.time([&] {
-      for (const auto handle : handles) world.template remove<Status>(handle);
-    });
-    trial.end_sample(handles.size());
-  }
-  check_statuses(trial, world, handles);
+  time_adding_and_removing(trial, world, handles);
   trial.check(tally);
 }
 
