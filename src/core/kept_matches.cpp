@@ -53,7 +53,7 @@ void count_and_compact([[maybe_unused]] const Storage& storage, Slice& page, Wor
 
 bool has_few(const Slice& page) noexcept {
   const std::size_t blocks = count_bits(page.segments);
-  return blocks > most_witnesses && page.count <= few_matches * blocks;
+  return blocks > short_list_blocks && page.count <= few_matches * blocks;
 }
 
 /// The segments that a vectorised loop would not serve better.
@@ -83,7 +83,7 @@ void KeptMatches::refresh(const Selection& query) {
   const State& state = state_of(*selection.storage);
   if (!has_own_columns_ || columns_version_ != state.columns_version) {
     read_terms();
-  } else if (is_listed_ && (is_untouched() || witnesses_hold())) {
+  } else if (is_listed_ && (is_untouched() || short_list_holds())) {
     began = state.structure;
     return;
   }
@@ -96,11 +96,12 @@ bool KeptMatches::is_untouched() const noexcept {
              column_list_, [&](const ColumnHead* column) { return column->restructured <= began; });
 }
 
-bool KeptMatches::witnesses_hold() const {
+bool KeptMatches::short_list_holds() const {
   const Matcher matcher(selection, columns);
   return rarest_ != nullptr && rarest_->openings == rarest_openings_ &&
-         std::all_of(witnesses_, witnesses_ + witness_count_,
-                     [&](Witness old) { return matcher.mask_of(old.block, all_bits) == old.mask; });
+         std::all_of(rarest_masks_, rarest_masks_ + rarest_mask_count_, [&](BlockMask old) {
+           return matcher.mask_of(old.block, all_bits) == old.mask;
+         });
 }
 
 void KeptMatches::read_terms() {
@@ -157,12 +158,12 @@ void KeptMatches::list() {
   });
   pages = page_list_;
   began = storage.structure;
-  if (block_limit > most_witnesses || !has_own_columns_) rarest_ = nullptr;
+  if (block_limit > short_list_blocks || !has_own_columns_) rarest_ = nullptr;
   if (rarest_ != nullptr) {
     rarest_openings_ = rarest_->openings;
-    witness_count_ = 0;
+    rarest_mask_count_ = 0;
     rarest_->blocks.each([&](std::uint32_t block) {
-      witnesses_[witness_count_++] = {block, matcher.mask_of(block, all_bits)};
+      rarest_masks_[rarest_mask_count_++] = {block, matcher.mask_of(block, all_bits)};
     });
   }
   is_listed_ = key != 0 && !has_marks_;
@@ -191,10 +192,13 @@ void KeptMatches::plan() {
   is_planned_ = is_final;
 }
 
+std::size_t KeptMatches::signature_bytes(const Slice& page) const noexcept {
+  return (2 + (1 + optional_terms_) * count_bits(page.segments)) * sizeof(Word);
+}
+
 std::size_t KeptMatches::bytes_for(const Slice& page) const noexcept {
   const std::size_t rows = page.count;
-  const std::size_t words = 2 + (1 + optional_terms_) * count_bits(page.segments);
-  const std::size_t bytes = words * sizeof(Word) + rows * selection.handed * sizeof(void*) +
+  const std::size_t bytes = signature_bytes(page) + rows * selection.handed * sizeof(void*) +
                             (rows + spare_offsets) * sizeof(std::uint16_t);
   return (bytes + 7) / 8 * 8;
 }
@@ -263,8 +267,7 @@ bool KeptMatches::sign(const Slice& page, KeptPage& kept) noexcept {
 
 void KeptMatches::add_slices(const Slice& page, KeptPage& kept) {
   const Word in_rows = partly_matching(page);
-  const std::size_t words = 2 + (1 + optional_terms_) * count_bits(page.segments);
-  auto* rows = reinterpret_cast<void**>(&memory_[kept.start + words * sizeof(Word)]);
+  auto* rows = reinterpret_cast<void**>(&memory_[kept.start + signature_bytes(page)]);
   auto* offsets = reinterpret_cast<std::uint16_t*>(rows + page.count * selection.handed);
   const bool has_rows = std::exchange(kept.has_rows, false);
   const Word* masks = page.masks;

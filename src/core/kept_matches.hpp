@@ -19,7 +19,7 @@
 namespace inlay::detail {
 
 /// A list of no more blocks than this is checked block by block, and never has rows.
-inline constexpr std::size_t most_witnesses = 4;
+inline constexpr std::size_t short_list_blocks = 4;
 
 /// One loop at a time has it (see MatchCache).
 class KeptMatches : public LoopState {
@@ -64,7 +64,7 @@ class KeptMatches : public LoopState {
   };
 
   /// One block of the rarest required type, as it was when the matches were listed.
-  struct Witness {
+  struct BlockMask {
     std::uint32_t block = 0;
     Word mask = 0;
   };
@@ -72,12 +72,13 @@ class KeptMatches : public LoopState {
   void refresh(const Selection& query);
   /// Whether the only changes since `began` were to other columns.
   [[nodiscard]] bool is_untouched() const noexcept;
-  [[nodiscard]] bool witnesses_hold() const;
+  [[nodiscard]] bool short_list_holds() const;
   void read_terms();
   void list();
   void plan();
   /// Gives each page that may get rows room for them.
   void make_room_for_rows();
+  [[nodiscard]] std::size_t signature_bytes(const Slice& page) const noexcept;
   [[nodiscard]] std::size_t bytes_for(const Slice& page) const noexcept;
   /// Stores the signature. Returns whether it is the one that was there.
   bool sign(const Slice& page, KeptPage& kept) noexcept;
@@ -99,8 +100,8 @@ class KeptMatches : public LoopState {
   /// at those tells whether the list still holds.
   const Column* rarest_ = nullptr;
   std::uint64_t rarest_openings_ = 0;
-  std::size_t witness_count_ = 0;
-  Witness witnesses_[most_witnesses];
+  std::size_t rarest_mask_count_ = 0;
+  BlockMask rarest_masks_[short_list_blocks];
   std::span<const Slice> slices_;
 
   std::vector<ColumnHead*> column_list_;

@@ -14,8 +14,7 @@ INLAY_INLINE Matcher checked_matcher(const Selection& selection, ColumnHead** co
   return {selection, columns};
 }
 
-/// Calls `visit(block, mask)` for the matches in order, and with some masks of zero, while that
-/// returns true.
+/// Calls `visit(block, mask)` for the matches in order, and with some masks of zero.
 template <class Visit>
 void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit) {
   const Matcher matcher = checked_matcher(selection, columns);
@@ -25,7 +24,7 @@ void visit_matches(const Selection& selection, ColumnHead** columns, Visit visit
     matcher.write_masks(page, segments, masks);
     matcher.refine(page, segments, masks);
     for (const std::uint32_t segment : SetBits(segments)) {
-      if (!visit(page << 6 | segment, *mask++)) return false;
+      visit(page << 6 | segment, *mask++);
     }
     return true;
   });
@@ -91,10 +90,7 @@ void check_inside_par_each(const SystemAccess& access, const TypeInfo& type, boo
 
 std::size_t count_matches(const Selection& selection, ColumnHead** columns) {
   std::size_t count = 0;
-  visit_matches(selection, columns, [&](std::uint32_t, Word mask) {
-    count += count_bits(mask);
-    return true;
-  });
+  visit_matches(selection, columns, [&](std::uint32_t, Word mask) { count += count_bits(mask); });
   return count;
 }
 
@@ -117,7 +113,6 @@ std::vector<Entity> list_matches(const Selection& selection, ColumnHead** column
     for (const std::uint32_t slot : SetBits(mask)) {
       entities.push_back(selection.storage->entity_at(block << 6 | slot));
     }
-    return true;
   });
   return entities;
 }
@@ -128,7 +123,6 @@ Entity single_match(const Selection& selection, ColumnHead** columns) {
   visit_matches(selection, columns, [&](std::uint32_t block, Word mask) {
     if (mask != 0) index = block << 6 | lowest_bit(mask);
     count += count_bits(mask);
-    return true;
   });
   if (count == 1) return selection.storage->entity_at(index);
   fail("single: " +

@@ -139,13 +139,10 @@ struct BlockWalk<List<Terms...>, std::index_sequence<I...>> {
   static void each(const Selection& selection, F& callback) {
     (BlockArray<Terms>::template ask_for_arrays<!takes_arrays<F>>(), ...);
     [](const Loop& loop, F& call, BlockArray<Terms>&&... arrays) {
-      for (const Slice& page : loop->pages) {
-        const Word* masks = page.masks;
-        for (const std::uint32_t segment : SetBits(page.segments)) {
-          visit(loop, call, page.page << 6 | segment, *masks++, arrays...);
-          (arrays.refuse_conflict(*loop->selection.storage), ...);
-        }
-      }
+      for_each_block(loop->pages, [&](std::uint32_t block, Word mask) {
+        visit(loop, call, block, mask, arrays...);
+        (arrays.refuse_conflict(*loop->selection.storage), ...);
+      });
     }(Loop(selection, Visits::blocks), callback, BlockArray<Terms>()...);
   }
 
