@@ -49,7 +49,7 @@ inline constexpr auto corrode = [](Armor& armor, const Vitals& vitals) {
 
 inline constexpr auto animate = [](Sprite& sprite, const Vitals& vitals) {
   if (vitals.state == Vitals::State::alive) {
-    sprite.glyph = 2 * vitals.points < vitals.most ? '!' : '@';
+    sprite.glyph = 2 * vitals.points < vitals.most ? std::int32_t{'!'} : std::int32_t{'@'};
     if (++sprite.frame == 12) sprite.frame = 0;
   } else {
     sprite = {vitals.state == Vitals::State::dead ? '_' : '*', 0};
