@@ -22,6 +22,8 @@ Result<const Shape*> named_type(const Registry& registry, std::string_view name)
     return primitive->second;
   }
   if (listed == nullptr) {
+    const auto math = registry.math_types.lower_bound(name);
+    if (math != registry.math_types.end() && math->first == name) return math->second;
     return Error(std::string(registry.find(name).error().what()) +
                  " Built in are bool, i8 to i64, u8 to u64, f32, f64, string and Entity.");
   }

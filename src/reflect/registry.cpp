@@ -105,6 +105,7 @@ std::pair<Shape*, bool> Registry::intern(const void* anchor, std::string_view sp
   if (shape != nullptr) return {shape, false};
   shape = &new_shape();
   shape->own_name = unqualified(spelling);
+  shape->spelling = spelling;
   return {shape, true};
 }
 

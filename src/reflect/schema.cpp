@@ -113,6 +113,9 @@ Result<const Type*> Schema::find(std::string_view name) const {
 
 const Type& Schema::type(const detail::TypeInfo& info) const {
   if (const detail::Shape* const shape = registry_of(*this).find(info)) return *shape;
+  for (const auto& [name, shape] : registry_of(*this).math_types) {
+    if (same_type(*shape->binding.info, info)) return *shape;
+  }
   detail::fail("type: the schema has no " + std::string(info.name) + ". Add it first.");
 }
 

@@ -73,6 +73,11 @@ Result<ValueRef> find_element(const ValueView& view, std::string& step) {
 Result<ValueRef> find_part(const ValueView& view, std::string& step) {
   const Shape& shape = view.shape();
   if (is_scalar(shape)) return Error("it is one " + shape.name() + ", with no parts.");
+  if (shape.indexed && step.starts_with('[')) {
+    const Result<ValueRef> part = find_element(view, step);
+    if (part) step = shape.members[*parse_whole<std::size_t>(step.substr(1, step.size() - 2))].name;
+    return part;
+  }
   if (shape.kind == Form::record) {
     const Field* const field = shape.find_field(step);
     if (field == nullptr) return Error(no_such_field(shape, step));

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <cmath>
 
 #include "reflect/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/registry.hpp"
 #include "reflect/internal/scalars.hpp"
+#include "reflect/internal/walk.hpp"
 
 namespace inlay {
 namespace detail {
@@ -25,7 +27,9 @@ void begin_description(Shape& shape) {
   shape.kind = Form::record;
   shape.inner.clear();
   shape.members.clear();
+  shape.extent = 0;
   shape.opaque = false;
+  shape.indexed = false;
 }
 
 void require_new_name(const char* call, std::string_view name, bool taken) {
@@ -163,7 +167,27 @@ void make_custom(Shape& shape, const Shape& proxy) {
   shape.members.clear();
   shape.names.clear();
   shape.aliases.clear();
+  shape.extent = 0;
   shape.inner = {&proxy};
+}
+
+Field& field_for(Shape& shape, const char* call, std::string_view name) {
+  if (const Field* const field = shape.find_field(name)) return const_cast<Field&>(*field);
+  std::string problem = no_such_field(shape, name);
+  if (shape.opaque) problem += " Describe it with field(name, member) first.";
+  if (shape.kind == Form::custom) {
+    problem += " It is read as " + inner_of(shape).name() + ", so make this call on that type.";
+  }
+  fail(call + (": " + problem));
+}
+
+void set_range(Shape& shape, std::string_view field, FieldRange range) {
+  Field& found = field_for(shape, "range", field);
+  if (!std::islessequal(range.low, range.high)) {
+    fail("range: " + shape.name() + '.' + found.name + " cannot go from " + number_text(range.low) +
+         " to " + number_text(range.high) + ". Give the lower number first.");
+  }
+  found.range = range;
 }
 
 }  // namespace detail
@@ -190,6 +214,7 @@ std::string Type::name() const {
 
 const std::string& Type::description() const noexcept { return shape_of(*this).about; }
 Form Type::form() const noexcept { return shape_of(*this).kind; }
+Usage Type::usage() const noexcept { return shape_of(*this).meant_as; }
 std::size_t Type::bytes() const noexcept { return shape_of(*this).bytes; }
 std::span<const Field> Type::fields() const noexcept { return shape_of(*this).members; }
 std::span<const Enumerator> Type::enumerators() const noexcept { return shape_of(*this).names; }

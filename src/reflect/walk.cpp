@@ -311,6 +311,7 @@ bool has_default(const Shape& shape) noexcept {
 // A C array has no operations of its own.
 
 void build_default(const Shape& shape, void* place) {
+  if (shape.registry->zeroes_first) std::memset(place, 0, shape.bytes);
   if (shape.operations.construct != nullptr) return shape.operations.construct(shape, place);
   std::memset(place, 0, shape.bytes);
   if (shape.kind != Form::array || !has_default(inner_of(shape))) return;

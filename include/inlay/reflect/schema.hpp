@@ -80,25 +80,46 @@ class TypeBuilder {
         fits,
         "inlay: as<Other>(to, from) takes a function from const T& to Other, and one from "
         "Other to T or std::optional<T>. Other needs a default constructor.");
-    if constexpr (fits) {
-      detail::make_custom(*shape_, detail::shape_for<Other>(*shape_->registry));
-      shape_->operations.to_proxy =
-          decltype(shape_->operations.to_proxy)([to](const void* value, void* proxy) {
-            detail::as_mutable<Other>(proxy) = to(detail::as<T>(value));
-          });
-      shape_->operations.from_proxy =
-          decltype(shape_->operations.from_proxy)([from](void* value, void* proxy) {
-            std::optional<T> made = from(std::move(detail::as_mutable<Other>(proxy)));
-            if (made) detail::overwrite(value, *made);
-            return made.has_value();
-          });
-    }
+    if constexpr (fits) detail::describe_as<T, Other>(*shape_, std::move(to), std::move(from));
     return *this;
   }
 
   /// Text for editors and tools to show.
   TypeBuilder description(std::string_view text) const {
     shape_->about = text;
+    return *this;
+  }
+
+  /// Tells editors and tools what the type is meant as.
+  TypeBuilder usage(Usage meant_as) const {
+    shape_->meant_as = meant_as;
+    return *this;
+  }
+
+  /// Declares that the type's four floating-point numbers are a rotation: see Type::is_quaternion.
+  TypeBuilder quaternion() const {
+    shape_->declares_quaternion = true;
+    return *this;
+  }
+
+  // Hints about one field, which editors and tools read from its Field. They limit nothing that a
+  // program, a blueprint or a save may write. Each throws if the type has no such field.
+
+  /// The numbers to offer. Throws if `low` is above `high`.
+  TypeBuilder range(std::string_view field, double low, double high) const {
+    detail::set_range(*shape_, field, {low, high});
+    return *this;
+  }
+  TypeBuilder description(std::string_view field, std::string_view text) const {
+    detail::field_for(*shape_, "description", field).description = text;
+    return *this;
+  }
+  TypeBuilder hidden(std::string_view field) const {
+    detail::field_for(*shape_, "hidden", field).hidden = true;
+    return *this;
+  }
+  TypeBuilder read_only(std::string_view field) const {
+    detail::field_for(*shape_, "read_only", field).read_only = true;
     return *this;
   }
 
@@ -173,7 +194,7 @@ class Schema {
   /// Letter case is ignored where that is unambiguous. A wrong name suggests the nearest.
   [[nodiscard]] Result<const Type*> find(std::string_view name) const;
 
-  /// Throws if it has not been added.
+  /// Throws unless it has been added, or described by add_glm or add_eigen.
   template <class T>
   [[nodiscard]] const Type& type() const {
     return type(detail::type_info<T>);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,10 +36,32 @@ enum class Form : unsigned char {
   custom,
 };
 
+/// What a type is meant as, so that an editor offers it in the right places. Nothing enforces it.
+enum class Usage : unsigned char {
+  unspecified,
+  component,
+  resource,
+  event,
+  /// It only occurs inside other types.
+  part,
+};
+
+/// Both ends are included.
+struct FieldRange {
+  double low = 0;
+  double high = 0;
+};
+
 struct Field {
   std::string name;
   const Type* type = nullptr;
   std::size_t offset = 0;
+
+  // Hints for editors and tools. Properties, blueprints, SQL and loads do not enforce them.
+  std::optional<FieldRange> range = {};
+  std::string description = {};
+  bool hidden = false;
+  bool read_only = false;
 };
 
 struct Enumerator {
@@ -57,6 +80,10 @@ class Type {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] const std::string& description() const noexcept;
   [[nodiscard]] Form form() const noexcept;
+  [[nodiscard]] Usage usage() const noexcept;
+  /// Whether it is a rotation: it is read as four floating-point numbers, and either
+  /// TypeBuilder::quaternion or its name says so, as `glm::quat` and `Quaternion` do.
+  [[nodiscard]] bool is_quaternion() const;
   /// Its sizeof.
   [[nodiscard]] std::size_t bytes() const noexcept;
 

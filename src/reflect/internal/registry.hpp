@@ -80,6 +80,10 @@ class Registry {
 
   /// The numbers, string and Entity, by name.
   std::map<std::string, const Shape*, std::less<>> primitives;
+  /// What add_glm and add_eigen have described, by name. They are not listed, so have no tables.
+  std::multimap<std::string, const Shape*, std::less<>> math_types;
+  /// Eigen's constructors leave numbers unset, so values are built over zero bytes.
+  bool zeroes_first = false;
   Evolution evolution;
   /// Counts the calls of redefine that changed a type's fields or their initial values.
   std::uint64_t redefinitions = 0;

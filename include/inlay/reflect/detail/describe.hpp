@@ -353,6 +353,20 @@ void overwrite(void* value, T& replacement) {
   }
 }
 
+/// Has a T read and written as an Other: see TypeBuilder::as.
+template <class T, class Other, class To, class From>
+void describe_as(Shape& shape, To to, From from) {
+  make_custom(shape, shape_for<Other>(*shape.registry));
+  shape.operations.to_proxy = decltype(shape.operations.to_proxy)(
+      [to](const void* value, void* proxy) { as_mutable<Other>(proxy) = to(as<T>(value)); });
+  shape.operations.from_proxy =
+      decltype(shape.operations.from_proxy)([from](void* value, void* proxy) {
+        std::optional<T> made = from(std::move(as_mutable<Other>(proxy)));
+        if (made) overwrite(value, *made);
+        return made.has_value();
+      });
+}
+
 /// Finds the names of `Count` values, in batches that stay within compilers' limits.
 template <class E, std::uint64_t First, std::uint64_t Count>
 void find_names_from(Shape& shape) {

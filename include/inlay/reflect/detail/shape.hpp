@@ -43,7 +43,10 @@ struct Shape : Type {
   std::uint32_t serial = 0;
   /// Empty for a type that is named after its parts.
   std::string own_name;
+  /// The compiler's full name for it. Empty for a type made at run time.
+  std::string spelling;
   std::string about;
+  Usage meant_as = Usage::unspecified;
   Form kind = Form::record;
   std::size_t bytes = 0;
   std::size_t align = 1;
@@ -68,6 +71,9 @@ struct Shape : Type {
   bool has_union = false;
   /// An enum with an `operator|` of its own.
   bool declares_flags = false;
+  bool declares_quaternion = false;
+  /// A vector or a matrix, whose fields a path may also choose by position.
+  bool indexed = false;
   /// It has no default constructor, and members that only a constructor can set.
   bool needs_constructor = false;
   /// For a record made at run time: a Record of what its fields start as.
@@ -104,5 +110,9 @@ inline constexpr std::size_t unknown_offset = SIZE_MAX;
 void add_field(Shape& shape, std::string_view name, const Shape& type, std::size_t offset);
 void add_enumerator(Shape& shape, std::string_view name, std::int64_t value);
 void make_custom(Shape& shape, const Shape& proxy);
+
+/// The field that TypeBuilder's `call` names. Throws if there is none.
+Field& field_for(Shape& shape, const char* call, std::string_view name);
+void set_range(Shape& shape, std::string_view field, FieldRange range);
 
 }  // namespace inlay::detail
