@@ -21,6 +21,10 @@ void require_no_loop(const World& world, const char* call) {
   require_no_loop(state_of(world), call);
 }
 
+std::pmr::memory_resource* memory_of(const World& world) noexcept {
+  return &state_of(world).memory;
+}
+
 void spawn_parts(World& world, std::span<const Part> parts, std::span<Entity> born) {
   spawn_parts(state_of(world), {}, parts, born);
 }

@@ -11,7 +11,7 @@
 namespace inlay::detail {
 
 Column::Column(State& world, const TypeInfo& described)
-    : ValueStore(described, world.poisons), state(world) {
+    : ValueStore(described, world), state(world) {
   resize_directory(state.page_capacity);
   update_flags();
 }
@@ -42,13 +42,11 @@ void Column::resize_directory(std::size_t page_count) {
 }
 
 void Column::release_memory() noexcept {
-  for (const Page* page : std::exchange(directory, {})) {
-    if (page != &state.empty_page) delete page;
+  for (Page* page : std::exchange(directory, {})) {
+    if (page != &state.empty_page) free_page(*page);
   }
   pages = nullptr;
-  arrays = {};
-  singles = {};
-  pointer_lists = {};
+  release_pools();
   blocks = {};
   fingerprints.reset();
 }
@@ -94,7 +92,7 @@ void Column::interrupt_writers() noexcept {
 
 Page& Column::ensure_page(std::uint32_t number) {
   if (pages[number] == &state.empty_page) {
-    pages[number] = new Page;
+    pages[number] = ::new (state.memory.allocate(sizeof(Page), alignof(Page))) Page;
     pages[number]->column = this;
     pages[number]->number = number;
     if (const std::uint64_t version = version_of_freed_page(number); version != 0) {
@@ -104,6 +102,10 @@ Page& Column::ensure_page(std::uint32_t number) {
     }
   }
   return *pages[number];
+}
+
+void Column::free_page(Page& page) const noexcept {
+  state.memory.deallocate(&page, sizeof(Page), alignof(Page));
 }
 
 std::uint32_t Column::dense_count() const noexcept {

@@ -71,6 +71,7 @@ struct Column : ColumnHead, ValueStore {
   }
 
   Page& ensure_page(std::uint32_t number);
+  void free_page(Page& page) const noexcept;
 
   // Whole segments
 

@@ -14,9 +14,7 @@ namespace {
 class LayoutChange {
  public:
   LayoutChange(Column& column, const TypeInfo& type)
-      : column_(column),
-        new_(type, column.state.poisons),
-        old_(column.type, column.state.poisons) {}
+      : column_(column), new_(type, column.state), old_(column.type, column.state) {}
   LayoutChange(const LayoutChange&) = delete;
   LayoutChange& operator=(const LayoutChange&) = delete;
 
@@ -50,7 +48,7 @@ class LayoutChange {
       }
     }
     if (column_.resource == nullptr) return {};
-    void* const place = allocate_resource(new_.type);
+    void* const place = allocate_resource(column_.state, new_.type);
     OnExit undo([&] { free_resource(new_.type, place); });
     if (const Outcome problem = convert(place, column_.resource)) {
       return problem->error("the resource " + std::string(new_.type.name));

@@ -4,18 +4,19 @@
 #include <bit>
 
 #include "core/internal/types.hpp"
+#include "core/state.hpp"
 
 namespace inlay {
 namespace detail {
 
-ImageType::ImageType(const TypeInfo& described, Column* source)
+ImageType::ImageType(MemoryResource& memory, const TypeInfo& described, Column* source)
     : type(described),
       column(source),
       offset(std::max(
           described.bitwise ? sizeof(ValuesImage) : std::bit_ceil(sizeof(OwningValuesImage)),
           described.align)) {
   for (std::size_t power = 0; power < pools.size(); ++power) {
-    pools[power] = Pool(offset + (type.size << power), offset);
+    pools[power] = Pool(memory, offset + (type.size << power), offset);
   }
 }
 
@@ -46,7 +47,9 @@ void ImageType::free(ValuesImage* image, std::size_t power, std::uint32_t count)
   pools[power].give(image);
 }
 
-ImageStore::ImageStore() : entity_type(type_info<EntityRecordsImage>, nullptr) {}
+ImageStore::ImageStore(MemoryResource& memory)
+    : pages(memory, sizeof(PageImage), 64),
+      entity_type(memory, type_info<EntityRecordsImage>, nullptr) {}
 
 ImageStore::~ImageStore() {
   while (spare != nullptr) delete std::exchange(spare, spare->next_spare);
@@ -57,7 +60,9 @@ ImageType& ImageStore::type_for(Column& column) {
     // A snapshot may outlive its world, and so the column's own copy of the followed type.
     const TypeInfo* const follows =
         column.followed != nullptr ? &type_for(*column.followed).type : nullptr;
-    column.image_type = types.emplace_back(std::make_unique<ImageType>(column.type, &column)).get();
+    column.image_type =
+        types.emplace_back(std::make_unique<ImageType>(column.state.memory, column.type, &column))
+            .get();
     column.image_type->type.follows = follows;
   } else if (!column.image_type->type.has_code_of(column.type)) {
     column.image_type->type.use_code_of(column.type);

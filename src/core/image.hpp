@@ -67,7 +67,7 @@ namespace inlay::detail {
 /// Allocates the images of one type's values. It has its own copy of the TypeInfo, since a snapshot
 /// may outlive its world.
 struct ImageType {
-  ImageType(const TypeInfo& described, Column* source);
+  ImageType(MemoryResource& memory, const TypeInfo& described, Column* source);
 
   /// Log2 of the capacity that an image of the `present` values needs.
   [[nodiscard]] std::size_t power_for(Word present) const noexcept;
@@ -116,7 +116,7 @@ struct WorldImage {
 
 /// The memory of all the snapshots of one world.
 struct ImageStore {
-  ImageStore();
+  explicit ImageStore(MemoryResource& memory);
   ImageStore(const ImageStore&) = delete;
   ImageStore& operator=(const ImageStore&) = delete;
   ~ImageStore();
@@ -131,7 +131,7 @@ struct ImageStore {
   /// snapshot.
   std::recursive_mutex mutex;
   std::uint64_t serial = 0;
-  Pool pages{sizeof(PageImage), 64};
+  Pool pages;
   /// Allocates the images of the entity records.
   ImageType entity_type;
   std::vector<std::unique_ptr<ImageType>> types;

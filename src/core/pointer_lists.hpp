@@ -14,10 +14,10 @@ class PointerLists {
  public:
   PointerLists() noexcept = default;
 
-  explicit PointerLists(std::size_t highest_power) {
+  PointerLists(MemoryResource& memory, std::size_t highest_power) {
     pools_.reserve(highest_power + 1);
     for (std::size_t power = 0; power <= highest_power; ++power) {
-      pools_.emplace_back((1 + (std::size_t{1} << power)) * sizeof(void*), alignof(void*));
+      pools_.emplace_back(memory, (1 + (std::size_t{1} << power)) * sizeof(void*), alignof(void*));
     }
   }
 

@@ -2,17 +2,22 @@
 
 #include <algorithm>
 #include <functional>
-#include <new>
 
 namespace inlay::detail {
 
-Pool::Pool(std::size_t size, std::size_t align, bool poisons) noexcept
-    : poisons_(poisons), align_(std::max(align, alignof(void*))) {
+Pool::Pool(MemoryResource& memory, std::size_t size, std::size_t align, bool poisons) noexcept
+    : poisons_(poisons), align_(std::max(align, alignof(void*))), memory_(&memory) {
   size_ = (std::max<std::size_t>(size, 1) + align_ - 1) / align_ * align_;
 }
 
 Pool::~Pool() {
-  for (const Slab& slab : slabs_) ::operator delete(slab.items, std::align_val_t{align_});
+  for (const Slab& slab : slabs_) free(slab);
+}
+
+void Pool::free(const Slab& slab) noexcept {
+  // The memory resource may hand it out again, unknown to the sanitizer.
+  if (poisons_) unpoison(slab.items, slab.count * size_);
+  memory_->deallocate(slab.items, slab.count * size_, align_);
 }
 
 void Pool::reserve(std::size_t count) {
@@ -25,7 +30,7 @@ void Pool::add_slab(std::size_t least) {
   const std::size_t count =
       std::max({least, std::min(capacity_, small_slab / size_), capacity_ / 8});
   make_room(slabs_, 1);
-  void* const slab = ::operator new(count * size_, std::align_val_t{align_});
+  void* const slab = memory_->allocate(count * size_, align_);
   slabs_.push_back({static_cast<char*>(slab), count});
   if (poisons_) poison(slab, count * size_);
   list_untouched();
@@ -63,7 +68,7 @@ void Pool::shrink() {
     if (!is_unused(slab)) continue;
     taken_ -= slabs_[slab].count;
     capacity_ -= slabs_[slab].count;
-    ::operator delete(slabs_[slab].items, std::align_val_t{align_});
+    free(slabs_[slab]);
     slabs_.erase(slabs_.begin() + static_cast<std::ptrdiff_t>(slab));
   }
   next_ = end_ = nullptr;
@@ -78,6 +83,7 @@ void Pool::swap(Pool& other) noexcept {
   std::swap(poisons_, other.poisons_);
   std::swap(align_, other.align_);
   std::swap(capacity_, other.capacity_);
+  std::swap(memory_, other.memory_);
   slabs_.swap(other.slabs_);
 }
 

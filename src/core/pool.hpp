@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/memory.hpp"
+
 namespace inlay::detail {
 
 /// Items of one size, cut from slabs that never move. A free item's first word links it to the
@@ -14,7 +16,7 @@ class Pool {
  public:
   Pool() noexcept = default;
   /// If it `poisons`, so is every item until its user says otherwise.
-  Pool(std::size_t size, std::size_t align, bool poisons = false) noexcept;
+  Pool(MemoryResource& memory, std::size_t size, std::size_t align, bool poisons = false) noexcept;
   Pool(Pool&& other) noexcept { swap(other); }
   Pool& operator=(Pool other) noexcept {
     swap(other);
@@ -58,6 +60,7 @@ class Pool {
   };
 
   void add_slab(std::size_t least);
+  void free(const Slab& slab) noexcept;
   /// Puts the items that have never been taken on the free list.
   void list_untouched() noexcept;
   void swap(Pool& other) noexcept;
@@ -70,6 +73,7 @@ class Pool {
   bool poisons_ = false;
   std::size_t align_ = 0;
   std::size_t capacity_ = 0;
+  MemoryResource* memory_ = nullptr;
   std::vector<Slab> slabs_;
 };
 

@@ -1,11 +1,17 @@
 #include "core/resources.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "core/state.hpp"
 
 namespace inlay::detail {
 namespace {
+
+/// Of what lies before a resource: a pointer to its memory resource, and padding.
+std::size_t header_size(const TypeInfo& type) noexcept {
+  return std::max(type.align, sizeof(void*));
+}
 
 void replace_resource(Column& column, void* value) noexcept {
   const DeferralScope deferral(column.state);
@@ -15,12 +21,17 @@ void replace_resource(Column& column, void* value) noexcept {
 
 }  // namespace
 
-void* allocate_resource(const TypeInfo& type) {
-  return ::operator new(type.size, std::align_val_t{type.align});
+void* allocate_resource(const State& state, const TypeInfo& type) {
+  const std::size_t header = header_size(type);
+  void* const start = state.memory.allocate(header + type.size, header);
+  ::new (start) MemoryResource*(&state.memory);
+  return static_cast<char*>(start) + header;
 }
 
 void free_resource(const TypeInfo& type, void* place) noexcept {
-  ::operator delete(place, std::align_val_t{type.align});
+  const std::size_t header = header_size(type);
+  void* const start = static_cast<char*>(place) - header;
+  (*static_cast<MemoryResource**>(start))->deallocate(start, header + type.size, header);
 }
 
 void destroy_resource(const TypeInfo& type, void* value) noexcept {
@@ -33,7 +44,7 @@ void* put_resource(Storage& storage, const Part& part, const char* call) {
   if (state.locked) fail_locked(state, call, part.type);
   Column& column = column_for(state, *part.type);
   const DeferralScope deferral(state);
-  void* const place = allocate_resource(column.type);
+  void* const place = allocate_resource(state, column.type);
   OnExit undo([&] { free_resource(column.type, place); });
   part.build(place, 1, part.source);
   undo.cancel();

@@ -20,8 +20,9 @@ struct ResourceRecord {
   std::uint64_t base_version = 0;
 };
 
-/// Memory for one value, and how it is given back without a value in it, or with one.
-void* allocate_resource(const TypeInfo& type);
+/// Memory for one value, and how it is given back without a value in it, or with one. It remembers
+/// its memory resource, since a load moves it to another world.
+void* allocate_resource(const State& state, const TypeInfo& type);
 void free_resource(const TypeInfo& type, void* place) noexcept;
 void destroy_resource(const TypeInfo& type, void* value) noexcept;
 

@@ -268,7 +268,7 @@ class Restoration {
     }
     ResourceChange& change = lists_.resources.emplace_back(ResourceChange{&column, image, nullptr});
     if (image == nullptr || (column.type.bitwise && column.resource != nullptr)) return;
-    void* const place = allocate_resource(column.type);
+    void* const place = allocate_resource(state_, column.type);
     OnExit undo([&] { free_resource(column.type, place); });
     copy_value(column.type, place, image->type->values(image->resource));
     undo.cancel();

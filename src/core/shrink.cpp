@@ -21,7 +21,7 @@ void free_empty_pages(Column& column) {
     column.freed_page_versions.resize(state.page_count());
     flush_dirty(state, page->versions);
     column.freed_page_versions[number] = page->versions.version;
-    delete std::exchange(page, &state.empty_page);
+    column.free_page(*std::exchange(page, &state.empty_page));
   }
 }
 
@@ -46,17 +46,11 @@ void shrink_images(State& state, ImageStore& store) {
   while (store.spare != nullptr) delete std::exchange(store.spare, store.spare->next_spare);
 }
 
-template <class T>
-void shrink_list(std::vector<T>& list, T*& data) {
-  list.shrink_to_fit();
-  data = list.data();
-}
-
 void shrink_entity_records(State& state) {
-  shrink_list(state.generation_list, state.generations);
-  shrink_list(state.alive_list, state.alive);
-  shrink_list(state.block_list, state.blocks);
-  shrink_list(state.entity_version_list, state.entity_versions);
+  state.generations = state.generation_list.shrink_to_fit();
+  state.alive = state.alive_list.shrink_to_fit();
+  state.blocks = state.block_list.shrink_to_fit();
+  state.entity_versions = state.entity_version_list.shrink_to_fit();
   for (Block& block : state.block_list) {
     if (!block.has_spilled() || block.segment_count != 0) continue;
     state.segment_lists.give(reinterpret_cast<void**>(block.spilled_segments));

@@ -192,7 +192,7 @@ Snapshot World::snapshot() {
   require_idle(state, "snapshot");
   for (const auto& column : state.columns) require_copyable(state, *column);
   if (state.checks) check_for_missed_touches(state, "snapshot");
-  if (state.images == nullptr) state.images = new ImageStore;
+  if (state.images == nullptr) state.images = new ImageStore(state.memory);
 
   Snapshot snapshot;
   const ScopedLock no_changes(state, Lock::copying);

@@ -14,16 +14,14 @@ namespace {
 
 struct Nothing {};
 
-template <class T>
-T* resized(std::vector<T>& list, std::size_t size) {
-  if (size > list.size()) list.resize(size);
-  return list.data();
-}
-
 }  // namespace
 
 State::State(WorldOptions options, const void* binary)
-    : home_binary(binary), checks(options.checks), poisons(can_poison()), by_name(16) {
+    : home_binary(binary),
+      memory(options.memory != nullptr ? *options.memory : *std::pmr::new_delete_resource()),
+      checks(options.checks),
+      poisons(can_poison()),
+      by_name(16) {
   // No two worlds are at one address at one time.
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
   id = mix_hash(mix_hash(0, reinterpret_cast<std::uintptr_t>(this)),
@@ -41,11 +39,13 @@ void State::release_memory() noexcept {
   slots = writable_slots = 0;
   size = 0;
   for (const auto& column : columns) column->release_memory();
+  empty_column->release_pools();
   segment_lists = {};
-  generation_list = decltype(generation_list)();
-  alive_list = decltype(alive_list)();
-  block_list = decltype(block_list)();
-  entity_version_list = decltype(entity_version_list)();
+  type_check = {};
+  generation_list.release();
+  alive_list.release();
+  block_list.release();
+  entity_version_list.release();
   match_cache.clear();
   restore_lists.reset();
   if (images != nullptr) release(*std::exchange(images, nullptr));
@@ -70,10 +70,10 @@ void State::grow_to(std::size_t pages) {
     empty_blocks.reserve_pages(capacity);
     page_capacity = capacity;
   }
-  generations = resized(generation_list, pages << 12);
-  alive = resized(alive_list, pages << 6);
-  blocks = resized(block_list, pages << 6);
-  entity_versions = resized(entity_version_list, pages);
+  generations = generation_list.grow_to(pages << 12);
+  alive = alive_list.grow_to(pages << 6);
+  blocks = block_list.grow_to(pages << 6);
+  entity_versions = entity_version_list.grow_to(pages);
   for (std::uint32_t page = page_count(); page < pages; ++page) empty_blocks.insert_page(page);
   slots = static_cast<std::uint32_t>(pages << 12);
   set_lock(lock);

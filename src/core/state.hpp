@@ -101,6 +101,8 @@ struct State : Storage {
   std::uint64_t id = 0;
   /// The binary that made the world, which is sure to outlast it.
   const void* home_binary = nullptr;
+  /// It may be gone once the world is.
+  MemoryResource& memory;
   bool checks = false;
   bool poisons = false;
   /// Whether some column has had an on_leave.
@@ -119,10 +121,10 @@ struct State : Storage {
 
   // What Storage's pointers point into
 
-  std::vector<std::uint32_t> generation_list;
-  std::vector<Word> alive_list;
-  std::vector<Block> block_list;
-  std::vector<BlockVersions> entity_version_list;
+  RecordList<std::uint32_t> generation_list{memory};
+  RecordList<Word> alive_list{memory};
+  RecordList<Block> block_list{memory};
+  RecordList<BlockVersions> entity_version_list{memory};
   /// The pages that every directory and BlockSet has room for.
   std::size_t page_capacity = 0;
 
@@ -130,7 +132,7 @@ struct State : Storage {
 
   Page empty_page;
   /// For the lists of segments that outgrow their Block.
-  PointerLists segment_lists{24};
+  PointerLists segment_lists{memory, 24};
   std::vector<std::unique_ptr<Column>> columns;
   /// Goes up when a column is made, or changes its layout or its flags.
   std::uint64_t columns_version = 0;
@@ -139,6 +141,8 @@ struct State : Storage {
   /// An empty column that stands for every type that the world has not met.
   std::unique_ptr<Column> empty_column;
   std::uint64_t resources_made = 0;
+  /// See set_type_check.
+  Function<void(const TypeInfo&)> type_check;
 
   // Placement
 

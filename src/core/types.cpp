@@ -48,6 +48,7 @@ void require_replaceable(const State& state, const Column& column, const TypeInf
 
 Column& add_column(State& state, const TypeInfo& type) {
   Column* const followed = type.follows != nullptr ? &column_named(state, *type.follows) : nullptr;
+  if (state.type_check) state.type_check(type);
   auto column = std::make_unique<Column>(state, type);
   column->followed = followed;
   column->type.follows = followed != nullptr ? &followed->type : nullptr;
@@ -109,6 +110,12 @@ bool same_type(const TypeInfo& left, const TypeInfo& right) noexcept {
          !is_local(left) && !is_local(right);
 }
 
+void set_type_check(World& world, Function<void(const TypeInfo&)> check) {
+  State& state = state_of(world);
+  for (const auto& column : state.columns) check(column->type);
+  state.type_check = std::move(check);
+}
+
 Column* look_up(const State& state, const TypeInfo& type) noexcept {
   if (type.follows != nullptr) {
     const Column* const followed = look_up(state, *type.follows);
@@ -147,7 +154,7 @@ Column& column_for(State& state, const TypeInfo& type) {
   if (column == nullptr) return add_column(state, type);
   if (column->type.layout_hash != type.layout_hash) {
     require_replaceable(state, *column, type);
-    ValueStore store(type, state.poisons);
+    ValueStore store(type, state);
     column->change_layout(store);
   }
   refresh_code(state, *column, type);

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 
+#include "core/state.hpp"
+
 namespace inlay::detail {
 
-ValueStore::ValueStore(const TypeInfo& described, bool poison_absent)
+ValueStore::ValueStore(const TypeInfo& described, const State& world)
     : type(described),
-      poisons(poison_absent && !type.tag),
-      arrays(64 * type.size, std::max<std::size_t>(type.align, 64), poisons),
-      singles(type.size, type.align, poisons) {
+      poisons(world.poisons && !type.tag),
+      arrays(world.memory, 64 * type.size, std::max<std::size_t>(type.align, 64), poisons),
+      singles(world.memory, type.size, type.align, poisons) {
   if (type.tag) tag_place = singles.take();
-  if (allowed(SegmentForm::pooled) == SegmentForm::pooled) pointer_lists = PointerLists(6);
+  if (allowed(SegmentForm::pooled) == SegmentForm::pooled)
+    pointer_lists = PointerLists(world.memory, 6);
 }
 
 void* ValueStore::new_storage(SegmentForm form, std::uint32_t count) {
@@ -56,6 +59,12 @@ void ValueStore::copy_in(Segment segment, const void* array) const noexcept {
   copy_bytes(segment, [array](void* value, std::size_t offset, std::size_t bytes) {
     copy_small(value, static_cast<const char*>(array) + offset, bytes);
   });
+}
+
+void ValueStore::release_pools() noexcept {
+  arrays = {};
+  singles = {};
+  pointer_lists = {};
 }
 
 void ValueStore::swap_memory(ValueStore& other) noexcept {

@@ -10,6 +10,8 @@
 
 namespace inlay::detail {
 
+struct State;
+
 /// How a segment holds its values: in an array of 64, by slot, or one by one in a pool, behind a
 /// list of pointers. No result depends on the form.
 enum class SegmentForm : std::uintptr_t { array, pooled };
@@ -45,8 +47,9 @@ INLAY_INLINE void copy_small(void* to, const void* from, std::size_t size) noexc
 /// them. It knows nothing of entities: a Column adds where each segment belongs. All memory comes
 /// from pools whose items never move, which is why components never do.
 struct ValueStore {
-  /// With `poison_absent`, AddressSanitizer reports any use of a slot that holds no value.
-  ValueStore(const TypeInfo& described, bool poison_absent);
+  /// It takes its memory where the world does. If that poisons, AddressSanitizer reports any use of
+  /// a slot that holds no value.
+  ValueStore(const TypeInfo& described, const State& world);
 
   /// Whether memcpy can copy the values, and a snapshot holds them in arrays of 64.
   [[nodiscard]] bool is_simple() const noexcept { return type.bitwise && !type.indirect; }
@@ -120,6 +123,9 @@ struct ValueStore {
   /// Copies a segment of a bitwise type to or from an array of 64, whose other slots hold anything.
   void copy_out(void* array, Segment segment) const noexcept;
   void copy_in(Segment segment, const void* array) const noexcept;
+
+  /// Frees all memory, without running a destructor.
+  void release_pools() noexcept;
 
   /// Exchanges all memory, but not the types. No value moves.
   void swap_memory(ValueStore& other) noexcept;

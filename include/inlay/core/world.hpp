@@ -11,6 +11,7 @@
 #include <inlay/core/snapshot.hpp>
 
 #include <cstddef>
+#include <memory_resource>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -30,6 +31,9 @@ struct WorldOptions {
 #else
   bool checks = true;
 #endif
+  /// Supplies the memory of components, resources, entity records and snapshots, in large pieces.
+  /// It must outlive the world and its snapshots. Null means operator new.
+  std::pmr::memory_resource* memory = nullptr;
 };
 
 /// Entities, their components, and resources.

@@ -29,6 +29,13 @@ inline std::string user_name_of(const TypeInfo& type) {
   return std::string(type.subject.empty() ? type.name : type.subject);
 }
 
+/// Has `check` see each type that the world has met, and from then on each before the world meets
+/// it. It refuses a type by throwing. It replaces any earlier check.
+void set_type_check(World& world, Function<void(const TypeInfo&)> check);
+
+/// The memory resource of the world's options, for a world that is built to be adopted by it.
+std::pmr::memory_resource* memory_of(const World& world) noexcept;
+
 /// Builds a copy at `to`. The type is copyable.
 inline void copy_value(const TypeInfo& type, void* to, const void* from) {
   if (type.bitwise) {
