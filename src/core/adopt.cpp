@@ -108,7 +108,7 @@ void adopt(World& world, std::unique_ptr<World> from, bool same_entities) {
     if (!same_entities) ++state.unrelated_loads;
     adoption.commit();
   }
-  announce_reset(state, same_entities);
+  announce_reset(state, ResetCause::load, same_entities);
 }
 
 }  // namespace inlay::detail

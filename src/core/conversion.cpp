@@ -110,7 +110,7 @@ Result<void> change_layouts(World& world, std::span<const TypeInfo* const> types
     state.restructure();
     ++state.resets;
   }
-  announce_reset(state, true);
+  announce_reset(state, ResetCause::redefine, true);
   return {};
 }
 

@@ -231,7 +231,35 @@ INLAY_NOINLINE void announce_destroy_merged(State& state, const Dispatch& destro
   }
 }
 
+void announce_drop(State& state, const DroppedValue& dropped, FirstFailure& failure) {
+  const DispatchScope scope(state);
+  const ObserverList& list = dropped.column->observers.on_remove;
+  for (std::size_t i = 0, end = list.size(); i < end; ++i) {
+    if (!list[i]->connected || list[i]->move_dropped == nullptr) continue;
+    state.observers.next_dropped = dropped.value;
+    failure.attempt([&] { list[i]->callback(*state.owner, dropped.entity); });
+  }
+  dropped.column->dispose({dropped.value, SegmentForm::pooled});
+}
+
 }  // namespace
+
+const ObserverRecord* ColumnObservers::first_on_drop() const noexcept {
+  for (const ObserverRecord* observer : on_remove) {
+    if (observer->move_dropped != nullptr) return observer;
+  }
+  return nullptr;
+}
+
+ResetCause reset_cause(const Storage& storage) noexcept {
+  return state_of(storage).observers.reset_cause;
+}
+
+const void* dropped_value(Storage& storage, Entity entity, const TypeInfo& type) {
+  const void* const dropped = std::exchange(state_of(storage).observers.next_dropped, nullptr);
+  return dropped != nullptr ? dropped
+                            : column_of(find_column(storage, type)).value_at(entity.index());
+}
 
 void announce_spawns(State& state, std::span<ColumnHead* const> columns,
                      std::span<const Entity> born) {
@@ -278,9 +306,15 @@ void announce_change(Storage& storage, Entity entity, ColumnHead& column) {
   announce(state_of(storage), entity, &column_of(column), column_of(column).observers.on_change);
 }
 
-void announce_reset(State& state, bool same_entities) {
-  run_hooks(*state.owner, {LifecycleEvent::world_reset, same_entities});
-  announce(state, {}, nullptr, state.observers.on_reset);
+void announce_reset(State& state, ResetCause cause, bool same_entities) {
+  // A hook may restore the world again.
+  const std::vector<DroppedValue> dropped = std::exchange(state.observers.dropped, {});
+  FirstFailure failure;
+  failure.attempt([&] { run_hooks(*state.owner, {LifecycleEvent::world_reset, same_entities}); });
+  for (const DroppedValue& value : dropped) announce_drop(state, value, failure);
+  state.observers.reset_cause = cause;
+  failure.attempt([&] { announce(state, {}, nullptr, state.observers.on_reset); });
+  failure.rethrow();
 }
 
 bool is_leaving(const State& state, Entity entity, const Column* column) noexcept {
@@ -340,7 +374,7 @@ void disconnect_all(State& state) noexcept {
 }  // namespace detail
 
 Observer World::connect(detail::ObserverEvent event, const detail::TypeInfo* type,
-                        Callback callback) {
+                        Callback callback, detail::MoveValue move_dropped) {
   detail::State& state = detail::state_of(*storage_);
   if (state.locked) detail::fail_locked(state, "adding an observer");
   detail::Observers& observers = state.observers;
@@ -348,8 +382,8 @@ Observer World::connect(detail::ObserverEvent event, const detail::TypeInfo* typ
   detail::Column* const column = type != nullptr ? &detail::column_for(state, *type) : nullptr;
   detail::ObserverList& list = detail::list_for(observers, event, column);
   detail::make_room(list, 1);
-  observers.all.push_back(std::make_unique<detail::ObserverRecord>(
-      detail::ObserverRecord{observers.registered + 1, std::move(callback), &list, column}));
+  observers.all.push_back(std::make_unique<detail::ObserverRecord>(detail::ObserverRecord{
+      observers.registered + 1, std::move(callback), &list, column, move_dropped}));
   list.push_back(observers.all.back().get());
   if (column != nullptr) column->update_flags();
   if (event == detail::ObserverEvent::destroy) ++state.destroy_observers;

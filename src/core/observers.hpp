@@ -31,7 +31,19 @@ struct ObserverRecord {
   Function<void(World&, Entity)> callback;
   ObserverList* list = nullptr;
   Column* column = nullptr;
+  /// Set for an on_drop, which is listed with the on_remove observers.
+  MoveValue move_dropped = nullptr;
   bool connected = true;
+};
+
+/// A transient value that a restore or a load has taken from its entity, and moved to a place of
+/// its own for on_drop to see.
+struct DroppedValue {
+  Column* column = nullptr;
+  Entity entity;
+  /// That of the type's first on_drop.
+  std::uint64_t order = 0;
+  void* value = nullptr;
 };
 
 /// The observers of one type.
@@ -46,6 +58,9 @@ struct ColumnObservers {
   [[nodiscard]] bool any() const noexcept {
     return !on_add.empty() || !on_remove.empty() || !on_change.empty();
   }
+
+  /// Null if the type has none.
+  [[nodiscard]] const ObserverRecord* first_on_drop() const noexcept;
 };
 
 /// A change whose observers are being run.
@@ -85,11 +100,17 @@ struct Observers {
   bool has_disconnected = false;
   /// The world is being destroyed.
   bool silenced = false;
+  /// For the next announce_reset.
+  std::vector<DroppedValue> dropped;
+  /// For the on_drop that is about to be called, and for the on_reset observers that are running.
+  const void* next_dropped = nullptr;
+  ResetCause reset_cause = ResetCause::restore;
 };
 
 void announce_spawns(State& state, std::span<ColumnHead* const> columns,
                      std::span<const Entity> born);
-void announce_reset(State& state, bool same_entities);
+/// Runs the lifecycle hooks, on_drop and on_reset, and destroys the dropped values.
+void announce_reset(State& state, ResetCause cause, bool same_entities);
 
 /// Whether a removal, or with no column a destroy, has begun to run its observers.
 bool is_leaving(const State& state, Entity entity, const Column* column) noexcept;

@@ -48,18 +48,25 @@ struct RestoreLists {
 class Orphans {
  public:
   explicit Orphans(State& state) noexcept : state_(state) {}
+  Orphans(const Orphans&) = delete;
+  Orphans& operator=(const Orphans&) = delete;
+  ~Orphans();
 
   /// Notes those of a block that is about to get these slots.
   void find(std::uint32_t block, Word alive, const std::uint32_t* generations);
   void extract() noexcept;
-  /// The caller holds a DeferralScope.
+  /// Destroys the values, apart from those that have an on_drop, which it moves out for
+  /// announce_reset. The caller holds a DeferralScope.
   void dispose() noexcept;
 
  private:
   struct Orphan {
     Column* column;
-    std::uint32_t index;
-    Place place;
+    Entity entity;
+    Place place = {};
+    /// Where it is moved to for on_drop, since its slot may be taken before that has run.
+    void* kept = nullptr;
+    const ObserverRecord* on_drop = nullptr;
   };
 
   State& state_;

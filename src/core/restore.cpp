@@ -372,7 +372,7 @@ void World::restore(const Snapshot& snapshot) {
   if (state.checks && attempt([&] { check_for_missed_touches(state, "restore"); })) {
     for (const auto& column : state.columns) column->fingerprints.reset();
   }
-  announce_reset(state, true);
+  announce_reset(state, ResetCause::restore, true);
 }
 
 }  // namespace inlay

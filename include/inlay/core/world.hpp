@@ -21,6 +21,13 @@ namespace detail {
 enum class ObserverEvent : unsigned char { add, remove, change, spawn, destroy, reset };
 template <class T>
 struct Sender;
+
+/// Builds a value at `to`, moving from the one at `from`.
+using MoveValue = void (*)(void* to, void* from) noexcept;
+
+// What the observer that is running needs, beyond its entity.
+ResetCause reset_cause(const Storage& storage) noexcept;
+const void* dropped_value(Storage& storage, Entity entity, const TypeInfo& type);
 }  // namespace detail
 
 struct WorldOptions {
@@ -345,14 +352,51 @@ class World {
     return observe(detail::ObserverEvent::destroy, nullptr, std::move(observer));
   }
 
-  /// Called as `observer(world)` after a restore, which runs no other observer.
+  /// Called as `observer(world)` or `observer(world, cause)` after a restore or a load, which run
+  /// no other observer but on_drop.
   template <class F>
   Observer on_reset(F observer) {
-    constexpr bool fits = std::is_invocable_v<F&, World&>;
-    static_assert(fits, "inlay: an on_reset observer takes (inlay::World&).");
-    if constexpr (fits) {
-      return observe(detail::ObserverEvent::reset, nullptr,
-                     [call = std::move(observer)](World& world, Entity) mutable { call(world); });
+    constexpr bool plain = std::is_invocable_v<F&, World&>;
+    constexpr bool fits = plain || std::is_invocable_v<F&, World&, ResetCause>;
+    static_assert(fits,
+                  "inlay: an on_reset observer takes (inlay::World&) or (inlay::World&, "
+                  "inlay::ResetCause).");
+    return observe(detail::ObserverEvent::reset, nullptr,
+                   [call = std::move(observer)]([[maybe_unused]] World& world, Entity) mutable {
+                     if constexpr (plain) {
+                       call(world);
+                     } else if constexpr (fits) {
+                       call(world, detail::reset_cause(*world.storage_));
+                     }
+                   });
+  }
+
+  /// For releasing what a transient T holds. It is called as `observer(world, entity, value)`, once
+  /// for each T that goes: where on_remove would be, and also for each that a restore or a load
+  /// drops. Then it runs just before on_reset, and the handle is dead or names another entity. It
+  /// does not run for a value that `set` replaces.
+  ///
+  ///     world.on_drop<GpuMesh>([&gpu](inlay::World&, inlay::Entity, const GpuMesh& mesh) {
+  ///       gpu.release(mesh.buffer);
+  ///     });
+  template <class T, class F>
+  Observer on_drop(F observer) {
+    constexpr bool droppable = detail::is_transient<T> && std::is_move_constructible_v<T>;
+    static_assert(droppable,
+                  "inlay: on_drop is for a transient type that can be moved. For any other, use "
+                  "on_remove and on_reset.");
+    constexpr bool fits = std::is_invocable_v<F&, World&, Entity, const T&>;
+    static_assert(fits,
+                  "inlay: an on_drop observer takes (inlay::World&, inlay::Entity, const T&).");
+    if constexpr (droppable && fits) {
+      return connect(
+          detail::ObserverEvent::remove, &detail::type_info<T>,
+          Callback([call = std::move(observer)](World& world, Entity entity) mutable {
+            const void* value =
+                detail::dropped_value(*world.storage_, entity, detail::type_info<T>);
+            call(world, entity, *static_cast<const T*>(value));
+          }),
+          [](void* to, void* from) noexcept { ::new (to) T(std::move(*static_cast<T*>(from))); });
     }
     return {};
   }
@@ -401,7 +445,7 @@ class World {
   }
 
   Observer connect(detail::ObserverEvent observer_event, const detail::TypeInfo* type,
-                   Callback callback);
+                   Callback callback, detail::MoveValue move_dropped = nullptr);
   [[noreturn]] static void fail_has_resource(const detail::TypeInfo& type);
 
   /// Never null.
