@@ -25,7 +25,8 @@ inline bool is_nested(const Selection& selection) noexcept {
 /// Finds the matches of one query from the top down, so that the cost follows the matches and not
 /// the world. A column's BlockSet has a bit for each page, and below that a bit for each open
 /// segment. ANDing those of the required terms leaves the blocks that may match. For each of them,
-/// ANDing the presence words, inverted for an excluded term, gives the mask of matching slots.
+/// ANDing the presence words, inverted for an excluded term, gives the mask of matching slots. At
+/// each level, an AnyOf ORs the words of its alternatives first.
 class Matcher {
  public:
   INLAY_INLINE Matcher(const Selection& selection, ColumnHead* const* columns) noexcept
@@ -50,11 +51,15 @@ class Matcher {
 
   /// Writes a mask for each of `segments`.
   INLAY_INLINE void write_masks(std::uint32_t page, Word segments, Word* masks) const noexcept {
-    if (segments != all_bits) return write_some_masks(page, segments, masks);
-#if INLAY_AVX2_TWIN
-    if (storage_.avx2) return write_all_masks_avx2(page, masks);
-#endif
-    write_all_masks(page, masks);
+    write_plain_masks(page, segments, masks);
+    if (!INLAY_LIKELY(!has_any_of())) narrow_by_any_of(page, segments, masks);
+  }
+
+  /// The slots of a block that satisfy every AnyOf.
+  [[nodiscard]] Word any_of_mask(std::uint32_t block) const noexcept {
+    return each_any_of([&](const Column& column, Role role) {
+      return role == Role::required ? presence(column, block) : ~presence(column, block);
+    });
   }
 
   /// Asks the terms that follow links about masks that the presence words gave.
@@ -76,18 +81,40 @@ class Matcher {
       if (terms_[i].role == Role::required) mask &= presence(*columns_[i], block);
       if (terms_[i].role == Role::excluded) mask &= ~presence(*columns_[i], block);
     }
+    if (!INLAY_LIKELY(!has_any_of())) mask &= any_of_mask(block);
     refine(block >> 6, bit_at(block), &mask);
     return mask;
   }
 
  private:
+  [[nodiscard]] INLAY_INLINE bool has_any_of() const noexcept { return bool{terms_.back().any_of}; }
+
+  /// `read(column, role)` gives the candidates for which a term holds.
+  template <class Read>
+  INLAY_NOINLINE Word each_any_of(Read read) const noexcept {
+    AnyOfMask mask;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      const AnyOfPart part = terms_[i].any_of;
+      if (part) mask.add(part, read(column_of(*columns_[i]), part.role));
+    }
+    return mask.all;
+  }
+
+  void narrow_by_any_of(std::uint32_t page, Word segments, Word* masks) const noexcept {
+    for (const std::uint32_t segment : SetBits(segments))
+      *masks++ &= any_of_mask(page << 6 | segment);
+  }
+
   template <class Read>
   INLAY_INLINE Word all_required(Read read) const noexcept {
     Word word = all_bits;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       if (terms_[i].role == Role::required) word &= read(column_of(*columns_[i]).blocks);
     }
-    return word;
+    if (INLAY_LIKELY(!has_any_of())) return word;
+    return word & each_any_of([read](const Column& column, Role role) {
+             return role == Role::required ? read(column.blocks) : all_bits;
+           });
   }
 
   /// Calls `first(a, b, c)` with the presence words of the first three required terms, which most
@@ -110,6 +137,15 @@ class Matcher {
         narrow(column.pages[page]->present, excluded ? all_bits : 0);
       }
     }
+  }
+
+  INLAY_INLINE void write_plain_masks(std::uint32_t page, Word segments,
+                                      Word* masks) const noexcept {
+    if (segments != all_bits) return write_some_masks(page, segments, masks);
+#if INLAY_AVX2_TWIN
+    if (storage_.avx2) return write_all_masks_avx2(page, masks);
+#endif
+    write_all_masks(page, masks);
   }
 
   INLAY_INLINE void write_some_masks(std::uint32_t page, Word segments,

@@ -108,6 +108,25 @@ void fail_absent(const Storage& storage, Entity entity, const TypeInfo& type, co
        " if it may be absent.");
 }
 
+std::string any_of_text(const Selection& selection) {
+  std::string text;
+  const char* before = "AnyOf<";
+  for (const TermInfo& term : selection.terms) {
+    if (!term.any_of) continue;
+    const bool is_mark = term.type->follows != nullptr;
+    text.append(before).append(is_mark                              ? "an unseen "
+                               : term.any_of.role == Role::excluded ? "no "
+                                                                    : "");
+    text.append(user_name_of(is_mark ? *term.type->follows : *term.type));
+    const AnyOfPart::End ends = term.any_of.ends;
+    if (ends == AnyOfPart::any_of) text += '>';
+    before = ends == AnyOfPart::nothing       ? " and "
+             : ends == AnyOfPart::alternative ? ", "
+                                              : ", AnyOf<";
+  }
+  return text;
+}
+
 void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type, const char* call,
                  const char* alternative) {
   const Storage& storage = *selection.storage;
@@ -131,6 +150,11 @@ void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type
               : (has ? "it has " : "it has no ") + std::string(term.type->name);
       fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
            " does not match the query, because " + why + ". Use " + alternative +
+           " if it may not match.");
+    }
+    if (selection.terms.back().any_of) {
+      fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
+           " does not match the query's " + any_of_text(selection) + ". Use " + alternative +
            " if it may not match.");
     }
   }

@@ -1,7 +1,7 @@
 // The words of errors. Each names the call, the entity, the type and the likely fix.
 #pragma once
 
-#include <inlay/core/detail/storage.hpp>
+#include <inlay/core/detail/selection.hpp>
 
 #include <string>
 
@@ -22,5 +22,8 @@ void require_no_loop(const Storage& storage, const std::string& call);
 [[noreturn]] void fail_dead(const Storage& storage, Entity entity, const std::string& call);
 
 [[noreturn]] void fail_layout(const TypeInfo& known, const TypeInfo& given);
+
+/// Such as "AnyOf<Burning, Poisoned>". Empty if the query has none.
+std::string any_of_text(const Selection& selection);
 
 }  // namespace inlay::detail

@@ -41,6 +41,9 @@ std::string terms_text(const Selection& selection) {
     text.append(text.empty() ? "" : ", ").append(excluded ? "Without<" : "");
     text.append(term.type->name).append(excluded ? ">" : "");
   }
+  if (const std::string choices = any_of_text(selection); !choices.empty()) {
+    text.append(text.empty() ? "" : ", ").append(choices);
+  }
   return "query<" + text + ">";
 }
 
@@ -56,6 +59,13 @@ void check_nested(const Selection& selection, bool values) {
       check_inside_par_each(*selection.access, *term.type, term.writes, "each");
     }
   }
+}
+
+void require_own_query(const Storage& storage, const Storage& of_query, const char* call,
+                       bool changes) {
+  if (changes) require_unlocked(storage, call);
+  if (&of_query == &storage) return;
+  fail(std::string(call) + ": the query is of another world, whose handles mean nothing here.");
 }
 
 ColumnHead& column_of_term(const Selection& selection, const TermInfo& term) {

@@ -46,5 +46,9 @@ void misuse([[maybe_unused]] inlay::World& world, [[maybe_unused]] const inlay::
   world.query<Frozen>().each_block([](std::uint64_t, Frozen*) {});
 #elif defined(CASE_OBSERVER_SIGNATURE)     // error: an observer takes
   world.on_add<Position>([](inlay::Entity) {});
+#elif defined(CASE_ANY_OF_NOTHING)         // error: AnyOf takes one or more
+  static_cast<void>(world.query<inlay::AnyOf<Frozen, inlay::AnyOf<Position>>>().count());
+#elif defined(CASE_DROP_OF_STATE)          // error: on_drop is for a transient type
+  world.on_drop<Position>([](inlay::World&, inlay::Entity, const Position&) {});
 #endif
 }

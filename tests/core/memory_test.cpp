@@ -27,6 +27,19 @@ TEST(Reserve, PaysForEverySpawnOfSeveralKinds) {
   EXPECT_GT(allocations_in(spawn_all), 0U);
 }
 
+TEST(Handles, AllocateNothingOnceTheQueryHasRun) {
+  World world;
+  spawn_numbered(world, 10'000);
+  std::size_t count = 0;
+  const auto visit = [&] {
+    for (const Entity entity : world.query<Health>().handles())
+      count += world.alive(entity) ? 1U : 0U;
+  };
+  visit();
+  EXPECT_EQ(allocations_in(visit), 0U);
+  EXPECT_EQ(count, 20'000U);
+}
+
 TEST(SteadyFrame, AllocatesNothingEvenWithCommandsObserversAndRollback) {
   World world({.checks = false});
   Entities all = world.spawn_many(10'000, Position{}, Velocity{1, 1});

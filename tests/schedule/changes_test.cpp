@@ -45,6 +45,38 @@ class Changes : public testing::Test {
   Entities removed;
 };
 
+TEST_F(Changes, OfEitherTypeAreSeenThroughAnyOf) {
+  Entities contained;
+  using Either = inlay::AnyOf<Changed<Health>, Added<Score>>;
+  watch<Either>("either", changed);
+  schedule.add("contains", [&](Query<Either> query) {
+    contained = all;
+    std::erase_if(contained, [&](Entity entity) { return !query.contains(entity); });
+  });
+  world.set(all[9], Score{});
+  run();
+  EXPECT_EQ(changed, all);
+  world.edit<Health>(all[3]);
+  world.set(all[70], Score{});
+  world.edit<Score>(all[9]);
+  run();
+  EXPECT_EQ(changed, (Entities{all[3], all[70]}));
+  EXPECT_EQ(contained, changed);
+  run();
+  EXPECT_EQ(changed, Entities{});
+}
+
+TEST_F(Changes, AreNotMadeByALoopOverHandles) {
+  std::size_t visited = 0;
+  schedule.add("visit", [&](Query<Health> query) {
+    for (const Entity entity : query.handles()) visited += entity ? 1U : 0U;
+  });
+  watch<Changed<Health>>("changed", changed);
+  run(2);
+  EXPECT_EQ(visited, 200U);
+  EXPECT_EQ(changed, Entities{});
+}
+
 TEST_F(Changes, AreSeenPerEntityHoweverTheyWereMade) {
   watch<Added<Health>>("added", added);
   watch<Changed<Health>>("changed", changed);

@@ -25,6 +25,7 @@ struct Parallel;
 /// | `T*`, `const T*` | any entity        | a pointer, null without a T  |
 /// | `With<T...>`     | those with all    | nothing                      |
 /// | `Without<T...>`  | those with none   | nothing                      |
+/// | `AnyOf<T...>`    | those with any    | nothing                      |
 ///
 /// A query holds nothing, so it is cheap to make and always current: the world keeps what speeds
 /// up its loops. It follows a world that is moved. A loop's cost follows the blocks that its rarest
@@ -103,6 +104,10 @@ class Query {
   }
   [[nodiscard]] detail::QueryEnd end() const noexcept { return {}; }
 
+  /// For `for (inlay::Entity entity : query.handles())`. It is a loop like any other, so it makes
+  /// no list, but it hands out no component and marks none as changed.
+  [[nodiscard]] detail::Handles<Set> handles() const noexcept { return {storage_, access_}; }
+
   /// How many entities match. It reads only the bit masks of which entities have each type, and no
   /// values.
   [[nodiscard]] std::size_t count() const {
@@ -116,7 +121,7 @@ class Query {
     return !detail::has_match(selection(), columns);
   }
 
-  /// The matches, in index order.
+  /// A list of the matches, in index order.
   [[nodiscard]] std::vector<Entity> entities() const {
     Columns columns;
     return detail::list_matches(selection(), columns);
@@ -177,6 +182,7 @@ class Query {
 
  private:
   friend class World;
+  friend class Commands;
   friend struct detail::Internals;
   using Columns = detail::ColumnHead * [Set::All::size];
 

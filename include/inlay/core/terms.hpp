@@ -14,6 +14,14 @@ struct With {};
 template <class... Components>
 struct Without {};
 
+/// A query term: the entity must match at least one of these. Each is a component, or a With,
+/// Without, Linked, Unlinked, Added or Changed. The callback is given nothing for it, so add
+/// optional terms to read the values.
+///
+///     world.query<Health, const Burning*, inlay::AnyOf<Burning, Poisoned>>();
+template <class... Alternatives>
+struct AnyOf {};
+
 /// The tag that World::disable adds. A query skips entities that have it, unless one of its terms
 /// names it: `With<Disabled>` finds only those, and `const Disabled*` finds both sorts.
 struct Disabled {};

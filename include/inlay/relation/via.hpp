@@ -62,6 +62,8 @@ struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : 
   using Identity = List<L, Further, Bare>;
   static constexpr bool follows_link = true;
   static constexpr bool writes_far = Inner::writes && !is_target;
+  using AsFilter =
+      FarTerm<L, Further, std::conditional_t<is_target, Inner, typename Inner::AsFilter>>;
 
   /// Of the `slots` of a block, which all have a link, returns those whose target satisfies the
   /// term.
@@ -177,10 +179,11 @@ struct SplitTerm<Via<R, Terms...>> {
                 "inlay: Via follows a ToOne relation. For a ToMany one, walk inlay::targets and "
                 "look each up in a second query.");
   static_assert(sizeof...(Terms) > 0, "inlay: Via needs a component. To filter, use Linked.");
-  static constexpr bool has_no_marks = Join<typename ImpliedTerms<Terms>::Terms...>::size == 0;
-  static_assert(has_no_marks,
-                "inlay: Added and Changed do not work inside a Via. Put them in a second query, "
-                "and ask whether it contains the target.");
+  static constexpr bool can_follow =
+      Join<typename ImpliedTerms<Terms>::Terms..., typename AnyOfTerms<Terms>::Terms...>::size == 0;
+  static_assert(can_follow,
+                "inlay: AnyOf, Added and Changed do not work inside a Via. Put them in a second "
+                "query, and ask whether it contains the target.");
   using L = std::conditional_t<to_one, OutgoingOf<R>, Child>;
   using Handed = decltype(all_beyond<L>(Join<typename SplitTerm<Terms>::Handed...>{}));
   using Filters = decltype(all_beyond<L>(Join<typename SplitTerm<Terms>::Filters...>{}));

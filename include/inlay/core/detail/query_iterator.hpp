@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inlay/core/detail/loop.hpp>
+#include <inlay/core/detail/storage_ref.hpp>
 
 #include <cstddef>
 #include <tuple>
@@ -220,6 +221,38 @@ class QueryIterator<List<Terms...>, std::index_sequence<I...>> {
 
   MatchCursor* cursor_ = nullptr;
   Position at_;
+};
+
+/// The same loop, handing out only the entity.
+class HandleIterator {
+ public:
+  using value_type = Entity;
+  using difference_type = std::ptrdiff_t;
+
+  INLAY_INLINE explicit HandleIterator(const Selection& selection) : loop_(selection) {}
+
+  INLAY_INLINE Entity operator*() const noexcept { return std::get<0>(*loop_); }
+  INLAY_INLINE HandleIterator& operator++() {
+    ++loop_;
+    return *this;
+  }
+  void operator++(int) { ++loop_; }
+  INLAY_INLINE bool operator==(QueryEnd end) const noexcept { return loop_ == end; }
+
+ private:
+  QueryIterator<List<>> loop_;
+};
+
+/// What Query::handles returns. It needs the query no longer, so that may be a temporary.
+template <class Set>
+struct Handles {
+  [[nodiscard]] INLAY_INLINE HandleIterator begin() const {
+    return HandleIterator(select<typename Set::AsFilters>(*storage, access));
+  }
+  [[nodiscard]] QueryEnd end() const noexcept { return {}; }
+
+  StorageRef storage;
+  const SystemAccess* access;
 };
 
 }  // namespace inlay::detail

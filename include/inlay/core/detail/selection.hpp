@@ -48,6 +48,10 @@ bool has_match(const Selection& selection, ColumnHead** columns);
 std::vector<Entity> list_matches(const Selection& selection, ColumnHead** columns);
 Entity single_match(const Selection& selection, ColumnHead** columns);
 
+/// Throws unless `of_query` is `storage`, and with `changes` unless that may be changed now.
+void require_own_query(const Storage& storage, const Storage& of_query, const char* call,
+                       bool changes = true);
+
 ColumnHead& column_of_term(const Selection& selection, const TermInfo& term);
 
 /// The system's own column for a term that is a mark.
@@ -100,11 +104,30 @@ INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* acces
 }
 
 template <class... Terms>
+INLAY_INLINE bool any_of_accepts(const Storage& storage, const SystemAccess* access,
+                                 std::uint32_t index) {
+  AnyOfMask mask;
+  const auto add = [&]<class Term>(const Term*) {
+    if constexpr (bool{Term::any_of}) {
+      mask.add(Term::any_of, term_accepts<typename Term::Alone>(storage, access, index) ? 1 : 0);
+    }
+  };
+  (add(static_cast<const Terms*>(nullptr)), ...);
+  return mask.all != 0;
+}
+
+template <class... Terms>
 INLAY_INLINE bool terms_accept(const Storage& storage, const SystemAccess* access, Entity entity,
                                List<Terms...>) {
   constexpr bool implies_alive = ((Terms::role == Role::required) || ...);
-  return (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
-         (term_accepts<Terms>(storage, access, entity.index()) && ...);
+  const bool accepted =
+      (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
+      (term_accepts<Terms>(storage, access, entity.index()) && ...);
+  if constexpr ((bool{Terms::any_of} || ...)) {
+    return accepted && any_of_accepts<Terms...>(storage, access, entity.index());
+  } else {
+    return accepted;
+  }
 }
 
 }  // namespace inlay::detail

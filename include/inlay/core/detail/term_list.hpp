@@ -6,6 +6,7 @@
 #include <inlay/core/terms.hpp>
 
 #include <type_traits>
+#include <utility>
 
 namespace inlay::detail {
 
@@ -21,6 +22,34 @@ template <class... Lists>
 using Join = decltype((List<>{} + ... + Lists{}));
 
 enum class Role : unsigned char { required, excluded, optional };
+
+/// An AnyOf becomes a run of terms. Each of its alternatives is one or more of them, all of which
+/// must hold. They come last in a query, and their own Role is optional.
+struct AnyOfPart {
+  enum End : unsigned char { nothing, alternative, any_of };
+
+  /// Required or excluded within its alternative. Optional for a term that is in no AnyOf.
+  Role role = Role::optional;
+  /// What this term is the last of.
+  End ends = nothing;
+
+  explicit constexpr operator bool() const noexcept { return role != Role::optional; }
+};
+
+/// Works out which of 64 candidates satisfy every AnyOf of a query, from its terms in order.
+struct AnyOfMask {
+  /// `holds` has the candidates for which the term holds.
+  INLAY_INLINE constexpr void add(AnyOfPart part, std::uint64_t holds) noexcept {
+    alternative &= holds;
+    if (part.ends == AnyOfPart::nothing) return;
+    any |= std::exchange(alternative, ~std::uint64_t{0});
+    if (part.ends == AnyOfPart::any_of) all &= std::exchange(any, 0);
+  }
+
+  std::uint64_t alternative = ~std::uint64_t{0};
+  std::uint64_t any = 0;
+  std::uint64_t all = ~std::uint64_t{0};
+};
 
 struct Storage;
 
@@ -48,6 +77,7 @@ struct TermInfo {
   /// False if only its presence matters.
   bool handed = false;
   const FarInfo* far_end = nullptr;
+  AnyOfPart any_of = {};
 };
 
 /// One component's part in a query. T is const unless the query writes it.
@@ -67,6 +97,15 @@ struct Term {
   static constexpr const FarInfo* far_end = nullptr;
   static constexpr bool follows_link = false;
   static constexpr bool writes_far = false;
+  static constexpr AnyOfPart any_of = {};
+  /// A term that matches the same entities, and marks nothing as changed.
+  using AsFilter = Term<const T, R>;
+};
+
+template <class Inner, AnyOfPart::End End>
+struct AnyOfTerm : Term<typename Inner::Value, Role::optional> {
+  using Alone = Inner;
+  static constexpr AnyOfPart any_of = {Inner::role, End};
 };
 
 /// The component that `With<T>` and `Without<T>` look for. For a relation, it holds the links.
@@ -133,9 +172,9 @@ constexpr bool check_components() noexcept {
     return first;
   }();
   static_assert(fault != TermFault::not_component,
-                "inlay: a query term is T, const T, T* (optional), With<T...> or Without<T...>, "
-                "where T is a component type, and not another term, an event or a system's "
-                "parameter. Leave out any &.");
+                "inlay: a query term is T, const T, T* (optional), With<T...>, Without<T...> or "
+                "AnyOf<T...>, where T is a component type, and not another term, an event or a "
+                "system's parameter. Leave out any &.");
   static_assert(fault != TermFault::entity,
                 "inlay: Entity is not a query term. Leave it out: any callback may take the Entity "
                 "as its first parameter.");
@@ -157,16 +196,59 @@ struct ImpliedTerms<T> {
   using Terms = typename SplitTerm<T>::Implied;
 };
 
+/// The terms of an AnyOf, which may repeat a type too.
+template <class T>
+struct AnyOfTerms {
+  using Terms = List<>;
+};
+
+/// The terms that must all hold for one alternative of an AnyOf.
+template <class T, class Filter = std::conditional_t<is_filter<T>, T, With<T>>>
+using AlternativeOf =
+    Join<typename SplitTerm<Filter>::Filters, typename ImpliedTerms<Filter>::Terms>;
+
+template <bool IsLast, class... Inner, std::size_t... I>
+auto as_alternative(List<Inner...>, std::index_sequence<I...>)
+    -> List<AnyOfTerm<Inner, I + 1 != sizeof...(I) ? AnyOfPart::nothing
+                             : IsLast              ? AnyOfPart::any_of
+                                                   : AnyOfPart::alternative>...>;
+
+template <class... Alternatives, std::size_t... I>
+auto as_any_of(List<Alternatives...>, std::index_sequence<I...>)
+    -> Join<decltype(as_alternative<I + 1 == sizeof...(I)>(
+        Alternatives{}, std::make_index_sequence<Alternatives::size>{}))...>;
+
+template <class... Inner>
+constexpr bool is_alternative(List<Inner...>) noexcept {
+  return sizeof...(Inner) != 0 && !(Inner::follows_link || ...);
+}
+
+template <class... Ts>
+struct SplitTerm<AnyOf<Ts...>> {
+  using Handed = List<>;
+  using Filters = List<>;
+};
+
+template <class... Ts>
+struct AnyOfTerms<AnyOf<Ts...>> {
+  static_assert(sizeof...(Ts) != 0 && (is_alternative(AlternativeOf<Ts>{}) && ...),
+                "inlay: AnyOf takes one or more of T, With, Without, Linked, Unlinked, Added and "
+                "Changed. It takes no Via and no other AnyOf.");
+  using Terms = decltype(as_any_of(List<AlternativeOf<Ts>...>{}, std::index_sequence_for<Ts...>{}));
+};
+
 /// Whether T stands for a tag that each system has its own of.
 template <class T>
 constexpr bool is_mark = requires { typename Traits<T>::Follows; };
 
-template <class Handed, class Filters, class Implied>
+template <class Handed, class Filters, class Implied, class InAnyOf>
 struct TermSet;
 
-template <class... H, class... F, class... I>
-struct TermSet<List<H...>, List<F...>, List<I...>> {
+template <class... H, class... F, class... I, class... A>
+struct TermSet<List<H...>, List<F...>, List<I...>, List<A...>> {
   using Handed = List<H...>;
+  /// The same matches, with nothing handed out.
+  using AsFilters = TermSet<List<>, List<typename H::AsFilter..., F...>, List<I...>, List<A...>>;
 
   template <class T>
   static constexpr bool hands = (std::is_same_v<typename H::Component, T> || ...);
@@ -175,20 +257,23 @@ struct TermSet<List<H...>, List<F...>, List<I...>> {
   static constexpr bool hands_mutable = (std::is_same_v<typename H::Value, T> || ...);
 
   static constexpr bool writes = ((H::writes || H::writes_far) || ...);
-  static constexpr bool has_marks = (is_mark<typename F::Component> || ...);
+  static constexpr bool has_marks =
+      (is_mark<typename F::Component> || ...) || (is_mark<typename A::Component> || ...);
 
   static constexpr bool names_disabled = hands<Disabled> ||
                                          (std::is_same_v<typename F::Component, Disabled> || ...) ||
-                                         (std::is_same_v<typename I::Component, Disabled> || ...);
+                                         (std::is_same_v<typename I::Component, Disabled> || ...) ||
+                                         (std::is_same_v<typename A::Component, Disabled> || ...);
 
   /// The handed terms come first, so that they share their positions with `Handed`.
   using All =
       Join<List<H..., F..., I...>,
-           std::conditional_t<names_disabled, List<>, List<Term<const Disabled, Role::excluded>>>>;
+           std::conditional_t<names_disabled, List<>, List<Term<const Disabled, Role::excluded>>>,
+           List<A...>>;
 
   static constexpr bool check() noexcept {
-    constexpr bool storable =
-        check_components<typename H::Named..., typename F::Named..., typename I::Named...>();
+    constexpr bool storable = check_components<typename H::Named..., typename F::Named...,
+                                               typename I::Named..., typename A::Named...>();
     constexpr bool distinct = are_distinct<typename H::Identity..., typename F::Identity...>;
     static_assert(!storable || distinct, "inlay: a query may name each component type only once.");
     return storable && distinct;
@@ -198,7 +283,8 @@ struct TermSet<List<H...>, List<F...>, List<I...>> {
 template <class... Terms>
 using TermsOf =
     TermSet<Join<typename SplitTerm<Terms>::Handed...>, Join<typename SplitTerm<Terms>::Filters...>,
-            Join<typename ImpliedTerms<Terms>::Terms...>>;
+            Join<typename ImpliedTerms<Terms>::Terms...>,
+            Join<typename AnyOfTerms<Terms>::Terms...>>;
 
 template <class Terms>
 struct TermTable;
@@ -206,7 +292,8 @@ struct TermTable;
 template <class... Terms>
 struct TermTable<List<Terms...>> {
   static constexpr TermInfo terms[] = {{&type_info<typename Terms::Component>, Terms::role,
-                                        Terms::writes, Terms::handed, Terms::far_end}...};
+                                        Terms::writes, Terms::handed, Terms::far_end,
+                                        Terms::any_of}...};
 
   static constexpr std::uint64_t hash = [] {
     std::uint64_t sum = 0;
@@ -265,7 +352,7 @@ struct TermsFromParameters<List<P...>> {
     constexpr bool no_filters = !(is_filter<P> || ...);
     static_assert(entity_first, "inlay: the Entity must be the callback's first parameter.");
     static_assert(no_filters,
-                  "inlay: With and Without are not parameters. Write "
+                  "inlay: With, Without and AnyOf are not parameters. Write "
                   "world.query<T, Without<U>>().each(callback).");
     return entity_first && no_filters;
   }
