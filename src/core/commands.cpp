@@ -22,6 +22,18 @@ void Commands::enable(Entity entity) {
   });
 }
 
+void Commands::destroy(PendingSpawn spawn) {
+  run_on(spawn, "destroy", [](World& world, Entity entity) { world.destroy(entity); });
+}
+
+void Commands::disable(PendingSpawn spawn) {
+  run_on(spawn, "disable", [](World& world, Entity entity) { world.disable(entity); });
+}
+
+void Commands::enable(PendingSpawn spawn) {
+  run_on(spawn, "enable", [](World& world, Entity entity) { world.enable(entity); });
+}
+
 void Commands::apply() {
   detail::require_unlocked(*storage_, "apply");
   ++applying_;
@@ -56,10 +68,15 @@ detail::CommandQueue& Commands::queue_slowly() {
   return queue_;
 }
 
-detail::CommandQueue& Commands::queue_in_round(std::uint64_t round) {
+detail::CommandQueue& Commands::queue_for(const PendingSpawn& spawn, const char* call) {
   detail::CommandQueue& target = queue();
-  if (round != round_) {
-    detail::fail("then: the spawn has already been applied or discarded. Call then before apply.");
+  if (spawn.commands_ != this) {
+    detail::fail(std::string(call) + ": the spawn is pending in another Commands. Give both " +
+                 "commands to one.");
+  }
+  if (spawn.round_ != round_) {
+    detail::fail(std::string(call) + ": the spawn has already been applied or discarded. Call " +
+                 call + " before apply.");
   }
   return target;
 }

@@ -56,6 +56,24 @@ INLAY_NOINLINE void discard_slowly(State& state, Entity entity, Column& column) 
   }
 }
 
+/// For a column whose values go without running any code.
+std::size_t discard_all(State& state, Column& column) noexcept {
+  const DeferralScope deferral(state);
+  state.restructure(column, Reach::all);
+  std::size_t count = 0;
+  column.blocks.each([&](std::uint32_t block) {
+    Page& page = column.page_of_block(block);
+    const Word present = page.present[block & 63];
+    count += count_bits(present);
+    // The last value's extract flags the segment, and has it closed.
+    if (!column.poisons && !has_bit(page.pooled, block)) page.present[block & 63] &= 0 - present;
+    for (const std::uint32_t slot : SetBits(page.present[block & 63])) {
+      column.free_place(column.extract(index_at(block, slot)));
+    }
+  });
+  return count;
+}
+
 }  // namespace
 
 bool try_set_bytes(Storage& storage, Entity entity, const TypeInfo& type, const void* value) {
@@ -124,6 +142,29 @@ bool remove_value(Storage& storage, Entity entity, const TypeInfo& type) {
   }
   failure.rethrow();
   return true;
+}
+
+std::size_t remove_all_values(Storage& storage, const TypeInfo& type) {
+  State& state = state_of(storage);
+  if (state.locked) fail_locked(state, "remove_all", &type);
+  Column& column = column_of(find_column(state, type));
+  if (column.open_segments == 0) return 0;
+  column.has_removals = true;
+  if (column.fast_path && state.observers.depth == 0) return discard_all(state, column);
+
+  std::vector<Entity> owners;
+  column.blocks.each([&](std::uint32_t block) {
+    for (const std::uint32_t slot : SetBits(presence(column, block))) {
+      owners.push_back(state.entity_at(index_at(block, slot)));
+    }
+  });
+  std::size_t count = 0;
+  FirstFailure failure;
+  for (const Entity owner : owners) {
+    failure.attempt([&] { count += remove_value(state, owner, type) ? 1U : 0U; });
+  }
+  failure.rethrow();
+  return count;
 }
 
 void discard_value(Storage& storage, Entity entity, ColumnHead& head) noexcept {

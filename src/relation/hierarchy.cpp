@@ -1,5 +1,7 @@
 #include "relation/internal/hierarchy.hpp"
 
+#include <inlay/core/commands.hpp>
+
 #include "core/messages.hpp"
 #include "core/state.hpp"
 
@@ -32,6 +34,18 @@ void require_valid_parent(const Storage& storage, Entity child, Entity parent, E
             ? "itself."
             : describe_entity(storage, parent) +
                   ", which is its own descendant. Move that out of its subtree first."));
+}
+
+void set_subtree_enabled(World& world, Entity root, bool enabled, const char* call) {
+  require_unlocked(world, call);
+  if (!world.alive(root)) fail_dead(Internals::storage(world), root, call);
+  FirstFailure failure;
+  for (const Entity entity : subtree(world, root)) {
+    // An observer of Disabled may have destroyed it.
+    if (!world.alive(entity)) continue;
+    failure.attempt([&] { enabled ? world.enable(entity) : world.disable(entity); });
+  }
+  failure.rethrow();
 }
 
 }  // namespace
@@ -88,6 +102,19 @@ void set_parent(World& world, Entity child, Entity parent, Entity before) {
   (siblings.previous ? world.edit<Siblings>(siblings.previous).next : list_head.first) = child;
   // Running loops must check their matches again, since a Via may now lead elsewhere.
   storage.restructure();
+}
+
+void Commands::set_parent(Target child, Target parent) {
+  run_on(child, parent, "set_parent",
+         [](World& world, Entity below, Entity above) { inlay::set_parent(world, below, above); });
+}
+
+void disable_subtree(World& world, Entity root) {
+  detail::set_subtree_enabled(world, root, false, "disable_subtree");
+}
+
+void enable_subtree(World& world, Entity root) {
+  detail::set_subtree_enabled(world, root, true, "enable_subtree");
 }
 
 Entity parent(Relations world, Entity child) noexcept {

@@ -25,6 +25,77 @@ class Hierarchy : public testing::Test {
   Entity barrel = add("barrel", turret);
 };
 
+TEST_F(Hierarchy, FindsTheNearestAncestorWithAComponent) {
+  world.set(ship, Score{});
+  world.set(barrel, Score{});
+  EXPECT_EQ(inlay::find_ancestor<Score>(world, barrel), ship);
+  world.set(turret, Score{});
+  EXPECT_EQ(inlay::find_ancestor<const Score>(world, barrel), turret);
+  EXPECT_FALSE(inlay::find_ancestor<Score>(world, ship));
+  EXPECT_FALSE(inlay::find_ancestor<Frozen>(world, barrel));
+  world.destroy(barrel);
+  EXPECT_FALSE(inlay::find_ancestor<Score>(world, barrel));
+}
+
+TEST_F(Hierarchy, DisablesAndEnablesASubtree) {
+  disable_subtree(world, turret);
+  EXPECT_EQ(world.query<Health>().entities(), (Entities{ship, hull}));
+  enable_subtree(world, ship);
+  EXPECT_EQ(world.query<Health>().count(), 4U);
+  world.destroy(turret);
+  EXPECT_REFUSED(disable_subtree(world, turret), "disable_subtree");
+}
+
+TEST_F(Hierarchy, GivesTheHandlesOfAQueryThatFollowsLinks) {
+  world.set(turret, Score{});
+  Entities seen;
+  for (const Entity entity : world.query<Via<ChildOf, Entity, Score>>().handles()) {
+    seen.push_back(entity);
+  }
+  EXPECT_EQ(seen, Entities{barrel});
+  EXPECT_EQ((world.query<inlay::AnyOf<inlay::Unlinked<ChildOf>, Score>>().entities()),
+            (Entities{ship, turret}));
+}
+
+TEST_F(Hierarchy, CommandsParentAndLinkPendingSpawns) {
+  inlay::Commands commands(world);
+  const auto drone = commands.spawn(Player{});
+  const auto gun = commands.spawn(Frozen{});
+  commands.set_parent(gun, drone);
+  commands.set_parent(drone, ship);
+  commands.set_parent(hull, {});
+  commands.link(drone, turret, DockedAt{7});
+  commands.link<Targets>(hull, gun);
+  commands.link(gun, ship, Likes{"big"});
+  commands.link(gun, hull, Likes{"thick"});
+  commands.unlink<Likes>(gun, ship);
+  commands.link<Targets>(barrel, ship);
+  commands.unlink<Targets>(barrel);
+  commands.apply();
+  const Entity born = world.query<Player>().single();
+  const Entity child = world.query<Frozen>().single();
+  EXPECT_EQ(subtree(world, ship), (Entities{ship, turret, barrel, born, child}));
+  EXPECT_EQ(inlay::find_link<DockedAt>(world, born, turret)->bay, 7);
+  EXPECT_EQ(inlay::target<Targets>(world, hull), child);
+  EXPECT_EQ(list(inlay::targets<Likes>(world, child)), Entities{hull});
+  EXPECT_FALSE(inlay::target<Targets>(world, barrel));
+  EXPECT_REFUSED(commands.set_parent(ship, gun), "set_parent", "already been applied");
+}
+
+TEST_F(Hierarchy, CommandsSkipADeadEndAndRefuseACycle) {
+  inlay::Commands commands(world);
+  commands.destroy(hull);
+  commands.set_parent(barrel, hull);
+  commands.link<Targets>(barrel, hull);
+  commands.link<Targets>(barrel, {});
+  commands.link<Targets>(hull, barrel);
+  commands.apply();
+  EXPECT_EQ(parent(world, barrel), turret);
+  EXPECT_TRUE(world.query<inlay::Linked<Targets>>().empty());
+  commands.set_parent(ship, barrel);
+  EXPECT_REFUSED(commands.apply(), "set_parent", "descendant");
+}
+
 TEST_F(Hierarchy, KeepsChildrenInOrderThroughInsertingMovingAndDestroying) {
   const Entity mast = add("mast");
   set_parent(world, mast, ship, turret);

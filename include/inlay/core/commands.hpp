@@ -9,12 +9,16 @@
 #include <utility>
 
 namespace inlay {
+namespace detail {
+template <class R>
+struct Linker;
+}
 
 /// Changes to a world that wait for apply, and then happen in the order given.
 ///
-/// A command whose entity has died by then is skipped. Pending commands are discarded when the
-/// world is cleared or restored, and when the Commands is destroyed. It follows a world that is
-/// moved. Its memory is reused, so a steady stream of commands allocates nothing.
+/// A command is skipped if an entity that it names has died by then. Pending commands are discarded
+/// when the world is cleared or restored, and when the Commands is destroyed. It follows a world
+/// that is moved. Its memory is reused, so a steady stream of commands allocates nothing.
 ///
 ///     inlay::Commands commands(world);
 ///     world.each([&](inlay::Entity entity, const Health& health, const Position& position) {
@@ -25,7 +29,11 @@ namespace inlay {
 ///     commands.apply();
 class Commands {
  public:
-  /// A spawn that has not happened yet, and so has no handle.
+  /// A spawn that has not happened yet, and so has no handle. Until apply, the other calls of its
+  /// Commands take it in place of one. They throw if it has been applied or discarded since.
+  ///
+  ///     auto ship = commands.spawn(Hull{});
+  ///     commands.set_parent(commands.spawn(Turret{}), ship);
   class PendingSpawn {
    public:
     /// Adds a command that calls `callback(world, entity)` with the new entity. Throws if the spawn
@@ -35,22 +43,37 @@ class Commands {
       constexpr bool fits = std::is_invocable_v<F&, World&, Entity>;
       static_assert(fits, "inlay: then's callback takes (inlay::World&, inlay::Entity).");
       if constexpr (fits) {
-        commands_->queue_in_round(round_).push(
-            [born = born_, call = std::move(callback)](World& world) mutable {
-              if (world.alive(*born)) call(world, *born);
-            });
+        commands_->run_on(*this, "then", std::move(callback));
       }
       return *this;
     }
 
    private:
     friend class Commands;
+    PendingSpawn() noexcept = default;
     PendingSpawn(Commands& commands, const Entity* born) noexcept
         : commands_(&commands), born_(born), round_(commands.round_) {}
 
-    Commands* commands_;
-    const Entity* born_;
-    std::uint64_t round_;
+    Commands* commands_ = nullptr;
+    const Entity* born_ = nullptr;
+    std::uint64_t round_ = 0;
+  };
+
+  /// An Entity or a PendingSpawn.
+  class Target {
+   public:
+    Target() noexcept = default;
+    Target(Entity entity) noexcept : entity_(entity) {}
+    Target(PendingSpawn spawn) noexcept : spawn_(spawn) {}
+
+   private:
+    friend class Commands;
+    [[nodiscard]] Entity handle() const noexcept {
+      return spawn_.born_ != nullptr ? *spawn_.born_ : entity_;
+    }
+
+    Entity entity_;
+    PendingSpawn spawn_;
   };
 
   explicit Commands(World& world) noexcept;
@@ -82,17 +105,83 @@ class Commands {
   }
 
   /// World::remove.
-  template <class T>
+  template <class T, class... More>
   void remove(Entity entity) {
-    run([entity](World& world) { world.remove<T>(entity); });
+    run([entity](World& world) { world.remove<T, More...>(entity); });
+  }
+
+  /// World::remove_all, of the entities that have a T at apply.
+  template <class T>
+  void remove_all() {
+    run([](World& world) { world.remove_all<T>(); });
   }
 
   void destroy(Entity entity) {
     run([entity](World& world) { world.destroy(entity); });
   }
 
+  /// A destroy for each entity that matches now. Throws if the query is of another world.
+  template <class... Terms>
+  void destroy_all(const Query<Terms...>& matches) {
+    detail::require_own_query(*storage_, *matches.storage_, "destroy_all", false);
+    for (const Entity entity : matches.handles()) destroy(entity);
+  }
+
   void disable(Entity entity);
   void enable(Entity entity);
+
+  // The same for a pending spawn
+
+  template <class Component>
+  void set(PendingSpawn spawn, Component component) {
+    run_on(spawn, "set", [kept = std::move(component)](World& world, Entity entity) mutable {
+      world.set(entity, std::move(kept));
+    });
+  }
+
+  template <class T, class... Args>
+  void emplace(PendingSpawn spawn, Args... args) {
+    run_on(spawn, "emplace", [... kept = std::move(args)](World& world, Entity entity) mutable {
+      world.emplace<T>(entity, std::move(kept)...);
+    });
+  }
+
+  template <class T, class... More>
+  void remove(PendingSpawn spawn) {
+    run_on(spawn, "remove", [](World& world, Entity entity) { world.remove<T, More...>(entity); });
+  }
+
+  void destroy(PendingSpawn spawn);
+  void disable(PendingSpawn spawn);
+  void enable(PendingSpawn spawn);
+
+  // Parents and links, as the functions of <inlay/relation.hpp> make them
+
+  /// A null parent makes `child` a root. If it would make a cycle, apply throws.
+  void set_parent(Target child, Target parent);
+
+  template <class R>
+  void link(Target source, Target target, R data = {}) {
+    if constexpr (check_links<R>()) {
+      run_on(source, target, "link",
+             [kept = std::move(data)](World& world, Entity from, Entity to) mutable {
+               if (to) detail::Linker<R>::add(world, from, to, std::move(kept));
+             });
+    }
+  }
+
+  template <class R>
+  void unlink(Target source, Target target) {
+    if constexpr (check_links<R>()) run_on(source, target, "unlink", &detail::Linker<R>::remove);
+  }
+
+  template <class R>
+  void unlink(Target source) {
+    if constexpr (check_links<R>()) {
+      run_on(source, {}, "unlink",
+             [](World& world, Entity from, Entity) { detail::Linker<R>::remove_all(world, from); });
+    }
+  }
 
   /// Adds a command that calls `callback(world)`.
   template <class F>
@@ -123,8 +212,39 @@ class Commands {
   }
 
   detail::CommandQueue& queue_slowly();
-  detail::CommandQueue& queue_in_round(std::uint64_t round);
+  /// The same, for a command that names this spawn. Throws unless that is pending here.
+  detail::CommandQueue& queue_for(const PendingSpawn& spawn, const char* call);
   void discard_if_reset() noexcept;
+
+  /// Adds a command that calls `action(world, entity)`, if the spawned entity is alive.
+  template <class F>
+  void run_on(const PendingSpawn& spawn, const char* call, F action) {
+    queue_for(spawn, call)
+        .push([born = spawn.born_, kept = std::move(action)](World& world) mutable {
+          if (world.alive(*born)) kept(world, *born);
+        });
+  }
+
+  /// The same for two entities, of which the second may be null.
+  template <class F>
+  void run_on(const Target& first, const Target& second, const char* call, F action) {
+    for (const Target* target : {&first, &second}) {
+      if (target->spawn_.born_ != nullptr) queue_for(target->spawn_, call);
+    }
+    run([first, second, kept = std::move(action)](World& world) mutable {
+      const Entity other = second.handle();
+      if (world.alive(first.handle()) && (!other || world.alive(other))) {
+        kept(world, first.handle(), other);
+      }
+    });
+  }
+
+  template <class R>
+  static constexpr bool check_links() noexcept {
+    constexpr bool included = requires { sizeof(detail::Linker<R>); };
+    static_assert(included, "inlay: link and unlink need <inlay/relation.hpp>.");
+    return included;
+  }
 
   detail::StorageRef storage_;
   detail::CommandQueue queue_;

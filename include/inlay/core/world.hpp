@@ -108,6 +108,18 @@ class World {
   /// Destroys the entity and its components. False if it is dead or already on its way out.
   bool destroy(Entity entity);
 
+  /// Destroys a query's matches, as a loop over it would, and returns how many calls of destroy
+  /// that took. Throws if the query is of another world.
+  ///
+  ///     world.destroy_all(world.query<Corpse>());
+  template <class... Terms>
+  std::size_t destroy_all(const Query<Terms...>& matches) {
+    detail::require_own_query(*storage_, *matches.storage_, "destroy_all");
+    std::size_t count = 0;
+    for (const Entity entity : matches.handles()) count += destroy(entity) ? 1U : 0U;
+    return count;
+  }
+
   /// Destroys every entity, with observers, and discards pending commands. Resources and observers
   /// stay, and old handles stay dead. Throws inside a loop, an observer or a system.
   void clear();
@@ -166,10 +178,24 @@ class World {
     return detail::emplace_value<T>(*storage_, entity, static_cast<Args&&>(args)...);
   }
 
-  /// False if the entity is dead.
-  template <class T>
+  /// As edit if the entity has a T, and otherwise as emplace. Throws if the entity is dead.
+  ///
+  ///     world.get_or_emplace<Poisoned>(goblin).damage += 1;
+  template <class T, class... Args>
+  INLAY_INLINE T& get_or_emplace(Entity entity, Args&&... args) {
+    if (T* value = detail::try_edit_value<T>(*storage_, entity, "get_or_emplace")) return *value;
+    return emplace<T>(entity, static_cast<Args&&>(args)...);
+  }
+
+  /// Whether the entity has all of these, or with has_any at least one. False if it is dead.
+  template <class T, class... More>
   [[nodiscard]] INLAY_INLINE bool has(Entity entity) const {
-    return try_get<T>(entity) != nullptr;
+    return ((try_get<T>(entity) != nullptr) && ... && has<More>(entity));
+  }
+
+  template <class T, class... More>
+  [[nodiscard]] INLAY_INLINE bool has_any(Entity entity) const {
+    return (has<T>(entity) || ... || has<More>(entity));
   }
 
   /// Throws if the component is absent or the entity is dead.
@@ -215,10 +241,20 @@ class World {
     detail::announce_change(*storage_, entity, detail::column_of<T>(*storage_));
   }
 
-  /// False if the component is absent or already on its way out, or the entity is dead.
-  template <class T>
+  /// Removes these components, one after another. False if each is absent or already on its way
+  /// out, or the entity is dead.
+  template <class T, class... More>
   INLAY_INLINE bool remove(Entity entity) {
-    return detail::remove_value<T>(*storage_, entity);
+    bool removed = detail::remove_value<T>(*storage_, entity);
+    ((removed = remove<More>(entity) || removed), ...);
+    return removed;
+  }
+
+  /// Removes the T of every entity that has one now, disabled ones included, in index order.
+  /// Returns how many it removed.
+  template <class T>
+  std::size_t remove_all() {
+    return detail::remove_all_values(*storage_, detail::type_info<T>);
   }
 
   // Resources: at most one value of each type, which belongs to no entity

@@ -34,6 +34,23 @@ void set_parent(World& world, Entity child, Entity parent, Entity before = {});
 /// The entity and all that are below it, each followed by its children's subtrees in order.
 [[nodiscard]] std::vector<Entity> subtree(Relations world, Entity root);
 
+/// The nearest of the entity's ancestors that has a T, or null. The entity itself does not count.
+template <class T>
+[[nodiscard]] Entity find_ancestor(Relations world, Entity entity) {
+  const detail::Storage& storage = storage_of(world);
+  const detail::ColumnHead& column =
+      detail::column_of<std::remove_const_t<detail::FilteredBy<T>>>(storage);
+  do {
+    entity = parent(world, entity);
+  } while (entity && !detail::has_value(column, entity.index()));
+  return entity;
+}
+
+/// World::disable or World::enable, for each entity of the subtree as it is now. Both throw if
+/// `root` is dead.
+void disable_subtree(World& world, Entity root);
+void enable_subtree(World& world, Entity root);
+
 /// Follows names that are joined by slashes, as in "ship/turret/barrel", from the roots or else
 /// from the children of `start`. Of several matches it gives the first, and null for none.
 [[nodiscard]] Entity find_path(Relations world, std::string_view path, Entity start = {});

@@ -7,6 +7,7 @@
 // Links are kept as components, and snapshots hold them.
 #pragma once
 
+#include <inlay/core/commands.hpp>
 #include <inlay/relation/detail/link_storage.hpp>
 #include <inlay/relation/entity_list.hpp>
 #include <inlay/relation/relations.hpp>
@@ -116,5 +117,17 @@ template <class R>
   }
   return list;
 }
+
+/// How Commands, which cannot include this header, makes and removes links.
+template <class R>
+struct detail::Linker {
+  static void add(World& world, Entity source, Entity target, R&& data) {
+    link<R>(world, source, target, std::move(data));
+  }
+  static void remove(World& world, Entity source, Entity target) {
+    unlink<R>(world, source, target);
+  }
+  static void remove_all(World& world, Entity source) { unlink<R>(world, source); }
+};
 
 }  // namespace inlay

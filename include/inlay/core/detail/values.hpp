@@ -37,6 +37,7 @@ bool try_set_bytes(Storage& storage, Entity entity, const TypeInfo& type, const 
 
 /// Runs observers and removes the value. False if there is none, or it is already on its way out.
 bool remove_value(Storage& storage, Entity entity, const TypeInfo& type);
+std::size_t remove_all_values(Storage& storage, const TypeInfo& type);
 
 /// Removes a value, if there is one, with no observer or on_leave.
 void discard_value(Storage& storage, Entity entity, ColumnHead& column) noexcept;
