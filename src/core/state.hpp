@@ -114,6 +114,9 @@ struct State : Storage {
   std::uint32_t index_count = 0;
   /// How many schedules are running.
   std::uint32_t schedules = 0;
+  /// How many of those count no ticks, and whether the innermost that has begun is such a one.
+  std::uint32_t frame_schedules = 0;
+  bool in_frame = false;
   /// The system that is running with a World&, if any.
   const SystemAccess* lone_system = nullptr;
   /// Counts the loads after which a handle may name an unrelated entity.

@@ -43,6 +43,8 @@ enum class TypeRole : unsigned char {
   /// A queue of a user's events, or of notices about a component.
   event_queue,
   notice_queue,
+  /// A resource that belongs to one system. Its `subject` says which.
+  system_local,
 };
 
 /// All that the kernel knows of a component or resource type. `type_info<T>` is one for a C++ type,
