@@ -17,8 +17,8 @@ namespace {
 using DefinedEvents = std::vector<dynamic::Object>;
 using DefinedQueue = Queue<dynamic::Object>;
 
-/// All defined queues share one QueueRuntime, which stays empty: an Object's value never moves, so
-/// there is no outgrown buffer to keep.
+/// All defined queues share one QueueRuntime, which holds only their listeners: an Object's
+/// value never moves, so there is no outgrown buffer to keep.
 struct DefinedRuntime : QueueRuntime {};
 
 }  // namespace
@@ -27,6 +27,7 @@ struct DefinedRuntime : QueueRuntime {};
 template <>
 struct inlay::Traits<inlay::detail::DefinedRuntime> {
   static constexpr bool transient = true;
+  static void on_lifecycle(World& world, const detail::LifecycleEvent& event);
 };
 
 namespace inlay {
@@ -123,7 +124,29 @@ QueueKind queue_kind_of(const Shape& event) noexcept {
   return kind;
 }
 
+EventCopier event_copier_of(const Shape& event) {
+  struct Described {
+    SharedRegistry registry;
+    const Shape* shape;
+  };
+  if (!event.binding.info->copyable) return {};
+  return {[](const void* context, const void* from, std::size_t index, void* to,
+             QueueRuntime& runtime, const Envelope& envelope) {
+            const Shape& shape = *as<Described>(context).shape;
+            const Field& list = events_field(*auxiliary_of(shape, StorageRole::events));
+            dynamic::Object copy(dynamic::ConstRef(
+                shape, element_of(shape_of(*list.type), field_of(list, from), index)));
+            shape.binding.events->append(shape, to, runtime, copy.edit().address(), envelope);
+          },
+          std::make_shared<Described>(Described{SharedRegistry(*event.registry), &event})};
+}
+
 }  // namespace detail
+
+void Traits<detail::DefinedRuntime>::on_lifecycle(World& world,
+                                                  const detail::LifecycleEvent& event) {
+  detail::runtime_hook(world, event, detail::defined_queue_kind);
+}
 
 Result<const Type*> dynamic::define_event(Schema& schema, std::string_view name,
                                           const std::vector<FieldDefinition>& fields,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <inlay/schedule/detail/context.hpp>
+
 #include "reflect/internal/auxiliary.hpp"
 
 namespace inlay::detail {
@@ -9,5 +11,6 @@ const Shape& event_shape(const Type& type, const char* call);
 
 /// How the schedule handles the queue of such a type.
 QueueKind queue_kind_of(const Shape& event) noexcept;
+EventCopier event_copier_of(const Shape& event);
 
 }  // namespace inlay::detail

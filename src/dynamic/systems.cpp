@@ -167,7 +167,7 @@ System add_system(Schedule& schedule, std::string_view name, const SystemAccess&
     declared.resources.push_back({shape->binding.info, writes});
   }
   for (const auto [shape, writes] : system.events) {
-    declared.queues.push_back({queue_kind_of(*shape), writes});
+    declared.queues.push_back({queue_kind_of(*shape), writes, event_copier_of(*shape)});
   }
   return add_runtime_system(schedule, name, std::move(declared),
                             Function<void(const SystemRun&)>(std::move(system)));

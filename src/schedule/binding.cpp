@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "schedule/event_log.hpp"
+#include "schedule/frame.hpp"
 #include "schedule/marks.hpp"
 
 namespace inlay::detail {
@@ -10,12 +11,16 @@ namespace {
 
 /// The key of the system that a change mark belongs to. Empty for any other column.
 std::string_view owner_of(const Column& mark) noexcept {
-  const std::string_view prefix = system_mark_prefix(mark.type.lost_on_write);
-  if (mark.followed == nullptr || !mark.type.name.starts_with(prefix)) return {};
-  return mark.type.name.substr(prefix.size());
+  for (const bool of_frame : {false, true}) {
+    const std::string_view prefix = system_mark_prefix(mark.type.lost_on_write, of_frame);
+    if (mark.followed != nullptr && mark.type.name.starts_with(prefix)) {
+      return mark.type.name.substr(prefix.size());
+    }
+  }
+  return {};
 }
 
-void bind_system(State& state, SystemRecord& system) {
+void bind_system(State& state, SystemRecord& system, std::size_t max_backlog) {
   World& world = *state.owner;
   if (system.requirements.commands) system.commands.emplace(world);
   system.context.commands = system.commands ? &*system.commands : nullptr;
@@ -24,12 +29,18 @@ void bind_system(State& state, SystemRecord& system) {
 
   system.marks.clear();
   for (const TypeInfo* mark : system.requirements.marks) {
-    const std::string name = std::string(system_mark_prefix(mark->lost_on_write)) + system.key;
-    system.marks.push_back(&ensure_mark(state, *mark->follows, {name, mark->lost_on_write}));
+    const std::string name =
+        std::string(system_mark_prefix(mark->lost_on_write, system.of_frame)) + system.key;
+    system.marks.push_back(
+        &ensure_mark(state, *mark->follows, {name, mark->lost_on_write, system.of_frame}));
   }
   system.context.marks = system.marks;
 
   for (Channel& channel : system.requirements.channels) {
+    if (system.of_frame && !channel.writes) {
+      bind_inbox(world, channel, system.key, max_backlog);
+      continue;
+    }
     channel.events = channel.log = &open_queue(world, *channel.kind);
     channel.runtime = &open_runtime(world, *channel.kind);
     channel.column = &find_column(state, *channel.kind->queue.type);
@@ -40,10 +51,11 @@ void bind_system(State& state, SystemRecord& system) {
   }
 }
 
-/// Drops each cursor, mark and timer whose key starts with `prefix`, unless `keeps(key, uses)` is
-/// true. `uses(system)` says whether a system still needs that cursor, mark or timer.
-template <class Keeps>
-void drop_unused(State& state, std::string_view prefix, Keeps keeps) {
+// Each of these drops what a world keeps for a system if `drops(key, uses)` is true. `key` is the
+// system's, and `uses(system)` says whether a system still needs that very thing.
+
+template <class Drops>
+void drop_cursors(State& state, Drops drops) {
   for (const auto& column : state.columns) {
     auto* const log = is_queue(column->type) ? edit_resource_in<EventLog>(*column) : nullptr;
     if (log == nullptr) continue;
@@ -52,25 +64,53 @@ void drop_unused(State& state, std::string_view prefix, Keeps keeps) {
         return !channel.writes && channel.log == log;
       });
     };
-    std::erase_if(log->cursors, [&](const EventCursor& cursor) {
-      return cursor.reader.starts_with(prefix) && !keeps(cursor.reader, reads);
-    });
+    std::erase_if(log->cursors,
+                  [&](const EventCursor& cursor) { return drops(cursor.reader, reads); });
   }
   run_hooks(*state.owner, {LifecycleEvent::readers_changed});
+}
 
+template <class Drops>
+void drop_inboxes(World& world, FrameState& frames, Drops drops) {
+  for (auto at = frames.inboxes.begin(); at != frames.inboxes.end();) {
+    const auto reads = [&](const SystemRecord& system) {
+      return std::ranges::count(system.requirements.channels, at->get(), &Channel::inbox) != 0;
+    };
+    if (drops((*at)->reader(), reads)) {
+      (*at)->forget_marks(world);
+      at = frames.inboxes.erase(at);
+      ++frames.version;
+    } else {
+      ++at;
+    }
+  }
+}
+
+template <class Drops>
+void drop_timers(Timers& timers, Drops drops) {
+  std::erase_if(timers.timers, [&](const Timers::Timer& timer) {
+    return drops(timer.system, [](const SystemRecord& system) { return system.every > 1; });
+  });
+}
+
+/// All of those, and marks. A frame schedule must leave the world's state alone.
+template <class Drops>
+void drop_unused(State& state, bool only_transient, Drops drops) {
+  World& world = *state.owner;
+  if (!only_transient) {
+    drop_cursors(state, drops);
+    if (auto* const timers = world.try_edit_resource<Timers>()) drop_timers(*timers, drops);
+  }
+  if (auto* const frames = world.try_edit_resource<FrameState>()) {
+    drop_inboxes(world, *frames, drops);
+    drop_timers(frames->timers, drops);
+  }
   for (const auto& column : state.columns) {
+    if (only_transient && !column->type.transient) continue;
     const auto uses = [&](const SystemRecord& system) {
       return std::ranges::count(system.marks, column.get()) != 0;
     };
-    const std::string_view key = owner_of(*column);
-    if (key.starts_with(prefix) && !keeps(key, uses)) clear_marks(*column);
-  }
-
-  if (auto* const timers = state.owner->try_edit_resource<Timers>()) {
-    std::erase_if(timers->timers, [&](const Timers::Timer& timer) {
-      return timer.system.starts_with(prefix) &&
-             !keeps(timer.system, [](const SystemRecord& system) { return system.every > 1; });
-    });
+    if (drops(owner_of(*column), uses)) clear_marks(*column);
   }
 }
 
@@ -81,14 +121,15 @@ bool advance_timer(World& world, const SystemRecord& system, std::uint64_t tick)
   const auto find = [&](auto& timers) {
     return std::ranges::lower_bound(timers, system.key, {}, &Timers::Timer::system);
   };
-  if (const auto* const known = world.try_resource<Timers>()) {
+  Timers* const of_frames = system.of_frame ? &ensure_resource<FrameState>(world).timers : nullptr;
+  if (const auto* const known = system.of_frame ? of_frames : world.try_resource<Timers>()) {
     const auto timer = find(known->timers);
     if (timer != known->timers.end() && timer->system == system.key && tick < timer->tick &&
         timer->tick - tick <= system.every) {
       return false;
     }
   }
-  auto& timers = ensure_resource<Timers>(world).timers;
+  auto& timers = (system.of_frame ? *of_frames : ensure_resource<Timers>(world)).timers;
   auto timer = find(timers);
   if (timer == timers.end() || timer->system != system.key) {
     timer = timers.insert(timer, {system.key, 0});
@@ -99,12 +140,15 @@ bool advance_timer(World& world, const SystemRecord& system, std::uint64_t tick)
 
 void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
   bool sends = false;
+  bool sends_state = false;
   for (Channel& channel : system.requirements.channels) {
     channel.expected_id = 0;
     sends = sends || channel.writes;
+    sends_state = sends_state || (channel.writes && !channel.kind->queue.type->transient);
     if (channel.writes) continue;
     channel.position = cursor_of(channel, system.key).position;
-    if (!channel.kind->source.is_notice) continue;
+    if (channel.inbox != nullptr) channel.inbox->prepare(world);
+    if (channel.inbox != nullptr || !channel.kind->source.is_notice) continue;
     // The range is reserved here, so that ranges go out in the order of the systems, and not in
     // that of the observers that send the notices.
     channel.log->next_notice_id = reserve_range(world).counter + 1;
@@ -112,27 +156,33 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
     gather_notices(world, *channel.kind);
   }
   if (!sends) return;
-  system.context.next = {reserve_range(world), {}, tick, 0};
+  const EventId first = system.of_frame && !sends_state ? take_frame_ids(world, EventIds::range)
+                                                        : reserve_range(world);
+  system.context.next = {first, {}, tick, 0};
   system.context.end_id = system.context.next.id.counter + EventIds::range;
 }
 
 }  // namespace
 
 void bind_systems(State& state, const SystemRegistry& registry, const std::vector<Stage>& stages,
-                  std::string_view prefix) {
+                  const ScheduleOptions& options) {
   for (const Stage& stage : stages) {
-    for (SystemRecord* system : stage.systems) bind_system(state, *system);
+    for (SystemRecord* system : stage.systems) bind_system(state, *system, options.max_backlog);
   }
+  const std::string prefix = options.name + '/';
   // A name that this schedule never had may belong to another schedule of the same name.
-  drop_unused(state, prefix, [&](std::string_view key, auto uses) {
+  drop_unused(state, !options.counts_ticks, [&](std::string_view key, auto uses) {
+    if (!key.starts_with(prefix)) return false;
     const std::string_view name = key.substr(prefix.size());
     const SystemRecord* const system = registry.find(name);
-    return system != nullptr ? uses(*system) : !registry.removed.contains(name);
+    return system != nullptr ? !uses(*system) : registry.removed.contains(name);
   });
 }
 
-void unbind_systems(State& state, std::string_view prefix) {
-  drop_unused(state, prefix, [](std::string_view, auto) { return false; });
+void unbind_systems(State& state, const std::string& schedule) {
+  drop_unused(state, false, [prefix = schedule + '/'](std::string_view key, auto) {
+    return key.starts_with(prefix);
+  });
 }
 
 void prepare_batch(State& state, const Batch& batch) {

@@ -13,12 +13,12 @@
 namespace inlay::detail {
 
 /// Finds or makes what each system keeps in the world, and drops what removed ones kept. Doing it
-/// again changes nothing. `prefix` starts the key of each system.
+/// again changes nothing.
 void bind_systems(State& state, const SystemRegistry& registry, const std::vector<Stage>& stages,
-                  std::string_view prefix);
+                  const ScheduleOptions& options);
 
-/// Drops all that the systems with this prefix keep in the world.
-void unbind_systems(State& state, std::string_view prefix);
+/// Drops all that the systems of a schedule with this name keep in the world.
+void unbind_systems(State& state, const std::string& schedule);
 
 /// Does, on one thread, all that a batch's systems need that could allocate or touch shared state:
 /// it decides which are due, reserves their event ids, gathers their notices and opens their marks.

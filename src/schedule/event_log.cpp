@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "schedule/frame.hpp"
+
 namespace inlay {
 namespace detail {
 namespace {
@@ -35,7 +37,10 @@ std::uint64_t tick_of(const World& world) {
   return time != nullptr ? time->tick : 0;
 }
 
-Envelope next_envelope(World& world, EventId cause) {
+Envelope next_envelope(World& world, EventId cause, bool transient) {
+  if (transient && state_of(world).in_frame) {
+    return {take_frame_ids(world, 1), cause, tick_of(world), 0};
+  }
   auto& ids = ensure_resource<EventIds>(world);
   return {{ids.origin, ids.next++}, cause, tick_of(world), 0};
 }

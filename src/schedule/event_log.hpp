@@ -17,6 +17,8 @@ Envelope next_notice_envelope(World& world, EventLog& log);
 /// Ends a tick whose last event is just before position `end`. It moves the log past the events
 /// that every reader has read, and returns their number, so that the caller can drop their values.
 std::size_t settle(EventLog& log, std::uint64_t end) noexcept;
+/// Lets the queue's listeners hear its events, and then drops those that every reader has read.
+void settle_queue(World& world, const QueueKind& kind);
 /// Throws if a reader is more than `limit` events behind.
 void check_backlog(const EventLog& log, const TypeInfo& type, std::size_t limit);
 

@@ -8,6 +8,16 @@ namespace {
 constexpr MarkType known_to_notices{"notices: known", false};
 constexpr MarkType unchanged_for_notices{"notices: unchanged", true};
 
+std::string notice_mark_name(const MarkType& mark, std::string_view frame_reader) {
+  return std::string(mark.name).append(frame_reader.empty() ? "" : " in ").append(frame_reader);
+}
+
+Column& ensure_notice_mark(State& state, const TypeInfo& type, const MarkType& mark,
+                           std::string_view frame_reader) {
+  if (frame_reader.empty()) return ensure_mark(state, type, mark);
+  return ensure_mark(state, type, {notice_mark_name(mark, frame_reader), mark.lost_on_write, true});
+}
+
 }  // namespace
 
 bool is_saveable(const MarkType& mark) noexcept {
@@ -67,10 +77,11 @@ void clear_marks(Column& mark) noexcept {
   mark.state.flush_deferred_if_due();
 }
 
-void gather_changes(World& world, const TypeInfo& type, const Function<void(Entity)>& notify) {
+void gather_changes(World& world, const TypeInfo& type, std::string_view frame_reader,
+                    const Function<void(Entity)>& notify) {
   State& state = state_of(world);
-  Column& known = ensure_mark(state, type, known_to_notices);
-  Column& unchanged = ensure_mark(state, type, unchanged_for_notices);
+  Column& known = ensure_notice_mark(state, type, known_to_notices, frame_reader);
+  Column& unchanged = ensure_notice_mark(state, type, unchanged_for_notices, frame_reader);
   known.blocks.each([&](std::uint32_t block) {
     for (const std::uint32_t slot : SetBits(presence(known, block) & ~presence(unchanged, block))) {
       notify(state.entity_at(index_at(block, slot)));
@@ -82,9 +93,10 @@ void gather_changes(World& world, const TypeInfo& type, const Function<void(Enti
   }
 }
 
-void forget_changes(World& world, const TypeInfo& type) {
+void forget_changes(World& world, const TypeInfo& type, std::string_view frame_reader) {
   for (Column* mark : column_of(find_column(Internals::storage(world), type)).followers) {
-    if (mark->type.name == known_to_notices.name || mark->type.name == unchanged_for_notices.name) {
+    if (mark->type.name == notice_mark_name(known_to_notices, frame_reader) ||
+        mark->type.name == notice_mark_name(unchanged_for_notices, frame_reader)) {
       clear_marks(*mark);
     }
   }

@@ -18,8 +18,10 @@
 
 namespace inlay::detail {
 
-/// A system's mark is named by this prefix and then the system's key.
-constexpr std::string_view system_mark_prefix(bool lost_on_write) noexcept {
+/// A system's mark is named by this prefix and then the system's key. A frame schedule's marks are
+/// transient, so they need other names than those that a save may bring.
+constexpr std::string_view system_mark_prefix(bool lost_on_write, bool of_frame = false) noexcept {
+  if (of_frame) return lost_on_write ? "changed in frame: " : "added in frame: ";
   return lost_on_write ? "changed: " : "added: ";
 }
 
@@ -38,9 +40,11 @@ void set_marks(Column& mark) noexcept;
 void clear_marks(Column& mark) noexcept;
 
 /// Calls `notify`, in index order, for each entity whose value has changed since the last call. A
-/// value that was added since then does not count.
-void gather_changes(World& world, const TypeInfo& type, const Function<void(Entity)>& notify);
+/// value that was added since then does not count. Each reader of a frame schedule gives its key,
+/// and gets transient marks of its own. All other readers share those of the empty key.
+void gather_changes(World& world, const TypeInfo& type, std::string_view frame_reader,
+                    const Function<void(Entity)>& notify);
 /// Stops the tracking that gather_changes began.
-void forget_changes(World& world, const TypeInfo& type);
+void forget_changes(World& world, const TypeInfo& type, std::string_view frame_reader);
 
 }  // namespace inlay::detail

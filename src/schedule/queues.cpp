@@ -37,7 +37,7 @@ void send_notice(World& world, const QueueKind& kind, Entity entity) {
 /// and the other notices from an observer.
 void connect_notices(World& world, const QueueKind& kind) {
   if (kind.source.observer_event == ObserverEvent::change) {
-    if (!has_readers(world, kind)) forget_changes(world, *kind.source.component);
+    if (!has_readers(world, kind)) forget_changes(world, *kind.source.component, {});
     return;
   }
   Observer& notifier = open_runtime(world, kind).notifier;
@@ -47,17 +47,6 @@ void connect_notices(World& world, const QueueKind& kind) {
                                 Function<void(World&, Entity)>([&kind](World& same, Entity entity) {
                                   if (has_readers(same, kind)) send_notice(same, kind, entity);
                                 }));
-}
-
-/// Lets the listeners hear the tick's events, and then drops those that every reader has read.
-void end_tick(World& world, const QueueKind& kind) {
-  QueueRuntime& runtime = open_runtime(world, kind);
-  runtime.retired_buffers.clear();
-  const std::size_t count = kind.count(find_log(world, kind));
-  if (count == 0) return;
-  EventLog& log = open_queue(world, kind);
-  for (QueueListener* listener : runtime.listeners) listener->catch_up();
-  kind.drop_oldest(&log, settle(log, log.first + count));
 }
 
 }  // namespace
@@ -73,10 +62,20 @@ QueueRuntime& open_runtime(World& world, const QueueKind& kind) {
   return *static_cast<QueueRuntime*>(open_resource(world, kind.runtime));
 }
 
+void settle_queue(World& world, const QueueKind& kind) {
+  QueueRuntime& runtime = open_runtime(world, kind);
+  runtime.retired_buffers.clear();
+  const std::size_t count = kind.count(find_log(world, kind));
+  if (count == 0) return;
+  EventLog& log = open_queue(world, kind);
+  for (QueueListener* listener : runtime.listeners) listener->catch_up();
+  kind.drop_oldest(&log, settle(log, log.first + count));
+}
+
 void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
   switch (event.kind) {
     case LifecycleEvent::tick_ended:
-      return end_tick(world, kind);
+      return settle_queue(world, kind);
     case LifecycleEvent::backlog_checked:
       return check_backlog(*find_log(world, kind), *kind.type, event.max_backlog);
     case LifecycleEvent::shrinking:
@@ -101,7 +100,7 @@ void runtime_hook(World& world, const LifecycleEvent& event, const QueueKind& ki
 
 void gather_notices(World& world, const QueueKind& kind) {
   if (!kind.source.is_notice || kind.source.observer_event != ObserverEvent::change) return;
-  gather_changes(world, *kind.source.component,
+  gather_changes(world, *kind.source.component, {},
                  Function<void(Entity)>([&](Entity entity) { send_notice(world, kind, entity); }));
 }
 

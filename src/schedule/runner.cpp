@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "schedule/binding.hpp"
+#include "schedule/event_log.hpp"
+#include "schedule/frame.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
@@ -28,6 +30,11 @@ Clock::time_point run_system(SystemRecord& system, Clock::time_point start) noex
     const OnExit leave([&] {
       if (system.context.runs_alone) lone_system = outer;
     });
+    if (system.of_frame) {
+      for (const Channel& channel : system.requirements.channels) {
+        if (channel.inbox != nullptr) channel.inbox->catch_up();
+      }
+    }
     if (system.on_events && !has_unread_events(system)) return;
     for (const Body& condition : system.conditions) {
       if (!condition(system.context)) return;
@@ -65,8 +72,36 @@ std::string why_not_const(const Requirements& requirements) {
   return {};
 }
 
+/// The same for a schedule that counts no ticks.
+std::string why_not_in_frame(const Requirements& requirements) {
+  for (const Access& access : requirements.accesses) {
+    if (access.space == Access::resource && access.writes &&
+        same_type(*access.type, type_info<Time>)) {
+      return "writes Time. Take Res<const inlay::Time>.";
+    }
+  }
+  for (const Channel& channel : requirements.channels) {
+    if (channel.writes || channel.copier.copy != nullptr) continue;
+    return "reads " + std::string(channel.kind->type->name) +
+           " events, which cannot be copied. Make the type copyable.";
+  }
+  return {};
+}
+
+/// The world's Time, or the first if it has none, with another `dt` if one is given.
+Time time_with(const World& world, std::optional<float> dt) {
+  const Time* const known = world.try_resource<Time>();
+  Time time = known != nullptr ? *known : Time{};
+  time.dt = dt.value_or(time.dt);
+  return time;
+}
+
+bool reports_systems(const State& state) noexcept {
+  return state.hooks.wants(LifecycleEvent::system_finished) && !state.in_frame;
+}
+
 void announce_finished(State& state, std::string_view system) {
-  if (!state.hooks.wants(LifecycleEvent::system_finished)) return;
+  if (!reports_systems(state)) return;
   run_hooks(*state.owner, {.kind = LifecycleEvent::system_finished, .system = system});
 }
 
@@ -118,7 +153,13 @@ SystemRecord& Runner::add(std::string_view name, Body body, Requirements require
   if (const SystemRecord* const other = registry_.find(name)) {
     fail("add: there is already a " + describe(*other) + ". Choose another name, or remove it.");
   }
+  if (const std::string reason = options_.counts_ticks ? "" : why_not_in_frame(requirements);
+      !reason.empty()) {
+    fail("add: the schedule \"" + options_.name + "\" counts no ticks, but system \"" +
+         std::string(name) + "\" " + reason);
+  }
   auto system = std::make_unique<SystemRecord>();
+  system->of_frame = !options_.counts_ticks;
   system->id = ++systems_added_;
   system->name = name;
   system->key = prefix_ + system->name;
@@ -144,19 +185,25 @@ void Runner::run(State& state, float dt) {
   require_idle("run");
   require_unlocked(state, "run");
   require_valid(dt);
-  const std::vector<Stage>& planned = stages();
+  stages();
   // A command may assign another world to this one, which would free `state`.
   const StorageRef kept(state);
   running_ = true;
-  const OnExit finish([this] { running_ = false; });
+  const OnExit finish([&, outer = std::exchange(state.in_frame, !options_.counts_ticks)] {
+    running_ = false;
+    state.in_frame = outer;
+  });
+  options_.counts_ticks ? run_tick(state, dt) : run_frame(state, dt);
+}
 
+void Runner::run_tick(State& state, float dt) {
   // A schedule that runs inside another's system must not end the tick, which would drop events
-  // that the outer system may be reading.
-  const bool outermost = state.schedules == 0;
+  // that the outer system may be reading. A frame's systems read copies.
+  const bool outermost = state.schedules == state.frame_schedules;
   if (outermost) run_hooks(*state.owner, {LifecycleEvent::tick_beginning});
   ensure_resource<Time>(*state.owner).dt = dt;
   announce_finished(state, {});
-  for (const Stage& stage : planned) run_stage(state, stage, dt);
+  for (const Stage& stage : *stages_) run_stage(state, stage, dt);
   require_unlocked(state, "run");
 
   if (outermost) {
@@ -170,18 +217,38 @@ void Runner::run(State& state, float dt) {
   time.elapsed += static_cast<double>(dt);
 }
 
+void Runner::run_frame(State& state, float dt) {
+  for (const Stage& stage : *stages_) run_stage(state, stage, dt);
+  require_unlocked(state, "run");
+  if (state.schedules != 0) return;
+  // While the game is paused, no tick would drop the transient events that frames pass around.
+  for (const auto& system : registry_.systems) {
+    for (const Channel& channel : system->requirements.channels) {
+      const TypeInfo& queue = *channel.kind->queue.type;
+      if (queue.transient && find_column(state, queue).resource != nullptr) {
+        settle_queue(*state.owner, *channel.kind);
+      }
+    }
+  }
+}
+
 void Runner::bind_if_needed(State& state, float dt) {
-  if (bound_world_ == state.id && bound_resets_ == state.resets) return;
+  const auto resets = [&] {
+    const auto* const frames =
+        options_.counts_ticks ? nullptr : state.owner->try_resource<FrameState>();
+    return state.resets + (frames != nullptr ? frames->version : 0);
+  };
+  if (bound_world_ == state.id && bound_resets_ == resets()) return;
   require_unlocked(state, "run");
   bound_world_ = 0;
-  ensure_resource<Time>(*state.owner).dt = dt;
-  bind_systems(state, registry_, *stages_, prefix_);
+  if (options_.counts_ticks) ensure_resource<Time>(*state.owner).dt = dt;
+  bind_systems(state, registry_, *stages_, options_);
   for (const auto& system : registry_.systems) {
     system->context.storage = &state;
-    system->context.time = nullptr;
+    system->context.time = options_.counts_ticks ? nullptr : &frame_time_;
   }
   bound_world_ = state.id;
-  bound_resets_ = state.resets;
+  bound_resets_ = resets();
 }
 
 void Runner::run_stage(State& state, const Stage& stage, float dt) {
@@ -191,14 +258,21 @@ void Runner::run_stage(State& state, const Stage& stage, float dt) {
       if (system->commands) system->commands->discard();
     }
   });
+  const std::uint32_t frames = options_.counts_ticks ? 0 : 1;
   for (const Batch& batch : stage.batches) {
     prepare_batch(state, batch);
+    // An earlier system may have run ticks.
+    if (frames != 0) frame_time_ = time_with(*state.owner, dt);
     ++state.schedules;
-    const OnExit leave([&] { --state.schedules; });
+    state.frame_schedules += frames;
+    const OnExit leave([&] {
+      --state.schedules;
+      state.frame_schedules -= frames;
+    });
     std::optional<ScopedLock> lock;
     if (!batch.alone) lock.emplace(state, Lock::systems);
     // A hook that looks at the world after each system needs them to run one at a time.
-    if (!state.hooks.wants(LifecycleEvent::system_finished)) {
+    if (!reports_systems(state)) {
       run_batch(batch);
       continue;
     }
@@ -224,12 +298,11 @@ void Runner::run_const(State& state, std::optional<float> dt) {
     const std::string reason = why_not_const(system->requirements);
     if (reason.empty()) continue;
     fail("run: " + describe(*system) + " cannot run on a const World, because it " + reason +
-         ". To run a tick, call run(world, dt) on one that is not const.");
+         ". Call run(world, dt) on one that is not const, which runs a tick unless the schedule's "
+         "counts_ticks is false.");
   }
 
-  const Time* const known = std::as_const(*state.owner).try_resource<Time>();
-  Time time = known != nullptr ? *known : Time{};
-  time.dt = dt.value_or(time.dt);
+  const Time time = time_with(*state.owner, dt);
   bound_world_ = 0;
   for (const auto& system : registry_.systems) {
     system->context.storage = &state;
@@ -247,7 +320,7 @@ void Runner::leave(State& state) {
   require_idle("leave");
   detail::require_idle(state, "leave");
   bound_world_ = 0;
-  unbind_systems(state, prefix_);
+  unbind_systems(state, options_.name);
 }
 
 double Runner::saving_of(const Systems& wave) const {

@@ -42,6 +42,8 @@ class Runner {
   Trace& trace() noexcept { return trace_; }
 
  private:
+  void run_tick(State& state, float dt);
+  void run_frame(State& state, float dt);
   void bind_if_needed(State& state, float dt);
   void run_stage(State& state, const Stage& stage, float dt);
   void run_batch(const Batch& batch);
@@ -66,6 +68,8 @@ class Runner {
   std::uint64_t bound_world_ = 0;
   std::uint64_t bound_resets_ = 0;
   bool running_ = false;
+  /// What a frame schedule's systems see as the Time resource.
+  Time frame_time_;
   Trace trace_;
 };
 

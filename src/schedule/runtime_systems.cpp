@@ -11,7 +11,7 @@ World& SystemRun::world() const noexcept { return *context_.storage->owner; }
 Commands& SystemRun::commands() const noexcept { return *context_.commands; }
 
 void* SystemRun::resource(const TypeInfo& type, bool writes) const {
-  // Only a system that writes nothing is given a stand-in.
+  // Only a system that does not write Time is given a stand-in.
   if (context_.time != nullptr && same_type(type, type_info<Time>)) {
     return const_cast<Time*>(context_.time);
   }
@@ -34,7 +34,10 @@ System add_runtime_system(Schedule& schedule, std::string_view name, SystemDecla
   for (const auto& [type, writes] : kept->resources) {
     requirements.accesses.push_back({Access::resource, type, writes, {}});
   }
-  for (const auto& [kind, writes] : kept->queues) requirements.add_channel(kind, writes);
+  for (const auto& [kind, writes, copier] : kept->queues) {
+    const std::size_t position = requirements.add_channel(kind, writes);
+    requirements.channels[position].copier = copier;
+  }
   requirements.commands = kept->commands;
   requirements.reads_world = kept->reads_world;
   requirements.writes_world = kept->writes_world;

@@ -37,6 +37,8 @@ struct SystemRecord {
   std::uint64_t every = 1;
   bool on_events = false;
   bool paused = false;
+  /// Its schedule counts no ticks, so all that it keeps in a world is transient.
+  bool of_frame = false;
 
   /// The number of its wave, counted over the whole schedule. plan_stages sets it.
   std::size_t wave = 0;

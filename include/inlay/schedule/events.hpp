@@ -66,7 +66,12 @@ struct ChannelParameter {
   static constexpr bool only_reads = false;
 
   void declare(Requirements& requirements) {
-    if constexpr (check_event<T>()) position = requirements.add_channel(queue_kind<T>, Writes);
+    if constexpr (check_event<T>()) {
+      position = requirements.add_channel(queue_kind<T>, Writes);
+      if constexpr (!Writes && is_copyable<T>) {
+        requirements.channels[position].copier.copy = &copy_event<Stored<T>>;
+      }
+    }
   }
 
   Handle fetch(SystemContext& context) const noexcept {

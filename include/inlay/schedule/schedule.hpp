@@ -30,6 +30,11 @@ struct ScheduleOptions {
   /// A tick that leaves a reader with more unread events of one type than this throws. As when a
   /// system throws, the tick is not counted.
   std::size_t max_backlog = std::size_t{1} << 20;
+  /// False makes a frame schedule, which may run any number of times between ticks. It leaves the
+  /// Time resource alone, and `Res<const Time>` gives its systems the frame's `dt`. Its event
+  /// cursors, change marks, timers and Locals are transient. So if it writes only transient types,
+  /// and spawns and destroys nothing, the world's state is the same at any frame rate.
+  bool counts_ticks = true;
 };
 
 /// What a system has cost, in seconds.
@@ -131,7 +136,8 @@ class Schedule {
   bool remove(std::string_view name);
 
   /// Runs one tick of `dt` seconds. If a system throws, so does this: finished changes stay,
-  /// pending commands are dropped, and the tick is not counted.
+  /// pending commands are dropped, and the tick is not counted. Without `counts_ticks`, it runs one
+  /// frame of `dt` seconds.
   void run(World& world, float dt);
 
   /// Runs systems that only read, as for drawing, and advances no tick. They see `dt` as Time::dt.

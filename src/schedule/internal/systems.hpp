@@ -23,6 +23,7 @@ struct SystemDeclaration {
   struct EventQueue {
     QueueKind kind;
     bool writes = false;
+    EventCopier copier;
   };
 
   /// Each is attached to the world for as long as the system runs.

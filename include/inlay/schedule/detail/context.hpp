@@ -24,10 +24,33 @@ struct Access {
   std::span<const TermInfo> filter;
 };
 
+/// Appends to one queue a copy of an event in another of the same type.
+struct EventCopier {
+  void operator()(const void* from, std::size_t index, void* to, QueueRuntime& runtime,
+                  const Envelope& envelope) const {
+    copy(context.get(), from, index, to, runtime, envelope);
+  }
+
+  /// Null if the type cannot be copied.
+  void (*copy)(const void* context, const void* from, std::size_t index, void* to,
+               QueueRuntime& runtime, const Envelope& envelope) = nullptr;
+  std::shared_ptr<const void> context;
+};
+
+template <class Value>
+void copy_event(const void*, const void* from, std::size_t index, void* to, QueueRuntime& runtime,
+                const Envelope& envelope) {
+  append(*static_cast<Queue<Value>*>(to), runtime,
+         Value(static_cast<const Queue<Value>*>(from)->values[index]), envelope);
+}
+
 /// A system's connection to one event queue, as a reader or as a writer.
 struct Channel {
   const QueueKind* kind = nullptr;
   bool writes = false;
+  /// In a schedule that counts no ticks, a reader has a queue of its own, which holds copies.
+  EventCopier copier;
+  class Inbox* inbox = nullptr;
 
   /// These four point into the world that the system is bound to.
   ColumnHead* column = nullptr;
@@ -73,7 +96,7 @@ struct SystemContext : SystemAccess {
   std::string_view name;
   Commands* commands = nullptr;
   std::span<Channel> channels;
-  /// Stands in for the Time resource when the world is const, and `dt` cannot be written to it.
+  /// Stands in for the Time resource when the world is const, or the schedule counts no ticks.
   const Time* time = nullptr;
   /// The envelope of the system's next event, and the end of the range of ids reserved for this
   /// run.

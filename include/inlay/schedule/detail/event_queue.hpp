@@ -139,8 +139,8 @@ Envelope envelope_at(const EventLog& log, std::uint64_t position) noexcept;
 /// Records the envelope of the event that is about to be appended at `position`.
 void note_envelope(EventLog& log, std::uint64_t position, const Envelope& envelope);
 
-/// The envelope for an event sent from outside a system.
-Envelope next_envelope(World& world, EventId cause);
+/// The envelope for an event that is sent through the world, and not by an EventWriter.
+Envelope next_envelope(World& world, EventId cause, bool transient = false);
 
 template <class T>
 constexpr bool check_event() noexcept {
@@ -243,7 +243,7 @@ struct Sender {
     if constexpr (check_event<T>()) {
       Storage& storage = Internals::storage(world);
       if (storage.locked) fail_locked(storage, "send", &type_info<T>);
-      const Envelope envelope = next_envelope(world, cause);
+      const Envelope envelope = next_envelope(world, cause, is_transient<T>);
       deliver(world, std::move(event), envelope);
       return envelope.id;
     }
