@@ -9,7 +9,8 @@ namespace inlay {
 namespace detail {
 
 Inbox::Inbox(World& world, const Channel& channel, std::string reader, std::size_t limit)
-    : reader_(std::move(reader)),
+    : state_(state_of(world)),
+      reader_(std::move(reader)),
       limit_(limit),
       queue_type_(*channel.kind->queue.type),
       kind_(*channel.kind),
@@ -34,7 +35,7 @@ Inbox::Inbox(World& world, const Channel& channel, std::string reader, std::size
 }
 
 Inbox::OwnedQueue Inbox::new_queue() const {
-  void* const place = allocate_resource(queue_type_);
+  void* const place = allocate_resource(state_, queue_type_);
   kind_.queue.build(place, 1, nullptr);
   OwnedQueue queue(static_cast<EventLog*>(place), {&queue_type_});
   queue->cursors.push_back({reader_, 0});

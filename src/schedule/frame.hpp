@@ -58,6 +58,7 @@ class Inbox {
   bool has_room() noexcept;
   void add_notice(World& world, Entity entity);
 
+  const State& state_;
   std::string reader_;
   std::size_t limit_;
   std::uint64_t lost_ = 0;
