@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "core/internal/changes.hpp"
 #include "core/internal/conversion.hpp"
@@ -75,7 +76,7 @@ Converter make_converter(const TypeInfo& from, const TypeInfo& to) {
 
 /// Gives the name of `old` to `now` or, if that is null, to a new shape with the same definition,
 /// which so gets the latest of the types that it holds.
-Result<const Shape*> list_in_place_of(const Shape& old, const Shape* now) {
+Result<void> list_in_place_of(const Shape& old, const Shape* now) {
   Registry& registry = *old.registry;
   if (old.binding.events != nullptr) {
     return Error(old.name() +
@@ -89,65 +90,139 @@ Result<const Shape*> list_in_place_of(const Shape& old, const Shape* now) {
   }
   registry.add_identity(*now->binding.info, {now});
   registry.replace(*now);
-  return now;
+  return {};
+}
+
+/// Changes to a schema's run-time types, which are undone unless a world is converted to them.
+class Redefinition {
+ public:
+  explicit Redefinition(Registry& registry) noexcept : registry_(registry) {}
+  Redefinition(const Redefinition&) = delete;
+  Redefinition& operator=(const Redefinition&) = delete;
+
+  ~Redefinition() {
+    for (auto at = replaced_.rbegin(); at != replaced_.rend(); ++at) registry_.replace(**at);
+    for (const auto& [kept, made] : kept_) swap_defaults(*kept, *made);
+  }
+
+  /// Lists the first of `definitions`, and new shapes for the types that hold it, apart from those
+  /// that have a definition of their own still to come.
+  Result<void> list_first(std::span<const dynamic::TypeDefinition> definitions) {
+    const auto& [name, fields, description] = definitions.front();
+    const auto comes_later = [&](const std::string& other) {
+      return std::ranges::count(definitions.subspan(1), other, &dynamic::TypeDefinition::name) != 0;
+    };
+    const Shape* const old = registry_.find_exactly(name);
+    if (old == nullptr)
+      return Error("the schema has no type of exactly this name. Define it first.");
+    if (!is_defined(*old)) return Error("it is a C++ type, and not one that define made.");
+    if (comes_later(name)) return Error("it is given twice.");
+    const Result<Shape*> made = define_record(registry_, name, fields, description);
+    if (!made) return made.error();
+    if (holds_type(**made, *old)) return Error("a type cannot hold itself.");
+
+    // A type is always newer than those that it holds, so in this order each finds its parts done.
+    std::vector<const Shape*> affected{old};
+    for (const auto& [other, shape] : registry_.listed()) {
+      if (holds_type(*shape, *old) && !comes_later(other)) affected.push_back(shape);
+    }
+    std::ranges::sort(affected, {}, &Shape::serial);
+    // Even with the same layout, since the schema may have been redefined for another world first.
+    for (const Shape* shape : affected) names_.insert(shape->own_name);
+
+    if ((*made)->binding.info->layout_hash == old->binding.info->layout_hash) {
+      changes_types_ = changes_types_ || old->defaults != (*made)->defaults;
+      const auto& [kept, fresh] = kept_.emplace_back(const_cast<Shape*>(old), *made);
+      swap_defaults(*kept, *fresh);
+      return {};
+    }
+    changes_types_ = true;
+    for (const Shape* shape : affected) {
+      replaced_.push_back(shape);
+      Result<void> listed = list_in_place_of(*shape, shape == old ? *made : nullptr);
+      if (!listed) return listed;
+    }
+    return {};
+  }
+
+  Result<void> convert(World& world) {
+    std::vector<const TypeInfo*> types;
+    types.reserve(names_.size());
+    for (const std::string& name : names_)
+      types.push_back(registry_.find_exactly(name)->binding.info);
+    // Once the values are converted the types must stay, even if an on_reset observer then throws.
+    Observer converted = world.on_reset([this](World&) { commit(); });
+    const OnExit disconnect([&] { converted.disconnect(); });
+    if (const Result<void> changed = change_layouts(world, types, make_converter); !changed) {
+      return Error(changed.error().what() +
+                   std::string(" A reload runs no migration, so give the field a type that fits, "
+                               "or a new name."));
+    }
+    commit();
+    return {};
+  }
+
+ private:
+  void commit() noexcept {
+    replaced_.clear();
+    kept_.clear();
+    if (std::exchange(changes_types_, false)) ++registry_.redefinitions;
+  }
+
+  static void swap_defaults(Shape& left, Shape& right) noexcept {
+    std::swap(left.defaults, right.defaults);
+    std::swap(left.about, right.about);
+  }
+
+  Registry& registry_;
+  /// Of the types whose values may need converting.
+  std::set<std::string> names_;
+  /// The shapes that have lost their names, earliest first.
+  std::vector<const Shape*> replaced_;
+  /// Each shape whose layout stays, with the one that it has swapped initial values with.
+  std::vector<std::pair<Shape*, Shape*>> kept_;
+  bool changes_types_ = false;
+};
+
+Error refuse_redefining(std::string_view name, const std::string& why) {
+  return Error("redefine " + shown(name) + ": " + why);
 }
 
 }  // namespace
 }  // namespace detail
+
+Result<void> dynamic::redefine(World& world, Schema& schema,
+                               const std::vector<TypeDefinition>& types) {
+  using namespace detail;
+  require_idle(world, "redefine");
+  Redefinition redefinition(registry_of(schema));
+  for (std::span rest(types); !rest.empty(); rest = rest.subspan(1)) {
+    const Result<void> listed = redefinition.list_first(rest);
+    if (!listed) return refuse_redefining(rest.front().name, listed.error().what());
+  }
+  const Result<void> converted = redefinition.convert(world);
+  if (converted) return {};
+  if (types.size() == 1) return refuse_redefining(types.front().name, converted.error().what());
+  return Error(std::string("redefine: ") + converted.error().what());
+}
 
 Result<const Type*> dynamic::redefine(World& world, Schema& schema, std::string_view name,
                                       const std::vector<FieldDefinition>& fields,
                                       std::string_view description) {
   using namespace detail;
   require_idle(world, "redefine");
-  Registry& registry = registry_of(schema);
-  const auto refuse = [&](const std::string& why) {
-    return Error("redefine " + shown(name) + ": " + why);
-  };
-  const Shape* const old = registry.find_exactly(name);
-  if (old == nullptr) {
+  const Registry& registry = registry_of(schema);
+  if (registry.find_exactly(name) == nullptr) {
     for (const auto& [from, to] : registry.evolution.renamed) {
       if (to != name || registry.find_exactly(from) == nullptr) continue;
-      return refuse("it cannot rename " + from +
-                    ". Save the world, and load it with a new schema.");
+      return refuse_redefining(
+          name, "it cannot rename " + from + ". Save the world, and load it with a new schema.");
     }
     return schema.define(name, fields, description);
   }
-  if (!is_defined(*old)) return refuse("it is a C++ type, and not one that define made.");
-  const Result<Shape*> made = define_record(registry, name, fields, description);
-  if (!made) return refuse(made.error().what());
-  if (holds_type(**made, *old)) return refuse("a type cannot hold itself.");
-
-  // A type is always newer than those that it holds, so in this order each finds its parts done.
-  std::vector<const Shape*> affected{old};
-  for (const auto& [ignored, shape] : registry.listed()) {
-    if (holds_type(*shape, *old)) affected.push_back(shape);
-  }
-  std::ranges::sort(affected, {}, &Shape::serial);
-  OnExit undo([&] {
-    for (const Shape* shape : affected) registry.replace(*shape);
-  });
-  const bool same_layout = (*made)->binding.info->layout_hash == old->binding.info->layout_hash;
-  std::vector<const TypeInfo*> types;
-  for (const Shape* shape : affected) {
-    const Result<const Shape*> now =
-        same_layout ? shape : list_in_place_of(*shape, shape == old ? *made : nullptr);
-    if (!now) return refuse(now.error().what());
-    types.push_back((*now)->binding.info);
-  }
-  // Even with the same layout, since the schema may have been redefined for another world first.
-  if (const Result<void> changed = change_layouts(world, types, make_converter); !changed) {
-    return refuse(changed.error().what() +
-                  std::string(" A reload runs no migration, so give the field a type that fits, "
-                              "or a new name."));
-  }
-  undo.cancel();
-  if (!same_layout || old->defaults != (*made)->defaults) ++registry.redefinitions;
-  if (!same_layout) return *made;
-  auto& kept = const_cast<Shape&>(*old);
-  kept.defaults = std::move((*made)->defaults);
-  kept.about = std::move((*made)->about);
-  return old;
+  const TypeDefinition type{std::string(name), fields, std::string(description)};
+  if (const Result<void> done = redefine(world, schema, {type}); !done) return done.error();
+  return registry.find_exactly(type.name);
 }
 
 }  // namespace inlay

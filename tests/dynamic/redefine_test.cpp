@@ -105,6 +105,12 @@ TEST_F(Redefine, ActsAsALoadDoesOnlyIfTheLayoutChanges) {
   world_.each([&](Compiled&) { EXPECT_REFUSED(redefine({}), "inside a loop"); });
 }
 
+TEST_F(Redefine, StandsIfAnObserverThrowsAfterwards) {
+  world_.on_reset([](World&) { throw inlay::Error("too late"); });
+  EXPECT_REFUSED(redefine({{"health", "f64"}}), "too late");
+  EXPECT_EQ(read(world_, enemies_[3], "Enemy.health"), 3.0);
+}
+
 TEST_F(Redefine, RefusesWhatWasMadeFromTheOldType) {
   const inlay::NamedQuery old = *inlay::NamedQuery::make(world_, schema_, {"Enemy"});
   redefine({{"health", "f32"}, {"title", "string"}, {"speed", "i32"}}).value();
@@ -166,6 +172,52 @@ TEST_F(Redefine, KeepsTheTypeIfOnlyInitialValuesChange) {
 
   const inlay::Type* const hit = *inlay::dynamic::define_event(schema_, "Hit", {{"by", "Entity"}});
   EXPECT_EQ(*inlay::dynamic::redefine(world_, schema_, "Hit", {{"by", "Entity"}}), hit);
+}
+
+TEST_F(Redefine, ChangesSeveralTypesOrNone) {
+  const inlay::Type& loot = **schema_.define("Loot", {{"gold", "i32", 1}, {"gems", "i32", 2}});
+  const inlay::Type& door = **schema_.define("Door", {{"keys", "i32", 1}});
+  const Entity chest = *inlay::dynamic::spawn(world_, {loot});
+  int resets = 0;
+  world_.on_reset([&](World&) { ++resets; });
+  const auto with = [&](const inlay::dynamic::TypeDefinition& last) {
+    return inlay::dynamic::redefine(
+        world_, schema_, {{"Loot", {{"gold", "i64"}}}, {"Door", {{"keys", "i32", 7}}}, last});
+  };
+
+  EXPECT_REFUSED(*with({"Enemy", {{"health", "i8"}}}), "128v1: Enemy.health");
+  EXPECT_REFUSED(*with({"Enemy", {{"health", "i33"}}}), "Enemy", "i33");
+  EXPECT_REFUSED(*with({"Loot", {}}), "Loot", "twice");
+  EXPECT_REFUSED(*with({"Trap", {}}), "Trap", "Define it first");
+  EXPECT_EQ(*schema_.find("Loot"), &loot);
+  EXPECT_EQ(read(world_, chest, "Loot.gems"), 2);
+  EXPECT_EQ(inlay::dynamic::Object::make(door)->ref().to_value()["keys"], 1);
+  EXPECT_EQ(resets, 0);
+
+  with({"Enemy", {{"health", "f64"}}}).value();
+  EXPECT_EQ(to_string(read(world_, chest, "Loot")), "{gold: 1}");
+  EXPECT_EQ(inlay::dynamic::Object::make(door)->ref().to_value()["keys"], 7);
+  EXPECT_EQ(read(world_, enemies_[199], "Enemy.health"), 199.0);
+  EXPECT_EQ(resets, 1);
+}
+
+TEST_F(Redefine, ChangesATypeAndItsHolderInEitherOrder) {
+  const auto starts = [](const char* field) { return Value::Record{{field, 3}}; };
+  const inlay::Type& squad = **schema_.define("Squad", {{"leader", "Enemy", starts("speed")}});
+  const Entity first = *inlay::dynamic::spawn(world_, {squad});
+  inlay::dynamic::redefine(
+      world_, schema_,
+      {{"Enemy", {{"health", "i32"}}}, {"Squad", {{"leader", "Enemy", starts("health")}}}})
+      .value();
+  EXPECT_EQ(to_string(read(world_, first, "Squad")), "{leader: {health: 0}}");
+
+  inlay::dynamic::redefine(world_, schema_,
+                           {{"Squad", {{"leader", "Enemy", Value::Record{{"health", 4}}}}},
+                            {"Enemy", {{"health", "i64"}, {"rank", "u8", 1}}}})
+      .value();
+  const Entity second = *inlay::dynamic::spawn(world_, {**schema_.find("Squad")});
+  EXPECT_EQ(to_string(read(world_, first, "Squad")), "{leader: {health: 0, rank: 1}}");
+  EXPECT_EQ(to_string(read(world_, second, "Squad")), "{leader: {health: 4, rank: 1}}");
 }
 
 TEST_F(Redefine, DefinesATypeThatIsNew) {

@@ -4,6 +4,7 @@
 #include <inlay/core/world.hpp>
 #include <inlay/reflect/schema.hpp>
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -31,5 +32,16 @@ namespace inlay::dynamic {
 Result<const Type*> redefine(World& world, Schema& schema, std::string_view name,
                              const std::vector<FieldDefinition>& fields,
                              std::string_view description = {});
+
+/// What Schema::define takes.
+struct TypeDefinition {
+  std::string name;
+  std::vector<FieldDefinition> fields;
+  std::string description = {};
+};
+
+/// The same for several types, as when a script is reloaded: all of them change or none does, and
+/// on_reset runs at most once. It fails on a type that the schema lacks, so define new ones first.
+Result<void> redefine(World& world, Schema& schema, const std::vector<TypeDefinition>& types);
 
 }  // namespace inlay::dynamic
