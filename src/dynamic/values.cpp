@@ -19,6 +19,14 @@ bool can_copy(const Shape& shape) noexcept {
   return info != nullptr && (info->copyable || (info->transient && info->bitwise));
 }
 
+/// Asks the reader of enums, so that the answer is always the one that `assign` goes by.
+bool combines_names(const Shape& shape) {
+  if (shape.kind != Form::enumeration || shape.names.empty()) return false;
+  const std::string& name = shape.names.front().name;
+  std::uint64_t room = 0;
+  return !write_scalar(shape, &room, name + '|' + name, false);
+}
+
 void require_copyable(const Shape& shape, const void* original, const char* call) {
   if (original == nullptr) {
     fail(std::string(call) + ": the reference to a " + shape.name() + " is null. Test it first.");
@@ -163,7 +171,8 @@ TypeTraits traits_of(const Type& type) {
           .default_constructible = !ZeroFilled::applies_to(shape),
           .copyable = can_copy(shape),
           .trivially_copyable = info.bitwise && can_copy(shape),
-          .alignment = shape.align};
+          .alignment = shape.align,
+          .flags = combines_names(shape)};
 }
 
 const void* ConstRef::checked(const char* call) const {

@@ -21,6 +21,16 @@ TEST_F(DynamicValues, TraitsSayWhatATypeCanDo) {
   EXPECT_FALSE(traits_of(*book.fields()[0].type).component);
 }
 
+TEST_F(DynamicValues, TraitsTellFlagsFromOtherEnums) {
+  enum class Layers : unsigned char { ground = 1, air = 2, water = 4 };
+  enum class Season : unsigned char { spring, summer, autumn, winter };
+  inlay::Schema enums;
+  enums.add<Layers, Season>();
+  EXPECT_TRUE(dynamic::traits_of(enums.type<Layers>()).flags);
+  EXPECT_FALSE(dynamic::traits_of(enums.type<Season>()).flags);
+  EXPECT_FALSE(dynamic::traits_of(position).flags);
+}
+
 TEST_F(DynamicValues, AReferenceChecksItsCxxType) {
   Position place{1, 2};
   const dynamic::Ref ref(position, &place);

@@ -43,6 +43,8 @@ struct TypeTraits {
   /// memcpy copies it, so its bytes may be handed to other code as they are.
   bool trivially_copyable = false;
   std::size_t alignment = 1;
+  /// It is an enum whose values may be combined, as in "fire|frost".
+  bool flags = false;
 };
 
 [[nodiscard]] TypeTraits traits_of(const Type& type);
