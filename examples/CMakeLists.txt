@@ -1,4 +1,18 @@
-# Each example is a test: it must print what its "Output" comment says.
+# inlay_example(NAME SOURCE LIBRARY...): a program that is also a test. It must print what its
+# "Output" comment says.
+function(inlay_example name source)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE inlay::inlay ${ARGN})
+  target_compile_options(example_${name} PRIVATE ${inlay_unoptimised})
+  set_target_properties(example_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  if(BUILD_TESTING)
+    add_test(NAME example_${name}
+             COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:example_${name}>"
+                     "-DSOURCE=${source}" -P "${PROJECT_SOURCE_DIR}/tests/docs/check_output.cmake")
+  endif()
+endfunction()
+
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
@@ -9,17 +23,14 @@ foreach(source IN LISTS examples)
       set(name "")
     endif()
   endforeach()
-  if(NOT name)
-    continue()
+  if(name)
+    inlay_example(${name} ${source} ${modules})
   endif()
-  add_executable(example_${name} ${source})
-  target_link_libraries(example_${name} PRIVATE inlay::inlay ${modules})
-  target_compile_options(example_${name} PRIVATE ${inlay_unoptimised})
-  set_target_properties(example_${name} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  if(BUILD_TESTING)
-    add_test(NAME example_${name}
-             COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:example_${name}>"
-                     "-DSOURCE=${source}" -P "${PROJECT_SOURCE_DIR}/tests/docs/check_output.cmake")
+endforeach()
+
+include(libraries/recipes.cmake)
+foreach(name glm box2d imgui lua)
+  if(TARGET recipe_${name})
+    inlay_example(${name} "${CMAKE_CURRENT_SOURCE_DIR}/libraries/${name}/main.cpp" recipe_${name})
   endif()
 endforeach()

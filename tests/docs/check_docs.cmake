@@ -9,7 +9,7 @@ function(read_unindented file result)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB examples "${ROOT}/examples/*.cpp")
+file(GLOB_RECURSE examples "${ROOT}/examples/*.cpp" "${ROOT}/examples/*.hpp")
 set(code "")
 foreach(example IN LISTS examples)
   read_unindented("${example}" text)
