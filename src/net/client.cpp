@@ -215,6 +215,10 @@ class ClientCore {
       case Message::large_state:
         return large_state_.receive(bytes.substr(1)) &&
                (large_state_.front() == nullptr || read_state(large_state_.pop().bytes));
+      case Message::large_resource:
+        return large_resources_.receive(bytes.substr(1)) &&
+               (large_resources_.front() == nullptr ||
+                read_large_resource(large_resources_.pop().bytes));
       default:
         return read_state(bytes);
     }
@@ -233,8 +237,9 @@ class ClientCore {
 
   bool read_state(std::string_view bytes) {
     BitReader in(bytes);
-    if (static_cast<Message>(in.get(8)) != Message::state) return false;
-    const std::optional<StateHeader> header = mirror.apply(in);
+    const auto kind = static_cast<Message>(in.get(8));
+    if (kind != Message::state && kind != Message::state_with_resources) return false;
+    const std::optional<StateHeader> header = mirror.apply(in, kind != Message::state);
     if (in.is_too_large()) leave_for(sent_too_large);
     if (!header) return false;
     if (header->tick >= latest_.tick) latest_ = *header;
@@ -246,6 +251,13 @@ class ClientCore {
     while (header->resets_controlled && !inputs_.empty() && inputs_[0].number <= header->last_input)
       inputs_.pop_front();
     return true;
+  }
+
+  bool read_large_resource(std::string_view bytes) {
+    BitReader in(bytes);
+    const bool is_read = mirror.apply_large_resource(in);
+    if (in.is_too_large()) leave_for(sent_too_large);
+    return is_read;
   }
 
   void predict(const SentInput& input) {
@@ -290,6 +302,7 @@ class ClientCore {
     ack.put_number(count);
     for (std::size_t i = 0; i < count; ++i) ack.put_flag(packets_.arrived[i]);
     ack.put_number(large_state_.consumed());
+    if (!protocol.resources.empty()) ack.put_number(large_resources_.consumed());
     ack.put_number(events_.inbox.consumed());
 
     const std::size_t first = inputs_.size() - std::min(inputs_.size(), repeats);
@@ -335,6 +348,7 @@ class ClientCore {
   std::uint64_t last_input_ = 0;
   EventReceiver events_{protocol, mirror};
   Inbox large_state_;
+  Inbox large_resources_;
 };
 
 }  // namespace detail

@@ -34,8 +34,9 @@ struct InputQueue {
 /// One client, from its first welcome until it leaves. A session outlasts its connections, so a
 /// client that reconnects carries on where it was.
 struct ClientSession {
-  ClientSession(PeerId number, ValueCache& cache, std::uint32_t max_entities)
-      : peer(number), replica(cache, max_entities) {}
+  ClientSession(PeerId number, ValueCache& cache, const ResourceCache& resources,
+                std::uint32_t max_entities)
+      : peer(number), replica(cache, resources, max_entities) {}
 
   /// Decodes an input or a request, appends it to `to`, and returns its value, or null if that is
   /// malformed or takes over 1 MiB. A handle that the client cannot know becomes null, or a

@@ -49,7 +49,7 @@ class EventSender {
   /// Call it once a tick while there is a connection. Returns how many bytes it sent.
   std::size_t send(Transport& transport, ConnectionId connection);
 
-  /// Its window and that of the Replica's stream together stay within the backlog that the UDP
+  /// Its window and those of the Replica's streams together stay within the backlog that the UDP
   /// transport allows.
   Outbox outbox{Message::events, 2 << 20};
 

@@ -92,8 +92,7 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
   return in.ok();
 }
 
-bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
-  Budget budget(most_message_memory);
+bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records, Budget& budget) const {
   Word last_types = 0;
   // The last byte is padded with zeros, and every record has a one.
   for (std::uint64_t next_id = 0;
@@ -119,11 +118,14 @@ bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records) const {
   return in.ok();
 }
 
-std::optional<StateHeader> Mirror::apply(BitReader& in) {
+std::optional<StateHeader> Mirror::apply(BitReader& in, bool has_resources) {
   StateHeader header{in.number(UINT64_MAX / 2), in.number(UINT64_MAX / 2), in.gamma(max_entities_)};
   if (header.controlled != 0) header.last_input = in.number();
+  Budget budget(most_message_memory);
+  std::vector<ResourceReceiver::Received> resources;
+  if (has_resources && !resources_.parse(in, budget, resources)) return std::nullopt;
   std::vector<ParsedRecord> records;
-  if (!parse(in, records)) return std::nullopt;
+  if (!parse(in, records, budget)) return std::nullopt;
   if (!records.empty() && records.back().id >= entries_.size())
     entries_.resize(records.back().id + std::size_t{1});
 
@@ -136,6 +138,8 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
   std::vector<Entity> sorted = spawned;
   std::ranges::sort(sorted);
   FirstFailure failure;
+  for (const ResourceReceiver::Received& resource : resources)
+    failure.attempt([&] { resources_.apply(*world_, *this, resource, header.tick); });
   for (const bool new_copies : {true, false}) {
     for (const ParsedRecord& record : records) {
       if (record.kind == Record::despawn ||
@@ -163,6 +167,16 @@ std::optional<StateHeader> Mirror::apply(BitReader& in) {
   }
   failure.rethrow();
   return header;
+}
+
+bool Mirror::apply_large_resource(BitReader& in) {
+  const std::uint64_t tick = in.number(UINT64_MAX / 2);
+  Budget budget(most_message_memory);
+  std::vector<ResourceReceiver::Received> resources;
+  if (!resources_.parse(in, budget, resources)) return false;
+  for (const ResourceReceiver::Received& resource : resources)
+    resources_.apply(*world_, *this, resource, tick);
+  return true;
 }
 
 void Mirror::spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& spawned) {

@@ -14,7 +14,7 @@
 #include <set>
 
 #include "core/internal/changes.hpp"
-#include "net/protocol.hpp"
+#include "net/resources.hpp"
 
 namespace inlay::detail {
 
@@ -37,7 +37,10 @@ class Mirror {
       : world_(world, "Client"), protocol_(protocol), max_entities_(max_entities) {}
 
   /// Applies a state packet, after its first byte. Empty if it is malformed.
-  std::optional<StateHeader> apply(BitReader& in);
+  std::optional<StateHeader> apply(BitReader& in, bool has_resources);
+
+  /// Applies a message from the stream of large resources. Returns false if it is malformed.
+  bool apply_large_resource(BitReader& in);
 
   /// Destroys the copies that other clients, which have ended, left in the world.
   void destroy_abandoned_copies();
@@ -112,7 +115,7 @@ class Mirror {
 
   /// An empty Copy if there is none.
   [[nodiscard]] const Copy& find(Entity wire) const noexcept;
-  bool parse(BitReader& in, std::vector<ParsedRecord>& records) const;
+  bool parse(BitReader& in, std::vector<ParsedRecord>& records, Budget& budget) const;
   bool parse_values(BitReader& in, ParsedRecord& record, Budget& budget) const;
   void spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& spawned);
   void despawn(Entry& entry, std::uint64_t tick);
@@ -126,6 +129,7 @@ class Mirror {
   WorldRef world_;
   const NegotiatedProtocol& protocol_;
   std::uint32_t max_entities_;
+  ResourceReceiver resources_{protocol_};
   /// Each copy holds a weak reference to it.
   std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
   /// By network id.

@@ -2,6 +2,7 @@
 
 #include <inlay/relation/hierarchy.hpp>
 #include <inlay/schedule/requests.hpp>
+#include <inlay/schedule/time.hpp>
 
 #include <cmath>
 
@@ -12,7 +13,7 @@ namespace inlay {
 namespace detail {
 namespace {
 
-constexpr const char* traffic_names[] = {"component", "event", "request", "input"};
+constexpr const char* traffic_names[] = {"component", "event", "request", "input", "resource"};
 
 }  // namespace
 
@@ -39,7 +40,7 @@ NegotiatedProtocol::NegotiatedProtocol(const Protocol& protocol)
     const auto role = static_cast<std::size_t>(each.traffic);
     handshake.types[traffic_names[role] + (' ' + each.shape().own_name)] =
         fingerprint(each.shape(), rounding);
-    std::array{&components, &events, &requests, &inputs}[role]->push_back(each);
+    std::array{&components, &events, &requests, &inputs, &resources}[role]->push_back(each);
   }
 }
 
@@ -72,8 +73,14 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
   const Shape* const shape = definition_->registry->identify(type).subject;
   if (shape == nullptr) refuse(" is not in the schema. Add it.");
   if (!has_default(*shape)) refuse(" has no default constructor.");
-  if (traffic != Traffic::component &&
-      (shape->binding.relation != nullptr || shape->binding.deliver == nullptr)) {
+  if (traffic == Traffic::resource) {
+    if (shape->binding.relation != nullptr) refuse(" is a relation.");
+    if (!same_type(*shape->binding.info, type) || definition_->registry->hides(*shape) ||
+        same_type(type, type_info<Time>)) {
+      refuse(" is kept by each world for itself. Copy what clients need into a type of your own.");
+    }
+  } else if (traffic != Traffic::component &&
+             (shape->binding.relation != nullptr || shape->binding.deliver == nullptr)) {
     refuse(" is a relation, or is transient.");
   }
   if (traffic == Traffic::event && same_type(type, type_info<Reply>))

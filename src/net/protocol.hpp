@@ -23,7 +23,7 @@ struct Declaration {
   [[nodiscard]] const Shape& shape() const noexcept { return codec.shape(); }
   /// Null unless it is a relation.
   [[nodiscard]] auto* relation() const noexcept { return shape().binding.relation; }
-  /// For a component or a relation: the type of the column that holds it.
+  /// For a component, a relation or a resource: the type of the column that holds it.
   [[nodiscard]] const TypeInfo& held() const noexcept;
 };
 
@@ -38,6 +38,7 @@ struct ProtocolDefinition {
 inline constexpr std::size_t most_replicated = 64;
 /// In bytes, once encoded.
 inline constexpr std::size_t largest_value = 60'000;
+inline constexpr std::size_t largest_resource = 8 << 20;
 inline constexpr std::size_t largest_request = 16'000;
 inline constexpr std::size_t largest_input = 128;
 /// How many requests may be in flight or unanswered. Later ones wait at the client.
@@ -67,6 +68,7 @@ struct NegotiatedProtocol {
   std::vector<Declaration> requests;
   /// At most one.
   std::vector<Declaration> inputs;
+  std::vector<Declaration> resources;
 };
 
 /// Throws, in the name of `call`, if the list lacks the type.

@@ -46,6 +46,7 @@ void Replica::enqueue(std::uint32_t id) {
 /// Queues the entities whose values hold a handle to this one: see `wanted_version`. With a
 /// visibility rule, every value with a handle is examined in each tick anyway.
 void Replica::enqueue_referrers(Entity entity) {
+  ++view_version_;
   if (!sees_all_) return;
   cache_.each_referrer(entity, [this](Entity referrer) { enqueue(visible_id(referrer)); });
 }
@@ -210,10 +211,6 @@ void Replica::expedite(Entity entity) {
   enqueue(id);
 }
 
-/// The version of a value as this client should have it. A handle to a hidden entity is sent as
-/// null, so the version also covers the status of each handle's entity. The value is then sent
-/// again when such an entity comes into view, and once more when the client acks its spawn. So the
-/// client never has to remember a handle that it could not map.
 std::uint64_t Replica::wanted_version(const CachedValue& value) const {
   if (!value.has_handles) return value.version;
   // Hashed first, or a small change to it could cancel a change to an entry.
@@ -322,7 +319,7 @@ void Replica::choose(std::size_t budget) {
 }
 
 void Replica::write_values(const Change& change, BitWriter& out) const {
-  const auto to_wire = [this](Entity handle) { return visible_entry(handle).wire; };
+  const auto to_wire = [this](Entity handle) { return wire_if_visible(handle); };
   for (const std::uint32_t type : SetBits(change.types)) {
     const Declaration& declaration = protocol.components[type];
     const bool has_links = declaration.has_links;
@@ -352,16 +349,19 @@ void Replica::note_sent(const Change& change, std::uint64_t packet) {
   }
 }
 
-/// Fills `packet_` with as many changes as fit in a datagram, or with one that does not. Returns
-/// how many.
+/// Fills `packet_` with as many resources and changes as fit in a datagram, or with one change that
+/// does not. Returns how many changes.
 std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t last_input) {
   const std::uint64_t number = next_packet();
   packet_.clear();
-  packet_.put(static_cast<std::uint8_t>(Message::state), 8);
+  const bool has_resources = resources_.has_small();
+  packet_.put(
+      static_cast<std::uint8_t>(has_resources ? Message::state_with_resources : Message::state), 8);
   packet_.put_number(number);
   packet_.put_number(tick_);
   packet_.put_gamma(controlled_ != no_id ? controlled_ + std::uint64_t{1} : 0);
   if (controlled_ != no_id) packet_.put_number(last_input);
+  if (has_resources) resources_.write_small(number, packet_);
 
   std::size_t count = 0;
   std::uint32_t next_id = 0;
@@ -382,7 +382,8 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
     if (!repeats_types && change.kind != Record::despawn)
       record_.put(change.types, static_cast<unsigned>(types_));
     write_values(change, record_);
-    if (count != 0 && packet_.bits() + record_.bits() > 8 * largest_datagram) break;
+    if ((count != 0 || has_resources) && packet_.bits() + record_.bits() > 8 * largest_datagram)
+      break;
 
     packet_.append(record_);
     note_sent(change, number);
@@ -395,7 +396,10 @@ std::size_t Replica::write_packet(std::span<const Change> changes, std::uint64_t
 
 std::size_t Replica::write(std::size_t budget, std::uint64_t last_input, Transport& transport,
                            ConnectionId connection) {
-  choose(budget);
+  if (budget != 0) resources_.choose(*this, tick_);
+  // Large resources get half of the budget, and whatever the entities leave.
+  const std::size_t reserved = resources_.large.can_send() ? budget / 2 : 0;
+  choose(budget - reserved);
   std::size_t bytes = 0;
   std::span<const Change> rest = changes_;
   do {
@@ -412,9 +416,10 @@ std::size_t Replica::write(std::size_t budget, std::uint64_t last_input, Transpo
       packets_.push_back({tick_, false, {written.begin(), written.end()}});
       transport.send(connection, packet_.bytes(), Delivery::unreliable);
     }
-  } while (!rest.empty());
+  } while (!rest.empty() || resources_.has_small());
   large_.send(transport, connection);
-  return bytes;
+  const std::size_t left = std::max(reserved, budget - std::min(budget, bytes));
+  return bytes + resources_.large.send(transport, connection, left);
 }
 
 void Replica::note_arrived(const Change& change, std::uint64_t packet) {
@@ -436,7 +441,9 @@ void Replica::acknowledge(std::uint64_t number) {
 }
 
 void Replica::mark_lost(std::uint64_t number) {
-  for (const Change& change : packets_[static_cast<std::size_t>(number - first_packet_)].changes) {
+  const Packet& packet = packets_[static_cast<std::size_t>(number - first_packet_)];
+  if (!packet.acknowledged) resources_.mark_lost(number);
+  for (const Change& change : packet.changes) {
     Entry& entry = entries_[change.id];
     if (number < entry.since_packet || entry.status == Status::free) continue;
     entry.urgent = true;
@@ -459,12 +466,14 @@ bool Replica::read_ack(BitReader& in) {
        large_packets_.pop_front()) {
     note_arrived(large_packets_[0].change, large_packets_[0].number);
   }
+  if (!protocol.resources.empty() && !resources_.large.acknowledge(in.number())) return false;
   return in.ok();
 }
 
 void Replica::restart() {
   while (first_awaited_ < next_packet()) mark_lost(first_awaited_++);
   large_.restart();
+  resources_.large.restart();
 }
 
 }  // namespace inlay::detail

@@ -14,23 +14,26 @@
 // A record holds whole values, never deltas, and a lost value is replaced by the latest one. So
 // packets do not depend on each other, and may arrive in any order. A record too large for a
 // datagram goes in a reliable stream instead. Because of the queues, `write` costs what it sends,
-// however many entities the client has or still lacks.
+// however many entities the client has or still lacks. The packets also carry resources
+// (resources.hpp).
 #pragma once
 
 #include <inlay/net/server.hpp>
 
 #include <queue>
 
-#include "net/stream.hpp"
-#include "net/value_cache.hpp"
+#include "net/resources.hpp"
 
 namespace inlay::detail {
 
 class Replica {
  public:
   /// The client is never sent an id of `limit` or more.
-  Replica(ValueCache& cache, std::uint32_t limit) noexcept
-      : protocol(cache.protocol), max_entities(limit), cache_(cache) {}
+  Replica(ValueCache& cache, const ResourceCache& resources, std::uint32_t limit)
+      : protocol(cache.protocol),
+        max_entities(limit),
+        cache_(cache),
+        resources_(resources, protocol.resources.size()) {}
 
   /// Sets what the client may see in this tick.
   void update_view(std::uint64_t tick, const World& world, std::span<const ShownEntity> view,
@@ -46,6 +49,18 @@ class Replica {
   /// entity, or could in the tick before.
   [[nodiscard]] Entity to_client(Entity entity) const;
   [[nodiscard]] Entity from_client(Entity wire) const;
+
+  /// The handle to write in a value. Null unless the client may see the entity now.
+  [[nodiscard]] Entity wire_if_visible(Entity entity) const { return visible_entry(entity).wire; }
+
+  /// The version of a value as this client should have it. A handle to a hidden entity is sent as
+  /// null, so the version also covers the status of each handle's entity. The value is then sent
+  /// again when such an entity comes into view, and once more when the client acks its spawn. So
+  /// the client never has to remember a handle that it could not map.
+  [[nodiscard]] std::uint64_t wanted_version(const CachedValue& value) const;
+
+  /// Rises whenever such a status changes.
+  [[nodiscard]] std::uint64_t view_version() const noexcept { return view_version_; }
 
   /// Whether the client may see the entity, and has not acked its spawn.
   [[nodiscard]] bool is_spawning(Entity entity) const;
@@ -154,7 +169,6 @@ class Replica {
   [[nodiscard]] std::uint32_t visible_id(Entity entity) const;
   /// A free entry if the client may not see the entity.
   [[nodiscard]] const Entry& visible_entry(Entity entity) const;
-  [[nodiscard]] std::uint64_t wanted_version(const CachedValue& value) const;
   std::optional<Change> change_of(std::uint32_t id);
   [[nodiscard]] std::size_t bits_of(const Change& change) const;
   std::size_t choose_from(const IdQueue& queue, std::size_t budget, std::size_t& bits);
@@ -171,7 +185,9 @@ class Replica {
   }
 
   ValueCache& cache_;
+  ResourceSender resources_;
   std::uint64_t handles_version_ = 0;
+  std::uint64_t view_version_ = 0;
   std::size_t types_ = protocol.components.size();
   std::uint64_t tick_ = 0;
   /// Whether the last update was `update_full_view`, and it finished.

@@ -5,6 +5,7 @@
 //     request_handler.hpp   checks requests, and queues their replies
 //     value_cache.hpp       encodes the world's values, once for all clients
 //     replica.hpp           chooses which of those one client is sent
+//     resources.hpp         does both for resources
 //     event_stream.hpp      passes the world's events on
 
 #include <inlay/net/server.hpp>
@@ -19,7 +20,7 @@ struct ServerCore {
              ServerOptions options)
       : world(served, "Server"),
         protocol(declared),
-        manager(std::move(transport), std::move(options), cache, requests) {}
+        manager(std::move(transport), std::move(options), cache, resources, requests) {}
 
   /// Whether a restore or a load has gone back to before the entity's spawn, so that a later spawn
   /// may take its handle.
@@ -40,9 +41,10 @@ struct ServerCore {
     // them.
     for (auto& [peer, session] : manager.sessions)
       session.events_taken = session.events_taken.value_or(collector.events.size());
-    // An event that is too large is reported once the others have been sent.
+    // An event or a resource that is too large is reported once the others have been sent.
     FirstFailure failure;
     collector.collect(!manager.sessions.empty(), failure);
+    if (!manager.sessions.empty()) resources.refresh(failure);
     if (!visibility && !manager.sessions.empty()) cache.refresh();
     View view;
     for (auto& [peer, session] : manager.sessions) {
@@ -70,6 +72,7 @@ struct ServerCore {
   NegotiatedProtocol protocol;
   std::function<void(const World&, PeerId, View&)> visibility;
   ValueCache cache{*world, protocol};
+  ResourceCache resources{*world, protocol};
   RequestHandler requests{*world, protocol};
   EventCollector collector{*world, protocol};
   SessionManager manager;

@@ -15,10 +15,11 @@ namespace inlay::detail {
 class SessionManager {
  public:
   SessionManager(std::unique_ptr<Transport> own_transport, ServerOptions own_options,
-                 ValueCache& cache, RequestHandler& requests)
+                 ValueCache& cache, const ResourceCache& resources, RequestHandler& requests)
       : transport(std::move(own_transport)),
         options(std::move(own_options)),
         cache_(cache),
+        resources_(resources),
         requests_(requests) {}
 
   ~SessionManager() {
@@ -155,7 +156,7 @@ class SessionManager {
       if (claimed != 0) return Problem{"its session has ended"};
       if (sessions.size() >= options.max_clients) return Problem{server_is_full};
       const PeerId peer = ++last_peer_;
-      session = &sessions.try_emplace(peer, peer, cache_, max_entities).first->second;
+      session = &sessions.try_emplace(peer, peer, cache_, resources_, max_entities).first->second;
       session->secret = secret;
       arrivals_.send(PeerJoined{peer});
     }
@@ -169,6 +170,7 @@ class SessionManager {
   }
 
   ValueCache& cache_;
+  const ResourceCache& resources_;
   RequestHandler& requests_;
   Inputs arrivals_;
   PeerId last_peer_ = 0;

@@ -3,8 +3,8 @@
 namespace inlay::detail {
 namespace {
 
-constexpr std::size_t largest_fragment = largest_message - 16;
-/// More than any sender's window, and than an entity with 64 values of the largest size.
+/// More than any sender's window, than a resource, and than an entity with 64 of the largest
+/// values.
 constexpr std::size_t most_bytes_in_inbox = 16 << 20;
 
 /// A fragment's size, plus the overhead of queueing or sending it.
@@ -14,7 +14,7 @@ std::size_t cost_of(std::string_view bytes) noexcept { return bytes.size() + 64;
 
 std::uint64_t Outbox::push(std::string_view message) {
   do {
-    const std::string_view part = message.substr(0, largest_fragment);
+    const std::string_view part = message.substr(0, fragment_size_);
     message.remove_prefix(part.size());
     const std::uint64_t number = acknowledged_ + fragments_.size() + 1;
     fragments_.push_back(make_message(kind_, {number, message.empty()}).append(part));
@@ -23,9 +23,9 @@ std::uint64_t Outbox::push(std::string_view message) {
   return acknowledged_ + fragments_.size();
 }
 
-std::size_t Outbox::send(Transport& transport, ConnectionId connection) {
+std::size_t Outbox::send(Transport& transport, ConnectionId connection, std::size_t budget) {
   std::size_t total = 0;
-  for (; sent_ < fragments_.size() && bytes_sent_ < window_; ++sent_) {
+  for (; can_send() && total < budget; ++sent_) {
     transport.send(connection, fragments_[sent_], Delivery::reliable);
     bytes_sent_ += cost_of(fragments_[sent_]);
     total += fragments_[sent_].size();

@@ -16,13 +16,17 @@ namespace inlay::detail {
 class Outbox {
  public:
   /// Fragments are sent as messages of this kind, while fewer than `window` bytes await an ack.
-  Outbox(Message kind, std::size_t window) noexcept : kind_(kind), window_(window) {}
+  /// Each holds up to `fragment_size` bytes of a message.
+  Outbox(Message kind, std::size_t window,
+         std::size_t fragment_size = largest_message - 16) noexcept
+      : kind_(kind), window_(window), fragment_size_(fragment_size) {}
 
   /// Queues a message, and returns the number of its last fragment. Fragments count from 1.
   std::uint64_t push(std::string_view message);
 
-  /// Sends what the window has room for, and returns how many bytes that was.
-  std::size_t send(Transport& transport, ConnectionId connection);
+  /// Sends what the window has room for, until it has spent `budget` bytes, and returns how many it
+  /// spent.
+  std::size_t send(Transport& transport, ConnectionId connection, std::size_t budget = SIZE_MAX);
 
   /// Frees the fragments up to `number`. Returns false if there is no such fragment.
   bool acknowledge(std::uint64_t number);
@@ -31,6 +35,10 @@ class Outbox {
   void restart() noexcept { sent_ = bytes_sent_ = 0; }
 
   [[nodiscard]] std::uint64_t acknowledged() const noexcept { return acknowledged_; }
+  [[nodiscard]] std::uint64_t last_sent() const noexcept { return acknowledged_ + sent_; }
+  [[nodiscard]] bool can_send() const noexcept {
+    return sent_ < fragments_.size() && bytes_sent_ < window_;
+  }
   /// Roughly the memory that it holds.
   [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
   [[nodiscard]] bool is_full() const noexcept { return bytes_ >= window_; }
@@ -38,6 +46,7 @@ class Outbox {
  private:
   Message kind_;
   std::size_t window_;
+  std::size_t fragment_size_;
   std::uint64_t acknowledged_ = 0;
   /// The fragments after `acknowledged_`. The first `sent_` of them are in flight.
   std::deque<std::string> fragments_;

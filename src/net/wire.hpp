@@ -22,6 +22,8 @@ enum class Message : std::uint8_t {
   request,
   large_state = 32,
   release,
+  state_with_resources,
+  large_resource,
   // In a rollback session
   inputs = 7,
   hashes,

@@ -34,7 +34,8 @@ struct ClientOptions {
 ///
 /// The copies have handles of their own, and the world may hold other entities too. It follows a
 /// world that is moved. Destroying it leaves the server. Its copies then stay in the world, until
-/// another Client joins a server there and destroys them.
+/// another Client joins a server there and destroys them. Replicated resources stay too, until
+/// that server replaces or removes them.
 class Client {
  public:
   Client(World& world, const Protocol& protocol, std::unique_ptr<Transport> transport,

@@ -15,7 +15,7 @@ namespace detail {
 struct ProtocolDefinition;
 
 /// The role in which a protocol declares a type.
-enum class Traffic : unsigned char { component, event, request, input };
+enum class Traffic : unsigned char { component, event, request, input, resource };
 
 /// Calls `hear(event, envelope)` for each event sent since the last call, even if a restore or a
 /// load has undone it, and not for those that one has put back. If `hear` throws, the later events
@@ -47,6 +47,7 @@ EventDrain tap_events(World& world) {
 ///
 ///     inlay::Protocol protocol(schema, "space 1.0");
 ///     protocol.component<Position>().quantise("x", -4000, 4000, 0.05).interpolate();
+///     protocol.resource<Score>();
 ///     protocol.event<Explosion>();        // from the server to clients
 ///     protocol.request<inlay::Create>();  // from a client to the server, which replies
 ///     protocol.input<Stick>();            // from a client to the server, in every tick
@@ -95,6 +96,12 @@ class Protocol {
   /// Clients are also sent entities' names, or their parents. The order of children is not sent.
   void names();
   void hierarchy();
+
+  /// A resource that every client is sent. A client's world has it while the server's does.
+  template <class T>
+  Entry resource() {
+    return add(detail::Traffic::resource, detail::type_info<T>, nullptr);
+  }
 
   /// An event that is sent on to clients, once and in order, even across a reconnection. If it has
   /// handles and the server has a visibility rule, only those that can see the first get it.

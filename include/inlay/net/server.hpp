@@ -113,7 +113,7 @@ class Server {
 
   /// Sends each client what has changed for it. With no visibility rule, the cost follows what has
   /// changed. Throws inside a loop, and on a single value or event that takes more than 60,000
-  /// bytes.
+  /// bytes, or a resource that takes more than 8 MiB.
   void send();
 
   /// The client leaves at the next `receive`, and cannot reconnect as the same peer.
