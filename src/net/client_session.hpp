@@ -36,7 +36,7 @@ struct InputQueue {
 struct ClientSession {
   ClientSession(PeerId number, ValueCache& cache, const ResourceCache& resources,
                 std::uint32_t max_entities)
-      : peer(number), replica(cache, resources, max_entities) {}
+      : peer(number), replica(number, cache, resources, max_entities) {}
 
   /// Decodes an input or a request, appends it to `to`, and returns its value, or null if that is
   /// malformed or takes over 1 MiB. A handle that the client cannot know becomes null, or a
@@ -122,6 +122,8 @@ struct ClientSession {
   std::vector<EncodedEvent> replies;
 
   Entity controlled;
+  /// Which of the server's calls to `give_control` set that, counting from 1.
+  std::uint64_t control_order = 0;
   InputQueue inputs;
 };
 

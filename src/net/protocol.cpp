@@ -31,15 +31,19 @@ NegotiatedProtocol::NegotiatedProtocol(const Protocol& protocol)
   events.push_back({Traffic::event, Codec(*registry->find(type_info<Reply>)), &tap_events<Reply>});
 
   for (const Declaration& each : all) {
-    std::string rounding;
+    std::string settings;
     for (const Codec::Leaf& leaf : each.codec.leaves()) {
-      put_varint(rounding, leaf.bits);
-      put_fixed(rounding, leaf.low);
-      put_fixed(rounding, leaf.step);
+      put_varint(settings, leaf.bits);
+      put_fixed(settings, leaf.low);
+      put_fixed(settings, leaf.step);
+    }
+    if (each.owner_only) {
+      settings += "owner only";
+      owner_only |= Word{1} << components.size();
     }
     const auto role = static_cast<std::size_t>(each.traffic);
     handshake.types[traffic_names[role] + (' ' + each.shape().own_name)] =
-        fingerprint(each.shape(), rounding);
+        fingerprint(each.shape(), settings);
     std::array{&components, &events, &requests, &inputs, &resources}[role]->push_back(each);
   }
 }
@@ -130,6 +134,16 @@ Protocol::Entry Protocol::Entry::wrap(std::string_view field, double period) con
     fail("wrap: the period of " + leaf.path + " must be positive.");
   leaf.period = period;
   return interpolate();
+}
+
+Protocol::Entry Protocol::Entry::owner_only() const {
+  Declaration& own = definition_->declarations[position_];
+  if (own.traffic != Traffic::component) {
+    fail("owner_only: " + own.shape().name() +
+         " is not declared as a component, so it has no owner.");
+  }
+  own.owner_only = true;
+  return *this;
 }
 
 }  // namespace inlay

@@ -19,6 +19,7 @@ struct Declaration {
   /// Whether it is a relation or the hierarchy, and so is sent as a list of links.
   bool has_links = false;
   bool interpolated = false;
+  bool owner_only = false;
 
   [[nodiscard]] const Shape& shape() const noexcept { return codec.shape(); }
   /// Null unless it is a relation.
@@ -63,6 +64,8 @@ struct NegotiatedProtocol {
   SharedRegistry registry;
   Handshake handshake;
   std::vector<Declaration> components;
+  /// A bit for each of those that only an entity's owner is sent.
+  Word owner_only = 0;
   /// The first is Reply.
   std::vector<Declaration> events;
   std::vector<Declaration> requests;

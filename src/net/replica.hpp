@@ -29,9 +29,10 @@ namespace inlay::detail {
 class Replica {
  public:
   /// The client is never sent an id of `limit` or more.
-  Replica(ValueCache& cache, const ResourceCache& resources, std::uint32_t limit)
+  Replica(PeerId peer, ValueCache& cache, const ResourceCache& resources, std::uint32_t limit)
       : protocol(cache.protocol),
         max_entities(limit),
+        peer_(peer),
         cache_(cache),
         resources_(resources, protocol.resources.size()) {}
 
@@ -169,6 +170,15 @@ class Replica {
   [[nodiscard]] std::uint32_t visible_id(Entity entity) const;
   /// A free entry if the client may not see the entity.
   [[nodiscard]] const Entry& visible_entry(Entity entity) const;
+  /// The types that the entity has, less those that are for another client alone.
+  [[nodiscard]] Word shown_types(const CachedEntity& cached) const noexcept {
+    return cached.owner == peer_ ? cached.present : cached.present & ~protocol.owner_only;
+  }
+  /// Every value is read through this, so one that is not shown is absent from all that is sent.
+  [[nodiscard]] const CachedValue& shown_value(const CachedEntity& cached,
+                                               std::size_t type) const noexcept {
+    return (shown_types(cached) >> type & 1) != 0 ? cached.values[type] : absent_;
+  }
   std::optional<Change> change_of(std::uint32_t id);
   [[nodiscard]] std::size_t bits_of(const Change& change) const;
   std::size_t choose_from(const IdQueue& queue, std::size_t budget, std::size_t& bits);
@@ -184,7 +194,9 @@ class Replica {
     return first_packet_ + packets_.size();
   }
 
+  PeerId peer_;
   ValueCache& cache_;
+  const CachedValue absent_{};
   ResourceSender resources_;
   std::uint64_t handles_version_ = 0;
   std::uint64_t view_version_ = 0;

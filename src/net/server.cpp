@@ -20,7 +20,26 @@ struct ServerCore {
              ServerOptions options)
       : world(served, "Server"),
         protocol(declared),
-        manager(std::move(transport), std::move(options), cache, resources, requests) {}
+        manager(std::move(transport), std::move(options), cache, resources, requests) {
+    cache.owner_of = [this](Entity entity) { return owner_of(entity); };
+  }
+
+  [[nodiscard]] PeerId owner_of(Entity entity) const {
+    if (ownership) return ownership(*world, entity);
+    const auto found = controllers.find(entity);
+    return found != controllers.end() ? found->second->peer : 0;
+  }
+
+  /// Ends control that a restore or a load has undone, and lists the rest if owners depend on it.
+  void update_control() {
+    controllers.clear();
+    for (auto& [peer, session] : manager.sessions) {
+      if (is_rolled_back(session.controlled)) session.controlled = {};
+      if (protocol.owner_only == 0 || ownership) continue;
+      const ClientSession*& last = controllers[session.controlled];
+      if (last == nullptr || last->control_order < session.control_order) last = &session;
+    }
+  }
 
   /// Whether a restore or a load has gone back to before the entity's spawn, so that a later spawn
   /// may take its handle.
@@ -33,6 +52,7 @@ struct ServerCore {
     require_no_loop(*world, "Server::send");
     const std::uint64_t tick = ++manager.now.tick;
     cache.begin(tick);
+    update_control();
     for (RequestTracker::OutgoingReply& reply : requests.tracker.take_replies()) {
       if (auto* session = manager.find(reply.id.origin))
         requests.queue_reply(*session, std::move(reply));
@@ -48,7 +68,6 @@ struct ServerCore {
     if (!visibility && !manager.sessions.empty()) cache.refresh();
     View view;
     for (auto& [peer, session] : manager.sessions) {
-      if (is_rolled_back(session.controlled)) session.controlled = {};
       if (visibility) {
         view.shown_.clear();
         visibility(*world, peer, view);
@@ -71,6 +90,10 @@ struct ServerCore {
   WorldRef world;
   NegotiatedProtocol protocol;
   std::function<void(const World&, PeerId, View&)> visibility;
+  std::function<PeerId(const World&, Entity)> ownership;
+  /// During `send`: the last client to be given each controlled entity.
+  std::unordered_map<Entity, const ClientSession*> controllers;
+  std::uint64_t controls_given = 0;
   ValueCache cache{*world, protocol};
   ResourceCache resources{*world, protocol};
   RequestHandler requests{*world, protocol};
@@ -100,8 +123,15 @@ void Server::set_visibility(std::function<void(const World&, PeerId, View&)> rul
   core_->visibility = std::move(rule);
 }
 
+void Server::set_ownership(std::function<PeerId(const World&, Entity)> rule) {
+  core_->ownership = std::move(rule);
+}
+
 void Server::give_control(PeerId peer, Entity entity) {
-  if (ClientSession* const session = core_->manager.find(peer)) session->controlled = entity;
+  ClientSession* const session = core_->manager.find(peer);
+  if (session == nullptr) return;
+  session->controlled = entity;
+  session->control_order = ++core_->controls_given;
 }
 
 Inputs Server::receive() { return core_->manager.receive(); }

@@ -29,6 +29,9 @@ void ValueCache::refresh() {
   changed_entity_blocks(*world_, entity_cursor_, written_);
   is_incremental_ = refreshed_ != 0 && refreshed_ + 1 == tick_;
   if (is_incremental_) {
+    // An owner can change with no write to the entity.
+    for (const std::uint32_t type : SetBits(protocol.owner_only))
+      std::ranges::copy(types_[type].column.blocks(), std::back_inserter(written_));
     std::ranges::sort(written_);
     written_.erase(std::ranges::unique(written_).begin(), written_.end());
   } else {
@@ -123,6 +126,10 @@ const CachedEntity& ValueCache::get(Entity entity) {
     cached.present = (cached.present & ~(Word{1} << i)) | Word{present} << i;
     cached.has_handles = cached.has_handles || value.has_handles;
     cached.changed = tick_;
+  }
+  if ((cached.present & protocol.owner_only) != 0) {
+    const PeerId owner = owner_of(entity);
+    if (std::exchange(cached.owner, owner) != owner) cached.changed = tick_;
   }
   cached.entity = entity;
   cached.checked = tick_;

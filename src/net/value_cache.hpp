@@ -10,6 +10,8 @@
 // `refresh` updates every written block and lists the entities that changed.
 #pragma once
 
+#include <inlay/schedule/peers.hpp>
+
 #include <set>
 
 #include "net/protocol.hpp"
@@ -34,12 +36,15 @@ struct CachedValue {
 
 struct CachedEntity {
   Entity entity;
-  /// The tick in which it was last brought up to date, and in which one of its values last changed.
+  /// The tick in which it was last brought up to date, and in which its owner or one of its values
+  /// last changed.
   std::uint64_t checked = 0;
   std::uint64_t changed = 0;
   /// A bit for each component of the protocol that the entity has.
   Word present = 0;
   bool has_handles = false;
+  /// Kept up to date only while it has a component that is for its owner alone.
+  PeerId owner = 0;
   /// One for each component of the protocol.
   CachedValue* values = nullptr;
 };
@@ -60,8 +65,8 @@ class ValueCache {
   void refresh();
 
   /// After `refresh`: whether it read only the written blocks. If so, `changed` lists the entities
-  /// that are new or have new values, and `gone` those that died or lost their last replicated
-  /// component.
+  /// that are new or have new values or owners, and `gone` those that died or lost their last
+  /// replicated component.
   [[nodiscard]] bool is_incremental() const noexcept { return is_incremental_; }
   [[nodiscard]] std::span<const Entity> changed() const noexcept { return changed_; }
   [[nodiscard]] std::span<const Entity> gone() const noexcept { return gone_; }
@@ -87,6 +92,8 @@ class ValueCache {
 
   const NegotiatedProtocol& protocol;
   WireHandles handles;
+  /// Asked in each tick about each entity that has a component which only its owner is sent.
+  std::function<PeerId(Entity)> owner_of;
 
  private:
   /// What `begin` last found of one type in one block. A ColumnView's calls are not inline, so the

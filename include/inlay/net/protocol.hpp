@@ -68,6 +68,10 @@ class Protocol {
     /// Interpolates a field, such as an angle, the short way round a circle of this size.
     Entry wrap(std::string_view field, double period) const;
 
+    /// Sends the component only to the entity's owner: see Server::set_ownership. To every other
+    /// client, the entity lacks it.
+    Entry owner_only() const;
+
    private:
     friend class Protocol;
     Entry(detail::ProtocolDefinition& text, std::size_t position) noexcept

@@ -102,6 +102,15 @@ class Server {
   ///     });
   void set_visibility(std::function<void(const World&, PeerId, View&)> rule);
 
+  /// `rule(world, entity)` gives the client that is sent an entity's `owner_only` components, or
+  /// zero for none. It is called at most once a tick for each entity that has one. Without a rule,
+  /// the owner is the client that controls the entity or, of several, the last to be given it.
+  ///
+  ///     server.set_ownership([](const inlay::World& world, inlay::Entity card) {
+  ///       return world.get<Holder>(card).peer;
+  ///     });
+  void set_ownership(std::function<PeerId(const World&, Entity)> rule);
+
   /// The entity that gets the client's input, and that it predicts. It is always visible to it.
   /// Null takes control away. It does nothing if the client has left.
   void give_control(PeerId peer, Entity entity);
