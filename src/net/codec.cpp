@@ -6,13 +6,9 @@
 #include "io/internal/binary_values.hpp"
 #include "net/handles.hpp"
 #include "reflect/internal/fill.hpp"
-#include "reflect/internal/naming.hpp"
 
 namespace inlay::detail {
 namespace {
-
-/// A longer array is sent as its bytes.
-constexpr std::size_t longest_flat_array = 16;
 
 const Shape& integer_of(const Shape& shape) noexcept {
   return shape.kind == Form::enumeration ? inner_of(shape) : shape;
@@ -31,17 +27,17 @@ std::uint64_t zigzag(std::uint64_t bits, std::size_t width) noexcept {
   return (bits << 1 ^ (bits >> (width - 1) != 0 ? ~std::uint64_t{0} : 0)) & mask_of(width);
 }
 
-void encode_floating(const Codec::Leaf& leaf, const void* value, BitWriter& out) {
+void encode_floating(const Leaf& leaf, const void* place, bool is_exact, BitWriter& out) {
   if (leaf.bits != 0) {
     // The highest code says that the exact value follows.
     const std::uint64_t escape = mask_of(leaf.bits);
-    const double steps = std::floor((leaf.read(value) - leaf.low) / leaf.step + 0.5);
-    const bool fits = steps >= 0 && steps < static_cast<double>(escape);
+    const double steps =
+        std::floor((load_floating(*leaf.shape, place) - leaf.low) / leaf.step + 0.5);
+    const bool fits = steps >= 0 && steps < static_cast<double>(escape) && !is_exact;
     out.put(fits ? static_cast<std::uint64_t>(steps) : escape, leaf.bits);
     if (fits) return;
   }
-  out.put(bits_at(*leaf.shape, static_cast<const char*>(value) + leaf.offset),
-          static_cast<unsigned>(8 * leaf.shape->bytes));
+  out.put(bits_at(*leaf.shape, place), static_cast<unsigned>(8 * leaf.shape->bytes));
 }
 
 /// Within the bytes, each handle stands as its position in the piece's list, counting from 1. A
@@ -76,109 +72,210 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
   piece.bits.put_text(bytes);
 }
 
-}  // namespace
+struct LeafEncoder {
+  EncodedValue& piece;
+  /// Whether quantised numbers are sent unrounded.
+  bool is_exact = false;
+  std::size_t first_handle = piece.handles.size();
 
-double Codec::Leaf::read(const void* value) const noexcept {
-  return load_floating(*shape, static_cast<const char*>(value) + offset);
-}
-
-void Codec::Leaf::write(void* value, double number) const noexcept {
-  store_floating(*shape, static_cast<char*>(value) + offset, number);
-}
-
-Codec::Codec(const Shape& shape) : shape_(&shape), has_handles_(facts_of(shape).has_entities) {
-  add_leaves(shape, "", 0);
-}
-
-void Codec::add_leaves(const Shape& shape, const std::string& path, std::size_t offset) {
-  if (shape.kind == Form::record) {
-    require_described(shape);
-    for (const Field& field : shape.members) {
-      add_leaves(shape_of(*field.type), path + (path.empty() ? "" : ".") + field.name,
-                 offset + field.offset);
+  void encode(std::span<const Leaf> leaves, const void* value) const {
+    for (const Leaf& leaf : leaves) {
+      const void* const place = leaf.in(value);
+      const Shape& shape = integer_of(*leaf.shape);
+      switch (shape.kind) {
+        case Form::boolean:
+          piece.bits.put_flag(bits_at(shape, place) != 0);
+          break;
+        case Form::unsigned_integer:
+          piece.bits.put_number(bits_at(shape, place));
+          break;
+        case Form::signed_integer:
+          piece.bits.put_number(zigzag(bits_at(shape, place), 8 * shape.bytes));
+          break;
+        case Form::real:
+          encode_floating(leaf, place, is_exact, piece.bits);
+          break;
+        case Form::entity:
+          piece.handles.push_back(load_unaligned<Entity>(place));
+          break;
+        default:
+          leaf.has_quantised_parts ? encode_parts(leaf, place)
+                                   : encode_whole(shape, place, first_handle, piece);
+      }
     }
-  } else if (shape.kind == Form::array && shape.extent <= longest_flat_array) {
-    for (std::size_t i = 0; i < shape.extent; ++i) {
-      add_leaves(inner_of(shape), path + '[' + std::to_string(i) + ']',
-                 offset + i * inner_of(shape).bytes);
+  }
+
+  void encode_parts(const Leaf& leaf, const void* place) const {
+    const Shape& shape = *leaf.shape;
+    if (shape.kind == Form::custom) return encode(leaf.parts, Proxy(shape, place).get());
+    const ValueView view({&shape, place});
+    if (shape.kind != Form::array) {
+      const Outcome problem = view.count() != 0 ? why_unfillable(shape) : Outcome();
+      if (problem) fail("send: " + shape.name() + ": " + problem->what);
+      piece.bits.put_number(view.count());
     }
-  } else {
-    leaves_.push_back({path, &shape, offset});
+    for (std::size_t i = 0; i < view.size(); ++i)
+      encode(leaf.parts_for(view.count()), view[i].value);
+  }
+};
+
+struct LeafDecoder {
+  BitReader& in;
+  std::span<const Entity> handles;
+  Budget& budget;
+  /// In a trial, only the custom types that have quantised parts are given values. Others, such as
+  /// a texture that is loaded by name, may not be for a server to build.
+  bool is_trial = false;
+  std::size_t used = 0;
+  Placeholders placeholders = {};
+
+  [[nodiscard]] Entity handle_at(std::uint64_t position) const noexcept {
+    return position < handles.size() ? handles[static_cast<std::size_t>(position)] : Entity{};
+  }
+
+  bool decode(std::span<const Leaf> leaves, void* value) {
+    for (const Leaf& leaf : leaves) {
+      void* const place = leaf.in(value);
+      const Shape& shape = integer_of(*leaf.shape);
+      const auto store = [&](std::uint64_t bits) { std::memcpy(place, &bits, shape.bytes); };
+      if (shape.kind == Form::boolean) {
+        store(in.get(1));
+      } else if (shape.kind == Form::unsigned_integer || shape.kind == Form::signed_integer) {
+        const std::uint64_t bits = in.number(mask_of(8 * shape.bytes));
+        store(shape.kind == Form::unsigned_integer ? bits : bits >> 1 ^ (0 - (bits & 1)));
+      } else if (shape.kind == Form::real) {
+        const std::uint64_t code = in.get(leaf.bits);
+        const bool whole = leaf.bits == 0 || code == mask_of(leaf.bits);
+        whole ? store(in.get(static_cast<unsigned>(8 * shape.bytes)))
+              : store_floating(shape, place, leaf.low + static_cast<double>(code) * leaf.step);
+      } else if (shape.kind == Form::entity) {
+        store_unaligned(place, handle_at(used++));
+      } else if (!(leaf.has_quantised_parts ? decode_parts(leaf, place)
+                                            : decode_whole(shape, place))) {
+        return false;
+      }
+    }
+    return in.ok();
+  }
+
+  bool refuse(std::string_view why) {
+    return why == too_large ? in.refuse_as_too_large() : in.refuse();
+  }
+
+  bool decode_whole(const Shape& shape, void* place) {
+    const bool has_handles = facts_of(shape).has_entities;
+    if (has_handles) used += static_cast<std::size_t>(in.gamma(handles.size()));
+    const std::string bytes = in.text();
+    if (is_trial) return true;
+    ByteReader whole(bytes);
+    if (!decode_value(shape, place, whole, budget)) return refuse(whole.problem());
+    if (has_handles) {
+      map_handles(shape, place, placeholders,
+                  [&](Entity position) { return handle_at(position.bits() - 1); });
+    }
+    return true;
+  }
+
+  bool decode_parts(const Leaf& leaf, void* place) {
+    const Shape& shape = *leaf.shape;
+    if (shape.kind == Form::custom) {
+      const Proxy proxy(shape, nullptr);
+      const bool was_trial = std::exchange(is_trial, false);
+      const bool is_read = decode(leaf.parts, proxy.get());
+      is_trial = was_trial;
+      return (is_read && shape.operations.from_proxy(place, proxy.get())) || in.refuse();
+    }
+    // Each element of a list takes at least one bit.
+    const std::size_t most = shape.kind == Form::list      ? in.left()
+                             : shape.kind == Form::variant ? shape.inner.size() - 1
+                                                           : 1;
+    const std::size_t count =
+        shape.kind == Form::array ? shape.extent : static_cast<std::size_t>(in.number(most));
+    if (const Outcome problem = resize_container(shape, place, count, &budget))
+      return refuse(problem->what);
+    const ValueView view({&shape, place});
+    for (std::size_t i = 0; i < view.size(); ++i) {
+      if (!decode(leaf.parts_for(count), const_cast<void*>(view[i].value))) return false;
+    }
+    return true;
+  }
+};
+
+/// Sets Leaf::has_quantised_parts, and returns whether any number is quantised.
+bool mark_quantised(std::span<Leaf> leaves) noexcept {
+  bool any = false;
+  for (Leaf& leaf : leaves) {
+    leaf.has_quantised_parts = mark_quantised(leaf.parts);
+    any = any || leaf.has_quantised_parts || leaf.bits != 0;
+  }
+  return any;
+}
+
+void put_settings(std::string& out, std::span<const Leaf> leaves) {
+  for (const Leaf& leaf : leaves) {
+    put_varint(out, leaf.bits);
+    put_fixed(out, leaf.low);
+    put_fixed(out, leaf.step);
+    if (!leaf.has_quantised_parts) continue;
+    put_text(out, leaf.path);
+    put_settings(out, leaf.parts);
   }
 }
 
-Codec::Leaf& Codec::float_field(std::string_view path, const char* call) {
-  const Leaf* const found = find_named(leaves_, path, &Leaf::path);
-  if (found != nullptr && found->shape->kind == Form::real) return const_cast<Leaf&>(*found);
-  fail(std::string(call) + ": " + shape_->name() + " has no real number " + shown(path) + '.' +
-       (found == nullptr ? suggest(leaves_, path, &Leaf::path) : ""));
+}  // namespace
+
+Codec::Codec(const Shape& shape)
+    : shape_(&shape), has_handles_(facts_of(shape).has_entities), leaves_(flatten(shape)) {}
+
+void Codec::quantise(std::string_view path, double low, double high, double step) {
+  const std::vector<Leaf*> numbers = numbers_at(*shape_, leaves_, path, "quantise");
+  const double steps = std::ceil((high - low) / step);
+  if (!(step > 0 && steps >= 1 && steps < UINT32_MAX - 1))
+    fail("quantise: the range of " + numbers[0]->path + " must hold from 1 to 2^32 steps.");
+  if (const auto held = std::ranges::find(numbers, true, &Leaf::is_in_map); held != numbers.end()) {
+    fail("quantise: " + (*held)->path + " of " + shape_->name() +
+         " is in a map, whose numbers are always sent whole.");
+  }
+  for (Leaf* const leaf : numbers) {
+    leaf->bits = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(steps) + 1));
+    leaf->low = low;
+    leaf->step = step;
+  }
+  mark_quantised(leaves_);
+  may_refuse_rounding_ = any_leaf(leaves_, [](const Leaf& leaf) {
+    return leaf.has_quantised_parts && leaf.shape->kind == Form::custom;
+  });
+}
+
+void Codec::wrap(std::string_view path, double period) {
+  const std::vector<Leaf*> numbers = numbers_at(*shape_, leaves_, path, "wrap");
+  if (!(period > 0 && std::isfinite(period)))
+    fail("wrap: the period of " + numbers[0]->path + " must be positive.");
+  for (Leaf* const leaf : numbers) leaf->period = period;
+}
+
+std::string Codec::settings() const {
+  std::string bytes;
+  put_settings(bytes, leaves_);
+  return bytes;
 }
 
 void Codec::encode(const void* value, EncodedValue& piece) const {
-  const std::size_t first_handle = piece.handles.size();
-  for (const Leaf& leaf : leaves_) {
-    const void* const place = static_cast<const char*>(value) + leaf.offset;
-    const Shape& shape = integer_of(*leaf.shape);
-    switch (shape.kind) {
-      case Form::boolean:
-        piece.bits.put_flag(bits_at(shape, place) != 0);
-        break;
-      case Form::unsigned_integer:
-        piece.bits.put_number(bits_at(shape, place));
-        break;
-      case Form::signed_integer:
-        piece.bits.put_number(zigzag(bits_at(shape, place), 8 * shape.bytes));
-        break;
-      case Form::real:
-        encode_floating(leaf, value, piece.bits);
-        break;
-      case Form::entity:
-        piece.handles.push_back(load_unaligned<Entity>(place));
-        break;
-      default:
-        encode_whole(shape, place, first_handle, piece);
-    }
-  }
+  LeafEncoder{piece, may_refuse_rounding_ && !survives_rounding(value)}.encode(leaves_, value);
+}
+
+bool Codec::survives_rounding(const void* value) const {
+  EncodedValue trial;
+  LeafEncoder{trial}.encode(leaves_, value);
+  BitReader in(trial.bits.bytes());
+  Budget unlimited(UINT64_MAX);
+  return LeafDecoder{in, trial.handles, unlimited, true}.decode(leaves_,
+                                                                TemporaryValue(*shape_).get());
 }
 
 bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
                    Budget& budget) const {
-  std::size_t used = 0;
-  Placeholders placeholders;
-  const auto handle_at = [&](std::uint64_t position) {
-    return position < handles.size() ? handles[static_cast<std::size_t>(position)] : Entity{};
-  };
-  for (const Leaf& leaf : leaves_) {
-    void* const place = static_cast<char*>(value) + leaf.offset;
-    const Shape& shape = integer_of(*leaf.shape);
-    const auto store = [&](std::uint64_t bits) { std::memcpy(place, &bits, shape.bytes); };
-    if (shape.kind == Form::boolean) {
-      store(in.get(1));
-    } else if (shape.kind == Form::unsigned_integer || shape.kind == Form::signed_integer) {
-      const std::uint64_t bits = in.number(mask_of(8 * shape.bytes));
-      store(shape.kind == Form::unsigned_integer ? bits : bits >> 1 ^ (0 - (bits & 1)));
-    } else if (shape.kind == Form::real) {
-      const std::uint64_t code = in.get(leaf.bits);
-      const bool whole = leaf.bits == 0 || code == mask_of(leaf.bits);
-      whole ? store(in.get(static_cast<unsigned>(8 * shape.bytes)))
-            : leaf.write(value, leaf.low + static_cast<double>(code) * leaf.step);
-    } else if (shape.kind == Form::entity) {
-      store_unaligned(place, handle_at(used++));
-    } else {
-      const bool has_handles = facts_of(shape).has_entities;
-      if (has_handles) used += static_cast<std::size_t>(in.gamma(handles.size()));
-      const std::string bytes = in.text();
-      ByteReader whole(bytes);
-      if (!decode_value(shape, place, whole, budget)) {
-        return whole.problem() == too_large ? in.refuse_as_too_large() : in.refuse();
-      }
-      if (has_handles) {
-        map_handles(shape, place, placeholders,
-                    [&](Entity position) { return handle_at(position.bits() - 1); });
-      }
-    }
-  }
-  return in.ok();
+  return LeafDecoder{in, handles, budget}.decode(leaves_, value);
 }
 
 }  // namespace inlay::detail

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "net/bits.hpp"
-#include "reflect/internal/walk.hpp"
+#include "net/leaves.hpp"
 #include "support/limits.hpp"
 
 namespace inlay::detail {
@@ -17,34 +17,22 @@ struct EncodedValue {
   friend bool operator==(const EncodedValue&, const EncodedValue&) = default;
 };
 
-/// Encodes one type as bits. The constructor flattens nested structs and short arrays into a list
-/// of leaves, so that encoding is one loop and each floating-point field can be quantised on its
-/// own. A leaf that is not a number or a handle, such as a string or a vector, is sent as the bytes
-/// of a save.
+/// Encodes one type as bits, in one loop over its leaves. A leaf that is not a number or a handle,
+/// such as a string or a vector, is sent as the bytes of a save, unless a number within it is
+/// quantised.
 class Codec {
  public:
-  /// A part that is not flattened further.
-  struct Leaf {
-    std::string path;
-    const Shape* shape = nullptr;
-    std::size_t offset = 0;
-    // For a floating-point number. It is quantised if it has bits.
-    unsigned bits = 0;
-    double low = 0;
-    double step = 0;
-    double period = 0;
-
-    [[nodiscard]] double read(const void* value) const noexcept;
-    void write(void* value, double number) const noexcept;
-  };
-
   explicit Codec(const Shape& shape);
 
   [[nodiscard]] const Shape& shape() const noexcept { return *shape_; }
   [[nodiscard]] std::span<const Leaf> leaves() const noexcept { return leaves_; }
 
-  /// Throws, in the name of `call`, if there is no such field.
-  Leaf& float_field(std::string_view path, const char* call);
+  // As Protocol::Entry's calls of these names.
+  void quantise(std::string_view path, double low, double high, double step);
+  void wrap(std::string_view path, double period);
+
+  /// The settings that both peers must have, as bytes to be hashed.
+  [[nodiscard]] std::string settings() const;
 
   /// Appends to both parts of the piece. Throws on a value that could not be read back.
   void encode(const void* value, EncodedValue& piece) const;
@@ -70,10 +58,12 @@ class Codec {
   }
 
  private:
-  void add_leaves(const Shape& shape, const std::string& path, std::size_t offset);
+  [[nodiscard]] bool survives_rounding(const void* value) const;
 
   const Shape* shape_;
   bool has_handles_;
+  /// Whether a number within a custom type is quantised, which that type may then refuse.
+  bool may_refuse_rounding_ = false;
   std::vector<Leaf> leaves_;
 };
 

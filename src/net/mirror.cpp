@@ -2,8 +2,6 @@
 
 #include <inlay/relation/hierarchy.hpp>
 
-#include <cmath>
-
 #include "history/internal/inputs.hpp"
 #include "net/handles.hpp"
 #include "reflect/internal/auxiliary.hpp"
@@ -31,10 +29,6 @@ namespace {
 
 /// How long a destroyed copy's handle can still be mapped.
 constexpr std::uint64_t ticks_remembered = 256;
-constexpr std::size_t most_samples = 20;
-/// A value that was not sent for more ticks than this is taken to have stood still, and then to
-/// have moved in this many.
-constexpr double longest_interpolation = 8;
 
 void reparent(World& world, Entity entity, Entity new_parent) {
   if (!world.alive(new_parent) || new_parent == entity) new_parent = {};
@@ -251,15 +245,15 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_new)
     const Declaration& type = protocol_.components[position];
     const std::span<const ReceivedValue> values =
         std::ranges::equal_range(record.values, position, {}, &ReceivedValue::type);
-    if (type.interpolated && !values.empty())
-      add_sample(copy.samples[position], type.codec, values[0].value->get(), tick);
-    all_newer = all_newer && tick > copy.ticks[position];
-    if (tick <= copy.ticks[position] || !world_->alive(copy.local)) continue;
-    copy.ticks[position] = tick;
     for (const ReceivedValue& received : values) {
       if (received.value && facts_of(type.shape()).has_entities)
         map_to_local(type.shape(), received.value->get());
     }
+    if (type.interpolated && (!values.empty() || copy.samples.contains(position)))
+      copy.samples[position].add(tick, values.empty() ? nullptr : values[0].value);
+    all_newer = all_newer && tick > copy.ticks[position];
+    if (tick <= copy.ticks[position] || !world_->alive(copy.local)) continue;
+    copy.ticks[position] = tick;
     if (type.relation() != nullptr) {
       set_links(copy.local, type, values);
     } else if (type.has_links) {
@@ -291,39 +285,10 @@ void Mirror::set_links(Entity entity, const Declaration& type,
   }
 }
 
-void Mirror::add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
-                        std::uint64_t tick) {
-  const auto place = std::ranges::lower_bound(samples, tick, {}, &Sample::tick);
-  if (place != samples.end() && place->tick == tick) return;
-  Sample& sample = *samples.insert(place, {tick, {}});
-  for (const Codec::Leaf& leaf : codec.leaves()) {
-    if (leaf.shape->kind == Form::real) sample.numbers.push_back(leaf.read(value));
-  }
-  if (samples.size() > most_samples) samples.pop_front();
-}
-
 void Mirror::smooth(std::size_t type, Entity local, double tick, void* value) const {
   const Copy& copy = find(wire(local));
-  if (!copy.samples.contains(type)) return;
-  const std::deque<Sample>& samples = copy.samples.at(type);
-  const auto later = std::ranges::find_if(
-      samples, [&](const Sample& sample) { return static_cast<double>(sample.tick) > tick; });
-  if (later == samples.end()) return;
-  const Sample& from = later != samples.begin() ? later[-1] : *later;
-  const double length =
-      std::clamp(static_cast<double>(later->tick - from.tick), 1.0, longest_interpolation);
-  const double share = std::max(1 - (static_cast<double>(later->tick) - tick) / length, 0.0);
-
-  std::size_t i = 0;
-  for (const Codec::Leaf& leaf : protocol_.components[type].codec.leaves()) {
-    if (leaf.shape->kind != Form::real) continue;
-    const double distance = later->numbers[i] - from.numbers[i];
-    if (std::isfinite(distance))
-      leaf.write(value,
-                 from.numbers[i] +
-                     share * (leaf.period != 0 ? std::remainder(distance, leaf.period) : distance));
-    ++i;
-  }
+  if (const auto found = copy.samples.find(type); found != copy.samples.end())
+    found->second.interpolate(protocol_.components[type].codec.leaves(), tick, value);
 }
 
 }  // namespace inlay::detail

@@ -14,6 +14,7 @@
 #include <set>
 
 #include "core/internal/changes.hpp"
+#include "net/interpolation.hpp"
 #include "net/resources.hpp"
 
 namespace inlay::detail {
@@ -63,7 +64,7 @@ class Mirror {
   /// Replaces each handle in a value with that of its copy.
   void map_to_local(const Shape& shape, void* value) const;
 
-  /// Overwrites a component's floating-point fields with their values at a tick of the server's,
+  /// Overwrites a component's floating-point numbers with their values at a tick of the server's,
   /// which need not be whole. `type` is its position in the protocol.
   void smooth(std::size_t type, Entity local, double tick, void* value) const;
 
@@ -85,12 +86,6 @@ class Mirror {
     std::vector<ReceivedValue> values;
   };
 
-  /// An interpolated component's floating-point fields at one tick.
-  struct Sample {
-    std::uint64_t tick = 0;
-    std::vector<double> numbers;
-  };
-
   /// What a network id stands for.
   struct Entry {
     /// Null while the id is free.
@@ -110,7 +105,7 @@ class Mirror {
     std::uint64_t left = 0;
     /// By type: the tick of the value that it has, and its recent values in order.
     std::vector<std::uint64_t> ticks;
-    std::map<std::size_t, std::deque<Sample>> samples;
+    std::map<std::size_t, Samples> samples;
   };
 
   /// An empty Copy if there is none.
@@ -123,8 +118,6 @@ class Mirror {
   bool update(const ParsedRecord& record, std::uint64_t tick, bool is_new);
   void set_value(Entity entity, const Declaration& type, void* value, bool is_new);
   void set_links(Entity entity, const Declaration& type, std::span<const ReceivedValue> links);
-  static void add_sample(std::deque<Sample>& samples, const Codec& codec, const void* value,
-                         std::uint64_t tick);
 
   WorldRef world_;
   const NegotiatedProtocol& protocol_;

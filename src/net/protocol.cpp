@@ -4,8 +4,6 @@
 #include <inlay/schedule/requests.hpp>
 #include <inlay/schedule/time.hpp>
 
-#include <cmath>
-
 #include "core/internal/types.hpp"
 #include "reflect/internal/auxiliary.hpp"
 
@@ -31,12 +29,7 @@ NegotiatedProtocol::NegotiatedProtocol(const Protocol& protocol)
   events.push_back({Traffic::event, Codec(*registry->find(type_info<Reply>)), &tap_events<Reply>});
 
   for (const Declaration& each : all) {
-    std::string settings;
-    for (const Codec::Leaf& leaf : each.codec.leaves()) {
-      put_varint(settings, leaf.bits);
-      put_fixed(settings, leaf.low);
-      put_fixed(settings, leaf.step);
-    }
+    std::string settings = each.codec.settings();
     if (each.owner_only) {
       settings += "owner only";
       owner_only |= Word{1} << components.size();
@@ -109,14 +102,7 @@ void Protocol::hierarchy() { add(Traffic::component, type_info<Child>, nullptr);
 
 Protocol::Entry Protocol::Entry::quantise(std::string_view field, double low, double high,
                                           double step) const {
-  Codec::Leaf& leaf = definition_->declarations[position_].codec.float_field(field, "quantise");
-  const double steps = std::ceil((high - low) / step);
-  if (!(step > 0 && steps >= 1 && steps < UINT32_MAX - 1)) {
-    fail("quantise: the range of " + leaf.path + " must hold from 1 to 2^32 steps.");
-  }
-  leaf.bits = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(steps) + 1));
-  leaf.low = low;
-  leaf.step = step;
+  definition_->declarations[position_].codec.quantise(field, low, high, step);
   return *this;
 }
 
@@ -124,15 +110,17 @@ Protocol::Entry Protocol::Entry::interpolate() const {
   Declaration& own = definition_->declarations[position_];
   if (own.traffic != Traffic::component || own.has_links)
     fail("interpolate: " + own.shape().name() + " is not a component.");
+  const std::span<const Leaf> leaves = own.codec.leaves();
+  if (!any_leaf(leaves, [](const Leaf& leaf) { return leaf.shape->kind == Form::real; })) {
+    fail("interpolate: " + own.shape().name() + " has no floating-point number to interpolate. " +
+         why_no_numbers(leaves));
+  }
   own.interpolated = true;
   return *this;
 }
 
 Protocol::Entry Protocol::Entry::wrap(std::string_view field, double period) const {
-  Codec::Leaf& leaf = definition_->declarations[position_].codec.float_field(field, "wrap");
-  if (!(period > 0 && std::isfinite(period)))
-    fail("wrap: the period of " + leaf.path + " must be positive.");
-  leaf.period = period;
+  definition_->declarations[position_].codec.wrap(field, period);
   return interpolate();
 }
 

@@ -80,9 +80,9 @@ class Client {
   }
 
   /// The component as it should be drawn, `fraction` of a tick after the last update: its
-  /// floating-point fields are interpolated between the values that have arrived. For a predicted
-  /// entity, and for a type that is not interpolated, it is the present value. Throws as World::get
-  /// does.
+  /// floating-point numbers, at any depth, are interpolated between the values that have arrived. A
+  /// quaternion turns the short way, at unit length. For a predicted entity, and for a type that is
+  /// not interpolated, it is the present value. Throws as World::get does.
   template <class T>
   [[nodiscard]] T smoothed(Entity entity, float fraction = 0) const {
     T value = world().get<T>(entity);

@@ -53,16 +53,19 @@ EventDrain tap_events(World& world) {
 ///     protocol.input<Stick>();            // from a client to the server, in every tick
 class Protocol {
  public:
-  /// Sets how one type is sent. `field` is the path of a floating-point field, such as
-  /// "position.x", and each call throws if there is no such field. An Entry must not outlive its
-  /// protocol.
+  /// Sets how one type is sent. `field` is a path to one floating-point number, as in "at.x", or to
+  /// all that are within a part, as in "at", or "" for the whole type. It sees through optionals
+  /// and TypeBuilder::as, and "[]" stands for every element. A call throws if there is no such
+  /// number. An Entry must not outlive its protocol.
   class Entry {
    public:
-    /// Sends the field as the nearest multiple of `step` above `low`, in as few bits as the range
-    /// needs, which may be up to 32. A value outside the range is sent whole.
+    /// Sends each number as the nearest multiple of `step` above `low`, in as few bits as the range
+    /// needs, which may be up to 32. A value outside the range is sent whole, and so is one that
+    /// its type would refuse once rounded. Throws on a number in a map.
     Entry quantise(std::string_view field, double low, double high, double step) const;
 
-    /// Has clients keep the component's recent values, for Client::smoothed.
+    /// Has clients keep the component's recent values, for Client::smoothed. Throws if it has no
+    /// floating-point number.
     Entry interpolate() const;
 
     /// Interpolates a field, such as an angle, the short way round a circle of this size.
