@@ -54,8 +54,8 @@ void Replica::enqueue_referrers(Entity entity) {
 /// `id` is a guess at the entity's id, which saves a lookup if it is right. It is set to the true
 /// one.
 void Replica::show(Entity entity, float priority, std::uint32_t& id) {
-  const CachedEntity& cached = cache_.get(entity);
-  if (shown_types(cached) == 0) {
+  const CachedEntity& cached = cache_.get(entity, peer_);
+  if (cached.present == 0) {
     // It may have had another owner, and an incremental update does not end in `hide_unseen`.
     if (sees_all_ && visible_id(entity) != no_id) hide(visible_id(entity));
     return;
@@ -245,7 +245,7 @@ std::optional<Replica::Change> Replica::change_of(std::uint32_t id) {
   Word ever_sent = 0;
   for (std::size_t i = 0; i < types_; ++i) {
     const Sent& sent = sent_[id * types_ + i];
-    changed |= Word{sent.version != wanted_version(shown_value(cached, i))} << i;
+    changed |= Word{sent.version != wanted_version(cached.values[i])} << i;
     ever_sent |= Word{sent.packet != 0} << i;
   }
   if (changed == 0 && !is_controlled) {
@@ -253,17 +253,16 @@ std::optional<Replica::Change> Replica::change_of(std::uint32_t id) {
     entry.urgent = false;
     return std::nullopt;
   }
-  const Word present = shown_types(cached);
   // Until the client acks the spawn, any record may be the first to arrive, so each is complete.
-  if (entry.status != Status::spawned) return Change{id, Record::spawn, present | ever_sent};
-  return Change{id, Record::update, is_controlled ? present | changed : changed};
+  if (entry.status != Status::spawned) return Change{id, Record::spawn, cached.present | ever_sent};
+  return Change{id, Record::update, is_controlled ? cached.present | changed : changed};
 }
 
 /// An estimate.
 std::size_t Replica::bits_of(const Change& change) const {
   std::size_t bits = change.kind == Record::spawn ? 48 : 8;
   for (const std::uint32_t type : SetBits(change.types)) {
-    for (const EncodedValue& part : shown_value(*entries_[change.id].cached, type).encoded()) {
+    for (const EncodedValue& part : entries_[change.id].cached->values[type].encoded()) {
       bits += 1 + part.bits.bits() + 28 * part.handles.size();
     }
   }
@@ -329,7 +328,7 @@ void Replica::write_values(const Change& change, BitWriter& out) const {
     const Declaration& declaration = protocol.components[type];
     const bool has_links = declaration.has_links;
     const std::span<const EncodedValue> encoded =
-        shown_value(*entries_[change.id].cached, type).encoded();
+        entries_[change.id].cached->values[type].encoded();
     for (const EncodedValue& part : encoded) {
       const Entity target = has_links ? to_wire(part.handles[0]) : Entity{};
       if (has_links && !target) continue;
@@ -350,7 +349,7 @@ void Replica::note_sent(const Change& change, std::uint64_t packet) {
   entry.synced = tick_;
   if (entry.status == Status::unsent) entry.status = Status::spawning;
   for (const std::uint32_t type : SetBits(change.types)) {
-    sent_[change.id * types_ + type] = {wanted_version(shown_value(*entry.cached, type)), packet};
+    sent_[change.id * types_ + type] = {wanted_version(entry.cached->values[type]), packet};
   }
 }
 

@@ -170,15 +170,6 @@ class Replica {
   [[nodiscard]] std::uint32_t visible_id(Entity entity) const;
   /// A free entry if the client may not see the entity.
   [[nodiscard]] const Entry& visible_entry(Entity entity) const;
-  /// The types that the entity has, less those that are for another client alone.
-  [[nodiscard]] Word shown_types(const CachedEntity& cached) const noexcept {
-    return cached.owner == peer_ ? cached.present : cached.present & ~protocol.owner_only;
-  }
-  /// Every value is read through this, so one that is not shown is absent from all that is sent.
-  [[nodiscard]] const CachedValue& shown_value(const CachedEntity& cached,
-                                               std::size_t type) const noexcept {
-    return (shown_types(cached) >> type & 1) != 0 ? cached.values[type] : absent_;
-  }
   std::optional<Change> change_of(std::uint32_t id);
   [[nodiscard]] std::size_t bits_of(const Change& change) const;
   std::size_t choose_from(const IdQueue& queue, std::size_t budget, std::size_t& bits);
@@ -196,7 +187,6 @@ class Replica {
 
   PeerId peer_;
   ValueCache& cache_;
-  const CachedValue absent_{};
   ResourceSender resources_;
   std::uint64_t handles_version_ = 0;
   std::uint64_t view_version_ = 0;

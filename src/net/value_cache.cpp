@@ -56,7 +56,7 @@ void ValueCache::refresh_block(std::uint32_t block) {
   for (const std::uint32_t slot : SetBits(replicated)) {
     const Entity entity = slots.entity(slot);
     const bool is_new = blocks_[block].entities.empty() || !blocks_[block].entities[slot].entity;
-    if (get(entity).changed == tick_ || is_new) changed_.push_back(entity);
+    if (update(entity).changed == tick_ || is_new) changed_.push_back(entity);
   }
 }
 
@@ -94,7 +94,19 @@ void ValueCache::encode(const Declaration& declaration, const void* value, Entit
   }
 }
 
-const CachedEntity& ValueCache::get(Entity entity) {
+void ValueCache::redact(const CachedEntity& whole, std::uint32_t index) {
+  auto& [cached, values] = redacted_[index];
+  values.resize(types_.size());
+  for (std::uint32_t i = 0; i < values.size(); ++i) {
+    if (!has_bit(protocol.owner_only, i) && values[i].version != whole.values[i].version)
+      values[i] = whole.values[i];
+  }
+  cached = whole;
+  cached.present &= ~protocol.owner_only;
+  cached.values = values.data();
+}
+
+const CachedEntity& ValueCache::update(Entity entity) {
   const std::uint32_t block = block_of(entity.index());
   blocks_[block].values.resize(64 * types_.size());
   blocks_[block].entities.resize(64);
@@ -130,6 +142,7 @@ const CachedEntity& ValueCache::get(Entity entity) {
   if ((cached.present & protocol.owner_only) != 0) {
     const PeerId owner = owner_of(entity);
     if (std::exchange(cached.owner, owner) != owner) cached.changed = tick_;
+    redact(cached, entity.index());
   }
   cached.entity = entity;
   cached.checked = tick_;

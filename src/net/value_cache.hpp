@@ -8,6 +8,9 @@
 //
 // With a visibility rule the cache is lazy, and encodes only what some client sees. Without one,
 // `refresh` updates every written block and lists the entities that changed.
+//
+// An entity with components for its owner alone is cached a second time without them. Other
+// clients' replicas are given only that one, so they cannot send what they must not.
 #pragma once
 
 #include <inlay/schedule/peers.hpp>
@@ -80,9 +83,14 @@ class ValueCache {
     }
   }
 
-  /// Brings a living entity up to date. The reference stays valid, and is up to date until the next
-  /// `begin`.
-  const CachedEntity& get(Entity entity);
+  /// Brings a living entity up to date, and returns what a client may know of it. The reference
+  /// stays valid. It is up to date until the next `begin`, and after that until the entity is among
+  /// those that `changed`.
+  const CachedEntity& get(Entity entity, PeerId peer) {
+    const CachedEntity& whole = update(entity);
+    const bool is_shown = (whole.present & protocol.owner_only) == 0 || whole.owner == peer;
+    return is_shown ? whole : redacted_.at(entity.index()).cached;
+  }
 
   /// Starts fetching the memory that `get` will read. Any handle will do.
   void prefetch_entity(Entity entity) noexcept;
@@ -131,6 +139,14 @@ class ValueCache {
     friend auto operator<=>(const Reference&, const Reference&) = default;
   };
 
+  /// An entity as all but its owner see it.
+  struct Redacted {
+    CachedEntity cached;
+    std::vector<CachedValue> values;
+  };
+
+  const CachedEntity& update(Entity entity);
+  void redact(const CachedEntity& whole, std::uint32_t index);
   void refresh_block(std::uint32_t block);
   void update_references(std::uint32_t index, std::size_t type,
                          std::span<const EncodedValue> before, std::span<const EncodedValue> after);
@@ -139,6 +155,8 @@ class ValueCache {
   WorldRef world_;
   std::vector<Type> types_;
   std::vector<CachedBlock> blocks_;
+  /// By index. It never shrinks, since replicas point into it.
+  std::unordered_map<std::uint32_t, Redacted> redacted_;
   std::uint64_t tick_ = 0;
   std::uint64_t last_version_ = 0;
   /// Sorted by target, to find the values that must be sent again when an entity enters or leaves a
