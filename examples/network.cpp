@@ -9,6 +9,16 @@ struct Stick {
   int x = 0;
 };
 
+struct Score {
+  int points = 0;
+};
+struct Hand {
+  std::vector<int> cards;
+};
+struct Holder {
+  inlay::PeerId peer = 0;
+};
+
 constexpr float dt = 1.F / 30;
 
 void client_and_server(const inlay::Schema& schema) {
@@ -55,6 +65,32 @@ void client_and_server(const inlay::Schema& schema) {
   std::printf("x = %g\n", client.smoothed<Position>(client.controlled()).x);
 }
 
+void secrets(const inlay::Schema& schema) {
+  inlay::Protocol protocol(schema, "cards 1.0");
+  protocol.resource<Score>();
+  protocol.component<Position>();
+  protocol.component<Hand>().owner_only();
+
+  inlay::MemoryNetwork network;
+  inlay::World world;
+  world.set_resource(Score{21});
+  for (const inlay::PeerId peer : {1U, 2U}) world.spawn(Position{}, Hand{{10, 11}}, Holder{peer});
+
+  inlay::Server server(world, protocol, network.listen());
+  server.set_ownership(
+      [](const inlay::World& w, inlay::Entity entity) { return w.get<Holder>(entity).peer; });
+
+  inlay::World copy;
+  inlay::Client client(copy, protocol, network.connect());
+  for (int tick = 0; tick < 5; ++tick) {
+    server.receive().apply(world);
+    server.send();
+    client.update().value();
+  }
+  std::printf("%d points, %zu seats, %zu hand\n", copy.resource<Score>().points, copy.size(),
+              copy.query<const Hand>().count());
+}
+
 void rollback(const inlay::Schema& schema) {
   inlay::Schedule rules;
   rules.add("pull", [](inlay::EventReader<Stick> sticks, inlay::Res<Position> rope) {
@@ -83,12 +119,14 @@ void rollback(const inlay::Schema& schema) {
 
 int main() {
   inlay::Schema schema;
-  schema.add<Position, Stick>();
+  schema.add<Position, Stick, Score, Hand, Holder>();
   client_and_server(schema);
+  secrets(schema);
   rollback(schema);
 }
 
 // Output:
 // granted
 // x = 5
+// 21 points, 2 seats, 1 hand
 // 60 and 60
