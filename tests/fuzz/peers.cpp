@@ -36,20 +36,43 @@ class Scripted final : public inlay::Transport {
 
 constexpr int ticks = 16;
 
+/// It has a quantised number in each kind of container.
+struct Trail {
+  std::vector<std::optional<Position>> steps;
+  std::variant<inlay::Entity, Position> goal;
+};
+
+/// The town's, with a small resource, a large one, and a component for the mayor's owner alone.
+inlay::Protocol served_protocol() {
+  static const inlay::Schema types = [] {
+    inlay::Schema all = game::make_schema();
+    all.add<town::Citizen, town::Rumour, town::Gate, Trail>();
+    return all;
+  }();
+  inlay::Protocol protocol = town::make_protocol(types);
+  protocol.component<Trail>().quantise("", -100, 100, 0.25).interpolate().owner_only();
+  protocol.resource<town::Gate>();
+  protocol.resource<town::Rumour>();
+  return protocol;
+}
+
 struct ServerEnd {
   explicit ServerEnd(std::unique_ptr<inlay::Transport> transport)
-      : server(world, town::make_protocol(), std::move(transport)) {
+      : server(world, served_protocol(), std::move(transport)) {
     const auto anything = [](const inlay::World&, const auto&, inlay::PeerId) {
       return inlay::grant();
     };
     server.allow<town::Rumour>(anything);
     server.allow<inlay::Kill>(anything);
     rules.add("kill", inlay::answer_kills());
+    world.set_resource(town::Rumour{world.find("mayor"), std::string(1200, '.')});
   }
 
   void tick() {
     server.receive().apply(world);
     server.give_control(1, world.find("mayor"));
+    if (const inlay::Entity mayor = world.find("mayor"))
+      world.set(mayor, Trail{{Position{++step, 0}, std::nullopt}, Position{}});
     rules.run(world, 0.5F);
     server.send();
   }
@@ -57,11 +80,12 @@ struct ServerEnd {
   inlay::World world = town::make_world(12);
   inlay::Schedule rules = town::make_rules();
   inlay::Server server;
+  float step = 0;
 };
 
 struct ClientEnd {
   explicit ClientEnd(std::unique_ptr<inlay::Transport> transport)
-      : client(world, town::make_protocol(), std::move(transport), {.max_entities = 4096}) {
+      : client(world, served_protocol(), std::move(transport), {.max_entities = 4096}) {
     client.set_prediction([](inlay::World&, inlay::Entity) {});
   }
 
@@ -71,6 +95,8 @@ struct ClientEnd {
     client.request(town::Rumour{client.controlled(), "news"});
     for (const inlay::Entity entity : world.query<const Position>().entities())
       static_cast<void>(client.smoothed<Position>(entity));
+    for (const inlay::Entity entity : world.query<const Trail>().entities())
+      static_cast<void>(client.smoothed<Trail>(entity));
   }
 
   inlay::World world;
