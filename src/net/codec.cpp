@@ -10,6 +10,9 @@
 namespace inlay::detail {
 namespace {
 
+/// A bit may stand for eight bytes, so what a message turns into needs a limit of its own.
+constexpr std::size_t most_leaf_bytes = 64 << 20;
+
 const Shape& integer_of(const Shape& shape) noexcept {
   return shape.kind == Form::enumeration ? inner_of(shape) : shape;
 }
@@ -119,83 +122,95 @@ struct LeafEncoder {
   }
 };
 
+/// Numbers and handles are stored in place. Any other leaf is turned into the bytes of a save,
+/// since what loads those knows how to build every kind of container and custom type.
 struct LeafDecoder {
   BitReader& in;
   std::span<const Entity> handles;
   Budget& budget;
-  /// In a trial, only the custom types that have quantised parts are given values. Others, such as
-  /// a texture that is loaded by name, may not be for a server to build.
-  bool is_trial = false;
   std::size_t used = 0;
   Placeholders placeholders = {};
 
-  [[nodiscard]] Entity handle_at(std::uint64_t position) const noexcept {
-    return position < handles.size() ? handles[static_cast<std::size_t>(position)] : Entity{};
-  }
-
   bool decode(std::span<const Leaf> leaves, void* value) {
     for (const Leaf& leaf : leaves) {
-      void* const place = leaf.in(value);
       const Shape& shape = integer_of(*leaf.shape);
-      const auto store = [&](std::uint64_t bits) { std::memcpy(place, &bits, shape.bytes); };
-      if (shape.kind == Form::boolean) {
-        store(in.get(1));
-      } else if (shape.kind == Form::unsigned_integer || shape.kind == Form::signed_integer) {
-        const std::uint64_t bits = in.number(mask_of(8 * shape.bytes));
-        store(shape.kind == Form::unsigned_integer ? bits : bits >> 1 ^ (0 - (bits & 1)));
-      } else if (shape.kind == Form::real) {
-        const std::uint64_t code = in.get(leaf.bits);
-        const bool whole = leaf.bits == 0 || code == mask_of(leaf.bits);
-        whole ? store(in.get(static_cast<unsigned>(8 * shape.bytes)))
-              : store_floating(shape, place, leaf.low + static_cast<double>(code) * leaf.step);
+      if (shape.kind <= Form::real) {
+        read_number(leaf, shape, leaf.in(value));
       } else if (shape.kind == Form::entity) {
-        store_unaligned(place, handle_at(used++));
-      } else if (!(leaf.has_quantised_parts ? decode_parts(leaf, place)
-                                            : decode_whole(shape, place))) {
+        store_unaligned(leaf.in(value), handle_at(used++));
+      } else if (!load(shape, leaf.in(value), bytes_of({&leaf, 1}))) {
         return false;
       }
     }
     return in.ok();
   }
 
-  bool refuse(std::string_view why) {
-    return why == too_large ? in.refuse_as_too_large() : in.refuse();
+  [[nodiscard]] Entity handle_at(std::uint64_t position) const noexcept {
+    return position < handles.size() ? handles[static_cast<std::size_t>(position)] : Entity{};
   }
 
-  bool decode_whole(const Shape& shape, void* place) {
-    const bool has_handles = facts_of(shape).has_entities;
-    if (has_handles) used += static_cast<std::size_t>(in.gamma(handles.size()));
-    const std::string bytes = in.text();
-    if (is_trial) return true;
+  void read_number(const Leaf& leaf, const Shape& shape, void* place) const {
+    const auto store = [&](std::uint64_t bits) { std::memcpy(place, &bits, shape.bytes); };
+    if (shape.kind == Form::boolean) {
+      store(in.get(1));
+    } else if (shape.kind == Form::real) {
+      const std::uint64_t code = in.get(leaf.bits);
+      const bool whole = leaf.bits == 0 || code == mask_of(leaf.bits);
+      whole ? store(in.get(static_cast<unsigned>(8 * shape.bytes)))
+            : store_floating(shape, place, leaf.low + static_cast<double>(code) * leaf.step);
+    } else {
+      const std::uint64_t bits = in.number(mask_of(8 * shape.bytes));
+      store(shape.kind == Form::unsigned_integer ? bits : bits >> 1 ^ (0 - (bits & 1)));
+    }
+  }
+
+  /// Each handle in them stands as its position, as in `encode_whole`.
+  std::string bytes_of(std::span<const Leaf> leaves) {
+    std::string bytes;
+    append_bytes(leaves, bytes);
+    return bytes;
+  }
+
+  void append_bytes(std::span<const Leaf> leaves, std::string& bytes) {
+    for (const Leaf& leaf : leaves) {
+      const Shape& shape = integer_of(*leaf.shape);
+      if (shape.kind <= Form::real) {
+        bytes.resize(bytes.size() + shape.bytes);
+        read_number(leaf, shape, &bytes[bytes.size() - shape.bytes]);
+      } else if (shape.kind == Form::entity) {
+        put_fixed(bytes, std::uint64_t{++used});
+      } else if (leaf.has_quantised_parts) {
+        append_parts(leaf, bytes);
+      } else {
+        if (facts_of(shape).has_entities)
+          used += static_cast<std::size_t>(in.gamma(handles.size()));
+        bytes += in.text();
+      }
+    }
+  }
+
+  void append_parts(const Leaf& leaf, std::string& bytes) {
+    const Shape& shape = *leaf.shape;
+    const bool is_variant = shape.kind == Form::variant;
+    std::size_t count = shape.kind == Form::array ? shape.extent : 1;
+    if (shape.kind != Form::array && shape.kind != Form::custom) {
+      // Each element takes at least one bit.
+      count = static_cast<std::size_t>(in.number(is_variant ? shape.inner.size() - 1 : in.left()));
+      put_varint(bytes, count);
+    }
+    for (std::size_t i = 0; i < (is_variant ? 1 : count) && in.ok(); ++i) {
+      append_bytes(leaf.parts_for(count), bytes);
+      if (bytes.size() > most_leaf_bytes) in.refuse_as_too_large();
+    }
+  }
+
+  bool load(const Shape& shape, void* place, const std::string& bytes) {
     ByteReader whole(bytes);
-    if (!decode_value(shape, place, whole, budget)) return refuse(whole.problem());
-    if (has_handles) {
+    if (!in.ok() || !decode_value(shape, place, whole, budget))
+      return whole.problem() == too_large ? in.refuse_as_too_large() : in.refuse();
+    if (facts_of(shape).has_entities) {
       map_handles(shape, place, placeholders,
                   [&](Entity position) { return handle_at(position.bits() - 1); });
-    }
-    return true;
-  }
-
-  bool decode_parts(const Leaf& leaf, void* place) {
-    const Shape& shape = *leaf.shape;
-    if (shape.kind == Form::custom) {
-      const Proxy proxy(shape, nullptr);
-      const bool was_trial = std::exchange(is_trial, false);
-      const bool is_read = decode(leaf.parts, proxy.get());
-      is_trial = was_trial;
-      return (is_read && shape.operations.from_proxy(place, proxy.get())) || in.refuse();
-    }
-    // Each element of a list takes at least one bit.
-    const std::size_t most = shape.kind == Form::list      ? in.left()
-                             : shape.kind == Form::variant ? shape.inner.size() - 1
-                                                           : 1;
-    const std::size_t count =
-        shape.kind == Form::array ? shape.extent : static_cast<std::size_t>(in.number(most));
-    if (const Outcome problem = resize_container(shape, place, count, &budget))
-      return refuse(problem->what);
-    const ValueView view({&shape, place});
-    for (std::size_t i = 0; i < view.size(); ++i) {
-      if (!decode(leaf.parts_for(count), const_cast<void*>(view[i].value))) return false;
     }
     return true;
   }
@@ -269,8 +284,13 @@ bool Codec::survives_rounding(const void* value) const {
   LeafEncoder{trial}.encode(leaves_, value);
   BitReader in(trial.bits.bytes());
   Budget unlimited(UINT64_MAX);
-  return LeafDecoder{in, trial.handles, unlimited, true}.decode(leaves_,
-                                                                TemporaryValue(*shape_).get());
+  LeafDecoder decoder{in, trial.handles, unlimited};
+  const TemporaryValue copy(*shape_);
+  // Other leaves, such as a texture that is loaded by name, may not be for a server to build.
+  return std::ranges::all_of(leaves_, [&](const Leaf& leaf) {
+    const std::string bytes = decoder.bytes_of({&leaf, 1});
+    return !leaf.has_quantised_parts || decoder.load(*leaf.shape, leaf.in(copy.get()), bytes);
+  });
 }
 
 bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
