@@ -347,8 +347,8 @@ class ClientCore {
   std::deque<SentInput> inputs_;
   std::uint64_t last_input_ = 0;
   EventReceiver events_{protocol, mirror};
-  Inbox large_state_;
-  Inbox large_resources_;
+  StreamInbox large_state_;
+  StreamInbox large_resources_;
 };
 
 }  // namespace detail

@@ -51,7 +51,7 @@ class EventSender {
 
   /// Its window and those of the Replica's streams together stay within the backlog that the UDP
   /// transport allows.
-  Outbox outbox{Message::events, 2 << 20};
+  StreamOutbox outbox{Message::events, 2 << 20};
 
  private:
   /// A message, and the entities in it whose spawn the client has not acked.
@@ -79,7 +79,7 @@ class EventReceiver {
   /// event that is malformed or too large.
   Outcome deliver(World& world, bool is_last, const std::function<bool(const Reply&)>& accept);
 
-  Inbox inbox;
+  StreamInbox inbox;
 
  private:
   const NegotiatedProtocol& protocol_;

@@ -223,7 +223,7 @@ class Replica {
   std::uint64_t first_awaited_ = 1;
   /// In ticks.
   double round_trip_ = 10;
-  Outbox large_{Message::large_state, 1 << 20};
+  StreamOutbox large_{Message::large_state, 1 << 20};
   std::deque<LargePacket> large_packets_;
 
   /// Buffers that `write` reuses.

@@ -61,7 +61,7 @@ class ResourceSender {
   void mark_lost(std::uint64_t packet) noexcept;
 
   /// The stream of large resources. Its fragments are small, so that it can keep to a budget.
-  Outbox large{Message::large_resource, 512 << 10, 1024};
+  StreamOutbox large{Message::large_resource, 512 << 10, 1024};
 
  private:
   struct Sent {

@@ -12,7 +12,7 @@ std::size_t cost_of(std::string_view bytes) noexcept { return bytes.size() + 64;
 
 }  // namespace
 
-std::uint64_t Outbox::push(std::string_view message) {
+std::uint64_t StreamOutbox::push(std::string_view message) {
   do {
     const std::string_view part = message.substr(0, fragment_size_);
     message.remove_prefix(part.size());
@@ -23,7 +23,7 @@ std::uint64_t Outbox::push(std::string_view message) {
   return acknowledged_ + fragments_.size();
 }
 
-std::size_t Outbox::send(Transport& transport, ConnectionId connection, std::size_t budget) {
+std::size_t StreamOutbox::send(Transport& transport, ConnectionId connection, std::size_t budget) {
   std::size_t total = 0;
   for (; can_send() && total < budget; ++sent_) {
     transport.send(connection, fragments_[sent_], Delivery::reliable);
@@ -33,7 +33,7 @@ std::size_t Outbox::send(Transport& transport, ConnectionId connection, std::siz
   return total;
 }
 
-bool Outbox::acknowledge(std::uint64_t number) {
+bool StreamOutbox::acknowledge(std::uint64_t number) {
   if (number > acknowledged_ + fragments_.size()) return false;
   for (; acknowledged_ < number; ++acknowledged_, fragments_.pop_front()) {
     bytes_ -= cost_of(fragments_.front());
@@ -45,7 +45,7 @@ bool Outbox::acknowledge(std::uint64_t number) {
   return true;
 }
 
-bool Inbox::receive(std::string_view fragment) {
+bool StreamInbox::receive(std::string_view fragment) {
   ByteReader in(fragment);
   const std::uint64_t number = in.varint(received_ + 1);
   const bool is_last = in.varint(1) != 0;
@@ -59,7 +59,7 @@ bool Inbox::receive(std::string_view fragment) {
   return true;
 }
 
-Inbox::Entry Inbox::pop() {
+StreamInbox::Entry StreamInbox::pop() {
   Entry oldest = std::move(messages_.front());
   messages_.pop_front();
   bytes_ -= cost_of(oldest.bytes);

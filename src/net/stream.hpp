@@ -2,9 +2,9 @@
 // connections.
 //
 // A transport's own reliable delivery is not enough: it ends with its connection, limits the size
-// of a message, and drops a peer that is too far behind. So the Outbox cuts each message into
+// of a message, and drops a peer that is too far behind. So the StreamOutbox cuts each message into
 // numbered fragments, keeps each until the client acks it, and has only a window of them in flight.
-// The Inbox skips the fragments that it already has, and joins the rest.
+// The StreamInbox skips the fragments that it already has, and joins the rest.
 #pragma once
 
 #include <deque>
@@ -13,12 +13,12 @@
 
 namespace inlay::detail {
 
-class Outbox {
+class StreamOutbox {
  public:
   /// Fragments are sent as messages of this kind, while fewer than `window` bytes await an ack.
   /// Each holds up to `fragment_size` bytes of a message.
-  Outbox(Message kind, std::size_t window,
-         std::size_t fragment_size = largest_message - 16) noexcept
+  StreamOutbox(Message kind, std::size_t window,
+               std::size_t fragment_size = largest_message - 16) noexcept
       : kind_(kind), window_(window), fragment_size_(fragment_size) {}
 
   /// Queues a message, and returns the number of its last fragment. Fragments count from 1.
@@ -55,7 +55,7 @@ class Outbox {
   std::size_t bytes_sent_ = 0;
 };
 
-class Inbox {
+class StreamInbox {
  public:
   struct Entry {
     /// The number of the message's last fragment.
