@@ -1,4 +1,4 @@
-// The schedule module: systems, stages, threads, events, change tracking and entity locks.
+// The schedule module: systems, stages, states, threads, events, change tracking and entity locks.
 #pragma once
 
 #include <inlay/core.hpp>
@@ -9,11 +9,13 @@
 #include <inlay/schedule/events.hpp>
 #include <inlay/schedule/executor.hpp>
 #include <inlay/schedule/fixed_step.hpp>
+#include <inlay/schedule/local.hpp>
 #include <inlay/schedule/notices.hpp>
 #include <inlay/schedule/peers.hpp>
 #include <inlay/schedule/random.hpp>
 #include <inlay/schedule/requests.hpp>
 #include <inlay/schedule/res.hpp>
 #include <inlay/schedule/schedule.hpp>
+#include <inlay/schedule/system.hpp>
 #include <inlay/schedule/time.hpp>
 #include <inlay/schedule/tracker.hpp>

@@ -9,9 +9,9 @@ target_sources(inlay_io PRIVATE
   blueprints/xml.cpp encoding/binary_values.cpp encoding/json_read.cpp
   encoding/json_tree.cpp encoding/json_write.cpp encoding/packing.cpp encoding/text_file.cpp
   listing.cpp saves/binary_format.cpp saves/block_gaps.cpp saves/conversion.cpp saves/derived_data.cpp
-  saves/json_format.cpp saves/loader.cpp saves/manifest.cpp saves/manifest_json.cpp
-  saves/partial_world.cpp saves/save.cpp saves/save_plan.cpp saves/stored_schema.cpp
-  saves/tables.cpp saves/upgrades.cpp saves/world_builder.cpp)
+  saves/json_format.cpp saves/loader.cpp saves/local_tables.cpp saves/manifest.cpp
+  saves/manifest_json.cpp saves/partial_world.cpp saves/save.cpp saves/save_plan.cpp
+  saves/stored_schema.cpp saves/tables.cpp saves/upgrades.cpp saves/world_builder.cpp)
 # Only this module and those above it touch files, so inlay::inlay leaves these out.
 target_sources(inlay_io PRIVATE ../support/files.cpp ../support/replace_file.cpp)
 target_link_libraries(inlay_io PUBLIC inlay::inlay PRIVATE

@@ -4,6 +4,7 @@
 
 #include "schedule/event_log.hpp"
 #include "schedule/frame.hpp"
+#include "schedule/locals.hpp"
 #include "schedule/marks.hpp"
 
 namespace inlay::detail {
@@ -26,6 +27,7 @@ void bind_system(State& state, SystemRecord& system, std::size_t max_backlog) {
   system.context.commands = system.commands ? &*system.commands : nullptr;
 
   for (const auto setup : system.requirements.setups) setup(world);
+  bind_locals(state, system);
 
   system.marks.clear();
   for (const TypeInfo* mark : system.requirements.marks) {
@@ -93,7 +95,7 @@ void drop_timers(Timers& timers, Drops drops) {
   });
 }
 
-/// All of those, and marks. A frame schedule must leave the world's state alone.
+/// All of those, marks and Locals. A frame schedule must leave the world's state alone.
 template <class Drops>
 void drop_unused(State& state, bool only_transient, Drops drops) {
   World& world = *state.owner;
@@ -111,6 +113,15 @@ void drop_unused(State& state, bool only_transient, Drops drops) {
       return std::ranges::count(system.marks, column.get()) != 0;
     };
     if (drops(owner_of(*column), uses)) clear_marks(*column);
+  }
+  // By position, because a Local's destructor may call the world.
+  for (std::size_t i = 0; i < state.columns.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    Column& column = *state.columns[i];
+    if (column.resource == nullptr || (only_transient && !column.type.transient)) continue;
+    const auto uses = [&](const SystemRecord& system) {
+      return std::ranges::count(system.requirements.locals, &column, &LocalSlot::column) != 0;
+    };
+    if (drops(system_of_local(column), uses)) remove_resource(state, column.type);
   }
 }
 
@@ -138,6 +149,18 @@ bool advance_timer(World& world, const SystemRecord& system, std::uint64_t tick)
   return true;
 }
 
+void store_positions(SystemRecord& system) {
+  for (Channel& channel : system.requirements.channels) {
+    if (channel.writes) continue;
+    std::uint64_t& position = cursor_of(channel, system.key).position;
+    if (std::exchange(position, channel.position) != channel.position) {
+      raise_flag(channel.column->resource_dirty);
+    }
+  }
+}
+
+}  // namespace
+
 void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
   bool sends = false;
   bool sends_state = false;
@@ -162,19 +185,30 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
   system.context.end_id = system.context.next.id.counter + EventIds::range;
 }
 
-}  // namespace
-
 void bind_systems(State& state, const SystemRegistry& registry, const std::vector<Stage>& stages,
                   const ScheduleOptions& options) {
   for (const Stage& stage : stages) {
-    for (SystemRecord* system : stage.systems) bind_system(state, *system, options.max_backlog);
+    for (SystemRecord* system : stage.systems) {
+      if (!system->is_set) bind_system(state, *system, options.max_backlog);
+    }
   }
+  for (const auto& set : registry.sets) bind_system(state, *set, options.max_backlog);
+  for (const auto& each : registry.states) bind_system(state, each->reader, options.max_backlog);
+
   const std::string prefix = options.name + '/';
+  for (const auto& column : state.columns) {
+    const std::string_view key = system_of_local(*column);
+    if (column->resource == nullptr || !options.counts_ticks || !key.starts_with(prefix)) continue;
+    // A system that was removed and added again may be quite another.
+    const SystemRecord* const system = registry.find_any(key.substr(prefix.size()));
+    if (system != nullptr && !registry.removed.contains(system->name))
+      require_same_type(*system, *column);
+  }
   // A name that this schedule never had may belong to another schedule of the same name.
   drop_unused(state, !options.counts_ticks, [&](std::string_view key, auto uses) {
     if (!key.starts_with(prefix)) return false;
     const std::string_view name = key.substr(prefix.size());
-    const SystemRecord* const system = registry.find(name);
+    const SystemRecord* const system = registry.find_any(name);
     return system != nullptr ? !uses(*system) : registry.removed.contains(name);
   });
 }
@@ -189,23 +223,37 @@ void prepare_batch(State& state, const Batch& batch) {
   World& world = *state.owner;
   const std::uint64_t tick = tick_of(world);
   for (SystemRecord* system : batch.systems) {
-    system->due = !system->paused && (system->every == 1 || advance_timer(world, *system, tick));
+    if (!system->requirements.locals.empty()) open_locals(state, *system);
+    const bool is_over = system->once && has_run_once(*system);
+    system->holds_back = system->is_set;
+    system->due = !is_over && !is_paused(*system) &&
+                  (system->every == 1 || advance_timer(world, *system, tick));
     if (!system->requirements.channels.empty()) prepare_channels(world, *system, tick);
+    // Events must not wait for a system that will never read them.
+    if (is_over) skip_events(*system);
   }
   for (const SystemRecord* system : batch.systems) {
     for (ColumnHead* mark : system->marks) open_marks(column_of(*mark));
   }
 }
 
-void save_progress(SystemRecord& system) {
+bool skip_events(SystemRecord& system) {
+  bool any = false;
   for (Channel& channel : system.requirements.channels) {
     if (channel.writes) continue;
-    std::uint64_t& position = cursor_of(channel, system.key).position;
-    if (std::exchange(position, channel.position) != channel.position) {
-      raise_flag(channel.column->resource_dirty);
-    }
+    if (channel.inbox != nullptr) channel.inbox->catch_up();
+    const std::uint64_t end = channel.log->first + channel.kind->count(channel.events);
+    any = std::exchange(channel.position, end) != end || any;
   }
+  store_positions(system);
+  return any;
+}
+
+void save_progress(SystemRecord& system) {
+  store_positions(system);
   if (system.failure) return;
+  // With commands pending, the run counts only when they are applied.
+  if (system.once && (!system.commands || system.commands->empty())) note_run_once(system);
   for (ColumnHead* mark : system.marks) {
     if (system.requirements.writes_world) open_marks(column_of(*mark));
     set_marks(column_of(*mark));

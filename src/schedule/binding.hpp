@@ -1,5 +1,5 @@
 // Connects a schedule's systems to the state that they keep in a world: event cursors, change
-// marks, timers and ranges of event ids.
+// marks, timers, Locals and ranges of event ids.
 //
 // The world keeps that state under each system's key, so snapshots hold it and any schedule with
 // the same names can carry on from it. A system caches pointers to it, and is bound again after a
@@ -21,8 +21,14 @@ void bind_systems(State& state, const SystemRegistry& registry, const std::vecto
 void unbind_systems(State& state, const std::string& schedule);
 
 /// Does, on one thread, all that a batch's systems need that could allocate or touch shared state:
-/// it decides which are due, reserves their event ids, gathers their notices and opens their marks.
+/// it decides which are due, reserves their event ids, gathers their notices, and opens their marks
+/// and Locals.
 void prepare_batch(State& state, const Batch& batch);
+/// The part of that which concerns one system's events.
+void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick);
+
+/// After prepare_channels, counts all the system's events as read. Returns whether any was unread.
+bool skip_events(SystemRecord& system);
 
 /// After a system has run, stores how far it has read and sets its change marks. It writes only
 /// what belongs to that system, so others may still be running.

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/internal/types.hpp"
+#include "schedule/constraints.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -13,38 +14,25 @@ bool has_text(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-/// Throws if one of the system's `before`s, or else `after`s, names an unknown system or
-/// contradicts the order of the stages. One that names a removed system is ignored.
-void check_constraints(const SystemRegistry& registry, const SystemRecord& system, bool before) {
-  for (const std::string& name : before ? system.before : system.after) {
-    const std::string constraint = describe(system) + " is to run " + (before ? "before" : "after");
-    const SystemRecord* const other = registry.find(name);
-    if (other == nullptr) {
-      if (!registry.removed.contains(name))
-        registry.fail_unknown("run: " + constraint + " another", name);
-    } else if (before ? system.stage > other->stage : system.stage < other->stage) {
-      fail("run: " + constraint + " \"" + name + "\", but it is in stage \"" +
-           registry.stages[system.stage] + "\", and that is in \"" + registry.stages[other->stage] +
-           "\". Move one with in_stage.");
-    }
-  }
-}
-
 /// The `before` and `after` constraints among a list of systems, as a graph over their indices.
 struct Constraints {
-  Constraints(const SystemRegistry& registry, const Systems& systems)
+  explicit Constraints(const Systems& systems)
       : successors(systems.size()), running_before(systems.size()) {
     std::unordered_map<const SystemRecord*, std::size_t> positions;
     for (const SystemRecord* system : systems) positions.emplace(system, positions.size());
     for (std::size_t i = 0; i < systems.size(); ++i) {
-      for (const std::string& name : systems[i]->before) {
-        const auto other = positions.find(registry.find(name));
+      for (const SystemRecord* set : systems[i]->sets) {
+        const auto conditions = positions.find(set);
+        if (conditions != positions.end()) successors[conditions->second].push_back(i);
+      }
+      for (const SystemRecord::Order& order : systems[i]->runs_before) {
+        const auto other = positions.find(order.other);
         if (other == positions.end()) continue;
         successors[i].push_back(other->second);
         running_before[other->second].push_back(i);
       }
-      for (const std::string& name : systems[i]->after) {
-        const auto other = positions.find(registry.find(name));
+      for (const SystemRecord::Order& order : systems[i]->runs_after) {
+        const auto other = positions.find(order.other);
         if (other != positions.end()) successors[other->second].push_back(i);
       }
     }
@@ -78,9 +66,9 @@ std::vector<std::size_t> priorities(const Constraints& constraints) {
 /// with the lowest priority number. So the system that states a constraint is the one that moves:
 /// `before` pulls it forward to the other's place, and `after` holds it back until the other has
 /// run.
-Systems in_order(const SystemRegistry& registry, const Systems& added) {
+Systems in_order(const Systems& added) {
   const std::size_t count = added.size();
-  const Constraints constraints(registry, added);
+  const Constraints constraints(added);
   const std::vector<std::size_t> priority = priorities(constraints);
   std::vector<std::size_t> waits_for(count);
   for (const std::vector<std::size_t>& successors : constraints.successors) {
@@ -100,6 +88,20 @@ Systems in_order(const SystemRegistry& registry, const Systems& added) {
     }
   }
   return ordered;
+}
+
+/// Puts each set that has conditions just before its first member, unless it is among `placed`.
+Systems with_sets(const Systems& ordered, std::set<const SystemRecord*>& placed) {
+  Systems all;
+  for (SystemRecord* system : ordered) {
+    for (SystemRecord* set : system->sets) {
+      if ((set->conditions.empty() && set->every == 1) || !placed.insert(set).second) continue;
+      set->stage = system->stage;
+      all.push_back(set);
+    }
+    all.push_back(system);
+  }
+  return all;
 }
 
 /// Whether no entity can match both lists of terms, because one requires a type that the other
@@ -123,9 +125,10 @@ std::string subject_of(const Access& access) {
 }
 
 /// Whether a system writes anything that a `const World&` could see: a value, an event queue or its
-/// cursor in one, or its change marks.
+/// cursor in one, its change marks, or a Local.
 bool changes_world(const Requirements& requirements) {
   return !requirements.channels.empty() || !requirements.marks.empty() ||
+         !requirements.locals.empty() ||
          std::ranges::any_of(requirements.accesses, &Access::writes);
 }
 
@@ -140,8 +143,15 @@ std::vector<std::string> reasons_to_wait(const SystemRecord& earlier, const Syst
   const auto add = [&](std::string reason) {
     if (!has_text(reasons, reason)) reasons.push_back(std::move(reason));
   };
-  const bool ordered = has_text(earlier.before, later.name) || has_text(later.after, earlier.name);
-  if (ordered) add("ordered by before or after");
+  const auto add_orders = [&](const auto& orders, const SystemRecord& wanted) {
+    for (const auto& [other, set] : orders) {
+      if (other != &wanted) continue;
+      add(set != nullptr ? "ordered by set " + set->name : "ordered by before or after");
+    }
+  };
+  add_orders(earlier.runs_before, later);
+  add_orders(later.runs_after, earlier);
+  if (std::ranges::count(later.sets, &earlier) != 0) add("conditions of set " + earlier.name);
   for (const auto& [one, other] : {std::tie(earlier, later), std::tie(later, earlier)}) {
     if (one.requirements.writes_world) add(one.name + " takes World&");
     if (one.requirements.reads_world && changes_world(other.requirements)) {
@@ -207,8 +217,8 @@ class WaveFinder {
   std::size_t after_reading_world_ = 0;
 };
 
-void add_waves(const SystemRegistry& registry, Batch& batch, std::size_t& waves_so_far) {
-  const Constraints constraints(registry, batch.systems);
+void add_waves(Batch& batch, std::size_t& waves_so_far) {
+  const Constraints constraints(batch.systems);
   std::vector<std::size_t> earliest(batch.systems.size());
   WaveFinder finder;
   for (std::size_t i = 0; i < batch.systems.size(); ++i) {
@@ -226,15 +236,28 @@ void add_waves(const SystemRegistry& registry, Batch& batch, std::size_t& waves_
 }  // namespace
 
 std::vector<Stage> plan_stages(const SystemRegistry& registry) {
-  std::vector<Stage> stages(registry.stages.size());
+  resolve_constraints(registry);
+  std::vector<Stage> stages;
   for (const auto& system : registry.systems) {
-    check_constraints(registry, *system, true);
-    check_constraints(registry, *system, false);
-    stages[system->stage].systems.push_back(system.get());
+    if (!system->transition) continue;
+    auto stage = std::ranges::find(stages, system->transition, &Stage::transition);
+    if (stage == stages.end()) {
+      stage = stages.insert(stage, {registry.stage_of(*system), system->transition});
+    }
+    stage->systems.push_back(system.get());
   }
+  const std::size_t transitions = stages.size();
+  for (const std::string& name : registry.stages) stages.push_back({name});
+  for (const auto& system : registry.systems) {
+    if (!system->transition) stages[transitions + system->stage].systems.push_back(system.get());
+  }
+
   std::size_t waves = 0;
+  std::set<const SystemRecord*> placed_sets;
   for (Stage& stage : stages) {
-    stage.systems = in_order(registry, stage.systems);
+    stage.systems = with_sets(in_order(stage.systems), placed_sets);
+    // Each change of state asks a set's conditions for itself.
+    if (stage.transition) placed_sets.clear();
     for (SystemRecord* system : stage.systems) {
       const bool alone = system->requirements.writes_world;
       if (alone || stage.batches.empty() || stage.batches.back().alone) {
@@ -242,7 +265,7 @@ std::vector<Stage> plan_stages(const SystemRegistry& registry) {
       }
       stage.batches.back().systems.push_back(system);
     }
-    for (Batch& batch : stage.batches) add_waves(registry, batch, waves);
+    for (Batch& batch : stage.batches) add_waves(batch, waves);
   }
   return stages;
 }

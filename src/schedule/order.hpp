@@ -3,7 +3,8 @@
 // The plan is made again whenever a system or a constraint changes, in three steps.
 //
 // 1. The systems of each *stage* are put in one order: the order added, as amended by `before` and
-//    `after`. Running them one at a time in this order defines the result.
+//    `after`. Running them one at a time in this order defines the result. The conditions of a set
+//    go just before its first system.
 // 2. The order is cut into *batches*. A system that takes `World&` is a batch of its own, and each
 //    run of other systems is one batch. No entity or component comes or goes during such a batch,
 //    so whatever changes the world's structure can be done once, before it starts.
@@ -31,13 +32,16 @@ struct Batch {
   bool alone = false;
 };
 
-/// The commands of a stage's systems are applied when its last batch has ended.
+/// The commands of a stage's systems are applied when its last batch has ended. The systems of each
+/// change of state are a stage too, which runs only on that change.
 struct Stage {
-  Systems systems;
-  std::vector<Batch> batches;
+  std::string name;
+  std::optional<Transition> transition = {};
+  Systems systems = {};
+  std::vector<Batch> batches = {};
 };
 
-/// Throws if a before or an after names no system, or one in a stage that contradicts it.
+/// Changes of state come first. Throws where resolve_constraints does.
 std::vector<Stage> plan_stages(const SystemRegistry& registry);
 
 /// An edge of the dependency graph, with the reasons for it in words.
@@ -51,7 +55,6 @@ struct Wait {
 std::vector<std::vector<Wait>> direct_waits(const Systems& systems);
 
 /// The direct waits of every stage, in Graphviz's language.
-std::string draw_graph(std::string_view name, const SystemRegistry& registry,
-                       const std::vector<Stage>& stages);
+std::string draw_graph(std::string_view name, const std::vector<Stage>& stages);
 
 }  // namespace inlay::detail

@@ -11,8 +11,8 @@ std::vector<SystemReport> report_on(const Schedule& schedule) {
     const std::vector<std::vector<Wait>> waits = direct_waits(stage.systems);
     for (std::size_t i = 0; i < stage.systems.size(); ++i) {
       const SystemRecord& system = *stage.systems[i];
-      reports.push_back({system.name, runner.registry().stages[system.stage], system.wave,
-                         system.paused, system.runs, system.last, system.total});
+      reports.push_back({system.name, stage.name, system.wave, is_paused(system), system.runs,
+                         system.last, system.total});
       for (const Wait& wait : waits[i]) {
         reports.back().waits_for.push_back({wait.earlier->name, wait.reasons});
       }

@@ -8,6 +8,8 @@
 #include "schedule/binding.hpp"
 #include "schedule/event_log.hpp"
 #include "schedule/frame.hpp"
+#include "schedule/locals.hpp"
+#include "schedule/states.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
@@ -36,10 +38,14 @@ Clock::time_point run_system(SystemRecord& system, Clock::time_point start) noex
       }
     }
     if (system.on_events && !has_unread_events(system)) return;
-    for (const Body& condition : system.conditions) {
-      if (!condition(system.context)) return;
+    if (std::ranges::any_of(system.sets, &SystemRecord::holds_back)) return;
+    for (const SystemRecord::Condition& condition : system.conditions) {
+      system.context.locals = system.requirements.locals.data() + condition.first_local;
+      if (!condition.body(system.context)) return;
     }
     system.ran = true;
+    system.holds_back = false;
+    system.context.locals = system.requirements.locals.data();
     system.body(system.context);
   });
   if (system.ran) {
@@ -58,7 +64,11 @@ Clock::time_point run_system(SystemRecord& system, Clock::time_point start) noex
 }
 
 /// The words that say why a system cannot run on a const World. Empty if it can.
-std::string why_not_const(const Requirements& requirements) {
+std::string why_not_const(const SystemRecord& system) {
+  const Requirements& requirements = system.requirements;
+  if (system.transition) return "runs on a change of state";
+  if (system.once) return "runs once";
+  if (!requirements.locals.empty()) return "has a Local";
   if (requirements.writes_world) return "takes World&";
   if (requirements.commands) return "takes Commands&";
   if (!requirements.marks.empty()) return "has Added or Changed, for which a Tracker can stand in";
@@ -150,7 +160,7 @@ SystemRecord& Runner::edit_system(std::uint64_t id, const char* call) {
 SystemRecord& Runner::add(std::string_view name, Body body, Requirements requirements) {
   edit_registry("add");
   if (name.empty()) fail("add: a system needs a name.");
-  if (const SystemRecord* const other = registry_.find(name)) {
+  if (const SystemRecord* const other = registry_.find_any(name)) {
     fail("add: there is already a " + describe(*other) + ". Choose another name, or remove it.");
   }
   if (const std::string reason = options_.counts_ticks ? "" : why_not_in_frame(requirements);
@@ -159,21 +169,50 @@ SystemRecord& Runner::add(std::string_view name, Body body, Requirements require
          std::string(name) + "\" " + reason);
   }
   auto system = std::make_unique<SystemRecord>();
-  system->of_frame = !options_.counts_ticks;
-  system->id = ++systems_added_;
-  system->name = name;
-  system->key = prefix_ + system->name;
   system->body = std::move(body);
   system->requirements = std::move(requirements);
-  system->stage = registry_.stages.size() - 1;
-  system->parallel_loop.executor = executor_;
-  system->parallel_loop.min_saving = options_.min_saving;
-  system->context.name = system->name;
-  system->context.channels = system->requirements.channels;
-  system->context.runs_alone = system->requirements.writes_world;
-  system->context.reads_world = system->requirements.reads_world;
-  system->context.parallel_loop = &system->parallel_loop;
+  system->stage = registry_.newest_stage;
+  initialise(*system, name);
   return registry_.add(std::move(system));
+}
+
+SystemRecord& Runner::ensure_set(std::string_view name) {
+  if (SystemRecord* const known = registry_.find_any(name)) {
+    if (known->is_set) return *known;
+    fail("set: there is already a " + describe(*known) + ". Choose another name.");
+  }
+  edit_registry("set");
+  if (name.empty()) fail("set: a set needs a name.");
+  auto set = std::make_unique<SystemRecord>();
+  set->is_set = true;
+  set->body = Body([](SystemContext&) { return true; });
+  initialise(*set, name);
+  return registry_.add(std::move(set));
+}
+
+StateRecord& Runner::ensure_state(const TypeInfo& type) {
+  for (const auto& known : registry_.states) {
+    if (same_type(*known->type, type)) return *known;
+  }
+  auto state = std::make_unique<StateRecord>();
+  state->type = &type;
+  initialise(state->reader, {});
+  state->entered_key = state->reader.key + "/state";
+  return *registry_.states.emplace_back(std::move(state));
+}
+
+void Runner::initialise(SystemRecord& system, std::string_view name) {
+  system.id = ++systems_added_;
+  system.name = name;
+  system.key = prefix_ + system.name;
+  system.of_frame = !options_.counts_ticks;
+  system.parallel_loop.executor = executor_;
+  system.parallel_loop.min_saving = options_.min_saving;
+  system.context.name = system.name;
+  system.context.channels = system.requirements.channels;
+  system.context.runs_alone = system.requirements.writes_world;
+  system.context.reads_world = system.requirements.reads_world;
+  system.context.parallel_loop = &system.parallel_loop;
 }
 
 const std::vector<Stage>& Runner::stages() {
@@ -203,7 +242,7 @@ void Runner::run_tick(State& state, float dt) {
   if (outermost) run_hooks(*state.owner, {LifecycleEvent::tick_beginning});
   ensure_resource<Time>(*state.owner).dt = dt;
   announce_finished(state, {});
-  for (const Stage& stage : *stages_) run_stage(state, stage, dt);
+  run_stages(state, dt);
   require_unlocked(state, "run");
 
   if (outermost) {
@@ -218,7 +257,7 @@ void Runner::run_tick(State& state, float dt) {
 }
 
 void Runner::run_frame(State& state, float dt) {
-  for (const Stage& stage : *stages_) run_stage(state, stage, dt);
+  run_stages(state, dt);
   require_unlocked(state, "run");
   if (state.schedules != 0) return;
   // While the game is paused, no tick would drop the transient events that frames pass around.
@@ -229,6 +268,34 @@ void Runner::run_frame(State& state, float dt) {
         settle_queue(*state.owner, *channel.kind);
       }
     }
+  }
+}
+
+void Runner::run_stages(State& state, float dt) {
+  if (!registry_.states.empty()) change_states(state, dt);
+  for (const Stage& stage : *stages_) {
+    if (!stage.transition) run_stage(state, stage, dt);
+  }
+}
+
+void Runner::change_states(State& state, float dt) {
+  constexpr int most_rounds = 100;
+  const auto run_transition = [&](const Transition& transition) {
+    const auto stage = std::ranges::find(*stages_, transition, &Stage::transition);
+    if (stage != stages_->end()) run_stage(state, *stage, dt);
+  };
+  const RunTransition run(run_transition);
+  for (int round = 0;; ++round) {
+    const StateRecord* changed = nullptr;
+    for (const auto& record : registry_.states) {
+      bind_if_needed(state, dt);
+      if (change_state(state, *record, run)) changed = record.get();
+    }
+    if (changed == nullptr) return;
+    if (round < most_rounds) continue;
+    fail("run: the state " + std::string(changed->type->name) + " has changed more than " +
+         std::to_string(most_rounds) +
+         " times in one run. Its on_enter or on_exit systems ask for states in a circle.");
   }
 }
 
@@ -243,9 +310,11 @@ void Runner::bind_if_needed(State& state, float dt) {
   bound_world_ = 0;
   if (options_.counts_ticks) ensure_resource<Time>(*state.owner).dt = dt;
   bind_systems(state, registry_, *stages_, options_);
-  for (const auto& system : registry_.systems) {
-    system->context.storage = &state;
-    system->context.time = options_.counts_ticks ? nullptr : &frame_time_;
+  for (const Stage& stage : *stages_) {
+    for (SystemRecord* system : stage.systems) {
+      system->context.storage = &state;
+      system->context.time = options_.counts_ticks ? nullptr : &frame_time_;
+    }
   }
   bound_world_ = state.id;
   bound_resets_ = resets();
@@ -283,7 +352,10 @@ void Runner::run_stage(State& state, const Stage& stage, float dt) {
   }
   for (SystemRecord* system : stage.systems) {
     if (!system->commands) continue;
-    if (!system->commands->empty()) system->commands->apply();
+    if (!system->commands->empty()) {
+      if (system->once) note_run_once(*system);
+      system->commands->apply();
+    }
     announce_finished(state, system->name);
   }
   drop_commands.cancel();
@@ -294,20 +366,26 @@ void Runner::run_const(State& state, std::optional<float> dt) {
   if (dt) require_valid(*dt);
   if (state.lock == Lock::guards) fail_locked(state, "run");
   const std::vector<Stage>& planned = stages();
-  for (const auto& system : registry_.systems) {
-    const std::string reason = why_not_const(system->requirements);
-    if (reason.empty()) continue;
-    fail("run: " + describe(*system) + " cannot run on a const World, because it " + reason +
-         ". Call run(world, dt) on one that is not const, which runs a tick unless the schedule's "
-         "counts_ticks is false.");
+  for (const Stage& stage : planned) {
+    for (const SystemRecord* system : stage.systems) {
+      const std::string reason = why_not_const(*system);
+      if (reason.empty()) continue;
+      fail(
+          "run: " + describe(*system) + " cannot run on a const World, because it " + reason +
+          ". Call run(world, dt) on one that is not const, which runs a tick unless the schedule's "
+          "counts_ticks is false.");
+    }
   }
 
   const Time time = time_with(*state.owner, dt);
   bound_world_ = 0;
-  for (const auto& system : registry_.systems) {
-    system->context.storage = &state;
-    system->context.time = &time;
-    system->due = !system->paused && time.tick % system->every == 0;
+  for (const Stage& stage : planned) {
+    for (SystemRecord* system : stage.systems) {
+      system->context.storage = &state;
+      system->context.time = &time;
+      system->holds_back = system->is_set;
+      system->due = !is_paused(*system) && time.tick % system->every == 0;
+    }
   }
   running_ = true;
   const OnExit finish([this] { running_ = false; });
@@ -350,7 +428,7 @@ void Runner::run_batch(const Batch& batch) {
 
 void Runner::trace_run(SystemRecord& system, std::thread::id thread) {
   if (std::exchange(system.ran, false) && trace_.is_on()) {
-    trace_.add(system, registry_.stages[system.stage], thread);
+    trace_.add(system, registry_.stage_of(system), thread);
   }
 }
 

@@ -29,6 +29,9 @@ class Runner {
   /// As edit_system, for a change that the order does not depend on.
   SystemRecord& system(std::uint64_t id, const char* call);
   SystemRecord& add(std::string_view name, Body body, Requirements requirements);
+  /// Each finds the record, or else adds it.
+  SystemRecord& ensure_set(std::string_view name);
+  StateRecord& ensure_state(const TypeInfo& type);
 
   const std::vector<Stage>& stages();
 
@@ -39,11 +42,17 @@ class Runner {
   void require_idle(const char* call) const;
 
   [[nodiscard]] const std::string& name() const noexcept { return options_.name; }
+  [[nodiscard]] bool counts_ticks() const noexcept { return options_.counts_ticks; }
   Trace& trace() noexcept { return trace_; }
 
  private:
+  /// Gives a record its name, and ties it to this schedule.
+  void initialise(SystemRecord& system, std::string_view name);
   void run_tick(State& state, float dt);
   void run_frame(State& state, float dt);
+  /// The changes of state that are due, and then the stages.
+  void run_stages(State& state, float dt);
+  void change_states(State& state, float dt);
   void bind_if_needed(State& state, float dt);
   void run_stage(State& state, const Stage& stage, float dt);
   void run_batch(const Batch& batch);

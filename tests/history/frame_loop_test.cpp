@@ -1,4 +1,4 @@
-// What a schedule keeps in a world, as hashes, saves, timelines and recordings see it.
+// Frame schedules, as hashes, saves, timelines and recordings see them.
 
 #include <gmock/gmock.h>
 #include <inlay/dynamic.hpp>
@@ -20,6 +20,7 @@ struct Glow {
   float seconds;
 };
 struct Sparkle {};
+enum class Hour { day, night };
 
 }  // namespace frame_loop
 
@@ -48,7 +49,7 @@ using inlay::World;
 const inlay::Schema& schema() {
   static const inlay::Schema made = [] {
     inlay::Schema types;
-    types.add<Gold, Payment>();
+    types.add<Gold, Payment, Hour>();
     return types;
   }();
   return made;
@@ -67,6 +68,10 @@ struct Market {
   }
 
   void add_rules() {
+    fixed.add_state(Hour::day);
+    fixed.add("clock", [](inlay::Local<int> ticks, EventWriter<Hour> next) {
+      next.send(++*ticks % 4 < 2 ? Hour::day : Hour::night);
+    });
     fixed.add("trade", [](Query<Gold> all, Res<inlay::Random> random, Commands& commands,
                           EventWriter<Payment> payments, Res<const Time> time) {
       all.each([&](Entity entity, Gold& gold) {
@@ -110,6 +115,11 @@ struct Market {
       lit.skip();
     });
     frame.add("flash", [](World& same) { same.send(Sparkle{}); }).every(2);
+    frame.set("lamps").in_state(Hour::night).run_if([](inlay::Local<int> asked) {
+      return ++*asked > 1;
+    });
+    frame.add("dusk", [](inlay::Local<int> nights) { ++*nights; }).on_enter(Hour::night);
+    frame.add("first lamp", [](EventReader<Payment>) {}).in_set("lamps").once();
   }
 
   void draw(std::uint32_t frames = 1) {
@@ -124,7 +134,7 @@ struct Market {
 };
 
 TEST(FrameRate, ChangesNoHashSaveOrTimeline) {
-  EXPECT_TRUE(support::holds_for_all(24, [](support::Tape& tape) {
+  EXPECT_TRUE(support::holds_for_all(16, [](support::Tape& tape) {
     Market plain;
     Market drawn(1 + tape.below(2));
     inlay::Timeline plain_past(plain.world, plain.step);

@@ -28,5 +28,9 @@ void misuse([[maybe_unused]] inlay::World& world, [[maybe_unused]] inlay::Schedu
   world.send(&world);
 #elif defined(CASE_ANSWER_WITHOUT_REPLY)       // error: inlay::grant()
   schedule.add("a", inlay::answer<inlay::Kill>([](inlay::World&) {}));
+#elif defined(CASE_CONST_LOCAL)                // error: a Local's type has a default constructor
+  schedule.add("a", [](inlay::Local<const int>) {});
+#elif defined(CASE_STATE_THAT_IS_NO_ENUM)      // error: a game state is a value of an enum
+  schedule.add("a", [] {}).on_enter(3);
 #endif
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <inlay/core/result.hpp>
-#include <inlay/schedule/detail/system.hpp>
 #include <inlay/schedule/executor.hpp>
+#include <inlay/schedule/system.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -13,13 +13,10 @@
 #include <vector>
 
 namespace inlay {
-namespace detail {
-class Runner;
-}
 
 struct ScheduleOptions {
-  /// A world keeps each system's event cursors and change marks under this name and the system's.
-  /// Schedules that share a world need different names.
+  /// A world keeps each system's event cursors, change marks and Locals under this name and the
+  /// system's. Schedules that share a world need different names.
   std::string name = "main";
   /// How many threads work, counting the caller's. Zero means one for each core.
   std::size_t threads = 1;
@@ -46,51 +43,6 @@ struct SystemTime {
   double total = 0;
 };
 
-/// A system in a schedule. It follows a schedule that is moved, and must not outlive it. Every call
-/// throws once the system has been removed, and while the schedule runs.
-class System {
- public:
-  /// Moves this system as far as it must to run before, or after, another. Throws if that makes a
-  /// cycle. The other may be added later: `run` throws if it never was.
-  System before(std::string_view other) const;
-  System after(std::string_view other) const;
-
-  /// Forgets this system's own before and after, so that it can be given others.
-  System unorder() const;
-
-  /// Throws if there is no such stage.
-  System in_stage(std::string_view stage) const;
-
-  /// Skips the system unless the condition, and every earlier one, is true just before the system
-  /// would run. It takes parameters as a system does, but only reads.
-  template <class F>
-  System run_if(F condition) const {
-    detail::Requirements requirements;
-    detail::Body body = detail::body_of<true>(std::move(condition), requirements);
-    return add_condition(std::move(body), requirements);
-  }
-
-  /// Runs it at its first chance, and then whenever Time::tick reaches a multiple of `ticks`. On
-  /// a const World, which keeps no note of its runs, it runs whenever the tick is such a multiple.
-  System every(std::uint64_t ticks) const;
-
-  /// Skips it unless one of its readers has an unread event. Throws if it has no reader.
-  System on_events() const;
-
-  /// A paused system misses no event or change: they wait for it.
-  System pause() const;
-  System resume() const;
-  [[nodiscard]] bool paused() const;
-
- private:
-  friend class Schedule;
-  System(detail::Runner& runner, std::uint64_t id) noexcept : runner_(&runner), id_(id) {}
-  System add_condition(detail::Body body, const detail::Requirements& requirements) const;
-
-  detail::Runner* runner_;
-  std::uint64_t id_;
-};
-
 /// Systems, and the order that they run in.
 ///
 /// The outcome is always that of running them one at a time in the order added, as amended by
@@ -114,8 +66,8 @@ class Schedule {
   Schedule& operator=(Schedule&& other) noexcept;
   ~Schedule();
 
-  /// Adds a function, lambda or object to the last stage. Its parameters, which are good only
-  /// during the call, declare all that it touches. Throws if the name is empty or taken.
+  /// Adds a function, lambda or object to the stage that was added last. Its parameters, which are
+  /// good only during the call, declare all that it touches. Throws if the name is empty or taken.
   template <class F>
   System add(std::string_view name, F callable) {
     detail::Requirements requirements;
@@ -127,6 +79,36 @@ class Schedule {
   /// that were added before any stage are in one called "update". Throws if the name is empty or
   /// taken.
   void add_stage(std::string_view name);
+  /// The same, but the stage runs just before, or after, another. Throws if there is no `other`.
+  void add_stage_before(std::string_view name, std::string_view other);
+  void add_stage_after(std::string_view name, std::string_view other);
+
+  /// The set of this name, which is made if need be. Throws if the name is empty or a system's.
+  SystemSet set(std::string_view name);
+
+  /// Makes an enum a game state, which starts as `first` unless the world has one. The enum is all
+  /// that a schema needs for it:
+  /// - its resource is the current state;
+  /// - sending it as an event asks for the next;
+  /// - an entity that has it as a component is destroyed when that state is left.
+  ///
+  /// States change at the start of a run, before any stage, in the order that they were added. The
+  /// last request wins, and one for the current state does nothing. The on_exit systems run, then
+  /// the entities go, the resource changes, and the on_enter systems run. What those ask for
+  /// follows in the same run.
+  ///
+  ///     schedule.add_state(Screen::menu);
+  ///     schedule.add("open menu", [](inlay::Commands& commands) {
+  ///       commands.spawn(Button{}, Screen::menu);
+  ///     }).on_enter(Screen::menu);
+  ///     world.send(Screen::playing);
+  ///
+  /// Call it on one of a world's schedules. Throws if this one has the state already, or counts no
+  /// ticks while the enum is not transient.
+  template <class Enum>
+  void add_state(Enum first) {
+    add_state_type(detail::state_value(first), detail::state_requests<Enum>());
+  }
 
   /// Throws if there is none.
   [[nodiscard]] System system(std::string_view name);
@@ -141,12 +123,13 @@ class Schedule {
   void run(World& world, float dt);
 
   /// Runs systems that only read, as for drawing, and advances no tick. They see `dt` as Time::dt.
-  /// Throws, before running any, if one writes, reads events, or has Added or Changed.
+  /// Throws, before running any, if one writes, reads events, has Added, Changed or a Local, runs
+  /// once, or runs on a change of state.
   void run(const World& world, float dt);
   void run(const World& world);
 
-  /// Takes this schedule's readers out of a world that it will not run again, so that events stop
-  /// waiting for them.
+  /// Takes this schedule's readers and Locals out of a world that it will not run again, so that
+  /// events stop waiting for them.
   void leave(World& world);
 
   /// Every system, in the order that they run.
@@ -164,6 +147,7 @@ class Schedule {
  private:
   friend detail::Runner& runner_of(const Schedule& schedule) { return schedule.runner(); }
   System add_body(std::string_view name, detail::Body body, detail::Requirements requirements);
+  void add_state_type(detail::StateValue first, const detail::StateRequests& requests);
   [[nodiscard]] detail::Runner& runner() const;
 
   std::unique_ptr<detail::Runner> runner_;

@@ -37,6 +37,8 @@ struct Table {
   const Shape* shape = nullptr;
   /// Null unless it is a world's.
   ColumnView column = {};
+  /// Empty unless it holds a system's Local. See ensure_local.
+  std::string local_owner = {};
 };
 
 /// Empty if the schema has no such thing, or has it as transient.

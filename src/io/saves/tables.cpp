@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/internal/types.hpp"
+#include "io/saves/local_tables.hpp"
 #include "reflect/internal/naming.hpp"
 #include "schedule/internal/state.hpp"
 #include "support/text.hpp"
@@ -43,6 +44,11 @@ const Shape* find_opaque(const Table& table) {
   return nullptr;
 }
 
+Result<std::optional<Table>> if_described(Table table) {
+  if (const Shape* const opaque = find_opaque(table)) return Error(why_opaque(*opaque));
+  return std::optional(std::move(table));
+}
+
 void add_empty_tables(const World& world, const Registry& registry,
                       std::map<std::string, Table>& tables) {
   for (const auto& [name, shape] : registry.listed()) {
@@ -65,7 +71,9 @@ std::string TableKey::name() const {
 
 std::optional<Table> find_table(const Registry& registry, const TableKey& key) {
   const Shape* const subject = registry.find_exactly(key.subject);
-  if (subject == nullptr) return std::nullopt;
+  if (subject == nullptr) {
+    return key.role == StorageRole::values ? find_local_table(registry, key.subject) : std::nullopt;
+  }
   const Shape* const stored =
       key.role == StorageRole::mark ? subject : auxiliary_of(*subject, key.role);
   if (stored == nullptr || stored->binding.info->transient) return std::nullopt;
@@ -75,6 +83,10 @@ std::optional<Table> find_table(const Registry& registry, const TableKey& key) {
 Result<std::optional<Table>> table_of(const Registry& registry, ColumnView column) {
   const TypeInfo& type = column.type();
   if (type.transient || type.role == TypeRole::derived) return std::optional<Table>();
+  if (type.role == TypeRole::system_local) {
+    Result<Table> local = local_table_of(registry, column);
+    return local ? if_described(std::move(*local)) : local.error();
+  }
   const TypeInfo& named = type.follows != nullptr ? *type.follows : type;
   const ColumnIdentity identity = registry.identify(named);
   if (identity.subject == nullptr) return not_in_schema(named);
@@ -83,12 +95,12 @@ Result<std::optional<Table>> table_of(const Registry& registry, ColumnView colum
   if (type.follows != nullptr) {
     key = {key.subject, StorageRole::mark, std::string(type.name), type.lost_on_write};
   }
-  Table table = make_table(*identity.subject, std::move(key), column);
-  if (const Shape* const opaque = find_opaque(table)) return Error(why_opaque(*opaque));
-  return std::optional(std::move(table));
+  return if_described(make_table(*identity.subject, std::move(key), column));
 }
 
 ColumnView ensure_column(World& world, const Table& table) {
+  if (!table.local_owner.empty())
+    return ensure_local(world, *table.shape->binding.info, table.local_owner);
   if (table.shape != nullptr) return ensure_column(world, *table.shape->binding.info);
   return ensure_mark(world, *table.subject->binding.info,
                      {table.key.mark, table.key.lost_on_write});

@@ -22,7 +22,9 @@ WorldBuilder::WorldBuilder(std::vector<Table> tables,
   for (const std::vector<std::uint32_t>& members : kinds) {
     std::vector<const TypeInfo*> types;
     types.reserve(members.size());
-    for (const std::uint32_t table : members) types.push_back(tables_[table].shape->binding.info);
+    for (const std::uint32_t table : members) {
+      if (tables_[table].local_owner.empty()) types.push_back(tables_[table].shape->binding.info);
+    }
     kinds_.push_back(ensure_kind(world_, types));
   }
 }
@@ -99,7 +101,8 @@ Result<void> WorldBuilder::add_slots(Entity first, std::uint32_t count, KindView
 
 Outcome WorldBuilder::prepare(const Table& table, std::uint32_t block, Word slots) {
   if (Outcome problem = why_unloadable(table)) return problem;
-  if (is_queue(table.key.role)) return Problem{"no entity can have " + table.name + '.'};
+  if (is_queue(table.key.role) || !table.local_owner.empty())
+    return Problem{"no entity can have " + table.name + '.'};
   const std::uint64_t bytes = table.column.memory_to_add(block, slots);
   return budget_.spend(1, bytes) ? Outcome() : Problem{std::string(too_large)};
 }
@@ -135,7 +138,10 @@ Result<void*> WorldBuilder::add_resource(std::size_t table) {
   if (const Outcome problem = why_unloadable(own)) return Error(problem->what);
   if (!budget_.spend(1, own.shape->bytes)) return Error(std::string(too_large));
   auto build = [&](void* place) { build_default(*own.shape, place); };
-  return put_resource(world_, part_calling(*own.shape->binding.info, build), "load");
+  return put_resource(
+      world_,
+      part_calling(own.local_owner.empty() ? *own.shape->binding.info : own.column.type(), build),
+      "load");
 }
 
 bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slots,

@@ -1,5 +1,5 @@
 // What a schedule keeps in a world, for the modules that save it or send it: queues of events,
-// timers and change marks.
+// timers, change marks and Locals.
 #pragma once
 
 #include <inlay/schedule/detail/event_queue.hpp>
@@ -39,5 +39,11 @@ struct MarkType {
 bool is_saveable(const MarkType& mark) noexcept;
 
 ColumnView ensure_mark(World& world, const TypeInfo& followed, const MarkType& mark);
+
+/// The column whose resource is a Local of this type, made if need be. `owner` is the system's key,
+/// a slash, and the Local's name. The column's TypeInfo has it as its `subject`.
+ColumnView ensure_local(World& world, const TypeInfo& type, std::string_view owner);
+/// The type that such a column was made from, if it is not transient. It refers to `local`.
+TypeInfo value_type_of_local(const TypeInfo& local) noexcept;
 
 }  // namespace inlay::detail

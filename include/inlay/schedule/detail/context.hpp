@@ -70,15 +70,28 @@ struct Channel {
   EventId expected_cause;
 };
 
+/// One Local of a system.
+struct LocalSlot {
+  /// Its type, and how to build its first value.
+  Part value;
+  /// Tells it from the system's others, in saves too.
+  std::string name;
+  /// In the world that the system is bound to. Its resource is the value.
+  ColumnHead* column = nullptr;
+};
+
 /// Everything that a system's parameters and conditions declare when it is added.
 struct Requirements {
   /// Declares the accesses of a query's terms, and a change mark for each Added and Changed.
   void add_query(std::span<const TermInfo> terms);
   /// Returns the channel's index in `channels`. Equal channels are shared.
   std::size_t add_channel(const QueueKind& kind, bool writes);
+  /// Returns its index in `locals`.
+  std::size_t add_local(const Part& value);
 
   std::vector<Access> accesses;
   std::vector<Channel> channels;
+  std::vector<LocalSlot> locals;
   /// The type of each Mark term.
   std::vector<const TypeInfo*> marks;
   /// Run on a world that is not const, before the system first runs in it.
@@ -96,6 +109,8 @@ struct SystemContext : SystemAccess {
   std::string_view name;
   Commands* commands = nullptr;
   std::span<Channel> channels;
+  /// The first Local of the body or the condition that is being called.
+  const LocalSlot* locals = nullptr;
   /// Stands in for the Time resource when the world is const, or the schedule counts no ticks.
   const Time* time = nullptr;
   /// The envelope of the system's next event, and the end of the range of ids reserved for this

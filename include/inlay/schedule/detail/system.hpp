@@ -62,14 +62,14 @@ Body body_with(F callable, Requirements& requirements, List<P...>) {
   constexpr bool known = (IsParameter<ParameterKey<P>> && ...);
   static_assert(
       known,
-      "inlay: a system's parameters are Query<...>, Res<T>, Commands&, EventReader<T>, "
+      "inlay: a system's parameters are Query<...>, Res<T>, Local<T>, Commands&, EventReader<T>, "
       "EventWriter<T>, Index<...>, Relations, const World& or World&. Components go in a Query.");
   if constexpr (known) {
     constexpr bool fits = !IsCondition || ((Parameter<ParameterKey<P>>::only_reads && ...) &&
                                            std::is_invocable_r_v<bool, F&, P...>);
     static_assert(fits,
                   "inlay: a run_if condition returns bool and only reads: it takes Res<const T>, "
-                  "const World&, or a Query of const terms without Added or Changed.");
+                  "Local<T>, const World&, or a Query of const terms without Added or Changed.");
     std::tuple<Parameter<ParameterKey<P>>...> parameters;
     std::apply([&](auto&... each) { (each.declare(requirements), ...); }, parameters);
     return Body([call = std::move(callable), parameters](SystemContext& context) mutable {
