@@ -27,6 +27,10 @@ void report(Query<const Position, inlay::Changed<Position>> moved) {
   moved.each([](const Position& p) { std::printf("moved to %.0f\n", p.x); });
 }
 
+void count_ticks(inlay::Local<int> count) {
+  if (++*count == 3) std::puts("the third tick");
+}
+
 int main() {
   inlay::World world;
   world.spawn(Position{0}, Velocity{0});
@@ -34,8 +38,11 @@ int main() {
   world.set_resource(Menu{false});
 
   inlay::Schedule schedule;
-  schedule.add("move", move).run_if([](Res<const Menu> menu) { return !menu->open; });
-  schedule.add("aim", aim).before("move");
+  schedule.add("greet", [] { std::puts("ready"); }).once();
+  schedule.add("count", count_ticks).after("greet");
+  schedule.set("motion").run_if([](Res<const Menu> menu) { return !menu->open; });
+  schedule.add("move", move).in_set("motion");
+  schedule.add("aim", aim).before("motion");
   schedule.add_stage("late");
   schedule.add("report", report).every(2);
 
@@ -56,8 +63,10 @@ int main() {
 }
 
 // Output:
+// ready
 // moved to 1
 // moved to 100
+// the third tick
 // moved to 3
 // drawn at 3.5
 // 2 to add to the scene
