@@ -1,8 +1,7 @@
 #pragma once
 
-#include <inlay/schedule/detail/context.hpp>
-
 #include "reflect/internal/auxiliary.hpp"
+#include "schedule/internal/systems.hpp"
 
 namespace inlay::detail {
 
