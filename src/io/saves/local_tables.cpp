@@ -92,7 +92,7 @@ Table make_local_table(std::string_view owner, const std::string& type, const Sh
 }
 
 /// A type's name as a program may write it.
-std::string source_name(std::string_view spelling) {
+std::string as_in_source(std::string_view spelling) {
   std::string name(spelling);
   for (const std::string_view part : {"(anonymous namespace)::", "{anonymous}::", "__cxx11::"}) {
     for (auto at = name.find(part); at != std::string::npos; at = name.find(part)) {
@@ -119,11 +119,11 @@ Result<Table> local_table_of(const Registry& registry, ColumnView column) {
   const TypeInfo type = value_type_of_local(column.type());
   const auto refuse = [&](const std::string& why) {
     return Error('"' + std::string(owner.substr(0, owner.rfind('/'))) + "\" keeps a Local<" +
-                 source_name(type.name) + ">, " + why);
+                 as_in_source(type.name) + ">, " + why);
   };
   std::optional<Table> table = table_for_type(registry, owner, type);
   if (!table) {
-    return refuse("whose type is not in the schema. Write schema.add<" + source_name(type.name) +
+    return refuse("whose type is not in the schema. Write schema.add<" + as_in_source(type.name) +
                   ">(\"" + unqualified(type.name) + "\"), or make the type transient.");
   }
   if (check_name(table->name)) {
