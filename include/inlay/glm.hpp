@@ -17,9 +17,9 @@ void describe_glm(Registry& registry, const glm::vec<Length, Number, Q>*) {
 
 template <glm::length_t Columns, glm::length_t Rows, class Number, glm::qualifier Q>
 void describe_glm(Registry& registry, const glm::mat<Columns, Rows, Number, Q>*) {
-  using Column = glm::vec<Rows, Number, Q>;
-  describe_glm(registry, static_cast<const Column*>(nullptr));
-  describe_glm_matrix(math_type<glm::mat<Columns, Rows, Number, Q>, Column>(registry),
+  using ColumnVector = glm::vec<Rows, Number, Q>;
+  describe_glm(registry, static_cast<const ColumnVector*>(nullptr));
+  describe_glm_matrix(math_type<glm::mat<Columns, Rows, Number, Q>, ColumnVector>(registry),
                       shape_for<Number>(registry), Columns, Rows);
 }
 

@@ -25,6 +25,7 @@ class ValueSource : public FillSource {
       : value_(value), rules_(rules), from_text_(from_text) {}
 
   Outcome scalar(const Shape& shape, void* place, bool built) const {
+    if (shape.capacity != 0 && rules_.upgrade != nullptr) return write_saved_text(place);
     return shape.kind == Form::enumeration ? write_enum(shape, place, built)
                                            : write(shape, place, value_);
   }
@@ -141,6 +142,24 @@ class ValueSource : public FillSource {
                    ". Convert it in a migration."};
   }
 
+  /// A saved char array may be full, and is a list of numbers if it was not yet declared text.
+  Outcome write_saved_text(void* place) const {
+    auto& text = as_mutable<std::string>(place);
+    if (const auto* const saved = value_.get_if<std::string>()) {
+      text = *saved;
+      return {};
+    }
+    if (items_ == nullptr) return expected("a string");
+    text.clear();
+    for (const Value& item : *items_) {
+      const std::optional<std::uint64_t> byte = integer_in(item, INT8_MIN, UINT8_MAX);
+      if (!byte) return expected("a string");
+      if (*byte == 0) break;
+      text += static_cast<char>(*byte);
+    }
+    return {};
+  }
+
   Outcome write_enum(const Shape& shape, void* place, bool built) const {
     // The parser takes a bare `none` for an empty optional.
     if (value_.is_null() && from_text_) return write(shape, place, "none");
@@ -162,7 +181,7 @@ class ValueSource : public FillSource {
     return built ? Outcome() : ZeroFilled::unwritten();
   }
 
-  /// Follows an upgrade's renames. Null if the field has been dropped.
+  /// Follows an upgrade's renames. Null if the field has been dropped, or is now skipped.
   [[nodiscard]] Result<const Field*> find_field(const Shape& shape, const std::string& name) const {
     if (const Field* const field = shape.find_field(name)) return field;
     if (rules_.upgrade == nullptr) return Error(no_such_field(shape, name));
@@ -171,7 +190,10 @@ class ValueSource : public FillSource {
     const std::string latest = evolution.latest(
         owner, name, [&](const std::string& later) { return shape.find_field(later) != nullptr; });
     const Field* const field = shape.find_field(latest);
-    if (field != nullptr || evolution.dropped.contains(owner + latest)) return field;
+    if (field != nullptr || evolution.dropped.contains(owner + latest) ||
+        std::ranges::count(shape.skipped, latest, &Field::name) != 0) {
+      return field;
+    }
     const std::string path = in_quotes(owner + latest);
     return Error(shape.name() + " has no field " + shown(latest) +
                  ". Its data would be lost. Declare rename(" + path + ", ...) or drop(" + path +
@@ -241,7 +263,12 @@ Outcome assign(const Shape& shape, void* place, const Value& value, const Assign
 }
 
 Outcome assign_new(const Shape& shape, void* place, const Value& value, AssignRules rules) {
-  return fill_new(shape, place, ValueSource(value, rules, rules.from_text), {});
+  std::optional<ZeroFilled> own;
+  if (rules.zero_filled == nullptr && ZeroFilled::applies_to(shape)) {
+    rules.zero_filled = &own.emplace(shape, place);
+  }
+  return fill_whole(shape, place, rules.zero_filled, ValueSource(value, rules, rules.from_text),
+                    {});
 }
 
 }  // namespace inlay::detail

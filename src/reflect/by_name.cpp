@@ -153,15 +153,24 @@ Result<void> add_component(World& world, const Schema& schema, Entity entity, st
   const Result<const Shape*> found = component_to_change(world, schema, entity, name, false);
   if (!found) return found.error();
   const Shape& shape = **found;
-  if (shape.operations.construct == nullptr) {
-    return Error(shape.name() + " has no default constructor, so it cannot be added by name.");
+  if (ZeroFilled::applies_to(shape)) {
+    if (initial.is_null()) {
+      return Error(shape.name() + " has no default constructor, so give a value for every field.");
+    }
+    if (const Outcome problem = why_unbuildable(shape)) return problem->error(shape.name());
+    Draft draft(shape);
+    const Outcome problem = assign_new(shape, draft.get(), initial, {.zero_filled = draft.parts()});
+    if (problem) return problem->error(shape.name());
+    auto move = [&](void* place) { draft.move_to(place); };
+    add_value(world, entity, part_calling(*shape.binding.info, move), "add_component");
+    return {};
   }
   if (!initial.is_null()) {
     const auto problem = assign(shape, TemporaryValue(shape).get(), initial, false);
     if (problem) return problem->error(shape.name());
   }
   auto build = [&](void* place) {
-    shape.operations.construct(shape, place);
+    build_default(shape, place);
     OnExit undo([&] { shape.operations.destroy(shape, place); });
     if (!initial.is_null()) assign(shape, place, initial, false);
     undo.cancel();

@@ -46,55 +46,84 @@ class CopySource : public FillSource {
   ValueView from_;
 };
 
-}  // namespace
-
-Outcome ZeroFilled::check(ValueRef part) const {
-  if (part.shape->kind != Form::record && part.shape->kind != Form::array) {
-    return written_.contains(part.value) ? Outcome() : unwritten();
-  }
-  if (part.shape->opaque) return {};
-  const ValueView view(part);
-  for (std::size_t i = 0; i < view.size(); ++i) {
-    if (const Outcome problem = check(view[i])) return problem->within(view.step(i));
-  }
-  return {};
+/// Whether its default constructor may leave numbers as whatever the memory held.
+bool holds_unset(const Shape& shape) {
+  if (shape.kind == Form::array && !shape.starts_unset) return holds_unset(inner_of(shape));
+  return shape.starts_unset || std::ranges::any_of(shape.members, [](const Field& field) {
+           return holds_unset(shape_of(*field.type));
+         });
 }
 
-Outcome why_unfillable(const Shape& container, const char* verb) {
-  const auto can_be_made = [](const Type* part) { return has_default(shape_of(*part)); };
-  if (has_entries(container) ? std::ranges::all_of(container.inner, can_be_made)
-                             : container.operations.reset != nullptr) {
-    return {};
-  }
-  return Problem{container.name() + " cannot be " + verb +
-                 ", because a part of it has no default constructor."};
+/// Builds a default value again, now over zero bytes. It was built a moment ago, so this ends the
+/// program only if memory has run out.
+void rebuild_default(const Shape& shape, void* value) noexcept {
+  destroy_default(shape, value);
+  build_default(shape, value);
 }
 
-Outcome resize_container(const Shape& container, void* place, std::size_t count, Budget* budget) {
-  // An estimate of what a set or a map allocates for each entry, beside the key and the value.
+Outcome charge_for(const Shape& container, std::size_t count, Budget* budget) {
+  // An estimate of what a node allocates beside the key and the value.
   constexpr std::size_t node_bytes = 64;
-  if (container.kind == Form::array) return {};
-  const bool is_variant = container.kind == Form::variant;
-  const bool has_nodes = has_entries(container);
-  const bool keeps_contents = is_variant || (container.kind == Form::optional && budget == nullptr);
-  if (count == container.operations.count(place) && (keeps_contents || count == 0)) return {};
-  if (count != 0 || !has_nodes) {
+  if (count != 0) {
     if (Outcome problem = why_unfillable(container, budget != nullptr ? "loaded" : "filled")) {
       return problem;
     }
   }
-  if (budget != nullptr && !is_variant) {
-    std::size_t size = has_nodes ? node_bytes : 0;
-    for (const Type* part : container.inner) size += part->bytes();
-    if (!budget->spend(count, size)) return Problem{std::string(too_large)};
+  if (budget == nullptr) return {};
+  std::size_t size = has_entries(container) || container.linked ? node_bytes : 0;
+  for (const Type* part : container.inner) size += part->bytes();
+  return budget->spend(count, size) ? Outcome() : Problem{std::string(too_large)};
+}
+
+}  // namespace
+
+Outcome why_unfillable(const Shape& container, const char* verb) {
+  const Operations& operations = container.operations;
+  if (operations.reset != nullptr && operations.insert == nullptr) return {};
+  const auto refuse = [&](const std::string& why) {
+    return Problem{container.name() + " cannot be " + verb + ": " + why};
+  };
+  for (const Type* part : container.inner) {
+    if (const Outcome problem = why_unbuildable(shape_of(*part))) return refuse(problem->what);
   }
-  container.operations.reset(container, place, has_nodes ? 0 : count);
+  if (operations.insert != nullptr || operations.emplace != nullptr) return {};
+  return refuse("a part of it has no default constructor, and cannot be moved in. Give it one.");
+}
+
+Outcome resize_container(const Shape& container, void* place, std::size_t count, Budget* budget) {
+  if (container.kind == Form::array) return {};
+  const bool keeps_contents = container.kind == Form::optional && budget == nullptr;
+  if (count == container.operations.count(place) && (keeps_contents || count == 0)) return {};
+  if (container.operations.reset == nullptr) return why_unfillable(container);
+  if (count != 0 && takes_whole_elements(container)) {
+    return Problem{inner_of(container).name() + " has no default constructor."};
+  }
+  if (Outcome problem = charge_for(container, count, budget)) return problem;
+  // A load writes every field.
+  budget != nullptr ? container.operations.reset(container, place, count)
+                    : reset_container(container, place, count);
   return {};
 }
 
-Outcome copy_fields(const Shape& shape, void* place, ValueRef from, Budget* budget) {
+void reset_container(const Shape& container, void* place, std::size_t count) {
+  container.operations.reset(container, place, count);
+  const bool is_variant = container.kind == Form::variant;
+  const Shape& element = inner_of(container, is_variant ? count : 0);
+  if (!container.registry->zeroes_first || !holds_unset(element)) return;
+  const Elements elements(container, place);
+  for (std::size_t i = 0; i < (is_variant ? 1 : count); ++i) rebuild_default(element, elements[i]);
+}
+
+Outcome empty_container(const Shape& container, void* place, std::size_t count, Budget* budget) {
+  if (Outcome problem = charge_for(container, count, budget)) return problem;
+  container.operations.reset(container, place, 0);
+  return {};
+}
+
+Outcome copy_fields(const Shape& shape, void* place, ValueRef from, Budget* budget,
+                    ZeroFilled* zero_filled) {
   CopySource source(from);
-  return fill(shape, place, source, {budget});
+  return fill(shape, place, source, {budget, zero_filled});
 }
 
 void copy_plain(const Shape& shape, void* place, ValueRef from, std::size_t count) noexcept {
@@ -124,7 +153,14 @@ void copy_plain(const Shape& shape, void* place, ValueRef from, std::size_t coun
 void build_copy(const Shape& shape, void* place, const void* original) {
   const TypeInfo& type = *shape.binding.info;
   if (type.copyable || type.bitwise) return copy_value(type, place, original);
-  if (!has_default(shape)) fail(shape.name() + " has neither a copy nor a default constructor.");
+  if (!has_default(shape)) {
+    if (const Outcome problem = why_unbuildable(shape)) fail(problem->text(shape.name()));
+    Draft draft(shape);
+    const Outcome problem =
+        copy_fields(shape, draft.get(), {&shape, original}, nullptr, draft.parts());
+    if (problem) fail(problem->text(shape.name()));
+    return draft.move_to(place);
+  }
   build_default(shape, place);
   OnExit undo([&] { destroy_default(shape, place); });
   const Outcome problem = copy_fields(shape, place, {&shape, original}, nullptr);

@@ -110,13 +110,13 @@ void describe_glm_quaternion(MathType type, bool w_first) {
 }
 
 void describe_eigen_quaternion(MathType type) {
-  type.shape.registry->zeroes_first = true;
+  type.shape.starts_unset = type.shape.registry->zeroes_first = true;
   if (begin_math_type(type, "Quaternion" + eigen_suffix(type.part))) add_axes(type, 4);
 }
 
 bool describe_eigen_matrix(MathType type, EigenLayout layout) {
   Shape& shape = type.shape;
-  shape.registry->zeroes_first = true;
+  shape.starts_unset = shape.registry->zeroes_first = true;
   if (!begin_math_type(type, eigen_name(layout, type.part))) return false;
   if (layout.rows < 0 || layout.columns < 0) return true;
 

@@ -23,7 +23,7 @@ std::string label(const World& world, Entity entity) {
 /// A space and the value, or nothing for a tag.
 std::string value_text(const Shape& shape, const void* value) {
   if (shape.binding.info->tag) return {};
-  return ' ' + (shape.opaque ? "(not described)" : text_of(shape, value, true));
+  return ' ' + (find_opaque(shape) != nullptr ? "(not described)" : text_of(shape, value, true));
 }
 
 }  // namespace

@@ -71,8 +71,11 @@ struct PropertyAccess {
                             Arrive arrive, void* root = nullptr) {
     const Result<void*> live = root_value(property);
     if (!live) return live.error();
-    const Outcome problem = follow(shape_of(*property.root_), root != nullptr ? root : *live,
-                                   steps.subspan(1), writes, Arrival(arrive));
+    const Outcome problem =
+        follow(shape_of(*property.root_), root != nullptr ? root : *live, steps.subspan(1), writes,
+               Arrival([&](const Shape& shape, void* value, ZeroFilled*) {
+                 return arrive(shape, value);
+               }));
     if (problem) return problem->error(steps.front());
     return {};
   }
@@ -108,14 +111,17 @@ struct PropertyAccess {
       return assign(shape, place, *value, from_text);
     };
     // A value with parts could fail halfway, so it is tried on a stand-in first.
-    if (!is_scalar(leaf) && root.binding.info->copyable) {
+    const bool has_parts = !is_scalar(written_as(leaf));
+    if (has_parts && root.binding.info->copyable) {
       const TemporaryValue copy(root, *root_value(property));
       if (Result<void> tried = visit(property, steps, true, put, copy.get()); !tried) return tried;
-    } else if (!is_scalar(leaf)) {
-      if (leaf.operations.construct == nullptr) {
+    } else if (has_parts) {
+      if (why_unbuildable(leaf)) {
         return Error(property.path() + ": it cannot be copied or made, so set one part at a time.");
       }
-      if (const Outcome problem = put(leaf, TemporaryValue(leaf).get())) {
+      Draft draft(leaf);
+      const AssignRules rules{.from_text = from_text, .zero_filled = draft.parts()};
+      if (const Outcome problem = assign(leaf, draft.get(), *value, rules)) {
         return problem->error(property.path());
       }
     }

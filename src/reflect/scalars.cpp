@@ -294,6 +294,12 @@ bool parse_floating(const Shape& shape, void* place, std::string_view text) {
 
 Outcome write_scalar(const Shape& shape, void* place, const Value& value, bool from_text) {
   const auto* const text = value.get_if<std::string>();
+  // The game may take the array for a C string. One that it has filled itself may stay so.
+  if (shape.capacity != 0 && text != nullptr && text->size() >= shape.capacity &&
+      *text != as<std::string>(place)) {
+    return Problem{shown(*text) + " is too long. There is room for " +
+                   number_text(shape.capacity - 1) + " bytes of text."};
+  }
   const bool parses = from_text && text != nullptr && shape.kind != Form::string;
   if (try_write(shape, place, parses ? parse_scalar(shape, *text) : value)) return {};
   std::string what = "expected " + expectation_of(shape) + ", not " +

@@ -81,6 +81,8 @@ bool register_type(Shape& shape, const TypeInfo& info, std::string_view name) {
   return known == nullptr;
 }
 
+void name_pointer(Shape& shape, std::string_view name) { shape.own_name = name; }
+
 Result<const Shape*> find_component(const Schema& schema, std::string_view name) {
   const Result<const Type*> type = schema.find(name);
   if (!type) return type.error();

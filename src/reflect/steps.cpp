@@ -90,6 +90,44 @@ Result<ValueRef> find_part(const ValueView& view, std::string& step) {
   return shape.kind == Form::map ? find_entry(view, step) : find_element(view, step);
 }
 
+/// What stays the same along a path.
+struct Journey {
+  bool writes;
+  const Arrival& arrive;
+  OpenProxies& proxies;
+};
+
+Outcome follow_steps(ValueRef at, std::span<std::string> steps, const Journey& journey,
+                     ZeroFilled* zero_filled) {
+  const Shape& shape = *at.shape;
+  void* const value = const_cast<void*>(at.value);
+  if (steps.empty()) {
+    journey.proxies.arrive();
+    return journey.arrive(shape, value, zero_filled);
+  }
+  if (shape.kind == Form::custom) {
+    void* const proxy = journey.proxies.enter(shape, value, zero_filled);
+    return follow_steps({&inner_of(shape), proxy}, steps, journey, nullptr);
+  }
+  const bool wraps = shape.kind == Form::variant || shape.kind == Form::optional;
+  if (wraps &&
+      ((zero_filled != nullptr && zero_filled->is_hole(value)) || ValueView(at).size() == 0)) {
+    return Problem{"it is empty. Set it as a whole first."};
+  }
+  const ValueView view(at);
+  if (wraps) return follow_steps(view[0], steps, journey, nullptr);
+  if (shape.kind == Form::set && journey.writes)
+    return Problem{"a set can only be set as a whole."};
+
+  const Result<ValueRef> part = find_part(view, steps[0]);
+  if (!part) return Problem{part.error().what()};
+  const bool in_place = shape.kind == Form::record || shape.kind == Form::array;
+  Outcome problem =
+      follow_steps(*part, steps.subspan(1), journey, in_place ? zero_filled : nullptr);
+  if (problem) problem->path.insert(0, (steps[0].starts_with('[') ? "" : ".") + steps[0]);
+  return problem;
+}
+
 }  // namespace
 
 Result<std::vector<std::string>> split_steps(std::string_view path) {
@@ -141,28 +179,20 @@ std::vector<std::pair<std::string, const Shape*>> steps_from(const Shape& shape,
 }
 
 Outcome follow(const Shape& shape, void* value, std::span<std::string> steps, bool writes,
-               const Arrival& arrive, ZeroFilled* zero_filled) {
-  if (steps.empty()) return arrive(shape, value);
-  if (shape.kind == Form::custom) {
-    const bool built = zero_filled == nullptr || !zero_filled->claim(value);
-    const Proxy proxy(shape, built ? value : nullptr);
-    if (auto problem = follow(inner_of(shape), proxy.get(), steps, writes, arrive)) return problem;
-    if (!writes || shape.operations.from_proxy(value, proxy.get())) return std::nullopt;
-    return Problem{"that would not be a valid " + shape.name() + '.'};
-  }
-  const ValueView view({&shape, value});
-  if (shape.kind == Form::variant || shape.kind == Form::optional) {
-    if (view.size() == 0) return Problem{"it is empty. Set it as a whole first."};
-    return follow(*view[0].shape, const_cast<void*>(view[0].value), steps, writes, arrive);
-  }
-  if (shape.kind == Form::set && writes) return Problem{"a set can only be set as a whole."};
-
-  const Result<ValueRef> part = find_part(view, steps[0]);
-  if (!part) return Problem{part.error().what()};
-  Outcome problem = follow(*part->shape, const_cast<void*>(part->value), steps.subspan(1), writes,
-                           arrive, zero_filled);
-  if (problem) problem->path.insert(0, (steps[0].starts_with('[') ? "" : ".") + steps[0]);
+               const Arrival& arrive) {
+  OpenProxies proxies;
+  Outcome problem = follow_steps({&shape, value}, steps, {writes, arrive, proxies}, nullptr);
+  if (problem || !writes) return problem;
+  proxies.close();
+  problem = proxies.take_refusal();
+  if (problem) problem->path = (steps[0].starts_with('[') ? "" : ".") + join_steps(steps);
   return problem;
+}
+
+Outcome follow(const Shape& shape, void* value, std::span<std::string> steps, const Arrival& arrive,
+               OpenProxies& proxies, ZeroFilled* zero_filled) {
+  const OnExit rewind([&] { proxies.abandon(); });
+  return follow_steps({&shape, value}, steps, {true, arrive, proxies}, zero_filled);
 }
 
 }  // namespace inlay::detail

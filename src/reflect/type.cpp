@@ -27,9 +27,9 @@ void begin_description(Shape& shape) {
   shape.kind = Form::record;
   shape.inner.clear();
   shape.members.clear();
+  shape.skipped.clear();
   shape.extent = 0;
-  shape.opaque = false;
-  shape.indexed = false;
+  shape.opaque = shape.indexed = shape.linked = false;
 }
 
 void require_new_name(const char* call, std::string_view name, bool taken) {
@@ -163,8 +163,9 @@ void make_custom(Shape& shape, const Shape& proxy) {
   }
   shape.registry->forget_facts(shape);
   shape.kind = Form::custom;
-  shape.opaque = false;
+  shape.opaque = shape.indexed = shape.linked = false;
   shape.members.clear();
+  shape.skipped.clear();
   shape.names.clear();
   shape.aliases.clear();
   shape.extent = 0;
@@ -188,6 +189,15 @@ void set_range(Shape& shape, std::string_view field, FieldRange range) {
          " to " + number_text(range.high) + ". Give the lower number first.");
   }
   found.range = range;
+}
+
+void skip_field(Shape& shape, std::string_view field) {
+  if (std::ranges::count(shape.skipped, field, &Field::name) != 0) return;
+  const Field& found = field_for(shape, "skip", field);
+  shape.registry->forget_facts(shape);
+  shape.skipped.push_back(found);
+  shape.members.erase(shape.members.begin() + (&found - shape.members.data()));
+  shape.indexed = false;
 }
 
 }  // namespace detail

@@ -183,8 +183,9 @@ class Parser {
 };
 
 /// How many items a value takes in a flat list: one, unless it is a struct or an array.
-std::size_t width_of(const Shape& any) noexcept {
+std::size_t width_of(const Shape& any) {
   const Shape& shape = written_as(any);
+  require_described(shape);
   if (shape.kind == Form::array) return shape.extent * width_of(inner_of(shape));
   if (shape.kind != Form::record) return 1;
   std::size_t width = 0;

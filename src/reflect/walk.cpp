@@ -197,7 +197,7 @@ void ValueView::resolve() {
 
 ValueRef ValueView::entry_part(std::size_t position) const {
   if (entries_.empty()) entries_ = entries_of(shape(), value());
-  if (shape().kind == Form::set) return {&inner_of(shape()), entries_[position].key};
+  if (shape().kind != Form::map) return {&inner_of(shape()), entries_[position].key};
   const MapEntry& entry = entries_[position / 2];
   return {&inner_of(shape(), position % 2), position % 2 == 0 ? entry.key : entry.value};
 }
@@ -268,23 +268,20 @@ bool change_entities(const Shape& shape, void* value, const EntityChange& change
         &change_entry);
     kept &= distinct;
   } else {
+    const Elements elements(shape, value);
     for (std::size_t i = 0, count = length_of(shape, value); i < count; ++i) {
-      change_part(inner_of(shape), element_of(shape, value, i));
+      change_part(inner_of(shape), elements[i]);
     }
   }
   return kept;
 }
 
 std::string no_such_field(const Shape& record, std::string_view name) {
+  if (const Field* const field = find_named(record.skipped, name, &Field::name)) {
+    return record.name() + '.' + field->name + " is skipped in the schema.";
+  }
   return record.name() + " has no field " + shown(name) + '.' +
          suggest(record.members, name, &Field::name);
-}
-
-std::string why_opaque(const Shape& shape) {
-  const std::string name = shape.name();
-  return "the fields of " + name +
-         " cannot be found, and have not been described. Write schema.add<" + name + ">(\"" + name +
-         "\").field(\"x\", &" + name + "::x), or .as<Other>(to, from).";
 }
 
 std::size_t alternative_of(const Shape& shape, const void* value) {
@@ -302,9 +299,7 @@ std::string alternative_name(const Shape& shape, std::size_t alternative) {
 }
 
 bool has_default(const Shape& shape) noexcept {
-  return shape.operations.construct != nullptr ||
-         (shape.binding.info != nullptr && shape.binding.info->bitwise &&
-          needs_no_constructor(shape)) ||
+  return shape.operations.construct != nullptr || (shape.bitwise && needs_no_constructor(shape)) ||
          (shape.kind == Form::array && has_default(inner_of(shape)));
 }
 

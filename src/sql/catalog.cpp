@@ -3,23 +3,25 @@
 #include "core/internal/changes.hpp"
 #include "reflect/internal/fill.hpp"
 #include "reflect/internal/naming.hpp"
+#include "reflect/internal/open_proxies.hpp"
 #include "sql/database.hpp"
 #include "sql/live_table.hpp"
 #include "support/text.hpp"
 
 namespace inlay::detail {
 
-std::string LiveTable::declaration(bool with_primary_key) const {
+std::string LiveTable::declaration(bool for_file) const {
   std::string text;
   std::string key;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
+  for (std::size_t i = 0; i < (for_file ? shown_columns() : columns.size()); ++i) {
     const std::string separated = (i != 0 ? ", " : "") + quote_name(columns[i].name);
     text.append(separated)
         .append(columns[i].declared.empty() ? "" : " ")
-        .append(columns[i].declared);
+        .append(columns[i].declared)
+        .append(columns[i].is_part() ? " HIDDEN" : "");
     if (i < primary_key_size) key += separated;
   }
-  return quote_name(name) + '(' + text + (with_primary_key ? ", PRIMARY KEY(" + key + "))" : ")");
+  return quote_name(name) + '(' + text + (for_file ? ", PRIMARY KEY(" + key + "))" : ")");
 }
 
 std::optional<Row> LiveTable::find_written(std::span<const Value> key) {
@@ -52,30 +54,71 @@ Outcome LiveTable::keep_fixed(const RowChange& change, std::size_t column) const
   return Problem{name + '.' + columns[column].name + " cannot be set."};
 }
 
-Outcome LiveTable::check_fields(const Shape& type, const RowChange& change, Budget& budget) const {
+Outcome LiveTable::check_fields(const Shape& type, const void* current, const RowChange& change,
+                                Budget& budget) const {
+  const bool needs_all = current == nullptr && ZeroFilled::applies_to(type);
+  if (const Outcome problem = needs_all ? why_unbuildable(type) : Outcome()) {
+    return Problem{problem->text(name)};
+  }
+  bool sets_parts = false;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Shape* const shape = columns[i].shape;
-    if (shape == nullptr) continue;
+    const SqlColumn& column = columns[i];
+    if (column.shape == nullptr) continue;
     if (!change.cells[i]) {
-      if (change.row || !ZeroFilled::applies_to(type)) continue;
-      return Problem{name + '.' + columns[i].name + " needs a value, because " + type.name() +
+      // A custom value may be given whole, or as all of its parts.
+      const auto is_its_part = [&](const SqlColumn& each) {
+        return each.is_part() && each.whole == i;
+      };
+      if (!needs_all || (column.is_part() ? change.cells[column.whole].has_value()
+                                          : std::ranges::any_of(columns, is_its_part))) {
+        continue;
+      }
+      return Problem{name + '.' + column.name + " needs a value, because " + type.name() +
                      " has no default constructor."};
     }
-    const Outcome problem = has_default(*shape) ? write_cell(*shape, TemporaryValue(*shape).get(),
-                                                             *change.cells[i], budget)
-                                                : Problem{"its type has no default constructor."};
-    if (problem) return Problem{problem->text(name + '.' + columns[i].name)};
+    sets_parts = sets_parts || column.is_part();
+    Outcome problem = why_unbuildable(*column.shape);
+    if (!problem) {
+      Draft trial(*column.shape);
+      problem = write_cell(*column.shape, trial.get(), *change.cells[i], budget, trial.parts());
+    }
+    if (problem) return Problem{problem->text(name + '.' + column.name)};
   }
-  return {};
+  if (!sets_parts) return {};
+  // A custom type judges its parts together, and with those that stay.
+  if (current != nullptr) return write_fields(change, TemporaryValue(type, current).get());
+  Draft trial(type);
+  return write_fields(change, trial.get(), trial.parts());
 }
 
-void LiveTable::write_fields(const RowChange& change, void* value) const {
+Outcome LiveTable::write_fields(const RowChange& change, void* value, ZeroFilled* parts) const {
   Budget unlimited(UINT64_MAX);
+  OpenProxies proxies;
+  Outcome refusal;
+  const SqlColumn* previous = nullptr;
+  const auto note_refusal = [&] {
+    const Outcome problem = proxies.take_refusal();
+    if (problem && !refusal) refusal = Problem{problem->text(name + '.' + previous->name)};
+  };
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].shape == nullptr || !change.cells[i]) continue;
-    write_cell(*columns[i].shape, static_cast<char*>(value) + columns[i].offset, *change.cells[i],
-               unlimited);
+    const SqlColumn& column = columns[i];
+    if (column.shape == nullptr || !change.cells[i]) continue;
+    void* base = value;
+    ZeroFilled* unbuilt = parts;
+    for (const auto& [custom, offset] : column.inside) {
+      base = proxies.enter(*custom, static_cast<char*>(base) + offset,
+                           std::exchange(unbuilt, nullptr));
+    }
+    proxies.arrive();
+    note_refusal();
+    const Outcome problem = write_cell(*column.shape, static_cast<char*>(base) + column.offset,
+                                       *change.cells[i], unlimited, unbuilt);
+    if (problem && !refusal) refusal = Problem{problem->text(name + '.' + column.name)};
+    previous = &column;
   }
+  proxies.close();
+  note_refusal();
+  return refusal;
 }
 
 std::vector<const Shape*> types_with_tables(const World& world, const Registry& registry) {

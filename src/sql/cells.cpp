@@ -9,7 +9,9 @@
 namespace inlay::detail {
 namespace {
 
-/// SQLite takes 2,000, and a struct has at most 1,024 fields of its own.
+/// SQLite's limit.
+constexpr std::size_t most_columns = 2000;
+/// A struct has at most this many fields of its own.
 constexpr std::size_t most_flat_columns = 1024;
 
 /// Whether it is an optional whose emptiness can be NULL.
@@ -46,6 +48,33 @@ bool list_fields(const Shape& shape, const SqlColumn& above, bool nested,
     if (found.size() > most_flat_columns) return false;
   }
   return true;
+}
+
+/// If the column is of a custom type that is read as a struct, appends a column for each field.
+void list_parts(const SqlColumn& whole, std::vector<SqlColumn>& parts) {
+  if (whole.shape->kind != Form::custom || written_as(*whole.shape).kind != Form::record) return;
+  SqlColumn above = whole;
+  for (; above.shape->kind == Form::custom; above.shape = &inner_of(*above.shape)) {
+    // A type may be read as a struct that holds one of its own kind.
+    if (std::ranges::count(whole.inside, above.shape, &SqlColumn::Custom::shape) != 0) return;
+    above.inside.push_back({above.shape, std::exchange(above.offset, 0)});
+  }
+  std::vector<SqlColumn> fields;
+  if (!list_fields(*above.shape, above, true, fields)) return;
+  for (SqlColumn& field : fields) {
+    field.inside = above.inside;
+    field.whole = whole.whole;
+    const std::size_t before = parts.size();
+    list_parts(field, parts);
+    if (parts.size() == before) parts.push_back(std::move(field));
+  }
+}
+
+Value cell_inside(const SqlColumn& column, std::size_t depth, const void* base) {
+  const char* const bytes = static_cast<const char*>(base);
+  if (depth == column.inside.size()) return cell_of(*column.shape, bytes + column.offset);
+  const auto [custom, offset] = column.inside[depth];
+  return cell_inside(column, depth + 1, Proxy(*custom, bytes + offset).get());
 }
 
 /// The double that is nearest the float's shortest decimal, so that `x = 0.1` finds 0.1F.
@@ -100,6 +129,18 @@ void add_field_columns(const Shape& shape, std::vector<SqlColumn>& columns) {
     column.name = names.take(column.name);
     columns.push_back(std::move(column));
   }
+  for (std::size_t i = 0, count = columns.size(); i < count; ++i) {
+    if (columns[i].shape == nullptr || columns[i].shape->kind != Form::custom) continue;
+    SqlColumn whole = columns[i];
+    whole.whole = i;
+    std::vector<SqlColumn> parts;
+    list_parts(whole, parts);
+    if (columns.size() + parts.size() > most_columns) continue;
+    for (SqlColumn& part : parts) {
+      part.name = names.take(part.name);
+      columns.push_back(std::move(part));
+    }
+  }
 }
 
 bool holds_optionals(const SqlColumn& column) noexcept {
@@ -136,6 +177,10 @@ Value cell_of(const Shape& shape, const void* value) {
   return std::isnan(number) ? Value(non_finite_text(shape, value)) : Value(number);
 }
 
+Value cell_of(const SqlColumn& column, const void* component) {
+  return cell_inside(column, 0, component);
+}
+
 Value json_cell_of(const Shape& shape, const void* value) {
   std::string text;
   if (const Outcome problem = write_json(shape, value, text)) fail(problem->what);
@@ -157,26 +202,36 @@ std::optional<Value> cell_of(const Value& parameter) {
 }
 
 // A cell has no parts: it is one scalar, perhaps inside an optional or a custom type, or else JSON.
-Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
+Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget,
+                   ZeroFilled* parts) {
   if (shape.kind == Form::custom) {
     const TemporaryValue proxy(inner_of(shape));
     Outcome problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
-    if (problem || shape.operations.from_proxy(place, proxy.get())) return problem;
+    if (problem || take_proxy(shape, place, proxy.get(), claim(parts, place))) return problem;
     return Problem{summary_of(cell) + " is not a valid " + shape.name() + '.'};
+  }
+  if (is_nullable(shape) && !cell.is_null() && takes_whole_elements(shape)) {
+    if (Outcome problem = empty_container(shape, place, 1, &budget)) return problem;
+    Draft held(inner_of(shape));
+    Outcome problem = write_cell(inner_of(shape), held.get(), cell, budget, held.parts());
+    if (!problem) shape.operations.insert(shape, place, held.get(), nullptr);
+    return problem;
   }
   if (shape.kind == Form::optional && (cell.is_null() || is_nullable(shape))) {
     Outcome problem = resize_container(shape, place, cell.is_null() ? 0 : 1, &budget);
     if (problem || cell.is_null()) return problem;
     return write_cell(inner_of(shape), element_of(shape, place, 0), cell, budget);
   }
-  if (!is_scalar(shape)) return write_json_cell(shape, place, cell, budget);
+  if (!is_scalar(shape)) return write_json_cell(shape, place, cell, budget, parts);
   return write_scalar_cell(shape, place, cell);
 }
 
-Outcome write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget) {
+Outcome write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget,
+                        ZeroFilled* parts) {
+  require_described(shape);
   const auto* const text = cell.get_if<std::string>();
   if (text == nullptr) return Problem{"expected JSON text, not " + to_string(cell) + '.'};
-  return read_json_text(shape, place, *text, budget);
+  return read_json_text(shape, place, *text, budget, parts);
 }
 
 }  // namespace inlay::detail

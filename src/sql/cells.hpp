@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "reflect/internal/walk.hpp"
+#include "reflect/internal/draft.hpp"
 #include "support/limits.hpp"
 
 namespace inlay::detail {
@@ -18,6 +18,20 @@ struct SqlColumn {
   std::string path = {};
   const Shape* shape = nullptr;
   std::size_t offset = 0;
+
+  /// A custom value, and its offset in the component or in the proxy of the one before.
+  struct Custom {
+    const Shape* shape;
+    std::size_t offset;
+  };
+  /// For a part of a custom type: those on the way to it. `offset` is then within the last proxy.
+  std::vector<Custom> inside = {};
+  /// For such a part: the position of the column that has the whole custom value.
+  std::size_t whole = 0;
+
+  /// A part repeats some of another column. So it is hidden: it can be named, but `*`, an INSERT
+  /// with no list of columns, and an export leave it out.
+  [[nodiscard]] bool is_part() const noexcept { return !inside.empty(); }
 };
 
 /// Hands out names that differ even to SQLite, which ignores letter case.
@@ -30,7 +44,8 @@ class UniqueNames {
   std::set<std::string> taken_;
 };
 
-/// Appends a column for each field of a type, and for each field of its nested structs.
+/// Appends a column for each field of a type, and for each field of its nested structs. The
+/// parts of custom types come last.
 void add_field_columns(const Shape& shape, std::vector<SqlColumn>& columns);
 
 Value cell_of(Entity entity) noexcept;
@@ -41,9 +56,14 @@ std::optional<Entity> entity_in(const Value& cell) noexcept;
 Value cell_of(const Shape& shape, const void* value);
 Value json_cell_of(const Shape& shape, const void* value);
 
-/// Each writes over a live value, which stays valid.
-Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
-Outcome write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget);
+/// The cell of a field's column, for a value of its component.
+Value cell_of(const SqlColumn& column, const void* component);
+
+/// Each writes over a live value, which stays valid, or over some of a Draft and its `parts`.
+Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget,
+                   ZeroFilled* parts = nullptr);
+Outcome write_json_cell(const Shape& shape, void* place, const Value& cell, Budget& budget,
+                        ZeroFilled* parts = nullptr);
 
 /// Whether the column is of a floating-point field, or an optional one.
 bool holds_floats(const SqlColumn& column) noexcept;

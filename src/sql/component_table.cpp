@@ -28,8 +28,7 @@ class ComponentTable final : public LiveTable {
 
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     if (column == 0) return cell_of(row.entity);
-    const auto* const value = static_cast<const char*>(column_.value(row.entity.index()));
-    return cell_of(*columns[column].shape, value + columns[column].offset);
+    return cell_of(columns[column], column_.value(row.entity.index()));
   }
 
   Outcome stage(RowChange change, StagedChanges& staged) override {
@@ -40,7 +39,8 @@ class ComponentTable final : public LiveTable {
     if (Outcome problem = change.row ? keep_fixed(change, 0) : read_entity(change, 0, entity)) {
       return problem;
     }
-    if (Outcome problem = check_fields(shape_, change, staged.budget)) return problem;
+    const void* const current = change.row ? column_.value(entity.index()) : nullptr;
+    if (Outcome problem = check_fields(shape_, current, change, staged.budget)) return problem;
     if (change.row) {
       return staged.add([this, entity, change = std::move(change)] {
         if (!column_.contains(entity)) return;
@@ -53,9 +53,10 @@ class ComponentTable final : public LiveTable {
     if (!fresh && !change.replaces) {
       return duplicate(describe_entity(world(), entity) + " already has " + shape_.name() + '.');
     }
-    return stage_addition(
-        world(), entity, shape_, staged,
-        [this, change = std::move(change)](void* value) { write_fields(change, value); });
+    return stage_addition(world(), entity, shape_, staged,
+                          [this, change = std::move(change)](void* value, ZeroFilled* parts) {
+                            return write_fields(change, value, parts);
+                          });
   }
 
  private:

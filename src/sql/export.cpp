@@ -80,9 +80,9 @@ class Exporter {
   void copy_table(const LiveTable& table) {
     const char* const ending = table.primary_key_size > 1 ? " WITHOUT ROWID" : "";
     if (done_) done_ = database_.execute("CREATE TABLE " + table.declaration(true) + ending);
-    start_inserting(table.name, table.columns.size());
+    start_inserting(table.name, table.shown_columns());
     std::vector<Row> rows;
-    std::vector<Value> cells(table.columns.size());
+    std::vector<Value> cells(table.shown_columns());
     for (std::uint32_t block = 0; done_ && block < table.blocks(); ++block) {
       rows.clear();
       table.scan(block, rows);
@@ -115,6 +115,7 @@ class Exporter {
     for (std::size_t i = 0; i < catalog.types.size(); ++i) {
       const LiveTable& table = *catalog.tables[Catalog::fixed_tables + i];
       for (const SqlColumn& column : table.columns) {
+        if (column.is_part()) break;
         insert({catalog.types[i].shape->own_name, table.name, column.name,
                 column.shape != nullptr ? Value(column.path) : Value()});
       }

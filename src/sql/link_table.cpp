@@ -63,8 +63,7 @@ class RelationTable final : public LiveTable {
       case target_place_column:
         return *link.place;
       default:
-        return cell_of(*columns[column].shape,
-                       static_cast<char*>(link.data) + columns[column].offset);
+        return cell_of(columns[column], link.data);
     }
   }
 
@@ -89,9 +88,8 @@ class RelationTable final : public LiveTable {
     }
     if (!problem) problem = keep_fixed(change, source_place_column);
     if (!problem) problem = keep_fixed(change, target_place_column);
-    if (!problem) problem = check_fields(shape_, change, staged.budget);
-    if (!problem && !has_default(shape_))
-      problem = {shape_.name() + " has no default constructor."};
+    const void* const current = change.row ? link_at(*change.row).data : nullptr;
+    if (!problem) problem = check_fields(shape_, current, change, staged.budget);
     if (!problem && target != old_target && is_taken(source, target, change, staged)) {
       problem = duplicate(describe_entity(world(), source) + " already has that " + shape_.name() +
                           " link.");
@@ -101,11 +99,14 @@ class RelationTable final : public LiveTable {
     return staged.add([=, this, change = std::move(change)] {
       const std::optional<Row> old = find_link(source, old_target);
       if (!world().alive(source) || !world().alive(target) || (old_target && !old)) return;
-      const TemporaryValue data =
-          old ? TemporaryValue(shape_, link_at(*old).data) : TemporaryValue(shape_);
-      write_fields(change, data.get());
-      if (target != old_target) unlink(source, old_target);
-      shape_.binding.relation->add(world(), source, target, data.get());
+      const auto add = [&](void* data, ZeroFilled* parts) {
+        if (write_fields(change, data, parts)) return;
+        if (target != old_target) unlink(source, old_target);
+        shape_.binding.relation->add(world(), source, target, data);
+      };
+      if (old) return add(TemporaryValue(shape_, link_at(*old).data).get(), nullptr);
+      Draft data(shape_);
+      add(data.get(), data.parts());
     });
   }
 

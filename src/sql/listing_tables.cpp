@@ -103,7 +103,11 @@ class MembershipTable final : public LiveTable {
       if (change.replaces) return {};
       return duplicate(describe_entity(world(), row.entity) + " already has " + shape.name() + '.');
     }
-    return stage_addition(world(), row.entity, shape, staged, [](void*) {});
+    if (ZeroFilled::applies_to(shape) && !shape.binding.info->tag) {
+      return Problem{shape.name() + " has no default constructor. Insert into its own table."};
+    }
+    return stage_addition(world(), row.entity, shape, staged,
+                          [](void*, ZeroFilled*) { return Outcome(); });
   }
 
  private:
@@ -151,15 +155,20 @@ class ResourceTable final : public LiveTable {
         std::ranges::find(types_, given, [](const Shape* type) { return Value(type->own_name); });
     if (found == types_.end()) return Problem{"the schema has no type " + to_string(given) + '.'};
     const Shape& shape = **found;
-    if (!has_default(shape)) return Problem{shape.name() + " has no default constructor."};
+    if (const Outcome problem = why_unbuildable(shape)) return Problem{problem->text(shape.name())};
+    if (!change.row && !change.cells[1] && ZeroFilled::applies_to(shape) &&
+        !shape.binding.info->tag) {
+      return Problem{shape.name() + " needs a value, because it has no default constructor."};
+    }
     if (!change.row && !change.replaces &&
         (column_for(shape).resource() != nullptr ||
          !staged.inserted.emplace(Entity{}, found - types_.begin()).second)) {
       return duplicate("the world already has a " + shape.name() + " resource.");
     }
     if (change.cells[1]) {
+      Draft trial(shape);
       const Outcome problem =
-          write_json_cell(shape, TemporaryValue(shape).get(), *change.cells[1], staged.budget);
+          write_json_cell(shape, trial.get(), *change.cells[1], staged.budget, trial.parts());
       if (problem) return Problem{problem->text(shape.name())};
     }
     return staged.add([this, &shape, value = change.cells[1]] { put(shape, value); });
@@ -171,12 +180,16 @@ class ResourceTable final : public LiveTable {
   }
 
   void put(const Shape& shape, const std::optional<Value>& value) const {
-    auto build = [&](void* place) { build_default(shape, place); };
-    if (column_for(shape).resource() == nullptr) {
+    Budget unlimited(UINT64_MAX);
+    const auto fill = [&](void* place, ZeroFilled* parts) {
+      return value ? write_json_cell(shape, place, *value, unlimited, parts) : Outcome();
+    };
+    auto build = [&](void* place) { build_filled(shape, place, fill); };
+    if (column_for(shape).resource() != nullptr) {
+      fill(column_for(shape).resource(), nullptr);
+    } else if (value || has_default(shape)) {
       put_resource(world(), part_calling(*shape.binding.info, build), "INSERT");
     }
-    Budget unlimited(UINT64_MAX);
-    if (value) write_json_cell(shape, column_for(shape).resource(), *value, unlimited);
     column_for(shape).edit_resource();
   }
 

@@ -96,8 +96,14 @@ class LiveTable {
     return primary_key_size == 1 && !keys.empty();
   }
 
-  /// `"name"(columns)`, for CREATE TABLE.
-  [[nodiscard]] std::string declaration(bool with_primary_key) const;
+  /// How many columns there are before the hidden ones.
+  [[nodiscard]] std::size_t shown_columns() const noexcept {
+    return static_cast<std::size_t>(std::ranges::find_if(columns, &SqlColumn::is_part) -
+                                    columns.begin());
+  }
+
+  /// `"name"(columns)`, for CREATE TABLE: of a virtual table, or of an ordinary one in a file.
+  [[nodiscard]] std::string declaration(bool for_file) const;
 
   std::string name;
   std::vector<SqlColumn> columns;
@@ -117,12 +123,14 @@ class LiveTable {
   /// Refuses an UPDATE that gives the column another value, and an INSERT that gives it any.
   [[nodiscard]] Outcome keep_fixed(const RowChange& change, std::size_t column) const;
 
-  /// Checks the fields' cells by writing them to temporary values. An INSERT must give every field
-  /// of a `type` that has no default constructor.
-  Outcome check_fields(const Shape& type, const RowChange& change, Budget& budget) const;
+  /// Checks the fields' cells by writing them to temporary values. `current` is null for an INSERT,
+  /// which must give every field of a `type` that has no default constructor.
+  Outcome check_fields(const Shape& type, const void* current, const RowChange& change,
+                       Budget& budget) const;
 
-  /// Writes cells that have been checked.
-  void write_fields(const RowChange& change, void* value) const;
+  /// Writes cells that have been checked, to a live value or to a Draft and its `parts`. It fails
+  /// only if a custom type refuses.
+  Outcome write_fields(const RowChange& change, void* value, ZeroFilled* parts = nullptr) const;
 
  private:
   WorldRef world_;
@@ -134,21 +142,28 @@ struct CatalogEntry {
   std::string table;
 };
 
-/// Stages the adding of a component, which starts as its default and is passed to `fill(value)`. It
-/// replaces any that the entity has.
+/// Builds a value in raw memory, which starts as its default and is passed to `fill(value, parts)`.
+template <class Fill>
+void build_filled(const Shape& shape, void* place, Fill fill) {
+  if (ZeroFilled::applies_to(shape)) {
+    Draft draft(shape);
+    if (const Outcome problem = fill(draft.get(), draft.parts())) fail(problem->text(shape.name()));
+    return draft.move_to(place);
+  }
+  build_default(shape, place);
+  OnExit undo([&] { destroy_default(shape, place); });
+  fill(place, nullptr);
+  undo.cancel();
+}
+
+/// Stages the adding of a component, as build_filled makes it. It replaces any that the entity has.
 template <class Fill>
 Outcome stage_addition(World& world, Entity entity, const Shape& shape, StagedChanges& staged,
                        Fill fill) {
-  if (!has_default(shape)) return Problem{shape.name() + " has no default constructor."};
   return staged.add([&world, &shape, entity, fill] {
     if (!world.alive(entity)) return;
     remove_value(world, entity, *shape.binding.info);
-    auto build = [&](void* place) {
-      build_default(shape, place);
-      OnExit undo([&] { destroy_default(shape, place); });
-      fill(place);
-      undo.cancel();
-    };
+    auto build = [&](void* place) { build_filled(shape, place, fill); };
     add_value(world, entity, part_calling(*shape.binding.info, build), "INSERT");
   });
 }

@@ -212,11 +212,26 @@ Row row_of(const LiveTable& table, sqlite3_value* rowid) noexcept {
   return {entity_at(world, index), static_cast<std::uint32_t>(bits)};
 }
 
+bool inserts(const StatementText& text, const SqlColumn& column) {
+  return text.inserts(column.name) && (text.insert_list || !column.is_part());
+}
+
+/// UPDATE ... FROM writes back even the columns that it does not set. An old part would undo some
+/// of a new whole.
+void drop_unchanged_parts(const LiveTable& table, RowChange& change) {
+  for (std::size_t i = table.shown_columns(); i < change.cells.size(); ++i) {
+    if (change.cells[i] && change.cells[table.columns[i].whole] &&
+        *change.cells[i] == table.cell(*change.row, i)) {
+      change.cells[i].reset();
+    }
+  }
+}
+
 /// An INSERT that gives NULL for an optional makes it empty. Only leaving it out gives its default.
 void insert_nulls_as_empty(const LiveTable& table, const StatementText& text, RowChange& change) {
   for (std::size_t i = 0; i < change.cells.size(); ++i) {
     const SqlColumn& column = table.columns[i];
-    if (!change.cells[i] && holds_optionals(column) && text.inserts(column.name)) {
+    if (!change.cells[i] && holds_optionals(column) && inserts(text, column)) {
       change.cells[i] = Value();
     }
   }
@@ -229,7 +244,7 @@ void write_nulls_as_nan(const LiveTable& table, const StatementText& text, RowCh
     const SqlColumn& column = table.columns[i];
     std::optional<Value>& cell = change.cells[i];
     if (!holds_floats(column)) continue;
-    if (change.row ? !cell || !cell->is_null() : cell || !text.inserts(column.name)) continue;
+    if (change.row ? !cell || !cell->is_null() : cell || !inserts(text, column)) continue;
     if (change.row && is_nan_cell(column, table.cell(*change.row, i))) {
       cell.reset();
     } else {
@@ -275,6 +290,7 @@ int change_row(sqlite3_vtab* base, int count, sqlite3_value** values,
     if (!change.row) insert_nulls_as_empty(live, shared.text, change);
     if (shared.nan_as_null) write_nulls_as_nan(live, shared.text, change);
     const bool is_update = change.row && count > 1;
+    if (is_update) drop_unchanged_parts(live, change);
     ChangedRow changed = shared.text.returning ? changed_row_of(live, change) : ChangedRow{};
     if (const Outcome problem = live.stage(std::move(change), shared.staged)) {
       return table.refuse(problem->what.c_str(),

@@ -3,17 +3,15 @@
 
 #include <inlay/reflect.hpp>
 
-#include <memory>
-
 struct Position {
   float x, y;
 };
 struct Built {
   explicit Built(int) {}
-  int* pointer = nullptr;
+  const int fixed = 0;
 };
-struct Pointing {
-  std::vector<std::shared_ptr<int>> shared;
+struct Referring {
+  int& other;
 };
 struct Packed {
   int bits : 3;
@@ -27,14 +25,14 @@ struct inlay::Traits<Likes> : inlay::ToMany<inlay::OnTargetDeath::unlink> {};
 void misuse([[maybe_unused]] inlay::World& world, [[maybe_unused]] inlay::Schema& schema) {
 #if defined(CASE_NOT_AN_AGGREGATE)  // error: .field("x", &T::x)
   schema.add<Built>();
-#elif defined(CASE_POINTER_INSIDE)       // error: bit-fields or pointers
-  schema.add<Pointing>();
-#elif defined(CASE_BIT_FIELD)            // error: bit-fields or pointers
+#elif defined(CASE_REFERENCE_INSIDE)     // error: bit-fields or references
+  schema.add<Referring>();
+#elif defined(CASE_BIT_FIELD)            // error: bit-fields or references
   schema.add<Packed>();
 #elif defined(CASE_UNNAMED_TEMPLATE)     // error: give this one a name
   schema.add<std::pair<int, int>>();
-#elif defined(CASE_POINTER_FIELD)        // error: Leave it out
-  schema.add<Built>("Built").field("pointer", &Built::pointer);
+#elif defined(CASE_CONST_FIELD)          // error: Leave it out
+  schema.add<Built>("Built").field("fixed", &Built::fixed);
 #elif defined(CASE_RANGE_TOO_WIDE)       // error: 1 to 4096 values
   schema.add<Code>().range<0, 100'000>();
 #elif defined(CASE_UNDECLARED_RELATION)  // error: declare the relation first

@@ -96,7 +96,8 @@ TEST(Schema, SaysWhatToWriteForAFieldThatWasNeverDescribed) {
   schema.add<Box<game::Vec2>>("Box");
   World world;
   const Entity entity = world.spawn(Box<game::Vec2>{});
-  EXPECT_REFUSED(property(world, schema, entity, "Box")->get(), "schema.add<Vec2>(\"Vec2\").field");
+  EXPECT_REFUSED(property(world, schema, entity, "Box")->get(), "Box.content",
+                 "schema.add<game::Vec2>(\"Vec2\").field");
 }
 
 TEST(Walk, TakesPlainDataInRunsWithoutItsPadding) {

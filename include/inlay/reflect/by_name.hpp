@@ -29,7 +29,8 @@ class Schema;
                                                   Entity entity);
 
 /// Adds a default value, to which `initial` has been set unless it is null, and runs on_add. It
-/// fails if the entity is dead or has the component.
+/// fails if the entity is dead or has the component. For a type with no default constructor,
+/// `initial` must give every field.
 Result<void> add_component(World& world, const Schema& schema, Entity entity, std::string_view name,
                            const Value& initial = {});
 

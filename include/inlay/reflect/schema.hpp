@@ -26,7 +26,7 @@ class TypeBuilder {
   TypeBuilder field(std::string_view name, Member Owner::* member) const {
     constexpr bool fits = detail::is_field_type<Member>();
     static_assert(fits,
-                  "inlay: a field cannot be const, a function, a pointer or a view. Leave it out, "
+                  "inlay: a field cannot be const, a function or a long double. Leave it out, "
                   "or describe the whole type with as<Other>(to, from).");
     constexpr bool owned = std::is_same_v<Owner, T> || std::is_base_of_v<Owner, T>;
     static_assert(owned, "inlay: the field is a member of another class.");
@@ -34,6 +34,22 @@ class TypeBuilder {
       detail::add_field(*shape_, name, detail::shape_for<Member>(*shape_->registry),
                         detail::find_offset<T>(member));
     }
+    return *this;
+  }
+
+  /// Leaves out one field, of any type, and keeps the others. Saves, hashes, SQL and properties do
+  /// not see it. A load or a blueprint leaves it at its default, and a clone copies it. Throws if
+  /// the type has no such field.
+  TypeBuilder skip(std::string_view field) const {
+    detail::skip_field(*shape_, field);
+    return *this;
+  }
+
+  /// Has a field that is an array of char read and written as a string, which ends at its first
+  /// zero or with the array. A longer string is refused, and so is an edit that leaves no room for
+  /// the zero. Throws if the type has no such field, or it is not such an array.
+  TypeBuilder text(std::string_view field) const {
+    detail::make_text(*shape_, field);
     return *this;
   }
 
@@ -70,7 +86,8 @@ class TypeBuilder {
   }
 
   /// Has the type read and written as an Other. `to(value)` returns one, and `from(other)` returns
-  /// a T, or a `std::optional<T>` that is empty if it refuses.
+  /// a T, or a `std::optional<T>` that is empty if it refuses. T may be a pointer of any kind,
+  /// and needs no default constructor.
   template <class Other, class To, class From>
   TypeBuilder as(To to, From from) const {
     constexpr bool fits = std::is_invocable_r_v<Other, const To&, const T&> &&
@@ -159,11 +176,11 @@ class Schema {
   template <class T>
   TypeBuilder<T> add() {
     constexpr bool reflectable = detail::is_reflectable<T>();
-    static_assert(reflectable,
-                  "inlay: fields are found only in a struct without constructors, whose fields are "
-                  "public, in one class, at most 64, and not const, in an anonymous union, "
-                  "bit-fields or pointers. Write schema.add<T>(\"Name\").field(\"x\", &T::x), or "
-                  ".as<Other>(to, from).");
+    static_assert(
+        reflectable,
+        "inlay: fields are found only in a struct without constructors, whose fields are "
+        "public, in one class, at most 64, and not volatile, in an anonymous union, bit-fields or "
+        "references. Write schema.add<T>(\"Name\").field(\"x\", &T::x), or .as<Other>(to, from).");
     static_assert(!reflectable || !detail::type_name<T>().ends_with('>'),
                   "inlay: compilers spell templates differently, so give this one a name: "
                   "schema.add<T>(\"Name\").");
@@ -203,14 +220,27 @@ class Schema {
   /// What has been added or defined, by name.
   [[nodiscard]] std::vector<const Type*> types() const;
 
+  /// Finds the mistakes that would otherwise show only when a value is first read or saved. Call it
+  /// at start-up, once the schema is complete. The error has a line for each field that has not
+  /// been described, each type that could not be loaded, each enum with no names, and each default
+  /// other than zero that would be saved by number. It builds one default value of each type.
+  [[nodiscard]] Result<void> check() const;
+
+  /// The same, and also each enum value in the world that would be saved by number, and each type
+  /// there that is neither in the schema nor transient. It reads every value that holds an enum.
+  [[nodiscard]] Result<void> check(const World& world) const;
+
   friend detail::Registry& registry_of(const Schema& schema);
 
  private:
   template <class T>
   TypeBuilder<T> add_as(std::string_view name) {
     detail::Shape& shape = detail::shape_for<T>(registry_of(*this));
-    if (detail::register_type(shape, detail::type_info<T>, name))
+    if constexpr (std::is_pointer_v<T>) {
+      detail::name_pointer(shape, name);
+    } else if (detail::register_type(shape, detail::type_info<T>, name)) {
       detail::add_auxiliary_types<T>(shape);
+    }
     return TypeBuilder<T>(shape);
   }
 

@@ -26,7 +26,7 @@ enum class Form : unsigned char {
   record,
   /// A C array or a std::array.
   array,
-  /// A vector or a deque.
+  /// A vector, a deque or a list.
   list,
   optional,
   variant,

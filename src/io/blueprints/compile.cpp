@@ -37,18 +37,22 @@ struct MergedNode {
 
 /// Owns a prototype of any reflected type. `build` is its Part's function, and makes copies.
 struct PrototypeOwner {
-  PrototypeOwner(const Shape& type, const Prototype& start)
-      : shape(type),
-        value(start.value ? TemporaryValue(type, start.value.get()) : TemporaryValue(type)) {}
+  PrototypeOwner(const Shape& type, const Prototype& start) : shape(type) {
+    start.value ? void(copy.emplace(type, start.value.get())) : void(draft.emplace(type));
+  }
+
+  [[nodiscard]] void* value() const noexcept { return copy ? copy->get() : draft->get(); }
 
   static void build(void* place, std::size_t count, void* self) {
-    const auto& [shape, value] = *static_cast<const PrototypeOwner*>(self);
-    for (char* to = static_cast<char*>(place); count > 0; --count, to += shape.bytes)
-      build_copy(shape, to, value.get());
+    const auto& owner = *static_cast<const PrototypeOwner*>(self);
+    for (char* to = static_cast<char*>(place); count > 0; --count, to += owner.shape.bytes)
+      build_copy(owner.shape, to, owner.value());
   }
 
   const Shape& shape;
-  TemporaryValue value;
+  /// One of these holds the value.
+  std::optional<TemporaryValue> copy;
+  std::optional<Draft> draft;
 };
 
 /// Compiles one batch of sources into a library. compile.hpp describes the two passes.
@@ -273,8 +277,8 @@ class Compiler {
     const Located<ComponentText> last = layers.texts.back();
     BlueprintComponent made{first.text->whole, layers.shape};
     if (made.prototype.value && layers.texts.size() == 1) return made;
-    if (!made.prototype.value && !has_default(*layers.shape)) {
-      report(first, layers.shape->name() + " has no default constructor, so it cannot be built.");
+    if (const Outcome problem = made.prototype.value ? Outcome() : why_unbuildable(*layers.shape)) {
+      report(first, layers.shape->name() + problem->path + " cannot be built: " + problem->what);
       return made;
     }
 
@@ -288,22 +292,13 @@ class Compiler {
           return placeholder(*found);
         });
     const auto owner = std::make_shared<PrototypeOwner>(*layers.shape, made.prototype);
-    ZeroFilled parts(*layers.shape, owner->value.get());
-    const bool is_built = made.prototype.value || !ZeroFilled::applies_to(*layers.shape);
-    const AssignRules rules{
-        .from_text = true, .find_entity = &find_entity, .zero_filled = is_built ? nullptr : &parts};
-    for (const Located<ComponentText>& layer : layers.texts) {
-      std::set<std::string> seen;
-      for (const PropertyText& text : layer.text->properties) {
-        const Outcome problem = apply(text, *layers.shape, owner->value.get(), rules, seen);
-        if (problem) report(Located{&text, layer.source}, problem->what);
-      }
-    }
-    if (const auto problem = is_built ? std::nullopt : find_unwritten(parts)) {
+    ZeroFilled* const parts = owner->draft ? owner->draft->parts() : nullptr;
+    const AssignRules rules{.from_text = true, .find_entity = &find_entity, .zero_filled = parts};
+    apply_layers(layers, owner->value(), rules);
+    if (const auto problem = parts != nullptr ? find_unwritten(*parts) : std::nullopt) {
       report(first, problem->error(layers.shape->name()).what());
     }
-    made.prototype = {{layers.type, owner.get(), &PrototypeOwner::build},
-                      {owner, owner->value.get()}};
+    made.prototype = {{layers.type, owner.get(), &PrototypeOwner::build}, {owner, owner->value()}};
 
     if (last.text->target) {
       const Result<std::uint32_t> target = find_node(node, trimmed(*last.text->target));
@@ -313,23 +308,46 @@ class Compiler {
     return made;
   }
 
+  void apply_layers(const Layers& layers, void* value, const AssignRules& rules) {
+    const Shape& shape = *layers.shape;
+    OpenProxies proxies;
+    Located<PropertyText> previous;
+    // A custom type is given its parts once the properties move on from it.
+    const auto report_refusal = [&](const Outcome& refusal) {
+      if (refusal) report(previous, refusal->text(shape.name() + '.' + previous.text->path));
+    };
+    for (const Located<ComponentText>& layer : layers.texts) {
+      std::set<std::string> seen;
+      for (const PropertyText& text : layer.text->properties) {
+        const Outcome problem = apply(text, shape, value, rules, proxies, seen);
+        report_refusal(proxies.take_refusal());
+        previous = {&text, layer.source};
+        if (problem) report(previous, problem->what);
+      }
+    }
+    const Result<void> closed = catching([&] { proxies.close(); });
+    report_refusal(closed ? proxies.take_refusal() : Problem{closed.error().what()});
+  }
+
   /// Writes one property into a value. `seen` holds the paths that this layer has already set.
   Outcome apply(const PropertyText& text, const Shape& shape, void* value, const AssignRules& rules,
-                std::set<std::string>& seen) {
+                OpenProxies& proxies, std::set<std::string>& seen) {
     if (!charge(8 * to_string(text.value).size())) return {};
     Result<std::vector<std::string>> steps = std::vector<std::string>();
     if (!text.path.empty()) steps = split_steps(text.path);
     if (!steps) return Problem{steps.error().what()};
 
-    const Arrival put([&](const Shape& leaf, void* place) -> Outcome {
+    const Arrival put([&](const Shape& leaf, void* place, ZeroFilled* zero_filled) -> Outcome {
       const auto* const string = text.value.get_if<std::string>();
       const Result<Value> parsed = string != nullptr ? parse_text(leaf, *string) : text.value;
       if (!parsed) return Problem{parsed.error().what()};
-      return assign(leaf, place, *parsed, rules);
+      AssignRules own = rules;
+      own.zero_filled = zero_filled;
+      return assign(leaf, place, *parsed, own);
     });
     Outcome problem;
     const Result<void> ran =
-        catching([&] { problem = follow(shape, value, *steps, true, put, rules.zero_filled); });
+        catching([&] { problem = follow(shape, value, *steps, put, proxies, rules.zero_filled); });
     if (!ran) return Problem{ran.error().what()};
     if (problem) return Problem{problem->text(shape.name())};
     if (seen.insert(join_steps(*steps)).second || text.line == 0) return {};

@@ -133,10 +133,11 @@ Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block,
   return std::move(encoder.problem);
 }
 
-bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget) {
+bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget,
+                  ZeroFilled* parts) {
   if (facts_of(shape).plain) return decode_plain(shape, place, 1, in);
   ByteSource source(in);
-  const Outcome problem = fill(shape, place, source, {&budget});
+  const Outcome problem = fill(shape, place, source, {&budget, parts});
   return !problem || in.refuse(problem->what);
 }
 

@@ -140,15 +140,16 @@ class JsonSource : public FillSource {
 
 }  // namespace
 
-Outcome read_json(const Shape& shape, void* place, Json json, Budget& budget) {
+Outcome read_json(const Shape& shape, void* place, Json json, Budget& budget, ZeroFilled* parts) {
   JsonSource source(json);
-  return fill(shape, place, source, {&budget});
+  return fill(shape, place, source, {&budget, parts});
 }
 
-Outcome read_json_text(const Shape& shape, void* place, std::string_view text, Budget& budget) {
+Outcome read_json_text(const Shape& shape, void* place, std::string_view text, Budget& budget,
+                       ZeroFilled* parts) {
   JsonTree tree;
   if (Outcome problem = parse_json(text, tree)) return problem;
-  return read_json(shape, place, Json(tree), budget);
+  return read_json(shape, place, Json(tree), budget, parts);
 }
 
 std::optional<std::string> read_json_string(Json json) {

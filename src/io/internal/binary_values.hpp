@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/internal/columns.hpp"
-#include "reflect/internal/walk.hpp"
+#include "reflect/internal/draft.hpp"
 #include "support/bytes.hpp"
 #include "support/limits.hpp"
 
@@ -22,8 +22,10 @@ Outcome encode_value(const Shape& shape, const void* value, std::string& out);
 Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block, Word slots,
                      std::string& out);
 
-/// Reads over a live value, which stays valid whatever the bytes are.
-bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget);
+/// Reads over a live value, which stays valid whatever the bytes are, or over a Draft and its
+/// parts.
+bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget,
+                  ZeroFilled* parts = nullptr);
 
 /// The same for neighbouring values of a plain type.
 bool decode_plain(const Shape& shape, void* place, std::size_t count, ByteReader& in);

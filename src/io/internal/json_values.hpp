@@ -3,7 +3,7 @@
 #pragma once
 
 #include "io/internal/json_tree.hpp"
-#include "reflect/internal/walk.hpp"
+#include "reflect/internal/draft.hpp"
 #include "support/limits.hpp"
 
 namespace inlay::detail {
@@ -14,11 +14,14 @@ Outcome write_json(const Shape& shape, const void* value, std::string& out);
 void write_json_string(std::string_view text, std::string& out);
 void write_json_entity(Entity entity, std::string& out);
 
-/// Reads over a live value, which stays valid. Every field must be given.
-Outcome read_json(const Shape& shape, void* place, Json json, Budget& budget);
+/// Reads over a live value, which stays valid, or over a Draft and its parts. Every field must be
+/// given.
+Outcome read_json(const Shape& shape, void* place, Json json, Budget& budget,
+                  ZeroFilled* parts = nullptr);
 
 /// The same from text.
-Outcome read_json_text(const Shape& shape, void* place, std::string_view text, Budget& budget);
+Outcome read_json_text(const Shape& shape, void* place, std::string_view text, Budget& budget,
+                       ZeroFilled* parts = nullptr);
 
 /// What write_json_string wrote, or nothing if it is not that.
 std::optional<std::string> read_json_string(Json json);

@@ -7,6 +7,7 @@
 
 #include "io/internal/block_gaps.hpp"
 #include "io/internal/tables.hpp"
+#include "reflect/internal/draft.hpp"
 #include "support/bytes.hpp"
 #include "support/limits.hpp"
 
@@ -45,6 +46,22 @@ class WorldBuilder {
   Result<void*> add_value(std::size_t table, Entity entity);
   Result<void*> add_resource(std::size_t table);
 
+  /// Those two refuse a type that has no default. `add_drafted` adds such a value instead, once
+  /// `fill(place, parts)` has written it in a Draft. A null entity means the resource.
+  [[nodiscard]] bool needs_draft(std::size_t table) const noexcept {
+    return tables_[table].shape != nullptr && !has_default(*tables_[table].shape);
+  }
+  template <class Fill>
+  Outcome add_drafted(std::size_t table, Entity entity, Fill fill) {
+    if (Outcome problem = check_place(tables_[table], entity)) return problem;
+    Draft draft(*tables_[table].shape);
+    Outcome problem = fill(draft.get(), draft.parts());
+    if (!problem) add_moved(tables_[table], entity, draft);
+    return problem;
+  }
+  /// Reads a value with decode_value in that way.
+  bool decode_drafted(std::size_t table, Entity entity, ByteReader& in);
+
   /// Reads what encode_block wrote, into a block that has none of the table's values yet.
   bool decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
 
@@ -65,6 +82,9 @@ class WorldBuilder {
   Result<void> add_slots(Entity first, std::uint32_t count, KindView kind);
   /// Checks that the table can have values in these slots, and charges the budget for them.
   Outcome prepare(const Table& table, std::uint32_t block, Word slots);
+  /// The same for one value that is not there yet, or with a null entity for the resource.
+  Outcome check_place(const Table& table, Entity entity);
+  void add_moved(const Table& table, Entity entity, const Draft& draft);
   void add_defaults(const Table& table, std::uint32_t block, Word slots);
 
   /// On the heap, because moving a World ends the program if memory has run out.

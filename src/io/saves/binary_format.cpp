@@ -123,8 +123,12 @@ void read_table(ByteReader& in, WorldBuilder& builder, std::size_t table, std::u
                 const BlockGaps& gaps, const Loader& loader) {
   const Shape* const shape = builder.tables()[table].shape;
   if (in.varint(1) != 0 && in.has_room_for(1, shape != nullptr ? facts_of(*shape).packed : 0)) {
-    const Result<void*> place = builder.add_resource(table);
-    place ? decode_value(*shape, *place, in, builder.budget()) : in.refuse(place.error().what());
+    if (builder.needs_draft(table)) {
+      builder.decode_drafted(table, {}, in);
+    } else {
+      const Result<void*> place = builder.add_resource(table);
+      place ? decode_value(*shape, *place, in, builder.budget()) : in.refuse(place.error().what());
+    }
   }
   std::uint32_t next = 0;
   while (const std::uint64_t step = in.varint(2 * std::uint64_t{blocks - next} + 1)) {

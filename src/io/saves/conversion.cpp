@@ -21,10 +21,17 @@ Result<void> copy_table(const Table& from, WorldBuilder& builder, std::size_t ta
     if (!problem) problem = builder.copy_block(table, block, from, {block, all_bits});
   }
   if (!problem && from.column.resource() != nullptr) {
-    const Result<void*> place = builder.add_resource(table);
-    if (!place) return place.error();
-    problem = copy_fields(*builder.tables()[table].shape, *place,
-                          {from.shape, from.column.resource()}, &builder.budget());
+    const auto copy = [&](void* place, ZeroFilled* parts) {
+      return copy_fields(*builder.tables()[table].shape, place,
+                         {from.shape, from.column.resource()}, &builder.budget(), parts);
+    };
+    if (builder.needs_draft(table)) {
+      problem = builder.add_drafted(table, {}, copy);
+    } else {
+      const Result<void*> place = builder.add_resource(table);
+      if (!place) return place.error();
+      problem = copy(*place, nullptr);
+    }
   }
   return problem ? Error(from.name + ": " + problem->what) : Result<void>();
 }
@@ -96,11 +103,19 @@ Result<void> Conversion::convert(PendingTable& pending, WorldBuilder& builder, s
   if (from != nullptr && have_same_layout(*from, to)) return copy_table(*from, builder, table);
 
   const auto put = [&](Entity entity, Value value) -> Result<void> {
-    const Result<void*> place =
-        entity ? builder.add_value(table, entity) : builder.add_resource(table);
-    if (!place) return place.error();
     if (to.key.role == StorageRole::links) fit_links(value, to.subject->binding.relation->to_many);
-    const auto problem = assign_new(*to.shape, *place, value, {.upgrade = &upgrade_});
+    const auto fill = [&](void* place, ZeroFilled* parts) {
+      return assign_new(*to.shape, place, value, {.upgrade = &upgrade_, .zero_filled = parts});
+    };
+    Outcome problem;
+    if (builder.needs_draft(table)) {
+      problem = builder.add_drafted(table, entity, fill);
+    } else {
+      const Result<void*> place =
+          entity ? builder.add_value(table, entity) : builder.add_resource(table);
+      if (!place) return place.error();
+      problem = fill(*place, nullptr);
+    }
     if (!problem) return {};
     return problem->error((entity ? "entity " + to_string(entity) + ": " : "") + to.name);
   };

@@ -163,9 +163,17 @@ class SaveReader final : public JsonStream {
       return refuse(json, shown(json.key()) + " is not among the tables." +
                               suggest(builder_->tables(), json.key(), &Table::name));
     }
+    const Shape* const shape = builder_->tables()[found->second].shape;
+    if (builder_->needs_draft(found->second)) {
+      const auto read = [&](void* place, ZeroFilled* parts) {
+        return read_json(*shape, place, json, builder_->budget(), parts);
+      };
+      const Outcome problem = builder_->add_drafted(found->second, entity, read);
+      return !problem || refuse({problem->text(found->first),
+                                 std::max<std::size_t>(problem->position, json.offset())});
+    }
     const Result<void*> place =
         entity ? builder_->add_value(found->second, entity) : builder_->add_resource(found->second);
-    const Shape* const shape = builder_->tables()[found->second].shape;
     if (!check(json, place) || shape == nullptr) return place.has_value();
     const Outcome problem = read_json(*shape, *place, json, builder_->budget());
     return !problem || refuse({problem->text(found->first), problem->position});

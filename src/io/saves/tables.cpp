@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_set>
 
 #include "core/internal/types.hpp"
 #include "io/saves/local_tables.hpp"
@@ -28,24 +27,12 @@ Error not_in_schema(const TypeInfo& type) {
 }
 
 /// A type in the table's values whose fields are unknown, or null.
-const Shape* find_opaque(const Table& table) {
-  std::unordered_set<const Type*> seen;
-  std::vector<const Type*> waiting;
-  if (table.shape != nullptr) waiting.push_back(table.shape);
-  while (!waiting.empty()) {
-    const Shape& shape = shape_of(*waiting.back());
-    waiting.pop_back();
-    if (shape.opaque) return &shape;
-    // An opaque type counts as having handles, and so does whatever holds one.
-    if (!facts_of(shape).has_entities || !seen.insert(&shape).second) continue;
-    waiting.insert(waiting.end(), shape.inner.begin(), shape.inner.end());
-    for (const Field& field : shape.members) waiting.push_back(field.type);
-  }
-  return nullptr;
+const Shape* opaque_type_in(const Table& table) {
+  return table.shape != nullptr ? find_opaque(*table.shape) : nullptr;
 }
 
 Result<std::optional<Table>> if_described(Table table) {
-  if (const Shape* const opaque = find_opaque(table)) return Error(why_opaque(*opaque));
+  if (const Shape* const opaque = opaque_type_in(table)) return Error(why_opaque(*opaque));
   return std::optional(std::move(table));
 }
 
@@ -55,7 +42,7 @@ void add_empty_tables(const World& world, const Registry& registry,
     const StorageRole role =
         shape->binding.relation != nullptr ? StorageRole::links : StorageRole::values;
     std::optional<Table> table = find_table(registry, {name, role, {}});
-    if (!table || name.starts_with(own_prefix) || find_opaque(*table) != nullptr) continue;
+    if (!table || name.starts_with(own_prefix) || opaque_type_in(*table) != nullptr) continue;
     table->column = find_column(world, *table->shape->binding.info);
     tables.try_emplace(table->name, *table);
   }

@@ -118,30 +118,57 @@ void WorldBuilder::add_defaults(const Table& table, std::uint32_t block, Word sl
   import_values(world_, block, slots, part);
 }
 
+Outcome WorldBuilder::check_place(const Table& table, Entity entity) {
+  if (entity) {
+    if (!world_.alive(entity)) return Problem{to_string(entity) + " is not among the entities."};
+    if (table.column.contains(entity)) return Problem{table.name + " is given twice."};
+    return prepare(table, block_of(entity.index()), bit_at(entity.index()));
+  }
+  if (table.shape == nullptr || table.key.role == StorageRole::links) {
+    return Problem{table.name + " cannot be a resource."};
+  }
+  if (table.column.resource() != nullptr) return Problem{table.name + " is given twice."};
+  if (Outcome problem = why_unloadable(table)) return problem;
+  return budget_.spend(1, table.shape->bytes) ? Outcome() : Problem{std::string(too_large)};
+}
+
 Result<void*> WorldBuilder::add_value(std::size_t table, Entity entity) {
   const Table& own = tables_[table];
   const std::uint32_t index = entity.index();
-  if (!world_.alive(entity)) return Error(to_string(entity) + " is not among the entities.");
-  if (own.column.contains(entity)) return Error(own.name + " is given twice.");
-  const Outcome problem = prepare(own, block_of(index), bit_at(index));
-  if (problem) return Error(problem->what);
+  if (!entity) return Error("null is not among the entities.");
+  if (const Outcome problem = check_place(own, entity)) return Error(problem->what);
+  if (needs_draft(table)) return Error(own.subject->name() + " has no default constructor.");
   add_defaults(own, block_of(index), bit_at(index));
   return own.column.value(index);
 }
 
 Result<void*> WorldBuilder::add_resource(std::size_t table) {
   const Table& own = tables_[table];
-  if (own.shape == nullptr || own.key.role == StorageRole::links) {
-    return Error(own.name + " cannot be a resource.");
-  }
-  if (own.column.resource() != nullptr) return Error(own.name + " is given twice.");
-  if (const Outcome problem = why_unloadable(own)) return Error(problem->what);
-  if (!budget_.spend(1, own.shape->bytes)) return Error(std::string(too_large));
+  if (const Outcome problem = check_place(own, {})) return Error(problem->what);
+  if (needs_draft(table)) return Error(own.subject->name() + " has no default constructor.");
   auto build = [&](void* place) { build_default(*own.shape, place); };
   return put_resource(
       world_,
       part_calling(own.local_owner.empty() ? *own.shape->binding.info : own.column.type(), build),
       "load");
+}
+
+void WorldBuilder::add_moved(const Table& table, Entity entity, const Draft& draft) {
+  auto move = [&](void* place) { draft.move_to(place); };
+  if (entity) {
+    const std::uint32_t index = entity.index();
+    import_values(world_, block_of(index), bit_at(index), part_calling(table.column.type(), move));
+  } else {
+    put_resource(world_, part_calling(*table.shape->binding.info, move), "load");
+  }
+}
+
+bool WorldBuilder::decode_drafted(std::size_t table, Entity entity, ByteReader& in) {
+  const Outcome problem = add_drafted(table, entity, [&](void* place, ZeroFilled* parts) {
+    const bool read = decode_value(*tables_[table].shape, place, in, budget_, parts);
+    return read ? Outcome() : Problem{in.problem()};
+  });
+  return !problem || in.refuse(problem->what);
 }
 
 bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slots,
@@ -152,6 +179,12 @@ bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slo
   }
   const Facts* const facts = own.shape != nullptr ? &facts_of(*own.shape) : nullptr;
   if (facts != nullptr && !in.has_room_for(count_bits(slots), facts->packed)) return false;
+  if (needs_draft(table)) {
+    for (const std::uint32_t slot : SetBits(slots)) {
+      if (!decode_drafted(table, entity_at(world_, index_at(block, slot)), in)) break;
+    }
+    return in.ok();
+  }
   if (const Outcome problem = prepare(own, block, slots)) {
     return in.refuse(problem->what);
   }
@@ -191,6 +224,15 @@ Outcome WorldBuilder::copy_block(std::size_t table, std::uint32_t block, const T
                                  SelectedSlots source) {
   const Table& own = tables_[table];
   Word slots = from.column.present(source.block) & source.slots;
+  for (const std::uint32_t slot : SetBits(needs_draft(table) ? std::exchange(slots, 0) : 0)) {
+    const ValueRef original{from.shape, from.column.value(index_at(source.block, slot))};
+    const auto copy = [&](void* place, ZeroFilled* parts) {
+      return copy_fields(*own.shape, place, original, &budget_, parts);
+    };
+    if (Outcome problem = add_drafted(table, entity_at(world_, index_at(block, slot)), copy)) {
+      return problem;
+    }
+  }
   if (slots == 0) return {};
   if (Outcome problem = prepare(own, block, slots)) return problem;
   const bool is_plain = own.shape != nullptr && from.shape != nullptr &&
@@ -258,9 +300,9 @@ std::vector<std::pair<Entity, std::uint32_t>> dead_runs(const World& world, cons
 }
 
 Outcome why_unloadable(const Table& table) {
-  if (table.shape == nullptr || has_default(*table.shape)) return {};
-  return Problem{table.subject->name() +
-                 " cannot be loaded, because it has no default constructor."};
+  const Outcome problem = table.shape != nullptr ? why_unbuildable(*table.shape) : Outcome();
+  if (!problem) return {};
+  return Problem{table.subject->name() + problem->path + " cannot be loaded: " + problem->what};
 }
 
 }  // namespace inlay::detail

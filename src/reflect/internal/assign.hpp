@@ -25,8 +25,8 @@ struct AssignRules {
 
 Outcome assign(const Shape& shape, void* place, const Value& value, const AssignRules& rules);
 
-/// The same over what build_default has just made. Without a default constructor, `value` must give
-/// every field.
+/// The same over what build_default has just made, or over a Draft, whose parts are then in the
+/// rules. Without a default constructor, `value` must give every field.
 Outcome assign_new(const Shape& shape, void* place, const Value& value, AssignRules rules);
 
 }  // namespace inlay::detail

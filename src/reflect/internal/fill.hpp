@@ -7,57 +7,35 @@
 // (copy_fields). After a problem, the value is valid but may be partly written.
 #pragma once
 
-#include <unordered_set>
-
+#include "reflect/internal/draft.hpp"
 #include "reflect/internal/scalars.hpp"
-#include "reflect/internal/walk.hpp"
 #include "support/limits.hpp"
 
 namespace inlay::detail {
 
-/// Tracks which parts have been written of a value that no constructor has built.
-///
-/// A trivially copyable type with no default constructor starts as zero bytes when it is read. That
-/// is sound only if every field is then written, since zero is not what a constructor would give
-/// it. A part here is whatever lies in place and is neither a record nor an array.
-class ZeroFilled {
- public:
-  /// Whether build_default runs no constructor for this type.
-  static bool applies_to(const Shape& shape) noexcept {
-    return shape.operations.construct == nullptr &&
-           (shape.kind != Form::array || applies_to(inner_of(shape)));
-  }
-
-  ZeroFilled(const Shape& shape, const void* value) noexcept : whole_{&shape, value} {}
-
-  /// Notes that a part is about to be written. True if it is still zero bytes.
-  bool claim(const void* part) { return written_.insert(part).second; }
-
-  /// The problem with the first part that has not been written, if there is one.
-  friend Outcome find_unwritten(const ZeroFilled& value) { return value.check(value.whole_); }
-
-  static Problem unwritten() {
-    return {"it needs a value, because no default constructor gives it one. Set it, or add one."};
-  }
-
- private:
-  [[nodiscard]] Outcome check(ValueRef part) const;
-
-  ValueRef whole_;
-  std::unordered_set<const void*> written_;
-};
+/// Whether a container gets its elements by moving each in, and not by filling default ones.
+inline bool takes_whole_elements(const Shape& container) noexcept {
+  return container.operations.insert != nullptr;
+}
 
 /// Why a container cannot be given contents, or nothing. `verb` is "loaded" or "filled".
 Outcome why_unfillable(const Shape& container, const char* verb = "loaded");
 
-/// Gives a list or an optional `count` default elements, or a variant the alternative `count`, or
-/// empties a set or a map that is to get `count` entries. `budget` is as in FillState.
+/// Gives a list or an optional `count` default elements. It fails if they have no default
+/// constructor. `budget` is as in FillState.
 Outcome resize_container(const Shape& container, void* place, std::size_t count, Budget* budget);
+
+/// The same with no checks. For a variant, `count` is the alternative.
+void reset_container(const Shape& container, void* place, std::size_t count);
+
+/// Empties a container that takes whole elements, and is to get `count` of them.
+Outcome empty_container(const Shape& container, void* place, std::size_t count, Budget* budget);
 
 /// Copies the described fields of `from` over a live value, which must not overlap it. The two
 /// types have the same fields in the same order, but may be of different registries, lie
-/// differently in memory, and be custom in different places. `budget` is as in FillState.
-Outcome copy_fields(const Shape& shape, void* place, ValueRef from, Budget* budget);
+/// differently in memory, and be custom in different places. The rest is as in FillState.
+Outcome copy_fields(const Shape& shape, void* place, ValueRef from, Budget* budget,
+                    ZeroFilled* zero_filled = nullptr);
 
 /// The same for `count` neighbouring values of two plain types.
 void copy_plain(const Shape& shape, void* place, ValueRef from, std::size_t count) noexcept;
@@ -114,20 +92,12 @@ inline Outcome fill(const Shape& shape, void* place, Source& source, const FillS
   return fill_by_form(shape, place, source, state);
 }
 
-/// For a place that holds only zero bytes, so that every part must be given.
+/// For a whole new value. If no constructor has built it, every part must be given.
 template <class Source>
-Outcome fill_over_zeros(const Shape& shape, void* place, Source& source, const FillState& state) {
-  ZeroFilled zero_filled(shape, place);
-  const Outcome problem = fill(shape, place, source, {state.budget, &zero_filled, state.depth});
-  return problem ? problem : find_unwritten(zero_filled);
-}
-
-/// For what build_default has just made.
-template <class Source>
-Outcome fill_new(const Shape& shape, void* place, Source source, const FillState& state) {
-  return Source::partial && ZeroFilled::applies_to(shape)
-             ? fill_over_zeros(shape, place, source, state)
-             : fill(shape, place, source, state);
+Outcome fill_whole(const Shape& shape, void* place, ZeroFilled* parts, Source source,
+                   const FillState& state) {
+  const Outcome problem = fill(shape, place, source, {state.budget, parts, state.depth});
+  return problem || !Source::partial || parts == nullptr ? problem : find_unwritten(*parts);
 }
 
 template <class Source>
@@ -148,52 +118,76 @@ Outcome fill_record(const Shape& shape, void* place, Source& source, const FillS
   }
 }
 
-/// A key cannot be written in place, so the entry is filled apart and then moved in.
+/// A key cannot be written in place, and an element with no default constructor cannot be made
+/// there. So the entry is filled apart and then moved in.
 template <class Source>
 Outcome fill_entry(const Shape& shape, void* place, std::size_t position, Source& source,
                    const FillState& state) {
-  if (source.skips(shape, position)) return {};
-  std::optional<TemporaryValue> parts[2];
+  if (has_entries(shape) && source.skips(shape, position)) return {};
+  std::optional<Draft> drafts[2];
   for (std::size_t i = 0, width = shape.inner.size(); i < width; ++i) {
     const Shape& type = inner_of(shape, i);
-    void* const part = parts[i].emplace(type).get();
-    if (Outcome problem = fill_new(type, part, source.part(shape, width * position + i), state)) {
-      return problem;
-    }
+    Draft& draft = drafts[i].emplace(type);
+    Outcome problem = fill_whole(type, draft.get(), draft.parts(),
+                                 source.part(shape, width * position + i), state);
+    if (problem) return problem;
   }
-  void* const mapped = parts[1] ? parts[1]->get() : nullptr;
-  if (shape.operations.insert(shape, place, parts[0]->get(), mapped)) return {};
+  void* const mapped = drafts[1] ? drafts[1]->get() : nullptr;
+  if (shape.operations.insert(shape, place, drafts[0]->get(), mapped)) return {};
   return source.repeated_key(shape, position);
 }
 
+/// `unbuilt` is set if no constructor has built the variant.
 template <class Source>
-Outcome fill_container(const Shape& shape, void* place, Source& source, const FillState& state,
-                       bool built) {
+Outcome fill_variant(const Shape& shape, void* place, Source& source, const FillState& state,
+                     ZeroFilled* unbuilt) {
+  std::size_t alternative = 0;
+  if (Outcome problem = source.open(shape, place, alternative)) return problem;
+  const Shape& type = inner_of(shape, alternative);
+  // Zero bytes look like the first alternative, but its constructor has not run.
+  const bool is_held = unbuilt == nullptr && alternative == shape.operations.count(place);
+  if (!is_held) {
+    if (Outcome problem = why_unfillable(shape, state.budget != nullptr ? "loaded" : "filled")) {
+      return source.located(*problem);
+    }
+  }
+  Source part = source.part(shape, 0);
+  if (is_held || shape.operations.reset != nullptr) {
+    if (!is_held) reset_container(shape, place, alternative);
+    return fill(type, element_of(shape, place, 0), part, state);
+  }
+  Draft held(type);
+  if (Outcome problem = fill_whole(type, held.get(), held.parts(), std::move(part), state)) {
+    return problem;
+  }
+  const bool is_hole = unbuilt != nullptr && unbuilt->is_hole(place);
+  shape.operations.emplace(place, alternative, held.get(), !is_hole);
+  if (is_hole) unbuilt->close_hole(place);
+  return {};
+}
+
+template <class Source>
+Outcome fill_container(const Shape& shape, void* place, Source& source, const FillState& state) {
   std::size_t count = 0;
   if (Outcome problem = source.open(shape, place, count)) return problem;
-  if (Outcome problem = resize_container(shape, place, count, state.budget)) {
+  const bool inserts =
+      takes_whole_elements(shape) && !(Source::partial && shape.kind == Form::optional &&
+                                       count == 1 && length_of(shape, place) == 1);
+  if (Outcome problem =
+          (inserts ? empty_container : resize_container)(shape, place, count, state.budget)) {
     return source.located(*problem);
   }
-  if (shape.kind == Form::variant) {
-    // Zero bytes look like the first alternative, but its constructor has not run.
-    const bool constructs = !built && shape.operations.reset != nullptr;
-    if (constructs) shape.operations.reset(shape, place, count);
-    Source part = source.part(shape, 0);
-    void* const held = element_of(shape, place, 0);
-    return built || constructs ? fill(inner_of(shape, count), held, part, state)
-                               : fill_over_zeros(inner_of(shape, count), held, part, state);
-  }
-  if (count != 0 && is_contiguous(shape) &&
+  if (count != 0 && !inserts && is_contiguous(shape) &&
       source.elements(inner_of(shape), element_of(shape, place, 0), count)) {
     return {};
   }
+  const Elements elements(shape, place);
   const auto fill_element = [&](std::size_t position) {
     Source part = source.part(shape, position);
-    return fill(inner_of(shape), element_of(shape, place, position), part, state);
+    return fill(inner_of(shape), elements[position], part, state);
   };
   for (std::size_t i = 0; i < count; ++i) {
-    Outcome problem =
-        has_entries(shape) ? fill_entry(shape, place, i, source, state) : fill_element(i);
+    Outcome problem = inserts ? fill_entry(shape, place, i, source, state) : fill_element(i);
     if (problem) return shape.kind == Form::optional ? problem : problem->within(source.step(i));
   }
   return {};
@@ -201,22 +195,27 @@ Outcome fill_container(const Shape& shape, void* place, Source& source, const Fi
 
 template <class Source>
 Outcome fill_by_form(const Shape& shape, void* place, Source& source, FillState state) {
-  bool built = true;
-  if (Source::partial && state.zero_filled != nullptr && shape.kind != Form::record &&
-      shape.kind != Form::array) {
-    built = !std::exchange(state.zero_filled, nullptr)->claim(place);
+  ZeroFilled* unbuilt = nullptr;
+  if (state.zero_filled != nullptr && shape.kind != Form::record && shape.kind != Form::array) {
+    unbuilt = claim(std::exchange(state.zero_filled, nullptr), place);
   }
-  if (is_scalar(shape)) return source.scalar(shape, place, built);
+  if (is_scalar(shape)) return source.scalar(shape, place, unbuilt == nullptr);
   if (shape.kind == Form::custom) {
-    const Proxy proxy(shape, Source::partial && built ? place : nullptr);
+    // A default may be one that `to` does not take, such as a null pointer, so it is read only if
+    // some of it may be kept.
+    const Shape& written = written_as(shape);
+    const bool may_keep =
+        !is_scalar(written) || written.kind == Form::enumeration || written.capacity != 0;
+    const Proxy proxy(shape, Source::partial && unbuilt == nullptr && may_keep ? place : nullptr);
     if (Outcome problem = fill(inner_of(shape), proxy.get(), source, state)) return problem;
-    return shape.operations.from_proxy(place, proxy.get()) ? Outcome() : source.refused_by(shape);
+    return take_proxy(shape, place, proxy.get(), unbuilt) ? Outcome() : source.refused_by(shape);
   }
   if (state.budget != nullptr && state.depth++ >= deepest_value) {
     return source.located({std::string(too_deep)});
   }
+  if (shape.kind == Form::variant) return fill_variant(shape, place, source, state, unbuilt);
   return shape.kind == Form::record ? fill_record(shape, place, source, state)
-                                    : fill_container(shape, place, source, state, built);
+                                    : fill_container(shape, place, source, state);
 }
 
 }  // namespace inlay::detail

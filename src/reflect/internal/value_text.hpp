@@ -5,6 +5,7 @@
 #include <span>
 
 #include "reflect/internal/assign.hpp"
+#include "reflect/internal/open_proxies.hpp"
 
 namespace inlay::detail {
 
@@ -23,12 +24,17 @@ std::string join_steps(std::span<const std::string> steps);
 std::vector<std::pair<std::string, const Shape*>> steps_from(const Shape& shape, const void* value);
 std::size_t count_steps(const Shape& shape, const void* value);
 
-using Arrival = Function<Outcome(const Shape& shape, void* value)>;
+/// `zero_filled` is set if the place is part of a value that no constructor has built.
+using Arrival = Function<Outcome(const Shape& shape, void* value, ZeroFilled* zero_filled)>;
 
 /// Follows the steps, putting each in its usual spelling, and calls `arrive` at their end. If it
-/// `writes`, custom values on the way take the change, and set elements are refused. `zero_filled`
-/// is set if no constructor has built the value.
+/// `writes`, custom values on the way take the change, and set elements are refused.
 Outcome follow(const Shape& shape, void* value, std::span<std::string> steps, bool writes,
-               const Arrival& arrive, ZeroFilled* zero_filled = nullptr);
+               const Arrival& arrive);
+
+/// The same for one of several writes to a value. The custom values on the way take the change when
+/// `proxies` closes them. `zero_filled` is set if no constructor has built the value.
+Outcome follow(const Shape& shape, void* value, std::span<std::string> steps, const Arrival& arrive,
+               OpenProxies& proxies, ZeroFilled* zero_filled);
 
 }  // namespace inlay::detail

@@ -68,8 +68,10 @@ inline bool change_entities(const Shape& shape, void* value, const EntityChange&
 /// Says that a record lacks a field, and suggests another.
 std::string no_such_field(const Shape& record, std::string_view name);
 
-/// Says how to describe a type whose fields are unknown.
+/// Says where the schema has a type that has not been described, and how to describe it.
 std::string why_opaque(const Shape& shape);
+/// The first such type among a type's parts at any depth, or itself, or null.
+const Shape* find_opaque(const Shape& shape);
 inline void require_described(const Shape& shape) {
   if (shape.opaque) fail(why_opaque(shape));
 }
@@ -82,6 +84,24 @@ inline void* element_of(const Shape& shape, const void* value, std::size_t posit
   if (shape.kind != Form::array) return shape.operations.item(shape, value, position);
   return const_cast<char*>(static_cast<const char*>(value)) + position * inner_of(shape).bytes;
 }
+
+/// The same for a loop over all elements, which in a linked list would take quadratic time.
+class Elements {
+ public:
+  Elements(const Shape& shape, const void* value) : shape_(shape), value_(value) {
+    if (shape.linked) shape.operations.list_entries(value, linked_);
+  }
+
+  void* operator[](std::size_t position) const {
+    return shape_.linked ? const_cast<void*>(linked_[position].key)
+                         : element_of(shape_, value_, position);
+  }
+
+ private:
+  const Shape& shape_;
+  const void* value_;
+  std::vector<MapEntry> linked_;
+};
 
 /// Which alternative a variant holds. Throws if an exception has left it with none.
 std::size_t alternative_of(const Shape& shape, const void* value);
@@ -110,7 +130,7 @@ inline void* field_of(const Field& field, const void* record) noexcept {
 bool has_default(const Shape& shape) noexcept;
 /// Without a constructor, every byte is zero: see ZeroFilled.
 void build_default(const Shape& shape, void* place);
-/// The type has a TypeInfo. One that cannot be copied starts as its default, and takes each field.
+/// The type has a TypeInfo. One that cannot be copied is built anew, and takes each field.
 void build_copy(const Shape& shape, void* place, const void* original);
 void destroy_default(const Shape& shape, void* value) noexcept;
 
@@ -169,7 +189,7 @@ class ValueView {
   }
 
   ValueRef operator[](std::size_t position) const {
-    if (has_entries(shape())) return entry_part(position);
+    if (has_entries(shape()) || shape().linked) return entry_part(position);
     if (shape().kind != Form::record) {
       return {&inner_of(shape(), shape().kind == Form::variant ? count_ : 0),
               element_of(shape(), value(), position)};

@@ -46,6 +46,26 @@ concept IsList = requires(T& list) {
                !std::is_default_constructible_v<typename T::value_type>;
 } && !requires { typename T::traits_type; };
 
+// These standard types are known by their members, since their headers are slow to compile. The
+// name rules out a class that is derived from one, and may have more in it.
+
+template <class T>
+concept IsStandard = type_name<T>().find("std::") <= sizeof("class");
+
+/// A duration or a time point.
+template <class T>
+concept IsTime = requires { typename T::period; } && std::is_arithmetic_v<typename T::rep> &&
+                 sizeof(T) == sizeof(typename T::rep) && IsStandard<T>;
+
+template <class T>
+concept IsPath = requires { T::preferred_separator; } && IsStandard<T>;
+
+template <class T>
+concept IsBitset = requires(T& bits) { bits.to_ullong(); } && IsStandard<T>;
+
+template <class T>
+concept IsLinkedList = requires(T& list) { list.splice(list.end(), list); } && IsStandard<T>;
+
 template <class T>
 constexpr bool is_field_type() noexcept;
 
@@ -54,36 +74,44 @@ constexpr bool are_field_types(const Template<Types...>*) noexcept {
   return (is_field_type<Types>() && ...);
 }
 
-/// False for what no description could make sense of. Any other class may be described by hand.
+/// False for what cannot be written or made. Any other type may be described by hand.
 template <class T>
 constexpr bool is_field_type() noexcept {
   if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
     return false;
   } else if constexpr (std::is_array_v<T>) {
     return is_field_type<std::remove_extent_t<T>>();
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return sizeof(T) <= 8 && !std::is_same_v<T, long double>;
   } else if constexpr (IsMap<T>) {
-    return is_field_type<typename T::key_type>() && is_field_type<typename T::mapped_type>();
-  } else if constexpr (IsList<T> || IsSet<T> || is_std_array<T> || is_instance<T, std::optional>) {
+    using Mapped = typename T::mapped_type;
+    return is_field_type<typename T::key_type>() && is_field_type<Mapped>() &&
+           std::is_move_constructible_v<Mapped>;
+  } else if constexpr (IsList<T> || IsLinkedList<T> || IsSet<T> || is_std_array<T> ||
+                       is_instance<T, std::optional>) {
     return is_field_type<typename T::value_type>();
   } else if constexpr (IsTuple<T> || is_instance<T, std::variant>) {
     return are_field_types(static_cast<const T*>(nullptr));
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    return sizeof(T) <= 8 && !std::is_same_v<T, long double>;
+  } else if constexpr (requires {
+                         typename T::deleter_type;
+                         typename T::element_type;
+                       }) {
+    // A unique_ptr to an incomplete type cannot be destroyed here.
+    return requires { sizeof(typename T::element_type); };
   } else {
-    constexpr bool points_elsewhere =
-        requires { typename T::element_type; } || std::is_same_v<T, std::string_view>;
-    return std::is_enum_v<T> || ((std::is_class_v<T> || std::is_union_v<T>) && !points_elsewhere);
+    return std::is_enum_v<T> || std::is_class_v<T> || std::is_union_v<T> || std::is_pointer_v<T>;
   }
 }
 
-template <class T>
-constexpr bool has_usable_fields() noexcept {
-  if constexpr (HasFindableFields<T>) {
-    return are_field_types(static_cast<const MembersOf<T>*>(nullptr));
-  } else {
-    return false;
-  }
+template <class... Types>
+constexpr bool any_volatile(const Members<Types...>*) noexcept {
+  return (std::is_volatile_v<Types> || ...);
 }
+
+/// g++ cannot bind a volatile field in a constant expression.
+template <class T>
+concept HasNamedFields =
+    HasFindableFields<T> && !any_volatile(static_cast<const MembersOf<T>*>(nullptr));
 
 template <class T>
 Shape& shape_for(Registry& registry);
@@ -139,13 +167,25 @@ T& as_mutable(const void* value) noexcept {
 template <class T>
 void describe_sequence(Shape& shape, const Shape& element) {
   using Element = typename T::value_type;
-  shape.kind = IsList<T> ? Form::list : Form::optional;
+  constexpr bool is_list = !is_instance<T, std::optional>;
+  shape.kind = is_list ? Form::list : Form::optional;
   shape.inner = {&element};
+  if constexpr (is_list) {
+    shape.operations.count = [](const void* list) -> std::size_t { return as<T>(list).size(); };
+  }
   if constexpr (IsList<T>) {
     shape.contiguous = std::contiguous_iterator<typename T::iterator>;
-    shape.operations.count = [](const void* list) -> std::size_t { return as<T>(list).size(); };
     shape.operations.item = [](const Shape&, const void* list, std::size_t position) -> void* {
       return std::addressof(as_mutable<T>(list)[position]);
+    };
+  } else if constexpr (is_list) {
+    shape.linked = true;
+    shape.operations.item = [](const Shape&, const void* list, std::size_t position) -> void* {
+      return std::addressof(
+          *std::next(as_mutable<T>(list).begin(), static_cast<std::ptrdiff_t>(position)));
+    };
+    shape.operations.list_entries = [](const void* list, std::vector<MapEntry>& entries) {
+      for (const Element& each : as<T>(list)) entries.push_back({std::addressof(each), nullptr});
     };
   } else {
     shape.operations.count = [](const void* maybe) -> std::size_t {
@@ -157,13 +197,33 @@ void describe_sequence(Shape& shape, const Shape& element) {
   }
   if constexpr (std::is_default_constructible_v<Element>) {
     shape.operations.reset = [](const Shape&, void* value, std::size_t count) {
-      if constexpr (IsList<T>) {
+      if constexpr (is_list) {
         T(count).swap(as_mutable<T>(value));
       } else if (count == 0) {
         as_mutable<T>(value).reset();
       } else {
         as_mutable<T>(value).emplace();
       }
+    };
+  } else if constexpr (std::is_move_constructible_v<Element> &&
+                       (!is_list || requires(T& list, Element& item) {
+                         list.clear();
+                         list.push_back(std::move(item));
+                       })) {
+    shape.operations.reset = [](const Shape&, void* value, std::size_t) {
+      if constexpr (is_list) {
+        as_mutable<T>(value).clear();
+      } else {
+        as_mutable<T>(value).reset();
+      }
+    };
+    shape.operations.insert = [](const Shape&, void* value, void* item, void*) {
+      if constexpr (is_list) {
+        as_mutable<T>(value).push_back(std::move(as_mutable<Element>(item)));
+      } else {
+        as_mutable<T>(value).emplace(std::move(as_mutable<Element>(item)));
+      }
+      return true;
     };
   }
 }
@@ -216,6 +276,16 @@ void describe_lookup(Shape& shape) {
   };
 }
 
+template <class T, std::size_t Alternative>
+void emplace_alternative(void* value, void* held, bool built) {
+  auto& moved = as_mutable<std::variant_alternative_t<Alternative, T>>(held);
+  if (built) {
+    as_mutable<T>(value).template emplace<Alternative>(std::move(moved));
+  } else {
+    ::new (value) T(std::in_place_index<Alternative>, std::move(moved));
+  }
+}
+
 template <class T, std::size_t... I>
 void describe_variant(Shape& shape, std::index_sequence<I...>) {
   shape.kind = Form::variant;
@@ -228,6 +298,10 @@ void describe_variant(Shape& shape, std::index_sequence<I...>) {
   if constexpr ((std::is_default_constructible_v<std::variant_alternative_t<I, T>> && ...)) {
     shape.operations.reset = [](const Shape&, void* value, std::size_t alternative) {
       ((alternative == I ? void(as_mutable<T>(value).template emplace<I>()) : void()), ...);
+    };
+  } else if constexpr (std::is_move_constructible_v<T>) {
+    shape.operations.emplace = [](void* value, std::size_t alternative, void* held, bool built) {
+      ((alternative == I ? emplace_alternative<T, I>(value, held, built) : void()), ...);
     };
   }
 }
@@ -251,6 +325,47 @@ void describe_fields([[maybe_unused]] Shape& shape, const Members<Types...>*,
    ...);
 }
 
+template <class T, class Other, class To, class From>
+void describe_as(Shape& shape, To to, From from);
+
+/// A path is UTF-8 with forward slashes, so that every platform reads the same text.
+template <class T>
+void describe_path(Shape& shape) {
+  describe_as<T, std::string>(
+      shape,
+      [](const T& path) {
+        std::string text;
+        for (const auto letter : path.u8string()) {
+          text +=
+              static_cast<int>(letter) == T::preferred_separator ? '/' : static_cast<char>(letter);
+        }
+        return text;
+      },
+      [](const std::string& text) -> std::optional<T> {
+        const decltype(T().u8string()) letters(text.begin(), text.end());
+#if INLAY_EXCEPTIONS
+        // Windows has no path for text that is not UTF-8.
+        try {
+          return T(letters);
+        } catch (const std::runtime_error&) {
+          return std::nullopt;
+        }
+#else
+        return T(letters);
+#endif
+      });
+}
+
+template <class T>
+void describe_bitset(Shape& shape) {
+  shape.own_name = "bitset<" + std::to_string(T().size()) + '>';
+  describe_as<T, std::string>(
+      shape, [](const T& bits) { return bits.to_string(); },
+      [](std::string digits) {
+        return fit_bits(digits, T().size()) ? std::optional(T(digits)) : std::nullopt;
+      });
+}
+
 template <class T>
 void describe_form(Shape& shape) {
   Registry& registry = *shape.registry;
@@ -261,7 +376,7 @@ void describe_form(Shape& shape) {
     shape.declares_flags = requires(T flag) {
       { flag | flag } -> std::same_as<T>;
     };
-  } else if constexpr (std::is_arithmetic_v<T> && sizeof(T) <= 8) {
+  } else if constexpr (std::is_arithmetic_v<T>) {
     shape.kind = std::is_same_v<T, bool>       ? Form::boolean
                  : std::is_floating_point_v<T> ? Form::real
                  : is_signed_everywhere<T>     ? Form::signed_integer
@@ -299,7 +414,7 @@ void describe_form(Shape& shape) {
           }
           return true;
         });
-  } else if constexpr (IsList<T> || is_instance<T, std::optional>) {
+  } else if constexpr (IsList<T> || IsLinkedList<T> || is_instance<T, std::optional>) {
     describe_sequence<T>(shape, shape_for<typename T::value_type>(registry));
   } else if constexpr (IsMap<T> || IsSet<T>) {
     describe_lookup<T>(shape);
@@ -307,7 +422,16 @@ void describe_form(Shape& shape) {
     describe_variant<T>(shape, std::make_index_sequence<std::variant_size_v<T>>{});
   } else if constexpr (IsTuple<T>) {
     describe_tuple<T>(shape, std::make_index_sequence<std::tuple_size_v<T>>{});
-  } else if constexpr (has_usable_fields<T>()) {
+  } else if constexpr (IsTime<T>) {
+    // It is its count and nothing else, so it is read in place as that number.
+    const Shape& count = shape_for<typename T::rep>(registry);
+    shape.kind = count.kind;
+    shape.opaque = count.opaque;
+  } else if constexpr (IsPath<T>) {
+    describe_path<T>(shape);
+  } else if constexpr (IsBitset<T>) {
+    describe_bitset<T>(shape);
+  } else if constexpr (HasNamedFields<T>) {
     describe_fields<T>(shape, static_cast<const MembersOf<T>*>(nullptr),
                        std::make_index_sequence<field_count<T>>{});
   } else {
@@ -328,14 +452,22 @@ void run_destructor(const Shape&, void* value) noexcept {
 }
 
 template <class T>
+void construct_moved(void* place, void* value) {
+  ::new (place) T(std::move(*static_cast<T*>(value)));
+}
+
+template <class T>
 void describe_lifetime(Shape& shape) {
   shape.bytes = sizeof(T);
   shape.align = alignof(T);
+  shape.bitwise = is_bitwise<T>;
   if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T>) {
     shape.operations.construct = &construct_default<T>;
     shape.operations.destroy = &run_destructor<T>;
-  } else {
-    shape.needs_constructor = !std::is_array_v<T> && !std::is_move_assignable_v<T>;
+  } else if constexpr (!std::is_array_v<T>) {
+    shape.needs_constructor = !std::is_move_assignable_v<T>;
+    if constexpr (std::is_destructible_v<T>) shape.operations.destroy = &run_destructor<T>;
+    if constexpr (std::is_move_constructible_v<T>) shape.operations.move = &construct_moved<T>;
   }
 }
 
@@ -357,6 +489,7 @@ void overwrite(void* value, T& replacement) {
 template <class T, class Other, class To, class From>
 void describe_as(Shape& shape, To to, From from) {
   make_custom(shape, shape_for<Other>(*shape.registry));
+  describe_lifetime<T>(shape);
   shape.operations.to_proxy = decltype(shape.operations.to_proxy)(
       [to](const void* value, void* proxy) { as_mutable<Other>(proxy) = to(as<T>(value)); });
   shape.operations.from_proxy =
@@ -365,6 +498,14 @@ void describe_as(Shape& shape, To to, From from) {
         if (made) overwrite(value, *made);
         return made.has_value();
       });
+  if constexpr (!std::is_default_constructible_v<T> && std::is_move_constructible_v<T>) {
+    shape.operations.construct_from_proxy =
+        decltype(shape.operations.from_proxy)([from](void* place, void* proxy) {
+          std::optional<T> made = from(std::move(as_mutable<Other>(proxy)));
+          if (made) ::new (place) T(std::move(*made));
+          return made.has_value();
+        });
+  }
 }
 
 /// Finds the names of `Count` values, in batches that stay within compilers' limits.
@@ -381,8 +522,13 @@ Shape& shape_for(Registry& registry) {
   constexpr std::string_view spelling = type_name<T>();
   const auto [shape, fresh] = intern_shape(registry, &type_anchor<T>, spelling);
   if (!fresh) return *shape;
-  describe_lifetime<T>(*shape);
-  describe_form<T>(*shape);
+  if constexpr (is_field_type<T>()) {
+    describe_lifetime<T>(*shape);
+    describe_form<T>(*shape);
+  } else {
+    shape->bytes = sizeof(T);
+    shape->opaque = shape->unusable = true;
+  }
   return *shape;
 }
 
@@ -392,11 +538,11 @@ constexpr bool is_reflectable() noexcept {
   constexpr bool standard = !std::is_class_v<T> || std::is_same_v<T, std::string> ||
                             std::is_same_v<T, Entity> || IsList<T> || IsMap<T> || IsSet<T> ||
                             IsTuple<T> || is_std_array<T> || is_instance<T, std::optional> ||
-                            is_instance<T, std::variant>;
+                            is_instance<T, std::variant> || IsPath<T>;
   if constexpr (standard && !std::is_union_v<T>) {
-    return is_field_type<T>();
+    return is_field_type<T>() && !std::is_pointer_v<T>;
   } else {
-    return has_usable_fields<T>();
+    return HasNamedFields<T> || IsTime<T> || IsBitset<T> || IsLinkedList<T>;
   }
 }
 

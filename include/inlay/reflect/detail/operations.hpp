@@ -20,17 +20,23 @@ struct MapEntry {
 struct Operations {
   void (*construct)(const Shape& shape, void* place) = nullptr;
   void (*destroy)(const Shape& shape, void* value) noexcept = nullptr;
+  /// The move constructor, only for a type that lacks `construct`.
+  void (*move)(void* place, void* value) = nullptr;
 
   /// How many elements there are, or which alternative a variant holds.
   std::size_t (*count)(const void* value) = nullptr;
   /// An element of a list or an optional, or what a variant holds.
   void* (*item)(const Shape& shape, const void* value, std::size_t position) = nullptr;
   /// Replaces the contents with this many default elements, or with this alternative. A set or a
-  /// map takes only zero.
+  /// map takes only zero, and so does any container that has `insert`.
   void (*reset)(const Shape& shape, void* value, std::size_t count) = nullptr;
+  /// For a variant that lacks `reset`: moves `held` in. Unless `built`, it constructs the variant.
+  void (*emplace)(void* value, std::size_t alternative, void* held, bool built) = nullptr;
 
+  /// For a set, a map or a linked list.
   void (*list_entries)(const void* value, std::vector<MapEntry>& entries) = nullptr;
-  /// Moves from both. False if the key is taken.
+  /// Moves from both. False if the key is taken. A list or an optional has it only if its element
+  /// has no default constructor, and takes that as the key.
   bool (*insert)(const Shape& shape, void* value, void* key, void* mapped) = nullptr;
   /// Lets `change(context, key, mapped)` alter each entry, keys too. False if keys became equal, so
   /// that entries were lost.
@@ -39,6 +45,8 @@ struct Operations {
   /// For a custom type. Both arguments are live values. `from_proxy` is false if it refuses one.
   Function<void(const void* value, void* proxy)> to_proxy;
   Function<bool(void* value, void* proxy)> from_proxy;
+  /// The same into raw memory, for a custom type that lacks `construct`.
+  Function<bool(void* place, void* proxy)> construct_from_proxy;
 };
 
 }  // namespace inlay::detail

@@ -51,6 +51,8 @@ struct Shape : Type {
   std::size_t bytes = 0;
   std::size_t align = 1;
   std::vector<Field> members;
+  /// What TypeBuilder::skip has taken out of `members`.
+  std::vector<Field> skipped;
   /// One for each value that has a name.
   std::vector<Enumerator> names;
   /// Further names, which are read and never written.
@@ -59,13 +61,23 @@ struct Shape : Type {
   /// For a variant made at run time: what its alternatives are called.
   std::vector<std::string> labels;
   std::size_t extent = 0;
+  /// For the string that a char array is read as: that array's length.
+  std::size_t capacity = 0;
   /// A set or map whose own order means nothing.
   bool unordered = false;
   bool repeats_keys = false;
   /// A list whose elements are neighbours.
   bool contiguous = false;
-  /// A record whose fields are unknown until they are described by hand.
+  /// A list in which `item` takes linear time.
+  bool linked = false;
+  /// A record whose fields are unknown until they are described by hand, or a pointer.
   bool opaque = false;
+  /// An opaque type that can only be skipped: see is_field_type.
+  bool unusable = false;
+  /// memcpy copies it, and it needs no destructor.
+  bool bitwise = false;
+  /// Its default constructor leaves its numbers unset.
+  bool starts_unset = false;
   bool described_by_hand = false;
   /// A record with fields that are members of one union.
   bool has_union = false;
@@ -97,6 +109,9 @@ Shape& new_shape(Registry& registry);
 /// True the first time.
 bool register_type(Shape& shape, const TypeInfo& info, std::string_view name);
 
+/// Names a pointer type, which is not listed because it cannot be a component.
+void name_pointer(Shape& shape, std::string_view name);
+
 void add_found_field(Shape& shape, std::string_view signature, const Shape& type,
                      std::size_t offset);
 /// `list` has the name of each candidate value, or nothing, and a comma after each.
@@ -114,5 +129,10 @@ void make_custom(Shape& shape, const Shape& proxy);
 /// The field that TypeBuilder's `call` names. Throws if there is none.
 Field& field_for(Shape& shape, const char* call, std::string_view name);
 void set_range(Shape& shape, std::string_view field, FieldRange range);
+void skip_field(Shape& shape, std::string_view field);
+void make_text(Shape& shape, std::string_view field);
+
+/// Whether it is the digits of a bitset of this size. It drops leading zeros that do not fit.
+bool fit_bits(std::string& digits, std::size_t size);
 
 }  // namespace inlay::detail
