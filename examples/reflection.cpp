@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <inlay/reflect.hpp>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,23 @@ struct Health {
   std::uint8_t points;
 };
 
+struct Texture {
+  std::string name;
+};
+std::string texture_name(const std::shared_ptr<Texture>& texture) {
+  return texture ? texture->name : "";
+}
+std::shared_ptr<Texture> load_texture(const std::string& name) {
+  return name.empty() ? nullptr : std::make_shared<Texture>(Texture{name});
+}
+
+struct Enemy {
+  char name[16] = {};
+  float speed = 1;
+  std::shared_ptr<Texture> texture;
+  const Body* cache = nullptr;
+};
+
 int main() {
   inlay::Schema schema;
   schema.add<Body>();
@@ -28,9 +46,17 @@ int main() {
 
   schema.add<Signal>().range<400, 599>().value("lost", Signal::not_found);
 
+  schema.add<Enemy>().skip("cache").text("name").range("speed", 0, 10);
+  schema.add<std::shared_ptr<Texture>>("TexturePtr").as<std::string>(texture_name, load_texture);
+
+  if (const inlay::Result<void> checked = schema.check(); !checked) {
+    std::puts(checked.error().what());
+  }
+
   inlay::World world;
   const inlay::Entity comet = world.build("comet").with(Body{{1, 2}, {Ore::ice}}).spawn();
   world.set(comet, Health{3});
+  world.set(comet, Enemy{"Halley", 2, load_texture("ice.png")});
 
   const inlay::Property body = *inlay::property(world, schema, comet, "Body");
   body.find("position.x")->set(2.5).value();
@@ -58,5 +84,6 @@ int main() {
 // 1 can cast
 // entity 1v1 "comet"
 //   Body {position: {x: 2.5, y: 2}, cargo: [iron]}
+//   Enemy {name: "Halley", speed: 2, texture: "ice.png"}
 //   Life {points: 3}
 //   Mana {points: 10, spells: []}
