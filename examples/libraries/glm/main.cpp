@@ -31,7 +31,8 @@ struct Game {
     ticks.add("remember", scene::remember_transforms);
     ticks.add("fly", fly);
     frames.add("attach", scene::attach_matrices);
-    frames.add("place", [this](scene::Nodes nodes) { scene::place_nodes(nodes, step.fraction()); });
+    frames.add("place",
+               [this](const scene::Nodes& nodes) { scene::place_nodes(nodes, step.fraction()); });
 
     const glm::quat quarter_turn = glm::angleAxis(glm::radians(90.0F), glm::vec3(0, 0, 1));
     const Entity ship = world.spawn(Transform{}, Flight{{30, 0, 0}, quarter_turn});
