@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <inlay/inlay.hpp>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <variant>
@@ -54,6 +56,21 @@ struct Containers {
   std::map<std::string, Point> places = {{"home", {41, 42}}};
   std::optional<std::optional<int>> maybe;
   std::variant<int, Point> goal = 51;
+};
+
+struct Texture {
+  std::string file;
+};
+
+struct Layer {
+  std::shared_ptr<Texture> texture;
+  int cache = 0;
+};
+
+struct Sprite {
+  char tag[4] = "orc";
+  std::chrono::milliseconds delay{71};
+  std::vector<Layer> layers;
 };
 
 struct Marker {};
@@ -237,6 +254,33 @@ TEST_F(Panel, EditsOptionalsAndVariants) {
   click({"goal"});
   type({"goal", "y", "0"}, "53");
   EXPECT_EQ(text("Containers.goal"), "{Point: {x: 0, y: 53}}");
+}
+
+TEST_F(Panel, EditsTextDurationsAndPointersAndKeepsWhatIsSkipped) {
+  schema_.add<std::shared_ptr<Texture>>("TexturePtr")
+      .as<std::string>(
+          [](const std::shared_ptr<Texture>& texture) { return texture ? texture->file : ""; },
+          [](const std::string& file) { return std::make_shared<Texture>(Texture{file}); });
+  schema_.add<Layer>().skip("cache");
+  schema_.add<Sprite>().text("tag");
+  const auto& now = show<Sprite>();
+  const auto skin = std::make_shared<Texture>(Texture{"skin"});
+  world_.edit<Sprite>(hero_).layers = {{skin, 1}, {std::make_shared<Texture>(Texture{"hat"}), 2}};
+
+  type({"orc"}, "goblin");
+  type({"orc"}, "elf");
+  type({"71"}, "72");
+  click({"layers"});
+  type({"hat"}, "helm");
+  EXPECT_STREQ(now.tag, "elf");
+  EXPECT_EQ(now.delay.count(), 72);
+  EXPECT_EQ(now.layers[0].texture, skin);
+  EXPECT_EQ(now.layers[1].texture->file, "helm");
+  EXPECT_EQ(now.layers[1].cache, 2);
+
+  click({"layers", "+"});
+  EXPECT_EQ(text("Sprite.layers"), R"([{texture: ""}, {texture: "skin"}, {texture: "helm"}])");
+  for (const Layer& layer : now.layers) EXPECT_EQ(layer.cache, 0);
 }
 
 TEST_F(Panel, AddsOnlyComponentsThatAreMissingAndRemovesThem) {

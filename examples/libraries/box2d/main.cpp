@@ -15,6 +15,7 @@ using physics::Motion;
 struct Game {
   Game() {
     physics::add_types(schema);
+    schema.check().value();
     schedule.add("physics",
                  [this](inlay::World& same) { bodies.step(same.resource<inlay::Time>().dt); });
   }

@@ -27,6 +27,7 @@ struct Game {
   Game() {
     scene::add_types(schema);
     schema.add<Flight>();
+    schema.check().value();
 
     ticks.add("remember", scene::remember_transforms);
     ticks.add("fly", fly);
