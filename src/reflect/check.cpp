@@ -9,10 +9,23 @@
 #include "reflect/internal/fill.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/places.hpp"
+#include "schedule/internal/state.hpp"
 
 namespace inlay {
 namespace detail {
 namespace {
+
+template <class... Types>
+bool is_one_or_vector_of(const TypeInfo& type) noexcept {
+  return ((type.name == type_name<Types>() || type.name == type_name<std::vector<Types>>()) || ...);
+}
+
+/// Whether a Local of this type is saved with nothing added to the schema.
+bool is_built_in_local(const TypeInfo& type) noexcept {
+  return is_one_or_vector_of<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
+                             std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, float,
+                             double, std::string, Entity>(type);
+}
 
 class SchemaChecker {
  public:
@@ -29,9 +42,13 @@ class SchemaChecker {
           type.follows != nullptr) {
         continue;
       }
-      const auto [subject, role] = registry_.identify(type);
+      const bool is_local = type.role == TypeRole::system_local;
+      const TypeInfo held = is_local ? value_type_of_local(type) : type;
+      if (is_local && is_built_in_local(held)) continue;
+      const auto [subject, role] = registry_.identify(held);
       if (subject == nullptr) {
-        report(user_name_of(type), "it is not in the schema. Add it, or make it transient.");
+        report(is_local ? "Local<" + std::string(held.name) + '>' : user_name_of(type),
+               "it is not in the schema. Add it, or make it transient.");
       } else if (role <= StorageRole::events && with_enums_.contains(subject)) {
         check_column(column, *subject, role);
       }

@@ -435,4 +435,13 @@ TEST_F(Fields, ACheckListsTheEnumValuesThatWouldBeSavedByNumber) {
                  "Ends: it is not in the schema");
 }
 
+TEST_F(Fields, ACheckAsksOfLocalsWhatASaveDoes) {
+  inlay::Schedule schedule;
+  schedule.add("count", [](inlay::Local<std::vector<int>>, inlay::Local<Ends>) {});
+  schedule.run(world, 1);
+  EXPECT_REFUSED(schema.check(world).value(), "1 mistake", "Local<fields::Ends>");
+  schema.add<Ends>();
+  EXPECT_EQ(mistakes(), "");
+}
+
 }  // namespace fields
