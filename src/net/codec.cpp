@@ -5,6 +5,7 @@
 
 #include "io/internal/binary_values.hpp"
 #include "net/handles.hpp"
+#include "reflect/internal/draft.hpp"
 #include "reflect/internal/fill.hpp"
 
 namespace inlay::detail {
@@ -204,9 +205,10 @@ struct LeafDecoder {
     }
   }
 
-  bool load(const Shape& shape, void* place, const std::string& bytes) {
+  bool load(const Shape& shape, void* place, const std::string& bytes,
+            ZeroFilled* parts = nullptr) {
     ByteReader whole(bytes);
-    if (!in.ok() || !decode_value(shape, place, whole, budget))
+    if (!in.ok() || !decode_value(shape, place, whole, budget, parts))
       return whole.problem() == too_large ? in.refuse_as_too_large() : in.refuse();
     if (facts_of(shape).has_entities) {
       map_handles(shape, place, placeholders,
@@ -240,7 +242,10 @@ void put_settings(std::string& out, std::span<const Leaf> leaves) {
 }  // namespace
 
 Codec::Codec(const Shape& shape)
-    : shape_(&shape), has_handles_(facts_of(shape).has_entities), leaves_(flatten(shape)) {}
+    : shape_(&shape),
+      has_handles_(facts_of(shape).has_entities),
+      has_default_(has_default(shape)),
+      leaves_(flatten(shape)) {}
 
 void Codec::quantise(std::string_view path, double low, double high, double step) {
   const std::vector<Leaf*> numbers = numbers_at(*shape_, leaves_, path, "quantise");
@@ -285,12 +290,32 @@ bool Codec::survives_rounding(const void* value) const {
   BitReader in(trial.bits.bytes());
   Budget unlimited(UINT64_MAX);
   LeafDecoder decoder{in, trial.handles, unlimited};
-  const TemporaryValue copy(*shape_);
   // Other leaves, such as a texture that is loaded by name, may not be for a server to build.
   return std::ranges::all_of(leaves_, [&](const Leaf& leaf) {
     const std::string bytes = decoder.bytes_of({&leaf, 1});
-    return !leaf.has_quantised_parts || decoder.load(*leaf.shape, leaf.in(copy.get()), bytes);
+    if (!leaf.has_quantised_parts) return true;
+    Draft draft(*leaf.shape);
+    return decoder.load(*leaf.shape, draft.get(), bytes, draft.parts());
   });
+}
+
+std::vector<Entity> Codec::read_handles(BitReader& in) const {
+  std::vector<Entity> handles(has_handles_ ? static_cast<std::size_t>(in.gamma(in.left())) : 0);
+  for (Entity& handle : handles) handle = in.handle();
+  return handles;
+}
+
+std::shared_ptr<TemporaryValue> Codec::read_new(BitReader& in, Budget& budget) const {
+  const std::vector<Entity> handles = read_handles(in);
+  LeafDecoder decoder{in, handles, budget};
+  if (has_default_) {
+    auto value = std::make_shared<TemporaryValue>(*shape_);
+    if (!decoder.decode(leaves_, value->get())) value.reset();
+    return value;
+  }
+  Draft draft(*shape_);
+  if (!decoder.load(*shape_, draft.get(), decoder.bytes_of(leaves_), draft.parts())) return nullptr;
+  return std::make_shared<TemporaryValue>(*shape_, draft.get());
 }
 
 bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,

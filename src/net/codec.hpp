@@ -52,16 +52,22 @@ class Codec {
   /// Reads what `write` wrote, with each handle as `map(handle)` gives it.
   template <class Map>
   bool read(BitReader& in, void* value, Budget& budget, Map map) const {
-    std::vector<Entity> handles(has_handles_ ? static_cast<std::size_t>(in.gamma(in.left())) : 0);
-    for (Entity& handle : handles) handle = map(in.handle());
+    std::vector<Entity> handles = read_handles(in);
+    for (Entity& handle : handles) handle = map(handle);
     return decode(in, handles, value, budget);
   }
 
+  /// The same into a new value, with its handles as they are. The type need not have a default
+  /// constructor. Null if it fails.
+  std::shared_ptr<TemporaryValue> read_new(BitReader& in, Budget& budget) const;
+
  private:
+  std::vector<Entity> read_handles(BitReader& in) const;
   [[nodiscard]] bool survives_rounding(const void* value) const;
 
   const Shape* shape_;
   bool has_handles_;
+  bool has_default_;
   /// Whether a number within a custom type is quantised, which that type may then refuse.
   bool may_refuse_rounding_ = false;
   std::vector<Leaf> leaves_;

@@ -78,9 +78,8 @@ bool Mirror::parse_values(BitReader& in, ParsedRecord& record, Budget& budget) c
       record.values.push_back({type, {}, has_links ? in.handle() : Entity{}});
       if (has_links && declaration.relation() == nullptr) continue;
       if (!budget.spend(1, 128 + declaration.shape().bytes)) return in.refuse_as_too_large();
-      const auto& value = record.values.back().value =
-          std::make_shared<TemporaryValue>(declaration.shape());
-      if (!declaration.codec.read(in, value->get(), budget, std::identity())) return false;
+      record.values.back().value = declaration.codec.read_new(in, budget);
+      if (!record.values.back().value) return false;
     }
   }
   return in.ok();

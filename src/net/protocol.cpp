@@ -6,6 +6,7 @@
 
 #include "core/internal/types.hpp"
 #include "reflect/internal/auxiliary.hpp"
+#include "reflect/internal/draft.hpp"
 
 namespace inlay {
 namespace detail {
@@ -63,13 +64,17 @@ Protocol::~Protocol() = default;
 
 Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain (*tap)(World&),
                               const QueueKind* queue) {
-  const auto refuse = [&](const char* why) {
+  const auto refuse = [&](const std::string& why) {
     fail(std::string("Protocol::") + traffic_names[static_cast<std::size_t>(traffic)] + ": " +
          std::string(type.name) + why);
   };
   const Shape* const shape = definition_->registry->identify(type).subject;
   if (shape == nullptr) refuse(" is not in the schema. Add it.");
-  if (!has_default(*shape)) refuse(" has no default constructor.");
+  const bool is_state = traffic == Traffic::resource ||
+                        (traffic == Traffic::component && shape->binding.relation == nullptr);
+  if (!is_state && !has_default(*shape)) refuse(" has no default constructor.");
+  if (const Outcome problem = why_unbuildable(*shape))
+    refuse(" cannot be received: " + problem->what);
   if (traffic == Traffic::resource) {
     if (shape->binding.relation != nullptr) refuse(" is a relation.");
     if (!same_type(*shape->binding.info, type) || definition_->registry->hides(*shape) ||

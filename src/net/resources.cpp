@@ -93,8 +93,8 @@ bool ResourceReceiver::parse(BitReader& in, Budget& budget, std::vector<Received
     if (!in.flag()) continue;
     const Codec& codec = protocol_.resources[received.type].codec;
     if (!budget.spend(1, codec.shape().bytes)) return in.refuse_as_too_large();
-    received.value = std::make_unique<TemporaryValue>(codec.shape());
-    if (!codec.read(in, received.value->get(), budget, std::identity())) return false;
+    received.value = codec.read_new(in, budget);
+    if (!received.value) return false;
   }
   return in.ok();
 }

@@ -87,7 +87,7 @@ class ResourceReceiver {
   struct Received {
     std::size_t type = 0;
     /// Null if the server has none.
-    std::unique_ptr<TemporaryValue> value;
+    std::shared_ptr<TemporaryValue> value;
   };
 
   explicit ResourceReceiver(const NegotiatedProtocol& protocol)

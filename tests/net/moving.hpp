@@ -14,6 +14,8 @@ class Scene {
  public:
   explicit Scene(const inlay::Protocol& protocol)
       : server_(world_, protocol, network_.listen()), client_(copy_, protocol, network_.connect()) {
+    // So that a copy's handle differs from the server's.
+    copy_.spawn();
     for (int i = 0; i < 300; ++i) tick();
   }
 
@@ -47,7 +49,16 @@ class Scene {
     tick();
   }
 
-  [[nodiscard]] std::uint64_t bytes_sent() const { return server_.stats(1).bytes_sent; }
+  /// The same as `send`, for a resource.
+  template <class T>
+  const T& send_resource(const T& value) {
+    world_.set_resource(value);
+    tick();
+    return copy_.resource<T>();
+  }
+
+  [[nodiscard]] inlay::Entity entity() const noexcept { return entity_; }
+  [[nodiscard]] inlay::Entity copy() const noexcept { return client_.local(entity_); }
 
  private:
   void tick() {

@@ -43,7 +43,8 @@ EventDrain tap_events(World& world) {
 }  // namespace detail
 
 /// What a server and its clients send each other. Both must declare the same, in any order. Each
-/// type is one of the schema's, with a default constructor. A Server or a Client takes a copy.
+/// type is one of the schema's. All but components and resources need a default constructor. A
+/// Server or a Client takes a copy.
 ///
 ///     inlay::Protocol protocol(schema, "space 1.0");
 ///     protocol.component<Position>().quantise("x", -4000, 4000, 0.05).interpolate();
