@@ -103,10 +103,8 @@ void SystemContext::read(const Type& type,
   const std::size_t position =
       declared_position(run_, system_.events, type, false, "read", "reads_events");
   if (!callback) run_.fail("read: the callback is an empty function.");
-  const Field& list =
-      events_field(*auxiliary_of(*system_.events[position].shape, StorageRole::events));
-  run_.read(position, [&](const void* queue, std::size_t index, const Envelope& envelope) {
-    callback({type, element_of(shape_of(*list.type), field_of(list, queue), index)}, envelope);
+  run_.read(position, [&](const void* event, const Envelope& envelope) {
+    callback({type, event}, envelope);
   });
 }
 
@@ -115,11 +113,7 @@ Result<EventId> SystemContext::send(const Init& event, EventId cause) const {
       declared_position(run_, system_.events, event.type(), true, "send", "sends_events");
   Result<Object> value = PreparedValue::object_for(event, "send");
   if (!value) return value.error();
-  const Shape& shape = *system_.events[position].shape;
-  return run_.send(
-      position, cause, [&](void* queue, QueueRuntime& runtime, const Envelope& envelope) {
-        shape.binding.events->append(shape, queue, runtime, value->edit().address(), envelope);
-      });
+  return run_.send(position, value->edit().address(), cause);
 }
 
 Commands& SystemContext::commands() const {
@@ -167,7 +161,7 @@ System add_system(Schedule& schedule, std::string_view name, const SystemAccess&
     declared.resources.push_back({shape->binding.info, writes});
   }
   for (const auto [shape, writes] : system.events) {
-    declared.queues.push_back({queue_kind_of(*shape), writes, event_copier_of(*shape)});
+    declared.queues.push_back({shape->binding.events, writes});
   }
   return add_runtime_system(schedule, name, std::move(declared),
                             Function<void(const SystemRun&)>(std::move(system)));

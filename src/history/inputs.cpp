@@ -41,7 +41,8 @@ void apply_decoded(World& world, const InputItem& item) {
   auto build = [&](void* place) { build_copy(shape, place, value); };
 
   if (item.act == InputItem::event) {
-    shape.binding.deliver(world, TemporaryValue(shape, value).get(), input_envelope(world, item));
+    deliver_erased(world, *shape.binding.events, TemporaryValue(shape, value).get(),
+                   input_envelope(world, item));
   } else if (item.act == InputItem::resource && column.resource() == nullptr) {
     put_resource(world, part_calling(*shape.binding.info, build), "Inputs::apply");
   } else if (item.act == InputItem::resource) {
@@ -59,7 +60,7 @@ const void* value_in(const InputItem& item) noexcept {
 
 bool can_be_input(const Shape& shape, InputItem::Act act) noexcept {
   return shape.binding.relation == nullptr && has_default(shape) && !shape.registry->hides(shape) &&
-         (act != InputItem::event || shape.binding.deliver != nullptr);
+         (act != InputItem::event || shape.binding.events != nullptr);
 }
 
 }  // namespace

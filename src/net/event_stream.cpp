@@ -132,7 +132,7 @@ Outcome EventReceiver::deliver(World& world, bool is_last,
     ++count;
     mirror_.map_to_local(declaration.shape(), event.get());
     if (type != 0 || accept(as<Reply>(event.get())))
-      declaration.shape().binding.deliver(world, event.get(), envelope);
+      deliver_erased(world, *declaration.shape().binding.events, event.get(), envelope);
   }
   return {};
 }

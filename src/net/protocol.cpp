@@ -82,7 +82,7 @@ Protocol::Entry Protocol::add(Traffic traffic, const TypeInfo& type, EventDrain 
       refuse(" is kept by each world for itself. Copy what clients need into a type of your own.");
     }
   } else if (traffic != Traffic::component &&
-             (shape->binding.relation != nullptr || shape->binding.deliver == nullptr)) {
+             (shape->binding.relation != nullptr || shape->binding.events == nullptr)) {
     refuse(" is a relation, or is transient.");
   }
   if (traffic == Traffic::event && same_type(type, type_info<Reply>))

@@ -59,7 +59,7 @@ void RequestTracker::forget(PeerId peer) {
 
 const EventLog* RequestTracker::log_of(std::size_t type) const {
   return static_cast<const EventLog*>(
-      find_column(*world_, *protocol_.requests[type].queue->queue.type).resource());
+      find_column(*world_, protocol_.requests[type].queue->queue).resource());
 }
 
 std::size_t RequestTracker::count_readers_done(const Pending& request) const {
@@ -126,7 +126,7 @@ void RequestTracker::search_queues() {
     if (log == nullptr) continue;
     const Declaration& declaration = protocol_.requests[type];
     const Field& field = events_field(*auxiliary_of(declaration.shape(), StorageRole::events));
-    for (std::size_t i = 0; i < declaration.queue->count(log); ++i) {
+    for (std::size_t i = 0; i < length_of(shape_of(*field.type), field_of(field, log)); ++i) {
       const EventId id = envelope_at(*log, log->first + i).id;
       if (id.counter < request_ids) continue;
       const auto found = pending_.find(id);

@@ -9,7 +9,7 @@ namespace {
 
 const Shape& find_input_shape(const Schema& schema, const TypeInfo& type) {
   const Shape* const shape = registry_of(schema).find(type);
-  if (shape != nullptr && shape->binding.deliver != nullptr && has_default(*shape)) return *shape;
+  if (shape != nullptr && shape->binding.events != nullptr && has_default(*shape)) return *shape;
   fail("RollbackSession: the input " + std::string(type.name) +
        " must be in the schema, and have a default constructor.");
 }

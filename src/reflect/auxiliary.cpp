@@ -1,8 +1,71 @@
 #include "reflect/internal/auxiliary.hpp"
 
 #include "core/internal/changes.hpp"
+#include "schedule/internal/event_buffer.hpp"
 
 namespace inlay::detail {
+namespace {
+
+void destroy_event_list(const Shape& list, void* values) noexcept {
+  free_events(*inner_of(list).binding.info, as_mutable<EventBuffer>(values));
+}
+
+void reset_event_list(const Shape& list, void* values, std::size_t count) {
+  const Shape& element = inner_of(list);
+  EventBuffer made = allocate_events(*element.binding.info, count);
+  const OnExit free_other([&] { destroy_event_list(list, &made); });
+  for (; made.count < count; ++made.count) {
+    build_default(element, made.as<char>() + made.count * element.bytes);
+  }
+  std::swap(made, as_mutable<EventBuffer>(values));
+}
+
+/// Describes an EventBuffer as the vector that it stands for.
+const Shape& event_list_shape(const Shape& element) {
+  Shape& list = bare_shape<EventBuffer>(*element.registry);
+  list.kind = Form::list;
+  list.inner = {&element};
+  list.contiguous = true;
+  list.bitwise = false;
+  Operations& operations = list.operations;
+  operations.destroy = destroy_event_list;
+  operations.reset = reset_event_list;
+  operations.count = [](const void* values) { return as<EventBuffer>(values).size(); };
+  operations.item = [](const Shape& own, const void* values, std::size_t position) -> void* {
+    return as<EventBuffer>(values).as<char>() + position * inner_of(own).bytes;
+  };
+  if (element.operations.construct != nullptr) return list;
+  operations.insert = [](const Shape& own, void* values, void* event, void*) {
+    push_event(*inner_of(own).binding.events, as_mutable<EventBuffer>(values), event);
+    return true;
+  };
+  return list;
+}
+
+}  // namespace
+
+void add_queue(Shape& subject, StorageRole role, const QueueKind& kind) {
+  Shape& queue = bare_shape<Queue>(*subject.registry);
+  queue.binding.info = &kind.queue;
+  queue.operations.destroy = [](const Shape& own, void* value) noexcept {
+    destroy_queue(*own.binding.info, value);
+  };
+  const Shape& element = role == StorageRole::events ? subject : notice_shape(*subject.registry);
+  describe_queue(queue, {offset_of_member(&Queue::values), &event_list_shape(element)});
+  add_auxiliary(subject, role, queue);
+}
+
+void add_event_queue(Shape& subject, const QueueKind& kind) {
+  add_queue(subject, StorageRole::events, kind);
+  subject.binding.events = &kind;
+}
+
+void add_notice_queues(Shape& subject, const QueueKind& added, const QueueKind& changed,
+                       const QueueKind& removed) {
+  add_queue(subject, StorageRole::added, added);
+  add_queue(subject, StorageRole::changed, changed);
+  add_queue(subject, StorageRole::removed, removed);
+}
 
 void describe_link(Shape& link, AuxiliaryLayout layout) {
   Registry& registry = *link.registry;

@@ -4,6 +4,7 @@
 #include <inlay/schedule/requests.hpp>
 
 #include "core/internal/changes.hpp"
+#include "reflect/internal/auxiliary.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/registry.hpp"
 #include "schedule/internal/state.hpp"
@@ -31,7 +32,7 @@ Shape& add_hidden(Registry& registry, std::string_view name) {
 template <class T>
 void add_own_event(Registry& registry, std::string_view name) {
   Shape& shape = add_hidden<T>(registry, name);
-  add_queue<T>(shape, StorageRole::events, shape);
+  add_queue(shape, StorageRole::events, queue_kind<T>);
 }
 
 /// Describes the primitives, and all that the library itself keeps in a world. Saves hold these

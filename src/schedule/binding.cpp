@@ -43,11 +43,11 @@ void bind_system(State& state, SystemRecord& system, std::size_t max_backlog) {
       bind_inbox(world, channel, system.key, max_backlog);
       continue;
     }
-    channel.events = channel.log = &open_queue(world, *channel.kind);
+    channel.queue = &open_queue(world, *channel.kind);
     channel.runtime = &open_runtime(world, *channel.kind);
-    channel.column = &find_column(state, *channel.kind->queue.type);
+    channel.column = &find_column(state, channel.kind->queue);
     if (channel.writes) continue;
-    const bool first_reader = channel.log->cursors.empty();
+    const bool first_reader = channel.queue->log.cursors.empty();
     cursor_of(channel, system.key);
     if (first_reader) gather_notices(world, *channel.kind);
   }
@@ -59,14 +59,14 @@ void bind_system(State& state, SystemRecord& system, std::size_t max_backlog) {
 template <class Drops>
 void drop_cursors(State& state, Drops drops) {
   for (const auto& column : state.columns) {
-    auto* const log = is_queue(column->type) ? edit_resource_in<EventLog>(*column) : nullptr;
-    if (log == nullptr) continue;
+    auto* const queue = is_queue(column->type) ? edit_resource_in<Queue>(*column) : nullptr;
+    if (queue == nullptr) continue;
     const auto reads = [&](const SystemRecord& system) {
       return std::ranges::any_of(system.requirements.channels, [&](const Channel& channel) {
-        return !channel.writes && channel.log == log;
+        return !channel.writes && channel.queue == queue;
       });
     };
-    std::erase_if(log->cursors,
+    std::erase_if(queue->log.cursors,
                   [&](const EventCursor& cursor) { return drops(cursor.reader, reads); });
   }
   run_hooks(*state.owner, {LifecycleEvent::readers_changed});
@@ -167,14 +167,14 @@ void prepare_channels(World& world, SystemRecord& system, std::uint64_t tick) {
   for (Channel& channel : system.requirements.channels) {
     channel.expected_id = 0;
     sends = sends || channel.writes;
-    sends_state = sends_state || (channel.writes && !channel.kind->queue.type->transient);
+    sends_state = sends_state || (channel.writes && !channel.kind->queue.transient);
     if (channel.writes) continue;
     channel.position = cursor_of(channel, system.key).position;
     if (channel.inbox != nullptr) channel.inbox->prepare(world);
     if (channel.inbox != nullptr || !channel.kind->source.is_notice) continue;
     // The range is reserved here, so that ranges go out in the order of the systems, and not in
     // that of the observers that send the notices.
-    channel.log->next_notice_id = reserve_range(world).counter + 1;
+    channel.queue->log.next_notice_id = reserve_range(world).counter + 1;
     channel.column->resource_dirty = true;
     gather_notices(world, *channel.kind);
   }
@@ -242,7 +242,7 @@ bool skip_events(SystemRecord& system) {
   for (Channel& channel : system.requirements.channels) {
     if (channel.writes) continue;
     if (channel.inbox != nullptr) channel.inbox->catch_up();
-    const std::uint64_t end = channel.log->first + channel.kind->count(channel.events);
+    const std::uint64_t end = channel.queue->log.first + channel.queue->values.size();
     any = std::exchange(channel.position, end) != end || any;
   }
   store_positions(system);

@@ -85,20 +85,20 @@ void check_backlog(const EventLog& log, const TypeInfo& type, std::size_t limit)
   if (log.settled - log.first <= limit) return;
   const EventCursor& slowest = *std::ranges::min_element(log.cursors, {}, &EventCursor::position);
   fail("run: the reader \"" + slowest.reader + "\" has " +
-       std::to_string(log.settled - slowest.position) + " unread " + std::string(type.name) +
+       std::to_string(log.settled - slowest.position) + " unread " + user_name_of(type) +
        " events, and the limit is " + std::to_string(limit) +
        ". Let it read them, remove it, call leave on a schedule that is no longer run, or raise "
        "max_backlog.");
 }
 
 EventCursor& cursor_of(Channel& channel, const std::string& reader) {
-  std::vector<EventCursor>& cursors = channel.log->cursors;
+  std::vector<EventCursor>& cursors = channel.queue->log.cursors;
   if (channel.cursor < cursors.size() && cursors[channel.cursor].reader == reader) {
     return cursors[channel.cursor];
   }
   auto place = std::ranges::lower_bound(cursors, reader, {}, &EventCursor::reader);
   if (place == cursors.end() || place->reader != reader) {
-    place = cursors.insert(place, {reader, channel.log->settled});
+    place = cursors.insert(place, {reader, channel.queue->log.settled});
     channel.column->resource_dirty = true;
   }
   channel.cursor = static_cast<std::size_t>(place - cursors.begin());

@@ -3,26 +3,25 @@
 #include <algorithm>
 
 #include "schedule/event_log.hpp"
+#include "schedule/internal/event_buffer.hpp"
 #include "schedule/marks.hpp"
 
 namespace inlay {
 namespace detail {
 
 Inbox::Inbox(World& world, const Channel& channel, std::string reader, std::size_t limit)
-    : state_(state_of(world)),
-      reader_(std::move(reader)),
+    : reader_(std::move(reader)),
       limit_(limit),
-      queue_type_(*channel.kind->queue.type),
+      queue_type_(channel.kind->queue),
       kind_(*channel.kind),
-      copier_(channel.copier),
       queue_(new_queue()) {
-  kind_.queue.type = &queue_type_;
   const NoticeSource& source = kind_.source;
   if (!source.is_notice) {
     listener_.emplace(
         world, kind_, QueueListener::Follows::state,
         QueueListener::Hear([this](const void* from, std::size_t index, const Envelope& envelope) {
-          if (has_room()) copier_(from, index, queue_.get(), runtime_, envelope);
+          const void* const event = kind_.at(static_cast<const Queue*>(from)->values, index);
+          if (has_room()) append_copy(kind_, *queue_, runtime_, event, envelope);
         }));
   } else if (source.observer_event != ObserverEvent::change) {
     runtime_.notifier =
@@ -34,44 +33,46 @@ Inbox::Inbox(World& world, const Channel& channel, std::string reader, std::size
   }
 }
 
+void Inbox::QueueDeleter::operator()(Queue* queue) const noexcept {
+  free_events(*element, queue->values);
+  delete queue;
+}
+
 Inbox::OwnedQueue Inbox::new_queue() const {
-  void* const place = allocate_resource(state_, queue_type_);
-  kind_.queue.build(place, 1, nullptr);
-  OwnedQueue queue(static_cast<EventLog*>(place), {&queue_type_});
-  queue->cursors.push_back({reader_, 0});
+  OwnedQueue queue(new Queue, {kind_.element});
+  queue->log.cursors.push_back({reader_, 0});
   return queue;
 }
 
-std::uint64_t Inbox::end() const noexcept { return queue_->first + kind_.count(queue_.get()); }
+std::uint64_t Inbox::end() const noexcept { return queue_->log.first + queue_->values.size(); }
 
 bool Inbox::has_room() noexcept {
-  if (end() - queue_->cursors.front().position < limit_) return true;
+  if (end() - queue_->log.cursors.front().position < limit_) return true;
   ++lost_;
   return false;
 }
 
 void Inbox::add_notice(World& world, Entity entity) {
   if (!has_room()) return;
-  void* const queue = queue_.get();
-  append(*static_cast<Queue<AnyNotice>*>(queue), runtime_, AnyNotice{entity},
+  append(kind_, *queue_, runtime_, AnyNotice{entity},
          {take_frame_ids(world, 1), {}, tick_of(world), 0});
 }
 
 bool Inbox::serves(const Channel& channel) const noexcept {
-  const TypeInfo& type = *channel.kind->queue.type;
+  const TypeInfo& type = channel.kind->queue;
   return !channel.writes && same_type(type, queue_type_) &&
          type.layout_hash == queue_type_.layout_hash;
 }
 
 void Inbox::connect(Channel& channel) noexcept {
-  channel.events = channel.log = queue_.get();
+  channel.queue = queue_.get();
   channel.runtime = &runtime_;
   channel.inbox = this;
 }
 
 void Inbox::prepare(World& world) {
   runtime_.retired_buffers.clear();
-  kind_.drop_oldest(queue_.get(), settle(*queue_, end()));
+  drop_oldest(kind_, queue_->values, settle(queue_->log, end()));
   if (kind_.source.is_notice && kind_.source.observer_event == ObserverEvent::change) {
     gather_changes(world, *kind_.source.component, reader_,
                    Function<void(Entity)>([&](Entity entity) { add_notice(world, entity); }));
@@ -89,13 +90,14 @@ void Inbox::catch_up() {
 
 void Inbox::rewind(std::uint64_t tick) {
   // A restore leaves a transient queue as it is, so nothing would send its events again.
-  if (queue_type_.transient || queue_->cursors.front().position == end()) return;
+  if (queue_type_.transient || queue_->log.cursors.front().position == end()) return;
   OwnedQueue kept = new_queue();
-  for (std::uint64_t position = queue_->cursors.front().position; position < end(); ++position) {
-    const Envelope envelope = envelope_at(*queue_, position);
+  for (std::uint64_t position = queue_->log.cursors.front().position; position < end();
+       ++position) {
+    const Envelope envelope = envelope_at(queue_->log, position);
     if (envelope.tick >= tick) continue;
-    copier_(queue_.get(), static_cast<std::size_t>(position - queue_->first), kept.get(), runtime_,
-            envelope);
+    const auto index = static_cast<std::size_t>(position - queue_->log.first);
+    append_copy(kind_, *kept, runtime_, kind_.at(queue_->values, index), envelope);
   }
   queue_ = std::move(kept);
 }

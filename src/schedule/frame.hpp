@@ -47,10 +47,10 @@ class Inbox {
 
  private:
   struct QueueDeleter {
-    const TypeInfo* type;
-    void operator()(EventLog* queue) const noexcept { destroy_resource(*type, queue); }
+    const TypeInfo* element;
+    void operator()(Queue* queue) const noexcept;
   };
-  using OwnedQueue = std::unique_ptr<EventLog, QueueDeleter>;
+  using OwnedQueue = std::unique_ptr<Queue, QueueDeleter>;
 
   [[nodiscard]] OwnedQueue new_queue() const;
   [[nodiscard]] std::uint64_t end() const noexcept;
@@ -58,14 +58,12 @@ class Inbox {
   bool has_room() noexcept;
   void add_notice(World& world, Entity entity);
 
-  const State& state_;
   std::string reader_;
   std::size_t limit_;
   std::uint64_t lost_ = 0;
-  /// A run-time system's own description of the queue may not last as long as the world.
+  /// Keeps the kind of a type that was made at run time alive.
   OwnedType queue_type_;
-  QueueKind kind_;
-  EventCopier copier_;
+  const QueueKind& kind_;
   OwnedQueue queue_;
   QueueRuntime runtime_;
   /// Absent for notices, which `runtime_.notifier` or `prepare` sends.

@@ -119,9 +119,8 @@ bool are_disjoint(std::span<const TermInfo> left, std::span<const TermInfo> righ
 }
 
 std::string subject_of(const Access& access) {
-  std::string name(access.type->name);
-  if (access.space == Access::components) return name;
-  return access.space == Access::resource ? "resource " + name : name + " events";
+  if (access.space == Access::events) return user_name_of(*access.type) + " events";
+  return (access.space == Access::resource ? "resource " : "") + std::string(access.type->name);
 }
 
 /// Whether a system writes anything that a `const World&` could see: a value, an event queue or its
@@ -309,7 +308,7 @@ std::size_t Requirements::add_channel(const QueueKind& kind, bool writes) {
   for (std::size_t i = 0; i < channels.size(); ++i) {
     if (channels[i].kind == &kind && channels[i].writes == writes) return i;
   }
-  accesses.push_back({Access::events, kind.type, writes, {}});
+  accesses.push_back({Access::events, &kind.queue, writes, {}});
   Channel& channel = channels.emplace_back();
   channel.kind = &kind;
   channel.writes = writes;

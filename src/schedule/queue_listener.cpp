@@ -11,24 +11,24 @@ QueueListener::QueueListener(World& world, const QueueKind& kind, Follows follow
 
 QueueListener::~QueueListener() {
   if (auto* const runtime =
-          static_cast<QueueRuntime*>(peek_column(*storage_, *kind_->runtime.type).resource)) {
+          static_cast<QueueRuntime*>(peek_column(*storage_, kind_->runtime).resource)) {
     std::erase(runtime->listeners, this);
   }
 }
 
-const EventLog* QueueListener::log() const {
-  return static_cast<const EventLog*>(find_column(*storage_, *kind_->queue.type).resource);
+const Queue* QueueListener::queue() const {
+  return static_cast<const Queue*>(find_column(*storage_, kind_->queue).resource);
 }
 
 void QueueListener::catch_up() {
-  const EventLog* const events = log();
+  const Queue* const events = queue();
   if (events == nullptr) return;
-  const std::uint64_t end = events->first + kind_->count(events);
+  const std::uint64_t end = events->log.first + events->values.size();
   // A rerun's events were heard when the tick first ran.
   if (follows_ == Follows::sends && reruns_ != 0) position_ = end;
-  for (position_ = std::max(position_, events->settled); position_ < end; ++position_) {
-    hear_(events, static_cast<std::size_t>(position_ - events->first),
-          envelope_at(*events, position_));
+  for (position_ = std::max(position_, events->log.settled); position_ < end; ++position_) {
+    hear_(events, static_cast<std::size_t>(position_ - events->log.first),
+          envelope_at(events->log, position_));
   }
 }
 
@@ -43,8 +43,8 @@ void QueueListener::notify(const LifecycleEvent& event) {
   if (ends && reruns_ != 0) --reruns_;
   if (event.kind != LifecycleEvent::world_reset) return;
   ++restores_;
-  const EventLog* const events = follows_ == Follows::sends ? log() : nullptr;
-  position_ = events != nullptr ? events->first + kind_->count(events) : 0;
+  const Queue* const events = follows_ == Follows::sends ? queue() : nullptr;
+  position_ = events != nullptr ? events->log.first + events->values.size() : 0;
 }
 
 }  // namespace inlay::detail

@@ -3,33 +3,31 @@
 #include <inlay/schedule/detail/queue_listener.hpp>
 
 #include "schedule/event_log.hpp"
+#include "schedule/internal/event_buffer.hpp"
 #include "schedule/marks.hpp"
 
 namespace inlay::detail {
 namespace {
 
-void* open_resource(World& world, const Part& part) {
+template <class Resource>
+Resource& open_resource(World& world, const TypeInfo& type) {
   Storage& storage = Internals::storage(world);
-  if (storage.locked) fail_locked(storage, "send", part.type);
-  ColumnHead& column = find_column(storage, *part.type);
-  return column.resource != nullptr ? edit_resource_in<void>(column)
-                                    : put_resource(storage, part, "send");
-}
-
-const EventLog* find_log(const World& world, const QueueKind& kind) {
-  return static_cast<const EventLog*>(
-      find_column(Internals::storage(world), *kind.queue.type).resource);
+  if (storage.locked) fail_locked(storage, "send", &type);
+  ColumnHead& column = find_column(storage, type);
+  if (column.resource != nullptr) return *edit_resource_in<Resource>(column);
+  return *static_cast<Resource*>(
+      put_resource(storage, {&type, nullptr, &build_default<Resource>}, "send"));
 }
 
 bool has_readers(const World& world, const QueueKind& kind) {
-  const EventLog* const log = find_log(world, kind);
-  return log != nullptr && !log->cursors.empty();
+  const Queue* const queue = find_queue(world, kind);
+  return queue != nullptr && !queue->log.cursors.empty();
 }
 
 void send_notice(World& world, const QueueKind& kind, Entity entity) {
-  auto& queue = *static_cast<Queue<AnyNotice>*>(open_resource(world, kind.queue));
+  Queue& queue = open_queue(world, kind);
   const Envelope envelope = next_notice_envelope(world, queue.log);
-  append(queue, open_runtime(world, kind), AnyNotice{entity}, envelope);
+  append(kind, queue, open_runtime(world, kind), AnyNotice{entity}, envelope);
 }
 
 /// Turns a queue's notices on or off, according to whether it has a reader. Readers are part of the
@@ -49,39 +47,59 @@ void connect_notices(World& world, const QueueKind& kind) {
                                 }));
 }
 
+/// Only an empty buffer is freed, so that no event moves.
+void shrink_queue(World& world, const QueueKind& kind) {
+  open_runtime(world, kind).retired_buffers.clear();
+  auto& [log, values] = open_queue(world, kind);
+  log.runs.shrink_to_fit();
+  if (values.empty()) free_events(*kind.element, values);
+}
+
 }  // namespace
 
 QueueRuntime::QueueRuntime() noexcept = default;
 QueueRuntime::~QueueRuntime() = default;
 
-EventLog& open_queue(World& world, const QueueKind& kind) {
-  return *static_cast<EventLog*>(open_resource(world, kind.queue));
+void destroy_runtime(const TypeInfo&, void* runtime) noexcept {
+  static_cast<QueueRuntime*>(runtime)->~QueueRuntime();
+}
+
+const Queue* find_queue(const World& world, const QueueKind& kind) {
+  return static_cast<const Queue*>(find_column(Internals::storage(world), kind.queue).resource);
+}
+
+Queue& open_queue(World& world, const QueueKind& kind) {
+  return open_resource<Queue>(world, kind.queue);
 }
 
 QueueRuntime& open_runtime(World& world, const QueueKind& kind) {
-  return *static_cast<QueueRuntime*>(open_resource(world, kind.runtime));
+  return open_resource<QueueRuntime>(world, kind.runtime);
+}
+
+void deliver_erased(World& world, const QueueKind& kind, void* event, const Envelope& envelope) {
+  Queue& queue = open_queue(world, kind);
+  append_erased(kind, queue, open_runtime(world, kind), event, envelope);
 }
 
 void settle_queue(World& world, const QueueKind& kind) {
   QueueRuntime& runtime = open_runtime(world, kind);
   runtime.retired_buffers.clear();
-  const std::size_t count = kind.count(find_log(world, kind));
+  const std::size_t count = find_queue(world, kind)->values.size();
   if (count == 0) return;
-  EventLog& log = open_queue(world, kind);
+  auto& [log, values] = open_queue(world, kind);
   for (QueueListener* listener : runtime.listeners) listener->catch_up();
-  kind.drop_oldest(&log, settle(log, log.first + count));
+  drop_oldest(kind, values, settle(log, log.first + count));
 }
 
-void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
+void queue_hook(World& world, const LifecycleEvent& event) {
+  const QueueKind& kind = kind_of_queue(*event.resource);
   switch (event.kind) {
     case LifecycleEvent::tick_ended:
       return settle_queue(world, kind);
     case LifecycleEvent::backlog_checked:
-      return check_backlog(*find_log(world, kind), *kind.type, event.max_backlog);
+      return check_backlog(find_queue(world, kind)->log, kind.queue, event.max_backlog);
     case LifecycleEvent::shrinking:
-      open_runtime(world, kind).retired_buffers.clear();
-      open_queue(world, kind).runs.shrink_to_fit();
-      return kind.shrink(&open_queue(world, kind));
+      return shrink_queue(world, kind);
     case LifecycleEvent::readers_changed:
     case LifecycleEvent::world_reset:
       if (kind.source.is_notice) connect_notices(world, kind);
@@ -91,8 +109,8 @@ void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind
   }
 }
 
-void runtime_hook(World& world, const LifecycleEvent& event, const QueueKind& kind) {
-  const void* const runtime = find_column(Internals::storage(world), *kind.runtime.type).resource;
+void runtime_hook(World& world, const LifecycleEvent& event) {
+  const void* const runtime = find_column(Internals::storage(world), *event.resource).resource;
   for (QueueListener* listener : static_cast<const QueueRuntime*>(runtime)->listeners) {
     listener->notify(event);
   }

@@ -18,7 +18,7 @@ namespace {
 bool has_unread_events(const SystemRecord& system) noexcept {
   return std::ranges::any_of(system.requirements.channels, [](const Channel& channel) {
     return !channel.writes &&
-           channel.position < channel.log->first + channel.kind->count(channel.events);
+           channel.position < channel.queue->log.first + channel.queue->values.size();
   });
 }
 
@@ -91,8 +91,8 @@ std::string why_not_in_frame(const Requirements& requirements) {
     }
   }
   for (const Channel& channel : requirements.channels) {
-    if (channel.writes || channel.copier.copy != nullptr) continue;
-    return "reads " + std::string(channel.kind->type->name) +
+    if (channel.writes || channel.kind->copyable) continue;
+    return "reads " + user_name_of(channel.kind->queue) +
            " events, which cannot be copied. Make the type copyable.";
   }
   return {};
@@ -263,7 +263,7 @@ void Runner::run_frame(State& state, float dt) {
   // While the game is paused, no tick would drop the transient events that frames pass around.
   for (const auto& system : registry_.systems) {
     for (const Channel& channel : system->requirements.channels) {
-      const TypeInfo& queue = *channel.kind->queue.type;
+      const TypeInfo& queue = channel.kind->queue;
       if (queue.transient && find_column(state, queue).resource != nullptr) {
         settle_queue(*state.owner, *channel.kind);
       }

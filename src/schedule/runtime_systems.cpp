@@ -19,8 +19,11 @@ void* SystemRun::resource(const TypeInfo& type, bool writes) const {
   return writes ? column.edit_resource() : column.resource();
 }
 
-Envelope SystemRun::next_envelope(Channel& channel, EventId cause) const {
-  return take_envelope(context_, channel, cause);
+EventId SystemRun::send(std::size_t queue, void* event, EventId cause) const {
+  Channel& channel = context_.channels[queue];
+  const Envelope envelope = take_envelope(context_, channel, cause);
+  append_erased(*channel.kind, *channel.queue, *channel.runtime, event, envelope);
+  return envelope.id;
 }
 
 void SystemRun::fail(const std::string& what) const { fail_in_system(context_, what); }
@@ -34,10 +37,7 @@ System add_runtime_system(Schedule& schedule, std::string_view name, SystemDecla
   for (const auto& [type, writes] : kept->resources) {
     requirements.accesses.push_back({Access::resource, type, writes, {}});
   }
-  for (const auto& [kind, writes, copier] : kept->queues) {
-    const std::size_t position = requirements.add_channel(kind, writes);
-    requirements.channels[position].copier = copier;
-  }
+  for (const auto& [kind, writes] : kept->queues) requirements.add_channel(*kind, writes);
   requirements.commands = kept->commands;
   requirements.reads_world = kept->reads_world;
   requirements.writes_world = kept->writes_world;

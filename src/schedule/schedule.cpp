@@ -46,7 +46,7 @@ SystemSet Schedule::set(std::string_view name) {
   return SystemSet({runner(), runner().ensure_set(name).id});
 }
 
-void Schedule::add_state_type(detail::StateValue first, const detail::StateRequests& requests) {
+void Schedule::add_state_type(detail::StateValue first, const detail::QueueKind& requests) {
   runner().edit_registry("add_state");
   const std::string type(first.type->name);
   if (!runner().counts_ticks() && !first.type->transient) {
@@ -57,10 +57,8 @@ void Schedule::add_state_type(detail::StateValue first, const detail::StateReque
   detail::StateRecord& state = runner().ensure_state(*first.type);
   if (state.first) fail("add_state: the schedule already has the state " + type + '.');
   detail::Requirements& reads = state.reader.requirements;
-  reads.add_channel(*requests.kind, false);
-  reads.channels.front().copier = requests.copier;
+  reads.add_channel(requests, false);
   state.first = first.bytes;
-  state.newest = requests.newest;
 }
 
 System Schedule::system(std::string_view name) {

@@ -39,7 +39,11 @@ std::optional<std::uint64_t> take_request(World& world, StateRecord& record) {
   if (!record.first) return std::nullopt;
   prepare_channels(world, record.reader, tick_of(world));
   if (!skip_events(record.reader)) return std::nullopt;
-  return record.newest(record.reader.requirements.channels.front().events).bytes;
+  const Channel& requests = record.reader.requirements.channels.front();
+  const EventBuffer& values = requests.queue->values;
+  std::uint64_t newest = 0;
+  std::memcpy(&newest, requests.kind->at(values, values.size() - 1), requests.kind->element->size);
+  return newest;
 }
 
 void destroy_entities_of(World& world, ColumnView column, std::uint64_t state) {

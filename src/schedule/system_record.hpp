@@ -111,9 +111,8 @@ struct SystemRecord {
 /// A game state that a schedule drives, or only has systems for. See states.hpp.
 struct StateRecord {
   const TypeInfo* type = nullptr;
-  /// Both are set if the schedule drives it.
+  /// Set if the schedule drives it.
   std::optional<std::uint64_t> first;
-  StateValue (*newest)(const void* queue) = nullptr;
   /// Reads the requests. Its name is empty, as no system's is.
   SystemRecord reader;
   /// Names the Local that says which state the schedule has entered.

@@ -23,16 +23,16 @@ class EventIterator {
     if (context.in_par_each != nullptr) {
       fail_in_system(context, "events cannot be read inside par_each. Read them before it.");
     }
-    const auto& events = *static_cast<const Queue<Stored<T>>*>(channel.events);
+    const Queue& events = *channel.queue;
     position_ = channel.position;
-    at_ = events.values.data() + (position_ - events.log.first);
-    end_ = events.values.data() + events.values.size();
+    at_ = events.values.as<Stored<T>>() + (position_ - events.log.first);
+    end_ = events.values.as<Stored<T>>() + events.values.size();
   }
 
   decltype(auto) operator*() const noexcept {
     channel_->position = position_ + 1;
     if constexpr (WithEnvelopes) {
-      return std::pair<Event, Envelope>(event(), envelope_at(*channel_->log, position_));
+      return std::pair<Event, Envelope>(event(), envelope_at(channel_->queue->log, position_));
     } else {
       return event();
     }
@@ -66,12 +66,7 @@ struct ChannelParameter {
   static constexpr bool only_reads = false;
 
   void declare(Requirements& requirements) {
-    if constexpr (check_event<T>()) {
-      position = requirements.add_channel(queue_kind<T>, Writes);
-      if constexpr (!Writes && is_copyable<T>) {
-        requirements.channels[position].copier.copy = &copy_event<Stored<T>>;
-      }
-    }
+    if constexpr (check_event<T>()) position = requirements.add_channel(queue_kind<T>, Writes);
   }
 
   Handle fetch(SystemContext& context) const noexcept {
@@ -94,12 +89,14 @@ class EventWriter {
   /// Returns the event's id. Inside par_each that is null: ids are given when the loop ends.
   /// Throws if one run of a system sends more than 16,777,216 events.
   INLAY_INLINE EventId send(T event, EventId cause = {}) const {
-    auto& values = static_cast<Queue*>(channel_->events)->values;
+    detail::EventBuffer& values = channel_->queue->values;
     const EventId id = context_->next.id;
     // The fast path: the event continues the queue's last EventRun, and the buffer has room.
     if (INLAY_LIKELY(channel_->expected_id == id.counter && channel_->expected_cause == cause &&
-                     id.counter != context_->end_id && values.size() != values.capacity())) {
-      values.push_back(detail::as_stored(event));
+                     id.counter != context_->end_id && values.count != values.capacity)) {
+      const std::size_t count = values.count;
+      ::new (static_cast<void*>(values.as<Value>() + count)) Value(detail::as_stored(event));
+      values.count = count + 1;
       channel_->expected_id = context_->next.id.counter = id.counter + 1;
       return id;
     }
@@ -108,7 +105,7 @@ class EventWriter {
 
  private:
   friend struct detail::ChannelParameter<EventWriter, T, true>;
-  using Queue = detail::Queue<detail::Stored<T>>;
+  using Value = detail::Stored<T>;
   EventWriter(detail::SystemContext& context, detail::Channel& channel) noexcept
       : context_(&context), channel_(&channel) {}
 
@@ -121,8 +118,8 @@ class EventWriter {
       return {};
     }
     const Envelope envelope = detail::take_envelope(*context_, *channel_, cause);
-    detail::append(*static_cast<Queue*>(channel_->events), *channel_->runtime,
-                   detail::as_stored(event), envelope);
+    detail::append(*channel_->kind, *channel_->queue, *channel_->runtime, detail::as_stored(event),
+                   envelope);
     // A system that takes `World&` may also send through the world, which would end the EventRun
     // unnoticed. So it never takes the fast path.
     if (!context_->runs_alone) channel_->expected_id = envelope.id.counter + 1;
@@ -158,8 +155,8 @@ class EventReader {
 
   /// How many events are unread.
   [[nodiscard]] std::size_t size() const noexcept {
-    return channel_->kind->count(channel_->events) -
-           static_cast<std::size_t>(channel_->position - channel_->log->first);
+    return channel_->queue->values.size() -
+           static_cast<std::size_t>(channel_->position - channel_->queue->log.first);
   }
 
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }

@@ -59,6 +59,18 @@ template <class T>
 inline constexpr NoticeSource notice_of<ComponentRemoved<T>> = {true, ObserverEvent::remove,
                                                                 &type_info<T>};
 
+/// The component that a notice is about, or else T itself.
+template <class T>
+struct SubjectOf {
+  using Type = T;
+};
+
+template <template <class> class Notice, class T>
+  requires(notice_of<Notice<T>>.is_notice)
+struct SubjectOf<Notice<T>> {
+  using Type = T;
+};
+
 /// An element of a queue of T, as its readers see it. Every notice is stored as the same struct, so
 /// a notice is returned by value, and any other event by reference.
 template <class T, class Element>

@@ -107,7 +107,7 @@ class Schedule {
   /// ticks while the enum is not transient.
   template <class Enum>
   void add_state(Enum first) {
-    add_state_type(detail::state_value(first), detail::state_requests<Enum>());
+    add_state_type(detail::state_value(first), detail::queue_kind<Enum>);
   }
 
   /// Throws if there is none.
@@ -147,7 +147,7 @@ class Schedule {
  private:
   friend detail::Runner& runner_of(const Schedule& schedule) { return schedule.runner(); }
   System add_body(std::string_view name, detail::Body body, detail::Requirements requirements);
-  void add_state_type(detail::StateValue first, const detail::StateRequests& requests);
+  void add_state_type(detail::StateValue first, const detail::QueueKind& requests);
   [[nodiscard]] detail::Runner& runner() const;
 
   std::unique_ptr<detail::Runner> runner_;

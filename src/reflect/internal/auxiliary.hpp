@@ -20,6 +20,9 @@ constexpr bool is_queue(StorageRole role) noexcept {
   return role >= StorageRole::events && role <= StorageRole::removed;
 }
 
+/// Describes one of the queues that a world may keep about a type.
+void add_queue(Shape& subject, StorageRole role, const QueueKind& kind);
+
 /// The parts of one link. Writing through them marks nothing as changed.
 struct LinkView {
   Entity* target = nullptr;

@@ -38,6 +38,8 @@ class Registry {
   Shape& new_shape();
   std::pair<Shape*, bool> intern(const void* anchor, std::string_view spelling);
   DefinedInfo& new_info() { return infos_.emplace_back(); }
+  /// For an event that is made at run time, with a string for the queue's name.
+  std::pair<std::string, QueueKind>& new_queue_kind() { return queue_kinds_.emplace_back(); }
 
   /// Why `shape` cannot have the name, or nothing.
   [[nodiscard]] Outcome name_problem(std::string_view name, const Shape* shape) const;
@@ -99,6 +101,7 @@ class Registry {
   std::atomic<std::size_t> references_{1};
   std::deque<Shape> shapes_;
   std::deque<DefinedInfo> infos_;
+  std::deque<std::pair<std::string, QueueKind>> queue_kinds_;
   std::unordered_map<const void*, Shape*> by_anchor_;
   std::map<std::string, Shape*, std::less<>> listed_;
   /// The entries of `listed_`, by their names in lower case.

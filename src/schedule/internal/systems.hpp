@@ -21,9 +21,8 @@ struct SystemDeclaration {
   };
 
   struct EventQueue {
-    QueueKind kind;
+    const QueueKind* kind = nullptr;
     bool writes = false;
-    EventCopier copier;
   };
 
   /// Each is attached to the world for as long as the system runs.
@@ -48,25 +47,19 @@ class SystemRun {
 
   // `queue` is a position in SystemDeclaration::queues.
 
-  /// Calls `append(queue, runtime, envelope)`, which adds one event, and returns that event's id.
-  template <class Append>
-  EventId send(std::size_t queue, EventId cause, Append append_event) const {
-    Channel& channel = context_.channels[queue];
-    const Envelope envelope = next_envelope(channel, cause);
-    append_event(channel.events, *channel.runtime, envelope);
-    return envelope.id;
-  }
+  /// It may move from `event`.
+  EventId send(std::size_t queue, void* event, EventId cause) const;
 
-  /// Calls `visit(queue, index, envelope)` for each event that is unread when this call begins. An
+  /// Calls `visit(event, envelope)` for each event that is unread when this call begins. An
   /// event counts as read once its visit has begun.
   template <class Visit>
   void read(std::size_t queue, Visit visit) const {
     Channel& channel = context_.channels[queue];
-    const EventLog& log = *channel.log;
-    const std::uint64_t end = log.first + channel.kind->count(channel.events);
+    const EventLog& log = channel.queue->log;
+    const std::uint64_t end = log.first + channel.queue->values.size();
     while (channel.position < end) {
       const std::uint64_t position = channel.position++;
-      visit(channel.events, static_cast<std::size_t>(position - log.first),
+      visit(channel.kind->at(channel.queue->values, static_cast<std::size_t>(position - log.first)),
             envelope_at(log, position));
     }
   }
@@ -75,8 +68,6 @@ class SystemRun {
   [[noreturn]] void fail(const std::string& what) const;
 
  private:
-  Envelope next_envelope(Channel& channel, EventId cause) const;
-
   SystemContext& context_;
 };
 

@@ -191,6 +191,12 @@ template <class T>
 constexpr const TypeInfo* type_info_address() noexcept;
 
 template <class T>
+void copy_construct(const TypeInfo&, void* to, const void* from) {
+  // An error from this line means that T only claims to be copyable: see Traits::copyable.
+  ::new (to) T(*static_cast<const T*>(from));
+}
+
+template <class T>
 std::size_t heap_bytes_at(const TypeInfo&, const void* value) noexcept {
   return detail::heap_bytes_of(*static_cast<const T*>(value));
 }
@@ -233,10 +239,7 @@ constexpr TypeInfo describe_type() noexcept {
       type.lost_on_write = Traits<T>::lost_on_write;
     }
     if constexpr (is_copyable<T> && !is_transient<T> && !is_bitwise<T>) {
-      // An error from this line means that T only claims to be copyable: see Traits::copyable.
-      type.copy = [](const TypeInfo&, void* to, const void* from) {
-        ::new (to) T(*static_cast<const T*>(from));
-      };
+      type.copy = &copy_construct<T>;
       type.heap_bytes = &heap_bytes_at<T>;
     }
     if constexpr (!std::is_trivially_destructible_v<T>) {

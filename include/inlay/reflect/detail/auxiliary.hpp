@@ -7,7 +7,7 @@
 
 namespace inlay::detail {
 
-/// Where the parts of a Link<R> or an Events<T> lie.
+/// Where the parts of a Link<R> or a Queue lie.
 struct AuxiliaryLayout {
   /// Of the link's data, or of the queue's list.
   std::size_t offset = 0;
@@ -20,6 +20,11 @@ void describe_queue(Shape& queue, AuxiliaryLayout layout);
 
 /// Records that a world keeps `shape`, whose TypeInfo is set, on behalf of `subject`.
 void add_auxiliary(Shape& subject, StorageRole role, const Shape& shape);
+
+/// Describes the queue of a type whose TypeInfo is set, and lets it be sent by name.
+void add_event_queue(Shape& subject, const QueueKind& kind);
+void add_notice_queues(Shape& subject, const QueueKind& added, const QueueKind& changed,
+                       const QueueKind& removed);
 
 /// The shape of every notice.
 const Shape& notice_shape(Registry& registry);
@@ -38,23 +43,6 @@ Shape& vector_shape(const Shape& element) {
   describe_sequence<std::vector<Element>>(list, element);
   return list;
 }
-
-template <class T>
-void add_queue(Shape& subject, StorageRole role, const Shape& element) {
-  Shape& queue = bare_shape<Events<T>>(*subject.registry);
-  queue.binding.info = &type_info<Events<T>>;
-  describe_queue(queue,
-                 {offset_of_member(&Queue<Stored<T>>::values), &vector_shape<Stored<T>>(element)});
-  add_auxiliary(subject, role, queue);
-}
-
-template <class T>
-inline constexpr EventOperations event_operations = {
-    &queue_kind<T>,
-    [](const Shape&, void* queue, QueueRuntime& runtime, void* event, const Envelope& envelope) {
-      append(*static_cast<Queue<Stored<T>>*>(queue), runtime, as_stored(as_mutable<T>(event)),
-             envelope);
-    }};
 
 template <class R>
 inline constexpr RelationOperations relation_operations = {
@@ -81,23 +69,17 @@ void add_links(Shape& subject) {
   add_auxiliary(subject, StorageRole::links, *kept);
 }
 
-/// Nothing says whether a type is a component or an event, so it is made ready to be either.
+/// A type need not say whether it is a component or an event, so it is made ready to be either.
 template <class T>
 void add_auxiliary_types(Shape& subject) {
   if constexpr (IsRelation<T>) {
     add_links<T>(subject);
-  } else if constexpr (!is_transient<T>) {
-    if constexpr (std::is_move_constructible_v<T> && !std::is_same_v<T, bool>) {
-      add_queue<T>(subject, StorageRole::events, subject);
-      subject.binding.events = &event_operations<T>;
-      subject.binding.deliver = &deliver_erased<T>;
+  } else {
+    if constexpr (!is_transient<T> && std::is_move_constructible_v<T> && !std::is_same_v<T, bool>) {
+      add_event_queue(subject, queue_kind<T>);
     }
-  }
-  if constexpr (!IsRelation<T>) {
-    const Shape& notice = notice_shape(*subject.registry);
-    add_queue<ComponentAdded<T>>(subject, StorageRole::added, notice);
-    add_queue<ComponentChanged<T>>(subject, StorageRole::changed, notice);
-    add_queue<ComponentRemoved<T>>(subject, StorageRole::removed, notice);
+    add_notice_queues(subject, queue_kind<ComponentAdded<T>>, queue_kind<ComponentChanged<T>>,
+                      queue_kind<ComponentRemoved<T>>);
   }
 }
 

@@ -7,13 +7,8 @@
 #include <cstdint>
 #include <vector>
 
-namespace inlay {
-struct Envelope;
-}
-
 namespace inlay::detail {
 
-struct QueueRuntime;
 struct QueueKind;
 struct Shape;
 struct Source;
@@ -31,14 +26,6 @@ struct RelationOperations {
   std::vector<Source>& (*sources)(World& world, Entity target) = nullptr;
 };
 
-/// Adds to the queue of an event type, for code that does not know the type.
-struct EventOperations {
-  const QueueKind* kind = nullptr;
-  /// May move from `event`. It touches only the queue and its runtime, so a system may call it.
-  void (*append)(const Shape& shape, void* queue, QueueRuntime& runtime, void* event,
-                 const Envelope& envelope) = nullptr;
-};
-
 /// What a column holds on behalf of a type: its components and resource, its links, a queue of it
 /// or of one of its notices, or a mark that tracks its changes.
 enum class StorageRole : unsigned char { values, links, events, added, changed, removed, mark };
@@ -47,9 +34,8 @@ struct WorldBinding {
   /// Set for what can be a component, or a field of a type made at run time.
   const TypeInfo* info = nullptr;
   const RelationOperations* relation = nullptr;
-  const EventOperations* events = nullptr;
-  /// For a type that can be an event. It moves from `event`.
-  void (*deliver)(World& world, void* event, const Envelope& envelope) = nullptr;
+  /// For a type that can be an event.
+  const QueueKind* events = nullptr;
   /// By StorageRole, where it applies: see auxiliary_of.
   const Shape* auxiliary[static_cast<std::size_t>(StorageRole::mark) + 1] = {};
 };

@@ -24,44 +24,22 @@ struct Access {
   std::span<const TermInfo> filter;
 };
 
-/// Appends to one queue a copy of an event in another of the same type.
-struct EventCopier {
-  void operator()(const void* from, std::size_t index, void* to, QueueRuntime& runtime,
-                  const Envelope& envelope) const {
-    copy(context.get(), from, index, to, runtime, envelope);
-  }
-
-  /// Null if the type cannot be copied.
-  void (*copy)(const void* context, const void* from, std::size_t index, void* to,
-               QueueRuntime& runtime, const Envelope& envelope) = nullptr;
-  std::shared_ptr<const void> context;
-};
-
-template <class Value>
-void copy_event(const void*, const void* from, std::size_t index, void* to, QueueRuntime& runtime,
-                const Envelope& envelope) {
-  append(*static_cast<Queue<Value>*>(to), runtime,
-         Value(static_cast<const Queue<Value>*>(from)->values[index]), envelope);
-}
-
 /// A system's connection to one event queue, as a reader or as a writer.
 struct Channel {
   const QueueKind* kind = nullptr;
   bool writes = false;
   /// In a schedule that counts no ticks, a reader has a queue of its own, which holds copies.
-  EventCopier copier;
   class Inbox* inbox = nullptr;
 
-  /// These four point into the world that the system is bound to.
+  /// These three point into the world that the system is bound to.
   ColumnHead* column = nullptr;
-  EventLog* log = nullptr;
-  /// The Queue, whose first member is `log`.
-  void* events = nullptr;
+  Queue* queue = nullptr;
   QueueRuntime* runtime = nullptr;
 
   /// A reader's position in the queue while its system runs. It is stored in the world afterwards.
   std::uint64_t position = 0;
-  /// The index at which the reader's cursor was last found in `log->cursors`, which saves a search.
+  /// The index at which the reader's cursor was last found in the queue's log, which saves a
+  /// search.
   std::size_t cursor = 0;
 
   /// A writer's fast path: an event with this id and cause continues the queue's last EventRun, so

@@ -1,15 +1,16 @@
 // How a world stores events.
 //
 // Each type of event has one queue, which is a resource. So snapshots, saves and hashes treat
-// events like any other state. A queue is a vector of values and an EventLog, which knows no C++
-// type.
+// events like any other state. A queue is a buffer of values and an EventLog. Neither knows a C++
+// type: a constant QueueKind describes that. A schema prepares four queues for each of its types,
+// so any code that was made for each queue would take most of the time of compiling one.
 //
 // An event's *position* is the number of events of its type that the world had before it. A reader
 // is only a cursor: a name, and the position of its first unread event. At the end of each tick,
 // the events that every cursor has passed are dropped from the front.
 //
 // Envelopes are run-length encoded. Consecutive events from one system usually differ only in their
-// ids, which rise by one, so a single EventRun describes them all and a send is just a push_back.
+// ids, which rise by one, so a single EventRun describes them all and a send is just a store.
 #pragma once
 
 #include <inlay/core/world.hpp>
@@ -17,7 +18,6 @@
 #include <inlay/schedule/notices.hpp>
 
 #include <cstdint>
-#include <iterator>
 #include <memory>
 #include <string>
 #include <vector>
@@ -64,8 +64,7 @@ struct EventLog {
   std::vector<EventCursor> cursors;
 };
 
-/// Every notice is stored as this, so that all queues of notices share their code and cost little
-/// to compile.
+/// Every notice is stored as this.
 struct AnyNotice {
   Entity entity;
 };
@@ -82,16 +81,31 @@ INLAY_INLINE decltype(auto) as_stored(T& event) noexcept {
   }
 }
 
-/// `values[i]` is the event at position `log.first + i`.
-template <class Value>
-struct Queue {
-  EventLog log;
-  std::vector<Value> values;
+/// The values of a queue. Only the functions that take its QueueKind can copy or free them.
+struct EventBuffer {
+  [[nodiscard]] std::size_t size() const noexcept { return count; }
+  [[nodiscard]] bool empty() const noexcept { return count == 0; }
+
+  template <class Value>
+  [[nodiscard]] INLAY_INLINE Value* as() const noexcept {
+    return static_cast<Value*>(data);
+  }
+
+  void* data = nullptr;
+  std::size_t count = 0;
+  std::size_t capacity = 0;
 };
 
-/// The resource that holds the queue of T.
-template <class T>
-struct Events : Queue<Stored<T>> {};
+/// The resource that holds one type's events. Value `i` is the event at position `log.first + i`.
+struct Queue {
+  Queue() = default;
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue() = default;
+
+  EventLog log;
+  EventBuffer values;
+};
 
 class QueueListener;
 
@@ -111,27 +125,109 @@ struct QueueRuntime {
   Observer notifier;
 };
 
-template <class T>
-struct EventRuntime : QueueRuntime {};
-
-/// Describes the queue of one type of event to code that does not know the type. A Queue's first
-/// member is its EventLog, so a pointer to one is a pointer to the other.
+/// Describes the queue of one type of event, and the two resources that it takes.
 struct QueueKind {
-  const TypeInfo* type;
-  Part queue;
-  Part runtime;
-  std::size_t (*count)(const void* queue) noexcept;
-  void (*drop_oldest)(void* queue, std::size_t count);
-  void (*shrink)(void* queue);
+  /// Its anchor is the QueueKind, which is how its functions find that.
+  TypeInfo queue;
+  TypeInfo runtime;
+  /// The type of the values.
+  const TypeInfo* element = nullptr;
+  /// A transient element can be copied too, though its TypeInfo says otherwise.
+  bool copyable = false;
+  /// Both are null for a bitwise element, and `move` is for one that is made at run time.
+  void (*copy)(const TypeInfo& element, void* to, const void* from) = nullptr;
+  void (*move)(void* to, void* from) = nullptr;
+  bool move_may_throw = false;
   NoticeSource source;
+
+  [[nodiscard]] void* at(const EventBuffer& values, std::size_t index) const noexcept {
+    return values.as<char>() + index * element->size;
+  }
 };
 
+// The functions in those two TypeInfos.
+void copy_queue(const TypeInfo& type, void* to, const void* from);
+void destroy_queue(const TypeInfo& type, void* queue) noexcept;
+std::size_t queue_heap_bytes(const TypeInfo& type, const void* queue) noexcept;
+void queue_hook(World& world, const LifecycleEvent& event);
+void destroy_runtime(const TypeInfo& type, void* runtime) noexcept;
+void runtime_hook(World& world, const LifecycleEvent& event);
+
+/// Fills in the TypeInfos of a kind that has the rest, and is to live at `home`. `subject` is the
+/// element or, for notices about a component, that component.
+constexpr void describe_resources(QueueKind& kind, const QueueKind& home, const TypeInfo& subject,
+                                  std::string_view name, std::string_view event_name) noexcept {
+  const bool is_notice = kind.source.is_notice;
+  TypeInfo& queue = kind.queue;
+  queue.name = name;
+  queue.name_hash =
+      mix_hash(subject.name_hash,
+               is_notice ? 2 + static_cast<std::uint64_t>(kind.source.observer_event) : 1);
+  queue.binary = subject.binary;
+  queue.rtti = subject.rtti;
+  queue.local = subject.local;
+  queue.owner = subject.owner;
+  queue.align = alignof(Queue);
+
+  TypeInfo& runtime = kind.runtime = queue;
+  runtime.name_hash = mix_hash(queue.name_hash, 0);
+  runtime.layout_hash = runtime.name_hash;
+  runtime.anchor = &home.runtime;
+  runtime.size = sizeof(QueueRuntime);
+  runtime.transient = true;
+  runtime.destroy = &destroy_runtime;
+  runtime.on_lifecycle = &runtime_hook;
+
+  queue.layout_hash = mix_hash(queue.name_hash, kind.element->layout_hash);
+  queue.anchor = &home;
+  queue.size = sizeof(Queue);
+  queue.transient = kind.element->transient;
+  queue.copyable = kind.element->copyable;
+  queue.role = is_notice ? TypeRole::notice_queue : TypeRole::event_queue;
+  queue.subject = event_name;
+  queue.copy = queue.copyable ? &copy_queue : nullptr;
+  queue.heap_bytes = queue.copyable ? &queue_heap_bytes : nullptr;
+  queue.destroy = &destroy_queue;
+  queue.on_lifecycle = &queue_hook;
+}
+
+template <class T>
+void move_construct(void* to, void* from) {
+  ::new (to) T(std::move(*static_cast<T*>(from)));
+}
+
+/// Gives the queue of T its name.
+template <class T>
+struct Events : Queue {};
+
+template <class T>
+constexpr QueueKind describe_queue_kind(const QueueKind& home) noexcept {
+  using Value = Stored<T>;
+  QueueKind kind;
+  kind.element = &type_info<Value>;
+  kind.copyable = is_copyable<Value>;
+  kind.source = notice_of<T>;
+  if constexpr (!is_bitwise<Value>) {
+    if constexpr (is_copyable<Value>) kind.copy = &copy_construct<Value>;
+    kind.move = &move_construct<Value>;
+    kind.move_may_throw = !std::is_nothrow_move_constructible_v<Value>;
+  }
+  describe_resources(kind, home, type_info<typename SubjectOf<T>::Type>, type_name<Events<T>>(),
+                     type_name<T>());
+  return kind;
+}
+
+template <class T>
+inline constexpr QueueKind queue_kind = describe_queue_kind<T>(queue_kind<T>);
+
+template <class T>
+inline constexpr TypeInfo type_info<Events<T>> = queue_kind<T>.queue;
+
+/// Null if the world has none.
+const Queue* find_queue(const World& world, const QueueKind& kind);
 /// Each returns the resource, which it creates if the world lacks it, and marks it changed.
-EventLog& open_queue(World& world, const QueueKind& kind);
+Queue& open_queue(World& world, const QueueKind& kind);
 QueueRuntime& open_runtime(World& world, const QueueKind& kind);
-/// The lifecycle hooks of those two resources.
-void queue_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
-void runtime_hook(World& world, const LifecycleEvent& event, const QueueKind& kind);
 
 /// The envelope of an event that is still in the queue.
 Envelope envelope_at(const EventLog& log, std::uint64_t position) noexcept;
@@ -150,90 +246,40 @@ constexpr bool check_event() noexcept {
   return fits;
 }
 
+template <class T>
+void build_default(void* place, std::size_t, void*) {
+  ::new (place) T();
+}
+
 template <class T, class... Args>
 T& ensure_resource(World& world, Args&... args) {
   T* const existing = world.try_edit_resource<T>();
   return existing != nullptr ? *existing : world.emplace_resource<T>(args...);
 }
 
-/// Gives `values` a larger buffer, and leaves the old one with `runtime` for readers that are still
-/// in it. The events are copied if they can be, so that those readers see them intact.
-template <class Value>
-void grow_queue(std::vector<Value>& values, QueueRuntime& runtime) {
-  std::vector<Value> larger;
-  larger.reserve(2 * values.size() + 16);
-  for (Value& value : values) {
-    larger.push_back(
-        static_cast<std::conditional_t<is_copyable<Value>, const Value&, Value&&>>(value));
-  }
-  // The old buffer is swapped into `retired` last, once nothing can throw.
-  auto retired = std::make_unique<std::vector<Value>>();
-  std::vector<Value>& old = *retired;
-  runtime.retired_buffers.emplace_back([kept = std::move(retired)] {});
-  old.swap(values);
-  values.swap(larger);
-}
+/// Records the envelope of the next event, and returns where to build it. The caller then raises
+/// the count.
+void* prepare_append(const QueueKind& kind, Queue& queue, QueueRuntime& runtime,
+                     const Envelope& envelope);
+
+/// It may move from `event`, which is an element.
+void append_erased(const QueueKind& kind, Queue& queue, QueueRuntime& runtime, void* event,
+                   const Envelope& envelope);
 
 template <class Value>
-void append(Queue<Value>& queue, QueueRuntime& runtime, Value&& event, const Envelope& envelope) {
-  if (queue.values.size() == queue.values.capacity()) grow_queue(queue.values, runtime);
-  note_envelope(queue.log, queue.log.first + queue.values.size(), envelope);
-  queue.values.push_back(static_cast<Value&&>(event));
+void append(const QueueKind& kind, Queue& queue, QueueRuntime& runtime, Value&& event,
+            const Envelope& envelope) {
+  ::new (prepare_append(kind, queue, runtime, envelope)) Value(static_cast<Value&&>(event));
+  ++queue.values.count;
 }
 
-template <class Value>
-std::size_t count_queued(const void* queue) noexcept {
-  return static_cast<const Queue<Value>*>(queue)->values.size();
-}
-
-template <class Value>
-void drop_oldest(void* queue, std::size_t count) {
-  std::vector<Value>& values = static_cast<Queue<Value>*>(queue)->values;
-  const auto kept = values.begin() + static_cast<std::ptrdiff_t>(count);
-  if constexpr (std::is_move_assignable_v<Value>) {
-    values.erase(values.begin(), kept);
-  } else if (count == values.size()) {
-    values.clear();
-  } else if (count != 0) {
-    std::vector<Value>(std::make_move_iterator(kept), std::make_move_iterator(values.end()))
-        .swap(values);
-  }
-}
-
-/// Only an empty queue is shrunk, so that no event moves.
-template <class Value>
-void shrink_queue(void* queue) {
-  std::vector<Value>& values = static_cast<Queue<Value>*>(queue)->values;
-  if (values.empty()) std::vector<Value>().swap(values);
-}
-
-template <class T>
-void build_default(void* place, std::size_t, void*) {
-  ::new (place) T();
-}
-
-template <class T>
-inline constexpr QueueKind queue_kind = {
-    &type_info<T>,
-    {&type_info<Events<T>>, nullptr, &build_default<Events<T>>},
-    {&type_info<EventRuntime<T>>, nullptr, &build_default<EventRuntime<T>>},
-    &count_queued<Stored<T>>,
-    &drop_oldest<Stored<T>>,
-    &shrink_queue<Stored<T>>,
-    notice_of<T>};
-
-/// Sends an event under an envelope that was made elsewhere, as a transport does. It moves from
-/// `event`.
-template <class T>
-void deliver_erased(World& world, void* event, const Envelope& envelope) {
-  void* const queue = &open_queue(world, queue_kind<T>);
-  append(*static_cast<Queue<Stored<T>>*>(queue), open_runtime(world, queue_kind<T>),
-         as_stored(*static_cast<T*>(event)), envelope);
-}
+/// Sends an event under an envelope that was made elsewhere, as a transport does.
+void deliver_erased(World& world, const QueueKind& kind, void* event, const Envelope& envelope);
 
 template <class T>
 void deliver(World& world, T event, const Envelope& envelope) {
-  deliver_erased<T>(world, std::addressof(event), envelope);
+  Queue& queue = open_queue(world, queue_kind<T>);
+  append(queue_kind<T>, queue, open_runtime(world, queue_kind<T>), as_stored(event), envelope);
 }
 
 /// World::send.
@@ -252,30 +298,3 @@ struct Sender {
 };
 
 }  // namespace inlay::detail
-
-template <class T>
-struct inlay::Traits<inlay::detail::Events<T>> {
-  static constexpr bool copyable = detail::is_copyable<T>;
-  static constexpr bool transient = detail::is_transient<T>;
-  static constexpr detail::TypeRole role = detail::notice_of<T>.is_notice
-                                               ? detail::TypeRole::notice_queue
-                                               : detail::TypeRole::event_queue;
-  using Subject = T;
-
-  static std::size_t heap_bytes(const detail::Events<T>& queue) noexcept {
-    return detail::heap_bytes_of(queue.log) + detail::heap_bytes_of(queue.values);
-  }
-
-  static void on_lifecycle(World& world, const detail::LifecycleEvent& event) {
-    detail::queue_hook(world, event, detail::queue_kind<T>);
-  }
-};
-
-template <class T>
-struct inlay::Traits<inlay::detail::EventRuntime<T>> {
-  static constexpr bool transient = true;
-
-  static void on_lifecycle(World& world, const detail::LifecycleEvent& event) {
-    detail::runtime_hook(world, event, detail::queue_kind<T>);
-  }
-};

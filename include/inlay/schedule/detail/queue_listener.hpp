@@ -47,7 +47,7 @@ class QueueListener {
   [[nodiscard]] std::uint64_t restores() const noexcept { return restores_; }
 
  private:
-  [[nodiscard]] const EventLog* log() const;
+  [[nodiscard]] const Queue* queue() const;
 
   StorageRef storage_;
   const QueueKind* kind_;
@@ -63,7 +63,7 @@ class QueueListener {
 /// An event in a queue of T, as its readers see it.
 template <class T>
 decltype(auto) event_at(const void* queue, std::size_t index) noexcept {
-  return as_event<T>(static_cast<const Events<T>*>(queue)->values[index]);
+  return as_event<T>(static_cast<const Queue*>(queue)->values.as<const Stored<T>>()[index]);
 }
 
 }  // namespace inlay::detail

@@ -27,19 +27,4 @@ StateValue state_value(Enum state) noexcept {
   return value;
 }
 
-/// How a schedule reads the events that ask for the next state.
-struct StateRequests {
-  const QueueKind* kind = nullptr;
-  EventCopier copier;
-  /// The last event of a queue that has any.
-  StateValue (*newest)(const void* queue) = nullptr;
-};
-
-template <class Enum>
-StateRequests state_requests() {
-  return {&queue_kind<Enum>, {&copy_event<Enum>, nullptr}, [](const void* queue) {
-            return state_value(static_cast<const Queue<Enum>*>(queue)->values.back());
-          }};
-}
-
 }  // namespace inlay::detail
