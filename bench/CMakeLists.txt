@@ -52,7 +52,8 @@ function(bench_add)
 endfunction()
 
 # Core
-bench_add(SOURCES core/scenarios.cpp core/inlay.cpp core/wear.cpp compile/user_inlay.cpp)
+bench_add(SOURCES core/scenarios.cpp core/inlay.cpp core/wear.cpp compile/user_inlay.cpp
+                  compile/user_schema.cpp)
 set(compile_settings "BENCH_COMPILER=\"${CMAKE_CXX_COMPILER}\""
                      "BENCH_SOURCE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 if(TARGET EnTT::EnTT)

@@ -46,6 +46,15 @@ const Registration compile_compile_time([](Catalog& catalog) {
 #endif
   add("arrays",
       [](Trial& trial) { time_compiler(trial, "arrays", BENCH_SOURCE_DIR, play_with_arrays); });
+
+  catalog.scenarios.push_back({.name = "compile-schema",
+                               .description = "compiling a file that adds 30 types to a schema",
+                               .unit = "seconds",
+                               .sized = false});
+  catalog.entries.push_back({"compile-schema", "inlay", [](Trial& trial) {
+                               time_compiler(trial, "schema", BENCH_SOURCE_DIR "/../include",
+                                             make_schema);
+                             }});
 });
 
 }  // namespace

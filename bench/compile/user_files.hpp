@@ -10,6 +10,9 @@ float play_with_entt();
 float play_with_flecs();
 float play_with_arrays();
 
+/// Adds 30 types to a schema, and returns how many it lists.
+float make_schema();
+
 struct Place {
   float x, y;
 };
