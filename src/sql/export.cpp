@@ -56,12 +56,14 @@ class Exporter {
 
  private:
   [[nodiscard]] bool is_listed(const Table& table) const {
-    return table.key.role == StorageRole::values && !registry_.hides(*table.subject);
+    return table.key.role == StorageRole::values && table.local_owner.empty() &&
+           !registry_.hides(*table.subject);
   }
 
   [[nodiscard]] bool is_saved(const Shape& shape) const {
     return std::ranges::any_of(plan_.contents.tables, [&](const Table& table) {
-      return table.subject == &shape && table.key.role <= StorageRole::links;
+      return table.subject == &shape && table.local_owner.empty() &&
+             table.key.role <= StorageRole::links;
     });
   }
 

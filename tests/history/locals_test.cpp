@@ -127,6 +127,15 @@ TEST(SavedLocals, FollowTheUpgradesOfTheirType) {
   resume(bytes, look, later);
   EXPECT_EQ(seen.size, 9);
   EXPECT_TRUE(seen.is_new);
+
+  inlay::Upgrades(later).migrate(1, [](inlay::Migration& old) {
+    old.each("Surge", [](inlay::Value& wave) { wave["size"] = 18; });
+  });
+  resume(bytes, look, later);
+  EXPECT_EQ(seen.size, 18);
+  inlay::Schema without;
+  inlay::Upgrades(without).drop("Wave");
+  resume(bytes, [] {}, without);
 }
 
 TEST(SavedLocals, ChangeTheirTypeOnlyByARenameOrADrop) {

@@ -29,8 +29,8 @@ class Schema;
 /// must use the game's own numbers and positions, or names such as "fire|frost".
 class Migration {
  public:
-  /// Calls `change(value)` for every value of a type: components, the resource, the data of links,
-  /// and unread events.
+  /// Calls `change(value)` for every value of a type: components, the resource, Locals, the data of
+  /// links, and unread events.
   void each(std::string_view type, const std::function<void(Value&)>& change);
 
   /// Those that have the component, in index order.

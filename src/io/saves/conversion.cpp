@@ -1,6 +1,7 @@
 #include "io/saves/conversion.hpp"
 
 #include "io/internal/manifest.hpp"
+#include "io/saves/local_tables.hpp"
 #include "reflect/internal/assign.hpp"
 #include "support/attempt.hpp"
 #include "support/text.hpp"
@@ -60,6 +61,21 @@ Conversion::PendingTable& Conversion::open(std::string_view type, StorageRole ro
   return pending;
 }
 
+std::string Conversion::local_type_of(const PendingTable& pending) const {
+  return latest({type_of_local_table(pending.key.subject), StorageRole::values, {}}).subject;
+}
+
+std::vector<Conversion::PendingTable*> Conversion::open_locals(std::string_view type) {
+  const std::string wanted = latest({std::string(type), StorageRole::values, {}}).subject;
+  std::vector<PendingTable*> locals;
+  for (auto& [name, pending] : pending_) {
+    if (wanted.empty() || local_type_of(pending) != wanted) continue;
+    open(pending);
+    locals.push_back(&pending);
+  }
+  return locals;
+}
+
 void Conversion::open(PendingTable& pending) const {
   const Table* const table = std::exchange(pending.saved, nullptr);
   if (table == nullptr) return;
@@ -87,6 +103,7 @@ Result<void> Conversion::migrate() {
 bool Conversion::may_be_discarded(PendingTable& pending) const {
   if (pending.key.role == StorageRole::mark) return true;
   if (game_.evolution.dropped.contains(pending.key.subject)) return true;
+  if (game_.evolution.dropped.contains(local_type_of(pending))) return true;
   if (!is_queue(pending.key.role) && pending.saved != nullptr) {
     return pending.saved->column.empty();
   }

@@ -34,10 +34,14 @@ class Conversion {
 
   /// A type's table as Values, for a migration. It is made if the save has none.
   PendingTable& open(std::string_view type, StorageRole role = StorageRole::values);
+  /// The same for the Locals of a type.
+  std::vector<PendingTable*> open_locals(std::string_view type);
   [[nodiscard]] const World& old_world() const noexcept { return old_; }
 
  private:
   [[nodiscard]] TableKey latest(TableKey key) const;
+  /// The latest name of a Local's type. Empty for any other table.
+  [[nodiscard]] std::string local_type_of(const PendingTable& pending) const;
   void open(PendingTable& pending) const;
   Result<void> migrate();
   /// Whether a table that the game's schema lacks can be left out without losing data.

@@ -133,6 +133,12 @@ Result<Table> local_table_of(const Registry& registry, ColumnView column) {
   return std::move(*table);
 }
 
+std::string type_of_local_table(std::string_view name) {
+  if (!name.starts_with(local_prefix)) return {};
+  name.remove_prefix(local_prefix.size());
+  return take_owner(name) ? std::string(name) : std::string();
+}
+
 std::optional<Table> find_local_table(const Registry& registry, const std::string& name) {
   const Evolution& evolution = registry.evolution;
   const auto is_added = [&](const std::string& each) {

@@ -18,4 +18,7 @@ Result<Table> local_table_of(const Registry& registry, ColumnView column);
 /// or has been dropped, or the schema lacks its type.
 std::optional<Table> find_local_table(const Registry& registry, const std::string& name);
 
+/// The name of a Local's type within the name of its table. Empty for any other name.
+std::string type_of_local_table(std::string_view name);
+
 }  // namespace inlay::detail

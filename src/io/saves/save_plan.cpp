@@ -51,10 +51,7 @@ Result<SavePlan> plan_save(const World& world, const Registry& registry) {
   Result<SavePlan> plan = plan_manifest(world, registry);
   if (!plan) return plan;
   std::string bytes;
-  for (Table& table : plan->contents.tables) {
-    // An export shows a table as its subject's, unless the subject is hidden. A Local is not its
-    // type's resource, so it goes with the rest of what schedules keep.
-    if (!table.local_owner.empty()) table.subject = registry.find_exactly("inlay::Timers");
+  for (const Table& table : plan->contents.tables) {
     if (table.shape == nullptr || facts_of(*table.shape).plain) continue;
     for (const std::uint32_t block : table.column.blocks()) {
       bytes.clear();

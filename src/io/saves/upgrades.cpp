@@ -33,6 +33,9 @@ void each_item(Value& value, const Change& change) {
 void Migration::each(std::string_view type, const std::function<void(Value&)>& change) {
   for (auto& [entity, value] : conversion_->open(type).values) change(value);
   if (Value* const resource = try_edit_resource(type)) change(*resource);
+  for (Conversion::PendingTable* local : conversion_->open_locals(type)) {
+    if (local->resource) change(*local->resource);
+  }
   for (auto& [entity, links] : conversion_->open(type, StorageRole::links).values) {
     each_item(links, [&](Value& link) { change(link["data"]); });
   }
