@@ -8,6 +8,9 @@ inlay_test(core_memory_test SOURCES memory_test.cpp memory_resource_test.cpp LIB
 inlay_test(core_threads_test SOURCES threads_test.cpp LABELS threads)
 inlay_test(core_vector_test OPTIMISED SOURCES vector_test.cpp)
 inlay_compile_errors(compile_errors.cpp)
+add_library(core_forward_declarations OBJECT forward_declarations.cpp)
+target_link_libraries(core_forward_declarations PRIVATE inlay::inlay)
+target_compile_options(core_forward_declarations PRIVATE ${inlay_unoptimised})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)
   foreach(plugin core_plugin core_plugin_rebuilt)
