@@ -105,13 +105,17 @@ INLAY_NOINLINE void visit_arrays(const Loop& loop, std::span<ArrayTerm> terms,
 }  // namespace
 
 RuntimeQuery::RuntimeQuery(std::vector<RuntimeTerm> terms)
-    : terms_(std::move(terms)), far_ends_(terms_.size()), marks_(terms_.size()) {
+    : terms_(std::move(terms)), far_ends_(terms_.size()) {
+  const auto is_disabled = [](const RuntimeTerm& term) {
+    return same_type(*term.type, type_info<Disabled>);
+  };
   bool names_disabled = false;
   for (std::size_t i = 0; i < terms_.size(); ++i) {
     const RuntimeTerm& term = terms_[i];
     if (term.links.empty()) {
       infos_.push_back({term.type, term.role, term.writes, term.handed});
-      names_disabled = names_disabled || same_type(*term.type, type_info<Disabled>);
+      names_disabled = names_disabled || is_disabled(term) ||
+                       std::ranges::any_of(term.alternatives, is_disabled);
       continue;
     }
     FarEnd& end = far_ends_[i];
@@ -136,15 +140,30 @@ RuntimeQuery::RuntimeQuery(std::vector<RuntimeTerm> terms)
         {term.links[0], optional ? Role::optional : Role::required, false, false, &end});
   }
   // Added and Changed require their type, and exclude the system's mark that says it has seen it.
-  for (std::size_t i = 0; i < terms_.size(); ++i) {
-    if (terms_[i].since == RuntimeTerm::Since::ever) continue;
-    TypeInfo& mark = marks_[i];
-    mark.anchor = &mark;
-    mark.follows = terms_[i].type;
-    mark.lost_on_write = terms_[i].since == RuntimeTerm::Since::changed;
-    infos_.push_back({&mark, Role::excluded});
+  for (const RuntimeTerm& term : terms_) {
+    if (term.since != RuntimeTerm::Since::ever) infos_.push_back({add_mark(term), Role::excluded});
   }
   if (!names_disabled) infos_.push_back({&type_info<Disabled>, Role::excluded});
+  for (const RuntimeTerm& term : terms_) add_any_of(term.alternatives);
+}
+
+const TypeInfo* RuntimeQuery::add_mark(const RuntimeTerm& term) {
+  TypeInfo& mark = marks_.emplace_back();
+  mark.anchor = &mark;
+  mark.follows = term.type;
+  mark.lost_on_write = term.since == RuntimeTerm::Since::changed;
+  return &mark;
+}
+
+void RuntimeQuery::add_any_of(std::span<const RuntimeTerm> alternatives) {
+  for (const RuntimeTerm& term : alternatives) {
+    if (term.since != RuntimeTerm::Since::ever) {
+      infos_.push_back(
+          {.type = add_mark(term), .role = Role::optional, .any_of = {Role::excluded}});
+    }
+    const auto ends = &term == &alternatives.back() ? AnyOfPart::any_of : AnyOfPart::alternative;
+    infos_.push_back({.type = term.type, .role = Role::optional, .any_of = {term.role, ends}});
+  }
 }
 
 void RuntimeQuery::attach(const World& world, const SystemAccess* system) noexcept {
@@ -171,13 +190,21 @@ std::vector<Entity> RuntimeQuery::entities() const {
 bool RuntimeQuery::contains(Entity entity) const {
   const Selection own = selection();
   const std::uint32_t index = entity.index();
-  return world_->is_alive(entity) && std::ranges::all_of(infos_, [&](const TermInfo& term) {
-           if (term.role == Role::optional) return true;
-           return has_value(column_of_term(own, term), index) == (term.role == Role::required) &&
-                  (term.far_end == nullptr ||
-                   term.far_end->refine(*term.far_end, *world_, block_of(index), bit_at(index)) !=
-                       0);
-         });
+  if (!world_->is_alive(entity)) return false;
+  const auto fits = [&](const TermInfo& term, Role role) {
+    return has_value(column_of_term(own, term), index) == (role == Role::required);
+  };
+  AnyOfMask any_of;
+  for (const TermInfo& term : infos_) {
+    if (term.any_of) any_of.add(term.any_of, fits(term, term.any_of.role) ? 1 : 0);
+    if (term.role == Role::optional) continue;
+    if (!fits(term, term.role)) return false;
+    const FarInfo* const far_end = term.far_end;
+    if (far_end != nullptr &&
+        far_end->refine(*far_end, *world_, block_of(index), bit_at(index)) == 0)
+      return false;
+  }
+  return any_of.all != 0;
 }
 
 void* RuntimeQuery::find(Entity entity, std::size_t term, bool writes) const {

@@ -27,10 +27,31 @@ Result<const Shape*> component_to_change(const World& world, const Schema& schem
                (*shape)->name() + '.');
 }
 
+Result<QueryTerm> parse_any_of(const Schema& schema, std::string_view text) {
+  std::vector<QueryTerm> alternatives;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find('|', start), text.size());
+    const std::string_view name = trimmed(text.substr(start, end - start));
+    const bool excluded = name.starts_with('!');
+    const Result<const Shape*> shape =
+        find_component(schema, trimmed(name.substr(excluded ? 1 : 0)));
+    if (!shape) return shape.error();
+    alternatives.push_back(excluded ? QueryTerm::without(**shape) : QueryTerm::with(**shape));
+    start = end + 1;
+  }
+  return QueryTerm::any_of(std::move(alternatives));
+}
+
 Result<std::vector<QueryTerm>> parse_terms(const Schema& schema,
                                            const std::vector<std::string>& texts) {
   std::vector<QueryTerm> terms;
   for (const std::string& text : texts) {
+    if (text.find('|') != std::string::npos) {
+      const Result<QueryTerm> either = parse_any_of(schema, text);
+      if (!either) return either.error();
+      terms.push_back(*either);
+      continue;
+    }
     std::string_view name = trimmed(text);
     const bool excluded = name.starts_with('!');
     const auto take_suffix = [&](char sign) {
@@ -60,8 +81,8 @@ bool name_the_same(const RuntimeTerm& left, const RuntimeTerm& right) {
   const auto same = [](const TypeInfo* one, const TypeInfo* other) {
     return one == other || (one != nullptr && other != nullptr && same_type(*one, *other));
   };
-  return left.since == right.since && same(left.type, right.type) &&
-         std::ranges::equal(left.links, right.links, same);
+  return left.alternatives.empty() && right.alternatives.empty() && left.since == right.since &&
+         same(left.type, right.type) && std::ranges::equal(left.links, right.links, same);
 }
 
 }  // namespace
@@ -98,6 +119,25 @@ Result<RuntimeTerm> NamedQueryAccess::resolve(const QueryTerm& given, bool in_sy
       return Error("via follows a ToOne relation, which " + link->name() + " is not.");
     }
     term.links.push_back(source_end_of(link));
+  }
+  if (use == Use::any_of) {
+    const auto is_plain_filter = [](const QueryTerm& each) {
+      return each.use_ >= Use::with && each.use_ != Use::any_of && each.links_.empty();
+    };
+    if (given.alternatives_.empty() || !term.links.empty() ||
+        !std::ranges::all_of(given.alternatives_, is_plain_filter)) {
+      return Error(
+          "any_of takes one or more of with, without, added and changed, and does not work through "
+          "a link.");
+    }
+    for (const QueryTerm& each : given.alternatives_) {
+      Result<RuntimeTerm> alternative = resolve(each, in_system);
+      if (!alternative) return alternative;
+      term.alternatives.push_back(std::move(*alternative));
+    }
+    term.type = term.alternatives.front().type;
+    term.role = Role::optional;
+    return term;
   }
   if (use == Use::target) {
     if (term.links.empty()) return Error("target needs a link to follow. Add via or via_parent.");
@@ -186,6 +226,12 @@ Result<void> remove_component(World& world, const Schema& schema, Entity entity,
   if (!shape) return shape.error();
   remove_value(world, entity, *(*shape)->binding.info);
   return {};
+}
+
+QueryTerm QueryTerm::any_of(std::vector<QueryTerm> alternatives) {
+  QueryTerm term(Use::any_of, nullptr);
+  term.alternatives_ = std::move(alternatives);
+  return term;
 }
 
 QueryTerm QueryTerm::optional() const {

@@ -92,11 +92,42 @@ TEST_F(DynamicQueries, EveryKindOfTermMatchesAsItsTypedTwin) {
   expect_as_typed<Without<Targets>, With<ChildOf>>({Term::without(targets), Term::with_parent()});
   expect_as_typed<const Position, Via<Targets, Position>>(
       {Term::read(position), Term::write(position).via(targets)});
+  expect_as_typed<const Cargo*, inlay::AnyOf<Cargo, Without<Label>>, inlay::AnyOf<Frozen, Targets>>(
+      {Term::read(cargo).optional(), Term::any_of({Term::with(cargo), Term::without(label)}),
+       Term::any_of({Term::with(frozen), Term::with(targets)})});
+  expect_as_typed<inlay::AnyOf<Frozen, inlay::Disabled>>(
+      {Term::any_of({Term::with(frozen), Term::with(disabled)})});
   expect_as_typed<Via<ChildOf, const Cargo*>>({Term::read(cargo).optional().via_parent()});
   expect_as_typed<Via<Targets, Via<ChildOf, const Label>>>(
       {Term::read(label).via(targets).via_parent()});
   expect_as_typed<Via<Targets, Without<Frozen>>, Via<ChildOf, With<Targets>>>(
       {Term::without(frozen).via(targets), Term::with(targets).via_parent()});
+}
+
+TEST_F(DynamicQueries, AnAnyOfMayBeTextAndTakesOnlyFilters) {
+  populate();
+  EXPECT_EQ(NamedQuery::make(world, schema, {"Position", "Cargo | !Label"})->entities(),
+            (world.query<Position, inlay::AnyOf<Cargo, inlay::Without<Label>>>().entities()));
+  EXPECT_REFUSED(NamedQuery::make(world, schema, {"Cargo|Lable"}).value(), "Label");
+  EXPECT_REFUSED(query({QueryTerm::any_of({})}), "any_of takes");
+  EXPECT_REFUSED(query({QueryTerm::any_of({QueryTerm::read(cargo)})}), "any_of takes");
+  EXPECT_REFUSED(query({QueryTerm::any_of({QueryTerm::changed(cargo)})}), "system");
+}
+
+TEST_F(DynamicQueries, ASystemSeesAChangeToAnyOfSeveralTypes) {
+  const Entities all = world.spawn_many(3, Position{}, Cargo{});
+  Entities seen;
+  inlay::Schedule schedule;
+  inlay::dynamic::add_system(
+      schedule, "watch",
+      {.queries = {{QueryTerm::any_of({QueryTerm::changed(position), QueryTerm::changed(cargo)})}}},
+      [&](const inlay::dynamic::SystemContext& system) { seen = system.query(0).entities(); });
+  schedule.run(world, 1);
+  EXPECT_EQ(seen, all);
+  world.edit<Position>(all[0]);
+  world.edit<Cargo>(all[2]);
+  schedule.run(world, 1);
+  EXPECT_EQ(seen, (Entities{all[0], all[2]}));
 }
 
 TEST_F(DynamicQueries, ATargetTermGivesTheHandleAndATagOnlyItsPresence) {

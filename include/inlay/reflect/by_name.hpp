@@ -47,6 +47,7 @@ Result<void> remove_component(World& world, const Schema& schema, Entity entity,
 /// | `with(t)`, `without(t)`                     | `With<T>`, `Without<T>`                 |
 /// | `with_parent()`, `without_parent()`         | `Linked<ChildOf>`, `Unlinked<ChildOf>`  |
 /// | `added(t)`, `changed(t)`                    | `Added<T>`, `Changed<T>`                |
+/// | `any_of({with(a), changed(b)})`             | `AnyOf<A, Changed<B>>`                  |
 /// | `read(t).via(r)`, `read(t).via_parent()`    | `Via<R, const T>`, `Via<ChildOf, ...>`  |
 /// | `target().via(r)`                           | `Via<R, Entity>`                        |
 ///
@@ -66,6 +67,9 @@ class QueryTerm {
   [[nodiscard]] static QueryTerm added(const Type& type) { return {Use::added, &type}; }
   [[nodiscard]] static QueryTerm changed(const Type& type) { return {Use::changed, &type}; }
 
+  /// Takes any of the six above, with no `via`.
+  [[nodiscard]] static QueryTerm any_of(std::vector<QueryTerm> alternatives);
+
   /// Reads the Entity that `via` or `via_parent` leads to.
   [[nodiscard]] static QueryTerm target() { return {Use::target, nullptr}; }
 
@@ -79,7 +83,7 @@ class QueryTerm {
 
  private:
   friend struct detail::NamedQueryAccess;
-  enum class Use : unsigned char { read, write, target, with, without, added, changed };
+  enum class Use : unsigned char { read, write, target, with, without, added, changed, any_of };
 
   QueryTerm(Use use, const Type* type) noexcept : use_(use), type_(type) {}
   [[nodiscard]] QueryTerm through(const Type* relation) const;
@@ -89,6 +93,7 @@ class QueryTerm {
   /// Here and in `links_`, null stands for the hierarchy.
   const Type* type_;
   std::vector<const Type*> links_;
+  std::vector<QueryTerm> alternatives_;
 };
 
 /// Some matches of a NamedQuery among the 64 slots of one block. It is good only during the

@@ -6,6 +6,7 @@
 #include <inlay/core/world.hpp>
 
 #include <cstddef>
+#include <list>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct RuntimeTerm {
   /// The components to follow, in order, before `type` is looked for. Each starts with the handle
   /// of the next entity.
   std::vector<const TypeInfo*> links;
+  /// For an AnyOf: filters with no links. The term itself is then optional, and not handed out.
+  std::vector<RuntimeTerm> alternatives = {};
 };
 
 /// The caller has checked the terms. Unless one names Disabled, disabled entities are left out.
@@ -63,15 +66,18 @@ class RuntimeQuery {
     const RuntimeTerm* term = nullptr;
   };
 
+  /// Stands for the system's mark that says it has seen the term's value.
+  const TypeInfo* add_mark(const RuntimeTerm& term);
+  void add_any_of(std::span<const RuntimeTerm> alternatives);
   [[nodiscard]] Selection selection() const;
   template <class Visit>
   void each_entity(const Loop& loop, std::uint32_t block, Word mask, std::span<void*> values,
                    Visit visit) const;
 
   std::vector<RuntimeTerm> terms_;
-  // The TermInfos point into these two, which have an element for each of `terms_`.
+  // The TermInfos point into these two. The first has an element for each of `terms_`.
   std::vector<FarEnd> far_ends_;
-  std::vector<TypeInfo> marks_;
+  std::list<TypeInfo> marks_;
   std::vector<TermInfo> infos_;
 
   StorageRef world_;
