@@ -45,7 +45,7 @@ Result<void> Playback::load_keyframe(std::uint64_t tick, bool same_entities) {
   require_idle(*world_, "Playback");
   LoadOptions options = index.options;
   options.keep_transients = options.keep_transients || same_entities;
-  Loader loader(index.place(tick), &registry_of(*schema_), options);
+  Loader loader(index.place(tick), *world_, *schema_, options);
   Result<void> loaded = adopt_loaded(*world_, loader.finish(index.read_keyframe(tick, loader)));
   if (!loaded) return loaded;
   tick_ = tick;

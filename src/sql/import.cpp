@@ -363,7 +363,7 @@ Result<void> read_sqlite(const std::filesystem::path& path, Loader& loader) {
 Result<void> import_sqlite(World& world, const Schema& schema, const std::filesystem::path& path,
                            const LoadOptions& options) {
   require_idle(world, "import_sqlite");
-  Loader loader(name_of(path), &registry_of(schema), options);
+  Loader loader(name_of(path), world, schema, options);
   return adopt_loaded(world, loader.finish(read_sqlite(path, loader)));
 }
 

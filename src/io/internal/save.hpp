@@ -28,6 +28,13 @@ class Loader {
   Loader(std::string source, const Registry* game, const LoadOptions& options)
       : source_(std::move(source)), game_(game), options_(options) {}
 
+  /// For a load that `target` will adopt, and so must be built in its memory.
+  Loader(std::string source, const World& target, const Schema& schema, const LoadOptions& options)
+      : source_(std::move(source)),
+        game_(&registry_of(schema)),
+        options_(options),
+        memory_(memory_of(target)) {}
+
   [[nodiscard]] const LoadOptions& options() const noexcept { return options_; }
   /// Has the builder hold the save's own types even if the game's are the same, so none is custom.
   void always_convert() noexcept { always_converts_ = true; }
@@ -58,6 +65,7 @@ class Loader {
   std::string source_;
   const Registry* game_;
   const LoadOptions& options_;
+  std::pmr::memory_resource* memory_ = nullptr;
   bool always_converts_ = false;
   bool allows_compact_ = false;
   BlockGaps closed_gaps_;

@@ -17,7 +17,7 @@ namespace inlay::detail {
 class WorldBuilder {
  public:
   WorldBuilder(std::vector<Table> tables, const std::vector<std::vector<std::uint32_t>>& kinds,
-               const LoadOptions& options);
+               const LoadOptions& options, std::pmr::memory_resource* memory = nullptr);
 
   WorldBuilder(const WorldBuilder&) = delete;
   WorldBuilder& operator=(const WorldBuilder&) = delete;
@@ -88,7 +88,7 @@ class WorldBuilder {
   void add_defaults(const Table& table, std::uint32_t block, Word slots);
 
   /// On the heap, because moving a World ends the program if memory has run out.
-  std::unique_ptr<World> owned_ = std::make_unique<World>(WorldOptions{.checks = false});
+  std::unique_ptr<World> owned_;
   World& world_ = *owned_;
   std::vector<Table> tables_;
   std::vector<KindView> kinds_;

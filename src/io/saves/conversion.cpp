@@ -150,7 +150,8 @@ Result<void> Conversion::convert(PendingTable& pending, WorldBuilder& builder, s
   return done && resource != nullptr ? put({}, saved_value_of(*from->shape, resource)) : done;
 }
 
-Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {
+Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options,
+                                               std::pmr::memory_resource* memory) {
   const Result<Contents> contents = contents_of(old_, old_types_);
   if (!contents) return contents.error();
   for (const Table& table : contents->tables) {
@@ -185,7 +186,7 @@ Result<std::unique_ptr<World>> Conversion::run(const LoadOptions& options) {
     }
   }
 
-  WorldBuilder builder(std::move(tables), kinds, options);
+  WorldBuilder builder(std::move(tables), kinds, options, memory);
   Result<void> done = builder.copy_slots(old_, *contents, {});
   for (const auto& [name, table] : positions) {
     if (done) done = convert(pending_[name], builder, table);

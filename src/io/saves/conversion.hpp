@@ -30,7 +30,7 @@ class Conversion {
   Conversion(const World& old_world, const Registry& old_types, const Registry& game) noexcept
       : old_(old_world), old_types_(old_types), game_(game), upgrade_(old_types, game.evolution) {}
 
-  Result<std::unique_ptr<World>> run(const LoadOptions& options);
+  Result<std::unique_ptr<World>> run(const LoadOptions& options, std::pmr::memory_resource* memory);
 
   /// A type's table as Values, for a migration. It is made if the save has none.
   PendingTable& open(std::string_view type, StorageRole role = StorageRole::values);

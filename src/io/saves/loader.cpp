@@ -40,7 +40,7 @@ Result<WorldBuilder*> Loader::begin(const Manifest& manifest, std::uint64_t size
   // A migration must see the handles that were saved.
   if (game_ != nullptr && manifest.version != game_->evolution.version) allows_compact_ = false;
   if (std::optional<std::vector<Table>> tables = game_tables(manifest)) {
-    builder_.emplace(std::move(*tables), manifest.kinds, options_).allow_slots_for(size);
+    builder_.emplace(std::move(*tables), manifest.kinds, options_, memory_).allow_slots_for(size);
     return &*builder_;
   }
 
@@ -68,7 +68,7 @@ Result<LoadedWorld> Loader::finish(const Result<void>& read) {
   if (!read) return read.error();
   Result<std::unique_ptr<World>> world = builder_->finish(closed_gaps_);
   if (world && stored_ && game_ != nullptr) {
-    world = Conversion(**world, registry_of(*stored_), *game_).run(options_);
+    world = Conversion(**world, registry_of(*stored_), *game_).run(options_, memory_);
   }
   if (!world) return error(world.error().what());
   report(1);

@@ -157,14 +157,14 @@ std::future<Result<void>> save_in_background(World& world, const Schema& schema,
 Result<void> load(World& world, const Schema& schema, const fs::path& path,
                   const LoadOptions& options) {
   require_idle(world, "load");
-  Loader loader(name_of(path), &registry_of(schema), options);
+  Loader loader(name_of(path), world, schema, options);
   return adopt_loaded(world, loader.finish(read_save_file(path, loader)));
 }
 
 Result<void> load(World& world, const Schema& schema, std::istream& stream,
                   const LoadOptions& options) {
   require_idle(world, "load");
-  Loader loader(in_a_stream, &registry_of(schema), options);
+  Loader loader(in_a_stream, world, schema, options);
   std::string bytes;
   read_up_to(stream, bytes, binary_header_size);
   const bool sized = looks_binary(bytes) && bytes.size() == binary_header_size;
@@ -181,7 +181,7 @@ Result<void> load(World& world, const Schema& schema, std::istream& stream,
 Result<void> load_bytes(World& world, const Schema& schema, std::string_view bytes,
                         const LoadOptions& options) {
   require_idle(world, "load");
-  Loader loader(in_memory, &registry_of(schema), options);
+  Loader loader(in_memory, world, schema, options);
   return adopt_loaded(world, loader.finish(read_save(bytes, loader)));
 }
 

@@ -13,8 +13,9 @@ namespace inlay::detail {
 
 WorldBuilder::WorldBuilder(std::vector<Table> tables,
                            const std::vector<std::vector<std::uint32_t>>& kinds,
-                           const LoadOptions& options)
-    : tables_(std::move(tables)),
+                           const LoadOptions& options, std::pmr::memory_resource* memory)
+    : owned_(std::make_unique<World>(WorldOptions{.checks = false, .memory = memory})),
+      tables_(std::move(tables)),
       max_slots_(std::min(options.max_slots, most_slots)),
       budget_(options.max_bytes),
       slot_limit_(std::max(std::uint64_t{1} << 20, options.max_bytes / 4096)) {
