@@ -54,6 +54,7 @@ int main() {
   }
 
   inlay::World world;
+  schema.enforce(world);
   const inlay::Entity comet = world.build("comet").with(Body{{1, 2}, {Ore::ice}}).spawn();
   world.set(comet, Health{3});
   world.set(comet, Enemy{"Halley", 2, load_texture("ice.png")});

@@ -1,30 +1,43 @@
-// Schema::check: finds at start-up what would otherwise show when a value is first read or saved.
+// Schema::check and Schema::enforce: find early what would otherwise show when a value is first
+// read or saved.
 
 #include <algorithm>
 #include <set>
 
+#include "core/internal/changes.hpp"
 #include "core/internal/columns.hpp"
 #include "reflect/enums.hpp"
 #include "reflect/internal/auxiliary.hpp"
 #include "reflect/internal/fill.hpp"
+#include "reflect/internal/locals.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/places.hpp"
-#include "schedule/internal/state.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 namespace detail {
 namespace {
 
-template <class... Types>
-bool is_one_or_vector_of(const TypeInfo& type) noexcept {
-  return ((type.name == type_name<Types>() || type.name == type_name<std::vector<Types>>()) || ...);
-}
-
-/// Whether a Local of this type is saved with nothing added to the schema.
-bool is_built_in_local(const TypeInfo& type) noexcept {
-  return is_one_or_vector_of<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
-                             std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, float,
-                             double, std::string, Entity>(type);
+/// What the values of a column are to a schema. The subject is null if saves need none for them.
+/// Fails if they need one that the schema lacks.
+Result<ColumnIdentity> identify_saved(const Registry& registry, const TypeInfo& type) {
+  if (type.transient || type.role == TypeRole::derived || type.follows != nullptr) {
+    return ColumnIdentity{};
+  }
+  if (type.role == TypeRole::system_local) {
+    const Result<LocalType> local = type_of_local(registry, type);
+    if (!local) return local.error();
+    return ColumnIdentity{local->shape, StorageRole::values};
+  }
+  const ColumnIdentity identity = registry.identify(type);
+  if (identity.subject != nullptr) return identity;
+  std::string name = as_in_source(user_name_of(type));
+  if (type.role == TypeRole::notice_queue && name.ends_with('>')) {
+    name = trimmed(std::string_view(name).substr(0, name.size() - 1).substr(name.find('<') + 1));
+  }
+  if (type.binary == nullptr) return Error(name + ": it was defined in another schema.");
+  return Error(name + ": it is not in the schema. Write schema.add<" + name + ">(" +
+               (name.ends_with('>') ? "\"Name\"" : "") + "), or make it transient.");
 }
 
 class SchemaChecker {
@@ -37,20 +50,12 @@ class SchemaChecker {
 
   void check_world(const World& world) {
     for (const ColumnView column : all_columns(world)) {
-      const TypeInfo& type = column.type();
-      if (column.empty() || type.transient || type.role == TypeRole::derived ||
-          type.follows != nullptr) {
-        continue;
-      }
-      const bool is_local = type.role == TypeRole::system_local;
-      const TypeInfo held = is_local ? value_type_of_local(type) : type;
-      if (is_local && is_built_in_local(held)) continue;
-      const auto [subject, role] = registry_.identify(held);
-      if (subject == nullptr) {
-        report(is_local ? "Local<" + std::string(held.name) + '>' : user_name_of(type),
-               "it is not in the schema. Add it, or make it transient.");
-      } else if (role <= StorageRole::events && with_enums_.contains(subject)) {
-        check_column(column, *subject, role);
+      if (column.empty()) continue;
+      const Result<ColumnIdentity> found = identify_saved(registry_, column.type());
+      if (!found) {
+        lines_.insert(found.error().what());
+      } else if (found->role <= StorageRole::events && with_enums_.contains(found->subject)) {
+        check_column(column, *found->subject, found->role);
       }
     }
   }
@@ -166,6 +171,15 @@ Result<void> Schema::check(const World& world) const {
   detail::SchemaChecker checker(registry_of(*this));
   checker.check_world(world);
   return checker.result();
+}
+
+void Schema::enforce(World& world) const {
+  detail::require_unlocked(world, "enforce");
+  const auto check = [registry = detail::SharedRegistry(*this)](const detail::TypeInfo& type) {
+    const Result<detail::ColumnIdentity> found = detail::identify_saved(*registry, type);
+    if (!found) detail::fail(std::string("the world enforces a schema: ") + found.error().what());
+  };
+  detail::set_type_check(world, detail::Function<void(const detail::TypeInfo&)>(check));
 }
 
 }  // namespace inlay

@@ -66,8 +66,11 @@ std::vector<TypePlace> places_in(const Shape& root) {
 }
 
 std::string source_name(const Shape& shape) {
-  if (shape.spelling.empty()) return shape.name();
-  std::string name = shape.spelling;
+  return shape.spelling.empty() ? shape.name() : as_in_source(shape.spelling);
+}
+
+std::string as_in_source(std::string_view spelling) {
+  std::string name(spelling);
   for (const std::string_view hidden : {"(anonymous namespace)::", "{anonymous}::",
                                         "`anonymous namespace'::", "__cxx11::", "__1::"}) {
     for (auto at = name.find(hidden); at != std::string::npos; at = name.find(hidden, at)) {

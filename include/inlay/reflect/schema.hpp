@@ -230,6 +230,12 @@ class Schema {
   /// there that is neither in the schema nor transient. It reads every value that holds an enum.
   [[nodiscard]] Result<void> check(const World& world) const;
 
+  /// From now on, the call that first brings the world a type which is neither in this schema nor
+  /// transient throws, and changes nothing. So the mistake shows where it is made, and not at the
+  /// next save. This call throws if the world has met such a type already. Types that are added to
+  /// the schema later count, and the world may outlive it. It costs nothing for a known type.
+  void enforce(World& world) const;
+
   friend detail::Registry& registry_of(const Schema& schema);
 
  private:

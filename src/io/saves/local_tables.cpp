@@ -1,8 +1,8 @@
 #include "io/saves/local_tables.hpp"
 
 #include <charconv>
-#include <map>
 
+#include "reflect/internal/locals.hpp"
 #include "reflect/internal/naming.hpp"
 #include "schedule/internal/state.hpp"
 
@@ -10,40 +10,6 @@ namespace inlay::detail {
 namespace {
 
 constexpr std::string_view local_prefix = "inlay::Local::";
-
-/// The types that a Local may have with nothing added to a schema: the primitives, and vectors of
-/// them. They have a schema to themselves, so a game may also add any of them under a name.
-class BuiltInLocals {
- public:
-  static const std::map<std::string, const Shape*, std::less<>>& by_name() {
-    // Never destroyed, since a save may run as the program ends.
-    static const auto* const all = new BuiltInLocals;
-    return all->shapes_;
-  }
-
- private:
-  BuiltInLocals() {
-    add<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
-        std::uint32_t, std::uint64_t, float, double, std::string, Entity>();
-  }
-
-  template <class... Types>
-  void add() {
-    Registry& registry = registry_of(schema_);
-    (add(shape_for<Types>(registry), shape_for<std::vector<Types>>(registry),
-         type_info<std::vector<Types>>),
-     ...);
-  }
-
-  void add(const Shape& primitive, Shape& list, const TypeInfo& list_info) {
-    list.binding.info = &list_info;
-    shapes_.emplace(primitive.name(), &primitive);
-    shapes_.emplace("inlay::vector::" + primitive.name(), &list);
-  }
-
-  Schema schema_;
-  std::map<std::string, const Shape*, std::less<>> shapes_;
-};
 
 /// "main::wave::0" for "main/wave/0". Only a system's name may hold slashes of its own.
 std::string escape_owner(std::string_view owner) {
@@ -91,46 +57,19 @@ Table make_local_table(std::string_view owner, const std::string& type, const Sh
   return {{name, StorageRole::values, {}}, name, &shape, &shape, {}, std::string(owner)};
 }
 
-/// A type's name as a program may write it.
-std::string as_in_source(std::string_view spelling) {
-  std::string name(spelling);
-  for (const std::string_view part : {"(anonymous namespace)::", "{anonymous}::", "__cxx11::"}) {
-    for (auto at = name.find(part); at != std::string::npos; at = name.find(part)) {
-      name.erase(at, part.size());
-    }
-  }
-  return name;
-}
-
-std::optional<Table> table_for_type(const Registry& registry, std::string_view owner,
-                                    const TypeInfo& type) {
-  for (const auto& [name, shape] : BuiltInLocals::by_name()) {
-    if (same_type(*shape->binding.info, type)) return make_local_table(owner, name, *shape);
-  }
-  const Shape* const added = registry.identify(type).subject;
-  if (added == nullptr) return std::nullopt;
-  return make_local_table(owner, added->own_name, *added);
-}
-
 }  // namespace
 
 Result<Table> local_table_of(const Registry& registry, ColumnView column) {
   const std::string_view owner = column.type().subject;
-  const TypeInfo type = value_type_of_local(column.type());
-  const auto refuse = [&](const std::string& why) {
-    return Error('"' + std::string(owner.substr(0, owner.rfind('/'))) + "\" keeps a Local<" +
-                 as_in_source(type.name) + ">, " + why);
-  };
-  std::optional<Table> table = table_for_type(registry, owner, type);
-  if (!table) {
-    return refuse("whose type is not in the schema. Write schema.add<" + as_in_source(type.name) +
-                  ">(\"" + unqualified(type.name) + "\"), or make the type transient.");
+  const Result<LocalType> type = type_of_local(registry, column.type());
+  if (!type) return type.error();
+  Table table = make_local_table(owner, type->name, *type->shape);
+  if (check_name(table.name)) {
+    return Error(describe_local(column.type()) +
+                 ", whose table would have a name of more than 200 bytes. Shorten the system's.");
   }
-  if (check_name(table->name)) {
-    return refuse("whose table would have a name of more than 200 bytes. Shorten the system's.");
-  }
-  table->column = column;
-  return std::move(*table);
+  table.column = column;
+  return table;
 }
 
 std::string type_of_local_table(std::string_view name) {
@@ -150,7 +89,7 @@ std::optional<Table> find_local_table(const Registry& registry, const std::strin
   const std::optional<std::string> owner = take_owner(rest);
   if (!owner) return std::nullopt;
 
-  const auto& built_in = BuiltInLocals::by_name();
+  const auto& built_in = built_in_locals();
   if (const auto found = built_in.find(rest); found != built_in.end()) {
     return make_local_table(*owner, found->first, *found->second);
   }
