@@ -74,7 +74,7 @@ std::string why_not_const(const SystemRecord& system) {
   if (!requirements.marks.empty()) return "has Added or Changed, for which a Tracker can stand in";
   for (const Access& access : requirements.accesses) {
     if (access.space != Access::events && !access.writes) continue;
-    const std::string name(access.type->name);
+    const std::string name = user_name_of(*access.type);
     if (access.space != Access::events) return "writes " + name;
     return access.writes ? "sends " + name
                          : "has an EventReader<" + name + ">, for which an EventTap can stand in";
