@@ -117,7 +117,6 @@ TEST_F(DynamicQueries, AnAnyOfMayBeTextAndTakesOnlyFilters) {
 TEST_F(DynamicQueries, ASystemSeesAChangeToAnyOfSeveralTypes) {
   const Entities all = world.spawn_many(3, Position{}, Cargo{});
   Entities seen;
-  inlay::Schedule schedule;
   inlay::dynamic::add_system(
       schedule, "watch",
       {.queries = {{QueryTerm::any_of({QueryTerm::changed(position), QueryTerm::changed(cargo)})}}},
