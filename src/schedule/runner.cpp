@@ -115,6 +115,12 @@ void announce_finished(State& state, std::string_view system) {
   run_hooks(*state.owner, {.kind = LifecycleEvent::system_finished, .system = system});
 }
 
+/// A game's two schedules must not share the default name, or each would drop the other's cursors.
+ScheduleOptions with_own_name(ScheduleOptions options) {
+  if (!options.counts_ticks && options.name == ScheduleOptions().name) options.name = "frame";
+  return options;
+}
+
 void require_valid(float dt) {
   if (std::isfinite(dt) && dt >= 0) return;
   fail("run: dt is " + std::to_string(dt) + ". It must be a number of seconds, zero or more.");
@@ -123,7 +129,9 @@ void require_valid(float dt) {
 }  // namespace
 
 Runner::Runner(ScheduleOptions options)
-    : options_(std::move(options)), prefix_(options_.name + '/'), executor_(options_.executor) {
+    : options_(with_own_name(std::move(options))),
+      prefix_(options_.name + '/'),
+      executor_(options_.executor) {
   if (options_.name.empty() || options_.name.find('/') != std::string::npos) {
     fail("Schedule: the name \"" + options_.name + "\" is empty or has a slash. Choose another.");
   }

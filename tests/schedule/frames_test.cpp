@@ -75,6 +75,15 @@ TEST_F(Frames, SeeTheirOwnDtAndLeaveTimeAlone) {
   EXPECT_EQ(std::tuple(kept.dt, kept.tick, kept.elapsed), std::tuple(0.5F, 3U, 1.5));
 }
 
+TEST_F(Frames, NeedNoNameToStayApartFromTicks) {
+  frame = Schedule({.counts_ticks = false});
+  listen(frame);
+  fixed.add("listen", [](EventReader<Thud> thuds) { thuds.skip(); });
+  draw();
+  tick(2);
+  EXPECT_THAT(draw(), ElementsAre(0, 1));
+}
+
 TEST_F(Frames, RefuseToWriteTimeOrToReadWhatCannotBeCopied) {
   EXPECT_REFUSED(frame.add("a", [](Res<Time>) {}), "counts no ticks", "Res<const inlay::Time>");
   EXPECT_REFUSED(frame.add("a", [](EventReader<MoveOnly>) {}), "MoveOnly", "copied");

@@ -16,7 +16,8 @@ namespace inlay {
 
 struct ScheduleOptions {
   /// A world keeps each system's event cursors, change marks and Locals under this name and the
-  /// system's. Schedules that share a world need different names.
+  /// system's. Schedules that share a world need different names. For one that counts no ticks,
+  /// "main" stands for "frame".
   std::string name = "main";
   /// How many threads work, counting the caller's. Zero means one for each core.
   std::size_t threads = 1;
