@@ -58,10 +58,18 @@ System System::add_condition(detail::Body body, const detail::Requirements& requ
 }
 
 System System::add_state_condition(std::span<const detail::StateValue> states) const {
-  runner_->edit_system(id_, "in_state");
+  detail::SystemRecord& system = runner_->edit_system(id_, "in_state");
+  const detail::TypeInfo& type = *states.front().type;
+  for (const detail::SystemRecord::Condition& condition : system.conditions) {
+    if (condition.state == nullptr || !same_type(*condition.state, type)) continue;
+    fail("in_state: " + describe(system) + " already depends on " + std::string(type.name) +
+         ", and both conditions would have to hold. Write in_state(a, b) for either state.");
+  }
   detail::Requirements requirements;
   detail::Body body = detail::state_condition(states, requirements);
-  return add_condition(std::move(body), requirements);
+  add_condition(std::move(body), requirements);
+  system.conditions.back().state = &type;
+  return *this;
 }
 
 System System::run_on_change(detail::StateValue state, bool entering) const {

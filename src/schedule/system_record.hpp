@@ -39,6 +39,8 @@ struct SystemRecord {
     Body body;
     /// The index of its first Local in the system's requirements.
     std::size_t first_local = 0;
+    /// For an in_state: the enum.
+    const TypeInfo* state = nullptr;
   };
 
   /// The other end of a `before` or an `after`, and the set that it comes from, if any.

@@ -191,6 +191,9 @@ TEST_F(States, AreFollowedByAFrameScheduleWhichMayDriveATransientOne) {
 
 TEST_F(States, RefuseMisuse) {
   EXPECT_REFUSED(schedule.add_state(Screen::playing), "already has the state");
+  const inlay::System sunny = note("sunny").in_state(Weather::sun).in_state(Screen::menu);
+  EXPECT_REFUSED(sunny.in_state(Screen::playing), "in_state(a, b)");
+  schedule.remove("sunny");
   const inlay::System again =
       schedule.add("again", [](EventWriter<Screen> next) { next.send(Screen::playing); })
           .on_enter(Screen::menu);

@@ -53,7 +53,8 @@ class System {
   /// system does not run again after a load, and does after a restore to an earlier tick.
   System once() const;
 
-  /// Skips it unless the game is in one of these states. See Schedule::add_state.
+  /// Skips it unless the game is in one of these states. See Schedule::add_state. Throws if it
+  /// already has an in_state of this enum.
   template <class Enum, std::same_as<Enum>... Others>
   System in_state(Enum state, Others... others) const {
     const detail::StateValue states[] = {detail::state_value(state),
