@@ -205,7 +205,7 @@ StateRecord& Runner::ensure_state(const TypeInfo& type) {
   auto state = std::make_unique<StateRecord>();
   state->type = &type;
   initialise(state->reader, {});
-  state->entered_key = state->reader.key + "/state";
+  state->entered_key = prefix_ + "/followed";
   return *registry_.states.emplace_back(std::move(state));
 }
 

@@ -1,6 +1,7 @@
 #include <inlay/schedule/schedule.hpp>
 
 #include "schedule/runner.hpp"
+#include "schedule/states.hpp"
 
 namespace inlay {
 
@@ -59,6 +60,7 @@ void Schedule::add_state_type(detail::StateValue first, const detail::QueueKind&
   detail::Requirements& reads = state.reader.requirements;
   reads.add_channel(requests, false);
   state.first = first.bytes;
+  state.entered_key = runner().name() + std::string(detail::driver_suffix);
 }
 
 System Schedule::system(std::string_view name) {

@@ -46,6 +46,14 @@ std::optional<std::uint64_t> take_request(World& world, StateRecord& record) {
   return newest;
 }
 
+bool is_driven(const State& state, const TypeInfo& type) noexcept {
+  return std::ranges::any_of(state.columns, [&](const auto& column) {
+    return column->type.role == TypeRole::system_local && column->resource != nullptr &&
+           column->type.subject.ends_with(driver_suffix) &&
+           same_type(value_type_of_local(column->type), type);
+  });
+}
+
 void destroy_entities_of(World& world, ColumnView column, std::uint64_t state) {
   for (const Entity entity : column.entities()) {
     if (state_at(column.find(entity), column.type()) == state) world.destroy(entity);
@@ -89,7 +97,8 @@ bool change_state(State& state, StateRecord& record, const RunTransition& run) {
     });
     run({&record, *old, false});
     if (!is_unchanged()) return true;
-    if (drives) destroy_entities_of(*state.owner, ColumnView(current), *old);
+    if (drives || !is_driven(state, type))
+      destroy_entities_of(*state.owner, ColumnView(current), *old);
   }
   remove_resource(state, entered.type);
   change_state(state, record, run);

@@ -7,16 +7,21 @@
 //
 // A schedule runs its exit and enter systems whenever the last differs from the first. The one that
 // add_state was called on *drives* the state: it also reads the events, and destroys the entities.
+// Where none does, as on a client that is sent the resource, the others destroy them.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "core/state.hpp"
 #include "schedule/system_registry.hpp"
 
 namespace inlay::detail {
+
+/// Ends the key of the Local that says which state the driving schedule has entered.
+inline constexpr std::string_view driver_suffix = "//state";
 
 /// Runs the systems of one transition, and applies their commands.
 class RunTransition {

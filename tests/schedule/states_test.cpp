@@ -189,6 +189,26 @@ TEST_F(States, AreFollowedByAFrameScheduleWhichMayDriveATransientOne) {
   EXPECT_EQ(run(), ")[p");
 }
 
+TEST_F(States, LoseTheirEntitiesToAFrameScheduleOnlyWhereNoneDrivesThem) {
+  inlay::Schedule frame({.counts_ticks = false});
+  frame.add("open", [] {}).on_enter(Screen::menu);
+  inlay::World client;
+  client.set_resource(Screen::menu);
+  const Entity button = client.spawn(Screen::menu);
+  frame.run(client, 0);
+  client.set_resource(Screen::playing);
+  frame.run(client, 0);
+  EXPECT_FALSE(client.alive(button));
+
+  run();
+  frame.run(world, 0);
+  world.send(Screen::playing);
+  run();
+  const Entity for_next_time = world.spawn(Screen::menu);
+  frame.run(world, 0);
+  EXPECT_TRUE(world.alive(for_next_time));
+}
+
 TEST_F(States, RefuseMisuse) {
   EXPECT_REFUSED(schedule.add_state(Screen::playing), "already has the state");
   const inlay::System sunny = note("sunny").in_state(Weather::sun).in_state(Screen::menu);
