@@ -107,6 +107,10 @@ void set_parent(World& world, Entity child, Entity parent, Entity before) {
 void Commands::set_parent(Target child, Target parent) {
   run_on(child, parent, "set_parent",
          [](World& world, Entity below, Entity above) { inlay::set_parent(world, below, above); });
+  if (child.spawn_.born_ == nullptr) return;
+  run_on(child.spawn_, "set_parent", [parent](World& world, Entity below) {
+    if (parent.handle() && !world.alive(parent.handle())) world.destroy(below);
+  });
 }
 
 void disable_subtree(World& world, Entity root) {

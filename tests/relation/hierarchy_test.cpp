@@ -86,11 +86,13 @@ TEST_F(Hierarchy, CommandsSkipADeadEndAndRefuseACycle) {
   inlay::Commands commands(world);
   commands.destroy(hull);
   commands.set_parent(barrel, hull);
+  commands.set_parent(commands.spawn(Frozen{}), hull);
   commands.link<Targets>(barrel, hull);
   commands.link<Targets>(barrel, {});
   commands.link<Targets>(hull, barrel);
   commands.apply();
   EXPECT_EQ(parent(world, barrel), turret);
+  EXPECT_TRUE(world.query<Frozen>().empty()) << "a new child goes with its parent";
   EXPECT_TRUE(world.query<inlay::Linked<Targets>>().empty());
   commands.set_parent(ship, barrel);
   EXPECT_REFUSED(commands.apply(), "set_parent", "descendant");

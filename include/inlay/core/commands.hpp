@@ -157,7 +157,8 @@ class Commands {
 
   // Parents and links, as the functions of <inlay/relation.hpp> make them
 
-  /// A null parent makes `child` a root. If it would make a cycle, apply throws.
+  /// A null parent makes `child` a root. If the parent has died, a child that is a pending spawn is
+  /// destroyed, as it would have been a moment later. If it would make a cycle, apply throws.
   void set_parent(Target child, Target parent);
 
   template <class R>
