@@ -87,6 +87,17 @@ void add_auxiliary(Shape& subject, StorageRole role, const Shape& shape) {
   subject.registry->add_identity(*shape.binding.info, {&subject, role});
 }
 
+const TypeInfo* noticed_component(const TypeInfo& queue) noexcept {
+  if (queue.role != TypeRole::notice_queue || queue.binary == nullptr) return nullptr;
+  return kind_of_queue(queue).source.component;
+}
+
+std::string why_notices_are_state(const TypeInfo& queue) {
+  return user_name_of(queue) +
+         ": its component is transient, but a tick's reader makes these notices part of the "
+         "world's state. Read them in a schedule that counts no ticks.";
+}
+
 const Shape& notice_shape(Registry& registry) {
   Shape& shape = shape_for<Spawned>(registry);
   shape.binding.info = &type_info<Spawned>;

@@ -12,7 +12,6 @@
 #include "reflect/internal/locals.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/places.hpp"
-#include "support/text.hpp"
 
 namespace inlay {
 namespace detail {
@@ -31,11 +30,11 @@ Result<ColumnIdentity> identify_saved(const Registry& registry, const TypeInfo& 
   }
   const ColumnIdentity identity = registry.identify(type);
   if (identity.subject != nullptr) return identity;
-  std::string name = as_in_source(user_name_of(type));
-  if (type.role == TypeRole::notice_queue && name.ends_with('>')) {
-    name = trimmed(std::string_view(name).substr(0, name.size() - 1).substr(name.find('<') + 1));
-  }
-  if (type.binary == nullptr) return Error(name + ": it was defined in another schema.");
+  if (type.binary == nullptr)
+    return Error(user_name_of(type) + ": it was defined in another schema.");
+  const TypeInfo* const noticed = noticed_component(type);
+  const std::string name = as_in_source(user_name_of(noticed != nullptr ? *noticed : type));
+  if (noticed != nullptr && noticed->transient) return Error(why_notices_are_state(type));
   return Error(name + ": it is not in the schema. Write schema.add<" + name + ">(" +
                (name.ends_with('>') ? "\"Name\"" : "") + "), or make it transient.");
 }

@@ -58,6 +58,10 @@ TEST_F(Enforcing, RefusesAStrayTypeHoweverItComesAndChangesNothing) {
   schedule.add("hear", [](inlay::EventReader<inlay::ComponentAdded<Stray>>) {});
   EXPECT_REFUSED(schedule.run(world, 1), advice);
 
+  schedule.remove("hear");
+  schedule.add("hear", [](inlay::EventReader<inlay::ComponentAdded<Cache>>) {});
+  EXPECT_REFUSED(schedule.run(world, 1), "Cache", "counts no ticks");
+
   EXPECT_EQ(world.size(), 1U);
   EXPECT_TRUE(schema.check(world));
   schema.add<Stray>();

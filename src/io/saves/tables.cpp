@@ -20,6 +20,10 @@ Table make_table(const Shape& subject, TableKey key, ColumnView column) {
 }
 
 Error not_in_schema(const TypeInfo& type) {
+  if (const TypeInfo* const noticed = noticed_component(type);
+      noticed != nullptr && noticed->transient) {
+    return Error(why_notices_are_state(type));
+  }
   return Error((is_queue(type) ? "the world has a queue of " : "the world has ") +
                user_name_of(type) + ", which is not in the schema. Add " +
                (type.role == TypeRole::notice_queue ? "its component" : "it") +

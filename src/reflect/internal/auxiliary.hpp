@@ -23,6 +23,12 @@ constexpr bool is_queue(StorageRole role) noexcept {
 /// Describes one of the queues that a world may keep about a type.
 void add_queue(Shape& subject, StorageRole role, const QueueKind& kind);
 
+/// For a queue of notices about a C++ type, that type. Otherwise null.
+const TypeInfo* noticed_component(const TypeInfo& queue) noexcept;
+
+/// The complaint about such a queue whose component is transient, and not in the schema.
+std::string why_notices_are_state(const TypeInfo& queue);
+
 /// The parts of one link. Writing through them marks nothing as changed.
 struct LinkView {
   Entity* target = nullptr;
