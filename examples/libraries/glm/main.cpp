@@ -38,7 +38,10 @@ struct Game {
     const glm::quat quarter_turn = glm::angleAxis(glm::radians(90.0F), glm::vec3(0, 0, 1));
     const Entity ship = world.spawn(Transform{}, Flight{{30, 0, 0}, quarter_turn});
     turret = world.spawn(Transform{.position = {2, 0, 0}});
-    inlay::set_parent(world, turret, ship);
+    const Entity mount = world.spawn(Transform{});
+    inlay::set_parent(world, mount, ship);
+    inlay::set_parent(world, turret, mount);
+    world.disable(mount);  // it is hidden, and still carries the turret
   }
 
   void run_frame(float seconds) {

@@ -41,9 +41,14 @@ inline void add_types(inlay::Schema& schema) {
   schema.add<Transform, Previous>();
 }
 
+/// A query term. A disabled entity is not drawn, but its children may be.
+using EvenIfDisabled = const inlay::Disabled*;
+
 /// The first system of a tick.
 inline void remember_transforms(inlay::World& world) {
-  world.each([&](inlay::Entity entity, const Transform& now) { world.set(entity, Previous{now}); });
+  world.each([&](inlay::Entity entity, const Transform& now, EvenIfDisabled) {
+    world.set(entity, Previous{now});
+  });
 }
 
 /// `slerp` turns the short way round.
@@ -56,24 +61,20 @@ inline glm::mat4 matrix_between(const Transform& from, const Transform& to, floa
 /// A frame's first system. A load drops transient components, so they are added here and not in
 /// each spawn.
 inline void attach_matrices(inlay::World& world) {
-  for (const inlay::Entity entity :
-       world.query<inlay::With<Transform>, inlay::Without<WorldMatrix>>().handles()) {
-    world.emplace<WorldMatrix>(entity);
-  }
-  for (const inlay::Entity entity :
-       world.query<inlay::With<WorldMatrix>, inlay::Without<Transform>>().handles()) {
-    world.remove<WorldMatrix>(entity);
-  }
+  const auto lacking = world.query<Transform, inlay::Without<WorldMatrix>, EvenIfDisabled>();
+  for (const inlay::Entity entity : lacking.handles()) world.emplace<WorldMatrix>(entity);
+  const auto stale = world.query<WorldMatrix, inlay::Without<Transform>, EvenIfDisabled>();
+  for (const inlay::Entity entity : stale.handles()) world.remove<WorldMatrix>(entity);
 }
 
 using Nodes = inlay::Query<WorldMatrix, const Transform, const Previous*,
-                           inlay::Via<inlay::ChildOf, const WorldMatrix*>>;
+                           inlay::Via<inlay::ChildOf, const WorldMatrix*>, EvenIfDisabled>;
 
 /// Blends each local transform before it composes them, so that a child swings round its parent in
 /// an arc. Blending world matrices would cut the corner.
 inline void place_nodes(const Nodes& nodes, float fraction) {
   inlay::each_top_down(nodes, [&](WorldMatrix& drawn, const Transform& now, const Previous* before,
-                                  const WorldMatrix* parent) {
+                                  const WorldMatrix* parent, EvenIfDisabled) {
     const glm::mat4 local = matrix_between(before ? before->transform : now, now, fraction);
     drawn.matrix = parent ? parent->matrix * local : local;
   });
