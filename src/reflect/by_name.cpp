@@ -8,6 +8,7 @@
 #include "reflect/internal/assign.hpp"
 #include "reflect/internal/auxiliary.hpp"
 #include "reflect/internal/by_name.hpp"
+#include "support/attempt.hpp"
 #include "support/text.hpp"
 
 namespace inlay {
@@ -209,13 +210,19 @@ Result<void> add_component(World& world, const Schema& schema, Entity entity, st
     const auto problem = assign(shape, TemporaryValue(shape).get(), initial, false);
     if (problem) return problem->error(shape.name());
   }
+  // A `from` may refuse what it took a moment ago, and only an exception can stop the addition.
+  Outcome refusal;
   auto build = [&](void* place) {
     build_default(shape, place);
     OnExit undo([&] { shape.operations.destroy(shape, place); });
-    if (!initial.is_null()) assign(shape, place, initial, false);
+    if (!initial.is_null()) refusal = assign(shape, place, initial, false);
+    if (refusal) fail(refusal->text(shape.name()));
     undo.cancel();
   };
-  add_value(world, entity, part_calling(*shape.binding.info, build), "add_component");
+  const std::exception_ptr thrown = attempt(
+      [&] { add_value(world, entity, part_calling(*shape.binding.info, build), "add_component"); });
+  if (refusal) return refusal->error(shape.name());
+  if (thrown) std::rethrow_exception(thrown);
   return {};
 }
 

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <new>
 
+#include "support/text.hpp"
+
 namespace inlay::detail {
 namespace {
 
@@ -69,13 +71,21 @@ Outcome ZeroFilled::check(ValueRef part) const {
   return {};
 }
 
-bool take_proxy(const Shape& custom, void* place, void* proxy, ZeroFilled* unbuilt) {
+Acceptance take_proxy(const Shape& custom, void* place, void* proxy, ZeroFilled* unbuilt) {
   if (unbuilt == nullptr || !unbuilt->is_hole(place)) {
     return custom.operations.from_proxy(place, proxy);
   }
-  if (!custom.operations.construct_from_proxy(place, proxy)) return false;
-  unbuilt->close_hole(place);
-  return true;
+  Acceptance result = custom.operations.construct_from_proxy(place, proxy);
+  if (result) unbuilt->close_hole(place);
+  return result;
+}
+
+Problem with_reason(Problem problem, const Acceptance& refusal) {
+  if (refusal.reason.empty()) return problem;
+  if (problem.what.ends_with('.')) problem.what.pop_back();
+  problem.what += ": " + valid_utf8(refusal.reason);
+  if (!problem.what.ends_with('.') && !problem.what.ends_with('?')) problem.what += '.';
+  return problem;
 }
 
 Outcome why_unbuildable(const Shape& shape) {

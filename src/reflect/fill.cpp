@@ -36,6 +36,10 @@ class CopySource : public FillSource {
     return CopySource(from_[position]);
   }
 
+  [[nodiscard]] Problem refused_by(const Shape& custom) const {
+    return refusal_of(custom, {&from_.shape(), from_.value()});
+  }
+
  private:
   static bool copy_if_plain(const Shape& shape, void* place, ValueRef from, std::size_t count) {
     if (!facts_of(shape).plain || !facts_of(*from.shape).plain) return false;
@@ -76,6 +80,11 @@ Outcome charge_for(const Shape& container, std::size_t count, Budget* budget) {
 }
 
 }  // namespace
+
+Problem refusal_of(const Shape& custom, ValueRef given) {
+  return {"expected a " + custom.name() + ", not " +
+          summary_of(value_of(*given.shape, given.value)) + '.'};
+}
 
 Outcome why_unfillable(const Shape& container, const char* verb) {
   const Operations& operations = container.operations;

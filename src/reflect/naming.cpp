@@ -1,6 +1,7 @@
 #include "reflect/internal/naming.hpp"
 
 #include <inlay/reflect/detail/enum_names.hpp>
+#include <inlay/reflect/detail/shape.hpp>
 
 #include <algorithm>
 
@@ -33,6 +34,26 @@ std::string unqualified(std::string_view spelling) {
   std::size_t start = end;
   while (start > 0 && is_name_letter(spelling[start - 1])) --start;
   return start != end ? std::string(spelling.substr(start, end - start)) : "unnamed";
+}
+
+std::string time_unit(std::intmax_t numerator, std::intmax_t denominator) {
+  struct Unit {
+    std::intmax_t numerator;
+    std::intmax_t denominator;
+    const char* name;
+  };
+  static constexpr Unit units[] = {{1, 1'000'000'000, "nanoseconds"},
+                                   {1, 1'000'000, "microseconds"},
+                                   {1, 1000, "milliseconds"},
+                                   {1, 1, "seconds"},
+                                   {60, 1, "minutes"},
+                                   {3600, 1, "hours"},
+                                   {86'400, 1, "days"}};
+  for (const Unit& unit : units) {
+    if (unit.numerator == numerator && unit.denominator == denominator) return unit.name;
+  }
+  return "units of " + std::to_string(numerator) +
+         (denominator != 1 ? '/' + std::to_string(denominator) : "") + " s";
 }
 
 std::string shown(std::string_view text) {

@@ -188,17 +188,6 @@ bool try_write(const Shape& shape, void* place, const Value& value) {
   return bits.has_value();
 }
 
-/// What a scalar takes, for a message.
-std::string expectation_of(const Shape& shape) {
-  if (shape.kind == Form::boolean) return "true or false";
-  if (shape.kind == Form::string) return "a string";
-  if (shape.kind == Form::entity) return "an entity, such as 41v3 or null";
-  if (shape.kind == Form::real) return "a number that fits " + shape.name();
-  if (shape.kind == Form::enumeration) return "a value of " + shape.name();
-  const auto [lowest, highest] = range_of(shape);
-  return "a whole number from " + number_text(lowest) + " to " + number_text(highest);
-}
-
 }  // namespace
 
 std::string primitive_name(const Shape& shape) {
@@ -262,6 +251,18 @@ Value read_scalar(const Shape& shape, const void* value) {
   Value number = read_integer(inner_of(shape), value);
   const Enumerator* const name = enumerator_with(shape, enum_bits(shape, number));
   return name != nullptr ? Value(name->name) : std::move(number);
+}
+
+std::string expectation_of(const Shape& shape) {
+  if (shape.kind == Form::boolean) return "true or false";
+  if (shape.kind == Form::string) return "a string";
+  if (shape.kind == Form::entity) return "an entity, such as 41v3 or null";
+  const std::string of_unit = shape.unit.empty() ? "" : " of " + shape.unit;
+  if (shape.kind == Form::real) return "a number" + of_unit + " that fits " + shape.name();
+  if (shape.kind == Form::enumeration) return "a value of " + shape.name();
+  const auto [lowest, highest] = range_of(shape);
+  return "a whole number" + of_unit + " from " + number_text(lowest) + " to " +
+         number_text(highest);
 }
 
 std::string summary_of(const Value& value) { return valid_utf8(to_string(value).substr(0, 60)); }

@@ -35,10 +35,10 @@ const Shape& text_shape(Registry& registry, std::size_t length) {
   });
   operations.from_proxy = decltype(operations.from_proxy)([length](void* value, void* proxy) {
     const auto& given = as<std::string>(proxy);
-    if (given.size() > length || given.find('\0') != std::string::npos) return false;
+    if (given.size() > length || given.find('\0') != std::string::npos) return Acceptance{false};
     std::memset(value, 0, length);
     std::ranges::copy(given, static_cast<char*>(value));
-    return true;
+    return Acceptance{true};
   });
   return text;
 }

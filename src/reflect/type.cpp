@@ -29,7 +29,7 @@ void begin_description(Shape& shape) {
   shape.members.clear();
   shape.skipped.clear();
   shape.extent = 0;
-  shape.opaque = shape.indexed = shape.linked = false;
+  shape.opaque = shape.indexed = shape.linked = shape.is_bitset = false;
 }
 
 void require_new_name(const char* call, std::string_view name, bool taken) {
@@ -163,7 +163,7 @@ void make_custom(Shape& shape, const Shape& proxy) {
   }
   shape.registry->forget_facts(shape);
   shape.kind = Form::custom;
-  shape.opaque = shape.indexed = shape.linked = false;
+  shape.opaque = shape.indexed = shape.linked = shape.is_bitset = false;
   shape.members.clear();
   shape.skipped.clear();
   shape.names.clear();

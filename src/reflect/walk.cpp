@@ -5,6 +5,7 @@
 #include <cstring>
 #include <new>
 
+#include "reflect/internal/draft.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "reflect/internal/upgrade.hpp"
@@ -252,8 +253,11 @@ bool change_entities(const Shape& shape, void* value, const EntityChange& change
   } else if (shape.kind == Form::custom) {
     const Proxy proxy(shape, value);
     change_part(inner_of(shape), proxy.get());
-    if (!shape.operations.from_proxy(value, proxy.get())) {
-      fail("the `from` function of " + shape.name() + " refused a value with other handles.");
+    if (const Acceptance taken = shape.operations.from_proxy(value, proxy.get()); !taken) {
+      fail(with_reason(
+               {"the `from` function of " + shape.name() + " refused a value with other handles."},
+               taken)
+               .what);
     }
   } else if (has_entries(shape)) {
     auto change_entry = [&](void* key, void* mapped) {

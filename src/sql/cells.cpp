@@ -206,9 +206,10 @@ Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& b
                    ZeroFilled* parts) {
   if (shape.kind == Form::custom) {
     const TemporaryValue proxy(inner_of(shape));
-    Outcome problem = write_cell(inner_of(shape), proxy.get(), cell, budget);
-    if (problem || take_proxy(shape, place, proxy.get(), claim(parts, place))) return problem;
-    return Problem{summary_of(cell) + " is not a valid " + shape.name() + '.'};
+    if (Outcome problem = write_cell(inner_of(shape), proxy.get(), cell, budget)) return problem;
+    const Acceptance taken = take_proxy(shape, place, proxy.get(), claim(parts, place));
+    if (taken) return {};
+    return with_reason({summary_of(cell) + " is not a valid " + shape.name() + '.'}, taken);
   }
   if (is_nullable(shape) && !cell.is_null() && takes_whole_elements(shape)) {
     if (Outcome problem = empty_container(shape, place, 1, &budget)) return problem;

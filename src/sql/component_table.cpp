@@ -42,9 +42,9 @@ class ComponentTable final : public LiveTable {
     const void* const current = change.row ? column_.value(entity.index()) : nullptr;
     if (Outcome problem = check_fields(shape_, current, change, staged.budget)) return problem;
     if (change.row) {
-      return staged.add([this, entity, change = std::move(change)] {
+      return staged.add([this, &staged, entity, change = std::move(change)] {
         if (!column_.contains(entity)) return;
-        write_fields(change, column_.value(entity.index()));
+        staged.note(write_fields(change, column_.value(entity.index())));
         find_column(world(), *shape_.binding.info).touch(entity);
       });
     }

@@ -96,11 +96,11 @@ class RelationTable final : public LiveTable {
     }
     if (problem) return problem;
 
-    return staged.add([=, this, change = std::move(change)] {
+    return staged.add([=, this, &staged, change = std::move(change)] {
       const std::optional<Row> old = find_link(source, old_target);
       if (!world().alive(source) || !world().alive(target) || (old_target && !old)) return;
       const auto add = [&](void* data, ZeroFilled* parts) {
-        if (write_fields(change, data, parts)) return;
+        if (staged.note(write_fields(change, data, parts))) return;
         if (target != old_target) unlink(source, old_target);
         shape_.binding.relation->add(world(), source, target, data);
       };

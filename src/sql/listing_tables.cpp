@@ -171,7 +171,8 @@ class ResourceTable final : public LiveTable {
           write_json_cell(shape, trial.get(), *change.cells[1], staged.budget, trial.parts());
       if (problem) return Problem{problem->text(shape.name())};
     }
-    return staged.add([this, &shape, value = change.cells[1]] { put(shape, value); });
+    return staged.add(
+        [this, &shape, &staged, value = change.cells[1]] { put(shape, value, staged); });
   }
 
  private:
@@ -179,10 +180,12 @@ class ResourceTable final : public LiveTable {
     return find_column(world(), *shape.binding.info);
   }
 
-  void put(const Shape& shape, const std::optional<Value>& value) const {
+  void put(const Shape& shape, const std::optional<Value>& value, StagedChanges& staged) const {
     Budget unlimited(UINT64_MAX);
     const auto fill = [&](void* place, ZeroFilled* parts) {
-      return value ? write_json_cell(shape, place, *value, unlimited, parts) : Outcome();
+      Outcome problem = value ? write_json_cell(shape, place, *value, unlimited, parts) : Outcome();
+      if (problem) staged.note(Problem{problem->text(shape.name())});
+      return problem;
     };
     auto build = [&](void* place) { build_filled(shape, place, fill); };
     if (column_for(shape).resource() != nullptr) {

@@ -51,6 +51,14 @@ struct StagedChanges {
   std::map<Entity, Entity> parents;
   std::vector<Entity> spawned;
   Budget budget{0};
+  /// Set by a step whose value is refused after all: a `from` need not answer the same twice.
+  Outcome refusal;
+
+  /// A step passes what it has written through this.
+  Outcome note(Outcome problem) {
+    if (problem) refusal = problem;
+    return problem;
+  }
 
   template <class Step>
   Outcome add(Step step) {
@@ -160,10 +168,13 @@ void build_filled(const Shape& shape, void* place, Fill fill) {
 template <class Fill>
 Outcome stage_addition(World& world, Entity entity, const Shape& shape, StagedChanges& staged,
                        Fill fill) {
-  return staged.add([&world, &shape, entity, fill] {
+  return staged.add([&world, &shape, &staged, entity, fill] {
     if (!world.alive(entity)) return;
     remove_value(world, entity, *shape.binding.info);
-    auto build = [&](void* place) { build_filled(shape, place, fill); };
+    const auto noted = [&](void* place, ZeroFilled* parts) {
+      return staged.note(fill(place, parts));
+    };
+    auto build = [&](void* place) { build_filled(shape, place, noted); };
     add_value(world, entity, part_calling(*shape.binding.info, build), "INSERT");
   });
 }

@@ -75,7 +75,11 @@ class SqlSession {
     if (const Entity looped = find_new_cycle(*world_, shared_.staged.parents)) {
       return Error(describe_entity(*world_, looped) + " would be its own ancestor.");
     }
-    apply(rows);
+    if (const Outcome refusal = apply(rows)) {
+      return Error(
+          "its changes were made, apart from a value that was accepted and then refused: " +
+          refusal->what);
+    }
     if (shared_.changed_rows.empty() || shared_.changed_rows[0].key.empty()) return rows;
 
     // Only now are the new handles and the stored values known.
@@ -320,15 +324,23 @@ class SqlSession {
     return Error(message + nearest.suggestion());
   }
 
-  /// Makes the staged changes. If an observer throws, the other steps still run.
-  void apply(SqlRows& result) {
+  /// Makes the staged changes. If an observer throws, the other steps still run. So they do
+  /// if a value is refused, and it returns the first such refusal.
+  Outcome apply(SqlRows& result) {
     World& world = *world_;
     // All the children are detached first, so that no order of the moves passes through a cycle.
     for (const auto& [child, new_parent] : shared_.staged.parents) set_parent(world, child, {});
     for (const auto& [child, new_parent] : shared_.staged.parents)
       set_parent(world, child, new_parent);
     FirstFailure failure;
-    for (const Function<void()>& step : shared_.staged.steps) failure.attempt([&] { step(); });
+    Outcome first_refusal;
+    for (const Function<void()>& step : shared_.staged.steps) {
+      const std::exception_ptr thrown = attempt([&] { step(); });
+      // A step that cannot build its value stops by throwing, which only repeats the refusal.
+      const Outcome refusal = std::exchange(shared_.staged.refusal, std::nullopt);
+      if (thrown && !refusal) failure.attempt([&] { std::rethrow_exception(thrown); });
+      if (!first_refusal) first_refusal = refusal;
+    }
     result.changed = shared_.changed;
     result.spawned = std::move(shared_.staged.spawned);
     shared_.staged = {};
@@ -336,6 +348,7 @@ class SqlSession {
     sqlite3_set_last_insert_rowid(database_->get(),
                                   static_cast<sqlite3_int64>(last_spawned_.bits()));
     failure.rethrow();
+    return first_refusal;
   }
 
   SharedRegistry registry_;

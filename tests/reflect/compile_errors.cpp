@@ -23,7 +23,7 @@ template <>
 struct inlay::Traits<Likes> : inlay::ToMany<inlay::OnTargetDeath::unlink> {};
 
 void misuse([[maybe_unused]] inlay::World& world, [[maybe_unused]] inlay::Schema& schema) {
-#if defined(CASE_NOT_AN_AGGREGATE)  // error: .field("x", &T::x)
+#if defined(CASE_NOT_AN_AGGREGATE)  // error: inlay: a class that is described by hand needs a name
   schema.add<Built>();
 #elif defined(CASE_REFERENCE_INSIDE)     // error: bit-fields or references
   schema.add<Referring>();

@@ -86,8 +86,9 @@ class TypeBuilder {
   }
 
   /// Has the type read and written as an Other. `to(value)` returns one, and `from(other)` returns
-  /// a T, or a `std::optional<T>` that is empty if it refuses. T may be a pointer of any kind,
-  /// and needs no default constructor.
+  /// a T. It refuses by returning an empty `std::optional<T>`, or by throwing a `std::exception`
+  /// other than `std::bad_alloc`, whose message becomes part of the error. T may be a pointer of
+  /// any kind, and needs no default constructor.
   template <class Other, class To, class From>
   TypeBuilder as(To to, From from) const {
     constexpr bool fits = std::is_invocable_r_v<Other, const To&, const T&> &&
@@ -178,9 +179,11 @@ class Schema {
     constexpr bool reflectable = detail::is_reflectable<T>();
     static_assert(
         reflectable,
-        "inlay: fields are found only in a struct without constructors, whose fields are "
+        "inlay: a class that is described by hand needs a name. Write "
+        "schema.add<T>(\"Name\").field(\"x\", &T::x), or .as<Other>(to, from). Unaided, "
+        "fields are found only in a struct without constructors, whose fields are "
         "public, in one class, at most 64, and not volatile, in an anonymous union, bit-fields or "
-        "references. Write schema.add<T>(\"Name\").field(\"x\", &T::x), or .as<Other>(to, from).");
+        "references.");
     static_assert(!reflectable || !detail::type_name<T>().ends_with('>'),
                   "inlay: compilers spell templates differently, so give this one a name: "
                   "schema.add<T>(\"Name\").");

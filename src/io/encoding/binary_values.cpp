@@ -100,10 +100,26 @@ class ByteSource : public FillSource {
 
   [[nodiscard]] ByteSource part(const Shape&, std::size_t) const noexcept { return *this; }
 
+  void begin_custom() { start_ = position(); }
+
+  /// `from` has consumed the proxy, so its bytes are read again.
+  [[nodiscard]] Problem refused_by(const Shape& custom) const {
+    ByteReader again({start_, position()});
+    const TemporaryValue proxy(inner_of(custom));
+    Budget unlimited(UINT64_MAX);
+    return decode_value(inner_of(custom), proxy.get(), again, unlimited)
+               ? refusal_of(custom, {&inner_of(custom), proxy.get()})
+               : Problem{"a value is not a valid " + custom.name() + '.'};
+  }
+
  private:
   [[nodiscard]] Outcome outcome() const { return in_.ok() ? Outcome() : Problem{in_.problem()}; }
 
+  [[nodiscard]] const char* position() const { return in_.bytes(0).data(); }
+
   ByteReader& in_;
+  /// Where the custom value that is being read begins.
+  const char* start_ = nullptr;
 };
 
 }  // namespace
@@ -136,9 +152,17 @@ Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block,
 bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget,
                   ZeroFilled* parts) {
   if (facts_of(shape).plain) return decode_plain(shape, place, 1, in);
-  ByteSource source(in);
-  const Outcome problem = fill(shape, place, source, {&budget, parts});
+  const Outcome problem = read_value(shape, place, in, budget, parts);
   return !problem || in.refuse(problem->what);
+}
+
+Outcome read_value(const Shape& shape, void* place, ByteReader& in, Budget& budget,
+                   ZeroFilled* parts) {
+  if (facts_of(shape).plain) {
+    return decode_plain(shape, place, 1, in) ? Outcome() : Problem{in.problem()};
+  }
+  ByteSource source(in);
+  return fill(shape, place, source, {&budget, parts});
 }
 
 bool decode_plain(const Shape& shape, void* place, std::size_t count, ByteReader& in) {

@@ -22,7 +22,7 @@ Outcome read_floating(const Shape& shape, void* place, Json json) {
     // Only "-0" is both negative and zero.
     json.bits() == 0 ? store(-0.0) : store(static_cast<std::int64_t>(json.bits()));
   } else if (!parse_floating(shape, place, json.text())) {
-    return expected("a number that fits " + shape.name(), json);
+    return expected(expectation_of(shape), json);
   }
   return {};
 }

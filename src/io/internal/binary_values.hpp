@@ -27,7 +27,11 @@ Outcome encode_block(const Shape& shape, ColumnView column, std::uint32_t block,
 bool decode_value(const Shape& shape, void* place, ByteReader& in, Budget& budget,
                   ZeroFilled* parts = nullptr);
 
-/// The same for neighbouring values of a plain type.
+/// The same, but it returns the problem, with the path to the part at fault. `in` may still be ok.
+Outcome read_value(const Shape& shape, void* place, ByteReader& in, Budget& budget,
+                   ZeroFilled* parts = nullptr);
+
+/// As decode_value, for neighbouring values of a plain type.
 bool decode_plain(const Shape& shape, void* place, std::size_t count, ByteReader& in);
 
 }  // namespace inlay::detail

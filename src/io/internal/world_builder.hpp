@@ -13,6 +13,9 @@
 
 namespace inlay::detail {
 
+/// As in "entity 41v3: Inventory.items[2]: it is empty." The entity is null for a resource.
+Problem problem_in(const Table& table, Entity entity, const Problem& problem);
+
 /// Tables and kinds go by their positions in the lists that it was given.
 class WorldBuilder {
  public:
@@ -59,18 +62,21 @@ class WorldBuilder {
     if (!problem) add_moved(tables_[table], entity, draft);
     return problem;
   }
-  /// Reads a value with decode_value in that way.
-  bool decode_drafted(std::size_t table, Entity entity, ByteReader& in);
 
-  /// Reads what encode_block wrote, into a block that has none of the table's values yet.
-  bool decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
+  // These read what encode_value and encode_block wrote. They return the problem with a value, as
+  // problem_in words it, and leave any other in `in`.
+
+  Outcome decode_resource(std::size_t table, ByteReader& in);
+  /// The block has none of the table's values yet.
+  Outcome decode_block(std::size_t table, std::uint32_t block, Word slots, ByteReader& in);
 
   // Copies from another world, whose tables have the same layout. Handles stay as they are.
 
   /// The builder has the kinds of `contents`, in the same order. Unless `only` is empty, it gets
   /// just those blocks, side by side, and just the selected slots are alive.
   Result<void> copy_slots(const World& from, const Contents& contents, const SlotSelection& only);
-  /// The values that `from` has in some slots, into a block that has none of the table's yet.
+  /// The values that `from` has in some slots, into a block that has none of the table's yet. A
+  /// problem is as problem_in words it.
   Outcome copy_block(std::size_t table, std::uint32_t block, const Table& from,
                      SelectedSlots source);
 
@@ -84,6 +90,7 @@ class WorldBuilder {
   Outcome prepare(const Table& table, std::uint32_t block, Word slots);
   /// The same for one value that is not there yet, or with a null entity for the resource.
   Outcome check_place(const Table& table, Entity entity);
+  Outcome decode_drafted(std::size_t table, Entity entity, ByteReader& in);
   void add_moved(const Table& table, Entity entity, const Draft& draft);
   void add_defaults(const Table& table, std::uint32_t block, Word slots);
 

@@ -119,27 +119,25 @@ Outcome write_table(const World& world, const Table& table, std::string& out) {
   return problem;
 }
 
-void read_table(ByteReader& in, WorldBuilder& builder, std::size_t table, std::uint32_t blocks,
-                const BlockGaps& gaps, const Loader& loader) {
+/// Returns a problem that names the table. Any other is left in `in`.
+Outcome read_table(ByteReader& in, WorldBuilder& builder, std::size_t table, std::uint32_t blocks,
+                   const BlockGaps& gaps, const Loader& loader) {
   const Shape* const shape = builder.tables()[table].shape;
   if (in.varint(1) != 0 && in.has_room_for(1, shape != nullptr ? facts_of(*shape).packed : 0)) {
-    if (builder.needs_draft(table)) {
-      builder.decode_drafted(table, {}, in);
-    } else {
-      const Result<void*> place = builder.add_resource(table);
-      place ? decode_value(*shape, *place, in, builder.budget()) : in.refuse(place.error().what());
-    }
+    if (Outcome problem = builder.decode_resource(table, in)) return problem;
   }
   std::uint32_t next = 0;
   while (const std::uint64_t step = in.varint(2 * std::uint64_t{blocks - next} + 1)) {
-    if (step == 1) return static_cast<void>(in.refuse("a block is given twice."));
+    if (step == 1) return problem_in(builder.tables()[table], {}, {"a block is given twice."});
     next += static_cast<std::uint32_t>(step / 2);
     const std::uint32_t block = gaps.to_saved(next - 1);
     const Word slots =
         step % 2 != 0 ? in.fixed<Word>() : entity_block(builder.world(), block).alive;
-    builder.decode_block(table, block, slots, in);
+    if (!in.ok()) break;
+    if (Outcome problem = builder.decode_block(table, block, slots, in)) return problem;
     if (next % blocks_per_report == 0) loader.report(in.share_read());
   }
+  return {};
 }
 
 /// Enough for all plain values, so that the buffer seldom has to move.
@@ -252,7 +250,8 @@ Result<void> read_binary(std::string_view bytes, Loader& loader) {
   const std::uint32_t blocks = read_slots(in, **builder, gaps);
   if (!in.ok()) return loader.error(in.problem());
   for (std::size_t table = 0; table < manifest->tables.size(); ++table) {
-    read_table(in, **builder, table, blocks, gaps, loader);
+    const Outcome problem = read_table(in, **builder, table, blocks, gaps, loader);
+    if (problem) return loader.error(problem->what);
     if (!in.ok()) return loader.error((*builder)->tables()[table].name + ": " + in.problem());
   }
   if (in.left() != 0) return loader.error("there are bytes after its last table.");

@@ -17,11 +17,12 @@ bool have_same_layout(const Table& old_table, Table new_table) {
 
 /// The fast path, for a table whose layout has not changed.
 Result<void> copy_table(const Table& from, WorldBuilder& builder, std::size_t table) {
-  Outcome problem;
   for (const std::uint32_t block : from.column.blocks()) {
-    if (!problem) problem = builder.copy_block(table, block, from, {block, all_bits});
+    const Outcome problem = builder.copy_block(table, block, from, {block, all_bits});
+    if (problem) return Error(problem->what);
   }
-  if (!problem && from.column.resource() != nullptr) {
+  Outcome problem;
+  if (from.column.resource() != nullptr) {
     const auto copy = [&](void* place, ZeroFilled* parts) {
       return copy_fields(*builder.tables()[table].shape, place,
                          {from.shape, from.column.resource()}, &builder.budget(), parts);
@@ -34,7 +35,7 @@ Result<void> copy_table(const Table& from, WorldBuilder& builder, std::size_t ta
       problem = copy(*place, nullptr);
     }
   }
-  return problem ? Error(from.name + ": " + problem->what) : Result<void>();
+  return problem ? problem->error(builder.tables()[table].name) : Result<void>();
 }
 
 /// Between a relation's one link and its list of them, where nothing is lost.
@@ -134,7 +135,7 @@ Result<void> Conversion::convert(PendingTable& pending, WorldBuilder& builder, s
       problem = fill(*place, nullptr);
     }
     if (!problem) return {};
-    return problem->error((entity ? "entity " + to_string(entity) + ": " : "") + to.name);
+    return Error(problem_in(to, entity, *problem).what);
   };
   Result<void> done;
   if (from == nullptr) {

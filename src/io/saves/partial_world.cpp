@@ -161,10 +161,13 @@ Result<PartialWorld> part_of_world(const World& world, const Registry& registry,
     const Table& table = contents->tables[i];
     if (is_hierarchy(table)) continue;
     for (std::uint32_t block = 0; block < selection.size(); ++block) {
-      const Outcome problem = table.key.role == StorageRole::links
-                                  ? copy_inner_links(world, table, selection[block], part, i)
-                                  : part.builder->copy_block(i, block, table, selection[block]);
-      if (problem) return Error(table.name + ": " + problem->what);
+      if (table.key.role == StorageRole::links) {
+        const Outcome problem = copy_inner_links(world, table, selection[block], part, i);
+        if (problem) return problem->error(table.name);
+      } else if (const Outcome problem =
+                     part.builder->copy_block(i, block, table, selection[block])) {
+        return Error(problem->what);
+      }
     }
   }
   copy_inner_families(world, part);

@@ -164,31 +164,41 @@ void WorldBuilder::add_moved(const Table& table, Entity entity, const Draft& dra
   }
 }
 
-bool WorldBuilder::decode_drafted(std::size_t table, Entity entity, ByteReader& in) {
-  const Outcome problem = add_drafted(table, entity, [&](void* place, ZeroFilled* parts) {
-    const bool read = decode_value(*tables_[table].shape, place, in, budget_, parts);
-    return read ? Outcome() : Problem{in.problem()};
-  });
-  return !problem || in.refuse(problem->what);
+Problem problem_in(const Table& table, Entity entity, const Problem& problem) {
+  return {problem.text((entity ? "entity " + to_string(entity) + ": " : "") + table.name)};
 }
 
-bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slots,
-                                ByteReader& in) {
+Outcome WorldBuilder::decode_drafted(std::size_t table, Entity entity, ByteReader& in) {
+  const Outcome problem = add_drafted(table, entity, [&](void* place, ZeroFilled* parts) {
+    return read_value(*tables_[table].shape, place, in, budget_, parts);
+  });
+  return problem ? problem_in(tables_[table], entity, *problem) : Outcome();
+}
+
+Outcome WorldBuilder::decode_resource(std::size_t table, ByteReader& in) {
+  if (needs_draft(table)) return decode_drafted(table, {}, in);
+  const Result<void*> place = add_resource(table);
+  const Outcome problem = place ? read_value(*tables_[table].shape, *place, in, budget_)
+                                : Problem{place.error().what()};
+  return problem ? problem_in(tables_[table], {}, *problem) : Outcome();
+}
+
+Outcome WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slots,
+                                   ByteReader& in) {
   const Table& own = tables_[table];
   if (slots == 0 || (slots & ~entity_block(world_, block).alive) != 0) {
-    return in.refuse("an entity that is not alive has a value.");
+    return problem_in(own, {}, {"an entity that is not alive has a value."});
   }
   const Facts* const facts = own.shape != nullptr ? &facts_of(*own.shape) : nullptr;
-  if (facts != nullptr && !in.has_room_for(count_bits(slots), facts->packed)) return false;
+  if (facts != nullptr && !in.has_room_for(count_bits(slots), facts->packed)) return {};
   if (needs_draft(table)) {
     for (const std::uint32_t slot : SetBits(slots)) {
-      if (!decode_drafted(table, entity_at(world_, index_at(block, slot)), in)) break;
+      const Entity entity = entity_at(world_, index_at(block, slot));
+      if (Outcome problem = decode_drafted(table, entity, in)) return problem;
     }
-    return in.ok();
+    return {};
   }
-  if (const Outcome problem = prepare(own, block, slots)) {
-    return in.refuse(problem->what);
-  }
+  if (const Outcome problem = prepare(own, block, slots)) return problem_in(own, {}, *problem);
 
   const TypeInfo& type = own.column.type();
   if (facts != nullptr && facts->plain && type.bitwise && !type.tag &&
@@ -199,13 +209,16 @@ bool WorldBuilder::decode_block(std::size_t table, std::uint32_t block, Word slo
                      const auto [shape, bytes] = *static_cast<decltype(source)*>(self);
                      decode_plain(*shape, place, count, *bytes);
                    }});
-    return in.ok();
+    return {};
   }
   add_defaults(own, block, slots);
   for (const std::uint32_t slot : SetBits(facts != nullptr && facts->packed != 0 ? slots : 0)) {
-    if (!decode_value(*own.shape, own.column.value(index_at(block, slot)), in, budget_)) break;
+    const std::uint32_t index = index_at(block, slot);
+    if (const Outcome problem = read_value(*own.shape, own.column.value(index), in, budget_)) {
+      return problem_in(own, entity_at(world_, index), *problem);
+    }
   }
-  return in.ok();
+  return {};
 }
 
 Result<void> WorldBuilder::copy_slots(const World& from, const Contents& contents,
@@ -230,12 +243,12 @@ Outcome WorldBuilder::copy_block(std::size_t table, std::uint32_t block, const T
     const auto copy = [&](void* place, ZeroFilled* parts) {
       return copy_fields(*own.shape, place, original, &budget_, parts);
     };
-    if (Outcome problem = add_drafted(table, entity_at(world_, index_at(block, slot)), copy)) {
-      return problem;
-    }
+    const Entity entity = entity_at(world_, index_at(block, slot));
+    if (const Outcome problem = add_drafted(table, entity, copy))
+      return problem_in(own, entity, *problem);
   }
   if (slots == 0) return {};
-  if (Outcome problem = prepare(own, block, slots)) return problem;
+  if (const Outcome problem = prepare(own, block, slots)) return problem_in(own, {}, *problem);
   const bool is_plain = own.shape != nullptr && from.shape != nullptr &&
                         facts_of(*own.shape).plain && facts_of(*from.shape).plain;
   if (is_plain && own.column.type().bitwise && is_dense(own.shape->facts, own.shape->bytes)) {
@@ -255,8 +268,8 @@ Outcome WorldBuilder::copy_block(std::size_t table, std::uint32_t block, const T
     if (is_plain) {
       copy_plain(*own.shape, place, original,
                  in_runs ? static_cast<std::size_t>(std::countr_one(slots >> first)) : 1);
-    } else if (Outcome problem = copy_fields(*own.shape, place, original, &budget_)) {
-      return problem;
+    } else if (const Outcome problem = copy_fields(*own.shape, place, original, &budget_)) {
+      return problem_in(own, entity_at(world_, index_at(block, first)), *problem);
     }
     slots &= in_runs ? slots + bit_at(first) : slots - 1;
   }

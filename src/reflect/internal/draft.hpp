@@ -54,9 +54,11 @@ class ZeroFilled {
   std::unordered_set<const void*> holes_;
 };
 
-/// Gives a custom value that of its proxy. `unbuilt` is what `claim` returned for it. False if the
-/// type refuses.
-bool take_proxy(const Shape& custom, void* place, void* proxy, ZeroFilled* unbuilt);
+/// Gives a custom value that of its proxy. `unbuilt` is what `claim` returned for it.
+Acceptance take_proxy(const Shape& custom, void* place, void* proxy, ZeroFilled* unbuilt);
+
+/// Ends a sentence about a refusal with the reason that the type gave, if it gave one.
+Problem with_reason(Problem problem, const Acceptance& refusal);
 
 /// Why a Draft of the type cannot be made and moved, with advice, or nothing.
 Outcome why_unbuildable(const Shape& shape);

@@ -55,6 +55,7 @@ struct FillState {
 ///     Outcome scalar(shape, place, built)   Writes a scalar. Unless `built`, it was zero bytes.
 ///     Outcome open(shape, place, count&)    Starts a container: `count` is as for Visitor::open.
 ///     Source part(shape, position)          Called in order, numbered as for Visitor::next.
+///     Problem refused_by(custom)            Shows the value that a custom type has refused.
 ///
 /// If it `names_fields`, it gives a record through `Outcome fields(shape, use)` instead, which
 /// calls `use(field, source)` for each field that it has. Sources are template arguments, so that a
@@ -75,10 +76,13 @@ struct FillSource {
   static std::string step(std::size_t position) { return index_step(position); }
   static Problem located(Problem problem) { return problem; }
   static Problem repeated_key(const Shape&, std::size_t) { return {"a key is given twice."}; }
-  static Problem refused_by(const Shape& custom) {
-    return {"a value is not a valid " + custom.name() + '.'};
-  }
+
+  /// Called before a custom value is read, for a source that must go back there in `refused_by`.
+  static void begin_custom() {}
 };
+
+/// The usual wording of `refused_by`.
+Problem refusal_of(const Shape& custom, ValueRef given);
 
 template <class Source>
 Outcome fill_by_form(const Shape& shape, void* place, Source& source, FillState state);
@@ -207,8 +211,10 @@ Outcome fill_by_form(const Shape& shape, void* place, Source& source, FillState 
     const bool may_keep =
         !is_scalar(written) || written.kind == Form::enumeration || written.capacity != 0;
     const Proxy proxy(shape, Source::partial && unbuilt == nullptr && may_keep ? place : nullptr);
+    source.begin_custom();
     if (Outcome problem = fill(inner_of(shape), proxy.get(), source, state)) return problem;
-    return take_proxy(shape, place, proxy.get(), unbuilt) ? Outcome() : source.refused_by(shape);
+    const Acceptance taken = take_proxy(shape, place, proxy.get(), unbuilt);
+    return taken ? Outcome() : with_reason(source.refused_by(shape), taken);
   }
   if (state.budget != nullptr && state.depth++ >= deepest_value) {
     return source.located({std::string(too_deep)});

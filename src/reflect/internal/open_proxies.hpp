@@ -43,9 +43,10 @@ class OpenProxies {
     while (open_.size() > depth) {
       const Open last = std::move(open_.back());
       open_.pop_back();
-      if (take_proxy(*last.custom, last.place, last.proxy->get(), last.unbuilt) || refusal_)
-        continue;
-      refusal_ = Problem{"that would not be a valid " + last.custom->name() + '.'};
+      const Acceptance taken =
+          take_proxy(*last.custom, last.place, last.proxy->get(), last.unbuilt);
+      if (taken || refusal_) continue;
+      refusal_ = with_reason({"that would not be a valid " + last.custom->name() + '.'}, taken);
     }
   }
 

@@ -69,6 +69,9 @@ Value read_scalar(const Shape& shape, const void* value);
 /// The start of a Value's text, for a message.
 std::string summary_of(const Value& value);
 
+/// What a scalar takes, for a message.
+std::string expectation_of(const Shape& shape);
+
 /// As Property::text shows it. A string has no quotes.
 std::string scalar_text(const Shape& shape, const void* value);
 

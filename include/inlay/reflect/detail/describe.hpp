@@ -7,6 +7,8 @@
 
 #include <array>
 #include <cstring>
+#include <exception>
+#include <new>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -341,18 +343,9 @@ void describe_path(Shape& shape) {
         }
         return text;
       },
-      [](const std::string& text) -> std::optional<T> {
-        const decltype(T().u8string()) letters(text.begin(), text.end());
-#if INLAY_EXCEPTIONS
-        // Windows has no path for text that is not UTF-8.
-        try {
-          return T(letters);
-        } catch (const std::runtime_error&) {
-          return std::nullopt;
-        }
-#else
-        return T(letters);
-#endif
+      // Windows has no path for text that is not UTF-8, and refuses it by throwing.
+      [](const std::string& text) {
+        return T(decltype(T().u8string())(text.begin(), text.end()));
       });
 }
 
@@ -364,6 +357,7 @@ void describe_bitset(Shape& shape) {
       [](std::string digits) {
         return fit_bits(digits, T().size()) ? std::optional(T(digits)) : std::nullopt;
       });
+  shape.is_bitset = true;
 }
 
 template <class T>
@@ -412,7 +406,7 @@ void describe_form(Shape& shape) {
           for (const Flag flag : as<std::vector<Flag>>(proxy)) {
             as_mutable<T>(value).push_back(flag.value);
           }
-          return true;
+          return Acceptance{true};
         });
   } else if constexpr (IsList<T> || IsLinkedList<T> || is_instance<T, std::optional>) {
     describe_sequence<T>(shape, shape_for<typename T::value_type>(registry));
@@ -427,6 +421,7 @@ void describe_form(Shape& shape) {
     const Shape& count = shape_for<typename T::rep>(registry);
     shape.kind = count.kind;
     shape.opaque = count.opaque;
+    shape.unit = time_unit(T::period::num, T::period::den);
   } else if constexpr (IsPath<T>) {
     describe_path<T>(shape);
   } else if constexpr (IsBitset<T>) {
@@ -485,6 +480,24 @@ void overwrite(void* value, T& replacement) {
   }
 }
 
+/// Every call of a `from` is made here, so that one which throws refuses like one which returns
+/// nothing. Running out of memory says nothing about the value, so that passes through.
+template <class T, class Other, class From>
+std::optional<T> call_from(const From& from, void* proxy, [[maybe_unused]] std::string& reason) {
+#if INLAY_EXCEPTIONS
+  try {
+    return from(std::move(as_mutable<Other>(proxy)));
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    reason = error.what();
+    return std::nullopt;
+  }
+#else
+  return from(std::move(as_mutable<Other>(proxy)));
+#endif
+}
+
 /// Has a T read and written as an Other: see TypeBuilder::as.
 template <class T, class Other, class To, class From>
 void describe_as(Shape& shape, To to, From from) {
@@ -494,16 +507,20 @@ void describe_as(Shape& shape, To to, From from) {
       [to](const void* value, void* proxy) { as_mutable<Other>(proxy) = to(as<T>(value)); });
   shape.operations.from_proxy =
       decltype(shape.operations.from_proxy)([from](void* value, void* proxy) {
-        std::optional<T> made = from(std::move(as_mutable<Other>(proxy)));
+        Acceptance result;
+        std::optional<T> made = call_from<T, Other>(from, proxy, result.reason);
         if (made) overwrite(value, *made);
-        return made.has_value();
+        result.accepted = made.has_value();
+        return result;
       });
   if constexpr (!std::is_default_constructible_v<T> && std::is_move_constructible_v<T>) {
     shape.operations.construct_from_proxy =
         decltype(shape.operations.from_proxy)([from](void* place, void* proxy) {
-          std::optional<T> made = from(std::move(as_mutable<Other>(proxy)));
+          Acceptance result;
+          std::optional<T> made = call_from<T, Other>(from, proxy, result.reason);
           if (made) ::new (place) T(std::move(*made));
-          return made.has_value();
+          result.accepted = made.has_value();
+          return result;
         });
   }
 }

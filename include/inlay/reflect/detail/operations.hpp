@@ -4,6 +4,7 @@
 #include <inlay/core/detail/function.hpp>
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 namespace inlay::detail {
@@ -14,6 +15,15 @@ struct Shape;
 struct MapEntry {
   const void* key = nullptr;
   const void* value = nullptr;
+};
+
+/// Whether a custom type has accepted a proxy. A value that refuses one stays as it was.
+struct Acceptance {
+  bool accepted = false;
+  /// The message of the exception by which `from` refused, if it did so that way.
+  std::string reason = {};
+
+  explicit operator bool() const noexcept { return accepted; }
 };
 
 /// Each is null where it does not apply, or would need a default constructor that is missing.
@@ -42,11 +52,11 @@ struct Operations {
   /// that entries were lost.
   bool (*rekey)(void* value, void (*change)(void*, void*, void*), void* context) = nullptr;
 
-  /// For a custom type. Both arguments are live values. `from_proxy` is false if it refuses one.
+  /// For a custom type. Both arguments are live values.
   Function<void(const void* value, void* proxy)> to_proxy;
-  Function<bool(void* value, void* proxy)> from_proxy;
+  Function<Acceptance(void* value, void* proxy)> from_proxy;
   /// The same into raw memory, for a custom type that lacks `construct`.
-  Function<bool(void* place, void* proxy)> construct_from_proxy;
+  Function<Acceptance(void* place, void* proxy)> construct_from_proxy;
 };
 
 }  // namespace inlay::detail

@@ -6,6 +6,7 @@
 #include <inlay/reflect/type.hpp>
 #include <inlay/reflect/value.hpp>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,8 @@ struct Shape : Type {
   /// The compiler's full name for it. Empty for a type made at run time.
   std::string spelling;
   std::string about;
+  /// For a duration or a time point: what its number counts, as in "milliseconds".
+  std::string unit;
   Usage meant_as = Usage::unspecified;
   Form kind = Form::record;
   std::size_t bytes = 0;
@@ -84,7 +87,9 @@ struct Shape : Type {
   /// An enum with an `operator|` of its own.
   bool declares_flags = false;
   bool declares_quaternion = false;
-  /// A vector or a matrix, whose fields a path may also choose by position.
+  /// A custom type that is read as a string of binary digits.
+  bool is_bitset = false;
+  /// A vector or a matrix, whose fields a protocol may also choose by position.
   bool indexed = false;
   /// It has no default constructor, and members that only a constructor can set.
   bool needs_constructor = false;
@@ -131,6 +136,9 @@ Field& field_for(Shape& shape, const char* call, std::string_view name);
 void set_range(Shape& shape, std::string_view field, FieldRange range);
 void skip_field(Shape& shape, std::string_view field);
 void make_text(Shape& shape, std::string_view field);
+
+/// The name of the unit that is `numerator / denominator` seconds.
+std::string time_unit(std::intmax_t numerator, std::intmax_t denominator);
 
 /// Whether it is the digits of a bitset of this size. It drops leading zeros that do not fit.
 bool fit_bits(std::string& digits, std::size_t size);
