@@ -26,6 +26,8 @@ struct SimulatedNetwork {
 
   /// One endpoint's side of a connection.
   struct Side {
+    /// The last time at which the other side could have heard from this one.
+    double heard;
     bool closed;
     /// When the latest reliable message from this side arrives.
     double reliable_at;
@@ -34,8 +36,6 @@ struct SimulatedNetwork {
 
   struct Connection {
     std::size_t client = 0;
-    /// The last time at which both sides could have heard each other.
-    double heard = 0;
     /// Reliable messages that an outage holds up, each with the endpoint that sent it.
     std::vector<std::pair<std::size_t, TransportEvent>> held = {};
     Side sides[2] = {};
@@ -90,12 +90,15 @@ struct SimulatedNetwork {
     now += seconds;
     for (auto at = connections.begin(); at != connections.end();) {
       auto& [id, connection] = *at;
-      const bool is_polled = std::min(endpoints[0].polled, endpoints[connection.client].polled) >=
-                             now - seconds - 1e-9;
       for (auto& [from, event] : std::exchange(connection.held, {}))
         send_reliably(connection, from, std::move(event));
-      if (is_reachable(connection) && is_polled && connection.held.empty()) connection.heard = now;
-      const bool lost = now - connection.heard > conditions.timeout;
+      const bool is_open = is_reachable(connection) && connection.held.empty();
+      bool lost = false;
+      for (const std::size_t end : {std::size_t{0}, connection.client}) {
+        double& heard = connection.side(end).heard;
+        if (is_open && endpoints[end].polled >= now - seconds - 1e-9) heard = now;
+        lost = lost || now - heard > conditions.timeout;
+      }
       for (const std::size_t end : {std::size_t{0}, connection.client}) {
         if (!lost || connection.side(end).closed || (end == 0 && pending.contains(id))) continue;
         std::erase_if(endpoints[end].inbox,
@@ -175,7 +178,9 @@ class MemoryTransport final : public Transport {
 
   bool reconnect() override {
     if (end_ == 0) return false;
-    net_->connections[++net_->last_id] = Connection{end_, net_->now};
+    Connection& connection = net_->connections[++net_->last_id];
+    connection.client = end_;
+    for (SimulatedNetwork::Side& side : connection.sides) side.heard = net_->now;
     net_->pending.insert(net_->last_id);
     return true;
   }

@@ -54,6 +54,21 @@ TEST_F(Outages, AnyShorterThanTheWindowIsSurvivedAtAnyTickRate) {
   expect_to_survive(500, 4.5);
 }
 
+TEST_F(Outages, EndsThatTakeTurnsToPollHaveNoneUntilOneOfThemStops) {
+  const town::TestClient& player = join();
+  for (int turn = 0; turn < 30; ++turn) {
+    server.receive().apply(world);
+    server.send();
+    network.advance(0.2);
+    players.front().update();
+    network.advance(0.2);
+  }
+  EXPECT_TRUE(player.client.connected());
+  EXPECT_EQ(log, "client 1 joined\n");
+  pass(5.5, Fault::client_pause);
+  EXPECT_THAT(log, testing::HasSubstr("it timed out"));
+}
+
 TEST_F(Outages, OneThatBeginsBetweenTheHelloAndTheWelcomeLeavesOneClient) {
   restart({.max_clients = 1});
   const town::TestClient& player = join();
