@@ -31,13 +31,24 @@ std::uint64_t zigzag(std::uint64_t bits, std::size_t width) noexcept {
   return (bits << 1 ^ (bits >> (width - 1) != 0 ? ~std::uint64_t{0} : 0)) & mask_of(width);
 }
 
+/// The number that a count of steps stands for.
+double dequantised(const Leaf& leaf, double steps) noexcept { return leaf.low + steps * leaf.step; }
+
 void encode_floating(const Leaf& leaf, const void* place, bool is_exact, BitWriter& out) {
   if (leaf.bits != 0) {
     // The highest code says that the exact value follows.
     const std::uint64_t escape = mask_of(leaf.bits);
-    const double steps =
-        std::floor((load_floating(*leaf.shape, place) - leaf.low) / leaf.step + 0.5);
-    const bool fits = steps >= 0 && steps < static_cast<double>(escape) && !is_exact;
+    const auto is_in_range = [&](double any) { return any >= leaf.low && any <= leaf.high; };
+    const double number = load_floating(*leaf.shape, place);
+    const double steps = std::floor((number - leaf.low) / leaf.step + 0.5);
+    bool fits = !is_exact && is_in_range(number);
+    if (fits) {
+      // Rounding to a step, or from that to a float, may cross an end of the range.
+      const double rounded = dequantised(leaf, steps);
+      fits = is_in_range(leaf.shape->bytes == sizeof(float)
+                             ? static_cast<double>(static_cast<float>(rounded))
+                             : rounded);
+    }
     out.put(fits ? static_cast<std::uint64_t>(steps) : escape, leaf.bits);
     if (fits) return;
   }
@@ -158,7 +169,7 @@ struct LeafDecoder {
       const std::uint64_t code = in.get(leaf.bits);
       const bool whole = leaf.bits == 0 || code == mask_of(leaf.bits);
       whole ? store(in.get(static_cast<unsigned>(8 * shape.bytes)))
-            : store_floating(shape, place, leaf.low + static_cast<double>(code) * leaf.step);
+            : store_floating(shape, place, dequantised(leaf, static_cast<double>(code)));
     } else {
       const std::uint64_t bits = in.number(mask_of(8 * shape.bytes));
       store(shape.kind == Form::unsigned_integer ? bits : bits >> 1 ^ (0 - (bits & 1)));
@@ -259,6 +270,7 @@ void Codec::quantise(std::string_view path, double low, double high, double step
   for (Leaf* const leaf : numbers) {
     leaf->bits = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(steps) + 1));
     leaf->low = low;
+    leaf->high = high;
     leaf->step = step;
   }
   mark_quantised(leaves_);

@@ -18,6 +18,7 @@ struct Leaf {
   // For a floating-point number. It is quantised if it has bits.
   unsigned bits = 0;
   double low = 0;
+  double high = 0;
   double step = 0;
   double period = 0;
   /// This leaf and the next three are a rotation.

@@ -203,6 +203,16 @@ TEST_F(Numbers, AreQuantisedByTheirOwnPathOrThatOfAPartWhichHoldsThem) {
   EXPECT_EQ(scene.send(Point(12, 18)).get().y, 20);
 }
 
+TEST_F(Numbers, QuantisingTakesNoneAcrossAnEndOfTheRange) {
+  protocol.component<Pose>().quantise("colour.x", 0, 100, 0.6).quantise("colour.y", -0.3, 0.3, 0.1);
+  Scene scene(protocol);
+  const auto sent = [&](float x, float y) { return scene.send(Pose{{}, {}, {x, y}}).colour; };
+  for (const float x : {100.F, 99.95F, 100.5F, -0.1F}) EXPECT_EQ(sent(x, 0).x, x);
+  EXPECT_FLOAT_EQ(sent(99.8F, 0).x, 99.6F);
+  // The float nearest to 0.3 is above it.
+  for (const float y : {0.29F, -0.29F}) EXPECT_LE(std::abs(double{sent(0, y).y}), 0.3);
+}
+
 TEST_F(Numbers, HandlesBesideQuantisedOnesAreStillMapped) {
   protocol.component<Route>().quantise("stops", -100, 100, 10);
   inlay::MemoryNetwork network;

@@ -62,7 +62,8 @@ class Protocol {
    public:
     /// Sends each number as the nearest multiple of `step` above `low`, in as few bits as the range
     /// needs, which may be up to 32. A value outside the range is sent whole, and so is one that
-    /// its type would refuse once rounded. Throws on a number in a map.
+    /// would be outside it, or that its type would refuse, once rounded. Throws on a number in a
+    /// map.
     Entry quantise(std::string_view field, double low, double high, double step) const;
 
     /// Has clients keep the component's recent values, for Client::smoothed. Throws if it has no
