@@ -7,6 +7,7 @@ namespace {
 
 /// A longer array is one leaf.
 constexpr std::size_t longest_flat_array = 16;
+constexpr std::size_t longest_suggestion = 1000;
 /// The step of a path that stands for every element.
 constexpr std::string_view any_index = "[]";
 
@@ -74,8 +75,9 @@ class Flattener {
   std::vector<const Shape*> open_;
 };
 
-/// A path as leaves spell it: with names in their own case, and with "x" for a vector's "[0]".
-std::string spelled(const Shape* shape, std::string_view rest) {
+/// A path as leaves spell it: with names in their own case, and with "x" for a vector's "[0]". With
+/// `adds_indices`, it also gains each "[]" that it leaves out.
+std::string spelled(const Shape* shape, std::string_view rest, bool adds_indices = false) {
   std::string path;
   while (!rest.empty()) {
     while (shape->kind == Form::custom || shape->kind == Form::optional) shape = &inner_of(*shape);
@@ -86,6 +88,13 @@ std::string spelled(const Shape* shape, std::string_view rest) {
       if (step == index_step(i)) field = &shape->members[i];
     }
     const bool has_elements = shape->kind == Form::array || shape->kind == Form::list;
+    if (adds_indices && has_elements && !step.starts_with('[')) {
+      path += any_index;
+      shape = &inner_of(*shape);
+      // A list that holds only itself has no end.
+      adds_indices = path.size() < longest_suggestion;
+      continue;
+    }
     if (field == nullptr && !(has_elements && step.starts_with('['))) break;
     path = field != nullptr ? field_path(path, field->name) : path + std::string(step);
     shape = field != nullptr ? &shape_of(*field->type) : &inner_of(*shape);
@@ -126,11 +135,16 @@ std::vector<Leaf*> numbers_at(const Shape& shape, std::span<Leaf> leaves, std::s
   std::erase_if(found, [&](const Leaf* leaf) { return !lies_within(leaf->path, outer); });
   if (!found.empty()) return found;
 
+  const std::string refusal =
+      std::string(call) + ": " + shape.name() + " has no real number " + shown(path) + '.';
+  const std::string meant = spelled(&shape, path, true);
+  if (std::ranges::any_of(all, [&](const Leaf* leaf) { return lies_within(leaf->path, meant); }))
+    fail(refusal + " Did you mean " + shown(meant) + '?');
+
   std::vector<Leaf> others;
   std::ranges::copy_if(leaves, std::back_inserter(others),
                        [&](const Leaf& leaf) { return lies_within(leaf.path, outer); });
-  fail(std::string(call) + ": " + shape.name() + " has no real number " + shown(path) + '.' +
-       (others.empty() ? suggest(all, path, &Leaf::path) : ' ' + why_no_numbers(others)));
+  fail(refusal + (others.empty() ? suggest(all, path, &Leaf::path) : ' ' + why_no_numbers(others)));
 }
 
 std::string why_no_numbers(std::span<const Leaf> leaves) {

@@ -251,6 +251,8 @@ TEST_F(Numbers, WhatCannotBeDoneIsRefusedWithThePlaceAndTheCause) {
                  "marks is set");
   const inlay::Protocol::Entry route = protocol.component<Route>();
   EXPECT_REFUSED(route.quantise("at.xx", 0, 1, 0.1), "Route has no real number", "\"at.x\"");
+  EXPECT_REFUSED(route.quantise("stops.at", 0, 1, 0.1), "Did you mean \"stops[].at\"?");
+  EXPECT_REFUSED(route.wrap("arm.limbs.angle", 1), "Did you mean \"arm.limbs[].angle\"?");
   EXPECT_REFUSED(route.quantise("a", 0, 1, 0.1), "no real number");
   EXPECT_REFUSED(route.wrap("lap", 1), "wrap", "lap is i32");
   EXPECT_REFUSED(route.quantise("", 0, 1, 0.1), "loads[] of Route", "map");
