@@ -47,6 +47,27 @@ std::optional<Quaternion> slerp(const Quaternion& from, const Quaternion& to, do
   return between;
 }
 
+/// Goes the short way round a circle, and stays in the range that the two numbers are from. That is
+/// taken to end at a multiple of half the period, as 0 to 360 and -180 to 180 do.
+double around(double from, double to, double share, const Leaf& leaf) {
+  const double period = leaf.period;
+  const double between = from + share * std::remainder(to - from, period);
+  const double low = std::min(from, to);
+  const double high = std::max(from, to);
+  if (between >= low && between <= high) return between;
+  const double above = between < low ? between + period : between;
+  if (high - low > period) return between < low ? above : between - period;
+
+  // The way leads up from `high` to `low + period`, past the end of the range.
+  const double half = period / 2;
+  const double end =
+      std::min(std::max(half * std::round((high + low + period) / period), high), low + period);
+  if (above >= end) return above - period;
+  const bool rounds_to_end =
+      leaf.shape->bytes == sizeof(float) && static_cast<float>(above) >= static_cast<float>(end);
+  return rounds_to_end ? end - period : above;
+}
+
 // A quaternion's leaf is a floating-point number, or a custom type that is read as one.
 
 double load_number(const Shape& shape, const void* place) {
@@ -103,11 +124,11 @@ struct Blend {
 
   void number(const Leaf& leaf, const void* from, const void* to, void* value) const {
     const double start = load_floating(*leaf.shape, from);
-    const double distance = load_floating(*leaf.shape, to) - start;
-    if (!std::isfinite(distance)) return;
+    const double end = load_floating(*leaf.shape, to);
+    if (!std::isfinite(end - start)) return;
     store_floating(
         *leaf.shape, value,
-        start + share * (leaf.period != 0 ? std::remainder(distance, leaf.period) : distance));
+        leaf.period != 0 ? around(start, end, share, leaf) : start + share * (end - start));
   }
 
   bool quaternion(std::span<const Leaf> four, const void* from, const void* to, void* value) const {

@@ -105,13 +105,29 @@ TEST_F(Numbers, AreInterpolatedAtAnyDepth) {
   };
   const Route drawn = scene.halfway(route_at(1), route_at(2), route_at(3));
   EXPECT_EQ(drawn.lap, 3);
-  EXPECT_NEAR(drawn.arm.angle, 360, 1e-3);
+  EXPECT_NEAR(std::remainder(drawn.arm.angle, 360), 0, 1e-3);
   for (const float x : {drawn.at.get().x, -drawn.at.get().y, drawn.target->get().x,
                         drawn.stops[0].at.get().x, drawn.heights.back(), std::get<XY>(drawn.goal).x,
                         drawn.loads.at(7), drawn.arm.limbs[0].limbs[0].angle}) {
     EXPECT_NEAR(x, 15, 1e-3);
   }
   EXPECT_NEAR(scene.halfway(Point(0, 0), Point(0, 4)).get().y, 2, 1e-3);
+}
+
+TEST_F(Numbers, AWrappedOneStaysInTheRangeOfItsValues) {
+  protocol.component<Pose>().wrap("colour.x", 360);
+  Scene scene(protocol);
+  for (const float low : {0.F, -180.F, -360.F}) {
+    for (const auto& [from, turn] : {std::pair(350.F, 40.F), {30.F, -40.F}, {0.F, -170.F}}) {
+      scene.halfway(Pose{{}, {}, {low + from}},
+                    Pose{{}, {}, {low + std::fmod(from + turn + 360, 360.F)}});
+      for (const float fraction : {0.F, 1e-8F, 0.125F, 0.25F, 0.5F, 0.75F, 0.875F}) {
+        const float angle = scene.drawn<Pose>(fraction).colour.x;
+        EXPECT_TRUE(angle >= low && angle < low + 360) << angle;
+        EXPECT_NEAR(std::remainder(angle - (low + from + fraction * turn), 360), 0, 1e-2);
+      }
+    }
+  }
 }
 
 TEST_F(Numbers, APartThatOneSideLacksIsNotInterpolated) {

@@ -70,7 +70,8 @@ class Protocol {
     /// floating-point number.
     Entry interpolate() const;
 
-    /// Interpolates a field, such as an angle, the short way round a circle of this size.
+    /// Interpolates a field, such as an angle, the short way round a circle of this size. The
+    /// result stays in the values' own range, if that starts at zero or is centred on it.
     Entry wrap(std::string_view field, double period) const;
 
     /// Sends the component only to the entity's owner: see Server::set_ownership. To every other
