@@ -239,7 +239,8 @@ class ClientCore {
     BitReader in(bytes);
     const auto kind = static_cast<Message>(in.get(8));
     if (kind != Message::state && kind != Message::state_with_resources) return false;
-    const std::optional<StateHeader> header = mirror.apply(in, kind != Message::state);
+    const std::optional<StateHeader> header =
+        mirror.apply(in, kind != Message::state, shown_tick + 1);
     if (in.is_too_large()) leave_for(sent_too_large);
     if (!header) return false;
     if (header->tick >= latest_.tick) latest_ = *header;

@@ -11,8 +11,7 @@ namespace inlay::detail {
 namespace {
 
 constexpr std::size_t most_samples = 20;
-/// A value that was not sent for more ticks than this is taken to have stood still, and then to
-/// have moved in this many.
+/// The most ticks over which a change is spread, when updates may be missing.
 constexpr double longest_interpolation = 8;
 
 using Quaternion = std::array<double, 4>;
@@ -180,7 +179,29 @@ struct Blend {
 
 }  // namespace
 
-void Samples::add(std::uint64_t tick, std::shared_ptr<const TemporaryValue> value) {
+void PacketGaps::add(std::uint64_t packet, std::uint64_t tick) noexcept {
+  if (packet <= packet_ || tick < tick_) return;
+  const std::uint64_t missing = packet - std::exchange(packet_, packet) - 1;
+  const std::uint64_t passed = tick - std::exchange(tick_, tick);
+  incomplete_ <<= static_cast<std::size_t>(std::min<std::uint64_t>(passed, ticks_kept));
+  // The ticks in between account for one packet each. Any more may be from the tick at either end.
+  const bool has_more = missing != 0 && missing >= passed;
+  for (std::size_t age = 0; age < ticks_kept && age <= passed; ++age) {
+    if (has_more || (age != 0 && age != passed)) incomplete_[age] = true;
+  }
+}
+
+std::uint64_t PacketGaps::earliest_change(std::uint64_t after, std::uint64_t sent) const noexcept {
+  if (sent > tick_ || after >= sent) return sent;
+  for (std::uint64_t age = std::min<std::uint64_t>(tick_ - after, ticks_kept) - 1;
+       age > tick_ - sent; --age) {
+    if (incomplete_[static_cast<std::size_t>(age)]) return tick_ - age;
+  }
+  return sent;
+}
+
+void Samples::add(std::uint64_t tick, std::shared_ptr<const TemporaryValue> value,
+                  const PacketGaps& gaps, double drawn) {
   const auto place = std::ranges::lower_bound(samples_, tick, {}, &Sample::tick);
   if (tick <= removed_ || (place != samples_.end() && place->tick == tick)) return;
   if (!value) {
@@ -188,7 +209,13 @@ void Samples::add(std::uint64_t tick, std::shared_ptr<const TemporaryValue> valu
     samples_.erase(samples_.begin(), place);
     return;
   }
-  samples_.insert(place, {tick, std::move(value)});
+  const std::uint64_t before = place != samples_.begin() ? place[-1].tick : tick;
+  const auto end = static_cast<double>(tick);
+  double start = std::max(static_cast<double>(gaps.earliest_change(before, tick)) - 1,
+                          end - longest_interpolation);
+  // What has been drawn standing still must not turn out to have moved already.
+  if (place == samples_.end()) start = std::min(std::max(start, drawn), end - 1);
+  samples_.insert(place, {tick, start, std::move(value)});
   if (samples_.size() > most_samples) samples_.erase(samples_.begin());
 }
 
@@ -202,8 +229,8 @@ void Samples::interpolate(std::span<const Leaf> leaves, double tick, void* value
     return;
   }
   const Sample& from = later != samples_.begin() ? later[-1] : *later;
-  const double length =
-      std::clamp(static_cast<double>(later->tick - from.tick), 1.0, longest_interpolation);
+  const double start = std::max(later->start, static_cast<double>(from.tick));
+  const double length = std::max(static_cast<double>(later->tick) - start, 1.0);
   const double share = std::max(1 - (static_cast<double>(later->tick) - tick) / length, 0.0);
   Blend{share}.leaves(leaves, from.value->get(), later->value->get(), value);
 }

@@ -111,7 +111,7 @@ bool Mirror::parse(BitReader& in, std::vector<ParsedRecord>& records, Budget& bu
   return in.ok();
 }
 
-std::optional<StateHeader> Mirror::apply(BitReader& in, bool has_resources) {
+std::optional<StateHeader> Mirror::apply(BitReader& in, bool has_resources, double drawn) {
   StateHeader header{in.number(UINT64_MAX / 2), in.number(UINT64_MAX / 2), in.gamma(max_entities_)};
   if (header.controlled != 0) header.last_input = in.number();
   Budget budget(most_message_memory);
@@ -119,6 +119,7 @@ std::optional<StateHeader> Mirror::apply(BitReader& in, bool has_resources) {
   if (has_resources && !resources_.parse(in, budget, resources)) return std::nullopt;
   std::vector<ParsedRecord> records;
   if (!parse(in, records, budget)) return std::nullopt;
+  gaps_.add(header.packet, header.tick);
   if (!records.empty() && records.back().id >= entries_.size())
     entries_.resize(records.back().id + std::size_t{1});
 
@@ -139,7 +140,7 @@ std::optional<StateHeader> Mirror::apply(BitReader& in, bool has_resources) {
           std::ranges::binary_search(sorted, copy_with_id(record.id)) != new_copies)
         continue;
       failure.attempt([&] {
-        if (update(record, header.tick, new_copies) && record.id + 1 == header.controlled)
+        if (update(record, header.tick, drawn, new_copies) && record.id + 1 == header.controlled)
           header.resets_controlled = true;
       });
     }
@@ -233,7 +234,7 @@ void Mirror::destroy_abandoned_copies() {
 }
 
 /// Returns whether all of the record was newer than what the copy had.
-bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_new) {
+bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, double drawn, bool is_new) {
   const Entry& entry = entries_[record.id];
   if (tick <= entry.freed || !entry.wire) return false;
   Copy& copy = copies_.at(entry.wire);
@@ -249,7 +250,7 @@ bool Mirror::update(const ParsedRecord& record, std::uint64_t tick, bool is_new)
         map_to_local(type.shape(), received.value->get());
     }
     if (type.interpolated && (!values.empty() || copy.samples.contains(position)))
-      copy.samples[position].add(tick, values.empty() ? nullptr : values[0].value);
+      copy.samples[position].add(tick, values.empty() ? nullptr : values[0].value, gaps_, drawn);
     all_newer = all_newer && tick > copy.ticks[position];
     if (tick <= copy.ticks[position] || !world_->alive(copy.local)) continue;
     copy.ticks[position] = tick;

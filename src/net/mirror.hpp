@@ -37,8 +37,9 @@ class Mirror {
   Mirror(World& world, const NegotiatedProtocol& protocol, std::uint32_t max_entities)
       : world_(world, "Client"), protocol_(protocol), max_entities_(max_entities) {}
 
-  /// Applies a state packet, after its first byte. Empty if it is malformed.
-  std::optional<StateHeader> apply(BitReader& in, bool has_resources);
+  /// Applies a state packet, after its first byte. Empty if it is malformed. The game may have
+  /// drawn up to the server's tick `drawn`.
+  std::optional<StateHeader> apply(BitReader& in, bool has_resources, double drawn);
 
   /// Applies a message from the stream of large resources. Returns false if it is malformed.
   bool apply_large_resource(BitReader& in);
@@ -115,7 +116,7 @@ class Mirror {
   void spawn(const ParsedRecord& record, std::uint64_t tick, std::vector<Entity>& spawned);
   void despawn(Entry& entry, std::uint64_t tick);
   void destroy_copy(Entity copy);
-  bool update(const ParsedRecord& record, std::uint64_t tick, bool is_new);
+  bool update(const ParsedRecord& record, std::uint64_t tick, double drawn, bool is_new);
   void set_value(Entity entity, const Declaration& type, void* value, bool is_new);
   void set_links(Entity entity, const Declaration& type, std::span<const ReceivedValue> links);
 
@@ -123,6 +124,7 @@ class Mirror {
   const NegotiatedProtocol& protocol_;
   std::uint32_t max_entities_;
   ResourceReceiver resources_{protocol_};
+  PacketGaps gaps_;
   /// Each copy holds a weak reference to it.
   std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
   /// By network id.

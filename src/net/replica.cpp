@@ -404,6 +404,8 @@ std::size_t Replica::write(std::size_t budget, std::uint64_t last_input, Transpo
   // Large resources get half of the budget, and whatever the entities leave.
   const std::size_t reserved = resources_.large.can_send() ? budget / 2 : 0;
   choose(budget - reserved);
+  // A skipped number tells the client that what is not sent in this tick may still have changed.
+  if (!waiting_.ids.empty() || !first_.ids.empty()) packets_.push_back({tick_, true, {}});
   std::size_t bytes = 0;
   std::span<const Change> rest = changes_;
   do {

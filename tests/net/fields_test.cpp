@@ -88,8 +88,6 @@ TEST_F(NetFields, StandardTypesTextAndPointersArriveAndSkippedFieldsDoNot) {
   later.fade = 2s;
   later.trail = {2, 10};
   later.texture = std::make_shared<Texture>(Texture{"mud"});
-  // A value that stood still is taken to have moved over all of that time.
-  scene.send(later);
   const Sprite drawn = scene.halfway(sprite, later);
   EXPECT_NEAR(drawn.fade.count(), 1.5, 1e-3);
   EXPECT_NEAR(drawn.trail.back(), 9, 1e-3);
