@@ -7,6 +7,7 @@
 #include <bit>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace inlay::detail {
 
@@ -100,6 +101,14 @@ class BitReader {
   }
   [[nodiscard]] bool is_too_large() const noexcept { return too_large_; }
 
+  /// The same, for a well-formed value that its type refuses. `why` names the field and the cause.
+  bool refuse_value(std::string why) noexcept {
+    if (ok_) refusal_ = std::move(why);
+    return refuse();
+  }
+  /// Empty unless that is why it failed.
+  [[nodiscard]] const std::string& refusal() const noexcept { return refusal_; }
+
   std::uint64_t get(unsigned count) noexcept {
     if (count > left()) return refuse(), 0;
     std::uint64_t value = 0;
@@ -152,6 +161,7 @@ class BitReader {
   std::size_t at_ = 0;
   bool ok_ = true;
   bool too_large_ = false;
+  std::string refusal_;
 };
 
 }  // namespace inlay::detail

@@ -114,14 +114,14 @@ class ClientCore {
     encode(declaration, value, bits);
     if (bits.bytes().size() > largest_input)
       fail("control: this " + std::string(type.name) + " takes more than 128 bytes.");
-    if (inputs_.size() == most_predicted) inputs_.pop_front();
-    const SentInput& input = inputs_.emplace_back(SentInput{
-        ++last_input_, bits.bytes(), std::make_unique<TemporaryValue>(declaration.shape())});
-    BitReader in(input.bytes);
+    auto decoded = std::make_unique<TemporaryValue>(declaration.shape());
+    BitReader in(bits.bytes());
     Budget unlimited(UINT64_MAX);
-    declaration.codec.read(in, input.value->get(), unlimited,
+    declaration.codec.read(in, decoded->get(), unlimited,
                            [&](Entity handle) { return mirror.local(handle); });
-    predict(input);
+    if (!in.refusal().empty()) fail("control: " + in.refusal());
+    if (inputs_.size() == most_predicted) inputs_.pop_front();
+    predict(inputs_.emplace_back(SentInput{++last_input_, bits.bytes(), std::move(decoded)}));
     control_tick_ = tick_;
     send_ack();
     transport->flush();
@@ -146,7 +146,7 @@ class ClientCore {
   }
 
   void give_up(const std::string& why) {
-    outcome_ = Error(why + '.');
+    outcome_ = Error(as_sentence(why));
     transport->close(connection, why);
     welcomed = false;
     mirror.abandon();
@@ -203,6 +203,12 @@ class ClientCore {
     give_up("the server was left: " + std::string(reason));
   }
 
+  /// Always false.
+  bool leave_unread(const BitReader& in) {
+    leave_for(in.is_too_large() ? sent_too_large : why_unreadable(in.refusal()));
+    return false;
+  }
+
   bool read_message(std::string_view bytes) {
     BitReader in(bytes);
     switch (static_cast<Message>(in.get(8))) {
@@ -241,8 +247,7 @@ class ClientCore {
     if (kind != Message::state && kind != Message::state_with_resources) return false;
     const std::optional<StateHeader> header =
         mirror.apply(in, kind != Message::state, shown_tick + 1);
-    if (in.is_too_large()) leave_for(sent_too_large);
-    if (!header) return false;
+    if (!header) return leave_unread(in);
     if (header->tick >= latest_.tick) latest_ = *header;
     packets_.insert(header->packet);
     std::uint64_t& oldest = oldest_packets_[tick_ % repeats];
@@ -256,9 +261,7 @@ class ClientCore {
 
   bool read_large_resource(std::string_view bytes) {
     BitReader in(bytes);
-    const bool is_read = mirror.apply_large_resource(in);
-    if (in.is_too_large()) leave_for(sent_too_large);
-    return is_read;
+    return mirror.apply_large_resource(in) || leave_unread(in);
   }
 
   void predict(const SentInput& input) {

@@ -39,8 +39,8 @@ struct ClientSession {
       : peer(number), replica(number, cache, resources, max_entities) {}
 
   /// Decodes an input or a request, appends it to `to`, and returns its value, or null if that is
-  /// malformed or takes over 1 MiB. A handle that the client cannot know becomes null, or a
-  /// placeholder if it is a key.
+  /// malformed, is refused or takes over 1 MiB. A handle that the client cannot know becomes null,
+  /// or a placeholder if it is a key.
   void* decode(const Declaration& type, BitReader& in, Inputs& to, InputItem item) const {
     void* const value = add_input(to, type.shape(), std::move(item));
     Budget budget(1 << 20);

@@ -7,6 +7,7 @@
 #include "net/handles.hpp"
 #include "reflect/internal/draft.hpp"
 #include "reflect/internal/fill.hpp"
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -137,6 +138,7 @@ struct LeafEncoder {
 /// Numbers and handles are stored in place. Any other leaf is turned into the bytes of a save,
 /// since what loads those knows how to build every kind of container and custom type.
 struct LeafDecoder {
+  const Shape& type;
   BitReader& in;
   std::span<const Entity> handles;
   Budget& budget;
@@ -150,7 +152,7 @@ struct LeafDecoder {
         read_number(leaf, shape, leaf.in(value));
       } else if (shape.kind == Form::entity) {
         store_unaligned(leaf.in(value), handle_at(used++));
-      } else if (!load(shape, leaf.in(value), bytes_of({&leaf, 1}))) {
+      } else if (!load(shape, leaf.path, leaf.in(value), bytes_of({&leaf, 1}))) {
         return false;
       }
     }
@@ -216,16 +218,25 @@ struct LeafDecoder {
     }
   }
 
-  bool load(const Shape& shape, void* place, const std::string& bytes,
+  /// `path` leads from `type` to this part of it.
+  bool load(const Shape& shape, std::string_view path, void* place, const std::string& bytes,
             ZeroFilled* parts = nullptr) {
+    if (!in.ok()) return false;
     ByteReader whole(bytes);
-    if (!in.ok() || !decode_value(shape, place, whole, budget, parts))
-      return whole.problem() == too_large ? in.refuse_as_too_large() : in.refuse();
-    if (facts_of(shape).has_entities) {
-      map_handles(shape, place, placeholders,
-                  [&](Entity position) { return handle_at(position.bits() - 1); });
+    Outcome problem = read_value(shape, place, whole, budget, parts);
+    if (!problem && facts_of(shape).has_entities) {
+      // A type's own `from` function may refuse a null handle.
+      const Result<void> mapped = catching([&] {
+        map_handles(shape, place, placeholders,
+                    [&](Entity position) { return handle_at(position.bits() - 1); });
+      });
+      if (!mapped) problem = Problem{mapped.error().what()};
     }
-    return true;
+    if (!problem) return true;
+    if (problem->what == too_large) return in.refuse_as_too_large();
+    if (!whole.ok()) return in.refuse();
+    const char* const dot = path.empty() || path.starts_with('[') ? "" : ".";
+    return in.refuse_value(problem->within(path).text(type.name() + dot));
   }
 };
 
@@ -301,13 +312,13 @@ bool Codec::survives_rounding(const void* value) const {
   LeafEncoder{trial}.encode(leaves_, value);
   BitReader in(trial.bits.bytes());
   Budget unlimited(UINT64_MAX);
-  LeafDecoder decoder{in, trial.handles, unlimited};
+  LeafDecoder decoder{*shape_, in, trial.handles, unlimited};
   // Other leaves, such as a texture that is loaded by name, may not be for a server to build.
   return std::ranges::all_of(leaves_, [&](const Leaf& leaf) {
     const std::string bytes = decoder.bytes_of({&leaf, 1});
     if (!leaf.has_quantised_parts) return true;
     Draft draft(*leaf.shape);
-    return decoder.load(*leaf.shape, draft.get(), bytes, draft.parts());
+    return decoder.load(*leaf.shape, leaf.path, draft.get(), bytes, draft.parts());
   });
 }
 
@@ -319,20 +330,21 @@ std::vector<Entity> Codec::read_handles(BitReader& in) const {
 
 std::shared_ptr<TemporaryValue> Codec::read_new(BitReader& in, Budget& budget) const {
   const std::vector<Entity> handles = read_handles(in);
-  LeafDecoder decoder{in, handles, budget};
+  LeafDecoder decoder{*shape_, in, handles, budget};
   if (has_default_) {
     auto value = std::make_shared<TemporaryValue>(*shape_);
     if (!decoder.decode(leaves_, value->get())) value.reset();
     return value;
   }
   Draft draft(*shape_);
-  if (!decoder.load(*shape_, draft.get(), decoder.bytes_of(leaves_), draft.parts())) return nullptr;
+  if (!decoder.load(*shape_, "", draft.get(), decoder.bytes_of(leaves_), draft.parts()))
+    return nullptr;
   return std::make_shared<TemporaryValue>(*shape_, draft.get());
 }
 
 bool Codec::decode(BitReader& in, std::span<const Entity> handles, void* value,
                    Budget& budget) const {
-  return LeafDecoder{in, handles, budget}.decode(leaves_, value);
+  return LeafDecoder{*shape_, in, handles, budget}.decode(leaves_, value);
 }
 
 }  // namespace inlay::detail

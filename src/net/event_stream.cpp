@@ -125,7 +125,7 @@ Outcome EventReceiver::deliver(World& world, bool is_last,
     });
     // The next tick has a budget of its own.
     if (in.is_too_large()) return count == 0 ? Problem{sent_too_large} : Outcome();
-    if (!in.ok()) return Problem{sent_malformed};
+    if (!in.ok()) return Problem{why_unreadable(in.refusal())};
     if (waits) break;
 
     position_ = in;

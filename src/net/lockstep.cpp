@@ -43,10 +43,16 @@ void Lockstep::push(std::size_t seat, SeatInput input) {
   stream.push(std::move(input));
 }
 
-bool Lockstep::decode(const std::string& bytes, void* value) const {
-  ByteReader in(bytes);
+Outcome Lockstep::decode(ByteReader& in, void* value) const {
   Budget budget(1 << 20);
-  return decode_value(input_, value, in, budget) && in.ok() && in.left() == 0;
+  return read_value(input_, value, in, budget);
+}
+
+bool Lockstep::is_readable(const std::string& bytes) {
+  ByteReader in(bytes);
+  const Outcome problem = decode(in, TemporaryValue(input_).get());
+  if (problem && in.ok() && problem->what != too_large) refusal_ = problem->text(input_.name());
+  return !problem && in.ok() && in.left() == 0;
 }
 
 bool Lockstep::take(const InputsMessage::Range& range) {
@@ -56,9 +62,7 @@ bool Lockstep::take(const InputsMessage::Range& range) {
     if (end > stream.end()) break;
     end += count;
     if (end <= stream.end()) continue;
-    if (end > confirmed_ + 4 * longest_lead ||
-        (input && !decode(*input, TemporaryValue(input_).get())))
-      return false;
+    if (end > confirmed_ + 4 * longest_lead || (input && !is_readable(*input))) return false;
     while (stream.end() < end) push(range.seat, input);
   }
   return true;
@@ -71,9 +75,10 @@ Inputs Lockstep::inputs_for(std::uint64_t tick) const {
     const bool was_there = streams_[player - 1].before(tick).has_value();
     if (input && !was_there) inputs.send(PeerJoined{player});
     if (!input && was_there) inputs.send(PeerLeft{player});
-    if (input)
-      decode(*input,
-             add_input(inputs, input_, {.act = InputItem::event, .value = {}, .sender = player}));
+    if (!input) continue;
+    ByteReader in(*input);
+    static_cast<void>(decode(
+        in, add_input(inputs, input_, {.act = InputItem::event, .value = {}, .sender = player})));
   }
   return inputs;
 }

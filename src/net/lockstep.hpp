@@ -44,6 +44,13 @@ class Lockstep {
   /// decode, or is too far ahead.
   bool take(const InputsMessage::Range& range);
 
+  /// Whether an input decodes.
+  bool is_readable(const std::string& bytes);
+
+  /// If one of those has just failed because a type refused an input: the field and the cause. A
+  /// second call returns nothing.
+  [[nodiscard]] std::string take_refusal() noexcept { return std::exchange(refusal_, {}); }
+
   [[nodiscard]] std::uint64_t tick() const noexcept { return timeline_.tick() + offset_; }
   /// The latest tick whose state depends on no prediction, as of the last `resimulate`.
   [[nodiscard]] std::uint64_t confirmed() const noexcept { return confirmed_; }
@@ -77,7 +84,7 @@ class Lockstep {
 
  private:
   [[nodiscard]] Inputs inputs_for(std::uint64_t tick) const;
-  bool decode(const std::string& bytes, void* value) const;
+  Outcome decode(ByteReader& in, void* value) const;
 
   const Shape& input_;
   Hasher hasher_;
@@ -89,6 +96,7 @@ class Lockstep {
   /// The earliest tick that ran on a wrong prediction, if any.
   std::uint64_t first_mispredicted_ = UINT64_MAX;
   std::uint64_t oldest_;
+  std::string refusal_;
   /// `hashes_` has the hash of each state from this tick on.
   std::uint64_t first_hash_;
   std::deque<std::uint64_t> hashes_;

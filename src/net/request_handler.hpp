@@ -13,7 +13,8 @@ class RequestHandler {
       : rules(protocol.requests.size()), tracker(world, protocol), world_(world, "Server") {}
 
   /// Reads a request, after its first byte, and adds it to `arrivals` if it is allowed. Returns
-  /// false if it is malformed. If the rule throws, the request is refused and that passes through.
+  /// false if it is malformed. If the rule or decoding throws, the request is refused and that
+  /// passes through.
   bool read(ClientSession& session, BitReader& in, Inputs& arrivals) {
     const std::uint64_t number = in.number(session.last_request + 1);
     const auto position = static_cast<std::size_t>(in.gamma(rules.size()));
@@ -31,19 +32,20 @@ class RequestHandler {
                          .sender = session.peer,
                          .id = tracker.id_in_world(id)};
     const void* request = nullptr;
-    // A type's own `from` function may refuse a null handle.
-    Result<void> decoded = catching([&] { request = session.decode(type, in, one, item); });
-    if (in.is_too_large()) decoded = Error("it takes more than the limit of 1 MiB in memory");
-    if (decoded && request == nullptr) return false;
+    FirstFailure failure;
+    failure.attempt([&] { request = session.decode(type, in, one, item); });
+    if (!in.ok() && !in.is_too_large() && in.refusal().empty()) return false;
     session.last_request = number;
     session.unanswered.insert(number);
 
     const auto& rule = rules[position];
-    Reply verdict = refuse(!decoded ? decoded.error().what()
-                           : rule   ? "the server's rule for " + type.shape().name() + " threw"
-                                    : "the server allows no " + type.shape().name());
-    FirstFailure failure;
-    if (decoded && rule) failure.attempt([&] { verdict = rule(*world_, request, session.peer); });
+    Reply verdict = refuse(in.is_too_large()    ? "it takes more than the limit of 1 MiB in memory"
+                           : !in.ok()           ? in.refusal()
+                           : request == nullptr ? "reading the " + type.shape().name() + " threw"
+                           : rule ? "the server's rule for " + type.shape().name() + " threw"
+                                  : "the server allows no " + type.shape().name());
+    if (request != nullptr && rule)
+      failure.attempt([&] { verdict = rule(*world_, request, session.peer); });
     if (verdict.granted) {
       tracker.track(id, position, one, request);
       arrivals.add(one);

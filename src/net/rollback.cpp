@@ -51,6 +51,9 @@ Result<void> RollbackCore::advance(const void* input) {
   if (encode_value(input_shape, input, bytes) || bytes.size() > largest_seat_input) {
     fail("advance: this " + input_shape.name() + " takes more than 128 bytes.");
   }
+  if (game && !facts_of(input_shape).plain && !game->is_readable(bytes)) {
+    if (const std::string why = game->take_refusal(); !why.empty()) fail("advance: " + why);
+  }
   ++calls_;
   for (std::size_t count = 0; count < most_messages_per_tick && outcome_;) {
     const auto event = polled_.empty() ? next_event(*transport, count) : std::move(polled_.front());

@@ -120,7 +120,8 @@ class RollbackHost final : public RollbackCore {
     if (!peer.rate_limiter.spend(is_free ? 0 : bytes.size()))
       return Problem{"it sent more than the limit of 32 messages or 16 KiB in a tick"};
     if (!peer.admitted && kind == Message::hello) return admit(peer, in);
-    return peer.admitted && read(peer, kind, in) ? Outcome() : Problem{sent_malformed};
+    if (peer.admitted && read(peer, kind, in)) return {};
+    return Problem{why_unreadable(game->take_refusal())};
   }
 
   /// Answers a hello with a welcome, and starts sending the world.

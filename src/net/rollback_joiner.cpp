@@ -45,7 +45,7 @@ class RollbackJoiner final : public RollbackCore {
 
   void give_up(const std::string& why) {
     outcome_ = mismatch_ ? report_desync(*mismatch_, incoming_.bytes, "this peer", false)
-                         : Error(why + '.');
+                         : Error(as_sentence(why));
     transport->close(connection_, why);
   }
 
@@ -67,7 +67,7 @@ class RollbackJoiner final : public RollbackCore {
       if (connection_ != 0 || ++reconnects_ > most_reconnects || !transport->reconnect())
         give_up("the host cannot be reached: " + loss_reason(event));
     } else if (ByteReader in(event.bytes); !read(in.fixed<Message>(), in) && outcome_) {
-      give_up("the host was left: " + std::string(sent_malformed));
+      give_up("the host was left: " + why_unreadable(game ? game->take_refusal() : ""));
     }
   }
 
@@ -123,9 +123,12 @@ class RollbackJoiner final : public RollbackCore {
     if (loaded) {
       game.emplace(*world, schema, step, input_shape, verified_, before_, options);
     } else {
-      give_up(std::string("cannot join: the host's world, which may take up to 1 GiB in memory, "
-                          "does not load: ") +
-              loaded.error().what());
+      const std::string why = loaded.error().what();
+      // The load's advice is to raise its limit, which a joiner cannot do.
+      const bool is_too_large = why.find(see_max_bytes) != std::string::npos;
+      give_up("cannot join: the host's world " +
+              (is_too_large ? "takes more than the limit of 1 GiB in memory"
+                            : "does not load: " + why));
     }
     return true;
   }

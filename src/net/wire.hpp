@@ -46,6 +46,13 @@ void require_sendable(std::string_view bytes, Delivery delivery);
 /// Makes text from the network safe to print: short, valid UTF-8, and with no control characters.
 std::string sanitised(std::string_view text);
 
+/// Why a peer is left for a message that could not be read. `refusal` is empty if the message was
+/// malformed, and otherwise says which value in it was refused.
+std::string why_unreadable(std::string_view refusal);
+
+/// Adds a full stop, unless the text ends a sentence already.
+std::string as_sentence(std::string text);
+
 /// What two peers must have in common. The one that connects sends it in its hello, and the other
 /// compares that with its own.
 struct Handshake {

@@ -47,8 +47,8 @@ class Client {
 
   /// Call it once a tick. It brings the world up to date, which runs observers, and sends events
   /// and replies into it. If no schedule has run on the world since the last call, it also ends a
-  /// tick there. It fails, now and ever after, once the server has refused or closed the connection
-  /// or cannot be reached.
+  /// tick there. It fails, now and ever after, once the server has refused or closed the
+  /// connection, cannot be reached, or has sent a value that its type refuses here.
   Result<void> update();
 
   /// Whether it has a connection that the server has welcomed.
@@ -73,7 +73,8 @@ class Client {
   /// components.
   void set_prediction(std::function<void(World&, Entity)> move);
 
-  /// Gives the input of this tick. It does nothing while there is no controlled entity.
+  /// Gives the input of this tick. It does nothing while there is no controlled entity. Throws if
+  /// a type within it refuses the value: see TypeBuilder::as.
   template <class Input>
   void control(const Input& input) {
     send_input(detail::type_info<Input>, &input);
