@@ -14,15 +14,16 @@ constexpr std::size_t most_columns = 2000;
 /// A struct has at most this many fields of its own.
 constexpr std::size_t most_flat_columns = 1024;
 
-/// Whether it is an optional whose emptiness can be NULL.
-bool is_nullable(const Shape& shape) noexcept {
+/// Whether it is an optional whose cell is that of what it holds. Any other that is not empty is
+/// JSON.
+bool is_scalar_optional(const Shape& shape) noexcept {
   return shape.kind == Form::optional && is_scalar(written_as(inner_of(shape))) &&
          !may_be_null(inner_of(shape));
 }
 
 std::string_view declared_type(const Shape& any) noexcept {
   const Shape& shape = written_as(any);
-  if (is_nullable(shape)) return declared_type(inner_of(shape));
+  if (is_scalar_optional(shape)) return declared_type(inner_of(shape));
   // REAL would lose the sign of zero, and INTEGER would round the text of a big u64.
   if (shape.kind == Form::real || shape.kind == Form::enumeration ||
       (shape.kind == Form::unsigned_integer && shape.bytes == 8)) {
@@ -144,13 +145,13 @@ void add_field_columns(const Shape& shape, std::vector<SqlColumn>& columns) {
 }
 
 bool holds_optionals(const SqlColumn& column) noexcept {
-  return column.shape != nullptr && is_nullable(written_as(*column.shape));
+  return column.shape != nullptr && written_as(*column.shape).kind == Form::optional;
 }
 
 bool holds_floats(const SqlColumn& column) noexcept {
   if (column.shape == nullptr) return false;
   const Shape& shape = written_as(*column.shape);
-  return (is_nullable(shape) ? written_as(inner_of(shape)) : shape).kind == Form::real;
+  return (is_scalar_optional(shape) ? written_as(inner_of(shape)) : shape).kind == Form::real;
 }
 
 Value cell_of(Entity entity) noexcept {
@@ -166,10 +167,8 @@ std::optional<Entity> entity_in(const Value& cell) noexcept {
 
 Value cell_of(const Shape& shape, const void* value) {
   if (shape.kind == Form::custom) return cell_of(inner_of(shape), Proxy(shape, value).get());
-  if (is_nullable(shape)) {
-    return length_of(shape, value) != 0 ? cell_of(inner_of(shape), element_of(shape, value, 0))
-                                        : Value();
-  }
+  if (shape.kind == Form::optional && length_of(shape, value) == 0) return {};
+  if (is_scalar_optional(shape)) return cell_of(inner_of(shape), element_of(shape, value, 0));
   if (!is_scalar(shape)) return json_cell_of(shape, value);
   if (shape.kind != Form::real) return *cell_of(read_scalar(shape, value));
   const double number =
@@ -211,14 +210,14 @@ Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& b
     if (taken) return {};
     return with_reason({summary_of(cell) + " is not a valid " + shape.name() + '.'}, taken);
   }
-  if (is_nullable(shape) && !cell.is_null() && takes_whole_elements(shape)) {
+  if (is_scalar_optional(shape) && !cell.is_null() && takes_whole_elements(shape)) {
     if (Outcome problem = empty_container(shape, place, 1, &budget)) return problem;
     Draft held(inner_of(shape));
     Outcome problem = write_cell(inner_of(shape), held.get(), cell, budget, held.parts());
     if (!problem) shape.operations.insert(shape, place, held.get(), nullptr);
     return problem;
   }
-  if (shape.kind == Form::optional && (cell.is_null() || is_nullable(shape))) {
+  if (shape.kind == Form::optional && (cell.is_null() || is_scalar_optional(shape))) {
     Outcome problem = resize_container(shape, place, cell.is_null() ? 0 : 1, &budget);
     if (problem || cell.is_null()) return problem;
     return write_cell(inner_of(shape), element_of(shape, place, 0), cell, budget);
