@@ -203,6 +203,12 @@ std::optional<Value> cell_of(const Value& parameter) {
 // A cell has no parts: it is one scalar, perhaps inside an optional or a custom type, or else JSON.
 Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget,
                    ZeroFilled* parts) {
+  if (shape.is_bitset && !cell.is_null() && cell.get_if<std::string>() == nullptr) {
+    return Problem{"a " + shape.name() +
+                   " is text of binary digits, such as '0110', and not the number " +
+                   summary_of(cell) +
+                   ". Use substr and || on it, since & and | take it for a decimal number."};
+  }
   if (shape.kind == Form::custom) {
     const TemporaryValue proxy(inner_of(shape));
     if (Outcome problem = write_cell(inner_of(shape), proxy.get(), cell, budget)) return problem;

@@ -85,4 +85,16 @@ TEST_F(SqlCells, AFileHasNullForAnEmptyOptionalAndMayHaveTheOlderText) {
   }
 }
 
+TEST_F(SqlCells, ABitsetRefusesANumber) {
+  for (const std::string change : {"keys = 10", "keys = keys | 8", "keys = 1.0", "spare = 1"}) {
+    EXPECT_FAILS(run("UPDATE Keyring SET " + change), "Keyring.", "binary digits", "substr");
+  }
+  EXPECT_EQ(ask("SELECT substr(keys, -1 - 2, 1) = '1', substr(keys, -1 - 3, 1) = '1' FROM Keyring"),
+            "1,0");
+  ask("UPDATE Keyring SET keys = substr(keys, 1, length(keys) - 1 - 3) || '1' || substr(keys, "
+      "length(keys) + 1 - 3), spare = '10'");
+  EXPECT_EQ(world.get<Keyring>(keeper).keys, 0b1110);
+  EXPECT_EQ(world.get<Keyring>(keeper).spare, std::bitset<4>(2));
+}
+
 }  // namespace
