@@ -70,10 +70,25 @@ Result<ValueRef> find_element(const ValueView& view, std::string& step) {
   return view[position];
 }
 
+/// Whether a record's fields are named as a vector's parts or a glm matrix's columns are. It goes
+/// by names, since those are all that a save keeps, and since reordered fields then lose their
+/// numbers.
+bool has_numbered_fields(const Shape& shape) {
+  constexpr std::string_view axes[] = {"x", "y", "z", "w"};
+  const std::vector<Field>& fields = shape.members;
+  if (fields.empty() || fields.size() > std::size(axes)) return false;
+  const bool are_axes = fields[0].name == axes[0];
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (are_axes ? fields[i].name != axes[i] : fields[i].name != 'c' + std::to_string(i))
+      return false;
+  }
+  return true;
+}
+
 Result<ValueRef> find_part(const ValueView& view, std::string& step) {
   const Shape& shape = view.shape();
   if (is_scalar(shape)) return Error("it is one " + shape.name() + ", with no parts.");
-  if (shape.indexed && step.starts_with('[')) {
+  if (step.starts_with('[') && has_numbered_fields(shape)) {
     const Result<ValueRef> part = find_element(view, step);
     if (part) step = shape.members[*parse_whole<std::size_t>(step.substr(1, step.size() - 2))].name;
     return part;

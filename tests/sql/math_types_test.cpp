@@ -58,6 +58,24 @@ TEST_F(MathTypes, GlmsAreAdvisedAndThenHaveNamedParts) {
   EXPECT_EQ(text("Beacon"), "{at: {x: 0, y: 0}}");
 }
 
+TEST_F(MathTypes, PartsAreChosenByPositionInASavesOwnTypesToo) {
+  inlay::add_glm<glm::vec<4, unsigned char>>(schema);
+  schema.add<Transform>();
+  world.set(entity, Transform{});
+  const Folder folder;
+  inlay::save(world, schema, folder / "a.inlay").value();
+  const inlay::OpenedSave opened = inlay::open_save(folder / "a.inlay").value();
+  for (const inlay::Schema* types : {&std::as_const(schema), &opened.schema}) {
+    const auto add = [&](const char* path) {
+      return inlay::Blueprints(*types).add(inlay::Blueprint("thing").set(path, 5));
+    };
+    EXPECT_TRUE(add("Transform.position[2]") && add("Transform.skew[2][1]"));
+    EXPECT_FAILS(add("Transform.position[3]"), "3 elements");
+    EXPECT_FAILS(add("Transform[0]"), "has no field");
+  }
+  EXPECT_EQ(text_at(opened.world, opened.schema, entity, "Transform.skew[1][1]"), "1");
+}
+
 struct PlaneEquation {
   float a, b, c, d;
 };
