@@ -324,7 +324,7 @@ std::string why_unreadable(const Database& database, const Error& error) {
       return "SQLite must first recover its journal or write beside it. Open it once in a tool "
              "such as sqlite3, in a folder that can be written.";
     case SQLITE_NOTADB:
-      return "it is not a save: " + cause;
+      return "it is not an SQLite file. If it is a binary or JSON save, call load or open_save.";
     default:
       return "cannot read it: " + cause;
   }

@@ -321,7 +321,24 @@ class SqlSession {
       }
     }
     if (!message.ends_with('.') && !message.ends_with('?')) message += '.';
-    return Error(message + nearest.suggestion());
+    const SqlColumn* const part =
+        message.starts_with("no such column: ") ? first_part_of(wrong) : nullptr;
+    return Error(message + (part != nullptr ? " Did you mean " + in_quotes(part->name) + '?'
+                                            : nearest.suggestion()));
+  }
+
+  /// The first column of a nested struct of this name, in a table that the statement mentions.
+  [[nodiscard]] const SqlColumn* first_part_of(const std::string& name) const {
+    const std::string statement = in_lower_case(shared_.text.body);
+    const std::string prefix = in_lower_case(name) + '_';
+    for (const auto& table : shared_.catalog.tables) {
+      if (statement.find(in_lower_case(table->name)) == std::string::npos) continue;
+      for (const SqlColumn& column : table->columns) {
+        const bool is_nested = column.path.find('.') != std::string::npos;
+        if (is_nested && in_lower_case(column.name).starts_with(prefix)) return &column;
+      }
+    }
+    return nullptr;
   }
 
   /// Makes the staged changes. If an observer throws, the other steps still run. So they do

@@ -97,4 +97,22 @@ TEST_F(SqlCells, ABitsetRefusesANumber) {
   EXPECT_EQ(world.get<Keyring>(keeper).spare, std::bitset<4>(2));
 }
 
+TEST_F(SqlCells, AStructThatIsNamedAsAColumnSuggestsItsFirstField) {
+  EXPECT_FAILS(run("SELECT V FROM keyring"), "Did you mean \"v_x\"?");
+  EXPECT_FAILS(run("SELECT wai FROM Keyring"), "Did you mean \"wait\"?");
+}
+
+TEST_F(SqlCells, ABadDurationNamesItsUnit) {
+  EXPECT_FAILS(run("UPDATE Keyring SET wait = '2s'"), "a whole number of milliseconds");
+  EXPECT_FAILS(run("UPDATE Keyring SET frames = '2s'"), "a number of units of 1/60 s");
+}
+
+TEST_F(SqlCells, ImportingAnotherKindOfSaveAdvisesLoad) {
+  const Folder folder;
+  for (const char* name : {"a.inlay", "a.json"}) {
+    inlay::save(world, schema, folder / name).value();
+    EXPECT_FAILS(inlay::import_sqlite(world, schema, folder / name), "call load");
+  }
+}
+
 }  // namespace

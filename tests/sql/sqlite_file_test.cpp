@@ -90,7 +90,7 @@ TEST_F(SharedSqliteFile, IsNotMadeBesideALogThatMayBeInUse) {
   EXPECT_FAILS(write(), "shared.sqlite-shm");
   remove(folder / "shared.sqlite-shm");
   folder.write("shared.sqlite", "no database");
-  EXPECT_FAILS(read(), "not a save");
+  EXPECT_FAILS(read(), "not an SQLite file");
   EXPECT_TRUE(write());
 }
 
