@@ -41,7 +41,7 @@ class SqlCells : public testing::Test {
 
   static constexpr const char* errands = "SELECT goal, stops, \"limit\", escort FROM Errand";
   static constexpr const char* empty_then_held =
-      R"(NULL,NULL,NULL,NULL;{"x":0,"y":0},[],[null],[null])";
+      R"(NULL,NULL,NULL,NULL;{"x": 0, "y": 0},[],[null],[null])";
 
   inlay::Schema schema;
   inlay::World world;
@@ -66,7 +66,8 @@ TEST_F(SqlCells, InsertingNullEmptiesAnOptionalAndLeavingItOutGivesItsDefault) {
   EXPECT_EQ(
       ask("INSERT INTO Errand (entity, goal) SELECT entity, NULL FROM Keyring RETURNING goal"),
       "NULL");
-  EXPECT_EQ(ask("REPLACE INTO Errand (entity) SELECT entity FROM Keyring RETURNING goal ->> 'y'"),
+  EXPECT_EQ(ask("REPLACE INTO Errand (entity) SELECT entity FROM Keyring RETURNING "
+                "json_extract(goal, '$.y')"),
             "2");
 }
 
