@@ -30,7 +30,7 @@ struct Decoded {
 /// Replaces the value in place, as the typed calls do, so that the same observers run.
 void overwrite(const Shape& shape, void* place, const void* value) {
   Budget unlimited(UINT64_MAX);
-  copy_fields(shape, place, {&shape, value}, &unlimited);
+  copy_over(shape, place, value, &unlimited);
 }
 
 void apply_decoded(World& world, const InputItem& item) {

@@ -65,7 +65,7 @@ void encode_whole(const Shape& shape, const void* value, std::size_t first_handl
   Outcome problem = encode_value(shape, value, bytes);
   if (!problem && facts_of(shape).has_entities) {
     const TemporaryValue copy(shape);
-    copy_fields(shape, copy.get(), {&shape, value}, nullptr);
+    copy_over(shape, copy.get(), value);
     std::vector<Entity> found;
     change_entities(shape, copy.get(),
                     Function<void(Entity&)>([&](Entity& handle) { found.push_back(handle); }));

@@ -112,7 +112,7 @@ void ResourceReceiver::apply(World& world, const Mirror& mirror, const Received&
   if (const ColumnView column = find_column(world, type); column.resource() != nullptr) {
     // In place, so that references to it stay good.
     Budget unlimited(UINT64_MAX);
-    copy_fields(shape, column.edit_resource(), {&shape, value}, &unlimited);
+    copy_over(shape, column.edit_resource(), value, &unlimited);
   } else {
     auto build = [&](void* place) { build_copy(shape, place, value); };
     put_resource(world, part_calling(type, build), "Client::update");

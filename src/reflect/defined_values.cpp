@@ -170,7 +170,9 @@ void construct(const Shape& shape, void* place) {
   std::memset(place, 0, shape.bytes);
   build(shape, place, nullptr);
   OnExit undo([&] { destroy(shape, place); });
-  if (!shape.defaults.is_null()) assign(shape, place, shape.defaults, false);
+  const Outcome problem =
+      shape.defaults.is_null() ? Outcome() : assign(shape, place, shape.defaults, false);
+  if (problem) fail(problem->text(shape.name()));
   undo.cancel();
 }
 

@@ -159,6 +159,11 @@ void copy_plain(const Shape& shape, void* place, ValueRef from, std::size_t coun
   }
 }
 
+void copy_over(const Shape& shape, void* place, const void* original, Budget* budget) {
+  const Outcome problem = copy_fields(shape, place, {&shape, original}, budget);
+  if (problem) fail(problem->text(shape.name()));
+}
+
 void build_copy(const Shape& shape, void* place, const void* original) {
   const TypeInfo& type = *shape.binding.info;
   if (type.copyable || type.bitwise) return copy_value(type, place, original);
@@ -172,8 +177,7 @@ void build_copy(const Shape& shape, void* place, const void* original) {
   }
   build_default(shape, place);
   OnExit undo([&] { destroy_default(shape, place); });
-  const Outcome problem = copy_fields(shape, place, {&shape, original}, nullptr);
-  if (problem) fail(problem->text(shape.name()));
+  copy_over(shape, place, original);
   undo.cancel();
 }
 

@@ -37,7 +37,11 @@ Outcome empty_container(const Shape& container, void* place, std::size_t count, 
 Outcome copy_fields(const Shape& shape, void* place, ValueRef from, Budget* budget,
                     ZeroFilled* zero_filled = nullptr);
 
-/// The same for `count` neighbouring values of two plain types.
+/// The same between two values of one type, for a value that the type has accepted before. Throws
+/// if it now refuses it, as one that loads a file may.
+void copy_over(const Shape& shape, void* place, const void* original, Budget* budget = nullptr);
+
+/// As copy_fields, for `count` neighbouring values of two plain types.
 void copy_plain(const Shape& shape, void* place, ValueRef from, std::size_t count) noexcept;
 
 /// What `fill` passes down.
