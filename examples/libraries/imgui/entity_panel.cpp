@@ -336,8 +336,10 @@ void EntityPanel::draw_component(const Type& type) {
   const IdScope scope(name);
   const bool is_tag = dynamic::traits_of(type).tag;
   bool stays = true;
-  const bool is_open = ImGui::CollapsingHeader(
-      name.c_str(), &stays, is_tag ? ImGuiTreeNodeFlags_Leaf : ImGuiTreeNodeFlags_DefaultOpen);
+  const bool is_open =
+      ImGui::CollapsingHeader(name.c_str(), &stays,
+                              is_tag ? ImGuiTreeNodeFlags_Leaf | ImGuiTreeNodeFlags_Bullet
+                                     : ImGuiTreeNodeFlags_DefaultOpen);
   tooltip(type.description());
   if (!stays) attempt([&] { dynamic::remove(world_, selected_, type); });
   if (!stays || !is_open || is_tag) return;
