@@ -53,7 +53,7 @@ const Registration compile_compile_time([](Catalog& catalog) {
                                .sized = false});
   catalog.entries.push_back({"compile-schema", "inlay", [](Trial& trial) {
                                time_compiler(trial, "schema", BENCH_SOURCE_DIR "/../include",
-                                             make_schema);
+                                             game::make_schema);
                              }});
 });
 

@@ -10,8 +10,10 @@ float play_with_entt();
 float play_with_flecs();
 float play_with_arrays();
 
+namespace game {
 /// Adds 30 types to a schema, and returns how many it lists.
 float make_schema();
+}  // namespace game
 
 struct Place {
   float x, y;

@@ -3,8 +3,9 @@
 #include "game_types.hpp"
 #include "user_files.hpp"
 
-float bench::make_schema() {
-  using namespace game;
+namespace bench::game {
+
+float make_schema() {
   inlay::Schema schema;
   schema
       .add<Transform, Velocity, Collider, Sprite, Animation, Health, Armour, Side, Brain, Route>();
@@ -13,3 +14,5 @@ float bench::make_schema() {
   schema.add<Hit, Died, PickedUp, Sound, LevelEnded>();
   return static_cast<float>(schema.types().size());
 }
+
+}  // namespace bench::game

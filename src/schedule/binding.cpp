@@ -57,7 +57,7 @@ void bind_system(State& state, SystemRecord& system, std::size_t max_backlog) {
 // system's, and `uses(system)` says whether a system still needs that very thing.
 
 template <class Drops>
-void drop_cursors(State& state, Drops drops) {
+void drop_cursors(State& state, const Drops& drops) {
   for (const auto& column : state.columns) {
     auto* const queue = is_queue(column->type) ? edit_resource_in<Queue>(*column) : nullptr;
     if (queue == nullptr) continue;
@@ -73,7 +73,7 @@ void drop_cursors(State& state, Drops drops) {
 }
 
 template <class Drops>
-void drop_inboxes(World& world, FrameState& frames, Drops drops) {
+void drop_inboxes(World& world, FrameState& frames, const Drops& drops) {
   for (auto at = frames.inboxes.begin(); at != frames.inboxes.end();) {
     const auto reads = [&](const SystemRecord& system) {
       return std::ranges::count(system.requirements.channels, at->get(), &Channel::inbox) != 0;
@@ -89,7 +89,7 @@ void drop_inboxes(World& world, FrameState& frames, Drops drops) {
 }
 
 template <class Drops>
-void drop_timers(Timers& timers, Drops drops) {
+void drop_timers(Timers& timers, const Drops& drops) {
   std::erase_if(timers.timers, [&](const Timers::Timer& timer) {
     return drops(timer.system, [](const SystemRecord& system) { return system.every > 1; });
   });
@@ -97,7 +97,7 @@ void drop_timers(Timers& timers, Drops drops) {
 
 /// All of those, marks and Locals. A frame schedule must leave the world's state alone.
 template <class Drops>
-void drop_unused(State& state, bool only_transient, Drops drops) {
+void drop_unused(State& state, bool only_transient, const Drops& drops) {
   World& world = *state.owner;
   if (!only_transient) {
     drop_cursors(state, drops);

@@ -453,7 +453,7 @@ void construct_moved(void* place, void* value) {
 
 template <class T>
 void describe_lifetime(Shape& shape) {
-  shape.bytes = sizeof(T);
+  shape.bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
   shape.align = alignof(T);
   shape.bitwise = is_bitwise<T>;
   if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T>) {
