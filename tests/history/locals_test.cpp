@@ -14,6 +14,14 @@ struct Surge {
   bool is_new = true;
 };
 
+struct Swell {
+  explicit Swell(std::string its_name) : name(std::move(its_name)) {}
+  std::string name;
+};
+struct Ripple {
+  std::string name;
+};
+
 namespace {
 
 using inlay::Local;
@@ -136,6 +144,20 @@ TEST(SavedLocals, FollowTheUpgradesOfTheirType) {
   inlay::Schema without;
   inlay::Upgrades(without).drop("Wave");
   resume(bytes, [] {}, without);
+}
+
+TEST(SavedLocals, BecomeNoResourceWhenTheirTypeLosesItsDefaultConstructor) {
+  inlay::Schema earlier;
+  earlier.add<Ripple>("Water");
+  const std::string bytes = *save_after([](Local<Ripple> own) { own->name = "mine"; }, earlier);
+  inlay::Schema later;
+  later.add<Swell>("Water").field("name", &Swell::name);
+  inlay::World world;
+  inlay::load_bytes(world, later, bytes).value();
+  EXPECT_FALSE(world.has_resource<Swell>());
+  resume(
+      *inlay::save_bytes(world, later), [](Local<Ripple> own) { EXPECT_EQ(own->name, "mine"); },
+      earlier);
 }
 
 TEST(SavedLocals, ChangeTheirTypeOnlyByARenameOrADrop) {

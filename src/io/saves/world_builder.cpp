@@ -10,6 +10,14 @@
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
+namespace {
+
+/// A Local is a resource too, but of a type of its own.
+const TypeInfo& resource_type(const Table& table) noexcept {
+  return table.local_owner.empty() ? *table.shape->binding.info : table.column.type();
+}
+
+}  // namespace
 
 WorldBuilder::WorldBuilder(std::vector<Table> tables,
                            const std::vector<std::vector<std::uint32_t>>& kinds,
@@ -148,10 +156,7 @@ Result<void*> WorldBuilder::add_resource(std::size_t table) {
   if (const Outcome problem = check_place(own, {})) return Error(problem->what);
   if (needs_draft(table)) return Error(own.subject->name() + " has no default constructor.");
   auto build = [&](void* place) { build_default(*own.shape, place); };
-  return put_resource(
-      world_,
-      part_calling(own.local_owner.empty() ? *own.shape->binding.info : own.column.type(), build),
-      "load");
+  return put_resource(world_, part_calling(resource_type(own), build), "load");
 }
 
 void WorldBuilder::add_moved(const Table& table, Entity entity, const Draft& draft) {
@@ -160,7 +165,7 @@ void WorldBuilder::add_moved(const Table& table, Entity entity, const Draft& dra
     const std::uint32_t index = entity.index();
     import_values(world_, block_of(index), bit_at(index), part_calling(table.column.type(), move));
   } else {
-    put_resource(world_, part_calling(*table.shape->binding.info, move), "load");
+    put_resource(world_, part_calling(resource_type(table), move), "load");
   }
 }
 
