@@ -23,7 +23,7 @@ template <class T>
 struct Sender;
 
 /// Builds a value at `to`, moving from the one at `from`.
-using MoveValue = void (*)(void* to, void* from) noexcept;
+using MoveValue = void (*)(void* to, void* from);
 
 // What the observer that is running needs, beyond its entity.
 ResetCause reset_cause(const Storage& storage) noexcept;
@@ -425,14 +425,13 @@ class World {
     static_assert(fits,
                   "inlay: an on_drop observer takes (inlay::World&, inlay::Entity, const T&).");
     if constexpr (droppable && fits) {
-      return connect(
-          detail::ObserverEvent::remove, &detail::type_info<T>,
-          Callback([call = std::move(observer)](World& world, Entity entity) mutable {
-            const void* value =
-                detail::dropped_value(*world.storage_, entity, detail::type_info<T>);
-            call(world, entity, *static_cast<const T*>(value));
-          }),
-          [](void* to, void* from) noexcept { ::new (to) T(std::move(*static_cast<T*>(from))); });
+      return connect(detail::ObserverEvent::remove, &detail::type_info<T>,
+                     Callback([call = std::move(observer)](World& world, Entity entity) mutable {
+                       const void* value =
+                           detail::dropped_value(*world.storage_, entity, detail::type_info<T>);
+                       call(world, entity, *static_cast<const T*>(value));
+                     }),
+                     &detail::move_construct<T>);
     }
     return {};
   }

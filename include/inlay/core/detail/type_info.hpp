@@ -197,6 +197,11 @@ void copy_construct(const TypeInfo&, void* to, const void* from) {
 }
 
 template <class T>
+void move_construct(void* to, void* from) {
+  ::new (to) T(static_cast<T&&>(*static_cast<T*>(from)));
+}
+
+template <class T>
 std::size_t heap_bytes_at(const TypeInfo&, const void* value) noexcept {
   return detail::heap_bytes_of(*static_cast<const T*>(value));
 }

@@ -349,11 +349,6 @@ void run_destructor(const Shape&, void* value) noexcept {
 }
 
 template <class T>
-void construct_moved(void* place, void* value) {
-  ::new (place) T(std::move(*static_cast<T*>(value)));
-}
-
-template <class T>
 void describe_lifetime(Shape& shape) {
   shape.bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
   shape.align = alignof(T);
@@ -364,7 +359,7 @@ void describe_lifetime(Shape& shape) {
   } else if constexpr (!std::is_array_v<T>) {
     shape.needs_constructor = !std::is_move_assignable_v<T>;
     if constexpr (std::is_destructible_v<T>) shape.operations.destroy = &run_destructor<T>;
-    if constexpr (std::is_move_constructible_v<T>) shape.operations.move = &construct_moved<T>;
+    if constexpr (std::is_move_constructible_v<T>) shape.operations.move = &move_construct<T>;
   }
 }
 

@@ -191,11 +191,6 @@ constexpr void describe_resources(QueueKind& kind, const QueueKind& home, const 
   queue.on_lifecycle = &queue_hook;
 }
 
-template <class T>
-void move_construct(void* to, void* from) {
-  ::new (to) T(std::move(*static_cast<T*>(from)));
-}
-
 /// Gives the queue of T its name.
 template <class T>
 struct Events : Queue {};
