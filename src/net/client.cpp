@@ -15,6 +15,7 @@
 #include "history/internal/inputs.hpp"
 #include "net/cipher.hpp"
 #include "net/event_stream.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 namespace detail {

@@ -38,11 +38,6 @@ std::string why_unreadable(std::string_view refusal) {
                          : "it sent a value that cannot be taken: " + sanitised(refusal);
 }
 
-std::string as_sentence(std::string text) {
-  if (!text.ends_with('.') && !text.ends_with('?')) text += '.';
-  return text;
-}
-
 std::string Handshake::hello() const {
   std::string out = make_message(Message::hello, {wire_version});
   put_text(out, model);

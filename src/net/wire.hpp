@@ -50,9 +50,6 @@ std::string sanitised(std::string_view text);
 /// malformed, and otherwise says which value in it was refused.
 std::string why_unreadable(std::string_view refusal);
 
-/// Adds a full stop, unless the text ends a sentence already.
-std::string as_sentence(std::string text);
-
 /// What two peers must have in common. The one that connects sends it in its hello, and the other
 /// compares that with its own.
 struct Handshake {

@@ -83,8 +83,7 @@ Acceptance take_proxy(const Shape& custom, void* place, void* proxy, ZeroFilled*
 Problem with_reason(Problem problem, const Acceptance& refusal) {
   if (refusal.reason.empty()) return problem;
   if (problem.what.ends_with('.')) problem.what.pop_back();
-  problem.what += ": " + valid_utf8(refusal.reason);
-  if (!problem.what.ends_with('.') && !problem.what.ends_with('?')) problem.what += '.';
+  problem.what += as_sentence(": " + valid_utf8(refusal.reason));
   return problem;
 }
 

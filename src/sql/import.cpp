@@ -10,6 +10,7 @@
 #include "sql/cells.hpp"
 #include "sql/database.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 
@@ -93,9 +94,7 @@ class Importer {
   /// Says which table the problem is in, if there is a problem.
   void blame(const std::string& table) {
     if (!problem_) return;
-    std::string& what = problem_->what;
-    what = "table " + shown(table) + ": " + what +
-           (what.ends_with('.') || what.ends_with('?') ? "" : ".");
+    problem_->what = "table " + shown(table) + ": " + as_sentence(problem_->what);
   }
 
   Entity handle_in(const Value& cell) {

@@ -8,6 +8,7 @@
 #include "relation/internal/hierarchy.hpp"
 #include "sql/virtual_table.hpp"
 #include "support/attempt.hpp"
+#include "support/text.hpp"
 
 namespace inlay {
 namespace detail {
@@ -320,7 +321,7 @@ class SqlSession {
         if (column.name != wrong) nearest.consider(column.name);
       }
     }
-    if (!message.ends_with('.') && !message.ends_with('?')) message += '.';
+    message = as_sentence(std::move(message));
     const SqlColumn* const part =
         message.starts_with("no such column: ") ? first_part_of(wrong) : nullptr;
     return Error(message + (part != nullptr ? " Did you mean " + in_quotes(part->name) + '?'

@@ -24,6 +24,9 @@ std::string in_quotes(std::string_view text);
 /// Without the spaces, tabs and line ends around it.
 std::string_view trimmed(std::string_view text) noexcept;
 
+/// Adds a full stop, unless the text ends a sentence already.
+std::string as_sentence(std::string text);
+
 /// For ASCII letters only, so that no locale matters.
 constexpr char lower_case(char letter) noexcept {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
