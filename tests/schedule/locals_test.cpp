@@ -1,6 +1,7 @@
 #include <inlay/schedule.hpp>
 
 #include "core/components.hpp"
+#include "schedule/schedule_log.hpp"
 #include "support/expect_error.hpp"
 
 namespace locals {
@@ -8,21 +9,12 @@ namespace {
 
 using inlay::Local;
 
-class Locals : public testing::Test {
+class Locals : public ScheduleLog {
  protected:
   inlay::System count(const std::string& name, int step = 1) {
     return schedule.add(name,
                         [this, step](Local<int> sum) { log += std::to_string(*sum += step); });
   }
-
-  std::string run(int ticks = 1) {
-    for (int i = 0; i < ticks; ++i) schedule.run(world, 0.5F);
-    return std::exchange(log, {});
-  }
-
-  std::string log;
-  inlay::World world;
-  inlay::Schedule schedule;
 };
 
 TEST_F(Locals, AreSharedWithNoOtherSystemLocalResourceOrWorld) {

@@ -2,6 +2,7 @@
 #include <inlay/schedule.hpp>
 
 #include "core/components.hpp"
+#include "schedule/schedule_log.hpp"
 #include "support/expect_error.hpp"
 
 namespace sets {
@@ -10,21 +11,7 @@ namespace {
 using inlay::Res;
 using testing::HasSubstr;
 
-class Sets : public testing::Test {
- protected:
-  inlay::System note(const std::string& name) {
-    return schedule.add(name, [this, name] { log += name; });
-  }
-
-  std::string run(int ticks = 1) {
-    for (int i = 0; i < ticks; ++i) schedule.run(world, 0.5F);
-    return std::exchange(log, {});
-  }
-
-  std::string log;
-  inlay::World world;
-  inlay::Schedule schedule;
-};
+class Sets : public ScheduleLog {};
 
 TEST_F(Sets, GiveTheirOrderToEverySystemInThem) {
   note("z").after("physics");

@@ -2,6 +2,7 @@
 #include <inlay/schedule.hpp>
 
 #include "core/components.hpp"
+#include "schedule/schedule_log.hpp"
 #include "support/expect_error.hpp"
 
 namespace states {
@@ -24,13 +25,9 @@ using inlay::Entity;
 using inlay::EventWriter;
 using inlay::Res;
 
-class States : public testing::Test {
+class States : public ScheduleLog {
  protected:
   States() { schedule.add_state(Screen::menu); }
-
-  inlay::System note(const std::string& name) {
-    return schedule.add(name, [this, name] { log += name; });
-  }
 
   void note_menu_and_play() {
     note("m").in_state(Screen::menu);
@@ -40,15 +37,6 @@ class States : public testing::Test {
     note("[").on_enter(Screen::playing);
     note("]").on_exit(Screen::playing);
   }
-
-  std::string run(int ticks = 1) {
-    for (int i = 0; i < ticks; ++i) schedule.run(world, 0.5F);
-    return std::exchange(log, {});
-  }
-
-  std::string log;
-  inlay::World world;
-  inlay::Schedule schedule;
 };
 
 TEST_F(States, ChangeAtTheStartOfTheTickAfterTheLastRequest) {

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/components.hpp"
+#include "schedule/schedule_log.hpp"
 #include "support/expect_error.hpp"
 
 namespace {
@@ -25,22 +26,7 @@ void move(Query<Position, const Velocity> query, Res<const Time> time) {
   query.each([dt = time->dt](Position& place, const Velocity& speed) { place.x += speed.x * dt; });
 }
 
-class Systems : public testing::Test {
- protected:
-  /// Adds a system that adds its name to the log.
-  inlay::System note(const std::string& name) {
-    return schedule.add(name, [this, name] { log += name; });
-  }
-
-  std::string run(int ticks = 1) {
-    for (int i = 0; i < ticks; ++i) schedule.run(world, 0.5F);
-    return std::exchange(log, {});
-  }
-
-  std::string log;
-  World world;
-  Schedule schedule;
-};
+class Systems : public ScheduleLog {};
 
 TEST_F(Systems, MayBeFunctionsLambdasOrObjectsThatTakeHandlesEitherWay) {
   struct Doubler {
