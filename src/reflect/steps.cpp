@@ -106,23 +106,23 @@ Result<ValueRef> find_part(const ValueView& view, std::string& step) {
 }
 
 /// What stays the same along a path.
-struct Journey {
+struct PathContext {
   bool writes;
   const Arrival& arrive;
   OpenProxies& proxies;
 };
 
-Outcome follow_steps(ValueRef at, std::span<std::string> steps, const Journey& journey,
+Outcome follow_steps(ValueRef at, std::span<std::string> steps, const PathContext& context,
                      ZeroFilled* zero_filled) {
   const Shape& shape = *at.shape;
   void* const value = const_cast<void*>(at.value);
   if (steps.empty()) {
-    journey.proxies.arrive();
-    return journey.arrive(shape, value, zero_filled);
+    context.proxies.arrive();
+    return context.arrive(shape, value, zero_filled);
   }
   if (shape.kind == Form::custom) {
-    void* const proxy = journey.proxies.enter(shape, value, zero_filled);
-    return follow_steps({&inner_of(shape), proxy}, steps, journey, nullptr);
+    void* const proxy = context.proxies.enter(shape, value, zero_filled);
+    return follow_steps({&inner_of(shape), proxy}, steps, context, nullptr);
   }
   const bool wraps = shape.kind == Form::variant || shape.kind == Form::optional;
   if (wraps &&
@@ -130,15 +130,15 @@ Outcome follow_steps(ValueRef at, std::span<std::string> steps, const Journey& j
     return Problem{"it is empty. Set it as a whole first."};
   }
   const ValueView view(at);
-  if (wraps) return follow_steps(view[0], steps, journey, nullptr);
-  if (shape.kind == Form::set && journey.writes)
+  if (wraps) return follow_steps(view[0], steps, context, nullptr);
+  if (shape.kind == Form::set && context.writes)
     return Problem{"a set can only be set as a whole."};
 
   const Result<ValueRef> part = find_part(view, steps[0]);
   if (!part) return Problem{part.error().what()};
   const bool in_place = shape.kind == Form::record || shape.kind == Form::array;
   Outcome problem =
-      follow_steps(*part, steps.subspan(1), journey, in_place ? zero_filled : nullptr);
+      follow_steps(*part, steps.subspan(1), context, in_place ? zero_filled : nullptr);
   if (problem) problem->path.insert(0, (steps[0].starts_with('[') ? "" : ".") + steps[0]);
   return problem;
 }
