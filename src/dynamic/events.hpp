@@ -1,7 +1,6 @@
 #pragma once
 
 #include "reflect/internal/auxiliary.hpp"
-#include "schedule/internal/systems.hpp"
 
 namespace inlay::detail {
 
