@@ -3,6 +3,8 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <inlay/dynamic.hpp>
 #include <inlay/inlay.hpp>
 #include <map>
 #include <memory>
@@ -122,7 +124,12 @@ class Panel : public testing::Test {
   inlay::World world_;
   Entity hero_ = world_.spawn();
   editor::EntityPanel panel_{world_, schema_};
-  Headless user_{[this] { panel_.draw(); }};
+  /// What the game does in each frame in which a text box is open.
+  std::function<void()> while_typing_ = [] {};
+  Headless user_{[this] {
+    if (ImGui::GetIO().WantTextInput) while_typing_();
+    panel_.draw();
+  }};
 };
 
 TEST_F(Panel, ListsFiltersAndSelectsEntitiesAndOutlivesThem) {
@@ -168,6 +175,40 @@ TEST_F(Panel, AnEditIsWrittenOnceAndNotAtAllIfItIsRefusedOrCancelled) {
   EXPECT_EQ(now.small, 200);
   EXPECT_EQ(changes, 1);
   EXPECT_THAT(user_.text(), Not(HasSubstr("expected")));
+}
+
+TEST_F(Panel, ATextBoxThatIsLeftAsItWasKeepsWhatTheGameWroteMeanwhile) {
+  const auto& now = show<Scalars>();
+  int frames = 0;
+  while_typing_ = [&] {
+    if (frames++ != 0) return;
+    world_.edit<Scalars>(hero_).debt += 41;
+    world_.edit<Scalars>(hero_).motto += '!';
+  };
+  user_.type(user_.find({"debt", "9"}), "12", Headless::Key::escape);
+  EXPECT_EQ(now.debt, 50);
+  frames = 0;
+  type({"hello!"}, "hello!");
+  EXPECT_EQ(now.motto, "hello!!");
+  frames = 0;
+  type({"debt", "91"}, "12");
+  EXPECT_EQ(now.debt, 12);
+}
+
+TEST_F(Panel, DropsWhatIsBeingTypedIfTheFieldChangesItsType) {
+  schema_.define("Mana", {{"points", "f32", 4}}).value();
+  inlay::add_component(world_, schema_, hero_, "Mana").value();
+  user_.settle();
+  bool has_fraction = false;
+  while_typing_ = [&] {
+    if (has_fraction)
+      inlay::dynamic::redefine(world_, schema_, "Mana", {{"points", "i32"}}).value();
+    has_fraction = !ImGui::GetIO().InputQueueCharacters.empty() &&
+                   ImGui::GetIO().InputQueueCharacters.back() == '5';
+  };
+  type({"points", "4"}, "2.25");
+  EXPECT_EQ((*schema_.find("Mana"))->fields()[0].type->name(), "i32");
+  EXPECT_EQ(text("Mana"), "{points: 4}");
 }
 
 TEST_F(Panel, FollowsAFieldsHints) {

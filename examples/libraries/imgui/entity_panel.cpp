@@ -446,16 +446,18 @@ bool EntityPanel::edit_cell(const Type& type, Value& value, const Place& place) 
 /// Typing 300 must not write 3 and 30 on the way, so what is typed waits until the widget is left.
 /// A drag is written at once, unless that could move the row from under the mouse.
 bool EntityPanel::edit_typed(const Type& type, Value& value, const Place& place) {
+  // A field that is redefined gets another widget, and so loses what was typed for its old type.
+  const IdScope scope(type.name());
   const ImGuiID id = ImGui::GetID("##value");
   const auto earlier = typed_.extract(id);
-  Value shown = earlier ? earlier.mapped() : value;
-  const bool changed = edit_scalar(type, shown, place.range) || earlier;
-  if (!changed) return false;
-  if (ImGui::IsItemActive() && (ImGui::GetIO().WantTextInput || place.in_key)) {
-    typed_[id] = shown;
+  Typing typing = earlier ? earlier.mapped() : Typing{value, value};
+  const bool changed = edit_scalar(type, typing.now, place.range) || earlier;
+  if (ImGui::IsItemActivated() ||
+      (ImGui::IsItemActive() && (ImGui::GetIO().WantTextInput || place.in_key))) {
+    typed_[id] = std::move(typing);
     return false;
   }
-  return std::exchange(value, shown) != shown;
+  return changed && typing.now != typing.before && std::exchange(value, typing.now) != typing.now;
 }
 
 bool EntityPanel::edit_optional(const Type& type, Value& value, const Place& place) {

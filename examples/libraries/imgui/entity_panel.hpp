@@ -48,6 +48,12 @@ class EntityPanel {
     }
   };
 
+  /// A widget's value when it became active, and now. The game may write the field meanwhile.
+  struct Typing {
+    inlay::Value before;
+    inlay::Value now;
+  };
+
   void draw_entities();
   void draw_component(const inlay::Type& type);
   void draw_add_component();
@@ -77,7 +83,7 @@ class EntityPanel {
   /// Why the latest edit was refused.
   std::string error_;
   /// By widget: what is being typed, which is written once it is finished.
-  std::map<ImGuiID, inlay::Value> typed_;
+  std::map<ImGuiID, Typing> typed_;
   /// By set or map: the key that its "add" button would add.
   std::map<ImGuiID, std::optional<inlay::Value>> new_keys_;
 };
