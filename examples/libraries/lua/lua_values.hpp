@@ -10,7 +10,6 @@
 // | an empty optional     | nil, but `none` in a sequence, which cannot hold nil          |
 //
 // A Lua error and a C++ exception must not meet, so each function says which it can give.
-// both.
 #pragma once
 
 #include <inlay/reflect.hpp>
