@@ -1,87 +1,12 @@
-#include <gmock/gmock.h>
-#include <httplib.h>
-#include <inlay/inspect.hpp>
-#include <nlohmann/json.hpp>
-
 #include <cmath>
-#include <csignal>
-#include <future>
 
-#include "io/town.hpp"
+#include "inspect/inspected.hpp"
 #include "support/expect_error.hpp"
 
 namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-using namespace std::chrono_literals;
-
-struct Reply {
-  int status = 0;
-  std::string text;
-
-  json operator[](const char* key) const { return json::parse(text).at(key); }
-};
-
-std::uint16_t port_in(const std::string& address) {
-  return static_cast<std::uint16_t>(std::stoi(address.substr(address.rfind(':') + 1)));
-}
-
-/// A game, and a client that it goes on running for.
-class Inspected : public testing::Test {
- protected:
-  void start(inlay::InspectorOptions options = {}) {
-    options.schedule = &rules;
-    options.print_url = false;
-    inspector = *inlay::Inspector::start(world, town::schema(), options);
-  }
-
-  void frame() {
-    if (!inspector->update() || !is_running) return;
-    if (recorder) recorder->record().value();
-    rules.run(world, 0.5F);
-  }
-
-  Reply send(httplib::Request request, bool with_token = true) {
-    const std::string& address = inspector->url();
-    if (with_token)
-      request.set_header("Authorization", "Bearer " + address.substr(address.find('=') + 1));
-    auto answer = std::async(std::launch::async, [&] {
-      httplib::Client client("127.0.0.1", port_in(address));
-      client.set_read_timeout(60);
-      const httplib::Result result = client.send(request);
-      return result ? Reply{result->status, result->body} : Reply{};
-    });
-    while (answer.wait_for(2ms) != std::future_status::ready) frame();
-    return answer.get();
-  }
-
-  static httplib::Request request(const char* method, const std::string& path,
-                                  const std::string& body = {},
-                                  const httplib::Headers& headers = {}) {
-    httplib::Request made;
-    made.method = method;
-    made.path = path;
-    made.body = body;
-    made.headers = headers;
-    return made;
-  }
-
-  Reply get(const std::string& call) { return send(request("GET", "/api/" + call)); }
-  Reply post(const std::string& call, const json& body = json::object()) {
-    return send(request("POST", "/api/" + call, body.dump()));
-  }
-  std::uint64_t tick() const { return world.resource<inlay::Time>().tick; }
-
-  inlay::World world = town::make_world(20);
-  inlay::Schedule rules = town::make_rules();
-  const inlay::Entity hero = world.build("<b>hero</b>").with(Position{1, 2}).spawn();
-  const std::string id = to_string(hero);
-  /// Whether ticks run while a request is answered.
-  bool is_running = false;
-  std::optional<inlay::Recorder> recorder;
-  std::optional<inlay::Inspector> inspector;
-};
 
 TEST_F(Inspected, PagesAndSearchesEntities) {
   start();
@@ -146,50 +71,6 @@ TEST_F(Inspected, ForgetsOldStatesToKeepItsBudget) {
   for (int i = 0; i < 4; ++i) post("step");
   const json ticks = get("status")["ticks"];
   EXPECT_EQ(ticks, json::array({tick() - 1, tick()}));
-}
-
-TEST_F(Inspected, AnswersOnlyItsOwnPage) {
-  start();
-  EXPECT_THAT(inspector->url(),
-              testing::MatchesRegex("http://127\\.0\\.0\\.1:[0-9]+/\\?token=[0-9a-f]{32}"));
-  EXPECT_EQ(send(request("GET", "/"), false).status, 200);
-  EXPECT_EQ(send(request("GET", "/api/entities"), false).status, 401);
-  EXPECT_EQ(send(request("GET", "/api/entities?token=0"), false).status, 401);
-  EXPECT_EQ(send(request("POST", "/api/destroy", json{{"id", id}}.dump()), false).status, 401);
-  EXPECT_EQ(send(request("GET", "/api/entities", "", {{"Host", "game.example"}})).status, 403);
-  EXPECT_EQ(send(request("GET", "/api/entities", "", {{"Origin", "http://game.example"}})).status,
-            403);
-  EXPECT_EQ(get("destroy?id=" + id).status, 404);
-  EXPECT_TRUE(world.alive(hero));
-}
-
-TEST_F(Inspected, LimitsRequests) {
-  start();
-  EXPECT_EQ(send(request("POST", "/api/sql", std::string((1 << 20) + 1, ' '))).status, 413);
-  EXPECT_EQ(send(request("POST", "/api/sql", "", {{"Transfer-Encoding", "chunked"}})).status, 411);
-  httplib::Headers many;
-  for (int i = 0; i < 20; ++i) many.emplace("X-Filler", std::string(1000, 'x'));
-  EXPECT_NE(send(request("GET", "/api/status", "", many)).status, 200);
-  EXPECT_EQ(send(request("POST", "/api/sql", std::string(5000, '['))).status, 400);
-  EXPECT_EQ(
-      send(request("GET", "/", "", {{"rAnge", "bytes=" + std::string(8000, '9') + '-'}})).status,
-      200);
-  EXPECT_EQ(get("status").status, 200);
-}
-
-TEST_F(Inspected, LeavesSigpipeAsTheGameSetIt) {
-  const auto before = std::signal(SIGPIPE, SIG_DFL);
-  start();
-  EXPECT_EQ(std::signal(SIGPIPE, before), SIG_DFL);
-}
-
-TEST_F(Inspected, NamesAPortThatIsInUse) {
-  start();
-  inlay::World other;
-  const std::uint16_t port = port_in(inspector->url());
-  EXPECT_FAILS(inlay::Inspector::start(other, town::schema(), {.port = port}), std::to_string(port),
-               "in use");
-  EXPECT_REFUSED(inlay::Inspector::start(world, town::schema()), "already has an inspector");
 }
 
 TEST_F(Inspected, EditsTheWorld) {
