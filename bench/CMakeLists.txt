@@ -129,8 +129,8 @@ if(TARGET inlay::net)
 endif()
 
 # The inspector
-if(TARGET inlay::inspect AND TARGET swarm_logic)
-  bench_add(SOURCES inspect/inlay.cpp LIBRARIES inlay::inspect inlay::httplib)
+if(TARGET inlay::inspect AND TARGET swarm_logic AND TARGET PkgConfig::INLAY_httplib)
+  bench_add(SOURCES inspect/inlay.cpp LIBRARIES inlay::inspect PkgConfig::INLAY_httplib)
 endif()
 
 if(BUILD_TESTING)

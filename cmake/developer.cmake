@@ -17,6 +17,12 @@ set(CMAKE_UNITY_BUILD ${INLAY_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# The HTTP client of the inspector's tests and benchmark.
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(INLAY_httplib QUIET IMPORTED_TARGET cpp-httplib)
+endif()
+
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${INLAY_WERROR}>:-Werror>
                       $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

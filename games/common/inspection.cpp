@@ -27,7 +27,7 @@ Inspection::Inspection([[maybe_unused]] inlay::World& world,
                                 .read_only = options.read_only}));
   update_ = [inspector] { return inspector->update(); };
 #else
-  throw std::runtime_error("this build has no inspector, which needs cpp-httplib and SQLite.");
+  throw std::runtime_error("this build has no inspector, which needs libmicrohttpd and SQLite.");
 #endif
 }
 

@@ -1,10 +1,21 @@
+// The inspector's web server, on libmicrohttpd. Each connection has a thread of its own, so that a
+// slow call blocks no other, and carries one request.
+
 #include "inspect/http.hpp"
 
-#include <httplib.h>
+#include <arpa/inet.h>
+#include <microhttpd.h>
+#include <netdb.h>
 #include <poll.h>
 #include <inlay/history/hash.hpp>
 
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
 #include <random>
+#include <thread>
+
+#include "support/attempt.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -13,90 +24,80 @@ using Steady = std::chrono::steady_clock;
 
 constexpr std::size_t largest_head = 16 << 10;
 constexpr std::size_t largest_body = 1 << 20;
+/// Holds a head and the library's index of it. The library refuses a head that does not fit.
+constexpr std::size_t connection_memory = 4 * largest_head;
+constexpr unsigned most_connections = 256;
 /// How long a request may take to arrive, and an answer may go without being read.
 constexpr std::chrono::seconds io_timeout(5);
-constexpr std::size_t thread_count = 8;
 
-/// One request and its answer. The library's own stream has no limit on size or on total time.
-class LimitedStream final : public httplib::Stream {
+constexpr std::pair<const char*, const char*> fixed_headers[] = {
+    {"Cache-Control", "no-store"},
+    {"Connection", "close"},
+    {"Content-Security-Policy",
+     "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"},
+    {"Referrer-Policy", "no-referrer"},
+    {"X-Content-Type-Options", "nosniff"}};
+
+int socket_of(MHD_Connection* connection) {
+  return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+/// Shuts down each socket that is still watched after `io_timeout`. The library's own timeout
+/// restarts with every byte, so a client that trickles its request would never reach it.
+class RequestWatchdog {
  public:
-  LimitedStream(socket_t socket, const std::atomic<bool>& stopping) noexcept
-      : socket_(socket), stopping_(stopping) {}
-
-  void begin_body() noexcept {
-    in_head_ = false;
-    bytes_left_ = largest_body;
+  ~RequestWatchdog() {
+    std::unique_lock lock(mutex_);
+    stopping_ = true;
+    lock.unlock();
+    changed_.notify_one();
+    thread_.join();
   }
 
-  [[nodiscard]] bool is_readable() const override {
-    return !unread_.empty() || wait_for(POLLIN, deadline_);
-  }
-  [[nodiscard]] bool is_writable() const override {
-    return wait_for(POLLOUT, Steady::now() + io_timeout);
-  }
-  void get_remote_ip_and_port(std::string&, int&) const override {}
-  void get_local_ip_and_port(std::string&, int&) const override {}
-  [[nodiscard]] socket_t socket() const override { return socket_; }
-
-  ssize_t read(char* to, std::size_t size) override {
-    if (bytes_left_ == 0 || !is_readable()) return -1;
-    if (unread_.empty()) {
-      const ssize_t count = recv(socket_, buffer_, sizeof buffer_, MSG_DONTWAIT);
-      if (count <= 0) return count;
-      unread_ = {buffer_, static_cast<std::size_t>(count)};
-    }
-    size = unread_.copy(to, std::min(size, bytes_left_));
-    unread_.remove_prefix(size);
-    bytes_left_ -= size;
-    if (in_head_) std::for_each(to, to + size, [&](char& byte) { hide_range(byte); });
-    return static_cast<ssize_t>(size);
+  void watch(int socket) {
+    const std::lock_guard lock(mutex_);
+    deadlines_.emplace_back(socket, Steady::now() + io_timeout);
+    changed_.notify_one();
   }
 
-  ssize_t write(const char* from, std::size_t size) override {
-    for (std::size_t sent = 0; sent < size;) {
-      const ssize_t count =
-          is_writable() ? send(socket_, from + sent, size - sent, MSG_DONTWAIT | MSG_NOSIGNAL) : -1;
-      if (count < 0) return -1;
-      sent += static_cast<std::size_t>(count);
-    }
-    return static_cast<ssize_t>(size);
-  }
-
-  /// Closing with a request half read would reset the connection, and lose the error answer.
-  void finish() {
-    shutdown(socket_, SHUT_WR);
-    const auto end = Steady::now() + std::chrono::milliseconds(200);
-    while (wait_for(POLLIN, end) && recv(socket_, buffer_, sizeof buffer_, MSG_DONTWAIT) > 0) {
-    }
-    close(socket_);
+  /// Must be called before the socket is closed, since its number may then be reused.
+  void forget(int socket) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(deadlines_, [&](const auto& entry) { return entry.first == socket; });
   }
 
  private:
-  /// Misspells a Range header, which the library would match with a recursive std::regex. A long
-  /// one overflows a small stack.
-  void hide_range(char& byte) {
-    line_ += lower_case(byte);
-    if (line_ == "range") byte = '_';
-    if (byte == '\n') line_.clear();
-  }
-
-  [[nodiscard]] bool wait_for(short event, Steady::time_point end) const {
-    for (pollfd wanted{socket_, event, 0}; !stopping_ && Steady::now() < end;) {
-      if (poll(&wanted, 1, 50) > 0) return true;
+  void run() {
+    for (std::unique_lock lock(mutex_); !stopping_;) {
+      if (deadlines_.empty()) {
+        changed_.wait(lock);
+      } else if (const auto [socket, deadline] = deadlines_.front(); Steady::now() < deadline) {
+        changed_.wait_until(lock, deadline);
+      } else {
+        shutdown(socket, SHUT_RDWR);
+        deadlines_.erase(deadlines_.begin());
+      }
     }
-    return false;
   }
 
-  socket_t socket_;
-  const std::atomic<bool>& stopping_;
-  Steady::time_point deadline_ = Steady::now() + io_timeout;
-  char buffer_[4096] = {};
-  std::string_view unread_;
-  /// How many more bytes may be read.
-  std::size_t bytes_left_ = largest_head;
-  bool in_head_ = true;
-  std::string line_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  /// The earliest comes first.
+  std::vector<std::pair<int, Steady::time_point>> deadlines_;
+  bool stopping_ = false;
+  std::thread thread_{[this] { run(); }};
 };
+
+/// Discards what the client is still sending, for a moment. Closing with a request half read would
+/// reset the connection, and lose the error answer.
+void linger(int socket) {
+  shutdown(socket, SHUT_WR);
+  char discarded[4096];
+  pollfd readable{socket, POLLIN, 0};
+  for (const auto end = Steady::now() + std::chrono::milliseconds(200); Steady::now() < end;) {
+    if (poll(&readable, 1, 50) > 0 && recv(socket, discarded, sizeof discarded, 0) <= 0) return;
+  }
+}
 
 /// Compares in constant time, so that timing does not give the token away.
 bool is_same_token(std::string_view given, std::string_view token) noexcept {
@@ -115,137 +116,192 @@ bool is_own_host(std::string_view host, const std::string& bound) {
          (bound == "0.0.0.0" && inet_pton(AF_INET, name.c_str(), &number) == 1);
 }
 
-void fill_response(const Answer& answer, httplib::Response& response) {
-  response.status = answer.status;
-  response.set_content(answer.body, std::string(answer.type));
+/// A request whose head has arrived. It is valid during one call from the library.
+struct HttpRequest {
+  MHD_Connection* connection;
+  std::string_view method;
+  std::string_view path;
+
+  [[nodiscard]] std::optional<std::string_view> header(const char* name) const {
+    const char* const value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return value != nullptr ? std::optional<std::string_view>(value) : std::nullopt;
+  }
+
+  [[nodiscard]] std::size_t head_size() const {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+        ->header_size;
+  }
+
+  /// If a name is repeated, its first value counts.
+  [[nodiscard]] Arguments query() const {
+    const auto add = [](void* to, MHD_ValueKind, const char* name, std::size_t name_size,
+                        const char* value, std::size_t value_size) {
+      static_cast<Arguments*>(to)->values.emplace(std::string_view(name, name_size),
+                                                  std::string_view(value, value_size));
+      return MHD_YES;
+    };
+    Arguments arguments;
+    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add, &arguments);
+    return arguments;
+  }
+};
+
+MHD_Result queue_answer(MHD_Connection* connection, Answer answer) {
+  const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
+      MHD_create_response_from_buffer(answer.body.size(), answer.body.data(),
+                                      MHD_RESPMEM_MUST_COPY),
+      MHD_destroy_response);
+  if (!response) return MHD_NO;
+  MHD_add_response_header(response.get(), "Content-Type", std::string(answer.type).c_str());
+  for (const auto& [name, value] : fixed_headers)
+    MHD_add_response_header(response.get(), name, value);
+  return MHD_queue_response(connection, static_cast<unsigned>(answer.status), response.get());
 }
 
-class GuardedServer final : public HttpServer, public httplib::Server {
+class GuardedServer final : public HttpServer {
  public:
-  GuardedServer(std::string bound, HttpServer::Handler answer)
+  GuardedServer(std::string bound, Handler answer)
       : bound_(std::move(bound)), answer_(std::move(answer)) {
     std::random_device random;
     for (int i = 0; i < 2; ++i)
       token_ += inlay::hash_text(std::uint64_t{random()} << 32 | random());
-    new_task_queue = [] { return new httplib::ThreadPool(thread_count); };
-    // Not SO_REUSEPORT, with which a second program could share the port unnoticed.
-    set_socket_options([](socket_t socket) {
-      const int yes = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    });
-    set_tcp_nodelay(true);
-    set_default_headers(
-        {{"Cache-Control", "no-store"},
-         {"Content-Security-Policy",
-          "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"},
-         {"Referrer-Policy", "no-referrer"},
-         {"X-Content-Type-Options", "nosniff"}});
-    set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-      const std::optional<Answer> early = check_head(request);
-      if (early || request.method == "GET")
-        fill_response(early ? *early : route(request), response);
-      return early || request.method == "GET" ? HandlerResponse::Handled
-                                              : HandlerResponse::Unhandled;
-    });
-    Post(".*", [this](const httplib::Request& request, httplib::Response& response) {
-      fill_response(route(request), response);
-    });
   }
 
   ~GuardedServer() override {
-    stopping_ = true;
-    // `stop` does nothing until the thread has begun to listen.
-    while (thread_.joinable() && !is_running() && !has_ended_) std::this_thread::yield();
-    stop();
-    if (thread_.joinable()) thread_.join();
+    if (daemon_ != nullptr) MHD_stop_daemon(daemon_);
   }
 
+  /// Listens on the first address of the bound name that works. On failure, errno says why.
   bool open(std::uint16_t port) {
-    const int taken = port == 0 ? bind_to_any_port(bound_) : bind_to_port(bound_, port) ? port : -1;
-    if (taken < 0) return false;
-    // The library allows five, which one page can exceed.
-    ::listen(svr_sock_, 128);
-    url = "http://" + (bound_ == "0.0.0.0" ? "127.0.0.1" : bound_) + ':' + std::to_string(taken) +
+    addrinfo hints{};
+    hints.ai_socktype = SOCK_STREAM;
+    addrinfo* found = nullptr;
+    if (getaddrinfo(bound_.empty() ? nullptr : bound_.c_str(), std::to_string(port).c_str(), &hints,
+                    &found) != 0)
+      return false;
+    const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
+    for (; found != nullptr && daemon_ == nullptr; found = found->ai_next)
+      daemon_ = start_daemon(*found, port);
+    if (daemon_ == nullptr) return false;
+    url = "http://" + (bound_ == "0.0.0.0" ? "127.0.0.1" : bound_) + ':' +
+          std::to_string(MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port) +
           "/?token=" + token_;
-    thread_ = std::thread([this] {
-      listen_after_bind();
-      has_ended_ = true;
-    });
     return true;
   }
 
  private:
-  bool process_and_close_socket(socket_t socket) override {
-    LimitedStream stream(socket, stopping_);
-    bool closed = false;
-    const bool answered = process_request(stream, true, closed, [&](httplib::Request& request) {
-      stream.begin_body();
-      // Compressing takes far longer than loopback does, and no body is a form.
-      for (const char* ignored : {"Accept-Encoding", "Content-Type"})
-        request.headers.erase(ignored);
-    });
-    stream.finish();
-    return answered;
+  /// The library sets SO_REUSEADDR by default. MHD_OPTION_LISTENING_ADDRESS_REUSE would add
+  /// SO_REUSEPORT, with which a second program could share the port unnoticed.
+  MHD_Daemon* start_daemon(const addrinfo& address, std::uint16_t port) {
+    // Not select, which fails in a game that has over a thousand files open.
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+    if (address.ai_family == AF_INET6) flags |= MHD_USE_DUAL_STACK;
+    // clang-format off
+    return MHD_start_daemon(flags, port, nullptr, nullptr, &on_request, this,
+        MHD_OPTION_SOCK_ADDR, address.ai_addr,
+        MHD_OPTION_CONNECTION_LIMIT, most_connections,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, connection_memory,
+        MHD_OPTION_CONNECTION_TIMEOUT, static_cast<unsigned>(io_timeout.count()),
+        MHD_OPTION_NOTIFY_CONNECTION, &on_connection, this,
+        MHD_OPTION_NOTIFY_COMPLETED, &on_completed, this,
+        MHD_OPTION_END);
+    // clang-format on
+  }
+
+  static void on_connection(void* server, MHD_Connection* connection, void**,
+                            MHD_ConnectionNotificationCode event) noexcept {
+    RequestWatchdog& watchdog = static_cast<GuardedServer*>(server)->watchdog_;
+    event == MHD_CONNECTION_NOTIFY_STARTED ? watchdog.watch(socket_of(connection))
+                                           : watchdog.forget(socket_of(connection));
+  }
+
+  static MHD_Result on_request(void* server, MHD_Connection* connection, const char* path,
+                               const char* method, const char*, const char* piece,
+                               std::size_t* piece_size, void** body) noexcept {
+    auto& self = *static_cast<GuardedServer*>(server);
+    const HttpRequest request{connection, method, path};
+    std::optional<Answer> answer;
+    if (attempt([&] { answer = self.receive(request, {piece, *piece_size}, *body); }))
+      answer = error_answer(500, "the call threw an exception.");
+    *piece_size = 0;
+    if (!answer) return MHD_YES;
+    self.watchdog_.forget(socket_of(connection));
+    return queue_answer(connection, std::move(*answer));
+  }
+
+  static void on_completed(void*, MHD_Connection* connection, void** body,
+                           MHD_RequestTerminationCode how) noexcept {
+    delete static_cast<std::string*>(*body);
+    if (how == MHD_REQUEST_TERMINATED_COMPLETED_OK) linger(socket_of(connection));
+  }
+
+  /// Takes the head, then each piece of the body, then an empty piece. Returns the answer as soon
+  /// as there is one. `state` starts as null, and holds the body until `on_completed` frees it.
+  std::optional<Answer> receive(const HttpRequest& request, std::string_view piece, void*& state) {
+    if (state == nullptr) {
+      if (std::optional<Answer> early = check_head(request)) return early;
+      if (request.method == "GET") return route(request, {});
+      state = new std::string;
+      return std::nullopt;
+    }
+    std::string& body = *static_cast<std::string*>(state);
+    if (piece.empty()) return route(request, body);
+    body += piece;
+    return std::nullopt;
   }
 
   /// Checks a request before its body is read. Returns the answer if it needs no more than that.
-  [[nodiscard]] std::optional<Answer> check_head(const httplib::Request& request) const {
-    const std::string host = request.get_header_value("Host");
+  [[nodiscard]] std::optional<Answer> check_head(const HttpRequest& request) const {
+    if (request.head_size() > largest_head)
+      return error_answer(400, "the request's head is larger than the limit of 16 KiB.");
+    const std::string host(request.header("Host").value_or(""));
     if (!is_own_host(host, bound_))
       return error_answer(403, "the Host is not this machine's address.");
-    if (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host) {
+    if (const auto origin = request.header("Origin"); origin && *origin != "http://" + host)
       return error_answer(403, "the request comes from another site's page.");
-    }
     if (!request.path.starts_with("/api/"))
       return request.method == "GET" ? page_file(request.path)
                                      : error_answer(405, "only GET is allowed here.");
-    if (!is_same_token(request.get_param_value("token"), token_) &&
-        !is_same_token(request.get_header_value("Authorization"), "Bearer " + token_)) {
+    if (!is_same_token(request.query().text_or("token", ""), token_) &&
+        !is_same_token(request.header("Authorization").value_or(""), "Bearer " + token_)) {
       return error_answer(401,
                           "the token is missing or wrong. It is in the URL that the game printed.");
     }
     if (request.path.size() > 64) return error_answer(404, "there is no such call.");
     if (request.method == "GET") return std::nullopt;
     if (request.method != "POST") return error_answer(405, "only GET and POST are allowed.");
-    if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding")) {
+    if (request.header("Transfer-Encoding") || request.header("Content-Encoding"))
       return error_answer(411, "a body needs a Content-Length, and no encoding.");
-    }
-    if (!request.has_header("Content-Length")) return route(request);
-    if (parse_whole<std::size_t>(request.get_header_value("Content-Length")).value_or(SIZE_MAX) >
-        largest_body) {
+    if (parse_whole<std::size_t>(request.header("Content-Length").value_or("0"))
+            .value_or(SIZE_MAX) > largest_body) {
       return error_answer(413, "the body is larger than the limit of 1 MiB.");
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] Answer route(const httplib::Request& request) const {
-    Arguments arguments;
-    arguments.values.insert(request.params.begin(), request.params.end());
-    if (const Outcome problem =
-            request.body.empty() ? Outcome() : read_body(request.body, arguments))
+  /// The body is JSON whatever its Content-Type says, since `curl -d` calls it a form.
+  [[nodiscard]] Answer route(const HttpRequest& request, std::string_view body) {
+    // The request has arrived, and the call may take longer than that was allowed to.
+    watchdog_.forget(socket_of(request.connection));
+    Arguments arguments = request.query();
+    if (const Outcome problem = body.empty() ? Outcome() : read_body(body, arguments))
       return error_answer(400, problem->what);
-    return answer_(request.method == "POST", request.path.substr(std::string_view("/api/").size()),
-                   arguments);
+    return answer_(request.method == "POST",
+                   std::string(request.path.substr(std::string_view("/api/").size())), arguments);
   }
 
   std::string bound_;
-  HttpServer::Handler answer_;
+  Handler answer_;
   std::string token_;
-  std::atomic<bool> stopping_ = false;
-  std::atomic<bool> has_ended_ = false;
-  std::thread thread_;
+  RequestWatchdog watchdog_;
+  MHD_Daemon* daemon_ = nullptr;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(const std::string& address,
                                                       std::uint16_t port, Handler answer) {
-  // The library ignores SIGPIPE for the whole process, which is the game's to decide.
-  struct sigaction before{};
-  sigaction(SIGPIPE, nullptr, &before);
   auto server = std::make_unique<GuardedServer>(address, std::move(answer));
-  sigaction(SIGPIPE, &before, nullptr);
-
   errno = 0;
   if (server->open(port)) return std::unique_ptr<HttpServer>(std::move(server));
   return Error("the inspector cannot listen on " + address + ':' + std::to_string(port) + ": " +
