@@ -64,10 +64,13 @@ struct Side {
 
 class Differ {
  public:
-  Differ(const Side& left, const Side& right, std::size_t limit)
-      : sides_{&left, &right}, limit_(limit) {
+  Differ(const Side& left, const Side& right, const DiffOptions& options)
+      : sides_{&left, &right}, options_(options) {
     for (std::size_t i = 0; i < 2; ++i) {
-      for (const Table& table : sides_[i]->contents.tables) pairs_[table.name].tables[i] = &table;
+      for (const Table& table : sides_[i]->contents.tables) {
+        if (options.type.empty() || table.key.subject == options.type)
+          pairs_[table.name].tables[i] = &table;
+      }
     }
     for (auto& [name, pair] : pairs_) {
       pair.alike = pair.tables[0] != nullptr && pair.tables[1] != nullptr &&
@@ -77,6 +80,10 @@ class Differ {
   }
 
   Differences run() {
+    if (options_.entity) {
+      compare_block(block_of(options_.entity.index()));
+      return std::move(found_);
+    }
     const std::uint32_t blocks = std::max(sides_[0]->contents.blocks, sides_[1]->contents.blocks);
     for (std::uint32_t block = 0; block < blocks && !is_full(); ++block) compare_block(block);
     for (const auto& [name, pair] : pairs_) {
@@ -94,7 +101,7 @@ class Differ {
     bool alike = false;
   };
 
-  [[nodiscard]] bool is_full() const noexcept { return found_.size() >= limit_; }
+  [[nodiscard]] bool is_full() const noexcept { return found_.size() >= options_.max_differences; }
 
   void add(Difference difference) {
     if (!is_full()) found_.push_back(std::move(difference));
@@ -104,11 +111,25 @@ class Differ {
     const Word slots = sides_[0]->slots(pair.tables[0], block);
     if (slots != sides_[1]->slots(pair.tables[1], block)) return true;
     if (slots == 0 || pair.tables[0]->shape == nullptr) return false;
+    // Views of two snapshots refer to the same values where the snapshots share them.
+    const std::uint32_t first = index_at(block, lowest_bit(slots));
+    if (pair.alike && pair.tables[0]->column.value(first) == pair.tables[1]->column.value(first))
+      return false;
     for (std::size_t i = 0; pair.alike && i < 2; ++i) {
       texts_[i].clear();
       encode_block(*pair.tables[i]->shape, pair.tables[i]->column, block, slots, texts_[i]);
     }
     return !pair.alike || texts_[0] != texts_[1];
+  }
+
+  /// Whether either side's entity at an index has the type of the options, if they have one.
+  [[nodiscard]] bool has_chosen_type(std::uint32_t index) const {
+    return options_.type.empty() || std::ranges::any_of(pairs_, [&](const auto& entry) {
+             const auto& tables = entry.second.tables;
+             return has_bit(sides_[0]->slots(tables[0], block_of(index)) |
+                                sides_[1]->slots(tables[1], block_of(index)),
+                            index);
+           });
   }
 
   void compare_block(std::uint32_t block) {
@@ -126,7 +147,10 @@ class Differ {
       const Entity entity = alive[0] || (!alive[1] && left.last_at(index).generation() != 0)
                                 ? left.last_at(index)
                                 : right.last_at(index);
-      if (!same_entity || (alive[0] && !same_kind)) {
+      if (options_.entity && options_.entity != left.last_at(index) &&
+          options_.entity != right.last_at(index))
+        continue;
+      if ((!same_entity || (alive[0] && !same_kind)) && has_chosen_type(index)) {
         add({entity, "", left.slot_text(index), right.slot_text(index)});
       }
       if (!same_entity || !alive[0]) continue;
@@ -152,6 +176,7 @@ class Differ {
       texts_[i] = value != nullptr && table->shape == nullptr ? "{}" : "absent";
     }
     if (texts_[0] != texts_[1]) return add({entity, name, texts_[0], texts_[1]});
+    if (pair.alike && operands[0].value == operands[1].value) return;
     entity_ = entity;
     if (!is_full()) compare_values(operands[0], operands[1], name, add_values_);
   }
@@ -172,7 +197,7 @@ class Differ {
   }
 
   const Side* sides_[2];
-  std::size_t limit_;
+  const DiffOptions& options_;
   std::map<std::string, Pair> pairs_;
   Differences found_;
   std::string texts_[2];
@@ -194,7 +219,7 @@ Result<Differences> diff(const World& left, const Schema& left_schema, const Wor
     if (!contents) return Error(std::string("diff: ") + contents.error().what());
     sides.push_back({*world, registry_of(*schema), std::move(*contents)});
   }
-  return Differ(sides[0], sides[1], options.max_differences).run();
+  return Differ(sides[0], sides[1], options).run();
 }
 
 std::string to_string(const Difference& difference) {

@@ -76,6 +76,31 @@ TEST(Hash, SeesAllThatShapesTheFutureAndSoDoesDiff) {
   }
 }
 
+TEST(Diff, CanBeNarrowedToATypeOrAnEntity) {
+  World worlds[2];
+  Entity second;
+  for (int i = 0; i < 2; ++i) {
+    const Position place{static_cast<float>(i), 0};
+    worlds[i].spawn(place, Health{i});
+    second = worlds[i].spawn(place, Health{i});
+    worlds[i].set_resource(town::Gate{i});
+  }
+  worlds[1].spawn(Frozen{});
+  const auto found = [&](const inlay::DiffOptions& options) {
+    std::vector<std::string> places;
+    const inlay::Differences all = *inlay::diff(worlds[0], worlds[1], town::schema(), options);
+    for (const inlay::Difference& each : all)
+      places.push_back(to_string(each.entity) + ' ' + each.path);
+    return places;
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(found({.type = "Position"}), ElementsAre("0v1 Position.x", "1v1 Position.x"));
+  EXPECT_THAT(found({.type = "Gate"}), ElementsAre("null Gate.arrivals"));
+  EXPECT_THAT(found({.type = "Frozen"}), ElementsAre("64v1 "));
+  EXPECT_THAT(found({.entity = second}), ElementsAre("1v1 Life.points", "1v1 Position.x"));
+  EXPECT_THAT(found({.type = "Life", .entity = second}), ElementsAre("1v1 Life.points"));
+}
+
 TEST(Hash, TellsKindsApart) {
   World worlds[2];
   worlds[0].spawn(Position{}, Frozen{});

@@ -28,6 +28,10 @@ using Differences = std::vector<Difference>;
 struct DiffOptions {
   /// It stops at this many.
   std::size_t max_differences = 1000;
+  /// If set, only the components and the resource of the type with exactly this name are compared.
+  std::string type = {};
+  /// If set, only this entity is.
+  Entity entity = {};
 };
 
 /// The differences in order: by entity, then by type's name, and resources last. Each fails
