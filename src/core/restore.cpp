@@ -22,6 +22,7 @@
 #include <cstring>
 
 #include "core/checks.hpp"
+#include "core/internal/snapshot_view.hpp"
 #include "core/placement.hpp"
 #include "core/replacement.hpp"
 #include "core/resources.hpp"
@@ -73,7 +74,8 @@ class Restoration {
       if (detached.column != nullptr) detached.column->destroy(detached.segment);
     }
     for (const ResourceChange& change : lists_.resources) {
-      if (change.value != nullptr) destroy_resource(change.column->type, change.value);
+      if (change.value != nullptr && !change.column->borrows)
+        destroy_resource(change.column->type, change.value);
     }
     lists_.image_by_column.clear();
     lists_.kinds.clear();
@@ -244,7 +246,14 @@ class Restoration {
     const Word present = change.image->present[detached.block & 63];
     detached.segment.storage = column.new_storage(form, count_bits(present));
     detached.column = &column;
-    const char* const values = change.type->values(change.image->segments[detached.block & 63]);
+    char* const values = change.type->values(change.image->segments[detached.block & 63]);
+    if (column.borrows) {
+      void** const pointers = pointers_of(detached.segment.storage);
+      for (std::uint32_t i = 0; i < count_bits(present); ++i)
+        pointers[i] = values + i * column.type.size;
+      detached.segment.present = present;
+      return;
+    }
     std::size_t count = 0;
     for (const std::uint32_t slot : SetBits(present)) {
       column.append(detached.segment, slot, [&](void* place) {
@@ -268,6 +277,10 @@ class Restoration {
     }
     ResourceChange& change = lists_.resources.emplace_back(ResourceChange{&column, image, nullptr});
     if (image == nullptr || (column.type.bitwise && column.resource != nullptr)) return;
+    if (column.borrows) {
+      change.value = image->type->values(image->resource);
+      return;
+    }
     void* const place = allocate_resource(state_, column.type);
     OnExit undo([&] { free_resource(column.type, place); });
     copy_value(column.type, place, image->type->values(image->resource));
@@ -355,6 +368,22 @@ class Restoration {
 };
 
 }  // namespace
+
+SnapshotView::SnapshotView() : world_({.checks = false}), empty_(World().snapshot()) {
+  State& state = state_of(world_);
+  state.is_view = true;
+  state.restore_lists = std::make_unique<RestoreLists>();
+}
+
+// The world must be empty when it ends, or it would destroy values that are not its own.
+SnapshotView::~SnapshotView() { exchange(empty_); }
+
+// No hook runs, since a resource's hook may write to it.
+void SnapshotView::exchange(Snapshot& snapshot) {
+  Restoration(state_of(world_), *Internals::image(snapshot)).run();
+  std::swap(shown_, snapshot);
+}
+
 }  // namespace detail
 
 void World::restore(const Snapshot& snapshot) {

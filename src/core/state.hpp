@@ -109,6 +109,8 @@ struct State : Storage {
   bool has_on_leave = false;
   /// Whether some column has a `make_converter`.
   bool has_redefined = false;
+  /// Whether it is the world of a SnapshotView.
+  bool is_view = false;
   Lock lock = Lock::none;
   /// How many indexes the world has, of any type.
   std::uint32_t index_count = 0;

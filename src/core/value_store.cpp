@@ -8,6 +8,7 @@ namespace inlay::detail {
 
 ValueStore::ValueStore(const TypeInfo& described, const State& world)
     : type(described),
+      borrows(world.is_view && !type.bitwise && !type.transient),
       poisons(world.poisons && !type.tag),
       arrays(world.memory, 64 * type.size, std::max<std::size_t>(type.align, 64), poisons),
       singles(world.memory, type.size, type.align, poisons) {
@@ -23,7 +24,8 @@ void* ValueStore::new_storage(SegmentForm form, std::uint32_t count) {
 }
 
 void ValueStore::destroy(Segment segment) noexcept {
-  for (const std::uint32_t slot : SetBits(is_plain(segment.storage) ? 0 : segment.present)) {
+  for (const std::uint32_t slot :
+       SetBits(is_plain(segment.storage) || borrows ? 0 : segment.present)) {
     dispose(place_in(segment.storage, segment.present, slot));
   }
   void* array = segment.storage;

@@ -76,7 +76,7 @@ struct ValueStore {
 
   /// `wanted`, unless the type allows only the other form.
   [[nodiscard]] SegmentForm allowed(SegmentForm wanted) const noexcept {
-    if (type.indirect) return SegmentForm::pooled;
+    if (type.indirect || borrows) return SegmentForm::pooled;
     // each_block must be able to copy a pooled block to the stack.
     const bool may_pool = !type.tag && type.size <= largest_direct_size && !*type.wants_arrays;
     return may_pool ? wanted : SegmentForm::array;
@@ -131,6 +131,8 @@ struct ValueStore {
   void swap_memory(ValueStore& other) noexcept;
 
   OwnedType type;
+  /// Whether its pointer lists, and its column's resource, lead to values that a snapshot owns.
+  bool borrows = false;
   bool poisons = false;
   Pool arrays;
   Pool singles;
