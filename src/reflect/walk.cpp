@@ -13,6 +13,8 @@
 namespace inlay::detail {
 namespace {
 
+thread_local void (*converter_hook)() = nullptr;
+
 /// Builds a Value bottom-up, with a stack of the containers that are open.
 class ValueBuilder final : public Visitor {
  public:
@@ -212,6 +214,12 @@ std::string ValueView::step(std::size_t position) const {
 void walk(const Shape& shape, const void* value, Visitor& visitor) {
   shape.registry->know_facts();
   walk_value(shape, value, visitor);
+}
+
+void set_converter_hook(void (*hook)()) noexcept { converter_hook = hook; }
+
+void run_converter_hook() {
+  if (converter_hook != nullptr) converter_hook();
 }
 
 Value value_of(const Shape& shape, const void* value) {

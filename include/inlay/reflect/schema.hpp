@@ -99,6 +99,7 @@ class TypeBuilder {
         "inlay: as<Other>(to, from) takes a function from const T& to Other, and one from "
         "Other to T or std::optional<T>. Other needs a default constructor.");
     if constexpr (fits) detail::describe_as<T, Other>(*shape_, std::move(to), std::move(from));
+    shape_->has_user_converter = true;
     return *this;
   }
 

@@ -151,12 +151,23 @@ class TemporaryValue {
   bool copied_;
 };
 
+/// Has this thread call `hook` before it runs any converter that was given to TypeBuilder::as. The
+/// hook may prevent that by throwing. Null removes it.
+void set_converter_hook(void (*hook)()) noexcept;
+void run_converter_hook();
+
 /// A temporary value of the type that a custom type is read as.
 class Proxy : public TemporaryValue {
  public:
   /// A null `value` gives the default of the other type.
-  Proxy(const Shape& custom, const void* value) : TemporaryValue(inner_of(custom)) {
+  Proxy(const Shape& custom, const void* value) : TemporaryValue(proxy_shape(custom)) {
     if (value != nullptr) custom.operations.to_proxy(value, get());
+  }
+
+ private:
+  static const Shape& proxy_shape(const Shape& custom) {
+    if (custom.has_user_converter) run_converter_hook();
+    return inner_of(custom);
   }
 };
 

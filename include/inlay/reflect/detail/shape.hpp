@@ -87,6 +87,8 @@ struct Shape : Type {
   /// An enum with an `operator|` of its own.
   bool declares_flags = false;
   bool declares_quaternion = false;
+  /// A custom type whose `to` and `from` are the user's, and not the library's.
+  bool has_user_converter = false;
   /// A custom type that is read as a string of binary digits.
   bool is_bitset = false;
   /// A vector or a matrix, whose fields a protocol may also choose by position.
