@@ -1,6 +1,9 @@
 #include <inlay/history/hash.hpp>
 #include <inlay/schedule/event_tap.hpp>
 
+#include <mutex>
+#include <set>
+
 #include "core/internal/changes.hpp"
 #include "history/chunks.hpp"
 #include "history/internal/edit_counter.hpp"
@@ -99,6 +102,39 @@ Result<void> RecordingWriter::finish() {
                        error_at(name_of(path_), 0, "cannot record: it has been finished."));
 }
 
+namespace {
+
+/// The ids of the worlds that a Recorder is writing.
+struct RecordedWorlds {
+  std::mutex mutex;
+  std::multiset<std::uint64_t> ids;
+};
+
+/// Shared, since a Recorder may be destroyed after static variables are.
+const std::shared_ptr<RecordedWorlds>& recorded_worlds() {
+  static const auto worlds = std::make_shared<RecordedWorlds>();
+  return worlds;
+}
+
+/// Has is_recorded hold until the result is destroyed.
+std::shared_ptr<void> mark_recorded(const World& world) {
+  const std::shared_ptr<RecordedWorlds>& worlds = recorded_worlds();
+  std::unique_lock lock(worlds->mutex);
+  const auto entry = worlds->ids.insert(world_id(world));
+  lock.unlock();
+  return {nullptr, [worlds, entry](void*) {
+            const std::lock_guard erasing(worlds->mutex);
+            worlds->ids.erase(entry);
+          }};
+}
+
+}  // namespace
+
+bool is_recorded(const World& world) {
+  const std::lock_guard lock(recorded_worlds()->mutex);
+  return recorded_worlds()->ids.contains(world_id(world));
+}
+
 }  // namespace detail
 
 using namespace detail;
@@ -110,7 +146,8 @@ struct Recorder::Session {
         writer(schema, path, options),
         hasher(world, schema),
         first_tick(tick_of(world)),
-        edit_counter(world) {
+        edit_counter(world),
+        recorded_mark(mark_recorded(world)) {
     writer.add_jump(first_tick, world);
   }
 
@@ -138,6 +175,7 @@ struct Recorder::Session {
   Hasher hasher;
   std::uint64_t first_tick;
   EditCounter edit_counter;
+  std::shared_ptr<void> recorded_mark;
   std::uint64_t edits = 0;
   /// How far the recording's count is ahead of Time::tick, modulo 2^64. Loading may change it.
   std::uint64_t tick_offset = 0;
@@ -165,6 +203,7 @@ Result<void> Recorder::record(const Inputs& inputs) {
 Result<void> Recorder::finish() {
   if (!session_) fail("finish: this Recorder has been moved from.");
   session_->add_state(true);
+  session_->recorded_mark.reset();
   return session_->writer.finish();
 }
 

@@ -6,8 +6,8 @@
 
 #include "core/internal/changes.hpp"
 #include "core/internal/columns.hpp"
-#include "reflect/enums.hpp"
 #include "reflect/internal/auxiliary.hpp"
+#include "reflect/internal/enums.hpp"
 #include "reflect/internal/fill.hpp"
 #include "reflect/internal/locals.hpp"
 #include "reflect/internal/naming.hpp"

@@ -11,8 +11,8 @@
 #include <new>
 
 #include "core/internal/types.hpp"
-#include "reflect/enums.hpp"
 #include "reflect/internal/assign.hpp"
+#include "reflect/internal/enums.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "reflect/enums.hpp"
+#include "reflect/internal/enums.hpp"
 
 #include <algorithm>
 #include <bit>

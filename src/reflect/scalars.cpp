@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "reflect/enums.hpp"
+#include "reflect/internal/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/registry.hpp"
 

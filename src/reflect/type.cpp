@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reflect/enums.hpp"
+#include "reflect/internal/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/registry.hpp"
 #include "reflect/internal/scalars.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "reflect/enums.hpp"
+#include "reflect/internal/enums.hpp"
 #include "reflect/internal/naming.hpp"
 #include "reflect/internal/scalars.hpp"
 #include "reflect/internal/walk.hpp"

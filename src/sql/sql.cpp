@@ -6,6 +6,7 @@
 
 #include "reflect/internal/naming.hpp"
 #include "relation/internal/hierarchy.hpp"
+#include "sql/internal/refusal.hpp"
 #include "sql/virtual_table.hpp"
 #include "support/attempt.hpp"
 #include "support/text.hpp"
@@ -236,7 +237,7 @@ class SqlSession {
     }
     if (!body) return body.error();
     if (sqlite3_stmt_readonly(body->get()) == 0) {
-      if (!writable_) return Error("this world can only be read");
+      if (!writable_) return Error(std::string(write_refusal));
       require_unlocked(*world_, "Sql::run");
     }
     Result<Statement> returning =

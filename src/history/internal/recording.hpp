@@ -68,4 +68,7 @@ class RecordingWriter {
   Result<void> outcome_;
 };
 
+/// Whether a Recorder that has not finished is writing this world.
+bool is_recorded(const World& world);
+
 }  // namespace inlay::detail

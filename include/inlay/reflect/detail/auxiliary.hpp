@@ -46,14 +46,16 @@ Shape& vector_shape(const Shape& element) {
 
 template <class R>
 inline constexpr RelationOperations relation_operations = {
-    Traits<R>::to_many, &type_info<Sources<R>>,
+    Traits<R>::to_many,
+    &type_info<Sources<R>>,
     [](World& world, Entity source, Entity target, void* data) {
       LinkTable<R>::add(world, source, target, std::move(as_mutable<R>(data)));
     },
     &LinkTable<R>::remove,
     [](World& world, Entity target) -> std::vector<Source>& {
       return edit_or_add<Sources<R>>(world, target).sources;
-    }};
+    },
+    Traits<R>::destroys_source};
 
 template <class R>
 void add_links(Shape& subject) {

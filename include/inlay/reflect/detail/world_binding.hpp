@@ -24,6 +24,8 @@ struct RelationOperations {
   void (*remove)(World& world, Entity source, std::uint32_t place) = nullptr;
   /// The list at a target's end, made if need be.
   std::vector<Source>& (*sources)(World& world, Entity target) = nullptr;
+  /// Whether a source is destroyed with its target.
+  bool destroys_source = false;
 };
 
 /// What a column holds on behalf of a type: its components and resource, its links, a queue of it
