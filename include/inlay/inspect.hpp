@@ -5,6 +5,7 @@
 #include <inlay/history.hpp>
 #include <inlay/schedule/schedule.hpp>
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -28,13 +29,17 @@ struct InspectorOptions {
   /// Whether the URL is printed on stdout, at once.
   bool print_url = true;
   /// While the page is open, a state is kept for scrubbing after this many ticks, within a budget
-  /// that is counted as a Timeline's is.
+  /// that is counted as a Timeline's is. The states for undoing edits may take a quarter more.
   std::uint32_t history_every = 15;
   std::size_t history_bytes = std::size_t{256} << 20;
+  /// Lets the server's threads call the converters that were given to TypeBuilder::as. Otherwise a
+  /// request that needs one is answered inside `update`, and the game waits for it.
+  bool converters_on_any_thread = false;
 };
 
 /// A web server, on threads of its own. They read snapshots, and the world itself is touched only
-/// inside `update`. It follows a world that is moved. The schema must outlive it.
+/// inside `update`. The constructors, destructors and converters of the game's types run only on
+/// the game's thread. It follows a world that is moved. The schema must outlive it.
 ///
 ///     auto inspector = *inlay::Inspector::start(world, schema, {.schedule = &schedule});
 ///     while (playing) {
@@ -61,6 +66,13 @@ class Inspector {
   /// asked for, and returns whether the tick should run. Each edit is passed to note_edit. Throws
   /// inside a loop, an observer or a system.
   bool update();
+
+  /// Calls `tick`, and returns true. If that throws, it pauses the game, prints the message on
+  /// stderr and returns false. The page then shows the message and the half-run tick, and offers to
+  /// go back. A read-only inspector could not resume the game, so it lets the exception through.
+  ///
+  ///     if (inspector.update()) inspector.pause_on_error([&] { schedule.run(world, dt); });
+  bool pause_on_error(const std::function<void()>& tick);
 
   /// As in "http://127.0.0.1:7777/?token=...". Whoever has it has the world.
   [[nodiscard]] const std::string& url() const noexcept;

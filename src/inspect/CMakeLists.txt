@@ -5,7 +5,8 @@ endif()
 
 inlay_library(inspect)
 target_sources(inlay_inspect PRIVATE
-  api.cpp browse.cpp edits.cpp http.cpp inspector.cpp live.cpp map.cpp page.cpp reports.cpp)
+  api.cpp browse.cpp edits.cpp event_history.cpp fields.cpp http.cpp inspector.cpp kept_states.cpp
+  live.cpp map.cpp page.cpp queries.cpp reports.cpp router.cpp)
 target_link_libraries(inlay_inspect PUBLIC inlay::history PRIVATE
   inlay::sql inlay::microhttpd $<BUILD_INTERFACE:inlay::json>)
 file(GLOB page CONFIGURE_DEPENDS page/*)

@@ -1,6 +1,5 @@
 #include "inspect/api.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/internal/changes.hpp"
@@ -103,11 +102,17 @@ std::vector<std::string> Arguments::list(std::string_view name) const {
   return items;
 }
 
-Entity Arguments::entity(const World& world, std::string_view name) const {
-  const std::optional<Entity> entity = parse_entity(text(name));
+Entity Arguments::handle(std::string_view name) const {
+  const std::optional<Entity> entity = has(name) ? parse_entity(text(name)) : Entity{};
   if (!entity) fail_argument(name, "an entity, such as 41v3", text(name));
-  if (!world.alive(*entity)) fail(why_dead(world, *entity) + '.');
   return *entity;
+}
+
+Entity Arguments::entity(const World& world, std::string_view name) const {
+  if (!has(name)) fail(std::string(name) + " is missing.");
+  const Entity entity = handle(name);
+  if (!world.alive(entity)) fail(why_dead(world, entity) + '.');
+  return entity;
 }
 
 }  // namespace inlay::detail

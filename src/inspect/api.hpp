@@ -5,6 +5,7 @@
 #include <inlay/core/world.hpp>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <map>
 
 #include "support/problem.hpp"
@@ -25,6 +26,12 @@ class Arguments {
                                     std::uint64_t highest = UINT64_MAX) const;
   [[nodiscard]] double number(std::string_view name) const;
   [[nodiscard]] bool flag(std::string_view name) const;
+  [[nodiscard]] bool is_set(std::string_view name) const { return has(name) && flag(name); }
+  [[nodiscard]] std::optional<std::uint64_t> optional_count(std::string_view name) const {
+    return has(name) ? std::optional(count(name, 0)) : std::nullopt;
+  }
+  /// The entity may be dead. Null if the argument is missing.
+  [[nodiscard]] Entity handle(std::string_view name = "id") const;
   /// Split at commas. Empty if it is missing.
   [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
   /// Throws unless the entity is alive.
@@ -50,6 +57,10 @@ Answer json_answer(JsonDoc json, int status = 200);
 
 inline Answer error_answer(int status, std::string_view why) {
   return json_answer({{"error", why}}, status);
+}
+
+inline bool contains_ignoring_case(std::string_view text, std::string_view part) {
+  return part.empty() || !std::ranges::search(text, part, {}, lower_case, lower_case).empty();
 }
 
 /// Adds the members of a flat JSON object.

@@ -2,6 +2,8 @@
 
 #include <inlay/schedule/event_tap.hpp>
 
+#include <mutex>
+
 #include "inspect/source.hpp"
 
 namespace inlay::detail {
@@ -9,27 +11,31 @@ namespace inlay::detail {
 /// Shows the keyframes of a recording. A save is a file with one state, which is always open.
 class FileSource final : public WorldSource {
  public:
-  explicit FileSource(OpenedSave save) : ticks_{tick_of(save.world)} {
+  explicit FileSource(OpenedSave save) : ticks_{{tick_of(save.world)}} {
     opened_[0] = std::move(save);
   }
-  explicit FileSource(Recording recording)
-      : ticks_(recording.keyframes()), recording_(std::move(recording)) {}
+  explicit FileSource(Recording recording) : recording_(std::move(recording)) {
+    for (const std::uint64_t tick : recording_->keyframes()) ticks_.push_back({tick, tick});
+  }
 
-  std::vector<std::uint64_t> ticks() override { return ticks_; }
+  std::vector<KeptTick> ticks() override { return ticks_; }
 
-  WorldAtTick open(std::optional<std::uint64_t> tick, std::size_t side) override {
-    const std::uint64_t wanted = tick.value_or(ticks_.back());
-    if (!recording_) {
-      if (wanted != ticks_[0]) fail("the save has only tick " + std::to_string(ticks_[0]) + '.');
-      side = 0;
-    } else if (!opened_[side] || opened_ticks_[side] != wanted) {
-      opened_[side] = *recording_->open_keyframe(wanted);
+  WorldAtTick open(std::optional<std::uint64_t> tick, Slot slot) override {
+    const std::uint64_t wanted = tick.value_or(ticks_.back().tick);
+    if (!recording_ && wanted != ticks_[0].tick)
+      fail("the save has only tick " + std::to_string(ticks_[0].tick) + '.');
+    if (recording_ && (!opened_[slot] || opened_ticks_[slot] != wanted)) {
+      const std::lock_guard lock(recording_mutex_);
+      opened_[slot] = *recording_->open_keyframe(wanted);
+      opened_ticks_[slot] = wanted;
     }
-    return {opened_[side]->world, opened_[side]->schema, opened_ticks_[side] = wanted};
+    const OpenedSave& save = *opened_[recording_ ? slot : 0];
+    return {save.world, save.schema, save.schema, wanted};
   }
 
  private:
-  std::vector<std::uint64_t> ticks_;
+  std::vector<KeptTick> ticks_;
+  std::mutex recording_mutex_;
   std::optional<Recording> recording_;
   std::optional<OpenedSave> opened_[2];
   std::uint64_t opened_ticks_[2] = {};

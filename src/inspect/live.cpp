@@ -2,11 +2,10 @@
 
 #include <inlay/schedule/event_tap.hpp>
 
-#include <algorithm>
+#include <cstdio>
 
 #include "core/internal/changes.hpp"
-#include "io/internal/tables.hpp"
-#include "reflect/internal/value_text.hpp"
+#include "history/internal/recording.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
@@ -19,13 +18,6 @@ constexpr auto page_timeout = 3s;
 constexpr auto job_timeout = 5s;
 /// A slow game's page is kept at least this fresh.
 constexpr auto longest_snapshot_gap = 400ms;
-constexpr std::size_t most_snapshots = 2000;
-constexpr std::size_t most_events = 300;
-constexpr std::size_t most_events_of_a_kind = 16;
-
-JsonDoc json_id(EventId id) {
-  return id ? JsonDoc(std::to_string(id.origin) + ':' + std::to_string(id.counter)) : JsonDoc();
-}
 
 /// Reserves the world for one inspector, until the returned token is destroyed.
 std::shared_ptr<const void> claim_world(const World& world) {
@@ -39,6 +31,20 @@ std::shared_ptr<const void> claim_world(const World& world) {
   return token;
 }
 
+std::string message_of([[maybe_unused]] const std::exception_ptr& thrown) {
+  std::string message;
+#if INLAY_EXCEPTIONS
+  attempt([&] {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const std::exception& error) {
+      message = error.what();
+    }
+  });
+#endif
+  return message.empty() ? "the game threw an exception." : message;
+}
+
 }  // namespace
 
 LiveGame::LiveGame(World& world, const Schema& own_schema, InspectorOptions own_options)
@@ -46,14 +52,25 @@ LiveGame::LiveGame(World& world, const Schema& own_schema, InspectorOptions own_
       options(std::move(own_options)),
       history_every(std::max(options.history_every, 1U)),
       world_(world, "Inspector"),
+      states_(schema, options.history_bytes),
       edits_(world),
-      event_watcher_(world, {LifecycleEvent::tick_ending},
-                     [this](const LifecycleEvent&) { note_events(); }),
+      hook_(world, {LifecycleEvent::tick_ending, LifecycleEvent::world_reset},
+            [this](const LifecycleEvent& event) { on_lifecycle(event.kind); }),
       claim_(claim_world(world)) {}
 
-std::uint64_t LiveGame::present_tick(const World& world) const {
+std::uint64_t LiveGame::present_tick() const {
+  const World& world = *world_;
   return world.has_resource<Time>() || options.schedule != nullptr ? tick_of(world)
                                                                    : ticks_allowed_;
+}
+
+void LiveGame::on_lifecycle(LifecycleEvent::Kind kind) {
+  if (kind == LifecycleEvent::world_reset) {
+    rewound_to_ = std::min(rewound_to_, present_tick());
+    events.forget_from(present_tick());
+  } else if (is_watched_.load(std::memory_order_relaxed)) {
+    events.add_tick(*world_, schema, states_.serial());
+  }
 }
 
 bool LiveGame::update() {
@@ -61,16 +78,17 @@ bool LiveGame::update() {
   if (last_tick_was_altered_ && world_.get() != nullptr) note_edit(*world_);
   if (is_watched_.load(std::memory_order_relaxed)) {
     World& world = *world_;
-    require_idle(*world_, "Inspector::update");
-    const std::uint64_t passed = present_tick(world) - kept_tick_;
+    require_idle(world, "Inspector::update");
+    const Clock::time_point now = Clock::now();
+    updated_at_ = now;
+    states_.release_returned();
+    const std::uint64_t passed = present_tick() - kept_tick_;
     const bool has_moved = passed != 0 || edits_.count() != kept_edits_;
-    if (has_moved &&
-        (paused || passed >= history_every || Clock::now() - kept_at_ > longest_snapshot_gap)) {
-      static_cast<void>(catching([&] { take_snapshot(world); }));
-    }
+    if (has_moved && (paused_ || passed >= history_every || now - kept_at_ > longest_snapshot_gap))
+      static_cast<void>(catching([&] { keep_state(); }));
     run_jobs(world);
   }
-  const bool runs = !paused.load(std::memory_order_relaxed) || steps_due_ != 0;
+  const bool runs = !paused_.load(std::memory_order_relaxed) || steps_due_ != 0;
   if (steps_due_ != 0) --steps_due_;
   ticks_allowed_ += runs ? 1 : 0;
   last_tick_was_altered_ = runs && !switched_.empty();
@@ -84,75 +102,49 @@ void LiveGame::run_jobs(World& world) {
     const std::shared_ptr<Job> job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
-    Result<void> result = Error("the game threw an exception.");
-    const std::exception_ptr thrown =
-        attempt([&] { result = catching([&] { job->work(world); }); });
-    if (job->edits) note_edit(world);
+    const std::exception_ptr thrown = attempt([&] { job->work(world); });
     lock.lock();
-    is_fresh_ = is_fresh_ && !job->edits;
-    job->result = std::move(result);
+    job->result = thrown ? Result<void>(Error(message_of(thrown))) : Result<void>();
     job_done_.notify_all();
-    if (thrown) std::rethrow_exception(thrown);
   }
-  if (jobs_.empty() && Clock::now().time_since_epoch().count() > open_until_) {
+  if (jobs_.empty() && Clock::now() > open_until_.load()) {
     is_watched_ = false;
     is_fresh_ = false;
   }
 }
 
-void LiveGame::take_snapshot(World& world) {
-  kept_tick_ = present_tick(world);
+void LiveGame::keep_state() {
+  kept_tick_ = present_tick();
   kept_edits_ = edits_.count();
   kept_at_ = Clock::now();
-  Snapshot snapshot;
-  std::shared_ptr<const std::string> save;
-  if (!catching([&] { snapshot = world.snapshot(); }))
-    save = std::make_shared<const std::string>(*save_bytes(world, schema, {.compress = false}));
-
-  const std::lock_guard lock(mutex_);
-  const auto& entries = history_.entries();
-  // If the game has gone back, the ticks that it undid are dropped.
-  while (!entries.empty() && entries.back().extra.tick >= kept_tick_) history_.pop_back();
-  history_.push_back(std::move(snapshot));
-  history_.set_extra(entries.size() - 1, {kept_tick_, save}, save ? save->size() : 0);
-  history_.trim(options.history_bytes, most_snapshots, 2);
+  is_recorded_ = is_recorded(*world_);
+  KeptStates::Entry entry = states_.capture(*world_, kept_tick_);
+  states_.add(std::move(entry), std::exchange(rewound_to_, UINT64_MAX));
   is_fresh_ = true;
 }
 
-void LiveGame::note_events() {
-  if (!is_watched_.load(std::memory_order_relaxed)) return;
-  std::vector<std::pair<EventId, JsonDoc>> found;
-  for (const ColumnView column : all_columns(*world_)) {
-    if (!is_queue(column.type()) || column.resource() == nullptr) continue;
-    const ColumnIdentity identity = registry_of(schema).identify(column.type());
-    if (identity.subject == nullptr) continue;
-    const Shape& queue = *auxiliary_of(*identity.subject, identity.role);
-    const Shape& list = shape_of(*events_field(queue).type);
-    const void* const values = field_of(events_field(queue), column.resource());
-    const EventLog& log = log_in(queue, column.resource());
-    const auto first = static_cast<std::size_t>(log.settled - log.first);
-    const std::string type = identity.role == StorageRole::events
-                                 ? identity.subject->name()
-                                 : TableKey{identity.subject->name(), identity.role, {}}.name();
-    for (std::size_t i = first;
-         i < std::min(length_of(list, values), first + most_events_of_a_kind); ++i) {
-      const Envelope envelope = envelope_at(log, log.first + i);
-      std::string text;
-      static_cast<void>(catching(
-          [&] { text = text_of(inner_of(list), element_of(list, values, i)).substr(0, 300); }));
-      found.emplace_back(envelope.id, JsonDoc{{"id", json_id(envelope.id)},
-                                              {"cause", json_id(envelope.cause)},
-                                              {"tick", envelope.tick},
-                                              {"sender", envelope.sender},
-                                              {"type", type},
-                                              {"value", text}});
-    }
-  }
-  if (found.empty()) return;
-  std::ranges::sort(found, {}, &std::pair<EventId, JsonDoc>::first);
+void LiveGame::note_change() {
+  note_edit(*world_);
+  // If the state cannot be kept, the next read says why.
+  if (!catching([&] { keep_state(); })) is_fresh_ = false;
+}
+
+void LiveGame::set_failure(std::string message) {
   const std::lock_guard lock(mutex_);
-  for (auto& [id, event] : found) events_.push_back(std::move(event));
-  while (events_.size() > most_events) events_.pop_front();
+  failure_ = std::move(message);
+}
+
+void LiveGame::note_failure(const std::exception_ptr& thrown) {
+  const std::string message = message_of(thrown);
+  std::fprintf(stderr, "inspector: paused at tick %s, which failed: %s\n",
+               std::to_string(present_tick()).c_str(), message.c_str());
+  // The latest kept state is the nearest that is whole, unless this tick has failed before.
+  if (std::exchange(failed_tick_, present_tick()) != present_tick())
+    states_.add_latest_as_undo_point("the tick that failed", rewound_to_);
+  paused_ = true;
+  steps_due_ = 0;
+  set_failure(message);
+  note_change();
 }
 
 void LiveGame::stop() {
@@ -162,12 +154,27 @@ void LiveGame::stop() {
 }
 
 void LiveGame::note_request() noexcept {
-  open_until_ = (Clock::now() + page_timeout).time_since_epoch().count();
-  is_watched_ = true;
+  open_until_ = Clock::now() + page_timeout;
+  if (!is_watched_.exchange(true)) updated_at_ = Clock::now();
 }
 
-void LiveGame::run(bool edits, std::function<void(World&)> work) {
-  const auto job = std::make_shared<Job>(Job{std::move(work), edits});
+double LiveGame::seconds_since_update() const noexcept {
+  return std::chrono::duration<double>(Clock::now() - updated_at_.load()).count();
+}
+
+JsonDoc LiveGame::status() {
+  JsonDoc undo = states_.undo_points();
+  const std::lock_guard lock(mutex_);
+  return {{"paused", paused_.load()},
+          {"history_every", history_every.load()},
+          {"failure", failure_.empty() ? JsonDoc() : JsonDoc(failure_)},
+          {"recording", is_recorded_.load()},
+          {"switched", switched_},
+          {"undo", std::move(undo)}};
+}
+
+void LiveGame::run(std::function<void(World&)> work) {
+  const auto job = std::make_shared<Job>(Job{std::move(work)});
   std::unique_lock lock(mutex_);
   jobs_.push_back(job);
   note_request();
@@ -178,77 +185,87 @@ void LiveGame::run(bool edits, std::function<void(World&)> work) {
   job->result->value();
 }
 
-LiveGame::HistoryEntry LiveGame::entry_at(std::optional<std::uint64_t> tick) {
-  std::unique_lock lock(mutex_);
-  if (!is_fresh_) {
-    lock.unlock();
-    run(false, [this](World& world) { take_snapshot(world); });
-    lock.lock();
-  }
-  if (!tick) return history_.entries().back();
-  for (const HistoryEntry& entry : history_.entries()) {
-    if (entry.extra.tick == *tick) return entry;
-  }
-  fail("no state is kept of tick " + std::to_string(*tick) + '.');
+void LiveGame::ensure_fresh() {
+  if (!is_fresh_) run([this](World&) { keep_state(); });
 }
 
-void LiveGame::restore_entry(const HistoryEntry& entry, World& world) const {
-  const LoadOptions as_restore{
-      .max_bytes = UINT64_MAX / 2, .max_slots = UINT32_MAX, .keep_transients = true};
-  entry.extra.save ? load_bytes(world, schema, *entry.extra.save, as_restore).value()
-                   : world.restore(entry.snapshot);
+std::vector<KeptTick> LiveGame::ticks() {
+  ensure_fresh();
+  return states_.ticks();
 }
 
-std::vector<std::uint64_t> LiveGame::ticks() {
-  entry_at({});
-  const std::lock_guard lock(mutex_);
-  std::vector<std::uint64_t> all;
-  all.reserve(history_.entries().size());
-  for (const HistoryEntry& entry : history_.entries()) all.push_back(entry.extra.tick);
-  return all;
+WorldAtTick LiveGame::open(std::optional<std::uint64_t> tick, Slot slot) {
+  ensure_fresh();
+  return states_.open(tick, slot);
 }
 
-WorldAtTick LiveGame::open(std::optional<std::uint64_t> tick, std::size_t side) {
-  const HistoryEntry entry = entry_at(tick);
-  restore_entry(entry, mirrors_[side]);
-  return {mirrors_[side], schema, entry.extra.tick};
+void LiveGame::edit(const std::string& change, const std::function<bool(World&)>& work) {
+  run([&](World& world) {
+    std::optional<KeptStates::Entry> before;
+    static_cast<void>(catching([&] { before = states_.capture(world, present_tick()); }));
+    bool has_changed = true;
+    Result<void> accepted;
+    const std::exception_ptr thrown =
+        attempt([&] { accepted = catching([&] { has_changed = work(world); }); });
+    if (before && accepted && has_changed) states_.add_undo_point(std::move(*before), change);
+    // Even a refusal counts, since it may have come from an observer, after the change.
+    note_change();
+    if (thrown) std::rethrow_exception(thrown);
+    accepted.value();
+  });
+}
+
+void LiveGame::restore(const KeptStates::Entry& entry) {
+  ticks_allowed_ = entry.extra.tick;
+  states_.restore(entry, *world_);
+  failed_tick_.reset();
+  set_failure({});
+}
+
+void LiveGame::undo(std::optional<std::uint64_t> id) {
+  run([&](World&) {
+    const KeptStates::Entry point = states_.take_undo_point(id);
+    paused_ = true;
+    events.forget_from(point.extra.tick, point.extra.serial);
+    restore(point);
+    note_change();
+  });
 }
 
 void LiveGame::pause(bool wanted) {
-  run(false, [&](World& world) {
-    paused = wanted;
-    take_snapshot(world);
+  run([&](World&) {
+    paused_ = wanted;
+    if (!wanted) set_failure({});
+    keep_state();
   });
 }
 
 void LiveGame::step() {
-  run(false, [&](World&) {
-    paused = true;
+  run([&](World&) {
+    paused_ = true;
     ++steps_due_;
+    set_failure({});
   });
   // By the next update, the tick has run and has been kept.
-  run(false, [](World&) {});
+  run([](World&) {});
 }
 
 void LiveGame::go_back(std::uint64_t tick) {
-  run(true, [&, entry = entry_at(tick)](World& world) {
-    restore_entry(entry, world);
-    ticks_allowed_ = entry.extra.tick;
+  ensure_fresh();
+  edit("going back to tick " + std::to_string(tick), [&](World&) {
+    restore(*states_.find(tick));
+    return true;
   });
 }
 
 void LiveGame::switch_system(const std::string& name, bool on) {
   if (options.schedule == nullptr) fail("the inspector was given no schedule.");
-  run(false, [&](World&) {
+  run([&](World&) {
     const System system = options.schedule->system(name);
+    const std::lock_guard lock(mutex_);
     if (system.paused() == on && !switched_.insert(name).second) switched_.erase(name);
     on ? system.resume() : system.pause();
   });
-}
-
-JsonDoc LiveGame::recent_events() {
-  const std::lock_guard lock(mutex_);
-  return {{"events", events_}};
 }
 
 }  // namespace inlay::detail

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "inspect/source.hpp"
+#include "inspect/calls.hpp"
 #include "io/internal/tables.hpp"
 #include "schedule/internal/report.hpp"
 
@@ -14,7 +14,7 @@ JsonDoc report_memory(const World& world, const Schema& schema) {
   for (const ColumnView column : all_columns(world)) {
     const std::size_t blocks = column.blocks().size();
     const std::size_t count = column.count();
-    if (count == 0) continue;
+    if (count == 0 && column.memory() == 0) continue;
     const TypeInfo& type = column.type();
     const std::optional<Table> table = table_of(registry_of(schema), column).value_or(std::nullopt);
     const ColumnView::Forms forms = column.forms();
@@ -24,6 +24,7 @@ JsonDoc report_memory(const World& world, const Schema& schema) {
     const bool is_wasteful = as_arrays > 3 * as_indirect && as_arrays - as_indirect > 32'768;
     rows.push_back({{"name", table ? table->name : type.name},
                     {"count", count},
+                    {"resource", column.resource() != nullptr},
                     {"size", type.tag ? 0 : type.size},
                     {"bytes", column.memory()},
                     {"blocks", blocks},

@@ -8,49 +8,36 @@
 namespace inlay::detail {
 
 /// A world at one tick, which no game is using, so that a server thread may read it at leisure. It
-/// is valid until its source's next `open` with the same `side`.
+/// is valid until its source's next `open` with the same Slot.
 struct WorldAtTick {
-  World& world;
+  const World& world;
   const Schema& schema;
+  /// The game's own schema, which has the hints for editors. Saves lack those, so it differs from
+  /// `schema` if the state was kept as a save.
+  const Schema& declared;
   std::uint64_t tick = 0;
 };
 
-/// A save, a recording or a running game. The server's threads call it one at a time.
+struct KeptTick {
+  std::uint64_t tick = 0;
+  /// It changes whenever the tick's state is replaced, as by an edit.
+  std::uint64_t serial = 0;
+};
+
+/// A save, a recording or a running game.
 class WorldSource {
  public:
+  /// Two worlds can be open at once: one that the page browses, and one for slower work.
+  enum Slot : unsigned char { browsing, querying };
+
   virtual ~WorldSource() = default;
 
   /// The ticks that `open` takes, in order. Never empty.
-  virtual std::vector<std::uint64_t> ticks() = 0;
+  virtual std::vector<KeptTick> ticks() = 0;
 
-  /// Without a tick, the latest. `side` is 0, or 1 for the second world of a diff. Throws Error
-  /// if there is no such tick.
-  virtual WorldAtTick open(std::optional<std::uint64_t> tick, std::size_t side) = 0;
+  /// Without a tick, the latest. Throws Error if there is no such tick. One thread at a time may
+  /// use a slot.
+  virtual WorldAtTick open(std::optional<std::uint64_t> tick, Slot slot) = 0;
 };
-
-// browse.cpp and map.cpp
-
-JsonDoc list_entities(const WorldAtTick& view, const Arguments& arguments);
-JsonDoc show_entity(const WorldAtTick& view, const Arguments& arguments);
-JsonDoc list_resources(const WorldAtTick& view, const Arguments& arguments);
-JsonDoc describe_types(const WorldAtTick& view, const Arguments& arguments);
-JsonDoc list_points(const WorldAtTick& view, const Arguments& arguments);
-JsonDoc pick_point(const WorldAtTick& view, const Arguments& arguments);
-
-/// The paths of the fields that have an x and a y, of the components that some entity has.
-std::vector<std::string> position_fields(const WorldAtTick& view);
-
-// reports.cpp
-
-JsonDoc report_memory(const World& world, const Schema& schema);
-JsonDoc report_systems(const Schedule& schedule);
-
-// edits.cpp
-
-bool is_edit(std::string_view name);
-
-/// Carries out the edit of this name, and returns its answer. Throws Error to refuse.
-JsonDoc apply_edit(std::string_view name, const Arguments& arguments, World& world,
-                   const Schema& schema, const Blueprints* blueprints);
 
 }  // namespace inlay::detail

@@ -23,16 +23,16 @@ inline std::uint16_t port_in(const std::string& address) {
 /// A game, and a client that it goes on running for.
 class Inspected : public testing::Test {
  protected:
-  void start(inlay::InspectorOptions options = {}) {
+  void start(inlay::InspectorOptions options = {}, const inlay::Schema& types = town::schema()) {
     options.schedule = &rules;
     options.print_url = false;
-    inspector = *inlay::Inspector::start(world, town::schema(), options);
+    inspector = *inlay::Inspector::start(world, types, options);
   }
 
   void frame() {
-    if (!inspector->update() || !is_running) return;
+    if (!is_updating || !inspector->update() || !is_running) return;
     if (recorder) recorder->record().value();
-    rules.run(world, 0.5F);
+    inspector->pause_on_error([&] { rules.run(world, 0.5F); });
   }
 
   Reply send(httplib::Request request, bool with_token = true) {
@@ -66,11 +66,21 @@ class Inspected : public testing::Test {
   }
   std::uint64_t tick() const { return world.resource<inlay::Time>().tick; }
 
+  /// Leaves the game paused, after this many more ticks.
+  void step(int ticks = 1) {
+    is_running = true;
+    post("pause", {{"paused", true}});
+    for (int i = 0; i < ticks; ++i) post("step");
+  }
+
+  /// For a test that needs more types than the town's. It outlives the inspector.
+  inlay::Schema schema = town::make_schema();
   inlay::World world = town::make_world(20);
   inlay::Schedule rules = town::make_rules();
   const inlay::Entity hero = world.build("<b>hero</b>").with(Position{1, 2}).spawn();
   const std::string id = to_string(hero);
-  /// Whether ticks run while a request is answered.
+  /// Whether the game calls `update`, and whether ticks run, while a request is answered.
+  bool is_updating = true;
   bool is_running = false;
   std::optional<inlay::Recorder> recorder;
   std::optional<inlay::Inspector> inspector;

@@ -60,12 +60,14 @@ void come_and_go(inlay::World& world) {
 
 }  // namespace
 
+inlay::Schema make_schema() {
+  inlay::Schema all = game::make_schema();
+  all.add<Citizen, Rumour, Gate, Chronicle>();
+  return all;
+}
+
 const inlay::Schema& schema() {
-  static const inlay::Schema types = [] {
-    inlay::Schema all = game::make_schema();
-    all.add<Citizen, Rumour, Gate, Chronicle>();
-    return all;
-  }();
+  static const inlay::Schema types = make_schema();
   return types;
 }
 

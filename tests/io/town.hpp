@@ -33,6 +33,7 @@ struct Chronicle {
   std::uint64_t digest = 0;
 };
 
+inlay::Schema make_schema();
 const inlay::Schema& schema();
 inlay::Schedule make_rules(std::size_t threads = 1);
 

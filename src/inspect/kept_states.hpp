@@ -1,0 +1,82 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/internal/snapshot_view.hpp"
+#include "history/internal/snapshot_history.hpp"
+#include "inspect/source.hpp"
+
+namespace inlay::detail {
+
+/// A running game's past: the states that the page can scrub through, and those from just before
+/// each edit.
+///
+/// Releasing a snapshot may run the destructors of the game's types, so only the game's thread
+/// does that. The server's threads read through a SnapshotView, and hand back each snapshot that
+/// they are done with.
+class KeptStates {
+ public:
+  /// What is kept beside each snapshot.
+  struct Details : KeptTick {
+    /// Set, with an empty snapshot, for a world that cannot be copied.
+    std::shared_ptr<const std::string> save;
+    /// For an undo point: the change that followed it.
+    std::string change;
+  };
+  using Entry = SnapshotHistory<Details>::Entry;
+
+  KeptStates(const Schema& schema, std::size_t budget) : schema_(schema), budget_(budget) {}
+
+  // For the game's thread
+
+  /// Throws Error if the world can be neither copied nor saved.
+  [[nodiscard]] Entry capture(World& world, std::uint64_t tick);
+  void restore(const Entry& entry, World& world) const;
+  /// Rises with each capture.
+  [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
+
+  /// It replaces any states of its tick or a later one, and those after the tick that the world
+  /// was `rewound_to`.
+  void add(Entry entry, std::uint64_t rewound_to);
+  /// Without a tick, the latest.
+  [[nodiscard]] Result<Entry> find(std::optional<std::uint64_t> tick) const;
+
+  void add_undo_point(Entry entry, std::string change);
+  /// Does nothing if no state is kept of a tick up to `last_tick`.
+  void add_latest_as_undo_point(std::string change, std::uint64_t last_tick);
+  /// Removes an undo point, by default the latest, with the later ones. The next `add` also drops
+  /// the states that were kept after it.
+  [[nodiscard]] Entry take_undo_point(std::optional<std::uint64_t> serial);
+
+  /// Releases the snapshots that the server's threads have handed back.
+  void release_returned();
+
+  // For the server's threads
+
+  [[nodiscard]] std::vector<KeptTick> ticks() const;
+  [[nodiscard]] JsonDoc undo_points() const;
+  WorldAtTick open(std::optional<std::uint64_t> tick, WorldSource::Slot slot);
+
+ private:
+  using History = SnapshotHistory<Details>;
+
+  struct OpenState {
+    KeptTick shown;
+    SnapshotView view;
+    /// It takes the place of the view for a state that is a save.
+    std::optional<OpenedSave> save;
+  };
+
+  const Schema& schema_;
+  std::size_t budget_;
+  std::uint64_t serial_ = 0;
+  std::uint64_t undone_from_ = UINT64_MAX;
+  OpenState slots_[2];
+
+  mutable std::mutex mutex_;
+  History states_;
+  History undo_points_;
+  std::vector<Snapshot> returned_;
+};
+
+}  // namespace inlay::detail
