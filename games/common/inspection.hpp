@@ -29,8 +29,12 @@ class Inspection {
   /// Whether the next tick should run.
   bool update() { return !update_ || update_(); }
 
+  /// Runs a tick. With an inspector, an error in it pauses the game.
+  void run(const std::function<void()>& tick) { run_ ? run_(tick) : tick(); }
+
  private:
   std::function<bool()> update_;
+  std::function<void(const std::function<void()>&)> run_;
 };
 
 }  // namespace demo

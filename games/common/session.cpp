@@ -77,8 +77,10 @@ void Session::tick(const inlay::Inputs& inputs) {
   ++ticks_done_;
   if (playback_) return playback_->update().value();
   if (recorder_) recorder_->record(inputs).value();
-  inputs.apply(world_);
-  step_(world_);
+  inspection_.run([&] {
+    inputs.apply(world_);
+    step_(world_);
+  });
 }
 
 bool Session::goes_on(bool has_window) {
