@@ -1,89 +1,50 @@
-// Calls to the game, and the state that all parts of the page share.
+// Calls to the game.
 
-const token = new URLSearchParams(location.search).get("token") ?? "";
-
-/**
- * @typedef {object} TypeDescription
- * @property {string} form
- * @property {[string, string][]} [fields]
- * @property {string[]} [of]
- * @property {number} [length]
- * @property {[string, string][]} [names]
- *
- * @typedef {{of: string, holds: string, type: string, description?: string}} TableDescription
- *
- * @typedef {object} View A part of the page that shows the world.
- * @property {HTMLElement} element
- * @property {() => Promise<void>} refresh
- */
-
-export const state = {
-  /** @type {number | undefined} The tick that is shown, unless that is the present. */
-  tick: undefined,
-  /** @type {number[]} Those that are kept. */
-  ticks: [],
-  /** @type {string | undefined} */
-  selected: undefined,
-  readOnly: true,
-  historyEvery: 0,
-  /** @type {{types: Record<string, TypeDescription>, tables: TableDescription[]}} */
-  manifest: { types: {}, tables: [] },
-  /** @type {string[]} */
-  positions: [],
-  /** Has the page read the world again soon. */
-  refresh: () => {},
-};
-
-/** Whether what is shown can be changed. */
-export const canEdit = () => !state.readOnly && state.tick === undefined;
-
-/** @param {string | undefined} id */
-export function select(id) {
-  state.selected = id;
-  state.refresh();
-}
+export const token = new URLSearchParams(location.search).get("token") ?? "";
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Arguments */
 
+/** The game could not be reached, or did not take the token. */
+export class ConnectionError extends Error {
+  /** @param {number} status Zero if there was no answer. */
+  constructor(status) {
+    super("The game cannot be reached.");
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
 /**
  * @param {string} name
- * @param {Arguments} query
+ * @param {Arguments} query Empty and undefined members are left out.
  * @param {Arguments} [body]
  * @returns {Promise<Response>}
  */
 export async function call(name, query, body) {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
   const search = new URLSearchParams(given.map(([key, value]) => [key, String(value)]));
   const response = await fetch(`api/${name}?${search}`, {
     method: body ? "POST" : "GET",
     headers: { Authorization: `Bearer ${token}` },
     body: JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("The game cannot be reached. It may have ended.");
-  });
+  }).catch(() => undefined);
+  if (!response || response.status === 401) throw new ConnectionError(response?.status ?? 0);
   if (!response.ok) throw new Error((await response.json()).error);
   return response;
 }
 
 /**
- * Reads from the tick that is shown.
  * @param {string} name
  * @param {Arguments} [query]
  * @returns {Promise<any>}
  */
-export async function get(name, query = {}) {
-  return (await call(name, { tick: state.tick, ...query })).json();
-}
+export const get = async (name, query = {}) => (await call(name, query)).json();
 
 /**
  * @param {string} name
  * @param {Arguments} [body]
  * @returns {Promise<any>}
  */
-export async function post(name, body = {}) {
-  try {
-    return await (await call(name, {}, body)).json();
-  } finally {
-    state.refresh();
-  }
-}
+export const post = async (name, body = {}) => (await call(name, {}, body)).json();

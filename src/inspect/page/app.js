@@ -1,142 +1,205 @@
-// The frame of the page: time, tabs, and the loop that keeps everything current.
+// The frame of the page, and its loop. Each round asks which tick is shown, loads every part at that
+// tick, and only then renders them together.
 
-import { call, canEdit, get, post, select, state } from "./api.js";
-import { byId, grouped, make, messageOf, setChoices } from "./dom.js";
-import { refreshEntity, resourcesView } from "./entity.js";
-import { mapView } from "./map.js";
-import { changesView, eventsView, memoryView, sqlView } from "./panels.js";
-import { systemsView } from "./systems.js";
-import { refreshTree } from "./tree.js";
+import { ConnectionError, get, messageOf } from "./api.js";
+import { changesView } from "./changes.js";
+import { chartView } from "./chart.js";
+import { staleBecause, watchConnection } from "./connection.js";
+import { errorLine, h, isControl, patch } from "./dom.js";
+import { entityPanel, resourcesView } from "./entity.js";
+import { eventsView } from "./events.js";
+import { mapView, stopPlacing } from "./map.js";
+import { memoryView, systemsView } from "./reports.js";
+import { sqlView } from "./sql.js";
+import { adjust, announce, choices, game, navigate, page } from "./state.js";
+import { notices, step, timeBar, togglePause, undo } from "./timebar.js";
+import { entityTree } from "./tree.js";
 
-const refreshMilliseconds = 400;
+/** @typedef {import("./state.js").Part<any>} Part */
 
-const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
-const slider = byId("slider", HTMLInputElement);
-const blueprint = byId("spawn", HTMLSelectElement);
-const problem = byId("problem", HTMLElement);
+const restMilliseconds = 400;
+const typesMilliseconds = 3000;
 
-const views = { Map: mapView(), SQL: sqlView(), Systems: systemsView(), Events: eventsView(), Memory: memoryView(), Changes: changesView(), Resources: resourcesView() };
-let view = views.Map;
-let paused = false;
-/** When the latest complaint about an action may go. */
-let problemUntil = 0;
-
-/** @param {() => Promise<unknown>} action */
-const reporting = (action) => () =>
-  action().catch((error) => {
-    Object.assign(problem, { hidden: false, textContent: messageOf(error) });
-    problemUntil = Date.now() + 5000;
-  });
-
-// Tabs
-
-const tabs = Object.entries(views).map(([name, own]) => {
-  const tab = make("button", { role: "tab" }, name);
-  tab.onclick = () => {
-    for (const each of tabs) Object.assign(each, { ariaSelected: String(each === tab), tabIndex: each === tab ? 0 : -1 });
-    byId("view", HTMLElement).replaceChildren((view = own).element);
-    state.refresh();
-  };
-  tab.onkeydown = (event) => {
-    const step = { ArrowLeft: tabs.length - 1, ArrowRight: 1 }[event.key];
-    if (step === undefined) return;
-    const next = tabs[(tabs.indexOf(tab) + step) % tabs.length];
-    next.click();
-    next.focus();
-  };
-  return tab;
-});
-byId("tabs", HTMLElement).append(...tabs);
-
-// Time
-
-/** @param {number | undefined} tick */
-function showTick(tick) {
-  state.tick = tick;
-  state.refresh();
-}
-
-slider.oninput = reporting(async () => {
-  const position = slider.valueAsNumber;
-  showTick(position === state.ticks.length - 1 ? undefined : state.ticks[position]);
-  if (!paused && !state.readOnly) await post("pause", { paused: (paused = true) });
-});
-button("present").onclick = () => showTick(undefined);
-button("restore").onclick = reporting(async () => {
-  await post("restore", { tick: state.tick });
-  showTick(undefined);
-  await post("pause", { paused: false });
-});
-button("pause").onclick = reporting(async () => {
-  showTick(undefined);
-  await post("pause", { paused: !paused });
-});
-button("step").onclick = reporting(() => (showTick(undefined), post("step")));
-
-async function refreshStatus() {
-  // A tick that is no longer kept gives way to the present.
-  const status = await get("status").catch(() => get("status", { tick: (state.tick = undefined) }));
-  Object.assign(state, { ticks: status.ticks, readOnly: status.read_only, historyEvery: status.history_every });
-  paused = status.paused;
-  const isPast = state.tick !== undefined;
-  slider.max = String(state.ticks.length - 1);
-  slider.value = String(state.tick === undefined ? slider.max : state.ticks.indexOf(state.tick));
-  slider.ariaValueText = `tick ${status.tick}`;
-  byId("moment", HTMLElement).textContent = `tick ${grouped(status.tick)} · ${grouped(status.entities)} entities${status.read_only ? " · read-only" : ""}`;
-  document.body.classList.toggle("past", isPast);
-  button("pause").textContent = paused ? "Resume" : "Pause";
-  button("pause").disabled = button("step").disabled = state.readOnly;
-  button("spawn-go").disabled = blueprint.disabled = !canEdit();
-  button("present").hidden = !isPast || !status.live;
-  button("restore").hidden = !isPast || state.readOnly;
-}
-
-// The rest of the frame
-
-button("spawn-go").onclick = reporting(async () => select((await post("spawn", { blueprint: blueprint.value })).id));
-button("download").onclick = reporting(async () => {
-  const href = URL.createObjectURL(await (await call("save", { tick: state.tick })).blob());
-  make("a", { href, download: "world.inlay" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-});
-button("theme").onclick = () => {
-  const root = document.documentElement;
-  const isDark = root.className ? root.className === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.className = isDark ? "light" : "dark";
+/** @type {Record<string, Part>} */
+const views = {
+  Map: mapView,
+  SQL: sqlView,
+  Chart: chartView,
+  Systems: systemsView,
+  Events: eventsView,
+  Memory: memoryView,
+  Changes: changesView,
+  Resources: resourcesView,
 };
-document.addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof Element && event.target.matches("input:not([type=range], [type=checkbox]), textarea, select");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  const target = { p: button("pause"), ".": button("step") }[event.key] ?? tabs[Number(event.key) - 1];
-  if (event.key === "/") byId("search", HTMLElement).focus();
-  if (event.key === "/" || target) event.preventDefault();
-  target?.click();
-});
 
-async function refreshTypes() {
-  const [{ manifest, positions }, { blueprints }] = await Promise.all([get("types"), get("blueprints")]);
-  Object.assign(state, { manifest, positions });
-  setChoices(blueprint, [["", "(empty)"], ...blueprints.map((/** @type {string} */ name) => [name, name])]);
+/** A narrow window has the tree as one more view. */
+const narrow = matchMedia("(max-width: 699px)");
+const viewNames = () => [...(narrow.matches ? ["Entities"] : []), ...Object.keys(views)];
+const viewName = () => (viewNames().includes(choices.view) ? choices.view : "Map");
+
+/** @type {Map<Part, {data?: unknown, error?: string}>} */
+let loaded = new Map();
+let problem = "";
+
+/** @param {Part} part */
+function renderPart(part) {
+  const { data, error } = loaded.get(part) ?? {};
+  return [errorLine(error), data !== undefined && part.render(data)];
 }
 
-/** Reads again after a short rest, or at once if something has asked for that. */
-async function keepCurrent() {
-  for (let round = 0; ; ++round) {
-    const asked = new Promise((resolve) => (state.refresh = () => resolve(undefined)));
-    try {
-      if (!document.hidden) {
-        await refreshStatus();
-        if (round % 10 === 0 || state.manifest.tables.length === 0) await refreshTypes();
-        await Promise.all([refreshTree(), refreshEntity()]);
-        await view.refresh();
-      }
-      if (Date.now() > problemUntil) problem.hidden = true;
-    } catch (error) {
-      Object.assign(problem, { hidden: false, textContent: messageOf(error) });
+function tabs() {
+  const names = viewNames();
+  /** @param {KeyboardEvent} event */
+  const onkeydown = (event) => {
+    const move = { ArrowLeft: names.length - 1, ArrowRight: 1 }[event.key];
+    if (move === undefined) return;
+    navigate({ view: names[(names.indexOf(viewName()) + move) % names.length] });
+    document.getElementById(`tab-${viewName()}`)?.focus();
+  };
+  const tab = (/** @type {string} */ view) => {
+    const isShown = view === viewName();
+    return h(
+      "button",
+      {
+        key: view,
+        id: `tab-${view}`,
+        role: "tab",
+        ariaSelected: String(isShown),
+        tabIndex: isShown ? 0 : -1,
+        onclick: () => navigate({ view }),
+      },
+      view,
+    );
+  };
+  return h("nav", { id: "tabs", role: "tablist", ariaLabel: "Views", onkeydown }, names.map(tab));
+}
+
+page.render = () => {
+  const { text, isError, until } = page.toast;
+  const tree = h("section", { id: "browser", ariaLabel: "Entities" }, renderPart(entityTree));
+  const view = views[viewName()];
+  patch(document.body, [
+    timeBar(),
+    notices(),
+    errorLine(staleBecause ? "" : problem),
+    h(
+      "main",
+      { className: `${staleBecause ? "stale" : ""} ${choices.id ? "has-selection" : ""}` },
+      !narrow.matches && tree,
+      h(
+        "section",
+        { id: "views" },
+        tabs(),
+        view ? h("div", { key: viewName(), id: "view", role: "tabpanel" }, renderPart(view)) : tree,
+      ),
+      h("aside", { id: "entity", ariaLabel: "Selected entity" }, renderPart(entityPanel)),
+    ),
+    Date.now() < until &&
+      h("p", { id: "toast", role: "status", className: isError ? "error" : "" }, text),
+  ]);
+};
+
+async function loadStatus() {
+  const { tick } = choices;
+  try {
+    return { ...(await get("status", { tick })), isPast: tick !== "" };
+  } catch (error) {
+    if (error instanceof ConnectionError || tick === "") throw error;
+    const status = await get("status");
+    if (choices.tick === tick) {
+      adjust({ tick: "" });
+      announce(`Tick ${tick} is no longer kept.`);
     }
-    await Promise.race([asked, new Promise((resolve) => setTimeout(resolve, refreshMilliseconds))]);
+    return status;
   }
 }
 
-tabs[0].click();
+let typesDue = 0;
+
+/** @param {number} tick */
+async function loadTypes(tick) {
+  if (Date.now() < typesDue) return;
+  game.types = await get("types", { tick });
+  typesDue = Date.now() + typesMilliseconds;
+  // Only the game's thread can list them, and the round must not wait for a game that has stopped.
+  get("blueprints").then(
+    ({ blueprints }) => {
+      game.blueprints = blueprints;
+    },
+    () => {},
+  );
+}
+
+async function round() {
+  const status = await loadStatus();
+  await loadTypes(status.tick);
+  const parts = [entityTree, entityPanel, views[viewName()]].filter(Boolean);
+  const outcomes = await Promise.all(
+    parts.map((part) =>
+      part.load(status).then(
+        (data) => ({ data }),
+        (error) => {
+          if (error instanceof ConnectionError) throw error;
+          return { data: loaded.get(part)?.data, error: messageOf(error) };
+        },
+      ),
+    ),
+  );
+  game.status = status;
+  loaded = new Map(parts.map((part, i) => [part, outcomes[i]]));
+}
+
+async function keepCurrent() {
+  /** @type {(() => void)[]} Those who wait for a round that has yet to begin. */
+  const waiting = [];
+  let wake = () => {};
+  page.refresh = () =>
+    new Promise((resolve) => {
+      waiting.push(resolve);
+      wake();
+    });
+  for (;;) {
+    const served = waiting.splice(0);
+    if (!document.hidden)
+      problem = await round().then(
+        () => "",
+        (error) => (error instanceof ConnectionError ? "" : messageOf(error)),
+      );
+    page.render();
+    for (const resolve of served) resolve();
+    if (waiting.length > 0) continue;
+    await new Promise((resolve) => {
+      wake = () => resolve(undefined);
+      setTimeout(resolve, restMilliseconds);
+    });
+  }
+}
+
+async function focusSearch() {
+  if (narrow.matches) await navigate({ view: "Entities" });
+  document.getElementById("search")?.focus();
+}
+
+addEventListener("keydown", (event) => {
+  if (isControl(event.target) || event.altKey) return;
+  const view = Object.keys(views)[Number(event.key) - 1];
+  /** @type {Record<string, () => unknown>} */
+  const shortcuts =
+    event.ctrlKey || event.metaKey
+      ? { z: undo }
+      : {
+          p: togglePause,
+          ".": step,
+          "/": focusSearch,
+          Escape: stopPlacing,
+          ...(view && { [event.key]: () => navigate({ view }) }),
+        };
+  if (!(event.key in shortcuts)) return;
+  event.preventDefault();
+  shortcuts[event.key]();
+});
+addEventListener("resize", () => adjust({}));
+document.addEventListener("visibilitychange", () => page.refresh());
+
 keepCurrent();
+watchConnection();

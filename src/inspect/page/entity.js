@@ -1,179 +1,250 @@
-// The selected entity and the resources, with an editor that fits each field. Editors stay in
-// place while values change, and the one that has the focus is left alone.
+// The selected entity and the resources, as a card for each value.
 
-import { canEdit, get, post, select, state } from "./api.js";
-import { attempt, byId, entityLink, make, messageOf, rebuild, withLinks } from "./dom.js";
-
-/**
- * @typedef {{name: string, value?: any, problem?: string}} Held A component or a resource.
- * @typedef {{element: HTMLElement, show: (value: any) => void}} Editor
- * @typedef {(path: string, change: {text?: string, json?: string}) => Promise<unknown>} Setter
- */
-
-/**
- * @param {string} type
- * @param {string} path
- * @param {(path: string, change: {text?: string, json?: string}, control: HTMLElement) => void} set
- * @returns {Editor}
- */
-function editorFor(type, path, set) {
-  const about = state.manifest.types[type];
-  const common = { ariaLabel: path, disabled: !canEdit(), title: type };
-  if (type === "bool") {
-    const box = make("input", { ...common, type: "checkbox", onchange: () => set(path, { text: String(box.checked) }, box) });
-    return { element: box, show: (value) => (box.checked = value) };
-  }
-  if (about?.form === "enum") {
-    const names = (about.names ?? []).map(([name]) => name);
-    const list = make("select", { ...common, onchange: () => set(path, { text: list.value }, list) });
-    const show = (/** @type {unknown} */ value) => {
-      const all = [...new Set([...names, String(value)])];
-      rebuild(list, all, () => all.map((name) => make("option", {}, name)));
-      list.value = String(value);
-    };
-    return { element: list, show };
-  }
-  const item = about?.of?.[0] ?? "";
-  if (about?.form === "array" && (about.length ?? 0) <= 4 && !state.manifest.types[item]) {
-    const items = Array.from({ length: about.length ?? 0 }, (_, i) => editorFor(item, `${path}[${i}]`, set));
-    return { element: make("div", { className: "bar" }, ...items.map((each) => each.element)), show: (value) => items.forEach((each, i) => each.show(value[i])) };
-  }
-
-  const isNumber = /^[iuf]\d+$/.test(type);
-  const input = about ? make("textarea", { ...common, rows: 2 }) : make("input", { ...common, inputMode: isNumber ? "decimal" : "text" });
-  let shown = "";
-  input.onchange = () => set(path, about ? { json: input.value } : { text: input.value }, input);
-  input.onkeydown = (event) => {
-    if (event.key === "Escape") [input.value, input.ariaInvalid] = [shown, null];
-    if (!isNumber || !["ArrowUp", "ArrowDown"].includes(event.key)) return;
-    input.value = String(Number(input.value) + (event.key === "ArrowUp" ? 1 : -1));
-    input.dispatchEvent(new Event("change"));
-    event.preventDefault();
-  };
-  const links = make("span");
-  const show = (/** @type {unknown} */ value) => {
-    shown = about || typeof value === "object" ? JSON.stringify(value) : String(value);
-    if (document.activeElement !== input && !input.ariaInvalid) input.value = shown;
-    const handles = type === "string" ? [] : (shown.match(/\b\d+v\d+\b/g) ?? []).slice(0, 20);
-    rebuild(links, handles, () => handles.map((id) => entityLink(id)));
-  };
-  return { element: make("div", { className: about ? "" : "bar" }, input, ...(isNumber ? [] : [links])), show };
-}
+import { ConnectionError, get, messageOf, post } from "./api.js";
+import { counted, dropDown, errorLine, faint, grouped, h, singleClickButton } from "./dom.js";
+import { dropDrafts, fieldRows, textBox } from "./fields.js";
+import {
+  act,
+  announce,
+  canEdit,
+  choices,
+  entityLink,
+  game,
+  navigate,
+  page,
+  withLinks,
+} from "./state.js";
 
 /**
- * A row for each field, and for each field of a nested struct.
- * @param {string} type
- * @param {string} path
- * @param {string} label
- * @param {Setter} set
- * @returns {Editor}
- */
-function fieldsFor(type, path, label, set) {
-  const about = state.manifest.types[type];
-  if (about?.form === "record") {
-    const fields = (about.fields ?? []).map(([name, of]) => ({ name, ...fieldsFor(of, `${path}.${name}`, label ? `${label}.${name}` : name, set) }));
-    return { element: make("div", {}, ...fields.map((each) => each.element)), show: (value) => fields.forEach((each) => each.show(value[each.name])) };
-  }
-  const error = make("div", { className: "error", role: "alert" });
-  const editor = editorFor(type, path, async (own, change, control) => {
-    control.ariaInvalid = (await attempt(error, () => set(own, change))) ? null : "true";
-  });
-  return { element: make("div", { className: "field" }, make("span", { className: "faint" }, label || "value"), editor.element, error), show: editor.show };
-}
-
-/** Cards for components or resources. */
-class Cards {
-  /** @type {Map<string, Editor>} */
-  #editors = new Map();
-
-  /**
-   * @param {Held} held
-   * @param {string | undefined} id The entity, or nothing for a resource.
-   * @param {...Node} buttons
-   */
-  card(held, id, ...buttons) {
-    const table = state.manifest.tables.find((each) => each.of === held.name);
-    const editor = table && !held.problem ? fieldsFor(table.type, held.name, "", (path, change) => post("set", { id, path, ...change })) : undefined;
-    editor ? this.#editors.set(held.name, editor) : this.#editors.delete(held.name);
-    const heading = make("div", { className: "bar" }, make("h3", {}, held.name), ...buttons);
-    const note = make("div", { className: "faint" }, held.problem ?? table?.description ?? "");
-    return make("section", { className: "card" }, heading, note, editor?.element ?? "");
-  }
-
-  /** @param {Held[]} all */
-  show(all) {
-    for (const held of all) this.#editors.get(held.name)?.show(held.value);
-  }
-}
-
-/** @param {Held[]} all */
-const layoutOf = (all) => [canEdit(), state.manifest.tables.length, all.map((held) => [held.name, held.problem])];
-
-const panel = byId("entity", HTMLElement);
-const components = new Cards();
-const nameInput = make("input", { ariaLabel: "Name", placeholder: "no name" });
-const relatives = make("div");
-
-/** @param {{id: string, components: Held[]}} entity */
-function entityPanel({ id, components: held }) {
-  const error = make("p", { className: "error", role: "alert" });
-  const disabled = !canEdit();
-  const act = (/** @type {string} */ name, body = {}) => attempt(error, async () => select((await post(name, { id, ...body })).id ?? (name === "destroy" ? undefined : id)));
-  Object.assign(nameInput, { disabled, onchange: () => act("rename", { name: nameInput.value }) });
-
-  const lacking = state.manifest.tables.filter((each) => each.holds === "values" && !held.some((own) => own.name === each.of));
-  const choice = make("select", { ariaLabel: "Component to add", disabled }, ...lacking.map((each) => make("option", {}, each.of)));
-  const remover = (/** @type {string} */ component) =>
-    make("button", { className: "quiet faint", ariaLabel: `Remove ${component}`, disabled, onclick: () => act("remove", { component }) }, "✕");
-  return [
-    make("div", { className: "bar" }, make("h2", { className: "mono" }, id), nameInput),
-    make("div", { className: "bar" }, make("button", { disabled, onclick: () => act("clone") }, "Clone"), make("button", { disabled, onclick: () => act("destroy") }, "Destroy")),
-    error,
-    ...held.map((each) => components.card(each, id, remover(each.name))),
-    make("div", { className: "bar" }, choice, make("button", { disabled, onclick: () => act("add", { component: choice.value }) }, "Add")),
-    relatives,
-  ];
-}
-
-/**
+ * @typedef {{name: string, fields?: import("./fields.js").Field, problem?: string}} Held
  * @typedef {{id: string, name: string}} Brief
- * @param {{parent: Brief | null, children: Brief[], links: {direction: string, entity: Brief, data: Held}[]}} entity
+ *
+ * @typedef {object} Entity
+ * @property {number} tick
+ * @property {string} id
+ * @property {string} name
+ * @property {Held[]} components
+ * @property {Brief | null} parent
+ * @property {Brief[]} children
+ * @property {number} child_count
+ * @property {{direction: string, entity: Brief, data: {name: string, value?: unknown}}[]} links
+ * @property {number} link_count
+ *
+ * @typedef {{entity?: Entity, problem?: string}} Selection With both, the entity is as it was last seen.
  */
-function relativeRows({ parent, children, links }) {
-  const row = (/** @type {string} */ label, /** @type {Brief} */ other, data = "") =>
-    make("div", { className: "field" }, make("span", { className: "faint" }, label), make("div", {}, entityLink(other.id, other.name), " ", ...withLinks(data)));
-  const rows = [
-    ...(parent ? [row("parent", parent)] : []),
-    ...children.map((child) => row("child", child)),
-    ...links.map(({ direction, entity, data }) => row(`${data.name} ${direction}`, entity, JSON.stringify(data.value ?? {}).replace(/^{}$/, ""))),
-  ];
-  return rows.length ? [make("section", { className: "card" }, make("h3", {}, "Relations"), ...rows)] : [];
+
+/** @type {Entity | undefined} */
+let lastSeen;
+/** @type {{id: string, total: number, entities: Brief[]} | undefined} What Destroy is asking about. */
+let doomed;
+let toAdd = "";
+
+/**
+ * @param {Held} held
+ * @param {import("./dom.js").Content} rows
+ * @param {import("./dom.js").Content} [button]
+ */
+function card(held, rows, button) {
+  return h(
+    "section.card",
+    { key: held.name },
+    h("div.bar", {}, h("h3.grows", {}, held.name), button),
+    held.problem && faint(held.problem),
+    rows,
+  );
 }
 
-/** @type {Held[]} The selected entity's components, for the map. */
-export let selectedComponents = [];
-
-export async function refreshEntity() {
-  const id = state.selected;
-  const entity = id ? await get("entity", { id }).catch(messageOf) : "Select an entity in the tree or on the map.";
-  if (id !== state.selected) return;
-  selectedComponents = entity.components ?? [];
-  if (typeof entity === "string") return rebuild(panel, entity, () => [make("p", { className: "faint" }, entity)]);
-  rebuild(panel, [id, layoutOf(entity.components)], () => entityPanel(entity));
-  if (document.activeElement !== nameInput) nameInput.value = entity.name;
-  components.show(entity.components);
-  rebuild(relatives, [entity.parent, entity.children, entity.links], () => relativeRows(entity));
+/** @param {string} id */
+async function askToDestroy(id) {
+  try {
+    doomed = { id, ...(await get("dependents", { id })) };
+    page.render();
+  } catch (error) {
+    announce(messageOf(error), true);
+  }
 }
 
-/** @returns {import("./api.js").View} */
-export function resourcesView() {
-  const element = make("div", { className: "panel" });
-  const cards = new Cards();
-  const refresh = async () => {
-    /** @type {{resources: Held[]}} */
-    const { resources } = await get("resources");
-    rebuild(element, layoutOf(resources), () => (resources.length ? resources.map((each) => cards.card(each, undefined)) : ["The world has no resources."]));
-    cards.show(resources);
+/** @param {NonNullable<typeof doomed>} question */
+function destroyQuestion({ id, total, entities }) {
+  const close = () => {
+    doomed = undefined;
+    page.render();
   };
-  return { element, refresh };
+  const destroy = async () => {
+    close();
+    if (!(await act("destroy", { id }))) return;
+    navigate({ id: "" });
+    announce(
+      `Destroyed ${counted(total + 1, "entity", "entities")}. Undo goes back to just before that.`,
+    );
+  };
+  const listed = entities.slice(0, 8).map((each) => each.name || each.id);
+  return h(
+    "div.warning",
+    { role: "alertdialog", ariaLabel: "Destroy" },
+    h(
+      "p",
+      {},
+      total === 0
+        ? "Nothing else goes with it."
+        : `${counted(total, "other entity goes", "other entities go")} with it: ${listed.join(", ")}${total > listed.length ? `, and ${grouped(total - listed.length)} more` : ""}.`,
+    ),
+    h(
+      "div.bar",
+      {},
+      singleClickButton("button", `Destroy ${counted(total + 1, "entity", "entities")}`, destroy),
+      h("button", { onclick: close }, "Cancel"),
+    ),
+  );
 }
+
+/** @param {Entity} entity */
+function relations({ parent, children, child_count: childCount, links, link_count: linkCount }) {
+  const row = (/** @type {string} */ label, /** @type {Brief} */ other, data = "") =>
+    h(
+      "div.field",
+      {},
+      faint(label),
+      h("div", {}, entityLink(other.id, other.name), " ", withLinks(data)),
+    );
+  const rest = (/** @type {number} */ count, /** @type {string} */ what) =>
+    count > 0 && h("p.faint", {}, `${grouped(count)} more ${what}`);
+  return (
+    (parent || childCount + linkCount > 0) &&
+    h(
+      "section.card",
+      {},
+      h("h3", {}, "Relations"),
+      parent && row("parent", parent),
+      children.map((child) => row("child", child)),
+      rest(childCount - children.length, "children are in the tree."),
+      links.map(({ direction, entity, data }) =>
+        row(
+          `${data.name} ${direction}`,
+          entity,
+          JSON.stringify(data.value ?? {}).replace(/^{}$/, ""),
+        ),
+      ),
+      rest(linkCount - links.length, "links can be listed with SQL."),
+    )
+  );
+}
+
+/**
+ * @param {Entity} entity
+ * @param {string | undefined} problem
+ */
+function renderEntity(entity, problem) {
+  const { id, components } = entity;
+  const isGone = problem !== undefined;
+  const disabled = isGone || !canEdit();
+  const name = textBox(
+    {
+      key: `${id} name`,
+      text: entity.name,
+      hasLines: true,
+      send: (text) => post("rename", { id, name: text }),
+    },
+    { ariaLabel: "Name", placeholder: "no name", readOnly: disabled },
+  );
+  const clone = async () => navigate({ id: (await act("clone", { id }))?.id ?? id });
+  const remover = (/** @type {string} */ component) =>
+    singleClickButton("button.quiet", "✕", () => act("remove", { id, component }), {
+      ariaLabel: `Remove ${component}`,
+      disabled,
+    });
+  const lacking = game.types.components.filter((each) =>
+    components.every((own) => own.name !== each),
+  );
+  const component = lacking.includes(toAdd) ? toAdd : "";
+  const choose = (/** @type {string} */ chosen) => {
+    toAdd = chosen;
+    page.render();
+  };
+  return h(
+    "div",
+    { key: id, className: isGone ? "dead" : "" },
+    h(
+      "div.bar",
+      {},
+      h("h2.mono", {}, id),
+      name.control,
+      h(
+        "button.quiet",
+        { ariaLabel: "Deselect", title: "Deselect", onclick: () => navigate({ id: "" }) },
+        "Close",
+      ),
+    ),
+    name.note,
+    errorLine(problem && `${problem} This is what it had at tick ${grouped(entity.tick)}.`),
+    h(
+      "div.bar",
+      {},
+      singleClickButton("button", "Clone", clone, { disabled }),
+      h("button", { disabled, onclick: () => askToDestroy(id) }, "Destroy"),
+      h(
+        "button",
+        {
+          title: "The events that mention it",
+          onclick: () => navigate({ view: "Events", event: "", event_search: id }),
+        },
+        "Events",
+      ),
+    ),
+    doomed?.id === id && !disabled && destroyQuestion(doomed),
+    components.map((held) =>
+      card(held, held.fields && fieldRows(held.fields, id, isGone), remover(held.name)),
+    ),
+    h(
+      "div.bar",
+      {},
+      dropDown(
+        { ariaLabel: "Component to add", disabled, value: component },
+        [["", "Component…"], ...lacking],
+        choose,
+      ),
+      h(
+        "button",
+        { disabled: disabled || !component, onclick: () => act("add", { id, component }) },
+        "Add",
+      ),
+    ),
+    relations(entity),
+  );
+}
+
+/** @type {import("./state.js").Part<Selection>} */
+export const entityPanel = {
+  async load({ tick }) {
+    const { id } = choices;
+    if (lastSeen && lastSeen.id !== id) {
+      dropDrafts(lastSeen.id);
+      [lastSeen, doomed] = [undefined, undefined];
+    }
+    try {
+      if (id) lastSeen = await get("entity", { tick, id, fields: true });
+      return { entity: lastSeen };
+    } catch (error) {
+      if (error instanceof ConnectionError) throw error;
+      return { entity: lastSeen, problem: messageOf(error) };
+    }
+  },
+
+  render({ entity, problem }) {
+    return entity
+      ? renderEntity(entity, problem)
+      : h("p.faint", {}, problem ?? "Select an entity in the tree or on the map.");
+  },
+};
+
+/** @type {import("./state.js").Part<{resources: Held[]}>} */
+export const resourcesView = {
+  load: ({ tick }) => get("resources", { tick, fields: true }),
+
+  render({ resources }) {
+    const cards = resources.map((held) =>
+      card(held, held.fields && fieldRows(held.fields, undefined)),
+    );
+    return cards.length > 0 ? h("div.cards", {}, cards) : "The world has no resources.";
+  },
+};
