@@ -18,9 +18,11 @@ if(BUILD_TESTING AND TARGET swarm)
            $<TARGET_FILE:inlay> $<TARGET_FILE:swarm>)
   find_program(INLAY_NODE node)
   if(INLAY_NODE AND TARGET inlay::inspect AND NOT INLAY_SANITIZE)
-    add_test(NAME inspector_page COMMAND "${INLAY_NODE}" "${PROJECT_SOURCE_DIR}/tests/inspect/page_test.cjs"
-             $<TARGET_FILE:swarm> $<TARGET_FILE:inlay>)
-    set_tests_properties(inspector_page PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
-      ENVIRONMENT "NODE_PATH=${PROJECT_SOURCE_DIR}/build/node/playwright-core/node_modules")
+    foreach(browser chromium firefox-esr)
+      add_test(NAME inspector_page_${browser} COMMAND "${INLAY_NODE}"
+               "${PROJECT_SOURCE_DIR}/tests/inspect/page/run.mjs" ${browser} $<TARGET_FILE_DIR:inlay>)
+      set_tests_properties(inspector_page_${browser} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400
+        ENVIRONMENT "NODE_PATH=${PROJECT_SOURCE_DIR}/build/node/puppeteer-core/node_modules")
+    endforeach()
   endif()
 endif()
