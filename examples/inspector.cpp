@@ -15,7 +15,7 @@ int main() {
 
   auto inspector = *inlay::Inspector::start(world, schema, {.schedule = &rules});
   while (world.get<Position>(walker).x < 100) {
-    if (inspector.update()) rules.run(world, 1.F / 60);
+    if (inspector.update()) inspector.pause_on_error([&] { rules.run(world, 1.F / 60); });
   }
 }
 

@@ -35,8 +35,8 @@ class Page {
   void read(const std::string& address, inlay::Entity shown) {
     httplib::Client client(address.substr(0, address.rfind('/')));
     client.set_bearer_token_auth(address.substr(address.find('=') + 1));
-    const std::string calls[] = {"status", "entities?tree=true&limit=150",
-                                 "entity?id=" + to_string(shown), "map?field=Position"};
+    const std::string calls[] = {"ping", "status", "entities?tree=true&limit=150",
+                                 "entity?fields=true&id=" + to_string(shown), "map?field=Position"};
     for (due_.acquire(); !closing_; due_.acquire()) {
       for (const std::string& call : calls) {
         const httplib::Result answer = client.Get("/api/" + call);
