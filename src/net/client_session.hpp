@@ -26,6 +26,12 @@ struct InputQueue {
     return in.ok();
   }
 
+  /// Counts all as taken, so that the client stops predicting them.
+  void discard() {
+    if (!waiting.empty()) last_taken = waiting.back().first;
+    waiting.clear();
+  }
+
   /// Each one's number and bytes.
   std::deque<std::pair<std::uint64_t, std::string>> waiting;
   std::uint64_t last_taken = 0;
@@ -67,6 +73,14 @@ struct ClientSession {
     const InputItem item{.act = InputItem::component, .value = {}, .entity = controlled};
     if (controlled && decode(replica.protocol.inputs[0], in, one, item) != nullptr)
       arrivals.add(one);
+  }
+
+  /// Keeps a request's message until the game's pause ends. Returns false if there are more than a
+  /// client can have sent: a window of new requests, after a window that it repeats on
+  /// reconnecting.
+  bool defer_request(std::string_view message) {
+    deferred_requests.emplace_back(message);
+    return deferred_requests.size() <= 2 * request_window;
   }
 
   /// Sends this tick's events and state, unless the client is over a limit and must be dropped.
@@ -118,7 +132,10 @@ struct ClientSession {
   std::uint64_t last_request = 0;
   /// The numbers of the requests that have no reply yet.
   std::set<std::uint64_t> unanswered;
-  /// Those that the next `Server::send` will queue.
+  /// The messages of the requests that came during a pause. They are decoded only when it ends,
+  /// since a restore or a load may meanwhile change what their handles mean.
+  std::deque<std::string> deferred_requests;
+  /// The replies that the next `Server::send` will queue.
   std::vector<EncodedEvent> replies;
 
   Entity controlled;

@@ -135,6 +135,7 @@ void Server::give_control(PeerId peer, Entity entity) {
 }
 
 Inputs Server::receive() { return core_->manager.receive(); }
+void Server::receive_while_paused() { core_->manager.receive_while_paused(); }
 void Server::send() { core_->send(); }
 void Server::kick(PeerId peer, std::string_view reason) { core_->manager.kick(peer, reason); }
 

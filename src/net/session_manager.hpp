@@ -31,13 +31,15 @@ class SessionManager {
   /// Handles what the transport has received, and the timeouts. If a rule throws, what had arrived
   /// is kept for the next call.
   Inputs receive() {
-    now.seconds = transport->clock_seconds();
-    for (const auto& [peer, reason] : std::exchange(kicks_, {})) remove(peer, reason);
-    for (auto& [peer, session] : sessions) session.rate_limiter.refill();
-    for (std::size_t count = 0; const auto event = next_event(*transport, count);) handle(*event);
-    expire();
+    poll(false);
     for (auto& [peer, session] : sessions) session.take_input(arrivals_);
     return std::exchange(arrivals_, {});
+  }
+
+  /// The same, but it discards inputs, and keeps all else for the next `receive`.
+  void receive_while_paused() {
+    poll(true);
+    for (auto& [peer, session] : sessions) session.inputs.discard();
   }
 
   /// Removes a session at the next `receive`, so that a rule may call it.
@@ -58,6 +60,29 @@ class SessionManager {
  private:
   void log(PeerId peer, const char* what, std::string_view reason = {}) const {
     if (options.log) options.log("client " + std::to_string(peer) + what + std::string(reason));
+  }
+
+  void poll(bool is_paused) {
+    now.seconds = transport->clock_seconds();
+    for (const auto& [peer, reason] : std::exchange(kicks_, {})) remove(peer, reason);
+    for (auto& [peer, session] : sessions) session.rate_limiter.refill();
+    if (!is_paused) {
+      for (auto at = sessions.begin(); at != sessions.end();)
+        read_deferred_requests((at++)->second);
+    }
+    for (std::size_t count = 0; const auto event = next_event(*transport, count);)
+      handle(*event, is_paused);
+    expire();
+  }
+
+  /// Removes the session if one is malformed.
+  void read_deferred_requests(ClientSession& session) {
+    while (!session.deferred_requests.empty()) {
+      const std::string message = std::move(session.deferred_requests.front());
+      session.deferred_requests.pop_front();
+      BitReader in(std::string_view(message).substr(1));
+      if (!requests_.read(session, in, arrivals_)) return remove(session.peer, sent_malformed);
+    }
   }
 
   void disconnect(ClientSession& session, std::string_view reason) {
@@ -104,7 +129,7 @@ class SessionManager {
     }
   }
 
-  void handle(const TransportEvent& event) {
+  void handle(const TransportEvent& event, bool is_paused) {
     const auto known = by_connection_.find(event.connection);
     if (known == by_connection_.end()) {
       if (event.what == TransportEvent::connected) {
@@ -123,8 +148,10 @@ class SessionManager {
     const auto kind = static_cast<Message>(in.get(8));
     const bool is_request = kind == Message::request && event.bytes.size() <= largest_request;
     if (kind == Message::ack && session.read_ack(in, now)) return;
-    if (!is_request || !requests_.read(session, in, arrivals_))
-      remove(session.peer, sent_malformed);
+    if (is_request &&
+        (is_paused ? session.defer_request(event.bytes) : requests_.read(session, in, arrivals_)))
+      return;
+    remove(session.peer, sent_malformed);
   }
 
   /// The session that a hello resumes, or null. A client whose welcome was lost claims no PeerId.
@@ -152,6 +179,8 @@ class SessionManager {
       disconnect(*session, "it has connected again");
       session->replica.restart();
       session->events.outbox.restart();
+      // The client sends them again.
+      session->deferred_requests.clear();
     } else {
       if (claimed != 0) return Problem{"its session has ended"};
       if (sessions.size() >= options.max_clients) return Problem{server_is_full};

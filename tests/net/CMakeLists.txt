@@ -4,8 +4,8 @@ target_link_libraries(test_online PUBLIC test_town inlay::net)
 
 inlay_test(net_test LIBRARIES test_online SOURCES
   delivery_test.cpp fields_test.cpp numbers_test.cpp outages_test.cpp ownership_test.cpp
-  refusals_test.cpp resources_test.cpp rollback_test.cpp server_test.cpp smoothing_test.cpp
-  table.cpp udp_test.cpp wire_test.cpp)
+  pauses_test.cpp refusals_test.cpp resources_test.cpp rollback_test.cpp server_test.cpp
+  smoothing_test.cpp table.cpp udp_test.cpp wire_test.cpp)
 
 find_path(GLM_INCLUDE_DIR glm/glm.hpp)
 find_package(Eigen3 QUIET NO_MODULE)

@@ -120,6 +120,20 @@ class Server {
   /// through, and the next call then returns what had arrived.
   [[nodiscard]] Inputs receive();
 
+  /// Takes the place of `receive` while the game is paused, so that clients stay connected for any
+  /// length of time. Go on calling `send`. Clients may join and leave, and their inputs are
+  /// discarded. PeerJoined, PeerLeft and requests wait for the next `receive`, and no rule sees a
+  /// request until then.
+  ///
+  ///     if (inspector.update()) {
+  ///       server.receive().apply(world);
+  ///       schedule.run(world, dt);
+  ///     } else {
+  ///       server.receive_while_paused();
+  ///     }
+  ///     server.send();
+  void receive_while_paused();
+
   /// Sends each client what has changed for it. With no visibility rule, the cost follows what has
   /// changed. Throws inside a loop, and on a single value or event that takes more than 60,000
   /// bytes, or a resource that takes more than 8 MiB.
