@@ -22,18 +22,24 @@ class Host {
       : world(space::new_game(options.seed)),
         rules_(space::make_rules(options.threads)),
         session(world, {"space", space::schema(), rules_, space::tick_seconds}, options) {
-    if (!transport) return;
-    server_ = space::make_server(world, std::move(transport), {.log = demo::say});
-    // The pilots of a save are gone, and newcomers will get their numbers.
-    world.each([&](const space::Pilot& pilot) { waiting_.send(inlay::PeerLeft{pilot.peer}); });
+    if (transport) server_ = space::make_server(world, std::move(transport), {.log = demo::say});
   }
 
-  void tick() {
-    if (!session.wants_tick()) return;
-    if (!server_) return session.tick();
-    if (!waiting_.empty()) session.tick(std::exchange(waiting_, {}));
-    session.tick(server_->receive().add(solar_flare()));
+  /// False while the inspector has paused the game. The server goes on, or its clients would give
+  /// up on it.
+  bool tick() {
+    const bool runs = session.wants_tick();
+    if (!server_) {
+      if (runs) session.tick();
+      return runs;
+    }
+    if (runs) {
+      session.tick(space::receive_inputs(*server_, world).add(solar_flare()));
+    } else {
+      server_->receive_while_paused();
+    }
     space::send_changes(*server_, world);
+    return runs;
   }
 
   inlay::World world;
@@ -52,7 +58,6 @@ class Host {
 
   inlay::Schedule rules_;
   std::optional<inlay::Server> server_;
-  inlay::Inputs waiting_;
 
  public:
   demo::Session session;
@@ -77,9 +82,9 @@ class Player {
                       (reply.granted ? ": granted" : ": refused: " + reply.reason);
       demo::say(screen.notice);
     }
-    const bool is_first = ticks++ == 0;
+    const bool is_first = ticks_++ == 0;
     const Entity ship = client.controlled();
-    if (!ship && asked_.empty() && (is_first || (!window && ticks % 60 == 0))) ask_for_ship();
+    if (!ship && asked_.empty() && (is_first || (!window && ticks_ % 60 == 0))) ask_for_ship();
     if (const Entity station = world.find("station");
         station && !window && !std::exchange(has_tried_sabotage_, true)) {
       asked_[client.request(inlay::Kill{station})] = "destroy a station";
@@ -99,8 +104,6 @@ class Player {
   inlay::World world;
   inlay::Client client;
   space::Screen screen{world, &client};
-  /// Since it joined.
-  std::uint64_t ticks = 0;
 
  private:
   void ask_for_ship() { asked_[client.request(inlay::Create{"ship"})] = "create a ship"; }
@@ -112,6 +115,8 @@ class Player {
 
   inlay::EventTap<inlay::Reply> replies_{world};
   std::map<inlay::EventId, std::string> asked_;
+  /// Since it joined.
+  std::uint64_t ticks_ = 0;
   bool has_tried_sabotage_ = false;
 };
 
@@ -156,19 +161,21 @@ void play(const Options& options) {
   std::optional<app::Pacer> pacer;
   if (!window && (is_watched || !host)) pacer.emplace(space::tick_seconds);
   bool is_connected = true;
+  std::uint64_t ticks_played = 0;
+  const auto tick = [&] {
+    inspection.update();
+    network.advance(space::tick_seconds);
+    const bool is_paused = host && !host->tick();
+    is_connected = player.tick(window.get());
+    if (!is_paused && player.client.peer() != 0) ++ticks_played;
+  };
   demo::run_loop(window.get(), space::tick_seconds,
                  {.goes_on =
                       [&] {
-                        return is_connected && (ticks == 0 || player.ticks < ticks) &&
+                        return is_connected && (ticks == 0 || ticks_played < ticks) &&
                                (!pacer || pacer->wait());
                       },
-                  .tick =
-                      [&] {
-                        inspection.update();
-                        network.advance(space::tick_seconds);
-                        if (host) host->tick();
-                        is_connected = player.tick(window.get());
-                      },
+                  .tick = tick,
                   .take_keys = [&] { player.take_keys(*window); },
                   .draw = [&](float fraction) -> auto& { return player.screen.draw(fraction); }});
 

@@ -1,5 +1,6 @@
 #include "space/online.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 namespace space {
@@ -61,6 +62,17 @@ inlay::Server make_server(inlay::World& world, std::unique_ptr<inlay::Transport>
                    : inlay::refuse("it is not yours");
       });
   return server;
+}
+
+inlay::Inputs receive_inputs(inlay::Server& server, const inlay::World& world) {
+  // Before anyone new is admitted, since a newcomer may get the number of a save's pilot.
+  const std::vector<inlay::PeerId> clients = server.clients();
+  inlay::Inputs inputs = server.receive();
+  world.each([&](const Pilot& pilot) {
+    if (pilot.peer != 0 && !std::ranges::binary_search(clients, pilot.peer))
+      inputs.send(inlay::PeerLeft{pilot.peer});
+  });
+  return inputs;
 }
 
 void send_changes(inlay::Server& server, const inlay::World& world) {

@@ -10,6 +10,10 @@ namespace space {
                                         std::unique_ptr<inlay::Transport> transport,
                                         inlay::ServerOptions options = {});
 
+/// What Server::receive gives, and a PeerLeft for each pilot who is no client. A load or a restore
+/// brings back such pilots.
+[[nodiscard]] inlay::Inputs receive_inputs(inlay::Server& server, const inlay::World& world);
+
 /// Gives each pilot's client control of its ship, and sends what has changed.
 void send_changes(inlay::Server& server, const inlay::World& world);
 

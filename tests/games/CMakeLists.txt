@@ -17,6 +17,13 @@ add_test(NAME same_everywhere
 if(TARGET space)
   add_test(NAME space_command_line COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/space_command_line.sh" $<TARGET_FILE:space>)
 endif()
+function(inspector_test name game script)
+  if(TARGET ${game} AND TARGET inlay::inspect)
+    add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${script}" $<TARGET_FILE:${game}>)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+  endif()
+endfunction()
+inspector_test(space_pause space space_pause.sh)
 if(TARGET bomber)
   inlay_test(tile_games_test SOURCES arena_test.cpp bomber_test.cpp kit_test.cpp
              LIBRARIES arena_logic bomber_logic kit_keys)
