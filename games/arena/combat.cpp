@@ -13,7 +13,8 @@ constexpr std::size_t most_bullets = 50'000;
 constexpr int hero_mercy_ticks = 24;
 constexpr double crate_break_chance = 0.06;
 
-void fire_volley(World& world, const Weapon& weapon, Position from, float aim, bool is_friendly) {
+void fire_volley(World& world, const Weapon& weapon, Position from, float aim, bool is_friendly,
+                 EventId fired) {
   const Bullet* const kind = blueprints_of(world).try_get<Bullet>(weapon.bullet);
   if (!kind || world.size() > most_bullets) return;
   // Any faster, and it could pass through a wall between two ticks.
@@ -23,8 +24,8 @@ void fire_volley(World& world, const Weapon& weapon, Position from, float aim, b
   for (int i = 0; i < count; ++i) {
     const float angle =
         aim + weapon.spread * ((static_cast<float>(i) + jitter) / static_cast<float>(count) - 0.5F);
-    demo::spawn(world, weapon.bullet, bullet, from,
-                kit::Velocity{bullet.speed * math::cos(angle), bullet.speed * math::sin(angle)});
+    const kit::Velocity velocity{bullet.speed * math::cos(angle), bullet.speed * math::sin(angle)};
+    demo::set_cause(world, demo::spawn(world, weapon.bullet, bullet, from, velocity), fired);
   }
 }
 
@@ -43,9 +44,10 @@ void fire(World& world) {
     if (weapon.waiting > 0 && --weapon.waiting > 0) return;
     if (actions.aim_x == 0 && actions.aim_y == 0) return;
     const bool is_hero = world.has<Hero>(shooter);
-    fire_volley(world, weapon, place, static_cast<float>(math::atan2(actions.aim_y, actions.aim_x)),
-                is_hero);
-    if (is_hero) world.send(Happening{Happening::shot, place});
+    const auto aim = static_cast<float>(math::atan2(actions.aim_y, actions.aim_x));
+    const EventId fired = demo::report(world, Fired{shooter});
+    fire_volley(world, weapon, place, aim, is_hero, fired);
+    if (is_hero) world.send(Happening{Happening::shot, place}, fired);
     weapon.waiting = weapon.reload;
     if (weapon.ammo > 0 && --weapon.ammo == 0)
       weapon = *blueprints_of(world).try_get<Weapon>("hero");
@@ -58,7 +60,7 @@ void fly(Query<Position, const kit::Velocity, With<Bullet>> bullets) {
   });
 }
 
-void strike(Query<const Bullet, const Position> bullets,
+void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
             Query<const Position, const Look, const Hero*, With<Health>> targets, Res<TileMap> map,
             Res<inlay::Random> random, EventWriter<Damage> damage,
             EventWriter<Happening> happenings, Commands& commands) {
@@ -82,7 +84,8 @@ void strike(Query<const Bullet, const Position> bullets,
     }
   });
 
-  bullets.each([&](Entity entity, const Bullet& bullet, const Position& place) {
+  bullets.each([&](Entity entity, const Bullet& bullet, const Position& place,
+                   const demo::Cause* fired) {
     const Cell cell = kit::cell_at(place);
     if (map->is_solid(cell)) {
       commands.destroy(entity);
@@ -90,12 +93,12 @@ void strike(Query<const Bullet, const Position> bullets,
           !random->chance(crate_break_chance))
         return;
       map->set(cell, kit::Tile::floor);
-      return void(happenings.send({Happening::broke, kit::middle_of(cell)}));
+      return void(happenings.send({Happening::broke, kit::middle_of(cell)}, demo::event_of(fired)));
     }
     for (const Target& target : by_cell[map->offset(cell)]) {
       if (target.is_hero == bullet.is_friendly || kit::distance(place, target.place) > target.reach)
         continue;
-      damage.send({target.entity, bullet.damage});
+      damage.send({target.entity, bullet.damage}, demo::event_of(fired));
       return commands.destroy(entity);
     }
   });
@@ -112,18 +115,19 @@ void bite(Query<const Enemy, const Position, const Look> enemies,
 }
 
 void take_damage(World& world, EventReader<Damage> damage) {
-  for (const auto& [target, points] : damage) {
+  for (const auto& [hit, envelope] : damage.with_envelopes()) {
+    const auto [target, points] = hit;
     const bool is_hero = world.has<Hero>(target);
     if (!world.alive(target) || (is_hero && world.has<Hurt>(target))) continue;
     const Position place = world.get<Position>(target);
     world.set(target, Hurt{is_hero ? hero_mercy_ticks : 4});
-    world.send(Happening{is_hero ? Happening::hero_hit : Happening::hit, place});
+    world.send(Happening{is_hero ? Happening::hero_hit : Happening::hit, place}, envelope.id);
     if ((world.edit<Health>(target).points -= points) > 0) continue;
 
     if (const Enemy* const enemy = world.try_get<Enemy>(target))
       world.edit_resource<Waves>().score += 10 * std::clamp(enemy->cost, 1, 10'000);
     if (!is_hero) drop_loot(world, place);
-    world.send(Happening{Happening::died, place});
+    world.send(Happening{Happening::died, place}, envelope.id);
     world.destroy(target);
   }
 }
@@ -135,14 +139,15 @@ void recover(Query<Hurt> hurt, Commands& commands) {
 }
 
 void use_items(World& world, EventReader<kit::PickedUp> picked_up) {
-  for (const auto& [collector, item] : picked_up) {
+  for (const auto& [pickup, envelope] : picked_up.with_envelopes()) {
+    const auto [collector, item] = pickup;
     Health* const health = world.try_edit<Health>(collector);
     if (const Heal* const heal = world.try_get<Heal>(item); heal && health) {
       health->points = std::min(health->points + heal->points,
                                 blueprints_of(world).try_get<Health>("hero")->points);
     }
     if (const Weapon* const weapon = world.try_get<Weapon>(item)) world.set(collector, *weapon);
-    world.send(Happening{Happening::gained, world.get<Position>(item)});
+    world.send(Happening{Happening::gained, world.get<Position>(item)}, envelope.id);
   }
 }
 

@@ -103,6 +103,11 @@ struct Mods {
 
 // Events
 
+/// One volley, which is the cause of its bullets' Damage.
+struct Fired {
+  Entity shooter;
+};
+
 struct Damage {
   Entity target;
   float points = 0;

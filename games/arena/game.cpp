@@ -37,7 +37,8 @@ const inlay::Schema& schema() {
     inlay::Schema all;
     kit::add_types(all);
     all.add<Look, Health, Hurt, Hero, Ally, Enemy, Weapon, Bullet, Heal, Loot>();
-    all.add<Campaign, Waves, Scent, Mods, Damage, Happening>();
+    all.add<Campaign, Waves, Scent, Mods, Fired, Damage, Happening>();
+    all.add<demo::Annotated, demo::Cause>();
     return all;
   }();
   return types;
@@ -80,6 +81,7 @@ World new_game(const Settings& settings) {
   }
   World world;
   world.set_resource(demo::Cast{blueprints});
+  world.set_resource(demo::Annotated{});
   world.set_resource(CastSource{settings.mods});
   world.set_resource(Mods{settings.mods});
   world.set_resource(inlay::Time{});

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "arena/components.hpp"
+#include "common/annotations.hpp"
 #include "common/cast.hpp"
 
 namespace arena {
 
 using inlay::Commands;
+using inlay::EventId;
 using inlay::EventReader;
 using inlay::EventWriter;
 using inlay::Query;
@@ -40,7 +42,7 @@ void fire(World& world);
 void fly(Query<Position, const kit::Velocity, With<Bullet>> bullets);
 
 /// Bullets stop at walls, wear crates down, and damage the other side.
-void strike(Query<const Bullet, const Position> bullets,
+void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
             Query<const Position, const Look, const Hero*, With<Health>> targets, Res<TileMap> map,
             Res<inlay::Random> random, EventWriter<Damage> damage,
             EventWriter<Happening> happenings, Commands& commands);

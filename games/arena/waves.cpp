@@ -33,8 +33,9 @@ void start_game(World& world) {
   }
   const std::vector<Cell> starts = map.marked("player");
   for (int i = 0; i < campaign.people + campaign.allies; ++i) {
-    const Entity hero = demo::spawn(
-        world, "hero", kit::middle_of(starts[static_cast<std::size_t>(i) % starts.size()]));
+    const auto index = static_cast<std::size_t>(i);
+    const Entity hero = demo::spawn(world, "hero", kit::middle_of(starts[index % starts.size()]));
+    demo::name_player(world, hero, index + 1);
     i < campaign.people ? world.set(hero, kit::Controller{static_cast<inlay::PeerId>(i + 1)})
                         : world.set(hero, Ally{});
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "bomber/systems.hpp"
 
@@ -7,8 +8,15 @@ namespace {
 
 constexpr int rubble_ticks = 28;
 
+/// A bomb that goes off in this tick.
+struct LitBomb {
+  Entity bomb;
+  /// The blast that reached it, or else the event of its laying.
+  EventId cause;
+};
+
 /// Burns one cell, and lists any bomb there in `lit`.
-void set_fire(World& world, Cell cell, std::vector<Entity>& lit) {
+void set_fire(World& world, Cell cell, EventId blast, std::vector<LitBomb>& lit) {
   const Position place = kit::middle_of(cell);
   const auto is_here = [&](Entity entity) {
     return kit::cell_at(world.get<Position>(entity)) == cell;
@@ -16,16 +24,25 @@ void set_fire(World& world, Cell cell, std::vector<Entity>& lit) {
   if (world.resource<TileMap>().at(cell) == Tile::crate) {
     if (std::ranges::any_of(world.query<With<Rubble>>().entities(), is_here)) return;
     world.spawn(Rubble{rubble_ticks}, place);
-    world.send(Happening{Happening::broke, place});
+    world.send(Happening{Happening::broke, place}, blast);
     return;
   }
-  demo::spawn(world, "flame", place);
+  demo::set_cause(world, demo::spawn(world, "flame", place), blast);
   for (const Entity item : world.query<With<PowerUp>>().entities()) {
     if (is_here(item)) world.destroy(item);
   }
   for (const Entity bomb : world.query<With<Bomb>>().entities()) {
-    if (is_here(bomb) && std::ranges::count(lit, bomb) == 0) lit.push_back(bomb);
+    if (is_here(bomb) && std::ranges::count(lit, bomb, &LitBomb::bomb) == 0)
+      lit.push_back({bomb, blast});
   }
+}
+
+/// The blast whose fire is in the cell. Empty if there is no fire.
+std::optional<EventId> blast_at(const Flames& flames, Cell cell) {
+  for (const auto [flame, place, blast] : flames) {
+    if (kit::cell_at(place) == cell) return demo::event_of(blast);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -51,44 +68,46 @@ void lay_bombs(World& world) {
             demo::spawn(world, "bomb", Bomb{player, bomber.power}, kit::middle_of(cell));
         if (bomber.has_remote) world.remove<Fuse>(bomb);
         world.edit_resource<TileMap>().set(cell, Tile::occupied);
-        world.send(Happening{Happening::laid, feet});
+        demo::set_cause(world, bomb, world.send(Happening{Happening::laid, feet}));
       });
 }
 
 void explode(World& world) {
-  std::vector<Entity> lit;
-  world.each([&](Entity entity, const Bomb& bomb, const Position& place, Fuse* fuse) {
+  const auto flames = world.query<const Position, const demo::Cause*, With<Flame>>();
+  std::vector<LitBomb> lit;
+  world.each([&](Entity entity, const Bomb& bomb, const Position& place, Fuse* fuse,
+                 const demo::Cause* laid) {
     const Actions* const owner = world.try_get<Actions>(bomb.owner);
-    bool goes_off = fuse ? --fuse->ticks <= 0 : !owner || owner->secondary;
-    world.each([&](const Flame&, const Position& fire) {
-      goes_off = goes_off || kit::cell_at(fire) == kit::cell_at(place);
-    });
-    if (goes_off) lit.push_back(entity);
+    if (fuse ? --fuse->ticks <= 0 : !owner || owner->secondary) {
+      lit.push_back({entity, demo::event_of(laid)});
+    } else if (const auto blast = blast_at(flames, kit::cell_at(place))) {
+      lit.push_back({entity, *blast});
+    }
   });
 
   // The list grows as the chain spreads. The map changes only afterwards, so order does not matter.
   for (std::size_t i = 0; i < lit.size(); ++i) {
-    trace_fire(world.resource<TileMap>(), kit::cell_at(world.get<Position>(lit[i])),
-               world.get<Bomb>(lit[i]).power, [&](Cell cell) { set_fire(world, cell, lit); });
-  }
-  for (const Entity bomb : lit) {
+    const auto [bomb, cause] = lit[i];
     const Position place = world.get<Position>(bomb);
-    world.edit_resource<TileMap>().set(kit::cell_at(place), Tile::floor);
-    world.send(Happening{Happening::blast, place});
+    const EventId blast = world.send(Happening{Happening::blast, place}, cause);
+    trace_fire(world.resource<TileMap>(), kit::cell_at(place), world.get<Bomb>(bomb).power,
+               [&](Cell cell) { set_fire(world, cell, blast, lit); });
+  }
+  for (const auto [bomb, cause] : lit) {
+    world.edit_resource<TileMap>().set(kit::cell_at(world.get<Position>(bomb)), Tile::floor);
     world.destroy(bomb);
   }
 }
 
-void burn(Query<const Position, const Shielded*, With<Bomber>> players,
-          Query<const Position, With<Flame>> flames, Res<const TileMap> map,
-          EventWriter<Happening> happenings, Commands& commands) {
-  players.each([&](Entity player, const Position& feet, const Shielded* shield) {
-    bool dies = map->at(kit::cell_at(feet)) == Tile::wall;
-    flames.each([&](const Position& fire) {
-      dies = dies || (!shield && kit::cell_at(fire) == kit::cell_at(feet));
-    });
-    if (!dies) return;
-    happenings.send({Happening::died, feet});
+void burn(Query<const Position, const Shielded*, const demo::Cause*, With<Bomber>> players,
+          Flames flames, Res<const TileMap> map, EventWriter<Happening> happenings,
+          Commands& commands) {
+  players.each([&](Entity player, const Position& feet, const Shielded* shield,
+                   const demo::Cause* wall_fell) {
+    const Cell cell = kit::cell_at(feet);
+    const std::optional<EventId> blast = shield ? std::nullopt : blast_at(flames, cell);
+    if (!blast && map->at(cell) != Tile::wall) return;
+    happenings.send({Happening::died, feet}, blast.value_or(demo::event_of(wall_fell)));
     commands.destroy(player);
   });
 }
@@ -111,7 +130,8 @@ void clear_rubble(World& world) {
 void gain_powers(EventReader<kit::PickedUp> picked_up, Query<Bomber, kit::Walker> players,
                  Query<const PowerUp, const Position> items, EventWriter<Happening> happenings,
                  Commands& commands) {
-  for (const auto& [player, item] : picked_up) {
+  for (const auto& [pickup, envelope] : picked_up.with_envelopes()) {
+    const auto [player, item] = pickup;
     auto& bomber = players.edit<Bomber>(player);
     auto& walker = players.edit<kit::Walker>(player);
     switch (items.get<PowerUp>(item).gift) {
@@ -134,7 +154,7 @@ void gain_powers(EventReader<kit::PickedUp> picked_up, Query<Bomber, kit::Walker
         commands.set(player, Cursed{effect_ticks});
         break;
     }
-    happenings.send({Happening::gained, items.get<Position>(item)});
+    happenings.send({Happening::gained, items.get<Position>(item)}, envelope.id);
   }
 }
 

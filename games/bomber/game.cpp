@@ -37,6 +37,7 @@ const inlay::Schema& schema() {
     kit::add_types(all);
     all.add<Bomber, Bot, Bomb, Fuse, Flame, Rubble, PowerUp, Shielded, Cursed, Match, Level,
             Happening>();
+    all.add<demo::Annotated, demo::Cause>();
     return all;
   }();
   return types;
@@ -62,6 +63,7 @@ World new_game(const Settings& settings) {
   std::fill_n(match.seats.begin() + starts - settings.bots, settings.bots, Seat::bot);
   World world;
   world.set_resource(demo::Cast{blueprints});
+  world.set_resource(demo::Annotated{});
   world.set_resource(inlay::Time{});
   world.set_resource(inlay::Random{settings.seed});
   world.set_resource(kit::Menu{});

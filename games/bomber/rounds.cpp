@@ -53,6 +53,7 @@ void start_round(World& world) {
   for (std::size_t seat = 0; seat < std::min(starts.size(), match.seats.size()); ++seat) {
     if (match.seats[seat] == Seat::empty) continue;
     const Entity player = demo::spawn(world, "player", kit::middle_of(starts[seat]));
+    demo::name_player(world, player, seat + 1);
     world.edit<Bomber>(player).seat = static_cast<int>(seat);
     match.seats[seat] == Seat::bot
         ? world.set(player, Bot{starts[seat]})
@@ -100,9 +101,11 @@ void drop_walls(World& world) {
   if (late < 0 || late % ticks_per_wall != 0 || late / ticks_per_wall >= std::ssize(spiral)) return;
   const Cell cell = spiral[static_cast<std::size_t>(late / ticks_per_wall)];
   world.edit_resource<TileMap>().set(cell, Tile::wall);
-  world.send(Happening{Happening::wall_fell, kit::middle_of(cell)});
-  for (const auto [thing, place] : world.query<const Position, inlay::Without<Bomber>>()) {
-    if (kit::cell_at(place) == cell) world.destroy(thing);
+  const EventId fell = world.send(Happening{Happening::wall_fell, kit::middle_of(cell)});
+  for (const auto [thing, place] : world.query<const Position>()) {
+    if (kit::cell_at(place) != cell) continue;
+    // A player is left for `burn` to kill.
+    world.has<Bomber>(thing) ? demo::set_cause(world, thing, fell) : void(world.destroy(thing));
   }
 }
 

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "bomber/components.hpp"
+#include "common/annotations.hpp"
 #include "common/cast.hpp"
 
 namespace bomber {
 
 using inlay::Commands;
+using inlay::EventId;
 using inlay::EventReader;
 using inlay::EventWriter;
 using inlay::Query;
@@ -16,6 +18,9 @@ using inlay::World;
 using kit::Actions;
 using kit::Tile;
 using kit::TileMap;
+
+/// Each flame's place, and the blast that it came from.
+using Flames = Query<const Position, const demo::Cause*, With<Flame>>;
 
 /// Calls `burn(cell)` for each cell that a bomb's fire reaches. It stops before a wall, and at a
 /// crate or another bomb.
@@ -44,9 +49,9 @@ void lay_bombs(World& world);
 void explode(World& world);
 
 /// Kills those who stand in fire, or under a wall.
-void burn(Query<const Position, const Shielded*, With<Bomber>> players,
-          Query<const Position, With<Flame>> flames, Res<const TileMap> map,
-          EventWriter<Happening> happenings, Commands& commands);
+void burn(Query<const Position, const Shielded*, const demo::Cause*, With<Bomber>> players,
+          Flames flames, Res<const TileMap> map, EventWriter<Happening> happenings,
+          Commands& commands);
 
 /// Turns burnt crates into floor, and some into power-ups.
 void clear_rubble(World& world);

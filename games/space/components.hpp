@@ -83,6 +83,16 @@ struct Habitat {
 /// A relation, from a ship to a dock.
 struct DockedAt {};
 
+/// The cause of its shot's TakeDamage.
+struct Fired {
+  Entity shooter;
+};
+
+/// Its cause is the TakeDamage that ended the hull.
+struct Wrecked {
+  Entity victim;
+};
+
 /// The one event that shields, hulls, the black box, particles, sound and clients all follow.
 struct TakeDamage {
   Entity target;

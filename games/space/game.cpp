@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "common/annotations.hpp"
 #include "common/cast.hpp"
 #include "embedded/space_xml.hpp"
 
@@ -56,7 +57,9 @@ inlay::Reply create(World& world, const inlay::Create& request, const inlay::Env
   if (ship_of(world, envelope.sender)) return inlay::refuse("you already have a ship");
   const float angle = world.edit_resource<Random>().between(0.F, full_turn);
   const Body start{230 * math::cos(angle), 230 * math::sin(angle), angle};
-  return inlay::grant(demo::spawn(world, request.what, start, Pilot{envelope.sender}));
+  const Entity ship = demo::spawn(world, request.what, start, Pilot{envelope.sender});
+  demo::name_player(world, ship, envelope.sender);
+  return inlay::grant(ship);
 }
 
 void see_off(EventReader<inlay::PeerLeft> leavers, Query<const Pilot> ships, Commands& commands) {
@@ -109,18 +112,23 @@ void shoot(Query<Gun, const Body, const Velocity, const Helm*, const Turret*> gu
     const float angle = prey ? bearing(body, ships.get<Body>(prey)) : body.angle;
     const Velocity speed{velocity.x + gun.speed * math::cos(angle),
                          velocity.y + gun.speed * math::sin(angle)};
-    demo::spawn(commands, "shot", Body{body.x, body.y, angle}, speed,
-                Shot{shooter, gun.damage, 40});
+    const Body start{body.x, body.y, angle};
+    const Shot shot{shooter, gun.damage, 40};
+    commands.run([=](World& world) {
+      const inlay::EventId fired = demo::report(world, Fired{shot.shooter});
+      demo::set_cause(world, demo::spawn(world, "shot", start, speed, shot), fired);
+    });
     gun.waiting = gun.reload;
   }
 }
 
-void strike(Query<Shot, const Body> shots, Query<const Body, const Look, With<Hull>> targets,
-            EventWriter<TakeDamage> damage, Commands& commands) {
-  for (auto [entity, shot, place] : shots) {
+void strike(Query<Shot, const Body, const demo::Cause*> shots,
+            Query<const Body, const Look, With<Hull>> targets, EventWriter<TakeDamage> damage,
+            Commands& commands) {
+  for (auto [entity, shot, place, fired] : shots) {
     for (const auto [target, body, look] : targets) {
       if (target == shot.shooter || distance(place, body) > look.radius + 4) continue;
-      damage.send({target, shot.shooter, shot.damage, place.x, place.y});
+      damage.send({target, shot.shooter, shot.damage, place.x, place.y}, demo::event_of(fired));
       shot.ticks_left = 0;
       break;
     }
@@ -143,7 +151,7 @@ void ram(Query<Velocity, const Body, const Look, With<Pilot>> ships,
 
 void take_damage(EventReader<TakeDamage> damage, Query<Hull, Shield*> victims, Query<Pilot> pilots,
                  Commands& commands) {
-  for (const TakeDamage& hit : damage) {
+  for (const auto& [hit, envelope] : damage.with_envelopes()) {
     Hull* const hull = victims.try_edit<Hull>(hit.target);
     if (!hull || hull->points <= 0) continue;
     Shield* const shield = victims.try_edit<Shield>(hit.target);
@@ -151,7 +159,10 @@ void take_damage(EventReader<TakeDamage> damage, Query<Hull, Shield*> victims, Q
     if (shield) shield->points -= absorbed;
     if ((hull->points -= hit.amount - absorbed) > 0) continue;
     if (Pilot* const pilot = pilots.try_edit<Pilot>(hit.attacker)) pilot->score += hull->bounty;
-    commands.destroy(hit.target);
+    commands.run([victim = hit.target, cause = envelope.id](World& world) {
+      demo::report(world, Wrecked{victim}, cause);
+      world.destroy(victim);
+    });
   }
 }
 
@@ -176,7 +187,8 @@ const inlay::Schema& schema() {
     inlay::Schema all;
     all.add<Body, Velocity, Look, Hull, Shield, Engine, Helm, Pilot, Gun, Turret, Shot, Dock,
             Habitat>();
-    all.add<DockedAt, TakeDamage, BlackBox>();
+    all.add<DockedAt, Fired, TakeDamage, Wrecked, BlackBox>();
+    all.add<demo::Annotated, demo::Cause>();
     return all;
   }();
   return types;
@@ -187,6 +199,7 @@ World new_game(std::uint64_t seed) {
   blueprints.add_text(embedded::space_xml, "space.xml").value();
   World world;
   world.set_resource(demo::Cast{blueprints});
+  world.set_resource(demo::Annotated{});
   world.set_resource(Random{seed});
   world.set_resource(inlay::Time{});
   world.set_resource(BlackBox{});

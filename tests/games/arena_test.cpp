@@ -3,9 +3,12 @@
 
 #include "arena/game.hpp"
 #include "arena/systems.hpp"
+#include "games/causes.hpp"
 
 namespace arena {
 namespace {
+
+using testing::ElementsAre;
 
 class Fighting : public testing::Test {
  protected:
@@ -28,7 +31,21 @@ class Fighting : public testing::Test {
   }
   [[nodiscard]] float health(Entity entity) const { return world.get<Health>(entity).points; }
 
+  void hear_events() {
+    const auto who = [this](Entity entity) {
+      return std::string(entity == hero ? "hero" : "enemy");
+    };
+    causes.hear<Fired>(world, [=](const Fired& shot) { return who(shot.shooter) + " fired"; });
+    causes.hear<Damage>(world, [=](const Damage& hit) { return who(hit.target) + " damaged"; });
+    causes.hear<kit::PickedUp>(world, [](const kit::PickedUp&) { return "picked up"; });
+    causes.hear<Happening>(world, [](const Happening& happening) {
+      return std::array{"shot", "hit", "hero hit", "died", "gained", "broke", "wave"}.at(
+          happening.what);
+    });
+  }
+
   World world;
+  demo::CauseLog causes;
   Entity hero;
   inlay::Schedule rules = make_rules();
 };
@@ -75,6 +92,39 @@ TEST_F(Fighting, ItemsHealAndArmUntilTheAmmoRunsOut) {
   EXPECT_TRUE(world.query<With<kit::Pickup>>().empty());
   run(40 * 22, {.aim_x = 1});
   EXPECT_EQ(world.get<Weapon>(hero).name, "pistol");
+}
+
+TEST_F(Fighting, ADeathLeadsBackToItsShotOnEitherSide) {
+  start("1...........");
+  hear_events();
+  put("crawler", {6, 0});
+  run(60, {.aim_x = 1});
+  EXPECT_THAT(causes.chain_from("died"), ElementsAre("died", "enemy damaged", "hero fired"));
+
+  run(60);
+  world.edit<Health>(hero).points = 1;
+  put("spitter", {3, 0});
+  run(60);
+  EXPECT_THAT(causes.chain_from("died"), ElementsAre("died", "hero damaged", "enemy fired"));
+}
+
+TEST_F(Fighting, AGainLeadsBackToItsPickupAndABrokenCrateToItsShot) {
+  start("1.+");
+  hear_events();
+  put("minigun", {0, 0});
+  run(300, {.aim_x = 1});
+  EXPECT_THAT(causes.chain_from("gained"), ElementsAre("gained", "picked up"));
+  EXPECT_THAT(causes.chain_from("broke"), ElementsAre("broke", "hero fired"));
+}
+
+TEST_F(Fighting, PeopleAndAlliesAreNamedInEveryGame) {
+  world = new_game({1, 1});
+  const Entity first = world.find("player 1");
+  EXPECT_TRUE(world.has<kit::Controller>(first));
+  run(1, {.restart = true});
+  EXPECT_FALSE(world.alive(first));
+  EXPECT_TRUE(world.has<kit::Controller>(world.find("player 1")));
+  EXPECT_TRUE(world.has<Ally>(world.find("player 2")));
 }
 
 TEST_F(Fighting, ThousandsOfBulletsFlyAtOnce) {

@@ -3,9 +3,12 @@
 
 #include "bomber/game.hpp"
 #include "bomber/systems.hpp"
+#include "games/causes.hpp"
 
 namespace bomber {
 namespace {
+
+using testing::ElementsAre;
 
 class Bombing : public testing::Test {
  protected:
@@ -53,7 +56,18 @@ class Bombing : public testing::Test {
 
   [[nodiscard]] const Match& match() const { return world.resource<Match>(); }
 
+  /// Describes each Happening with its column, as in "blast 3".
+  void hear_events() {
+    causes.hear<kit::PickedUp>(world, [](const kit::PickedUp&) { return "picked up"; });
+    causes.hear<Happening>(world, [](const Happening& happening) {
+      constexpr std::array words{"laid ", "blast ",     "broke ", "gained ",
+                                 "died ", "wall fell ", "began ", "ended "};
+      return words.at(happening.what) + std::to_string(kit::cell_at(happening.place).x);
+    });
+  }
+
   World world;
+  demo::CauseLog causes;
   inlay::Schedule rules = make_rules();
 };
 
@@ -85,6 +99,48 @@ TEST_F(Bombing, FireStopsAtWallsBreaksOneCrateSetsOffBombsAndKills) {
   run(2);
   EXPECT_FALSE(player(0));
   EXPECT_THAT(match().wins, testing::ElementsAre(0, 1, 0, 0));
+}
+
+TEST_F(Bombing, ADeathLeadsBackThroughAChainReactionToTheLayingOfItsFirstBomb) {
+  start("1.....2\n+######");
+  hear_events();
+  give(Gift::shield);
+  plant({4, 0}, 2, 999);
+  plant({2, 0}, 2, 999);
+  run(151, {.primary = true});
+  EXPECT_THAT(causes.chain_from("died 6"),
+              ElementsAre("died 6", "blast 4", "blast 2", "blast 0", "laid 0"));
+  EXPECT_THAT(causes.chain_from("broke 0"), ElementsAre("broke 0", "blast 0", "laid 0"));
+  EXPECT_THAT(causes.chain_from("gained 0"), ElementsAre("gained 0", "picked up"));
+}
+
+TEST_F(Bombing, FireThatLingersStillLeadsBackToItsBlast) {
+  start("1......\n######2");
+  hear_events();
+  plant({2, 0}, 1, 1);
+  run(5);
+  plant({3, 0}, 1, 999);
+  run(15, {.x = 1});
+  EXPECT_THAT(causes.chain_from("blast 3"), ElementsAre("blast 3", "blast 2"));
+  EXPECT_THAT(causes.chain_from("died 1"), ElementsAre("died 1", "blast 2"));
+}
+
+TEST_F(Bombing, ADeathUnderAWallLeadsBackToItsFall) {
+  start("1...2");
+  hear_events();
+  world.edit_resource<Match>().ticks = sudden_death_tick - 1;
+  run(1);
+  EXPECT_THAT(causes.chain_from("died 0"), ElementsAre("died 0", "wall fell 0"));
+}
+
+TEST_F(Bombing, PeopleAndBotsAreNamedAfterTheirSeatsInEveryRound) {
+  start("1...2", 1, 1);
+  const Entity first = player(0);
+  EXPECT_EQ(world.name(first), "player 1");
+  run(1, {.restart = true});
+  EXPECT_FALSE(world.alive(first));
+  EXPECT_EQ(world.name(player(0)), "player 1");
+  EXPECT_EQ(world.name(player(1)), "player 2");
 }
 
 TEST_F(Bombing, PowerUpsAddUpToTheirLimitsAndFireDestroysThem) {
