@@ -22,16 +22,16 @@ void set_fire(World& world, Cell cell, EventId blast, std::vector<LitBomb>& lit)
     return kit::cell_at(world.get<Position>(entity)) == cell;
   };
   if (world.resource<TileMap>().at(cell) == Tile::crate) {
-    if (std::ranges::any_of(world.query<With<Rubble>>().entities(), is_here)) return;
+    if (std::ranges::any_of(world.query<With<Rubble, Position>>().entities(), is_here)) return;
     world.spawn(Rubble{rubble_ticks}, place);
     world.send(Happening{Happening::broke, place}, blast);
     return;
   }
   demo::set_cause(world, demo::spawn(world, "flame", place), blast);
-  for (const Entity item : world.query<With<PowerUp>>().entities()) {
+  for (const Entity item : world.query<With<PowerUp, Position>>().entities()) {
     if (is_here(item)) world.destroy(item);
   }
-  for (const Entity bomb : world.query<With<Bomb>>().entities()) {
+  for (const Entity bomb : world.query<With<Bomb, Position>>().entities()) {
     if (is_here(bomb) && std::ranges::count(lit, bomb, &LitBomb::bomb) == 0)
       lit.push_back({bomb, blast});
   }

@@ -48,7 +48,7 @@ Velocity thrown_back(Velocity v, Offset away, float radius) {
 
 /// Spawns baddies up to the population, each with up to `head_start` of its life already flown.
 void hatch(inlay::World& world, float head_start) {
-  const std::vector<inlay::Entity> hives = world.query<const Hive>().entities();
+  const std::vector<inlay::Entity> hives = world.query<With<Hive, Position>>().entities();
   if (hives.empty()) return;
   const Swarm swarm = world.resource<Swarm>();
   const Player* const prey = world.try_get<Player>(swarm.prey);

@@ -143,6 +143,14 @@ TEST_F(Bombing, PeopleAndBotsAreNamedAfterTheirSeatsInEveryRound) {
   EXPECT_EQ(world.name(player(1)), "player 2");
 }
 
+TEST_F(Bombing, FirePassesByThingsThatHaveNoPosition) {
+  start("1...+\n####2");
+  world.spawn(PowerUp{}, Bomb{}, Fuse{999}, Rubble{999});
+  plant({3, 0}, 1, 1);
+  run(1);
+  EXPECT_EQ(row(0), "..**+");
+}
+
 TEST_F(Bombing, PowerUpsAddUpToTheirLimitsAndFireDestroysThem) {
   start("1...........\n###########2");
   run(40, {.x = 1, .primary = true});

@@ -227,6 +227,13 @@ TEST_F(Rules, HivesStayOnTheEdgeOfTheArena) {
   EXPECT_GT(lowest, arena_height - 20);
 }
 
+TEST_F(Rules, AHiveThatHasNoPositionHatchesNothing) {
+  world.spawn(Hive{});
+  world.edit_resource<Swarm>().population = 100;
+  release_swarm(world);
+  EXPECT_EQ(world.query<const Baddie>().count(), 100U);
+}
+
 TEST_F(Rules, TheAutopilotCrossesBothBridgesToCollectGems) {
   run_autopilot(world, 3000);
   EXPECT_GE(world.resource<Score>().gems, 12U);
