@@ -50,7 +50,7 @@ void Screen::announce(std::string line) {
 
 Entity Screen::hero() const {
   Entity found;
-  world_.each([&](Entity entity, const Hero&, const kit::Controller* person) {
+  world_.each([&](Entity entity, const Hero&, const Position&, const kit::Controller* person) {
     found = person || !found ? entity : found;
   });
   return found;
@@ -61,13 +61,14 @@ void Screen::draw_hud() {
   const int middle = canvas_.width() / 2;
   for (const int y : {0, canvas_.height() - 32})
     canvas_.fill({0, y, canvas_.width(), 32}, night.faded(0.85F));
-  if (const Entity own = hero()) {
-    const Weapon& weapon = world_.get<Weapon>(own);
-    const float share = world_.get<Health>(own).points / 100;
+  if (const Health* const health = world_.try_get<Health>(hero())) {
+    const float share = health->points / 100;
     canvas_.bar({12, 9, 220, 14}, share, share > 0.3F ? green : red);
+  }
+  if (const Weapon* const weapon = world_.try_get<Weapon>(hero())) {
     canvas_.text({248, 9},
-                 weapon.name + (weapon.ammo >= 0 ? ' ' + std::to_string(weapon.ammo) : ""), paper,
-                 2);
+                 weapon->name + (weapon->ammo >= 0 ? ' ' + std::to_string(weapon->ammo) : ""),
+                 paper, 2);
   }
   canvas_.text({middle, 9},
                "wave " + std::to_string(waves.number) + "   " +

@@ -18,7 +18,7 @@ class Screen {
   void switch_view() { std::swap(view_, other_view_); }
   [[nodiscard]] const View& view() const { return *view_; }
 
-  /// The person's hero if there is one, or else any, or else null.
+  /// The person's hero if there is one, or else any, or else null. It has a Position.
   [[nodiscard]] Entity hero() const;
 
   /// Shows a line for a few seconds.

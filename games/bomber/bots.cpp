@@ -26,6 +26,7 @@ struct Danger {
       : map(world.resource<TileMap>()), from(map.tiles.size(), never), until(map.tiles.size(), 0) {
     std::vector<Charge> charges;
     world.each([&](const Bomb& bomb, const Position& place, const Fuse* fuse) {
+      if (!map.contains(kit::cell_at(place))) return;
       charges.push_back({kit::cell_at(place), bomb.power,
                          fuse                 ? fuse->ticks
                          : bomb.owner == self ? fuse_ticks
@@ -54,6 +55,7 @@ struct Danger {
   }
 
   void mark(Cell cell, int first, int last) {
+    if (!map.contains(cell)) return;
     from[map.offset(cell)] = std::min(from[map.offset(cell)], first);
     until[map.offset(cell)] = std::max(until[map.offset(cell)], last);
   }
@@ -91,7 +93,8 @@ class Mind {
       if (other != self) rivals_.push_back(kit::cell_at(feet));
     });
     world.each([&](const PowerUp& item, const Position& place) {
-      worth_[map_.offset(kit::cell_at(place))] = item.gift == Gift::curse ? -4 : 9;
+      if (map_.contains(kit::cell_at(place)))
+        worth_[map_.offset(kit::cell_at(place))] = item.gift == Gift::curse ? -4 : 9;
     });
   }
 
@@ -175,8 +178,10 @@ class Mind {
 }  // namespace
 
 Actions plan(const World& world, Entity player, Bot& bot) {
+  if (!world.has<Bomber, Position, kit::Walker>(player)) return {};
   const Position feet = world.get<Position>(player);
   const float speed = world.get<kit::Walker>(player).speed;
+  if (speed <= 0 || !world.resource<TileMap>().contains(kit::cell_at(feet))) return {};
   const std::uint64_t tick = world.resource<inlay::Time>().tick;
   const float left = kit::distance(feet, kit::middle_of(bot.goal));
   const bool is_lost = left > 1.6F || (world.resource<TileMap>().at(bot.goal) != Tile::floor &&

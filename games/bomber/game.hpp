@@ -25,7 +25,7 @@ struct Settings {
 /// sender.
 [[nodiscard]] inlay::Schedule make_rules(std::size_t threads = 1);
 
-/// What a bot would do now in this player's place.
+/// What a bot would do now in this player's place. Nothing, if it cannot walk or is off the map.
 [[nodiscard]] kit::Actions plan(const inlay::World& world, Entity player, Bot& bot);
 
 }  // namespace bomber

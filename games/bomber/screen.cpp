@@ -47,7 +47,7 @@ const demo::Show& show_of(Happening::What what) {
   return shows[what];
 }
 
-Color suit_of(int seat) { return suits.at(static_cast<std::size_t>(seat)); }
+Color suit_of(int seat) { return suits[static_cast<std::size_t>(seat) % suits.size()]; }
 
 /// With a lit top and a shaded front.
 void draw_block(demo::Canvas& canvas, Rect area, Color color) {
@@ -178,13 +178,11 @@ void Screen::draw_things() {
   }
 }
 
-void Screen::draw_player(Entity player) {
-  const Position feet = world_.get<Position>(player);
-  const kit::Velocity velocity = world_.get<kit::Velocity>(player);
+void Screen::draw_player(Entity player, int seat, Position feet, kit::Velocity velocity) {
   const bool is_walking =
       world_.resource<Match>().phase == Phase::playing && (velocity.x != 0 || velocity.y != 0);
   const float stride = is_walking ? 0.08F * pulse(0.45F) : 0;
-  const Color suit = suit_of(world_.get<Bomber>(player).seat);
+  const Color suit = suit_of(seat);
   const auto blob = [&](float x, float y, float radius, Color color) {
     canvas_.disc(place(feet.x + x, feet.y + y), size(radius), color);
   };
@@ -259,7 +257,10 @@ const demo::Canvas& Screen::draw() {
   canvas_.clear(ink);
   draw_tiles();
   draw_things();
-  for (const Entity player : world_.query<inlay::With<Bomber>>().entities()) draw_player(player);
+  world_.each([&](Entity player, const Bomber& bomber, const Position& feet,
+                  const kit::Velocity* velocity) {
+    draw_player(player, bomber.seat, feet, velocity ? *velocity : kit::Velocity{});
+  });
   particles_.draw(canvas_, [&](float x, float y) { return place(x, y); });
   draw_scores();
   draw_banner();

@@ -29,7 +29,7 @@ class Screen {
   void draw_tiles();
   void draw_power_up(Gift gift, Position at);
   void draw_things();
-  void draw_player(Entity player);
+  void draw_player(Entity player, int seat, Position feet, kit::Velocity velocity);
   void draw_scores();
   void draw_banner();
 

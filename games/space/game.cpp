@@ -232,6 +232,7 @@ inlay::Schedule make_rules(std::size_t threads) {
 
 void fly(World& world, Entity ship) {
   constexpr float drag = 0.965F;
+  if (!world.has<Helm, Engine, Body, Velocity>(ship)) return;
   const Helm helm = world.get<Helm>(ship);
   const Engine engine = world.get<Engine>(ship);
   auto& body = world.edit<Body>(ship);

@@ -15,6 +15,7 @@ namespace space {
 [[nodiscard]] inlay::Schedule make_rules(std::size_t threads = 1);
 
 /// One tick of one ship's flight. The server and the prediction of its pilot's client both run it.
+/// It does nothing to a ship that lacks a part.
 void fly(inlay::World& world, Entity ship);
 
 /// The peer's ship, or null.

@@ -47,9 +47,10 @@ Body Screen::body_of(Entity entity) const {
   if (!client_) return world_.get<Body>(entity);
   if (entity != client_->controlled()) return client_->smoothed<Body>(entity, fraction_);
   const Body body = world_.get<Body>(entity);
-  const Velocity velocity = world_.get<Velocity>(entity);
-  return {body.x + fraction_ * velocity.x, body.y + fraction_ * velocity.y,
-          body.angle + fraction_ * velocity.spin};
+  const Velocity* const velocity = world_.try_get<Velocity>(entity);
+  if (!velocity) return body;
+  return {body.x + fraction_ * velocity->x, body.y + fraction_ * velocity->y,
+          body.angle + fraction_ * velocity->spin};
 }
 
 Point Screen::place(float x, float y) const {
@@ -107,7 +108,8 @@ void Screen::draw_thing(Entity entity, const Look& look) {
     canvas_.ring(at, look.radius - 6, 9, color);
     canvas_.glow(at, 34, is_hostile ? amber : blue);
   } else if (look.outline == Outline::ship) {
-    if (world_.get<Helm>(entity).thrust > 0) canvas_.glow(around(at, body.angle, -16), 20, amber);
+    if (const Helm* const helm = world_.try_get<Helm>(entity); helm && helm->thrust > 0)
+      canvas_.glow(around(at, body.angle, -16), 20, amber);
     const Point points[] = {around(at, body.angle, 19), around(at, body.angle + 2.5F, 16),
                             around(at, body.angle, -5), around(at, body.angle - 2.5F, 16)};
     canvas_.polygon(points, client_ && entity == client_->controlled() ? green : amber);
@@ -123,7 +125,7 @@ void Screen::draw_thing(Entity entity, const Look& look) {
                  habitat->title + ", " + std::to_string(habitat->people) + " people", green, 1,
                  Align::center);
   }
-  if (const Shield* const shield = world_.try_get<Shield>(entity))
+  if (const Shield* const shield = world_.try_get<Shield>(entity); shield && shield->most > 0)
     canvas_.ring(at, look.radius + 11, 2, light(blue.faded(0.6F * shield->points / shield->most)));
   if (const Hull* const hull = world_.try_get<Hull>(entity); hull && hull->points < hull->most) {
     canvas_.bar({at.x - 20, at.y - static_cast<int>(look.radius) - 22, 40, 4},
@@ -144,16 +146,14 @@ void Screen::draw_hud(Entity ship) {
     canvas_.disc({chart.x + scaled(body.x), chart.y + scaled(body.y)},
                  look.outline == Outline::ship ? 2.5F : look.radius / 20, color);
   });
-  if (ship) {
-    const Hull hull = world_.get<Hull>(ship);
-    const Shield shield = world_.get<Shield>(ship);
-    canvas_.bar({16, 16, 220, 10}, shield.points / shield.most, blue);
-    canvas_.bar({16, 32, 220, 10}, hull.points / hull.most, green);
+  if (const Shield* const shield = world_.try_get<Shield>(ship))
+    canvas_.bar({16, 16, 220, 10}, shield->points / shield->most, blue);
+  if (const Hull* const hull = world_.try_get<Hull>(ship))
+    canvas_.bar({16, 32, 220, 10}, hull->points / hull->most, green);
+  if (const Pilot* const pilot = world_.try_get<Pilot>(ship)) {
     const bool is_docked = static_cast<bool>(inlay::target<DockedAt>(world_, ship));
-    canvas_.text(
-        {16, 52},
-        "score " + std::to_string(world_.get<Pilot>(ship).score) + (is_docked ? "  docked" : ""),
-        steel, 2);
+    canvas_.text({16, 52}, "score " + std::to_string(pilot->score) + (is_docked ? "  docked" : ""),
+                 steel, 2);
   }
   canvas_.text({canvas_.width() / 2, canvas_.height() - 56}, notice, amber, 2, Align::center);
   canvas_.text({canvas_.width() / 2, canvas_.height() - 28},
@@ -166,7 +166,7 @@ const demo::Canvas& Screen::draw(float fraction) {
   fraction_ = fraction;
   const std::vector<Entity> ships = world_.query<const Pilot>().entities();
   const Entity ship = client_ ? client_->controlled() : ships.empty() ? Entity{} : ships[0];
-  if (ship) eye_ = body_of(ship);
+  if (world_.has<Body>(ship)) eye_ = body_of(ship);
   draw_stars();
   world_.each([&](Entity entity, const Look& look, const Body&) { draw_thing(entity, look); });
   particles_.draw(canvas_, [&](float x, float y) { return place(x, y); });

@@ -136,7 +136,8 @@ void draw_figures(const inlay::World& world, Canvas& canvas) {
         canvas.disc(point(p), 4, gold);
         break;
       case Picture::hive:
-        canvas.glow(point(p), 70, brood_color(world.get<Hive>(entity).brood));
+        if (const Hive* const hive = world.try_get<Hive>(entity))
+          canvas.glow(point(p), 70, brood_color(hive->brood));
         canvas.disc(point(p), 9, abyss);
         canvas.ring(point(p), 9, 2, white);
         break;
@@ -144,7 +145,8 @@ void draw_figures(const inlay::World& world, Canvas& canvas) {
         draw_gem(canvas, point(p), world.resource<inlay::Time>().tick);
         break;
       case Picture::player:
-        draw_player(canvas, p, world.get<Velocity>(entity), world.get<Player>(entity));
+        if (world.has<Velocity, Player>(entity))
+          draw_player(canvas, p, world.get<Velocity>(entity), world.get<Player>(entity));
         break;
       case Picture::island:
       case Picture::bridge:

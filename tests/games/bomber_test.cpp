@@ -151,6 +151,19 @@ TEST_F(Bombing, FirePassesByThingsThatHaveNoPosition) {
   EXPECT_EQ(row(0), "..**+");
 }
 
+TEST_F(Bombing, ABotIgnoresWhatIsOffTheMapAndStandsStillThereItself) {
+  start("1......\n######2");
+  const Position far_away{0, 1e8F};
+  world.spawn(PowerUp{}, far_away);
+  world.spawn(Bomb{}, far_away);
+  world.spawn(Flame{}, kit::Lifetime{9}, far_away);
+  plant({0, 0}, 2, 99);
+  Bot bot{{6, 0}};
+  EXPECT_EQ(plan(world, player(), bot).x, 1);
+  world.set(player(), far_away);
+  EXPECT_EQ(plan(world, player(), bot).y, 0);
+}
+
 TEST_F(Bombing, PowerUpsAddUpToTheirLimitsAndFireDestroysThem) {
   start("1...........\n###########2");
   run(40, {.x = 1, .primary = true});

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Edits a paused game as a user of the inspector might. The game must then still run and draw.
+source "$(dirname "$0")/inspector.sh"
+
+# `essentials` are the components by which the code outside the tick finds a player.
+case $(basename "$program") in
+  arena) flags=() place=Position essentials='Hero|Look' ;;
+  bomber) flags=(--players 1) place=Position essentials='Bomber|Controller' ;;
+  space) flags=() place=Body essentials='Pilot|Look' ;;
+  swarm) flags=(--entities 100) place=Position essentials=Sprite ;;
+esac
+
+find_player() {
+  player=$(api 'entities?search=player&limit=1' | field id)
+  [[ -n $player ]]
+}
+components() { api "entity?id=$player" | grep -oP '\{"name":"\K[^"]+(?=","value")'; }
+remove() { post remove "{\"id\": \"$player\", \"component\": \"$1\"}"; }
+
+spawn_every_blueprint() {
+  local names name
+  names=$(api blueprints | grep -oP '[[,]"\K[^"]+')
+  while read -r name; do post spawn "{\"blueprint\": \"$name\"}"; done <<<"$names"
+}
+strip_the_player() {
+  local names name
+  names=$(components | grep -vxE "$place|$essentials")
+  for name in $names; do remove "$name"; done
+}
+take_its_place() { remove "$place"; }
+move_it_far_away() { post set "{\"id\": \"$player\", \"path\": \"$place.y\", \"text\": \"-1e6\"}"; }
+destroy_it() { post destroy "{\"id\": \"$player\"}"; }
+
+# after EDIT...: pauses a new game, makes the edits, runs two ticks and draws.
+after() {
+  echo "$*"
+  inspect "${flags[@]}" --screenshot shot.png
+  eventually find_player
+  pause true
+  for edit; do "$edit"; done
+  step
+  step
+  stop_game
+  is_png shot.png
+  rm shot.png
+}
+
+after destroy_it spawn_every_blueprint
+after strip_the_player
+after take_its_place
+after move_it_far_away
