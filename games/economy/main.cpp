@@ -60,7 +60,10 @@ class Simulation {
     if (weeks_.size() == 2 * weeks_charted) {
       weeks_.erase(weeks_.begin(), weeks_.end() - weeks_charted);
     }
-    const economy::Week& week = weeks_.emplace_back(economy::latest_week(world_));
+    const economy::Week week = economy::latest_week(world_);
+    // The inspector may have taken the economy back.
+    while (!weeks_.empty() && weeks_.back().tick >= week.tick) weeks_.pop_back();
+    weeks_.push_back(week);
     csv_ << week.tick << ',' << week.figures.price << ',' << week.figures.wage << ','
          << week.unemployment() << ',' << week.figures.sold << ',' << week.figures.firms << ','
          << week.bank.founded << ',' << week.bank.bankrupt << '\n';
