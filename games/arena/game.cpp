@@ -37,7 +37,10 @@ const inlay::Schema& schema() {
     inlay::Schema all;
     kit::add_types(all);
     all.add<Look, Health, Hurt, Hero, Ally, Enemy, Weapon, Bullet, Heal, Loot>();
-    all.add<Campaign, Waves, Scent, Mods, Fired, Damage, Happening>();
+    all.add<Campaign, Waves, Scent, Mods>();
+    all.add<Fired>().usage(inlay::Usage::event);
+    all.add<Damage>().usage(inlay::Usage::event);
+    all.add<Happening>().usage(inlay::Usage::event);
     all.add<demo::Annotated, demo::Cause>();
     return all;
   }();

@@ -35,8 +35,8 @@ const inlay::Schema& schema() {
   static const inlay::Schema types = [] {
     inlay::Schema all;
     kit::add_types(all);
-    all.add<Bomber, Bot, Bomb, Fuse, Flame, Rubble, PowerUp, Shielded, Cursed, Match, Level,
-            Happening>();
+    all.add<Bomber, Bot, Bomb, Fuse, Flame, Rubble, PowerUp, Shielded, Cursed, Match, Level>();
+    all.add<Happening>().usage(inlay::Usage::event);
     all.add<demo::Annotated, demo::Cause>();
     return all;
   }();

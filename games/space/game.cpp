@@ -187,7 +187,9 @@ const inlay::Schema& schema() {
     inlay::Schema all;
     all.add<Body, Velocity, Look, Hull, Shield, Engine, Helm, Pilot, Gun, Turret, Shot, Dock,
             Habitat>();
-    all.add<DockedAt, Fired, TakeDamage, Wrecked, BlackBox>();
+    all.add<DockedAt, TakeDamage, BlackBox>();
+    all.add<Fired>().usage(inlay::Usage::event);
+    all.add<Wrecked>().usage(inlay::Usage::event);
     all.add<demo::Annotated, demo::Cause>();
     return all;
   }();
