@@ -26,7 +26,7 @@ Inspection::Inspection([[maybe_unused]] inlay::World& world,
                                 .blueprints = cast ? &cast->blueprints : nullptr,
                                 .read_only = options.read_only}));
   update_ = [inspector] { return inspector->update(); };
-  run_ = [inspector](const std::function<void()>& tick) { inspector->pause_on_error(tick); };
+  run_ = [inspector](const std::function<void()>& tick) { return inspector->pause_on_error(tick); };
 #else
   throw std::runtime_error("this build has no inspector, which needs libmicrohttpd and SQLite.");
 #endif

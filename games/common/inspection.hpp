@@ -29,12 +29,12 @@ class Inspection {
   /// Whether the next tick should run.
   bool update() { return !update_ || update_(); }
 
-  /// Runs a tick. With an inspector, an error in it pauses the game.
-  void run(const std::function<void()>& tick) { run_ ? run_(tick) : tick(); }
+  /// Runs a tick. With an inspector, an error in it pauses the game, and it returns false.
+  bool run(const std::function<void()>& tick) { return run_ ? run_(tick) : (tick(), true); }
 
  private:
   std::function<bool()> update_;
-  std::function<void(const std::function<void()>&)> run_;
+  std::function<bool(const std::function<void()>&)> run_;
 };
 
 }  // namespace demo

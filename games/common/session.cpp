@@ -73,11 +73,11 @@ Session::Session(inlay::World& world, const Rules& rules, SessionOptions options
   inspection_ = Inspection(world, schema, &rules.schedule, options_.inspect);
 }
 
-void Session::tick(const inlay::Inputs& inputs) {
+bool Session::tick(const inlay::Inputs& inputs) {
   ++ticks_done_;
-  if (playback_) return playback_->update().value();
+  if (playback_) return playback_->update().value(), true;
   if (recorder_) recorder_->record(inputs).value();
-  inspection_.run([&] {
+  return inspection_.run([&] {
     inputs.apply(world_);
     step_(world_);
   });

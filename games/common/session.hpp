@@ -76,8 +76,9 @@ class Session {
   /// Lets the inspector work. False while that has paused the game.
   [[nodiscard]] bool wants_tick() { return inspection_.update(); }
 
-  /// Runs one tick. A replay has inputs of its own, and stays at its end.
-  void tick(const inlay::Inputs& inputs = {});
+  /// Runs one tick. A replay has inputs of its own, and stays at its end. False if the tick
+  /// failed, and the inspector has paused the game.
+  bool tick(const inlay::Inputs& inputs = {});
 
   /// How many ticks this run has played.
   [[nodiscard]] std::uint64_t ticks_done() const { return ticks_done_; }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <stdexcept>
 
 #include "economy/systems.hpp"
 
@@ -18,6 +19,7 @@ double firms_wanted(const Bank& bank, const Figures& figures) {
 void pay_dividend(Res<Bank> bank, Res<const Figures> figures) {
   const auto founders = static_cast<Cents>(firms_wanted(*bank, *figures)) + 1;
   const Cents reserve = founders * wages_to_start_a_firm * figures->wage;
+  if (bank->households == 0) throw std::runtime_error("the bank has no households to pay.");
   bank->dividend = std::max<Cents>(0, bank->cash - reserve) / bank->households;
   bank->cash -= bank->dividend * bank->households;
 }

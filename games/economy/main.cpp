@@ -54,7 +54,7 @@ class Simulation {
     if (!session_.wants_tick() || paused || (session_.playback() && session_.playback()->ended()))
       return;
     const auto start = now();
-    session_.tick();
+    if (!session_.tick()) return;
     busy_ += now() - start;
 
     if (weeks_.size() == 2 * weeks_charted) {

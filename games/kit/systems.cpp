@@ -1,6 +1,7 @@
 #include "kit/systems.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace kit {
 namespace {
@@ -78,8 +79,10 @@ class Mover {
 }  // namespace
 
 void add_types(inlay::Schema& schema) {
-  schema.add<TileMap, Position, Actions, Controller, Velocity, Walker, Collider>();
-  schema.add<Lifetime, Pickup, Collector, PickedUp, Menu>();
+  schema.add<Position, Actions, Controller, Velocity, Walker, Collider>();
+  schema.add<Lifetime, Pickup, Collector, Menu>();
+  schema.add<TileMap>().read_only("width").read_only("height");
+  schema.add<PickedUp>().usage(inlay::Usage::event);
 }
 
 void take_actions(inlay::EventReader<Actions> inputs,
@@ -107,6 +110,8 @@ void walk(inlay::Query<Velocity, const Actions, const Walker> walkers) {
 
 void move_among_tiles(inlay::Query<Position, const Velocity, const Collider> movers,
                       inlay::Res<const TileMap> map) {
+  if (!map->is_whole())
+    throw std::runtime_error("the map's tiles do not match its width and height.");
   movers.each([&](Position& position, const Velocity& velocity, const Collider& collider) {
     Mover mover(*map, position, std::clamp(collider.half, 0.F, 0.49F));
     if (mover.is_stuck()) return mover.push_out();

@@ -56,8 +56,14 @@ struct TileMap {
   /// Players' starts come in the players' order.
   std::vector<Marker> markers;
 
+  /// Only an edit in the inspector can make it false.
+  [[nodiscard]] bool is_whole() const {
+    return width > 0 && height > 0 && offset({0, height}) == tiles.size();
+  }
+
   [[nodiscard]] bool contains(Cell cell) const {
-    return cell.x >= 0 && cell.x < width && cell.y >= 0 && cell.y < height;
+    return cell.x >= 0 && cell.x < width && cell.y >= 0 && cell.y < height &&
+           offset(cell) < tiles.size();
   }
   [[nodiscard]] std::size_t offset(Cell cell) const {
     return static_cast<std::size_t>(cell.y) * static_cast<std::size_t>(width) +

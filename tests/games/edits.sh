@@ -49,3 +49,9 @@ after destroy_it spawn_every_blueprint
 after strip_the_player
 after take_its_place
 after move_it_far_away
+
+# A tick that fails pauses the game, which still draws.
+if [[ $(basename "$program") =~ arena|bomber ]]; then
+  break_the_map() { post set '{"path": "TileMap.width", "text": "0"}'; }
+  after break_the_map
+fi
