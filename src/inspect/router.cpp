@@ -105,7 +105,7 @@ JsonDoc Router::report(const std::string& name, const Arguments& arguments) cons
     if (name == "systems" && options.schedule != nullptr) json = report_systems(*options.schedule);
     if (name == "blueprints" && options.blueprints != nullptr)
       json[name] = options.blueprints->names();
-    json["tick"] = game_->present_tick();
+    if (name != "blueprints") json["tick"] = game_->present_tick();
   });
   return json;
 }
