@@ -29,7 +29,8 @@ struct InspectorOptions {
   /// Whether the URL is printed on stdout, at once.
   bool print_url = true;
   /// While the page is open, a state is kept for scrubbing after this many ticks, within a budget
-  /// that is counted as a Timeline's is. The states for undoing edits may take a quarter more.
+  /// that is counted as a Timeline's is. The states for undo, and those for redo, may each take a
+  /// quarter of that as well.
   std::uint32_t history_every = 15;
   std::size_t history_bytes = std::size_t{256} << 20;
   /// Lets the server's threads call the converters that were given to TypeBuilder::as. Otherwise a

@@ -63,11 +63,11 @@ Result<KeptStates::Entry> KeptStates::find(std::optional<std::uint64_t> tick) co
                     : "no state is kept yet.");
 }
 
-void KeptStates::add_undo_point(Entry entry, std::string change) {
+void KeptStates::add_point(History& points, Entry entry, std::string change) {
   entry.extra.change = std::move(change);
   const std::lock_guard lock(mutex_);
-  append(undo_points_, std::move(entry));
-  undo_points_.trim(budget_ / 4, most_undo_points, 2);
+  append(points, std::move(entry));
+  points.trim(budget_ / 4, most_undo_points, 2);
 }
 
 void KeptStates::add_latest_as_undo_point(std::string change, std::uint64_t last_tick) {
@@ -88,6 +88,19 @@ KeptStates::Entry KeptStates::take_undo_point(std::optional<std::uint64_t> seria
   fail(serial ? "that change can no longer be undone." : "there is nothing to undo.");
 }
 
+KeptStates::Entry KeptStates::take_redo_point() {
+  const std::lock_guard lock(mutex_);
+  if (redo_points_.entries().empty()) fail("there is nothing to redo.");
+  Entry point = redo_points_.entries().back();
+  redo_points_.pop_back();
+  return point;
+}
+
+void KeptStates::forget_redo_points() {
+  const std::lock_guard lock(mutex_);
+  redo_points_ = {};
+}
+
 void KeptStates::release_returned() {
   const std::lock_guard lock(mutex_);
   returned_.clear();
@@ -101,10 +114,10 @@ std::vector<KeptTick> KeptStates::ticks() const {
   return all;
 }
 
-JsonDoc KeptStates::undo_points() const {
+JsonDoc KeptStates::list(const History& points) const {
   const std::lock_guard lock(mutex_);
   JsonDoc all = JsonDoc::array();
-  for (const Entry& point : undo_points_.entries()) {
+  for (const Entry& point : points.entries()) {
     all.push_back(
         {{"id", point.extra.serial}, {"tick", point.extra.tick}, {"change", point.extra.change}});
   }

@@ -20,7 +20,7 @@ class KeptStates {
   struct Details : KeptTick {
     /// Set, with an empty snapshot, for a world that cannot be copied.
     std::shared_ptr<const std::string> save;
-    /// For an undo point: the change that followed it.
+    /// For an undo or a redo point: the change that it is about.
     std::string change;
   };
   using Entry = SnapshotHistory<Details>::Entry;
@@ -41,12 +41,21 @@ class KeptStates {
   /// Without a tick, the latest.
   [[nodiscard]] Result<Entry> find(std::optional<std::uint64_t> tick) const;
 
-  void add_undo_point(Entry entry, std::string change);
+  void add_undo_point(Entry entry, std::string change) {
+    add_point(undo_points_, std::move(entry), std::move(change));
+  }
   /// Does nothing if no state is kept of a tick up to `last_tick`.
   void add_latest_as_undo_point(std::string change, std::uint64_t last_tick);
   /// Removes an undo point, by default the latest, with the later ones. The next `add` also drops
   /// the states that were kept after it.
   [[nodiscard]] Entry take_undo_point(std::optional<std::uint64_t> serial);
+
+  /// A redo point is the state that an undo left behind.
+  void add_redo_point(Entry entry, std::string change) {
+    add_point(redo_points_, std::move(entry), std::move(change));
+  }
+  [[nodiscard]] Entry take_redo_point();
+  void forget_redo_points();
 
   /// Releases the snapshots that the server's threads have handed back.
   void release_returned();
@@ -54,7 +63,8 @@ class KeptStates {
   // For the server's threads
 
   [[nodiscard]] std::vector<KeptTick> ticks() const;
-  [[nodiscard]] JsonDoc undo_points() const;
+  [[nodiscard]] JsonDoc undo_points() const { return list(undo_points_); }
+  [[nodiscard]] JsonDoc redo_points() const { return list(redo_points_); }
   WorldAtTick open(std::optional<std::uint64_t> tick, WorldSource::Slot slot);
 
  private:
@@ -67,6 +77,9 @@ class KeptStates {
     std::optional<OpenedSave> save;
   };
 
+  void add_point(History& points, Entry entry, std::string change);
+  [[nodiscard]] JsonDoc list(const History& points) const;
+
   const Schema& schema_;
   std::size_t budget_;
   std::uint64_t serial_ = 0;
@@ -76,6 +89,7 @@ class KeptStates {
   mutable std::mutex mutex_;
   History states_;
   History undo_points_;
+  History redo_points_;
   std::vector<Snapshot> returned_;
 };
 

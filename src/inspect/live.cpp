@@ -129,6 +129,17 @@ void LiveGame::note_change() {
   if (!catching([&] { keep_state(); })) is_fresh_ = false;
 }
 
+std::optional<KeptStates::Entry> LiveGame::try_capture() {
+  std::optional<KeptStates::Entry> entry;
+  static_cast<void>(catching([&] { entry = states_.capture(*world_, present_tick()); }));
+  return entry;
+}
+
+void LiveGame::move_on() {
+  set_failure({});
+  states_.forget_redo_points();
+}
+
 void LiveGame::set_failure(std::string message) {
   const std::lock_guard lock(mutex_);
   failure_ = std::move(message);
@@ -164,13 +175,15 @@ double LiveGame::seconds_since_update() const noexcept {
 
 JsonDoc LiveGame::status() {
   JsonDoc undo = states_.undo_points();
+  JsonDoc redo = states_.redo_points();
   const std::lock_guard lock(mutex_);
   return {{"paused", paused_.load()},
           {"history_every", history_every.load()},
           {"failure", failure_.empty() ? JsonDoc() : JsonDoc(failure_)},
           {"recording", is_recorded_.load()},
           {"switched", switched_},
-          {"undo", std::move(undo)}};
+          {"undo", std::move(undo)},
+          {"redo", std::move(redo)}};
 }
 
 void LiveGame::run(std::function<void(World&)> work) {
@@ -201,13 +214,15 @@ WorldAtTick LiveGame::open(std::optional<std::uint64_t> tick, Slot slot) {
 
 void LiveGame::edit(const std::string& change, const std::function<bool(World&)>& work) {
   run([&](World& world) {
-    std::optional<KeptStates::Entry> before;
-    static_cast<void>(catching([&] { before = states_.capture(world, present_tick()); }));
+    std::optional<KeptStates::Entry> before = try_capture();
     bool has_changed = true;
     Result<void> accepted;
     const std::exception_ptr thrown =
         attempt([&] { accepted = catching([&] { has_changed = work(world); }); });
-    if (before && accepted && has_changed) states_.add_undo_point(std::move(*before), change);
+    if (before && accepted && has_changed) {
+      states_.add_undo_point(std::move(*before), change);
+      states_.forget_redo_points();
+    }
     // Even a refusal counts, since it may have come from an observer, after the change.
     note_change();
     if (thrown) std::rethrow_exception(thrown);
@@ -225,8 +240,20 @@ void LiveGame::restore(const KeptStates::Entry& entry) {
 void LiveGame::undo(std::optional<std::uint64_t> id) {
   run([&](World&) {
     const KeptStates::Entry point = states_.take_undo_point(id);
+    // A half-run tick is not worth coming back to.
+    if (auto undone = failed_tick_ != present_tick() ? try_capture() : std::nullopt)
+      states_.add_redo_point(std::move(*undone), point.extra.change);
     paused_ = true;
     events.forget_from(point.extra.tick, point.extra.serial);
+    restore(point);
+    note_change();
+  });
+}
+
+void LiveGame::redo() {
+  run([&](World&) {
+    const KeptStates::Entry point = states_.take_redo_point();
+    if (auto before = try_capture()) states_.add_undo_point(std::move(*before), point.extra.change);
     restore(point);
     note_change();
   });
@@ -235,7 +262,7 @@ void LiveGame::undo(std::optional<std::uint64_t> id) {
 void LiveGame::pause(bool wanted) {
   run([&](World&) {
     paused_ = wanted;
-    if (!wanted) set_failure({});
+    if (!wanted) move_on();
     keep_state();
   });
 }
@@ -244,7 +271,7 @@ void LiveGame::step() {
   run([&](World&) {
     paused_ = true;
     ++steps_due_;
-    set_failure({});
+    move_on();
   });
   // By the next update, the tick has run and has been kept.
   run([](World&) {});

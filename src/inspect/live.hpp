@@ -52,6 +52,7 @@ class LiveGame final : public WorldSource {
   /// `work` returns whether it changed the world. If so, `change` names it in the undo list.
   void edit(const std::string& change, const std::function<bool(World&)>& work);
   void undo(std::optional<std::uint64_t> id);
+  void redo();
   void pause(bool wanted);
   void step();
   void go_back(std::uint64_t tick);
@@ -75,6 +76,10 @@ class LiveGame final : public WorldSource {
   void run_jobs(World& world);
   void keep_state();
   void note_change();
+  /// Empty if the world can be neither copied nor saved.
+  std::optional<KeptStates::Entry> try_capture();
+  /// Readies a paused game to run on.
+  void move_on();
   void restore(const KeptStates::Entry& entry);
   void set_failure(std::string message);
   void ensure_fresh();

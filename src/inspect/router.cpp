@@ -135,6 +135,8 @@ Answer Router::post(const std::string& name, const Arguments& arguments) {
     });
   } else if (name == "undo") {
     game_->undo(arguments.optional_count("id"));
+  } else if (name == "redo") {
+    game_->redo();
   } else if (name == "pause") {
     game_->pause(arguments.flag("paused"));
   } else if (name == "step") {

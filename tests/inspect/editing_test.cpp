@@ -184,6 +184,21 @@ TEST_F(Editing, UndoesEachEditInTurn) {
   EXPECT_THAT(post("undo").text, HasSubstr("nothing to undo"));
 }
 
+TEST_F(Editing, RedoesUntilTheGameMovesOn) {
+  start();
+  for (const char* name : {"first", "second"}) {
+    post("rename", {{"id", id}, {"name", name}});
+    step(2);
+  }
+  const std::string latest = town::text_of(world);
+  for (const char* call : {"undo", "undo", "redo", "redo"}) EXPECT_EQ(post(call).status, 200);
+  EXPECT_EQ(town::text_of(world), latest);
+  post("undo");
+  EXPECT_EQ(world.name(hero), "first");
+  step();
+  EXPECT_THAT(post("redo").text, HasSubstr("nothing to redo"));
+}
+
 TEST_F(Editing, ReportsWhatAnObserverThrows) {
   const auto observer = world.on_add<Frozen>(
       [](inlay::World&, inlay::Entity) { throw std::runtime_error("too cold"); });

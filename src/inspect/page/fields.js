@@ -168,12 +168,8 @@ async function warningAbout(field, text) {
   if (numberIn(text) < Number(low) || numberIn(text) > Number(high))
     return `It is outside the range of ${low} to ${high}.`;
   for (const id of field.has_handles ? handlesIn(text) : []) {
-    if (
-      (await get("entities", { search: id })).entities.every(
-        (/** @type {{id: string}} */ row) => row.id !== id,
-      )
-    )
-      return `Entity ${id} is not alive.`;
+    const problem = await get("entity", { id }).then(() => "", messageOf);
+    if (problem) return problem;
   }
   return "";
 }

@@ -48,7 +48,7 @@ function fields() {
 const mappedField = () => choices.map || fields()[0] || "";
 
 /** @param {number} kind */
-const colourOf = (kind) => `hsl(${(kind * 137 + 215) % 360} 70% 50%)`;
+const colourOf = (kind) => `hsl(${(kind * 137 + 215) % 360} 70% 56%)`;
 
 /**
  * @param {number} left
@@ -220,7 +220,10 @@ function legend(kinds) {
     kinds.filter((kind) => kind.components.includes(name)).length;
   const entries = kinds.slice(0, mostInLegend).map(({ id, components, total }) => {
     const names = [...components].sort((a, b) => sharers(a) - sharers(b));
-    const label = names.slice(0, sharers(names[0]) === 1 ? 1 : 2).join(" ");
+    const label = names
+      .filter((name) => sharers(name) === sharers(names[0]))
+      .slice(0, 3)
+      .join(" ");
     return h(
       "span",
       { key: id, title: components.join(", ") },

@@ -49,7 +49,12 @@ function sparkline(samples, longest) {
     const [width, height] = [canvas.clientWidth / samplesKept, canvas.clientHeight];
     context.fillStyle = getComputedStyle(canvas).accentColor;
     for (const [i, seconds] of samples.entries())
-      context.fillRect(width * i, height, width, -Math.max((height * seconds) / longest, 1));
+      context.fillRect(
+        width * (i + samplesKept - samples.length),
+        height,
+        width,
+        -Math.max((height * seconds) / longest, 1),
+      );
   };
   return h("canvas.spark", { after });
 }

@@ -4,6 +4,8 @@ import { messageOf, post } from "./api.js";
 import { h } from "./dom.js";
 
 /**
+ * @typedef {{id: number, tick: number, change: string}} UndoPoint
+ *
  * @typedef {object} Status
  * @property {number} tick The one that every part has been loaded at.
  * @property {boolean} [isPast]
@@ -17,7 +19,8 @@ import { h } from "./dom.js";
  * @property {string | null} [failure]
  * @property {boolean} [recording]
  * @property {string[]} [switched]
- * @property {{id: number, tick: number, change: string}[]} [undo]
+ * @property {UndoPoint[]} [undo]
+ * @property {UndoPoint[]} [redo]
  */
 
 /**

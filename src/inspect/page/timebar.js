@@ -57,12 +57,16 @@ async function goBack(paused) {
   return paused || act("pause", { paused });
 }
 
-/** @param {{id: number, tick: number, change: string} | undefined} point */
+/** @param {import("./state.js").UndoPoint | undefined} point */
 export async function undo(point = game.status.undo?.at(-1)) {
   if (!point) return;
   adjust({ tick: "" });
-  if (await act("undo", { id: point.id }))
-    announce(`Paused at tick ${grouped(point.tick)}, before ${point.change}.`);
+  await act("undo", { id: point.id });
+}
+
+async function redo() {
+  adjust({ tick: "" });
+  await act("redo");
 }
 
 async function download() {
@@ -110,17 +114,17 @@ function slider() {
   });
 }
 
+function stateName() {
+  if (staleBecause) return "stale";
+  if (game.status.isPast) return "past";
+  if (game.status.read_only) return "read-only";
+  return game.status.paused ? "paused" : "running";
+}
+
 /** Nothing in it changes size, so the slider stays under the mouse. */
 export function timeBar() {
   const { tick, entities, live, paused, read_only: readOnly } = game.status;
   const point = game.status.undo?.at(-1);
-  const state = game.status.isPast
-    ? "past"
-    : readOnly
-      ? "read-only"
-      : paused
-        ? "paused"
-        : "running";
   return h(
     "header",
     { className: game.status.isPast ? "past" : "" },
@@ -160,7 +164,7 @@ export function timeBar() {
         "output",
         { id: "moment", ariaLive: "off" },
         h("b", {}, `tick ${grouped(tick)}`),
-        ` ${state}`,
+        ` ${stateName()}`,
         h("br"),
         counted(entities, "entity", "entities"),
       ),
@@ -209,6 +213,7 @@ export function notices() {
         { key: point.id },
       ),
     );
+  const undone = game.status.redo?.at(-1);
   return h(
     "div",
     { id: "notices" },
@@ -217,12 +222,19 @@ export function notices() {
       h(
         "div.warning",
         { role: "alert" },
-        h("p", {}, h("b", {}, "A tick failed, and is half run. "), failure),
+        h("p", {}, h("b", {}, "A tick failed, and is half run: "), failure),
         h(
           "div.bar.wraps",
           {},
           ways.length > 0 ? ways : "No earlier state is kept, since this page was not open.",
         ),
+      ),
+    undone &&
+      h(
+        "p",
+        {},
+        `Paused before ${undone.change}. `,
+        singleClickButton("button.link", `Redo, to tick ${grouped(undone.tick)}`, redo),
       ),
     recording &&
       switched.length > 0 &&

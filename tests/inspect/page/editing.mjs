@@ -119,7 +119,7 @@ export async function editsContainersAndWarns(user, open) {
   await user.see("Points lost in each tick. · 0 to 10", "#entity");
   for (const [path, text, warning] of [
     ["Stamina.rate", "11", "outside the range"],
-    ["Everything.owner", "999999v1", "is not alive"],
+    ["Everything.owner", "999999v1", "Press Enter again"],
   ]) {
     await user.enter(path, text);
     await user.see(warning, "#entity");
@@ -152,6 +152,8 @@ export async function removesOneComponentAndUndoesADestroy(user, open) {
   await user.see(/\D2 entities/, "#moment");
   await user.button("Undo");
   await user.see("153 entities", "#moment");
+  await user.button("Redo");
+  await user.see(/\D2 entities/, "#moment");
 }
 
 export async function goesBackFromAFailedTick(user, open) {
