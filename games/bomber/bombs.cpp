@@ -68,7 +68,8 @@ void lay_bombs(World& world) {
             demo::spawn(world, "bomb", Bomb{player, bomber.power}, kit::middle_of(cell));
         if (bomber.has_remote) world.remove<Fuse>(bomb);
         world.edit_resource<TileMap>().set(cell, Tile::occupied);
-        demo::set_cause(world, bomb, world.send(Happening{Happening::laid, feet}));
+        const EventId laid = demo::report(world, BombLaid{std::string(world.name(player))});
+        demo::set_cause(world, bomb, world.send(Happening{Happening::laid, feet}, laid));
       });
 }
 
@@ -107,7 +108,11 @@ void burn(Query<const Position, const Shielded*, const demo::Cause*, With<Bomber
     const Cell cell = kit::cell_at(feet);
     const std::optional<EventId> blast = shield ? std::nullopt : blast_at(flames, cell);
     if (!blast && map->at(cell) != Tile::wall) return;
-    happenings.send({Happening::died, feet}, blast.value_or(demo::event_of(wall_fell)));
+    const EventId died =
+        happenings.send({Happening::died, feet}, blast.value_or(demo::event_of(wall_fell)));
+    commands.run([=](World& world) {
+      demo::report(world, PlayerDied{std::string(world.name(player))}, died);
+    });
     commands.destroy(player);
   });
 }

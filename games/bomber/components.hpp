@@ -104,4 +104,12 @@ struct Happening {
   Position place;
 };
 
+/// These two tell the inspector who began a chain of Happenings, and whom it killed.
+struct BombLaid {
+  std::string player;
+};
+struct PlayerDied {
+  std::string player;
+};
+
 }  // namespace bomber

@@ -37,6 +37,8 @@ const inlay::Schema& schema() {
     kit::add_types(all);
     all.add<Bomber, Bot, Bomb, Fuse, Flame, Rubble, PowerUp, Shielded, Cursed, Match, Level>();
     all.add<Happening>().usage(inlay::Usage::event);
+    all.add<BombLaid>().usage(inlay::Usage::event);
+    all.add<PlayerDied>().usage(inlay::Usage::event);
     all.add<demo::Annotated, demo::Cause>();
     return all;
   }();

@@ -59,6 +59,8 @@ class Bombing : public testing::Test {
   /// Describes each Happening with its column, as in "blast 3".
   void hear_events() {
     causes.hear<kit::PickedUp>(world, [](const kit::PickedUp&) { return "picked up"; });
+    causes.hear<BombLaid>(world, [](const BombLaid& laid) { return "by " + laid.player; });
+    causes.hear<PlayerDied>(world, [](const PlayerDied& died) { return died.player + " died"; });
     causes.hear<Happening>(world, [](const Happening& happening) {
       constexpr std::array words{"laid ", "blast ",     "broke ", "gained ",
                                  "died ", "wall fell ", "began ", "ended "};
@@ -108,9 +110,11 @@ TEST_F(Bombing, ADeathLeadsBackThroughAChainReactionToTheLayingOfItsFirstBomb) {
   plant({4, 0}, 2, 999);
   plant({2, 0}, 2, 999);
   run(151, {.primary = true});
-  EXPECT_THAT(causes.chain_from("died 6"),
-              ElementsAre("died 6", "blast 4", "blast 2", "blast 0", "laid 0"));
-  EXPECT_THAT(causes.chain_from("broke 0"), ElementsAre("broke 0", "blast 0", "laid 0"));
+  EXPECT_THAT(causes.chain_from("player 2 died"),
+              ElementsAre("player 2 died", "died 6", "blast 4", "blast 2", "blast 0", "laid 0",
+                          "by player 1"));
+  EXPECT_THAT(causes.chain_from("broke 0"),
+              ElementsAre("broke 0", "blast 0", "laid 0", "by player 1"));
   EXPECT_THAT(causes.chain_from("gained 0"), ElementsAre("gained 0", "picked up"));
 }
 

@@ -39,7 +39,7 @@ check() {
 check swarm 160 462cb1c62ede1c88 --entities 600
 check economy 40 2c5c2001a43e4149 --entities 1500
 if [[ -e $bin/bomber ]]; then
-  check bomber 2000 1031de3ce3c50f05 --bots 4
+  check bomber 2000 294d433d6db0713c --bots 4
 else
   echo "bomber: skipped, since it is built only with inlay::net"
 fi
