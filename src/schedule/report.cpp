@@ -21,4 +21,13 @@ std::vector<SystemReport> report_on(const Schedule& schedule) {
   return reports;
 }
 
+std::string system_that_threw(const Schedule& schedule, const std::exception_ptr& thrown) {
+  for (const Stage& stage : runner_of(schedule).stages()) {
+    for (const SystemRecord* system : stage.systems) {
+      if (system->last_failure == thrown) return system->name;
+    }
+  }
+  return {};
+}
+
 }  // namespace inlay::detail

@@ -52,6 +52,7 @@ Clock::time_point run_system(SystemRecord& system, Clock::time_point start) noex
     const std::exception_ptr thrown = attempt([&] { save_progress(system); });
     if (thrown && !system.failure) system.failure = thrown;
   }
+  if (system.failure) system.last_failure = system.failure;
   const Clock::time_point end = Clock::now();
   system.recent_seconds[1] = std::exchange(system.recent_seconds[0], seconds_between(start, end));
   if (system.ran) {

@@ -108,6 +108,8 @@ struct SystemRecord {
   std::uint64_t runs = 0;
   double last = 0;
   double total = 0;
+  /// For system_that_threw.
+  std::exception_ptr last_failure;
 };
 
 /// A game state that a schedule drives, or only has systems for. See states.hpp.

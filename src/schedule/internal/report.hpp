@@ -4,6 +4,7 @@
 #include <inlay/schedule/schedule.hpp>
 
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -29,5 +30,8 @@ struct SystemReport {
 
 /// In the order that they run.
 std::vector<SystemReport> report_on(const Schedule& schedule);
+
+/// The name of the system whose latest exception this is. Empty if there is none.
+std::string system_that_threw(const Schedule& schedule, const std::exception_ptr& thrown);
 
 }  // namespace inlay::detail
