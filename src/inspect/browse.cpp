@@ -8,6 +8,7 @@
 #include "inspect/calls.hpp"
 #include "io/internal/json_values.hpp"
 #include "io/internal/manifest.hpp"
+#include "reflect/internal/value_text.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
@@ -169,6 +170,7 @@ std::size_t add_links(const WorldAtTick& view, const Shape& relation, Entity ent
     links.push_back({{"direction", direction},
                      {"entity", brief_entity(world, other)},
                      {"data", json_value(relation, link.data)}});
+    if (links.back()["data"].contains("value")) links.back()["text"] = text_of(relation, link.data);
   };
   for (const LinkView& link : links_of(relation, world, entity)) add("to", *link.target, link);
   std::vector<Entity> sources;

@@ -128,6 +128,13 @@ JsonDoc apply_edit(std::string_view name, const Arguments& arguments, World& wor
     return {{"id", json_entity(spawn_blueprint(world, schema, blueprints, arguments))}};
   if (name == "clone") return {{"id", json_entity(clone(world, schema, arguments.entity(world)))}};
 
+  if (name == "destroy") {
+    const Entity doomed = arguments.entity(world);
+    JsonDoc dependents = list_dependents(world, schema, doomed);
+    world.destroy(doomed);
+    return dependents;
+  }
+
   const auto target = [&] { return property_in(world, schema, arguments); };
   const auto entity = [&] { return arguments.entity(world); };
   if (name == "set") set_value(target(), arguments).value();
@@ -137,7 +144,6 @@ JsonDoc apply_edit(std::string_view name, const Arguments& arguments, World& wor
   if (name == "remove")
     remove_component(world, schema, entity(), arguments.text("component")).value();
   if (name == "rename") world.set_name(entity(), arguments.text("name"));
-  if (name == "destroy") world.destroy(entity());
   return JsonDoc::object();
 }
 

@@ -170,8 +170,9 @@ JsonDoc EventHistory::list(const Arguments& arguments) const {
     return std::ranges::count(hidden, event.type) != 0 ||
            !contains_ignoring_case(event.type + ' ' + event.value, search);
   });
-  std::ranges::stable_sort(entries, {},
-                           [](const Entry& entry) { return entry.event->envelope.tick; });
+  std::ranges::sort(entries, {}, [](const Entry& entry) {
+    return std::pair(entry.event->envelope.tick, entry.event->envelope.id);
+  });
 
   const std::size_t end =
       entries.size() -

@@ -62,10 +62,10 @@ class FieldTree {
   }
 
   /// The type as the game declared it, with its hints.
-  [[nodiscard]] const Shape& declared(const Shape& shape) const {
+  [[nodiscard]] const Shape* declared(const Shape* shape) const {
     if (&view_.declared == &view_.schema) return shape;
-    const Shape* const found = registry_of(view_.declared).find_exactly(shape.own_name);
-    return found != nullptr ? *found : shape;
+    const Shape* const found = registry_of(view_.declared).find_exactly(shape->own_name);
+    return found != nullptr ? found : shape;
   }
 
  private:
@@ -85,7 +85,11 @@ class FieldTree {
     for (const Enumerator& each : shape.names) json["options"].push_back(each.name);
     if (shape.kind != Form::entity) return;
     const auto entity = load_unaligned<Entity>(view.value());
-    if (entity && !view_.world.alive(entity)) json["dead"] = true;
+    if (view_.world.alive(entity)) {
+      json["name"] = view_.world.name(entity);
+    } else if (entity) {
+      json["dead"] = true;
+    }
   }
 
   void add_content(JsonDoc& json, const ValueView& view, const std::string& path,
@@ -139,7 +143,7 @@ class FieldTree {
   void add_field(JsonDoc& parts, const ValueView& record, std::size_t position,
                  const std::string& path, std::size_t depth) {
     const Field& field = record.shape().members[position];
-    const Field* const found = declared(record.shape()).find_field(field.name);
+    const Field* const found = declared(&record.shape())->find_field(field.name);
     const Field& hints = found != nullptr ? *found : field;
     if (hints.hidden) return;
     JsonDoc& json =
@@ -159,7 +163,7 @@ class FieldTree {
 JsonDoc describe_fields(const WorldAtTick& view, const Shape& shape, const void* value) {
   FieldTree tree(view);
   JsonDoc root = tree.node({&shape, value}, "value", shape.name(), 0);
-  if (const std::string& about = tree.declared(shape).description(); !about.empty())
+  if (const std::string& about = tree.declared(&shape)->description(); !about.empty())
     root["description"] = about;
   return root;
 }

@@ -28,8 +28,9 @@ void pop_while(SnapshotHistory<KeptStates::Details>& history, Predicate holds) {
 
 }  // namespace
 
-KeptStates::Entry KeptStates::capture(World& world, std::uint64_t tick) {
+KeptStates::Entry KeptStates::capture(World& world, std::uint64_t tick, std::string failure) {
   Entry entry;
+  entry.extra.failure = std::move(failure);
   entry.extra.tick = tick;
   entry.extra.serial = ++serial_;
   if (!catching([&] { entry.snapshot = world.snapshot(); })) {
@@ -73,7 +74,9 @@ void KeptStates::add_point(History& points, Entry entry, std::string change) {
 void KeptStates::add_latest_as_undo_point(std::string change, std::uint64_t last_tick) {
   // Only this thread changes the states, so it may read them without the lock.
   for (const Entry& entry : states_.entries() | std::views::reverse) {
-    if (entry.extra.tick <= last_tick) return add_undo_point(entry, std::move(change));
+    if (entry.extra.tick > last_tick) continue;
+    if (entry.extra.failure.empty()) add_undo_point(entry, std::move(change));
+    return;
   }
 }
 
@@ -118,8 +121,10 @@ JsonDoc KeptStates::list(const History& points) const {
   const std::lock_guard lock(mutex_);
   JsonDoc all = JsonDoc::array();
   for (const Entry& point : points.entries()) {
-    all.push_back(
-        {{"id", point.extra.serial}, {"tick", point.extra.tick}, {"change", point.extra.change}});
+    all.push_back({{"id", point.extra.serial},
+                   {"tick", point.extra.tick},
+                   {"change", point.extra.change},
+                   {"half_run", !point.extra.failure.empty()}});
   }
   return all;
 }

@@ -22,6 +22,8 @@ class KeptStates {
     std::shared_ptr<const std::string> save;
     /// For an undo or a redo point: the change that it is about.
     std::string change;
+    /// Why its tick is half run, or empty.
+    std::string failure;
   };
   using Entry = SnapshotHistory<Details>::Entry;
 
@@ -30,7 +32,7 @@ class KeptStates {
   // For the game's thread
 
   /// Throws Error if the world can be neither copied nor saved.
-  [[nodiscard]] Entry capture(World& world, std::uint64_t tick);
+  [[nodiscard]] Entry capture(World& world, std::uint64_t tick, std::string failure);
   void restore(const Entry& entry, World& world) const;
   /// Rises with each capture.
   [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
@@ -44,7 +46,7 @@ class KeptStates {
   void add_undo_point(Entry entry, std::string change) {
     add_point(undo_points_, std::move(entry), std::move(change));
   }
-  /// Does nothing if no state is kept of a tick up to `last_tick`.
+  /// It takes the latest state up to `last_tick`, unless there is none, or that is half run.
   void add_latest_as_undo_point(std::string change, std::uint64_t last_tick);
   /// Removes an undo point, by default the latest, with the later ones. The next `add` also drops
   /// the states that were kept after it.

@@ -6,6 +6,7 @@
 
 #include "core/internal/changes.hpp"
 #include "history/internal/recording.hpp"
+#include "schedule/internal/report.hpp"
 #include "support/attempt.hpp"
 
 namespace inlay::detail {
@@ -118,7 +119,7 @@ void LiveGame::keep_state() {
   kept_edits_ = edits_.count();
   kept_at_ = Clock::now();
   is_recorded_ = is_recorded(*world_);
-  KeptStates::Entry entry = states_.capture(*world_, kept_tick_);
+  KeptStates::Entry entry = states_.capture(*world_, kept_tick_, failure_);
   states_.add(std::move(entry), std::exchange(rewound_to_, UINT64_MAX));
   is_fresh_ = true;
 }
@@ -131,7 +132,7 @@ void LiveGame::note_change() {
 
 std::optional<KeptStates::Entry> LiveGame::try_capture() {
   std::optional<KeptStates::Entry> entry;
-  static_cast<void>(catching([&] { entry = states_.capture(*world_, present_tick()); }));
+  static_cast<void>(catching([&] { entry = states_.capture(*world_, present_tick(), failure_); }));
   return entry;
 }
 
@@ -146,12 +147,13 @@ void LiveGame::set_failure(std::string message) {
 }
 
 void LiveGame::note_failure(const std::exception_ptr& thrown) {
-  const std::string message = message_of(thrown);
+  const std::string system =
+      options.schedule != nullptr ? system_that_threw(*options.schedule, thrown) : "";
+  const std::string message =
+      (system.empty() ? "" : "system " + in_quotes(system) + ": ") + message_of(thrown);
   std::fprintf(stderr, "inspector: paused at tick %s, which failed: %s\n",
                std::to_string(present_tick()).c_str(), message.c_str());
-  // The latest kept state is the nearest that is whole, unless this tick has failed before.
-  if (std::exchange(failed_tick_, present_tick()) != present_tick())
-    states_.add_latest_as_undo_point("the tick that failed", rewound_to_);
+  states_.add_latest_as_undo_point("the tick that failed", rewound_to_);
   paused_ = true;
   steps_due_ = 0;
   set_failure(message);
@@ -233,16 +235,13 @@ void LiveGame::edit(const std::string& change, const std::function<bool(World&)>
 void LiveGame::restore(const KeptStates::Entry& entry) {
   ticks_allowed_ = entry.extra.tick;
   states_.restore(entry, *world_);
-  failed_tick_.reset();
-  set_failure({});
+  set_failure(entry.extra.failure);
 }
 
 void LiveGame::undo(std::optional<std::uint64_t> id) {
   run([&](World&) {
     const KeptStates::Entry point = states_.take_undo_point(id);
-    // A half-run tick is not worth coming back to.
-    if (auto undone = failed_tick_ != present_tick() ? try_capture() : std::nullopt)
-      states_.add_redo_point(std::move(*undone), point.extra.change);
+    if (auto undone = try_capture()) states_.add_redo_point(std::move(*undone), point.extra.change);
     paused_ = true;
     events.forget_from(point.extra.tick, point.extra.serial);
     restore(point);
@@ -262,8 +261,8 @@ void LiveGame::redo() {
 void LiveGame::pause(bool wanted) {
   run([&](World&) {
     paused_ = wanted;
-    if (!wanted) move_on();
     keep_state();
+    if (!wanted) move_on();
   });
 }
 

@@ -104,8 +104,6 @@ class LiveGame final : public WorldSource {
   bool last_tick_was_altered_ = false;
   /// The lowest tick that a restore or a load has led to since the latest state was kept.
   std::uint64_t rewound_to_ = UINT64_MAX;
-  /// The tick at which the world was left half run, if it was.
-  std::optional<std::uint64_t> failed_tick_;
   /// The tick, the count of edits and the time at the latest state.
   std::uint64_t kept_tick_ = 0;
   std::uint64_t kept_edits_ = 0;
@@ -118,7 +116,7 @@ class LiveGame final : public WorldSource {
   std::deque<std::shared_ptr<Job>> jobs_;
   /// The systems that the page has switched from how the game set them.
   std::set<std::string> switched_;
-  /// Why the latest tick failed, or empty.
+  /// Why the present tick is half run, or empty.
   std::string failure_;
 };
 

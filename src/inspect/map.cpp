@@ -86,9 +86,11 @@ double coordinate(const Field& axis, const void* component) {
                                   : *floating_in(read_scalar(shape, place));
 }
 
-/// Calls `visit(block, slot, point)` for each entity with a finite position.
+/// Calls `visit(block, slot, point)` for each entity with a finite position, and returns the
+/// others.
 template <class Visit>
-void each_point(const World& world, const PositionField& position, Visit visit) {
+std::vector<Entity> each_point(const World& world, const PositionField& position, Visit visit) {
+  std::vector<Entity> non_finite;
   const ColumnView column = find_column(world, *position.component->binding.info);
   for (const std::uint32_t number : column.blocks()) {
     const EntityBlock block = entity_block(world, number);
@@ -96,9 +98,14 @@ void each_point(const World& world, const PositionField& position, Visit visit) 
       const void* const value = column.value(index_at(number, slot));
       const Point point = {coordinate(position.axes[0], value),
                            coordinate(position.axes[1], value)};
-      if (std::isfinite(point[0]) && std::isfinite(point[1])) visit(block, slot, point);
+      if (std::isfinite(point[0]) && std::isfinite(point[1])) {
+        visit(block, slot, point);
+      } else {
+        non_finite.push_back(block.entity(slot));
+      }
     }
   }
+  return non_finite;
 }
 
 /// A float keeps only its own digits, which halves the size of the answer.
@@ -198,10 +205,11 @@ JsonDoc list_points(const WorldAtTick& view, const Arguments& arguments) {
 
   Box bounds;
   KindSample sample;
-  each_point(world, position, [&](const EntityBlock& block, std::uint32_t, Point point) {
-    bounds.extend(point);
-    if (visible.contains(point)) sample.count(block.kind);
-  });
+  const std::vector<Entity> non_finite =
+      each_point(world, position, [&](const EntityBlock& block, std::uint32_t, Point point) {
+        bounds.extend(point);
+        if (visible.contains(point)) sample.count(block.kind);
+      });
   sample.share_out(limit);
 
   std::map<std::uint32_t, Word> rare = rare_slots(world, limit / 100);
@@ -223,6 +231,9 @@ JsonDoc list_points(const WorldAtTick& view, const Arguments& arguments) {
           {"total", find_column(world, *position.component->binding.info).count()},
           {"points", std::move(points)},
           {"ids", std::move(ids)},
+          {"non_finite",
+           {{"total", non_finite.size()},
+            {"first", json_entity(non_finite.empty() ? Entity{} : non_finite[0])}}},
           {"kinds", sample.legend(view.schema)},
           {"bounds",
            bounds.low[0] <= bounds.high[0]

@@ -32,6 +32,7 @@ TEST_F(Finding, TheMapDrawsWhatIsRare) {
   for (int i = 0; i < 20'000; ++i) world.spawn(Position{static_cast<float>(i % 100), 0}, Health{});
   const inlay::Entity stray = world.spawn(Position{-1e6F, 7}, Frozen{});
   const std::vector<inlay::Entity> crowd = world.query<const Position, const Health>().entities();
+  const inlay::Entity lost = world.spawn(Position{0, HUGE_VALF});
   world.set(crowd[7777], game::Tree{});
   start();
   const Reply map = get("map?field=Position&limit=500&id=" + to_string(crowd[1234]));
@@ -40,6 +41,7 @@ TEST_F(Finding, TheMapDrawsWhatIsRare) {
     EXPECT_THAT(ids, Contains(to_string(wanted)));
   EXPECT_NEAR(static_cast<double>(ids.size()), 500, 50);
   EXPECT_EQ(map["points"].size(), 3 * ids.size());
+  EXPECT_EQ(map["non_finite"], json({{"total", 1}, {"first", to_string(lost)}}));
   EXPECT_EQ(map["bounds"], json::array({-1e6, 0, 99, 7}));
   EXPECT_EQ(get("map?field=Position&limit=500&left=50&right=51")["ids"].size(), 400U);
 }

@@ -90,10 +90,13 @@ TEST_F(OverTime, AFailedTickPausesTheGameAndCanBeUndone) {
     post("pause", {{"paused", false}});
     const Reply status = get("status");
     EXPECT_EQ(status["paused"], true);
-    EXPECT_EQ(status["failure"], "the gate is stuck");
+    EXPECT_EQ(status["failure"], R"(system "fragile": the gate is stuck)");
     EXPECT_EQ(status["undo"].size(), 2U);
   }
+  post("rename", {{"id", id}, {"name", "other"}});
+  post("undo");
   EXPECT_NE(town::text_of(world), edited);
+  EXPECT_NE(get("status")["failure"], nullptr);
   post("undo");
   EXPECT_EQ(town::text_of(world), edited);
   post("undo");
