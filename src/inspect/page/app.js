@@ -12,7 +12,7 @@ import { mapView, stopPlacing } from "./map.js";
 import { memoryView, systemsView } from "./reports.js";
 import { sqlView } from "./sql.js";
 import { adjust, announce, choices, game, navigate, page } from "./state.js";
-import { notices, step, timeBar, togglePause, undo } from "./timebar.js";
+import { notices, redo, step, timeBar, togglePause, undo } from "./timebar.js";
 import { entityTree } from "./tree.js";
 
 /** @typedef {import("./state.js").Part<any>} Part */
@@ -181,19 +181,21 @@ async function focusSearch() {
 }
 
 addEventListener("keydown", (event) => {
-  if (isControl(event.target) || event.altKey) return;
+  const isCommand = event.ctrlKey || event.metaKey;
+  // An editor with no draft has no text to undo.
+  const isIdle = event.target instanceof Element && event.target.matches(".no-draft, select");
+  if (event.altKey || (isControl(event.target) && !(isCommand && isIdle))) return;
   const view = Object.keys(views)[Number(event.key) - 1];
   /** @type {Record<string, () => unknown>} */
-  const shortcuts =
-    event.ctrlKey || event.metaKey
-      ? { z: undo }
-      : {
-          p: togglePause,
-          ".": step,
-          "/": focusSearch,
-          Escape: stopPlacing,
-          ...(view && { [event.key]: () => navigate({ view }) }),
-        };
+  const shortcuts = isCommand
+    ? { z: event.shiftKey ? redo : undo, Z: event.shiftKey ? redo : undo, y: redo }
+    : {
+        p: togglePause,
+        ".": step,
+        "/": focusSearch,
+        Escape: stopPlacing,
+        ...(view && { [event.key]: () => navigate({ view }) }),
+      };
   if (!(event.key in shortcuts)) return;
   event.preventDefault();
   shortcuts[event.key]();

@@ -21,7 +21,7 @@ let cache = new Map();
 let pointedAt;
 
 /** @param {string} text */
-const isQuery = (text) => /^\s*((select|with|values)\s|--|\/\*)/i.test(text);
+const isQuery = (text) => /^\s*(\w+\s+\S|--|\/\*)/.test(text);
 
 /** @param {Sample} sample */
 const isDrawn = ({ value }) => value !== null && Number.isFinite(Number(value));
@@ -96,6 +96,9 @@ function draw(canvas, samples) {
     context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
   });
   context.stroke();
+  context.fillStyle = "#e5484d";
+  for (const { tick } of samples.filter((sample) => !isDrawn(sample)))
+    context.fillRect(xOf(tick) - 1, bottom - 4, 2, 8);
 }
 
 /** @param {Sample[]} samples */
@@ -170,9 +173,13 @@ export const chartView = {
         h(
           "p.one-line",
           { id: "reading" },
-          read && [h("b.mono", {}, read.value ?? "no value"), ` at tick ${grouped(read.tick)}. `],
+          read && [h("b.mono", {}, read.value ?? read.problem), ` at tick ${grouped(read.tick)}. `],
           faint(
-            missing > 0 ? `Reading ${grouped(missing)} more ticks…` : "A click shows that tick.",
+            missing > 0
+              ? `Reading ${grouped(missing)} more ticks…`
+              : samples.every(isDrawn)
+                ? "A click shows that tick."
+                : "Red marks have no finite value.",
           ),
         ),
       hasValues && plot(samples),

@@ -24,29 +24,19 @@ export function h(tag, properties = {}, ...children) {
 
 const controls = "input:not([type=checkbox], [type=range]), textarea, select";
 
-/** @type {EventTarget | null} The control whose value and options are the user's for now. */
-let inUse = null;
-
-/** Lets the focused control follow its description again, until the user next touches it. */
-export function release() {
-  inUse = null;
-}
-
 /** @param {EventTarget | null} target */
 export const isControl = (target) => target instanceof Element && target.matches(controls);
 
-for (const type of ["focusin", "pointerdown", "keydown", "beforeinput"]) {
-  addEventListener(
-    type,
-    ({ target }) => {
-      if (isControl(target) && !(/** @type {Element} */ (target).matches("[readonly]")))
-        inUse = target;
-    },
-    true,
-  );
+/** @type {EventTarget | null} The drop-down list that may be open. Not every browser can say. */
+let openList = null;
+
+for (const type of ["focusin", "pointerdown", "keydown", "focusout", "change"]) {
+  const opens = type !== "focusout" && type !== "change";
+  const listener = (/** @type {Event} */ { target }) => {
+    openList = opens && target instanceof HTMLSelectElement ? target : null;
+  };
+  addEventListener(type, listener, true);
 }
-addEventListener("focusout", release, true);
-addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && release(), true);
 
 /** @type {WeakMap<Node, {key: string, properties: Properties}>} */
 const patched = new WeakMap();
@@ -80,7 +70,7 @@ function update(element, { properties, children }, before) {
   }
   if (element.className !== properties.className) element.className = properties.className;
   Object.assign(element.style, style);
-  if (element === inUse) return;
+  if (element === openList) return;
   patch(element, children);
   if (checked !== undefined) element.checked = checked;
   if (value !== undefined && element.value !== String(value)) {

@@ -27,16 +27,17 @@ import {
  * @property {Brief | null} parent
  * @property {Brief[]} children
  * @property {number} child_count
- * @property {{direction: string, entity: Brief, data: {name: string, value?: unknown}}[]} links
+ * @property {{direction: string, entity: Brief, data: {name: string}, text?: string}[]} links
  * @property {number} link_count
  *
- * @typedef {{entity?: Entity, problem?: string}} Selection With both, the entity is as it was last seen.
+ * @typedef {{total: number, entities: Brief[]}} Dependents
+ * @typedef {{entity?: Entity, problem?: string, dependents?: Dependents}} Selection With a problem, the entity is as it was last seen.
  */
 
 /** @type {Entity | undefined} */
 let lastSeen;
-/** @type {{id: string, total: number, entities: Brief[]} | undefined} What Destroy is asking about. */
-let doomed;
+/** Whether Destroy is waiting to be confirmed. */
+let isAsking = false;
 let toAdd = "";
 
 /**
@@ -54,28 +55,24 @@ function card(held, rows, button) {
   );
 }
 
-/** @param {string} id */
-async function askToDestroy(id) {
-  try {
-    doomed = { id, ...(await get("dependents", { id })) };
-    page.render();
-  } catch (error) {
-    announce(messageOf(error), true);
-  }
+/** @param {boolean} wanted */
+function askToDestroy(wanted) {
+  isAsking = wanted;
+  page.refresh();
 }
 
-/** @param {NonNullable<typeof doomed>} question */
-function destroyQuestion({ id, total, entities }) {
-  const close = () => {
-    doomed = undefined;
-    page.render();
-  };
+/**
+ * @param {string} id
+ * @param {Dependents} dependents
+ */
+function destroyQuestion(id, { total, entities }) {
   const destroy = async () => {
-    close();
-    if (!(await act("destroy", { id }))) return;
+    isAsking = false;
+    const gone = await act("destroy", { id });
+    if (!gone) return;
     navigate({ id: "" });
     announce(
-      `Destroyed ${counted(total + 1, "entity", "entities")}. Undo goes back to just before that.`,
+      `Destroyed ${counted(gone.total + 1, "entity", "entities")}. Undo goes back to just before that.`,
     );
   };
   const listed = entities.slice(0, 8).map((each) => each.name || each.id);
@@ -93,7 +90,7 @@ function destroyQuestion({ id, total, entities }) {
       "div.bar",
       {},
       singleClickButton("button", `Destroy ${counted(total + 1, "entity", "entities")}`, destroy),
-      h("button", { onclick: close }, "Cancel"),
+      h("button", { onclick: () => askToDestroy(false) }, "Cancel"),
     ),
   );
 }
@@ -118,12 +115,8 @@ function relations({ parent, children, child_count: childCount, links, link_coun
       parent && row("parent", parent),
       children.map((child) => row("child", child)),
       rest(childCount - children.length, "children are in the tree."),
-      links.map(({ direction, entity, data }) =>
-        row(
-          `${data.name} ${direction}`,
-          entity,
-          JSON.stringify(data.value ?? {}).replace(/^{}$/, ""),
-        ),
+      links.map(({ direction, entity, data, text }) =>
+        row(`${data.name} ${direction}`, entity, text?.replace(/^{}$/, "")),
       ),
       rest(linkCount - links.length, "links can be listed with SQL."),
     )
@@ -132,9 +125,9 @@ function relations({ parent, children, child_count: childCount, links, link_coun
 
 /**
  * @param {Entity} entity
- * @param {string | undefined} problem
+ * @param {Selection} selection
  */
-function renderEntity(entity, problem) {
+function renderEntity(entity, { problem, dependents }) {
   const { id, components } = entity;
   const isGone = problem !== undefined;
   const disabled = isGone || !canEdit();
@@ -181,7 +174,7 @@ function renderEntity(entity, problem) {
       "div.bar",
       {},
       singleClickButton("button", "Clone", clone, { disabled }),
-      h("button", { disabled, onclick: () => askToDestroy(id) }, "Destroy"),
+      h("button", { disabled, onclick: () => askToDestroy(true) }, "Destroy"),
       h(
         "button",
         {
@@ -191,7 +184,7 @@ function renderEntity(entity, problem) {
         "Events",
       ),
     ),
-    doomed?.id === id && !disabled && destroyQuestion(doomed),
+    dependents && !disabled && destroyQuestion(id, dependents),
     components.map((held) =>
       card(held, held.fields && fieldRows(held.fields, id, isGone), remover(held.name)),
     ),
@@ -219,20 +212,24 @@ export const entityPanel = {
     const { id } = choices;
     if (lastSeen && lastSeen.id !== id) {
       dropDrafts(lastSeen.id);
-      [lastSeen, doomed] = [undefined, undefined];
+      [lastSeen, isAsking] = [undefined, false];
     }
     try {
       if (id) lastSeen = await get("entity", { tick, id, fields: true });
-      return { entity: lastSeen };
+      return {
+        entity: lastSeen,
+        dependents: isAsking ? await get("dependents", { id }) : undefined,
+      };
     } catch (error) {
       if (error instanceof ConnectionError) throw error;
       return { entity: lastSeen, problem: messageOf(error) };
     }
   },
 
-  render({ entity, problem }) {
+  render(selection) {
+    const { entity, problem } = selection;
     return entity
-      ? renderEntity(entity, problem)
+      ? renderEntity(entity, selection)
       : h("p.faint", {}, problem ?? "Select an entity in the tree or on the map.");
   },
 };

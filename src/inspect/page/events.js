@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { counted, faint, grouped, h, table } from "./dom.js";
 import { Pager } from "./pager.js";
 import { adjust, choices, game, itemsOf, navigate, toggled, withLinks } from "./state.js";
+import { showTick } from "./timebar.js";
 
 /**
  * @typedef {{id: string, cause: string | null, tick: number, sender: number, type: string, value: string, causes?: GameEvent[]}} GameEvent
@@ -13,33 +14,45 @@ import { adjust, choices, game, itemsOf, navigate, toggled, withLinks } from "./
 
 const pager = new Pager();
 
+/** @type {{subject: string, data: Events} | undefined} */
+let latest;
+
+/** @param {number} tick */
+function tickLink(tick) {
+  const kept = game.status.ticks.find((each) => each > tick);
+  return h(
+    "button.link",
+    {
+      title: "Show the first kept tick after it",
+      disabled: kept === undefined,
+      onclick: () => showTick(kept ?? tick),
+    },
+    grouped(tick),
+  );
+}
+
 /**
  * @param {GameEvent[]} events
  * @param {Map<string, GameEvent>} known
  */
 function eventTable(events, known) {
-  // Not on click: in a running game, the row may move before the button comes up.
-  const link = (/** @type {GameEvent} */ { id, type }) =>
+  const link = (/** @type {GameEvent} */ { id, type, value }) =>
     h(
       "button.link",
-      {
-        title: "Show its causes and effects",
-        onpointerdown: () => navigate({ event: id }),
-        onclick: () => navigate({ event: id }),
-      },
+      { title: `Show the causes and effects of ${value}`, onclick: () => navigate({ event: id }) },
       type,
     );
   const rows = events.map((event) => {
     const cause = known.get(event.cause ?? "");
     const cells = [
-      grouped(event.tick),
+      tickLink(event.tick),
       [link(event), event.sender > 0 && faint(` from peer ${event.sender}`)],
       h("span.mono", {}, withLinks(event.value)),
       cause ? [link(cause), faint(` at ${grouped(cause.tick)}`)] : event.cause && faint("not kept"),
     ];
     return { key: event.id, className: event.id === choices.event ? "chosen" : "", cells };
   });
-  return table([{ numbers: "Tick" }, "Event", "Value", "Cause"], rows);
+  return h("div", { id: "events" }, table([{ numbers: "Tick" }, "Event", "Value", "Cause"], rows));
 }
 
 /** @param {EventType} type */
@@ -61,10 +74,16 @@ function typeChip({ name, kept, left_out: leftOut }) {
 
 /** @type {import("./state.js").Part<Events>} */
 export const eventsView = {
-  async load({ tick }) {
+  async load({ tick, paused }) {
     const { event, event_search: search, hidden_events: without } = choices;
     const request = pager.request(tick, [event, search, without]);
-    return { ...request, event, ...(await get("events", { ...request, event, search, without })) };
+    const subject = JSON.stringify([choices, request.offset]);
+    // The rows hold still under the mouse.
+    if (paused || latest?.subject !== subject || !document.querySelector("#events:hover")) {
+      const answer = await get("events", { ...request, event, search, without });
+      latest = { subject, data: { ...request, event, ...answer } };
+    }
+    return latest.data;
   },
 
   render({ events, total = 0, types = [], tick, offset, event }) {

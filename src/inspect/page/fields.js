@@ -10,10 +10,9 @@ import {
   faint,
   grouped,
   h,
-  release,
   singleClickButton,
 } from "./dom.js";
-import { act, canEdit, entityLink, navigate, page } from "./state.js";
+import { act, announce, canEdit, entityLink, game, navigate, page } from "./state.js";
 
 /**
  * @typedef {object} Field A node of the tree that the API gives for `fields=true`.
@@ -32,6 +31,7 @@ import { act, canEdit, entityLink, navigate, page } from "./state.js";
  * @property {string} [description]
  * @property {boolean} [read_only]
  * @property {boolean} [has_handles]
+ * @property {string} [name] That of the entity that it refers to.
  * @property {boolean} [dead]
  *
  * @typedef {{id: string | undefined, locked: boolean}} Owner Without an id, it is a resource.
@@ -97,7 +97,7 @@ async function confirm(box, input) {
       await box.send(draft.text);
       await page.refresh();
       // The user may have begun another draft meanwhile.
-      if (drafts.get(box.key) === draft) discard(box, input);
+      if (drafts.get(box.key) === draft) drafts.delete(box.key);
     }
   } catch (error) {
     draft.message = messageOf(error);
@@ -105,13 +105,10 @@ async function confirm(box, input) {
   page.render();
 }
 
-/**
- * @param {TextBox} box
- * @param {HTMLInputElement} input
- */
-function discard(box, input) {
-  drafts.delete(box.key);
-  if (input === document.activeElement) release();
+/** @param {KeyboardEvent} event */
+function explainLock({ key, ctrlKey, metaKey }) {
+  if (game.status.isPast && key.length === 1 && !ctrlKey && !metaKey)
+    announce("A past tick cannot be edited.");
 }
 
 /**
@@ -126,8 +123,8 @@ export function textBox(box, properties) {
     const input = event.target;
     const direction = box.isNumber ? { ArrowUp: 1, ArrowDown: -1 }[event.key] : undefined;
     if (event.isComposing) return;
-    if (event.key === "Escape") discard(box, input);
-    else if (input.readOnly) return;
+    if (event.key === "Escape") drafts.delete(box.key) || input.blur();
+    else if (input.readOnly) return explainLock(event);
     else if (event.key === "Enter" && !(event.shiftKey && box.hasLines)) confirm(box, input);
     else if (direction) {
       input.value = stepped(input.value, direction * (event.shiftKey ? 10 : 1));
@@ -144,7 +141,7 @@ export function textBox(box, properties) {
   const control = h(box.hasLines ? "textarea" : "input", {
     ...properties,
     ...(box.hasLines && { rows }),
-    className: draft ? "draft" : "",
+    className: draft ? "draft" : "no-draft",
     ariaInvalid: draft?.message ? "true" : undefined,
     spellcheck: false,
     value,
@@ -165,6 +162,9 @@ const handlesIn = (text) =>
  */
 async function warningAbout(field, text) {
   const [low, high] = field.range ?? [];
+  if (field.form === "real" && /nan|inf/i.test(text)) return "It is not a finite number.";
+  if (field.form === "real" && /^\s*-?[1-9]\d{0,2},\d{3}\s*$/.test(text))
+    return "The comma is read as a decimal point.";
   if (numberIn(text) < Number(low) || numberIn(text) > Number(high))
     return `It is outside the range of ${low} to ${high}.`;
   for (const id of field.has_handles ? handlesIn(text) : []) {
@@ -324,13 +324,13 @@ function fieldRow(field, outer, button) {
   };
   const summary =
     form === "record" && !isOpen
-      ? parts?.map((part) => part.text ?? "…").join(", ")
+      ? parts?.map((part) => part.text ?? "…").join("; ")
       : !parts
         ? "Too long to show. SQL can reach it."
         : form !== "record" && !wraps && counted(size, "element");
   const links =
     field.has_handles && !field.dead && !(parts && isOpen)
-      ? handlesIn(text ?? "").map((id) => entityLink(id))
+      ? handlesIn(text ?? "").map((id) => entityLink(id, field.name))
       : [];
   return h(
     "div",

@@ -3,11 +3,11 @@
 
 import { get } from "./api.js";
 import { dropDown, faint, freshContext, grouped, h } from "./dom.js";
-import { act, canEdit, choices, game, navigate, page } from "./state.js";
+import { act, canEdit, choices, entityLink, game, navigate, page } from "./state.js";
 
 /**
  * @typedef {{id: number, components: string[], total: number}} Kind
- * @typedef {{field: string, total: number, points: number[], ids: string[], kinds: Kind[], bounds: number[] | null}} Points
+ * @typedef {{field: string, total: number, points: number[], ids: string[], kinds: Kind[], non_finite?: {total: number, first: string | null}, bounds: number[] | null}} Points
  * @typedef {{id: string, kind: number, left: number, top: number, radius: number}} Dot In pixels from the middle.
  */
 
@@ -47,8 +47,15 @@ function fields() {
 
 const mappedField = () => choices.map || fields()[0] || "";
 
+/** @type {Map<number, string[]>} Each kind's components, in the order that the kinds were first seen. */
+const seenKinds = new Map();
+const hues = [215, 25, 130, 325, 50, 180, 275, 0, 85];
+
 /** @param {number} kind */
-const colourOf = (kind) => `hsl(${(kind * 137 + 215) % 360} 70% 56%)`;
+function colourOf(kind) {
+  const place = [...seenKinds.keys()].indexOf(kind);
+  return `hsl(${hues[place % hues.length]} 70% ${[54, 36, 72][Math.floor(place / hues.length) % 3]}%)`;
+}
 
 /**
  * @param {number} left
@@ -213,11 +220,11 @@ const handlers = {
 
 /**
  * Each kind is named by those of its components that the fewest other kinds have.
- * @param {Kind[]} kinds
+ * @param {Points} data
  */
-function legend(kinds) {
+function legend({ kinds, non_finite: strays }) {
   const sharers = (/** @type {string} */ name) =>
-    kinds.filter((kind) => kind.components.includes(name)).length;
+    [...seenKinds.values()].filter((components) => components.includes(name)).length;
   const entries = kinds.slice(0, mostInLegend).map(({ id, components, total }) => {
     const names = [...components].sort((a, b) => sharers(a) - sharers(b));
     const label = names
@@ -236,6 +243,13 @@ function legend(kinds) {
   return h(
     "div.legend",
     {},
+    strays?.first &&
+      h(
+        "span.error",
+        {},
+        `${grouped(strays.total)} at no finite place, as is `,
+        entityLink(strays.first),
+      ),
     entries,
     kinds.length > mostInLegend && faint(`and ${kinds.length - mostInLegend} more kinds`),
   );
@@ -257,6 +271,7 @@ export const mapView = {
 
   render(data) {
     if (!data.field) return "No entity has a field with an x and a y.";
+    for (const { id, components } of data.kinds) seenKinds.set(id, components);
     const fit = (map = choices.map) => {
       [isFitting, fittedTo] = [true, ""];
       navigate({ map });
@@ -282,7 +297,7 @@ export const mapView = {
       ),
       isPlacing
         ? h("div.legend.prompt", {}, `Click to place ${placing || "an entity"}, or press Esc.`)
-        : legend(data.kinds),
+        : legend(data),
       h("canvas.plot", {
         id: "map",
         tabIndex: 0,

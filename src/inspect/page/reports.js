@@ -82,7 +82,8 @@ export const systemsView = {
         checkbox(name, on, (wanted) => act("system", { name, on: wanted }), {
           disabled: game.status.read_only,
         }),
-        [duration(samples.at(-1) ?? 0), sparkline(samples, longest)],
+        on ? duration(samples.at(-1) ?? 0) : "off",
+        sparkline(samples, longest),
         [wave + 1, beside.length > 0 && faint(`, beside ${beside.join(", ")}`)],
         waits.map((wait) =>
           h("div", {}, wait.system, faint(` (${wait.reasons.join("; ").replace(/\w+::/g, "")})`)),
@@ -100,7 +101,7 @@ export const systemsView = {
     return [
       presentOnly(tick),
       faint(`Systems of one wave can run side by side. The charts share one scale.${cost}`),
-      table(["System", { numbers: "Time" }, "Wave", "Waits for"], rows),
+      table(["System", { numbers: "Time" }, "Lately", "Wave", "Waits for"], rows),
     ];
   },
 };

@@ -49,7 +49,8 @@ function summary({ columns, rows, truncated, changed, tick }) {
   const read =
     columns.length > 0 && `${truncated ? "The first " : ""}${counted(rows.length, "row")}`;
   const written = (changed > 0 || !read) && `${counted(changed, "row")} changed`;
-  const age = tick === game.status.tick ? "" : ", which is not the tick shown";
+  const isStill = game.status.paused || game.status.isPast;
+  const age = isStill && tick !== game.status.tick ? ", which is not the tick shown" : "";
   return `${[read, written].filter(Boolean).join(", ")}, at tick ${grouped(tick)}${age}.`;
 }
 

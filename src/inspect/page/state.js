@@ -4,7 +4,7 @@ import { messageOf, post } from "./api.js";
 import { h } from "./dom.js";
 
 /**
- * @typedef {{id: number, tick: number, change: string}} UndoPoint
+ * @typedef {{id: number, tick: number, change: string, half_run: boolean}} UndoPoint
  *
  * @typedef {object} Status
  * @property {number} tick The one that every part has been loaded at.

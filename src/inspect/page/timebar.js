@@ -64,7 +64,8 @@ export async function undo(point = game.status.undo?.at(-1)) {
   await act("undo", { id: point.id });
 }
 
-async function redo() {
+export async function redo() {
+  if (!game.status.redo?.length) return;
   adjust({ tick: "" });
   await act("redo");
 }
@@ -202,17 +203,16 @@ export function timeBar() {
 
 export function notices() {
   const { failure, undo: points = [], recording, switched = [], live, ticks } = game.status;
-  const ways = points
-    .slice(-2)
-    .reverse()
-    .map((point) =>
-      singleClickButton(
-        "button",
-        `Go back to tick ${grouped(point.tick)}, before ${point.change}`,
-        () => undo(point),
-        { key: point.id },
-      ),
+  const whole = points.filter((point) => !point.half_run).slice(-2);
+  const ways = whole.map((point, i) => {
+    const place = i === 0 ? `before ${point.change}` : `after ${whole[0].change}`;
+    return singleClickButton(
+      "button",
+      `Go back to tick ${grouped(point.tick)}, ${place}`,
+      () => undo(point),
+      { key: point.id },
     );
+  });
   const undone = game.status.redo?.at(-1);
   return h(
     "div",

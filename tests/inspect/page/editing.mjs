@@ -33,6 +33,28 @@ export async function writesOnlyOnEnterWhileTheEntityChanges(user, open) {
   );
 }
 
+export async function aBoxWithNoDraftFollowsTheGameAndTakesUndo(user, open) {
+  const game = await open();
+  await user.select("hero");
+  await user.click(labelled("Stamina.points"));
+  const seen = await user.read(labelled("Stamina.points"), "value");
+  await until(
+    "the value to change",
+    async () => (await user.read(labelled("Stamina.points"), "value")) !== seen,
+  );
+
+  await user.enter("Stamina.rate", "3");
+  await user.find(`${labelled("Stamina.rate")}.no-draft`);
+  await user.press("Control+z");
+  await untilWritten(game, "Stamina.rate", "1.5");
+  await user.see("Redo");
+  await user.press("Control+Shift+Z");
+  await untilWritten(game, "Stamina.rate", "3");
+  await user.press("Escape");
+  await user.press("p");
+  await user.see("running", "#moment");
+}
+
 export async function keepsTheFocusWhenTheFieldGoes(user, open) {
   const game = await open();
   await user.select("hero");
@@ -148,10 +170,11 @@ export async function removesOneComponentAndUndoesADestroy(user, open) {
   await user.select("level");
   await user.button("Destroy");
   await user.see("150 other entities go with it");
-  await user.button("Destroy 151");
+  await game.api("destroy", { id: (await game.api("entities?with=Life")).entities[0].id });
+  await user.button("Destroy 150");
   await user.see(/\D2 entities/, "#moment");
   await user.button("Undo");
-  await user.see("153 entities", "#moment");
+  await user.see("152 entities", "#moment");
   await user.button("Redo");
   await user.see(/\D2 entities/, "#moment");
 }
@@ -161,7 +184,7 @@ export async function goesBackFromAFailedTick(user, open) {
   await user.click("#tab-Resources");
   await user.enter("Tuning.arrows", "-1");
   await user.see("fewer than no arrows", "#notices");
-  await user.click("#notices button:last-child");
+  await user.click("#notices button:first-child");
   await user.seeValue("Tuning.arrows", "40");
   await user.button("Resume");
   await user.waitTicks(10);
