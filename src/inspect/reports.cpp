@@ -17,6 +17,8 @@ JsonDoc report_memory(const World& world, const Schema& schema) {
     if (count == 0 && column.memory() == 0) continue;
     const TypeInfo& type = column.type();
     const std::optional<Table> table = table_of(registry_of(schema), column).value_or(std::nullopt);
+    // A transient resource, such as the library's own, holds no pool to speak of.
+    if (count == 0 && column.resource() != nullptr && !table) continue;
     const ColumnView::Forms forms = column.forms();
     const std::size_t as_arrays = 64 * forms.arrays * type.size;
     // A pooled value also takes a pointer, and a share of its block's pointer list.
