@@ -149,7 +149,7 @@ export function textBox(box, properties) {
     oninput,
   });
   const hint = `Enter ${box.verb ?? "writes"} it, and Esc drops it.${box.hasLines ? " Shift+Enter adds a line." : ""}`;
-  return { control, note: draft && (errorLine(draft.message) || h("p.faint", {}, hint)) };
+  return { control, note: draft && (errorLine(draft.message) || h("p.hint", {}, hint)) };
 }
 
 /** @param {string} text */
