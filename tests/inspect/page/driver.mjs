@@ -151,9 +151,17 @@ export class User {
     for (const each of modifiers) await this.page.keyboard.up(each);
   }
 
+  /** A running game may move the box between aiming and clicking. */
+  clickInto(label) {
+    return until(`the focus in ${label}`, async () => {
+      await this.click(labelled(label));
+      return (await this.page.evaluate(() => document.activeElement.ariaLabel)) === label;
+    });
+  }
+
   /** Replaces the text of a box. */
   async type(label, text, delay = 0) {
-    await this.click(labelled(label));
+    await this.clickInto(label);
     await this.press("Control+a");
     await this.page.keyboard.type(text, { delay });
   }

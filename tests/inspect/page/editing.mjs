@@ -36,7 +36,7 @@ export async function writesOnlyOnEnterWhileTheEntityChanges(user, open) {
 export async function aBoxWithNoDraftFollowsTheGameAndTakesUndo(user, open) {
   const game = await open();
   await user.select("hero");
-  await user.click(labelled("Stamina.points"));
+  await user.clickInto("Stamina.points");
   const seen = await user.read(labelled("Stamina.points"), "value");
   await until(
     "the value to change",
@@ -94,7 +94,7 @@ export async function showsAndWritesValuesExactly(user, open) {
   await user.press("Enter");
   await untilWritten(game, "Stamina.rate", "2.5");
 
-  await user.click(labelled("Everything.high"));
+  await user.clickInto("Everything.high");
   await user.press("ArrowDown");
   await user.press("Enter");
   await untilWritten(game, "Everything.high", "18446744073709551614");
@@ -141,7 +141,7 @@ export async function editsContainersAndWarns(user, open) {
   await user.see("Points lost in each tick. · 0 to 10", "#entity");
   for (const [path, text, warning] of [
     ["Stamina.rate", "11", "outside the range"],
-    ["Everything.owner", "999999v1", "Press Enter again"],
+    ["Everything.owner", "999999v1", "entity 999999v1"],
   ]) {
     await user.enter(path, text);
     await user.see(warning, "#entity");

@@ -32,7 +32,9 @@ export async function theSliderFollowsTheMouse(user, open) {
 
   await user.click("#tab-Memory");
   await user.see("This is of the present", "#view");
-  const past = await user.shownTick();
+  const { ticks } = await game.api("status");
+  const past = ticks[await user.read("#slider", "valueAsNumber")];
+  await user.seeTick(past);
   await until("the URL", async () =>
     (await user.page.evaluate(() => location.hash)).includes(`tick=${past}`),
   );
