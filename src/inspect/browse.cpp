@@ -194,9 +194,8 @@ std::size_t add_links(const WorldAtTick& view, const Shape& relation, Entity ent
 bool is_component(const WorldAtTick& view, const Shape& shape) {
   const ColumnView column = find_column(view.world, *shape.binding.info);
   if (column.has_components()) return true;
-  const Shape* const declared = registry_of(view.declared).find_exactly(shape.own_name);
-  if (declared != nullptr && declared->usage() != Usage::unspecified)
-    return declared->usage() == Usage::component;
+  if (const Usage usage = declared_shape(view, &shape)->usage(); usage != Usage::unspecified)
+    return usage == Usage::component;
   const Shape* const queue = auxiliary_of(shape, StorageRole::events);
   const bool is_event =
       queue != nullptr && find_column(view.world, *queue->binding.info).resource() != nullptr;

@@ -18,6 +18,9 @@ JsonDoc list_dependents(const World& world, const Schema& schema, Entity entity)
 
 // fields.cpp
 
+/// The type as the game declared it, with its hints.
+const Shape* declared_shape(const WorldAtTick& view, const Shape* shape);
+
 /// A component or a resource as a tree of its fields and elements, with all that an editor needs.
 JsonDoc describe_fields(const WorldAtTick& view, const Shape& shape, const void* value);
 

@@ -61,13 +61,6 @@ class FieldTree {
     return json;
   }
 
-  /// The type as the game declared it, with its hints.
-  [[nodiscard]] const Shape* declared(const Shape* shape) const {
-    if (&view_.declared == &view_.schema) return shape;
-    const Shape* const found = registry_of(view_.declared).find_exactly(shape->own_name);
-    return found != nullptr ? found : shape;
-  }
-
  private:
   /// What a text box would alter is given as JSON, which escapes it.
   static void add_text(JsonDoc& json, const ValueView& view, std::string text) {
@@ -143,7 +136,7 @@ class FieldTree {
   void add_field(JsonDoc& parts, const ValueView& record, std::size_t position,
                  const std::string& path, std::size_t depth) {
     const Field& field = record.shape().members[position];
-    const Field* const found = declared(&record.shape())->find_field(field.name);
+    const Field* const found = declared_shape(view_, &record.shape())->find_field(field.name);
     const Field& hints = found != nullptr ? *found : field;
     if (hints.hidden) return;
     JsonDoc& json =
@@ -160,10 +153,15 @@ class FieldTree {
 
 }  // namespace
 
+const Shape* declared_shape(const WorldAtTick& view, const Shape* shape) {
+  if (&view.declared == &view.schema) return shape;
+  const Shape* const found = registry_of(view.declared).find_exactly(shape->own_name);
+  return found != nullptr ? found : shape;
+}
+
 JsonDoc describe_fields(const WorldAtTick& view, const Shape& shape, const void* value) {
-  FieldTree tree(view);
-  JsonDoc root = tree.node({&shape, value}, "value", shape.name(), 0);
-  if (const std::string& about = tree.declared(&shape)->description(); !about.empty())
+  JsonDoc root = FieldTree(view).node({&shape, value}, "value", shape.name(), 0);
+  if (const std::string& about = declared_shape(view, &shape)->description(); !about.empty())
     root["description"] = about;
   return root;
 }
