@@ -83,9 +83,12 @@ class Pager {
 
   JsonDoc run() {
     // What a search finds by name or handle comes before what it finds by component.
-    add_all([&](std::uint32_t block) { return search_.empty() ? ~Word{0} : found_by_name(block); });
+    std::vector<Word> by_name(block_count(world_));
+    add_all([&](std::uint32_t block) {
+      return by_name[block] = search_.empty() ? ~Word{0} : found_by_name(block);
+    });
     if (!searched_.empty())
-      add_all([&](std::uint32_t block) { return found_by_type(block) & ~found_by_name(block); });
+      add_all([&](std::uint32_t block) { return found_by_type(block) & ~by_name[block]; });
     return {{"tick", view_.tick}, {"total", total_}, {"entities", std::move(rows_)}};
   }
 
