@@ -45,12 +45,12 @@ void KeptStates::restore(const Entry& entry, World& world) const {
                    : world.restore(entry.snapshot);
 }
 
-void KeptStates::add(Entry entry, std::uint64_t rewound_to) {
+void KeptStates::add(Entry entry) {
   const std::lock_guard lock(mutex_);
   pop_while(states_, [&](const Details& kept) {
-    return kept.tick >= entry.extra.tick || kept.tick > rewound_to || kept.serial >= undone_from_;
+    return kept.tick >= entry.extra.tick || kept.tick > rewound_to_ || kept.serial >= undone_from_;
   });
-  undone_from_ = UINT64_MAX;
+  rewound_to_ = undone_from_ = UINT64_MAX;
   append(states_, std::move(entry));
   states_.trim(budget_, most_states, 2);
 }
@@ -71,10 +71,10 @@ void KeptStates::add_point(History& points, Entry entry, std::string change) {
   points.trim(budget_ / 4, most_undo_points, 2);
 }
 
-void KeptStates::add_latest_as_undo_point(std::string change, std::uint64_t last_tick) {
+void KeptStates::add_latest_as_undo_point(std::string change) {
   // Only this thread changes the states, so it may read them without the lock.
   for (const Entry& entry : states_.entries() | std::views::reverse) {
-    if (entry.extra.tick > last_tick) continue;
+    if (entry.extra.tick > rewound_to_) continue;
     if (entry.extra.failure.empty()) add_undo_point(entry, std::move(change));
     return;
   }

@@ -37,17 +37,18 @@ class KeptStates {
   /// Rises with each capture.
   [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
 
-  /// It replaces any states of its tick or a later one, and those after the tick that the world
-  /// was `rewound_to`.
-  void add(Entry entry, std::uint64_t rewound_to);
+  /// It replaces any states of its tick or a later one, and those that have been undone.
+  void add(Entry entry);
+  /// Says that a restore or a load has led to this tick, which undoes the states after it.
+  void note_reset(std::uint64_t tick) noexcept { rewound_to_ = std::min(rewound_to_, tick); }
   /// Without a tick, the latest.
   [[nodiscard]] Result<Entry> find(std::optional<std::uint64_t> tick) const;
 
   void add_undo_point(Entry entry, std::string change) {
     add_point(undo_points_, std::move(entry), std::move(change));
   }
-  /// It takes the latest state up to `last_tick`, unless there is none, or that is half run.
-  void add_latest_as_undo_point(std::string change, std::uint64_t last_tick);
+  /// It takes the latest state that has not been undone, unless there is none, or that is half run.
+  void add_latest_as_undo_point(std::string change);
   /// Removes an undo point, by default the latest, with the later ones. The next `add` also drops
   /// the states that were kept after it.
   [[nodiscard]] Entry take_undo_point(std::optional<std::uint64_t> serial);
@@ -85,6 +86,8 @@ class KeptStates {
   const Schema& schema_;
   std::size_t budget_;
   std::uint64_t serial_ = 0;
+  /// The states after this tick, and those from this serial on, go at the next `add`.
+  std::uint64_t rewound_to_ = UINT64_MAX;
   std::uint64_t undone_from_ = UINT64_MAX;
   OpenState slots_[2];
 

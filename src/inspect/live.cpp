@@ -67,7 +67,7 @@ std::uint64_t LiveGame::present_tick() const {
 
 void LiveGame::on_lifecycle(LifecycleEvent::Kind kind) {
   if (kind == LifecycleEvent::world_reset) {
-    rewound_to_ = std::min(rewound_to_, present_tick());
+    states_.note_reset(present_tick());
     events.forget_from(present_tick());
   } else if (is_watched_.load(std::memory_order_relaxed)) {
     events.add_tick(*world_, schema, states_.serial());
@@ -119,8 +119,7 @@ void LiveGame::keep_state() {
   kept_edits_ = edits_.count();
   kept_at_ = Clock::now();
   is_recorded_ = is_recorded(*world_);
-  KeptStates::Entry entry = states_.capture(*world_, kept_tick_, failure_);
-  states_.add(std::move(entry), std::exchange(rewound_to_, UINT64_MAX));
+  states_.add(states_.capture(*world_, kept_tick_, failure_));
   is_fresh_ = true;
 }
 
@@ -153,7 +152,7 @@ void LiveGame::note_failure(const std::exception_ptr& thrown) {
       (system.empty() ? "" : "system " + in_quotes(system) + ": ") + message_of(thrown);
   std::fprintf(stderr, "inspector: paused at tick %s, which failed: %s\n",
                std::to_string(present_tick()).c_str(), message.c_str());
-  states_.add_latest_as_undo_point("the tick that failed", rewound_to_);
+  states_.add_latest_as_undo_point("the tick that failed");
   paused_ = true;
   steps_due_ = 0;
   set_failure(message);

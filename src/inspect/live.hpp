@@ -102,8 +102,6 @@ class LiveGame final : public WorldSource {
   std::uint64_t ticks_allowed_ = 0;
   std::uint64_t steps_due_ = 0;
   bool last_tick_was_altered_ = false;
-  /// The lowest tick that a restore or a load has led to since the latest state was kept.
-  std::uint64_t rewound_to_ = UINT64_MAX;
   /// The tick, the count of edits and the time at the latest state.
   std::uint64_t kept_tick_ = 0;
   std::uint64_t kept_edits_ = 0;
