@@ -90,7 +90,7 @@ void Screen::draw_hud() {
 }
 
 const demo::Canvas& Screen::draw() {
-  if (!world_.resource<kit::TileMap>().is_whole()) return canvas_;
+  if (!world_.resource<kit::TileMap>().is_valid()) return canvas_;
   if (const Entity own = hero()) focus_ = world_.get<Position>(own);
   view_->draw(world_, particles_, focus_, canvas_);
   draw_hud();

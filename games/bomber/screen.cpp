@@ -251,7 +251,7 @@ void Screen::draw_banner() {
 
 const demo::Canvas& Screen::draw() {
   const auto& map = world_.resource<kit::TileMap>();
-  if (!map.is_whole()) return canvas_;
+  if (!map.is_valid()) return canvas_;
   tile_ = std::min(canvas_.width() / map.width, (canvas_.height() - top_bar - foot) / map.height);
   corner_ = {(canvas_.width() - tile_ * map.width) / 2 + static_cast<int>(shake_),
              (canvas_.height() + top_bar - foot - tile_ * map.height) / 2};

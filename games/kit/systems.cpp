@@ -110,7 +110,7 @@ void walk(inlay::Query<Velocity, const Actions, const Walker> walkers) {
 
 void move_among_tiles(inlay::Query<Position, const Velocity, const Collider> movers,
                       inlay::Res<const TileMap> map) {
-  if (!map->is_whole())
+  if (!map->is_valid())
     throw std::runtime_error("the map's tiles do not match its width and height.");
   movers.each([&](Position& position, const Velocity& velocity, const Collider& collider) {
     Mover mover(*map, position, std::clamp(collider.half, 0.F, 0.49F));

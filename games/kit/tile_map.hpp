@@ -57,7 +57,7 @@ struct TileMap {
   std::vector<Marker> markers;
 
   /// Only an edit in the inspector can make it false.
-  [[nodiscard]] bool is_whole() const {
+  [[nodiscard]] bool is_valid() const {
     return width > 0 && height > 0 && offset({0, height}) == tiles.size();
   }
 

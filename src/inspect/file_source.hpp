@@ -20,16 +20,16 @@ class FileSource final : public WorldSource {
 
   std::vector<KeptTick> ticks() override { return ticks_; }
 
-  WorldAtTick open(std::optional<std::uint64_t> tick, Slot slot) override {
+  WorldAtTick open(std::optional<std::uint64_t> tick, Side side) override {
     const std::uint64_t wanted = tick.value_or(ticks_.back().tick);
     if (!recording_ && wanted != ticks_[0].tick)
       fail("the save has only tick " + std::to_string(ticks_[0].tick) + '.');
-    if (recording_ && (!opened_[slot] || opened_ticks_[slot] != wanted)) {
+    if (recording_ && (!opened_[side] || opened_ticks_[side] != wanted)) {
       const std::lock_guard lock(recording_mutex_);
-      opened_[slot] = *recording_->open_keyframe(wanted);
-      opened_ticks_[slot] = wanted;
+      opened_[side] = *recording_->open_keyframe(wanted);
+      opened_ticks_[side] = wanted;
     }
-    const OpenedSave& save = *opened_[recording_ ? slot : 0];
+    const OpenedSave& save = *opened_[recording_ ? side : 0];
     return {save.world, save.schema, save.schema, wanted};
   }
 

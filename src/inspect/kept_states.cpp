@@ -129,13 +129,13 @@ JsonDoc KeptStates::list(const History& points) const {
   return all;
 }
 
-WorldAtTick KeptStates::open(std::optional<std::uint64_t> tick, WorldSource::Slot slot) {
+WorldAtTick KeptStates::open(std::optional<std::uint64_t> tick, WorldSource::Side side) {
   Entry entry = *find(tick);
   const OnExit hand_back([&] {
     const std::lock_guard lock(mutex_);
     returned_.push_back(std::move(entry.snapshot));
   });
-  OpenState& state = slots_[slot];
+  OpenState& state = sides_[side];
   if (state.shown.serial != entry.extra.serial) {
     if (entry.extra.save) {
       state.save = *open_save_bytes(*entry.extra.save, as_restore());

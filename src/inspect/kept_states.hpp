@@ -68,7 +68,7 @@ class KeptStates {
   [[nodiscard]] std::vector<KeptTick> ticks() const;
   [[nodiscard]] JsonDoc undo_points() const { return list(undo_points_); }
   [[nodiscard]] JsonDoc redo_points() const { return list(redo_points_); }
-  WorldAtTick open(std::optional<std::uint64_t> tick, WorldSource::Slot slot);
+  WorldAtTick open(std::optional<std::uint64_t> tick, WorldSource::Side side);
 
  private:
   using History = SnapshotHistory<Details>;
@@ -89,7 +89,7 @@ class KeptStates {
   /// The states after this tick, and those from this serial on, go at the next `add`.
   std::uint64_t rewound_to_ = UINT64_MAX;
   std::uint64_t undone_from_ = UINT64_MAX;
-  OpenState slots_[2];
+  OpenState sides_[2];
 
   mutable std::mutex mutex_;
   History states_;

@@ -208,9 +208,9 @@ std::vector<KeptTick> LiveGame::ticks() {
   return states_.ticks();
 }
 
-WorldAtTick LiveGame::open(std::optional<std::uint64_t> tick, Slot slot) {
+WorldAtTick LiveGame::open(std::optional<std::uint64_t> tick, Side side) {
   ensure_fresh();
-  return states_.open(tick, slot);
+  return states_.open(tick, side);
 }
 
 void LiveGame::edit(const std::string& change, const std::function<bool(World&)>& work) {

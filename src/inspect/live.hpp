@@ -34,7 +34,7 @@ class LiveGame final : public WorldSource {
   // For the server's threads
 
   std::vector<KeptTick> ticks() override;
-  WorldAtTick open(std::optional<std::uint64_t> tick, Slot slot) override;
+  WorldAtTick open(std::optional<std::uint64_t> tick, Side side) override;
 
   /// Says that the page is open.
   void note_request() noexcept;

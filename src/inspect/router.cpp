@@ -62,14 +62,14 @@ Answer Router::get(const std::string& name, const Arguments& arguments) {
 
   const std::optional<std::uint64_t> tick = arguments.optional_count("tick");
   if (name == "diff") {
-    const std::lock_guard querying(slot_mutexes_[WorldSource::querying]);
-    const std::lock_guard browsing(slot_mutexes_[WorldSource::browsing]);
+    const std::lock_guard querying(side_mutexes_[WorldSource::querying]);
+    const std::lock_guard browsing(side_mutexes_[WorldSource::browsing]);
     const WorldAtTick to = source_->open(tick, WorldSource::browsing);
     const WorldAtTick from = source_->open(arguments.optional_count("from"), WorldSource::querying);
     return json_answer(read([&](double) { return list_differences(from, to, arguments); }));
   }
 
-  const std::lock_guard lock(slot_mutexes_[WorldSource::browsing]);
+  const std::lock_guard lock(side_mutexes_[WorldSource::browsing]);
   const WorldAtTick view = source_->open(tick, WorldSource::browsing);
   const std::pair<const char*, JsonDoc (*)(const WorldAtTick&, const Arguments&)> calls[] = {
       {"entities", list_entities}, {"entity", show_entity}, {"resources", list_resources},
@@ -159,7 +159,7 @@ Answer Router::post(const std::string& name, const Arguments& arguments) {
 JsonDoc Router::query(const Arguments& arguments) {
   const std::string& statement = arguments.text("sql");
   const std::optional<std::uint64_t> tick = arguments.optional_count("tick");
-  std::unique_lock lock(slot_mutexes_[WorldSource::querying]);
+  std::unique_lock lock(side_mutexes_[WorldSource::querying]);
   const WorldAtTick view = source_->open(tick, WorldSource::querying);
   JsonDoc answer;
   const Result<void> ran = catching([&] {
@@ -183,7 +183,7 @@ JsonDoc Router::query(const Arguments& arguments) {
 JsonDoc Router::series(const Arguments& arguments) {
   const std::vector<std::string> wanted = arguments.list("ticks");
   const std::set<std::string> chosen(wanted.begin(), wanted.end());
-  const std::lock_guard lock(slot_mutexes_[WorldSource::querying]);
+  const std::lock_guard lock(side_mutexes_[WorldSource::querying]);
   const auto deadline = std::chrono::steady_clock::now() + series_slice;
   JsonDoc points = JsonDoc::array();
   const std::vector<KeptTick> kept = source_->ticks();

@@ -32,8 +32,8 @@ class Router {
 
   std::unique_ptr<WorldSource> source_;
   LiveGame* game_;
-  /// By WorldSource::Slot. Each guards the world that is open there.
-  std::mutex slot_mutexes_[2];
+  /// By WorldSource::Side. Each guards the world that is open there.
+  std::mutex side_mutexes_[2];
 };
 
 }  // namespace inlay::detail

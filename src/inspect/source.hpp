@@ -8,7 +8,7 @@
 namespace inlay::detail {
 
 /// A world at one tick, which no game is using, so that a server thread may read it at leisure. It
-/// is valid until its source's next `open` with the same Slot.
+/// is valid until its source's next `open` with the same Side.
 struct WorldAtTick {
   const World& world;
   const Schema& schema;
@@ -28,7 +28,7 @@ struct KeptTick {
 class WorldSource {
  public:
   /// Two worlds can be open at once: one that the page browses, and one for slower work.
-  enum Slot : unsigned char { browsing, querying };
+  enum Side : unsigned char { browsing, querying };
 
   virtual ~WorldSource() = default;
 
@@ -36,8 +36,8 @@ class WorldSource {
   virtual std::vector<KeptTick> ticks() = 0;
 
   /// Without a tick, the latest. Throws Error if there is no such tick. One thread at a time may
-  /// use a slot.
-  virtual WorldAtTick open(std::optional<std::uint64_t> tick, Slot slot) = 0;
+  /// use a side.
+  virtual WorldAtTick open(std::optional<std::uint64_t> tick, Side side) = 0;
 };
 
 }  // namespace inlay::detail

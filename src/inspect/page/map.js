@@ -222,7 +222,7 @@ const handlers = {
  * Each kind is named by those of its components that the fewest other kinds have.
  * @param {Points} data
  */
-function legend({ kinds, non_finite: strays }) {
+function legend({ kinds, non_finite: nonFinite }) {
   const sharers = (/** @type {string} */ name) =>
     [...seenKinds.values()].filter((components) => components.includes(name)).length;
   const entries = kinds.slice(0, mostInLegend).map(({ id, components, total }) => {
@@ -243,12 +243,12 @@ function legend({ kinds, non_finite: strays }) {
   return h(
     "div.legend",
     {},
-    strays?.first &&
+    nonFinite?.first &&
       h(
         "span.error",
         {},
-        `${grouped(strays.total)} at no finite place, as is `,
-        entityLink(strays.first),
+        `${grouped(nonFinite.total)} at no finite place, as is `,
+        entityLink(nonFinite.first),
       ),
     entries,
     kinds.length > mostInLegend && faint(`and ${kinds.length - mostInLegend} more kinds`),

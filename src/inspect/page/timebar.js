@@ -15,7 +15,8 @@ for (const type of ["pointerup", "pointercancel"])
     }),
   );
 
-const isPast = () => choices.tick !== "";
+/** What the user has asked for. `status.isPast` follows once that has loaded. */
+const wantsPast = () => choices.tick !== "";
 
 /**
  * Pauses the game, or the tick might soon be forgotten.
@@ -40,9 +41,9 @@ export async function togglePause() {
 export async function step() {
   const { ticks, read_only: readOnly } = game.status;
   const tick = Number(choices.tick);
-  const next = isPast() ? ticks.find((each) => each > tick) : undefined;
+  const next = wantsPast() ? ticks.find((each) => each > tick) : undefined;
   if (next !== undefined && (readOnly || next === tick + 1)) return showTick(next);
-  if (readOnly || (isPast() && !(await goBack(true)))) return;
+  if (readOnly || (wantsPast() && !(await goBack(true)))) return;
   await act("step");
 }
 
@@ -76,7 +77,7 @@ async function download() {
     const href = URL.createObjectURL(await (await call("save", { tick: choices.tick })).blob());
     Object.assign(document.createElement("a"), {
       href,
-      download: isPast() ? `world-${tick}.inlay` : "world.inlay",
+      download: wantsPast() ? `world-${tick}.inlay` : "world.inlay",
     }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
@@ -107,7 +108,7 @@ function slider() {
     ariaLabel: "Tick to show",
     ariaValueText: `tick ${game.status.tick}`,
     max: last,
-    value: isPast() ? ticks.findIndex((tick) => tick >= Number(choices.tick)) : last,
+    value: wantsPast() ? ticks.findIndex((tick) => tick >= Number(choices.tick)) : last,
     onpointerdown: () => {
       draggedTicks = ticks;
     },
@@ -147,7 +148,7 @@ export function timeBar() {
         "button",
         {
           title: "Move on from the tick that is shown (.)",
-          disabled: readOnly && !isPast(),
+          disabled: readOnly && !wantsPast(),
           onclick: step,
         },
         "Step",
@@ -175,13 +176,13 @@ export function timeBar() {
       { id: "past" },
       h(
         "button",
-        { disabled: !isPast(), onclick: () => adjust({ tick: "" }) },
+        { disabled: !wantsPast(), onclick: () => adjust({ tick: "" }) },
         live ? "Present" : "Last",
       ),
       h(
         "button",
         {
-          disabled: !isPast() || readOnly,
+          disabled: !wantsPast() || readOnly,
           title: "Take the game itself back to this tick",
           onclick: () => goBack(false),
         },
