@@ -170,15 +170,7 @@ TEST_F(Inspected, AReplayOfAnEditedGameMatches) {
   post("sql", {{"sql", "UPDATE Citizen SET coins = 1"}});
   post("system", {{"name", "gossip"}, {"on", true}});
   for (int i = 0; i < 5; ++i) frame();
-  recorder->finish().value();
-
-  inlay::World again;
-  inlay::Schedule fresh = town::make_rules();
-  inlay::Playback replay = *inlay::Playback::start(
-      again, town::schema(), *inlay::Recording::open(folder / "game.replay"),
-      [&](inlay::World& running) { fresh.run(running, 0.5F); });
-  while (!replay.ended()) replay.step().value();
-  EXPECT_EQ(town::text_of(again), town::text_of(world));
+  EXPECT_EQ(replayed_text(folder / "game.replay", town::make_rules()), town::text_of(world));
 }
 
 TEST_F(Inspected, ShowsARecordingWithoutItsGame) {

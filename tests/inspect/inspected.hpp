@@ -73,6 +73,17 @@ class Inspected : public testing::Test {
     for (int i = 0; i < ticks; ++i) post("step");
   }
 
+  /// Ends the recording, and returns the text of the world that it replays to.
+  std::string replayed_text(const std::filesystem::path& file, inlay::Schedule fresh) {
+    recorder->finish().value();
+    inlay::World again;
+    inlay::Playback replay =
+        *inlay::Playback::start(again, town::schema(), *inlay::Recording::open(file),
+                                [&](inlay::World& running) { fresh.run(running, 0.5F); });
+    while (!replay.ended()) replay.step().value();
+    return town::text_of(again);
+  }
+
   /// For a test that needs more types than the town's. It outlives the inspector.
   inlay::Schema schema = town::make_schema();
   inlay::World world = town::make_world(20);

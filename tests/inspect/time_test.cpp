@@ -104,15 +104,9 @@ TEST_F(OverTime, AFailedTickPausesTheGameAndCanBeUndone) {
   EXPECT_EQ(get("status")["failure"], nullptr);
 
   step(3);
-  recorder->finish().value();
-  inlay::World again;
   inlay::Schedule fresh = town::make_rules();
   add_fragile_system(fresh);
-  inlay::Playback replay = *inlay::Playback::start(
-      again, town::schema(), *inlay::Recording::open(folder / "game.replay"),
-      [&](inlay::World& running) { fresh.run(running, 0.5F); });
-  while (!replay.ended()) replay.step().value();
-  EXPECT_EQ(town::text_of(again), town::text_of(world));
+  EXPECT_EQ(replayed_text(folder / "game.replay", std::move(fresh)), town::text_of(world));
 }
 
 TEST_F(OverTime, AReadOnlyInspectorLetsAnErrorThrough) {
