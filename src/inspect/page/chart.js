@@ -54,6 +54,18 @@ function tickScale(canvas, samples) {
 }
 
 /**
+ * A line across far more ticks than usual would make up values, as while the page was closed.
+ * @param {Sample[]} samples
+ */
+function widestJoinedGap(samples) {
+  const gaps = samples
+    .slice(1)
+    .map(({ tick }, i) => tick - samples[i].tick)
+    .sort((a, b) => a - b);
+  return 4 * Math.max(gaps[(gaps.length - 1) >> 1] ?? 0, game.status.history_every);
+}
+
+/**
  * @param {HTMLCanvasElement} canvas
  * @param {Sample[]} samples
  */
@@ -88,10 +100,12 @@ function draw(canvas, samples) {
     lineWidth: 2,
     lineJoin: "round",
   });
+  const widest = widestJoinedGap(samples);
   samples.forEach((sample, i) => {
     if (!isDrawn(sample)) return;
     const [x, y] = [xOf(sample.tick), yOf(sample.value)];
-    context[i > 0 && isDrawn(samples[i - 1]) ? "lineTo" : "moveTo"](x, y);
+    const joins = i > 0 && isDrawn(samples[i - 1]) && sample.tick - samples[i - 1].tick <= widest;
+    context[joins ? "lineTo" : "moveTo"](x, y);
     const radius = sample.tick === pointedAt?.tick ? 5 : samples.length < 100 ? 2.5 : 1;
     context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
   });

@@ -71,6 +71,36 @@ export async function chartsAFieldAndAQuery(user, open) {
   await user.see("152 at tick", "#reading");
 }
 
+export async function theChartBreaksWhereNoStatesWereKept(user, open) {
+  const game = await open();
+  await user.select("hero");
+  await user.waitTicks(60);
+  await user.enter("Stamina.rate", "2");
+  await user.waitTicks(150);
+  await user.pause();
+  await user.click(labelled("Chart Stamina.rate"));
+  // Whether the line crosses the column that is four fifths of the way along.
+  const isJoined = () =>
+    user.page.evaluate(() => {
+      const canvas = document.getElementById("chart");
+      const accent = getComputedStyle(canvas).accentColor.match(/\d+/g).map(Number);
+      const { data } = canvas
+        .getContext("2d")
+        .getImageData(0.8 * canvas.width, 0, 1, canvas.height);
+      return data.some(
+        (_, at) =>
+          at % 4 === 0 && accent.every((channel, i) => Math.abs(data[at + i] - channel) < 3),
+      );
+    });
+  await user.find("#chart");
+  await until("a line", isJoined);
+  const tick = await user.shownTick();
+  await game.api("undo", {});
+  await user.button("Redo");
+  await user.seeTick(tick);
+  assert.equal(await isJoined(), false);
+}
+
 export async function saysWhyTheGameIsSilent(user, open) {
   const game = await open();
   await user.select("hero");
