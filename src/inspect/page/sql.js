@@ -76,6 +76,7 @@ export const sqlView = {
       adjust({ sql: event.target.value });
     };
     const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+      if (event.key === "Escape") /** @type {HTMLElement} */ (event.target).blur();
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
       run();

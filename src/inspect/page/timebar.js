@@ -225,6 +225,11 @@ export function notices() {
         { role: "alert" },
         h("p", {}, h("b", {}, "A tick failed, and is half run: "), failure),
         h(
+          "p",
+          {},
+          "Resume runs it again, on top of what it has done. Going back drops any later edits.",
+        ),
+        h(
           "div.bar.wraps",
           {},
           ways.length > 0 ? ways : "No earlier state is kept, since this page was not open.",

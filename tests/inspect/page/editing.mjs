@@ -203,4 +203,7 @@ export async function typesSqlAndKeepsMarkupAsText(user, open) {
   assert.equal(await user.read("img"), undefined);
   await user.runSql("SELECT nothing_such FROM Position");
   await user.see("nothing_such", "#view .error");
+  await user.press("Escape");
+  await user.press("8");
+  await user.see("Tuning", "#view");
 }
