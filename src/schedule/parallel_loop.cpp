@@ -5,6 +5,7 @@
 #include "core/state.hpp"
 #include "schedule/system_record.hpp"
 #include "support/attempt.hpp"
+#include "support/prefetch.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -72,9 +73,75 @@ void ParallelLoop::clear() noexcept {
 }
 
 void Pieces::run(LoopState& loop, const PieceWork& work, std::size_t number) const {
+  if (work.order != nullptr) return run_in_order(loop, work, number);
   MatchCursor cursor;
   cursor.start(loop, slices_.subspan(starts_[number], starts_[number + 1] - starts_[number]));
   work.run(work.self, cursor, number);
+}
+
+void Pieces::run_in_order(LoopState& loop, const PieceWork& work, std::size_t number) const {
+  // Each entity is a slice of its own. Their values lie anywhere, so a batch's are fetched
+  // together.
+  constexpr std::size_t batch = 16;
+  Slice slices[batch];
+  Word masks[batch];
+  MatchCursor cursor;
+  cursor.start(loop, {});
+  const std::span own = indices_.subspan(starts_[number], starts_[number + 1] - starts_[number]);
+  const auto batch_at = [&](std::size_t first) {
+    first = std::min(first, own.size());
+    return own.subspan(first, std::min(batch, own.size() - first));
+  };
+  for (std::size_t first = 0; first < own.size(); first += batch) {
+    for (std::size_t term = 0; term < loop.selection.handed; ++term) {
+      const Column& column = column_of(*loop.columns[term]);
+      for (const std::uint32_t index : batch_at(first + batch)) {
+        if (has_value(column, index)) prefetch(column.value_at(index));
+      }
+    }
+    std::size_t count = 0;
+    for (const std::uint32_t index : batch_at(first)) {
+      masks[count] = bit_at(index);
+      slices[count] = {
+          .page = page_of(index), .segments = bit_at(block_of(index)), .masks = &masks[count]};
+      ++count;
+    }
+    cursor.restart({slices, count});
+    work.run(work.self, cursor, number);
+  }
+}
+
+void Pieces::cut_in_order(const LoopState& loop, const VisitOrder& order) {
+  const auto listed = [&](std::uint32_t block) {
+    return block < order.masks.size() ? order.masks[block] : 0;
+  };
+  std::size_t matches = 0;
+  bool are_listed = true;
+  for_each_block(loop.pages, [&](std::uint32_t block, Word mask) {
+    matches += count_bits(mask);
+    are_listed = are_listed && (mask & ~listed(block)) == 0;
+  });
+  indices_ = order.indices;
+  if (!are_listed || matches != indices_.size()) {
+    masks_.assign(order.masks.size(), 0);
+    for_each_block(loop.pages, [&](std::uint32_t block, Word mask) {
+      if (block < masks_.size()) masks_[block] = mask;
+    });
+    ordered_.clear();
+    for (const std::uint32_t index : order.indices) {
+      if (has_bit(masks_[block_of(index)], index)) ordered_.push_back(index);
+    }
+    for_each_block(loop.pages, [&](std::uint32_t block, Word mask) {
+      for (const std::uint32_t slot : SetBits(mask & ~listed(block))) {
+        ordered_.push_back(index_at(block, slot));
+      }
+    });
+    indices_ = ordered_;
+  }
+  const std::size_t length = std::max<std::size_t>(divide_up(matches, most_pieces), 16);
+  starts_.clear();
+  for (std::size_t first = 0; first < matches; first += length) starts_.push_back(first);
+  starts_.push_back(matches);
 }
 
 void Pieces::keep_whole(std::span<const Slice> slices) {
@@ -123,13 +190,14 @@ void run_pieces(const Selection& selection, const PieceWork& work) {
       const_cast<SystemContext*>(static_cast<const SystemContext*>(selection.access));
   // A query from a World, and a loop inside another par_each, run on the calling thread.
   const bool is_serial = context == nullptr || context->in_par_each != nullptr;
-  const bool is_whole = !work.exact && (is_serial || context->parallel_loop->executor == nullptr);
+  const bool is_whole = !work.exact && work.order == nullptr &&
+                        (is_serial || context->parallel_loop->executor == nullptr);
   const Loop whole(selection, is_whole ? Visits::slices : Visits::blocks);
   LoopState& loop = whole.cursor().loop();
   if (is_serial) {
     if (is_whole) return work.run(work.self, whole.cursor(), 0);
     Pieces pieces;
-    pieces.cut_exactly(loop);
+    work.exact ? pieces.cut_exactly(loop) : pieces.cut_in_order(loop, *work.order);
     for (std::size_t i = 0; i < pieces.size(); ++i) pieces.run(loop, work, i);
     return;
   }
@@ -140,6 +208,8 @@ void run_pieces(const Selection& selection, const PieceWork& work) {
   ParallelLoop& parallel_loop = *context->parallel_loop;
   if (work.exact) {
     parallel_loop.pieces.cut_exactly(loop);
+  } else if (work.order != nullptr) {
+    parallel_loop.pieces.cut_in_order(loop, *work.order);
   } else if (parallel_loop.executor != nullptr) {
     parallel_loop.pieces.cut(loop);
   } else {

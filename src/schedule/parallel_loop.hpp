@@ -36,6 +36,8 @@ class Pieces {
   void cut_exactly(const LoopState& loop);
   /// Any cuts that share the work well. A long list is cut between pages, which needs no copy.
   void cut(const LoopState& loop);
+  /// Equal parts of the matches in another order.
+  void cut_in_order(const LoopState& loop, const VisitOrder& order);
 
   [[nodiscard]] std::size_t size() const noexcept { return starts_.size() - 1; }
 
@@ -43,9 +45,16 @@ class Pieces {
   void run(LoopState& loop, const PieceWork& work, std::size_t number) const;
 
  private:
+  void run_in_order(LoopState& loop, const PieceWork& work, std::size_t number) const;
+
   /// Piece `i` is from `starts_[i]` to `starts_[i + 1]` in `slices_`, which is the loop's list or
-  /// `copy_`.
+  /// `copy_`. With a VisitOrder it is that part of `indices_`, which is the order's list or
+  /// `ordered_`.
   std::span<const Slice> slices_;
+  std::span<const std::uint32_t> indices_;
+  std::vector<std::uint32_t> ordered_;
+  /// The matches by block, while `ordered_` is being made.
+  std::vector<Word> masks_;
   std::vector<std::size_t> starts_;
   SliceList copy_;
 };

@@ -14,12 +14,22 @@ namespace inlay::detail {
 
 inline constexpr std::size_t most_pieces = 256;
 
+/// An order for a loop's visits, other than that of the indices. Listed entities that do not match
+/// are skipped, and matches that are not listed come last.
+struct VisitOrder {
+  std::span<const std::uint32_t> indices;
+  /// The same entities, as a mask for each block up to the last that has any.
+  std::span<const Word> masks;
+};
+
 /// A type-erased callback for one piece. Pieces are numbered from zero, in index order.
 struct PieceWork {
   void* self = nullptr;
   void (*run)(void* self, MatchCursor& piece, std::size_t number) = nullptr;
   /// The result depends on where the pieces are cut, as a reduction's does.
   bool exact = false;
+  /// If set, the pieces are consecutive in this order, and `run` is called many times for each.
+  const VisitOrder* order = nullptr;
 };
 
 /// Cuts the matches into at most `most_pieces`, and runs `work` on each, on any threads. For exact
@@ -48,23 +58,23 @@ struct Parallel {
   using Walker = Walk<typename Set::Handed>;
 
   template <class Body>
-  static void split(const Selection& selection, bool exact, Body body) {
+  static void split(const Selection& selection, bool exact, const VisitOrder* order, Body body) {
     run_pieces(selection, {&body,
                            [](void* self, MatchCursor& piece, std::size_t number) {
                              (*static_cast<Body*>(self))(piece, number);
                            },
-                           exact});
+                           exact, order});
   }
 
   template <class F>
-  static void each(const Selection& selection, F& callback) {
+  static void each(const Selection& selection, F& callback, const VisitOrder* order = nullptr) {
     if constexpr (Walker::template check<F>()) {
       constexpr bool shareable = fits<const F>;
       static_assert(shareable,
                     "inlay: threads share par_each's callback, so it cannot be mutable. Use "
                     "par_reduce to gather a result.");
       if constexpr (shareable) {
-        split(selection, false, [&](MatchCursor& piece, std::size_t) {
+        split(selection, false, order, [&](MatchCursor& piece, std::size_t) {
           Walker::each(piece, std::as_const(callback));
         });
       }
@@ -84,7 +94,7 @@ struct Parallel {
       using Piece = std::optional<T>;
       std::conditional_t<sizeof(T) <= 64, Piece[most_pieces], std::vector<Piece>> results;
       if constexpr (sizeof(T) > 64) results.resize(most_pieces);
-      split(selection, true, [&](MatchCursor& piece, std::size_t number) {
+      split(selection, true, nullptr, [&](MatchCursor& piece, std::size_t number) {
         Step<T, Fold> step{init, fold};
         Walker::each(piece, step);
         results[number].emplace(std::move(step.result));
