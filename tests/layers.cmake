@@ -1,7 +1,7 @@
 # cmake -DROOT=folder -P layers.cmake
 # Checks the layers that docs/architecture.md describes.
 cmake_minimum_required(VERSION 3.25)
-set(kernel core schedule relation)
+set(kernel core schedule relation spatial)
 set(above reflect dynamic io sql history net inspect)
 
 # forbid(WHY PATTERN [EXCEPT PATTERN] IN GLOB...): no line of those files may match.

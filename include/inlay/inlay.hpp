@@ -6,3 +6,4 @@
 #include <inlay/reflect.hpp>
 #include <inlay/relation.hpp>
 #include <inlay/schedule.hpp>
+#include <inlay/spatial.hpp>

@@ -15,9 +15,6 @@ INLAY_INLINE void resolve(const Selection& selection, ColumnHead** columns) {
   }
 }
 
-/// Throws unless a loop, or with `values` false a count, is safe inside the running par_each.
-void check_nested(const Selection& selection, bool values);
-
 inline bool is_nested(const Selection& selection) noexcept {
   return selection.access != nullptr && selection.access->in_par_each != nullptr;
 }

@@ -49,14 +49,14 @@ std::string terms_text(const Selection& selection) {
 
 }  // namespace
 
-void check_nested(const Selection& selection, bool values) {
+void check_nested(const Selection& selection, bool values, const char* call) {
   for (const TermInfo& term : selection.terms) {
     if (term.type->follows != nullptr) {
-      check_inside_par_each(*selection.access, *term.type->follows, false, "each");
+      check_inside_par_each(*selection.access, *term.type->follows, false, call);
     } else if (values && term.far_end != nullptr && term.far_end->handed) {
-      check_inside_par_each(*selection.access, *term.far_end->type, term.far_end->writes, "each");
+      check_inside_par_each(*selection.access, *term.far_end->type, term.far_end->writes, call);
     } else if (values && term.handed) {
-      check_inside_par_each(*selection.access, *term.type, term.writes, "each");
+      check_inside_par_each(*selection.access, *term.type, term.writes, call);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include "core/messages.hpp"
 #include "core/state.hpp"
+#include "support/text.hpp"
 
 namespace inlay::detail {
 
@@ -48,17 +49,18 @@ void ColumnWatch::catch_up(void (*update)(void*, std::uint32_t, Word), void* sel
   release_flag(stale_, column.type.aliased);
 }
 
-void check_index_access(const Storage& storage, const SystemAccess* access, const TypeInfo& type) {
-  if (access != nullptr) return check_inside_par_each(*access, type, false, "Index");
-  if (state_of(storage).lock != Lock::systems) fail_locked(storage, "Index", &type);
-  fail(call_text("Index", type) +
-       ": systems are running, and one of them may be writing the type. Take the index as a "
-       "parameter of the system.");
+void check_index_access(const Storage& storage, const SystemAccess* access, const char* name,
+                        const TypeInfo& type) {
+  if (access != nullptr) return check_inside_par_each(*access, type, false, name);
+  if (state_of(storage).lock != Lock::systems) fail_locked(storage, name, &type);
+  fail(call_text(name, type) +
+       ": systems are running, and one of them may be writing the type. Take the " +
+       in_lower_case(name) + " as a parameter of the system.");
 }
 
-void fail_no_index(const SystemContext& context, const TypeInfo& type) {
+void fail_no_index(const SystemContext& context, const char* what, const TypeInfo& type) {
   fail_in_system(context,
-                 "an index of " + std::string(type.name) +
+                 std::string(what) + " of " + std::string(type.name) +
                      " cannot be started on a const World. Make one from the world first.");
 }
 

@@ -7,10 +7,12 @@
 namespace inlay {
 namespace detail {
 
-/// Throws unless an index of `type` may be read now.
-void check_index_access(const Storage& storage, const SystemAccess* access, const TypeInfo& type);
+/// Throws unless an index of `type` may be read now. `name` is that of its class.
+void check_index_access(const Storage& storage, const SystemAccess* access, const char* name,
+                        const TypeInfo& type);
 
-[[noreturn]] void fail_no_index(const SystemContext& context, const TypeInfo& type);
+[[noreturn]] void fail_no_index(const SystemContext& context, const char* what,
+                                const TypeInfo& type);
 [[noreturn]] void fail_not_unique(const Storage& storage, const TypeInfo& type,
                                   const EntitySet& entities);
 
@@ -42,7 +44,7 @@ class IndexHandle {
  protected:
   INLAY_INLINE const EntitySet& look_up(const Key& key) const {
     if (!INLAY_LIKELY(access_ != nullptr ? access_->in_par_each == nullptr : !storage_->locked)) {
-      check_index_access(*storage_, access_, type_info<T>);
+      check_index_access(*storage_, access_, "Index", type_info<T>);
     }
     return table_->find(key);
   }
@@ -59,7 +61,7 @@ class IndexHandle {
       : storage_(*context.storage),
         table_(static_cast<Table*>(column_of<Table>(*storage_).resource)),
         access_(&context) {
-    if (table_ == nullptr) fail_no_index(context, type_info<T>);
+    if (table_ == nullptr) fail_no_index(context, "an index", type_info<T>);
   }
 
   StorageRef storage_;

@@ -61,6 +61,9 @@ ColumnHead& mark_column(const Storage& storage, const SystemAccess& access, cons
 void check_inside_par_each(const SystemAccess& access, const TypeInfo& type, bool writes,
                            const char* call);
 
+/// Throws unless a loop, or with `values` false a count, is safe inside the running par_each.
+void check_nested(const Selection& selection, bool values, const char* call = "each");
+
 [[noreturn]] void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type,
                               const char* call, const char* alternative);
 

@@ -63,7 +63,8 @@ Body body_with(F callable, Requirements& requirements, List<P...>) {
   static_assert(
       known,
       "inlay: a system's parameters are Query<...>, Res<T>, Local<T>, Commands&, EventReader<T>, "
-      "EventWriter<T>, Index<...>, Relations, const World& or World&. Components go in a Query.");
+      "EventWriter<T>, Index<...>, Neighbours<...>, Grid<...>, Relations, const World& or World&. "
+      "Components go in a Query.");
   if constexpr (known) {
     constexpr bool fits = !IsCondition || ((Parameter<ParameterKey<P>>::only_reads && ...) &&
                                            std::is_invocable_r_v<bool, F&, P...>);
