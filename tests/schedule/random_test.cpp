@@ -8,6 +8,8 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numeric>
+#include <random>
 #include <set>
 #include <vector>
 
@@ -92,6 +94,38 @@ TEST(Random, HasAStreamForEachSeedEntityTickAndPurpose) {
     draws.insert({stream.bits(), stream.bits()});
   }
   EXPECT_EQ(draws.size(), 8192U);
+}
+
+TEST(Random, KeysAStreamByAnyId) {
+  constexpr Random random{5};
+  constexpr std::uint64_t id = 0xfedcba9876543210;
+  static_assert(random.stream(id, 3, 1) == random.stream(Entity::from_bits(id), 3, 1));
+  static_assert(random.stream({}, 3) == random.stream(Entity{}, 3));
+  std::set<std::uint64_t> draws;
+  for (int bit = 0; bit < 64; ++bit) draws.insert(random.stream(std::uint64_t{1} << bit, 3).bits());
+  EXPECT_EQ(draws.size(), 64U);
+
+  struct Handle {
+    operator Entity() const { return Entity::from_bits(7); }
+    operator bool() const { return true; }
+  };
+  EXPECT_EQ(random.stream(Handle{}, 3), random.stream(7, 3));
+}
+
+TEST(Random, DrivesTheStandardLibrary) {
+  static_assert(std::uniform_random_bit_generator<Random>);
+  static_assert(std::is_aggregate_v<Random> && sizeof(Random) == sizeof(std::uint64_t));
+  static_assert(Random{6}() == Random{6}.bits());
+  Random random{6};
+  std::vector<int> items(50);
+  std::iota(items.begin(), items.end(), 0);
+  std::shuffle(items.begin(), items.end(), random);
+  EXPECT_FALSE(std::ranges::is_sorted(items));
+
+  std::geometric_distribution<int> failures(0.25);
+  int sum = 0;
+  for (int i = 0; i < 10'000; ++i) sum += failures(random);
+  EXPECT_NEAR(sum, 30'000, 1'500);
 }
 
 }  // namespace

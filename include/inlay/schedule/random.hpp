@@ -17,6 +17,7 @@ namespace detail {
 /// seed. Keep one as a resource or a component, and it is part of snapshots. Not for secrets.
 ///
 /// Draw once per statement, or inside braces: compilers evaluate arguments in different orders.
+/// A call that throws leaves the generator as it was.
 struct Random {
   std::uint64_t state = 0;
 
@@ -24,8 +25,15 @@ struct Random {
   /// parallel loop draws. Give each system that draws for the same entity its own `purpose`.
   [[nodiscard]] constexpr Random stream(Entity entity, std::uint64_t tick,
                                         std::uint64_t purpose = 0) const noexcept {
+    return stream(entity.bits(), tick, purpose);
+  }
+
+  /// The same for any id, such as a cell's or a row's in your data. An entity's id is its `bits()`.
+  template <class = void>  // So that an argument which converts to both types is an Entity.
+  [[nodiscard]] constexpr Random stream(std::uint64_t id, std::uint64_t tick,
+                                        std::uint64_t purpose = 0) const noexcept {
     const std::uint64_t moment = Random{Random{state}.bits() ^ tick}.bits() ^ purpose;
-    return {Random{Random{moment}.bits() ^ entity.bits()}.bits()};
+    return {Random{Random{moment}.bits() ^ id}.bits()};
   }
 
   /// 64 random bits.
@@ -35,6 +43,14 @@ struct Random {
     word = (word ^ word >> 27) * 0x94d049bb133111eb;
     return word ^ word >> 31;
   }
+
+  // These make it a std::uniform_random_bit_generator. What std::shuffle and the distributions of
+  // <random> do with the bits differs between platforms. The parentheses keep windows.h's macros
+  // from expanding.
+  using result_type = std::uint64_t;
+  static constexpr result_type(min)() noexcept { return 0; }
+  static constexpr result_type(max)() noexcept { return ~result_type{0}; }
+  constexpr result_type operator()() noexcept { return bits(); }
 
   /// From 0 to `count` - 1, each equally likely. Throws unless `count` is positive.
   template <std::integral T>
