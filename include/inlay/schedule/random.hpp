@@ -3,10 +3,14 @@
 #include <inlay/core/entity.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <iterator>
+#include <limits>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace inlay {
 namespace detail {
@@ -89,6 +93,45 @@ struct Random {
   double normal(double mean = 0, double deviation = 1) noexcept;
   double exponential(double mean = 1) noexcept;
 
+  /// How many events occur, if `mean` are expected. It takes constant time on average. Throws
+  /// unless `mean` is from 0 to 1e15.
+  std::int64_t poisson(double mean);
+
+  /// How many of `trials` succeed, each with this probability. It takes constant time on average.
+  /// Throws unless `trials` is from 0 to 1e15, and `probability` from 0 to 1.
+  template <std::integral T>
+  T binomial(T trials, double probability) {
+    return static_cast<T>(successes(static_cast<double>(trials), probability));
+  }
+
+  /// Its mean is `shape * scale`. It takes constant time on average. Throws unless both are
+  /// positive and finite.
+  double gamma(double shape, double scale = 1);
+
+  /// An index into a range of numbers, each as likely as its share of their sum. It takes linear
+  /// time. Throws if a weight is negative or NaN, or unless the sum is positive and finite.
+  template <class Weights>
+  constexpr std::size_t weighted(Weights&& weights) {
+    if constexpr (std::forward_iterator<decltype(std::begin(weights))>) {
+      return weighted_index(weights);
+    } else {
+      std::vector<double> copy;  // The range can be read only once.
+      for (const auto weight : weights) copy.push_back(static_cast<double>(weight));
+      return weighted_index(copy);
+    }
+  }
+
+  /// For a braced list of one type, as in `weighted({hens, foxes})`.
+  template <class T>
+  constexpr std::size_t weighted(std::initializer_list<T> weights) {
+    return weighted_index(weights);
+  }
+
+  /// For a braced list of mixed types, as in `weighted({1, 0.5})`.
+  constexpr std::size_t weighted(std::initializer_list<double> weights) {
+    return weighted_index(weights);
+  }
+
   /// One element of an array or a vector. Throws if it is empty.
   template <class Items>
   constexpr auto& pick(Items& items) {
@@ -105,6 +148,32 @@ struct Random {
   friend constexpr bool operator==(const Random&, const Random&) noexcept = default;
 
  private:
+  std::int64_t successes(double trials, double probability);
+
+  template <class Weights>
+  constexpr std::size_t weighted_index(Weights& weights) {
+    double total = 0;
+    for (const auto& item : weights) {
+      const auto weight = static_cast<double>(item);
+      if (!(weight >= 0)) detail::fail_random("weighted", "a weight must not be negative or NaN");
+      total += weight;
+    }
+    if (total == 0) detail::fail_random("weighted", "there must be a weight above zero");
+    if (total == std::numeric_limits<double>::infinity()) {
+      detail::fail_random("weighted", "the weights and their sum must be finite");
+    }
+    // The last share is exactly 1, so rounding cannot carry the draw past the end.
+    const double draw = unit();
+    double sum = 0;
+    std::size_t index = 0;
+    for (const auto& item : weights) {
+      sum += static_cast<double>(item);
+      if (draw < sum / total) break;
+      ++index;
+    }
+    return index;
+  }
+
   /// Scales a draw, and draws again in the rare case that would favour some results.
   constexpr std::uint64_t up_to(std::uint64_t highest) noexcept {
     constexpr std::uint64_t half = 0xffffffff;
