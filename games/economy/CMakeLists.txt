@@ -1,4 +1,4 @@
-add_library(economy_logic STATIC bank.cpp economy.cpp firms.cpp households.cpp)
+add_library(economy_logic STATIC bank.cpp economy.cpp firms.cpp households.cpp week.cpp)
 target_include_directories(economy_logic PUBLIC ..)
 target_link_libraries(economy_logic PUBLIC inlay::inlay)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <optional>
 #include <sstream>
 #include <string>
 
@@ -20,21 +21,39 @@ constexpr Color grid{226, 226, 222};
 constexpr Color ink{30, 30, 34};
 constexpr Color faint{104, 104, 110};
 
-struct Series {
+struct Panel {
   const char* title;
-  const char* unit;
+  double Week::* figure;
+  double scale = 1;  ///< From the figure's unit to the one shown.
+  const char* unit = "";
+  int decimals = 0;
+  bool from_zero = false;
   Color color;
-  bool from_zero;
-  double (*value)(const Week&);
 };
 
-constexpr Series prices{
-    "Average price of a unit of goods", "", {36, 104, 196}, false, [](const Week& week) {
-      return static_cast<double>(week.figures.price) / 100;
-    }};
-constexpr Series unemployment{"Unemployment", "%", {208, 88, 32}, true, [](const Week& week) {
-                                return 100 * week.unemployment();
-                              }};
+constexpr Color blue{36, 104, 196};
+constexpr Color orange{208, 88, 32};
+constexpr Color green{24, 132, 92};
+
+/// In rows of two.
+constexpr Panel panels[] = {
+    {.title = "Average price", .figure = &Week::price, .scale = 0.01, .decimals = 2, .color = blue},
+    {.title = "Average wage", .figure = &Week::wage, .scale = 0.01, .decimals = 2, .color = blue},
+    {.title = "Unemployment",
+     .figure = &Week::unemployment,
+     .scale = 100,
+     .unit = "%",
+     .decimals = 2,
+     .from_zero = true,
+     .color = orange},
+    {.title = "Vacancies", .figure = &Week::vacancies, .from_zero = true, .color = orange},
+    {.title = "Output", .figure = &Week::output, .color = green},
+    {.title = "Gini of cash",
+     .figure = &Week::gini,
+     .decimals = 3,
+     .from_zero = true,
+     .color = green},
+};
 
 /// 1, 2 or 5 times a power of ten, which cuts `range` into at most `count` parts.
 double round_step(double range, int count, double least) {
@@ -52,12 +71,18 @@ std::string number_text(double value, int decimals) {
   return text.str();
 }
 
-void draw_series(std::span<const Week> weeks, const Series& series, Rect area, Canvas& canvas) {
-  const auto [least, most] = std::ranges::minmax(weeks, {}, series.value);
-  const double lowest = series.from_zero ? 0 : series.value(least);
-  const double step = round_step(series.value(most) - lowest, 5, 0.01);
+void draw_panel(std::span<const Week> weeks, const Panel& panel, Rect area, Canvas& canvas) {
+  const auto value_in = [&](const Week& week) { return week.*panel.figure * panel.scale; };
+  double lowest = panel.from_zero ? 0 : value_in(weeks.back());
+  double highest = value_in(weeks.back());
+  for (const Week& week : weeks) {
+    // These two pass over NaN.
+    lowest = std::fmin(lowest, value_in(week));
+    highest = std::fmax(highest, value_in(week));
+  }
+  const double step = round_step(highest - lowest, 4, std::pow(10, -panel.decimals));
   const double bottom = std::floor(lowest / step) * step;
-  const int lines = static_cast<int>((series.value(most) - bottom) / step) + 1;
+  const int lines = static_cast<int>((highest - bottom) / step) + 1;
   const auto first = static_cast<double>(weeks.front().tick - 1);
   const auto last = static_cast<double>(weeks.back().tick);
   const auto at = [&](double tick, double value) {
@@ -65,18 +90,19 @@ void draw_series(std::span<const Week> weeks, const Series& series, Rect area, C
                  area.y + static_cast<int>((1 - (value - bottom) / (lines * step)) * area.height)};
   };
 
-  canvas.text({area.x, area.y - 32}, series.title, ink, 2);
+  canvas.text({area.x, area.y - 32}, panel.title, ink, 2);
   canvas.text({area.x + area.width, area.y - 32},
-              "now " + number_text(series.value(weeks.back()), 2) + series.unit, ink, 2,
+              "now " + number_text(value_in(weeks.back()), panel.decimals) + panel.unit, ink, 2,
               Align::right);
   for (int line = 0; line <= lines; ++line) {
     const double value = bottom + line * step;
     const Point left = at(first, value);
     canvas.line(left, at(last, value), grid);
-    canvas.text({left.x - 12, left.y - 7}, number_text(value, step < 1 ? 2 : 0) + series.unit,
-                faint, 2, Align::right);
+    canvas.text({left.x - 12, left.y - 7},
+                number_text(value, step < 1 ? panel.decimals : 0) + panel.unit, faint, 2,
+                Align::right);
   }
-  const auto stride = static_cast<std::uint64_t>(round_step(last - first, 8, 1));
+  const auto stride = static_cast<std::uint64_t>(round_step(last - first, 5, 1));
   for (auto tick = (weeks.front().tick + stride - 2) / stride * stride; tick <= weeks.back().tick;
        tick += stride) {
     const Point foot = at(static_cast<double>(tick), bottom);
@@ -84,34 +110,37 @@ void draw_series(std::span<const Week> weeks, const Series& series, Rect area, C
     canvas.text({foot.x, foot.y + 12}, std::to_string(tick), faint, 2, Align::center);
   }
 
-  Point from = at(first + 1, series.value(weeks.front()));
+  std::optional<Point> last_point;
   for (const Week& week : weeks) {
-    const Point to = at(static_cast<double>(week.tick), series.value(week));
+    if (std::isnan(value_in(week))) continue;
+    const Point to = at(static_cast<double>(week.tick), value_in(week));
+    const Point from = last_point.value_or(to);
     for (const Point shift : {Point{0, 0}, Point{1, 0}, Point{0, 1}}) {
       canvas.line({from.x + shift.x, from.y + shift.y}, {to.x + shift.x, to.y + shift.y},
-                  series.color);
+                  panel.color);
     }
-    from = to;
+    last_point = to;
   }
-  canvas.disc(from, 4, series.color);
+  canvas.disc(at(last, value_in(weeks.back())), 4, panel.color);
 }
 
 }  // namespace
 
 Canvas make_canvas() { return {1280, 720}; }
 
-void draw_chart(std::span<const Week> weeks, Canvas& canvas) {
+void draw_chart(std::span<const Week> weeks, std::uint32_t households, Canvas& canvas) {
   const Week& now = weeks.back();
   canvas.clear(paper);
-  canvas.text({110, 20},
-              std::to_string(now.bank.households) + " households, " +
-                  std::to_string(now.figures.firms) + " firms (" +
-                  std::to_string(now.bank.founded) + " founded, " +
-                  std::to_string(now.bank.bankrupt) + " bankrupt)",
+  canvas.text({130, 16},
+              "Week " + std::to_string(now.tick) + ": " + std::to_string(households) +
+                  " households, " + number_text(now.firms, 0) + " firms (" +
+                  number_text(now.founded, 0) + " founded, " + number_text(now.bankrupt, 0) +
+                  " bankrupt)",
               faint, 2);
-  draw_series(weeks, prices, {110, 96, 1120, 230}, canvas);
-  draw_series(weeks, unemployment, {110, 420, 1120, 230}, canvas);
-  canvas.text({670, 690}, "week", faint, 2, Align::center);
+  for (int i = 0; i < std::ssize(panels); ++i) {
+    draw_panel(weeks, panels[i], {130 + i % 2 * 630, 86 + i / 2 * 218, 480, 134}, canvas);
+  }
+  for (const int x : {370, 1000}) canvas.text({x, 694}, "week", faint, 2, Align::center);
 }
 
 }  // namespace economy

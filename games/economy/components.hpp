@@ -114,13 +114,15 @@ struct Directory {
   std::vector<Entity> firms;
 };
 
-/// The latest tick, summed up.
+/// The latest tick's trade, summed up. Layoffs, bankruptcies and foundings come after it.
 struct Figures {
   Cents price = first_price;  ///< The average paid.
   Cents wage = first_wage;    ///< The average paid.
   Goods sold = 0;
-  std::uint32_t employed = 0;
-  std::uint32_t firms = 0;
+  std::uint32_t employed = 0;  ///< Those who worked.
+  std::uint32_t firms = 0;     ///< Those that traded.
+  Goods produced = 0;
+  Cents wage_bill = 0;
 };
 
 }  // namespace economy

@@ -60,14 +60,4 @@ inlay::Schedule make_rules(std::size_t threads) {
   return rules;
 }
 
-Week latest_week(const inlay::World& world) {
-  return {world.resource<Time>().tick, world.resource<Figures>(), world.resource<Bank>()};
-}
-
-Cents total_money(const inlay::World& world) {
-  Cents total = world.resource<Bank>().cash;
-  world.each([&](const Wallet& wallet) { total += wallet.cash; });
-  return total;
-}
-
 }  // namespace economy

@@ -6,6 +6,7 @@
 #include <inlay/reflect.hpp>
 
 #include "economy/components.hpp"
+#include "economy/week.hpp"
 
 namespace economy {
 
@@ -24,22 +25,5 @@ struct Settings {
 
 /// The systems, in order. Any number of threads gives the same economy.
 [[nodiscard]] inlay::Schedule make_rules(std::size_t threads);
-
-/// One row of the time series.
-struct Week {
-  std::uint64_t tick = 0;
-  Figures figures;
-  Bank bank;
-
-  /// From 0 to 1.
-  [[nodiscard]] double unemployment() const {
-    return 1 - static_cast<double>(figures.employed) / bank.households;
-  }
-};
-
-[[nodiscard]] Week latest_week(const inlay::World& world);
-
-/// Counts every wallet and the bank.
-[[nodiscard]] Cents total_money(const inlay::World& world);
 
 }  // namespace economy

@@ -15,13 +15,15 @@ struct Totals {
   Cents to_bank = 0;
   Cents revenue = 0;
   Cents wages = 0;
+  Goods produced = 0;
   Goods sold = 0;
   std::int64_t workers = 0;
   std::int64_t firms = 0;
 
   Totals operator+(const Totals& other) const {
-    return {to_bank + other.to_bank, revenue + other.revenue, wages + other.wages,
-            sold + other.sold,       workers + other.workers, firms + other.firms};
+    return {to_bank + other.to_bank,   revenue + other.revenue, wages + other.wages,
+            produced + other.produced, sold + other.sold,       workers + other.workers,
+            firms + other.firms};
   }
 };
 
@@ -92,7 +94,8 @@ void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> fi
                             Dealings& dealings, const Staff& staff, Customers& customers,
                             const Offer& offer) {
     const std::int64_t size = std::ssize(staff.households);
-    dealings.available = firm.stock + size * firm.output;
+    const Goods produced = size * firm.output;
+    dealings.available = firm.stock + produced;
     dealings.price = offer.price;
     const Goods sold = sell(self, customers, dealings, buyers);
     firm.stock = dealings.available - sold;
@@ -104,14 +107,17 @@ void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> fi
     const Cents reserve = payrolls_kept * offer.wage * std::max<Cents>(size, agents_per_firm / 4);
     const Cents to_bank = std::max(rent, wallet.cash - reserve);
     wallet.cash -= to_bank;
-    return totals + Totals{to_bank, sold * offer.price, size * dealings.wage_paid, sold, size, 1};
+    return totals +
+           Totals{to_bank, sold * offer.price, size * dealings.wage_paid, produced, sold, size, 1};
   };
   const Totals all = firms.par_reduce(Totals{}, run_firm, std::plus());
 
   bank->cash += all.to_bank;
   if (all.sold > 0) figures->price = all.revenue / all.sold;
   if (all.wages > 0) figures->wage = std::max<Cents>(1, all.wages / all.workers);
+  figures->produced = all.produced;
   figures->sold = all.sold;
+  figures->wage_bill = all.wages;
   figures->employed = static_cast<std::uint32_t>(all.workers);
   figures->firms = static_cast<std::uint32_t>(all.firms);
 }

@@ -43,7 +43,8 @@ class Simulation {
         rules_(economy::make_rules(options.threads)),
         session_(world_, {"economy", economy::schema(), rules_, 1, frame_seconds}, options),
         csv_(options.csv) {
-    csv_ << "tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt\n";
+    csv_ << "tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt,output,"
+            "wage_bill_cents,vacancies,gini\n";
     if (!options.trace.empty()) rules_.start_trace();
   }
 
@@ -64,13 +65,16 @@ class Simulation {
     // The inspector may have taken the economy back.
     while (!weeks_.empty() && weeks_.back().tick >= week.tick) weeks_.pop_back();
     weeks_.push_back(week);
-    csv_ << week.tick << ',' << week.figures.price << ',' << week.figures.wage << ','
-         << week.unemployment() << ',' << week.figures.sold << ',' << week.figures.firms << ','
-         << week.bank.founded << ',' << week.bank.bankrupt << '\n';
+    const auto whole = [](double figure) { return static_cast<std::int64_t>(figure); };
+    csv_ << week.tick << ',' << whole(week.price) << ',' << whole(week.wage) << ','
+         << week.unemployment << ',' << whole(week.sold) << ',' << whole(week.firms) << ','
+         << whole(week.founded) << ',' << whole(week.bankrupt) << ',' << whole(week.output) << ','
+         << whole(week.wage_bill) << ',' << whole(week.vacancies) << ',' << week.gini << '\n';
   }
 
   const demo::Canvas& draw(demo::Canvas& canvas) const {
-    if (!weeks_.empty()) economy::draw_chart(weeks_, canvas);
+    if (!weeks_.empty())
+      economy::draw_chart(weeks_, world_.resource<economy::Bank>().households, canvas);
     return canvas;
   }
 
@@ -87,6 +91,7 @@ class Simulation {
     }
 
     const economy::Week& week = weeks_.back();
+    const auto& bank = world_.resource<economy::Bank>();
     const double seconds =
         busy_.count() / static_cast<double>(std::max<std::uint64_t>(ticks_done(), 1));
     std::cout << std::fixed << std::setprecision(1) << "speed         " << 1 / seconds
@@ -94,10 +99,9 @@ class Simulation {
               << "vector path   " << inlay::vector_path() << '\n'
               << "ticks         " << week.tick << '\n'
               << "agents        " << world_.size() << '\n'
-              << "firms         " << week.bank.founded << " founded, " << week.bank.bankrupt
-              << " bankrupt\n"
-              << "price         " << static_cast<double>(week.figures.price) / 100 << '\n'
-              << "unemployment  " << 100 * week.unemployment() << "%\n"
+              << "firms         " << bank.founded << " founded, " << bank.bankrupt << " bankrupt\n"
+              << "price         " << week.price / 100 << '\n'
+              << "unemployment  " << 100 * week.unemployment << "%\n"
               << "money         " << economy::total_money(world_) << " cents, from " << first_money_
               << '\n'
               << "written       " << options_.csv << ", " << options_.screenshot << '\n';

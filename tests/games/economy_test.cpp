@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
+#include <inlay/io.hpp>
+#include <vector>
 
 #include "economy/economy.hpp"
 
@@ -35,10 +38,10 @@ TEST(Economy, ConservesMoneyInEveryTickThroughFoundingsAndBankruptcies) {
   world.each([](const Wallet& wallet) { ASSERT_GE(wallet.cash, 0); });
   expect_consistent_jobs(world);
   const Week week = latest_week(world);
-  EXPECT_GT(week.bank.bankrupt, 0U);
-  EXPECT_GT(week.bank.founded, 0U);
-  EXPECT_GT(week.unemployment(), 0);
-  EXPECT_LT(week.unemployment(), 0.2);
+  EXPECT_GT(week.bankrupt, 0);
+  EXPECT_GT(week.founded, 0);
+  EXPECT_GT(week.unemployment, 0);
+  EXPECT_LT(week.unemployment, 0.2);
 }
 
 TEST(Economy, RaisesPricesWhenThereIsMoreMoney) {
@@ -50,6 +53,76 @@ TEST(Economy, RaisesPricesWhenThereIsMoreMoney) {
     return world.resource<Figures>().price;
   };
   EXPECT_GT(price_with(2), price_with(1) * 5 / 4);
+}
+
+TEST(Economy, DescribesInEachRowTheStateThatASaveOfItsTickHolds) {
+  inlay::World world = new_economy({.agents = 1500});
+  inlay::Schedule rules = make_rules(1);
+  world.edit<Firm>(world.resource<Directory>().firms[0]).output = 1;
+  for (int tick = 0; tick < 40; ++tick) {
+    rules.run(world, 1);
+    const Week week = latest_week(world);
+    inlay::World saved;
+    inlay::load_bytes(saved, schema(), *inlay::save_bytes(world, schema())).value();
+
+    double households = 0;
+    double unemployed = 0;
+    double vacancies = 0;
+    saved.each([&](const Job& job) {
+      ++households;
+      if (!saved.alive(job.firm)) ++unemployed;
+    });
+    saved.each([&](const Offer& offer) { vacancies += offer.vacancies; });
+    ASSERT_NEAR(week.unemployment, unemployed / households, 1e-12) << tick;
+    ASSERT_EQ(week.firms, static_cast<double>(saved.query<const Firm>().count())) << tick;
+    ASSERT_EQ(week.vacancies, vacancies) << tick;
+  }
+  EXPECT_GT(latest_week(world).bankrupt, 0);
+}
+
+TEST(Economy, CountsAsOutputWhatIsSoldOrStoredAndAsWagesWhatWorkersGet) {
+  inlay::World world = new_economy({.agents = 1500});
+  make_rules(1).run(world, 1);
+  const Week week = latest_week(world);
+  Goods stock = 0;
+  world.each([&](const Firm& firm) { stock += firm.stock; });
+  EXPECT_EQ(week.output, week.sold + static_cast<double>(stock));
+  EXPECT_EQ(week.wage_bill, week.wage * world.resource<Figures>().employed);
+  EXPECT_GT(week.wage_bill, 0);
+}
+
+/// By its definition: half the mean difference of all pairs, over the mean.
+double exact_gini(const inlay::World& world) {
+  std::vector<double> sums;
+  world.each(
+      [&](const Wallet& wallet, const Job&) { sums.push_back(static_cast<double>(wallet.cash)); });
+  double differences = 0;
+  double totals = 0;
+  for (const double one : sums) {
+    for (const double other : sums) {
+      differences += std::abs(one - other);
+      totals += one + other;
+    }
+  }
+  return differences / totals;
+}
+
+TEST(Economy, MeasuresTheGiniCoefficientOfHouseholdsCash) {
+  inlay::World world = new_economy({.agents = 600});
+  const auto gini_with = [&](auto draw) {
+    world.each([&](Wallet& wallet, const Job&) { wallet.cash = draw(); });
+    return latest_week(world).gini;
+  };
+  inlay::Random dice{1};
+  EXPECT_EQ(gini_with([] { return 0; }), 0);
+  EXPECT_EQ(gini_with([] { return 123'456; }), 0);
+  for (const double mean : {3.0, 2e3, 3e5, 1e14}) {
+    const double gini = gini_with([&] { return static_cast<Cents>(dice.exponential(mean)); });
+    EXPECT_NEAR(gini, exact_gini(world), 1e-6) << mean;
+  }
+  // The worst case: half the households are at each end of one bracket.
+  const double gini = gini_with([&] { return (1 << 20) + (dice.chance(0.5) ? 1023 : 0); });
+  EXPECT_NEAR(gini, exact_gini(world), 0.00025);
 }
 
 }  // namespace
