@@ -73,6 +73,8 @@ std::string number_text(double value, int decimals) {
 
 void draw_panel(std::span<const Week> weeks, const Panel& panel, Rect area, Canvas& canvas) {
   const auto value_in = [&](const Week& week) { return week.*panel.figure * panel.scale; };
+  canvas.text({area.x, area.y - 32}, panel.title, ink, 2);
+  if (std::isnan(value_in(weeks.back()))) return;
   double lowest = panel.from_zero ? 0 : value_in(weeks.back());
   double highest = value_in(weeks.back());
   for (const Week& week : weeks) {
@@ -90,7 +92,6 @@ void draw_panel(std::span<const Week> weeks, const Panel& panel, Rect area, Canv
                  area.y + static_cast<int>((1 - (value - bottom) / (lines * step)) * area.height)};
   };
 
-  canvas.text({area.x, area.y - 32}, panel.title, ink, 2);
   canvas.text({area.x + area.width, area.y - 32},
               "now " + number_text(value_in(weeks.back()), panel.decimals) + panel.unit, ink, 2,
               Align::right);

@@ -10,7 +10,7 @@ namespace economy {
 
 [[nodiscard]] demo::Canvas make_canvas();
 
-/// Draws the main figures over these weeks. There is at least one, and the last has every figure.
+/// Draws the main figures over these weeks, of which there is at least one.
 void draw_chart(std::span<const Week> weeks, std::uint32_t households, demo::Canvas& canvas);
 
 }  // namespace economy

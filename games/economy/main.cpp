@@ -1,3 +1,4 @@
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstring>
@@ -5,13 +6,13 @@
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
-#include <vector>
 
 #include "common/controls.hpp"
 #include "common/png.hpp"
 #include "common/session.hpp"
 #include "economy/chart.hpp"
 #include "economy/economy.hpp"
+#include "economy/series.hpp"
 
 namespace {
 
@@ -28,9 +29,9 @@ struct Options : demo::SessionOptions {
   std::string graph;
 };
 
-/// Throws unless all that was written to `file` has reached it.
-void flush(std::ofstream& file, const std::string& path) {
-  if (!file.flush()) {
+void save_graph(const inlay::Schedule& rules, const std::string& path) {
+  std::ofstream file(path);
+  if (!(file << rules.graph() << std::flush)) {
     throw std::runtime_error("cannot write '" + path + "': " + std::strerror(errno));
   }
 }
@@ -42,9 +43,8 @@ class Simulation {
         world_(economy::new_economy({options.settings.agents, options.seed})),
         rules_(economy::make_rules(options.threads)),
         session_(world_, {"economy", economy::schema(), rules_, 1, frame_seconds}, options),
-        csv_(options.csv) {
-    csv_ << "tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt,output,"
-            "wage_bill_cents,vacancies,gini\n";
+        series_(options.load.empty() ? economy::Series(options.csv)
+                                     : economy::Series(options.csv, economy::latest_week(world_))) {
     if (!options.trace.empty()) rules_.start_trace();
   }
 
@@ -57,40 +57,26 @@ class Simulation {
     const auto start = now();
     if (!session_.tick()) return;
     busy_ += now() - start;
-
-    if (weeks_.size() == 2 * weeks_charted) {
-      weeks_.erase(weeks_.begin(), weeks_.end() - weeks_charted);
-    }
-    const economy::Week week = economy::latest_week(world_);
-    // The inspector may have taken the economy back.
-    while (!weeks_.empty() && weeks_.back().tick >= week.tick) weeks_.pop_back();
-    weeks_.push_back(week);
-    const auto whole = [](double figure) { return static_cast<std::int64_t>(figure); };
-    csv_ << week.tick << ',' << whole(week.price) << ',' << whole(week.wage) << ','
-         << week.unemployment << ',' << whole(week.sold) << ',' << whole(week.firms) << ','
-         << whole(week.founded) << ',' << whole(week.bankrupt) << ',' << whole(week.output) << ','
-         << whole(week.wage_bill) << ',' << whole(week.vacancies) << ',' << week.gini << '\n';
+    series_.add(economy::latest_week(world_));
   }
 
   const demo::Canvas& draw(demo::Canvas& canvas) const {
-    if (!weeks_.empty())
-      economy::draw_chart(weeks_, world_.resource<economy::Bank>().households, canvas);
+    const std::uint32_t households = world_.resource<economy::Bank>().households;
+    if (series_.recent().empty()) {
+      economy::draw_chart(std::array{economy::latest_week(world_)}, households, canvas);
+    } else {
+      economy::draw_chart(series_.recent(), households, canvas);
+    }
     return canvas;
   }
 
   void finish(demo::Canvas& canvas) {
-    flush(csv_, options_.csv);
-    if (weeks_.empty()) weeks_.push_back(economy::latest_week(world_));
-    draw(canvas);
-    demo::save_png(canvas, options_.screenshot);
+    const economy::Week week = economy::latest_week(world_);
+    series_.finish(week.tick);
+    demo::save_png(draw(canvas), options_.screenshot);
     if (!options_.trace.empty()) rules_.save_trace(options_.trace).value();
-    if (!options_.graph.empty()) {
-      std::ofstream graph(options_.graph);
-      graph << rules_.graph();
-      flush(graph, options_.graph);
-    }
+    if (!options_.graph.empty()) save_graph(rules_, options_.graph);
 
-    const economy::Week& week = weeks_.back();
     const auto& bank = world_.resource<economy::Bank>();
     const double seconds =
         busy_.count() / static_cast<double>(std::max<std::uint64_t>(ticks_done(), 1));
@@ -109,16 +95,12 @@ class Simulation {
   }
 
  private:
-  /// A long run charts at least this many of its latest weeks.
-  static constexpr std::ptrdiff_t weeks_charted = 5000;
-
   const Options& options_;
   inlay::World world_;
   inlay::Schedule rules_;
   demo::Session session_;
   economy::Cents first_money_ = economy::total_money(world_);
-  std::vector<economy::Week> weeks_;
-  std::ofstream csv_;
+  economy::Series series_;
   Seconds busy_{};
 };
 

@@ -13,7 +13,8 @@ echo "With no display it runs headless, and writes a row for each tick and a cha
 run 0 --agents 2000 --ticks 20
 says err 'no display'
 says out '^money +([0-9]+) cents, from \1$'
-says economy.csv '^tick,price_cents,wage_cents,unemployment,'
+says economy.csv '^tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt,'
+says economy.csv ',output,wage_bill_cents,vacancies,gini$'
 [[ $(wc -l <economy.csv) == 21 ]] || fail "the CSV has not 20 rows"
 is_png economy.png
 
