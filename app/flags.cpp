@@ -137,4 +137,6 @@ std::optional<int> Flags::parse(int argc, const char* const* argv, std::ostream&
   return usage_error;
 }
 
+bool Flags::given(const std::string& name) const { return parser_->count(name) > 0; }
+
 }  // namespace app

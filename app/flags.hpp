@@ -89,6 +89,9 @@ class Flags {
   [[nodiscard]] std::optional<int> parse(int argc, const char* const* argv, std::ostream& out,
                                          std::ostream& err);
 
+  /// Whether the command line that was parsed has an option that was added under `name`.
+  [[nodiscard]] bool given(const std::string& name) const;
+
  private:
   struct Parser;
   std::unique_ptr<Parser> parser_;

@@ -73,6 +73,16 @@ TEST(Flags, EachSortOfOptionIsRead) {
   EXPECT_THAT(program.breeds, ElementsAre("texel", "merino"));
 }
 
+TEST(Flags, AnOptionCountsAsGivenEvenWithItsDefaultValue) {
+  app::Flags flags("sheep", "Counts sheep.");
+  demo::RunOptions options;
+  demo::add_run_options(flags, options);
+  const char* const words[] = {"sheep", "--seed", "1"};
+  ASSERT_EQ(flags.parse(3, words), std::nullopt);
+  EXPECT_TRUE(flags.given("--seed"));
+  EXPECT_FALSE(flags.given("--ticks"));
+}
+
 TEST(Flags, ALeadingZeroIsNotOctal) {
   EXPECT_EQ(Program({"north", "--ticks", "010"}).run.headless_ticks(), 10U);
 }
