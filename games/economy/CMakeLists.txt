@@ -1,6 +1,6 @@
-add_library(economy_logic STATIC bank.cpp economy.cpp firms.cpp households.cpp week.cpp)
+add_library(economy_logic STATIC bank.cpp economy.cpp firms.cpp households.cpp parameters.cpp week.cpp)
 target_include_directories(economy_logic PUBLIC ..)
 target_link_libraries(economy_logic PUBLIC inlay::inlay)
 
-add_executable(economy chart.cpp csv.cpp main.cpp series.cpp)
+add_executable(economy assignments.cpp chart.cpp csv.cpp main.cpp options.cpp series.cpp)
 target_link_libraries(economy PRIVATE economy_logic demo_session demo_window)

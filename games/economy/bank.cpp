@@ -6,19 +6,18 @@
 namespace economy {
 namespace {
 
-constexpr Cents wages_to_start_a_firm = 60;
-
 /// How many firms the bank would finance in a tick.
-double firms_wanted(const Bank& bank, const Figures& figures) {
-  const double usual = static_cast<double>(bank.households) / agents_per_firm;
-  return std::max(0.0, 0.002 * usual + 0.05 * (usual - figures.firms));
+double firms_wanted(const Bank& bank, const Figures& figures, const Parameters& parameters) {
+  const double usual = bank.households / static_cast<double>(parameters.agents_per_firm);
+  return std::max(
+      0.0, parameters.entry_rate * usual + parameters.entry_response * (usual - figures.firms));
 }
 
 }  // namespace
 
-void pay_dividend(Res<Bank> bank, Res<const Figures> figures) {
-  const auto founders = static_cast<Cents>(firms_wanted(*bank, *figures)) + 1;
-  const Cents reserve = founders * wages_to_start_a_firm * figures->wage;
+void pay_dividend(Res<Bank> bank, Res<const Figures> figures, Res<const Parameters> parameters) {
+  const auto founders = static_cast<Cents>(firms_wanted(*bank, *figures, *parameters)) + 1;
+  const Cents reserve = founders * times(figures->wage, parameters->startup_capital);
   if (bank->households == 0) throw std::runtime_error("the bank has no households to pay.");
   bank->dividend = std::max<Cents>(0, bank->cash - reserve) / bank->households;
   bank->cash -= bank->dividend * bank->households;
@@ -34,8 +33,10 @@ void wind_up(EventReader<Bankruptcy> bankruptcies, Res<Bank> bank) {
 void found_firms(inlay::World& world) {
   Bank& bank = world.edit_resource<Bank>();
   const Figures& figures = world.resource<Figures>();
-  const Cents capital = wages_to_start_a_firm * figures.wage;
-  auto count = static_cast<int>(firms_wanted(bank, figures) + world.edit_resource<Random>().unit());
+  const Parameters& parameters = world.resource<Parameters>();
+  const Cents capital = times(figures.wage, parameters.startup_capital);
+  const double wanted = firms_wanted(bank, figures, parameters);
+  auto count = static_cast<int>(wanted + world.edit_resource<Random>().unit());
   for (; count > 0 && bank.cash >= capital; --count) {
     bank.cash -= capital;
     ++bank.founded;
@@ -49,9 +50,13 @@ void list_firms(Query<With<Firm>> firms, Res<Directory> directory) {
 }
 
 Entity spawn_firm(inlay::World& world, Cents cash, const Figures& market) {
-  const Goods output = usual_output + world.edit_resource<Random>().between(-6, 6);
-  return world.spawn(Firm{.output = output}, Wallet{cash}, Offer{market.price, market.wage, 5},
-                     Dealings{}, Staff{}, Customers{});
+  const Parameters& parameters = world.resource<Parameters>();
+  const Goods spread = parameters.productivity_spread;
+  const Goods output =
+      parameters.productivity + world.edit_resource<Random>().between(-spread, spread);
+  const Offer offer{market.price, market.wage,
+                    static_cast<std::int32_t>(parameters.base_vacancies)};
+  return world.spawn(Firm{.output = output}, Wallet{cash}, offer, Dealings{}, Staff{}, Customers{});
 }
 
 }  // namespace economy

@@ -1,7 +1,7 @@
 #pragma once
 
-// The whole state of the economy. A tick is a week. Money is a whole number of cents, and only ever
-// changes hands, so its total is exactly constant.
+// With its Parameters, the whole state of the economy. A tick is a week. Money is a whole number of
+// cents, and only ever changes hands, so its total is exactly constant.
 
 #include <cstdint>
 #include <inlay/schedule.hpp>
@@ -12,11 +12,6 @@ namespace economy {
 using inlay::Entity;
 using Cents = std::int64_t;
 using Goods = std::int64_t;
-
-inline constexpr Cents first_wage = 100'000;
-inline constexpr Cents first_price = 1'100;
-inline constexpr Goods usual_output = 100;  ///< Of one worker in one tick.
-inline constexpr std::uint32_t agents_per_firm = 100;
 
 // Households and firms
 
@@ -116,8 +111,8 @@ struct Directory {
 
 /// The latest tick's trade, summed up. Layoffs, bankruptcies and foundings come after it.
 struct Figures {
-  Cents price = first_price;  ///< The average paid.
-  Cents wage = first_wage;    ///< The average paid.
+  Cents price = 0;  ///< The average paid.
+  Cents wage = 0;   ///< The average paid.
   Goods sold = 0;
   std::uint32_t employed = 0;  ///< Those who worked.
   std::uint32_t firms = 0;     ///< Those that traded.

@@ -1,5 +1,7 @@
 #include "economy/economy.hpp"
 
+#include <stdexcept>
+
 #include "economy/systems.hpp"
 
 namespace economy {
@@ -10,29 +12,46 @@ const inlay::Schema& schema() {
     all.add<Wallet, Job, Order, Offer, Dealings, Firm, Staff, Customers>();
     all.add<Application, Resignation, Layoff, NewCustomer, Bankruptcy>();
     all.add<Bank, Directory, Figures>();
+    describe_parameters(all);
     return all;
   }();
   return types;
 }
 
+std::uint32_t households_among(std::uint32_t agents, const Parameters& parameters) {
+  check(parameters).value();
+  return agents - static_cast<std::uint32_t>(agents / parameters.agents_per_firm);
+}
+
 inlay::World new_economy(const Settings& settings) {
-  const std::uint32_t firm_count = settings.agents / agents_per_firm;
-  const std::uint32_t household_count = settings.agents - firm_count;
+  const Parameters& parameters = settings.parameters;
+  const std::uint32_t household_count = households_among(settings.agents, parameters);
+  const std::uint32_t firm_count = settings.agents - household_count;
+  if (firm_count == 0) {
+    throw std::runtime_error("agents_per_firm must not be above the number of agents.");
+  }
+  const Cents wage = parameters.first_wage;
+  const Figures market{.price = parameters.first_price, .wage = wage};
   inlay::World world;
   world.set_resource(Time{});
   world.set_resource(Random{settings.seed});
   world.set_resource(Bank{.households = household_count});
-  world.set_resource(Figures{});
+  world.set_resource(market);
+  world.set_resource(parameters);
 
+  const Cents capital = times(wage, parameters.first_payrolls) * parameters.agents_per_firm;
   std::vector<Entity>& firms = world.emplace_resource<Directory>().firms;
   for (std::uint32_t i = 0; i < firm_count; ++i) {
-    firms.push_back(spawn_firm(world, 2 * first_wage * agents_per_firm, {}));
+    firms.push_back(spawn_firm(world, capital, market));
   }
+  const Cents min_savings = times(wage, parameters.first_min_savings);
+  const Cents max_savings = times(wage, parameters.first_max_savings);
   Random& random = world.edit_resource<Random>();
   for (std::uint32_t i = 0; i < household_count; ++i) {
     const Entity shop = random.pick(firms);
-    const Entity employer = random.chance(0.92) ? random.pick(firms) : Entity{};
-    const Wallet savings{random.between(2 * first_wage, 4 * first_wage)};
+    const Entity employer =
+        random.chance(parameters.first_employment) ? random.pick(firms) : Entity{};
+    const Wallet savings{random.between(min_savings, max_savings)};
     const Entity household = world.spawn(savings, Order{shop}, Job{employer});
     world.edit<Customers>(shop).households.push_back(household);
     if (employer) world.edit<Staff>(employer).households.push_back(household);
@@ -42,6 +61,11 @@ inlay::World new_economy(const Settings& settings) {
 
 inlay::Schedule make_rules(std::size_t threads) {
   inlay::Schedule rules({.threads = threads});
+  // The inspector may have set the parameters to anything.
+  rules.add_stage("checks");
+  rules.add("check parameters",
+            [](Res<const Parameters> parameters) { check(*parameters).value(); });
+
   rules.add_stage("markets");
   rules.add("shop", shop);
   rules.add("seek work", seek_work);

@@ -7,9 +7,6 @@
 namespace economy {
 namespace {
 
-constexpr Cents rent_in_wages = 3;
-constexpr Cents payrolls_kept = 2;  // Cash above this is profit.
-
 /// What some firms did in one tick.
 struct Totals {
   Cents to_bank = 0;
@@ -27,9 +24,9 @@ struct Totals {
   }
 };
 
-/// Changes a sum by a random share, from nothing to `per_mille` thousandths.
-Cents nudged(Cents amount, Cents per_mille, Random& dice) {
-  return std::max<Cents>(1, amount + amount * per_mille * dice.between(0, 1000) / 1'000'000);
+/// Changes a sum by a random share, from nothing to `largest_share`.
+Cents nudged(Cents amount, double largest_share, Random& dice) {
+  return std::max<Cents>(1, amount + times(amount, largest_share * dice.between(0, 1000) / 1000));
 }
 
 /// Returns the goods sold.
@@ -52,18 +49,29 @@ Goods sell(Entity self, Customers& customers, Dealings& dealings,
   return sold;
 }
 
-void set_wage(Firm& firm, Offer& offer, Random& dice) {
-  constexpr std::int32_t patience = 4;
+void set_wage(Firm& firm, Offer& offer, const Parameters& parameters, Random& dice) {
   firm.ticks_fully_staffed = offer.vacancies > 0 ? 0 : firm.ticks_fully_staffed + 1;
-  if (offer.vacancies > 0) offer.wage = nudged(offer.wage, 8, dice);
-  if (firm.ticks_fully_staffed > patience) offer.wage = nudged(offer.wage, -8, dice);
+  if (offer.vacancies > 0) offer.wage = nudged(offer.wage, parameters.wage_rise, dice);
+  if (firm.ticks_fully_staffed > parameters.weeks_before_wage_cut) {
+    offer.wage = nudged(offer.wage, -parameters.wage_cut, dice);
+  }
+}
+
+/// How many workers it takes to meet demand, and to move the stock toward its target.
+std::int64_t workers_wanted(const Firm& firm, Goods demanded, const Parameters& parameters) {
+  const Goods shortfall = times(demanded, parameters.target_stock) - firm.stock;
+  return (demanded + times(shortfall, parameters.stock_adjustment)) / firm.output;
 }
 
 /// Keeps the price a little above what a unit costs a firm of the usual size.
-void set_price(const Firm& firm, Offer& offer, Cents per_mille, Random& dice) {
-  const Cents cost = offer.wage * (agents_per_firm + rent_in_wages) / agents_per_firm / firm.output;
-  offer.price =
-      std::clamp(nudged(offer.price, per_mille, dice), cost * 103 / 100 + 1, cost * 125 / 100 + 1);
+void set_price(const Firm& firm, Offer& offer, Goods demanded, const Parameters& parameters,
+               Random& dice) {
+  const Cents rent_per_worker = times(offer.wage, parameters.rent) / parameters.agents_per_firm;
+  const Cents cost = (offer.wage + rent_per_worker) / firm.output;
+  const bool scarce = firm.stock < times(demanded, parameters.low_stock);
+  offer.price = std::clamp(
+      nudged(offer.price, scarce ? parameters.price_rise : -parameters.price_cut, dice),
+      cost + times(cost, parameters.min_markup) + 1, cost + times(cost, parameters.max_markup) + 1);
 }
 
 }  // namespace
@@ -89,7 +97,8 @@ void hire(EventReader<Resignation> resignations, EventReader<Application> applic
 }
 
 void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> firms,
-           Query<const Order> buyers, Res<Bank> bank, Res<Figures> figures) {
+           Query<const Order> buyers, Res<const Parameters> parameters, Res<Bank> bank,
+           Res<Figures> figures) {
   const auto run_firm = [&](Totals totals, Entity self, Firm& firm, Wallet& wallet,
                             Dealings& dealings, const Staff& staff, Customers& customers,
                             const Offer& offer) {
@@ -103,8 +112,10 @@ void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> fi
 
     dealings.wage_paid = size == 0 ? 0 : std::min(offer.wage, wallet.cash / size);
     wallet.cash -= size * dealings.wage_paid;
-    const Cents rent = std::min(wallet.cash, rent_in_wages * offer.wage);
-    const Cents reserve = payrolls_kept * offer.wage * std::max<Cents>(size, agents_per_firm / 4);
+    const Cents rent = std::min(wallet.cash, times(offer.wage, parameters->rent));
+    // A small firm keeps enough to grow.
+    const std::int64_t planned_size = std::max(size, parameters->agents_per_firm / 4);
+    const Cents reserve = times(offer.wage, parameters->payrolls_kept) * planned_size;
     const Cents to_bank = std::max(rent, wallet.cash - reserve);
     wallet.cash -= to_bank;
     return totals +
@@ -122,8 +133,9 @@ void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> fi
   figures->firms = static_cast<std::uint32_t>(all.firms);
 }
 
-void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms, Res<const Random> random,
-            Res<const Time> time, EventWriter<Layoff> layoffs, EventWriter<Bankruptcy> bankruptcies,
+void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms,
+            Res<const Parameters> parameters, Res<const Random> random, Res<const Time> time,
+            EventWriter<Layoff> layoffs, EventWriter<Bankruptcy> bankruptcies,
             inlay::Commands& commands) {
   firms.par_each([&](Entity self, Firm& firm, Offer& offer, Staff& staff, const Wallet& wallet,
                      const Dealings& dealings) {
@@ -133,19 +145,20 @@ void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms, Res<c
       return commands.destroy(self);
     }
     Random dice = random->stream(self, time->tick, managing);
-    set_wage(firm, offer, dice);
+    set_wage(firm, offer, *parameters, dice);
 
-    // It wants to meet demand, and to move its stock toward half a tick's worth.
-    const Goods wanted = dealings.demanded + (dealings.demanded / 2 - firm.stock) / 4;
     const std::int64_t size = std::ssize(staff.households);
-    const std::int64_t gap = wanted / firm.output - size;
-    offer.vacancies = static_cast<std::int32_t>(std::clamp<std::int64_t>(gap, 0, 5 + size / 8));
-    for (auto surplus = std::min(-gap / 4, size / 16 + 1); surplus > 0; --surplus) {
+    const std::int64_t gap = workers_wanted(firm, dealings.demanded, *parameters) - size;
+    const auto most_hired = parameters->base_vacancies + times(size, parameters->hiring_limit);
+    const auto most_laid_off = times(size, parameters->layoff_limit) + 1;
+    offer.vacancies = static_cast<std::int32_t>(std::clamp<std::int64_t>(gap, 0, most_hired));
+    for (auto left = std::min(times(-gap, parameters->layoff_share), most_laid_off); left > 0;
+         --left) {
       if (staff.households.empty()) break;
       layoffs.send({staff.households.back()});
       staff.households.pop_back();
     }
-    set_price(firm, offer, firm.stock < dealings.demanded / 4 ? 15 : -10, dice);
+    set_price(firm, offer, dealings.demanded, *parameters, dice);
   });
 }
 

@@ -3,19 +3,10 @@
 #include "economy/systems.hpp"
 
 namespace economy {
-namespace {
-
-constexpr Cents ticks_of_savings = 3;
-constexpr double curiosity = 0.06;  // The chance, in a tick, of comparing two shops.
-constexpr double impatience = 0.1;  // The chance of leaving a shop that was short.
-constexpr double restlessness = 0.012;
-constexpr int firms_asked_for_work = 2;
-
-}  // namespace
 
 void shop(Query<Order, const Wallet> households, Query<const Offer, const Dealings> firms,
-          Res<const Directory> directory, Res<const Random> random, Res<const Time> time,
-          EventWriter<NewCustomer> new_customers) {
+          Res<const Directory> directory, Res<const Parameters> parameters,
+          Res<const Random> random, Res<const Time> time, EventWriter<NewCustomer> new_customers) {
   households.par_each([&](Entity household, Order& order, const Wallet& wallet) {
     Random dice = random->stream(household, time->tick, shopping);
     const Offer* offer = firms.try_get<Offer>(order.firm);
@@ -23,8 +14,8 @@ void shop(Query<Order, const Wallet> households, Query<const Offer, const Dealin
       const Dealings& last = firms.get<Dealings>(order.firm);
       return last.available < last.demanded;
     };
-    const bool leaving = offer == nullptr || (dice.chance(impatience) && was_short());
-    if ((leaving || dice.chance(curiosity)) && !directory->firms.empty()) {
+    const bool leaving = offer == nullptr || (dice.chance(parameters->leave_chance) && was_short());
+    if ((leaving || dice.chance(parameters->compare_chance)) && !directory->firms.empty()) {
       const Entity rival = dice.pick(directory->firms);
       const Offer& other = firms.get<Offer>(rival);
       if (rival != order.firm && (leaving || other.price < offer->price)) {
@@ -33,22 +24,25 @@ void shop(Query<Order, const Wallet> households, Query<const Offer, const Dealin
         new_customers.send({household, rival});
       }
     }
-    order.goods = offer != nullptr ? wallet.cash / ticks_of_savings / offer->price : 0;
+    const double budget = static_cast<double>(wallet.cash) / parameters->weeks_of_savings;
+    order.goods = offer != nullptr ? static_cast<Cents>(budget) / offer->price : 0;
   });
 }
 
 void seek_work(Query<Job> households, Query<const Offer> firms, Res<const Directory> directory,
-               Res<const Random> random, Res<const Time> time,
+               Res<const Parameters> parameters, Res<const Random> random, Res<const Time> time,
                EventWriter<Application> applications, EventWriter<Resignation> resignations) {
   households.par_each([&](Entity household, Job& job) {
     Random dice = random->stream(household, time->tick, job_hunting);
     if (firms.contains(job.firm)) {
-      if (dice.chance(restlessness)) resignations.send({household, std::exchange(job.firm, {})});
+      if (dice.chance(parameters->quit_chance)) {
+        resignations.send({household, std::exchange(job.firm, {})});
+      }
       return;
     }
     Entity best;
     Cents best_wage = 0;
-    for (int asked = 0; asked < firms_asked_for_work && !directory->firms.empty(); ++asked) {
+    for (int asked = 0; asked < parameters->firms_asked && !directory->firms.empty(); ++asked) {
       const Entity firm = dice.pick(directory->firms);
       const Offer& offer = firms.get<Offer>(firm);
       if (offer.vacancies == 0 || offer.wage <= best_wage) continue;

@@ -10,24 +10,27 @@
 #include "common/controls.hpp"
 #include "common/png.hpp"
 #include "common/session.hpp"
+#include "economy/assignments.hpp"
 #include "economy/chart.hpp"
 #include "economy/economy.hpp"
+#include "economy/options.hpp"
 #include "economy/series.hpp"
 
 namespace {
 
+using economy::Options;
 using Seconds = std::chrono::duration<double>;
 
 auto now() { return std::chrono::steady_clock::now(); }
 
 constexpr float frame_seconds = 1.F / 60;
 
-struct Options : demo::SessionOptions {
-  economy::Settings settings;
-  std::string csv = "economy.csv";
-  std::string trace;
-  std::string graph;
-};
+/// The world is loaded before the session starts, so that a recording has the new seed and
+/// parameters.
+demo::SessionOptions without_load(demo::SessionOptions options) {
+  options.load.clear();
+  return options;
+}
 
 void save_graph(const inlay::Schedule& rules, const std::string& path) {
   std::ofstream file(path);
@@ -40,11 +43,16 @@ class Simulation {
  public:
   explicit Simulation(const Options& options)
       : options_(options),
-        world_(economy::new_economy({options.settings.agents, options.seed})),
+        world_(economy::first_world(options)),
         rules_(economy::make_rules(options.threads)),
-        session_(world_, {"economy", economy::schema(), rules_, 1, frame_seconds}, options),
+        session_(world_, {"economy", economy::schema(), rules_, 1, frame_seconds},
+                 without_load(options)),
         series_(options.load.empty() ? economy::Series(options.csv)
                                      : economy::Series(options.csv, economy::latest_week(world_))) {
+    if (world_.try_resource<economy::Parameters>() == nullptr) {
+      throw std::runtime_error(options.replay +
+                               ": it was recorded by release 0.1, and only that can replay it.");
+    }
     if (!options.trace.empty()) rules_.start_trace();
   }
 
@@ -124,6 +132,10 @@ void run_headless(Simulation& simulation) {
 }
 
 void run(const Options& options) {
+  if (options.list_parameters) {
+    const inlay::World world = economy::first_world(options);
+    return economy::write_assignments(std::cout, world.resource<economy::Parameters>());
+  }
   for (const std::string& path : {options.csv, options.screenshot, options.trace, options.graph}) {
     if (!path.empty()) demo::require_writable(path);
   }
@@ -142,20 +154,7 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   Options options;
-  options.screenshot = "economy.png";
-  app::Flags flags("economy", "Households work and buy, and firms hire, set prices and fail.");
-  demo::add_session_options(flags, options);
-  flags.add_integer("--agents", options.settings.agents, economy::min_agents, economy::max_agents,
-                    "How many households and firms there are at first");
-  flags.add_integer("--entities", options.settings.agents, economy::min_agents, economy::max_agents,
-                    "The same as --agents");
-  flags.add_text("--csv", options.csv, "FILE", "Where the time series goes");
-  flags.add_text("--trace", options.trace, "FILE.json", "Save a Chrome trace of the systems");
-  flags.add_text("--graph", options.graph, "FILE.dot", "Save the schedule as a Graphviz graph");
-  flags.set_footer(
-      "It writes economy.csv and the chart economy.png, unless told other names.\n"
-      "Keys: P pauses, Escape quits.");
-  if (const auto status = flags.parse(argc, argv)) return *status;
+  if (const auto status = economy::parse_options(argc, argv, options)) return *status;
 
   try {
     run(options);

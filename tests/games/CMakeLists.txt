@@ -5,7 +5,7 @@ foreach(game swarm economy)
   add_test(NAME ${game}_command_line
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${game}_command_line.sh" $<TARGET_FILE:${game}>)
 endforeach()
-foreach(topic load)
+foreach(topic load parameters)
   add_test(NAME economy_${topic}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/economy_${topic}.sh" $<TARGET_FILE:economy>)
 endforeach()

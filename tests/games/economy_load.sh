@@ -44,3 +44,40 @@ run 0 --headless --load "$files/economy-0.1.inlay" --ticks 195
 says economy.csv '^5,1123,100152,0.037037,26378,3,0,0,,,,$'
 says economy.csv '^200,1013,97699,[0-9.]+,28906,3,3,3,[0-9]'
 [[ $(wc -l <economy.csv) == 201 ]] || fail "the series has not 200 rows"
+cp economy.csv upgraded.csv
+run 0 --headless --load "$files/economy-0.1.inlay" --ticks 195
+same economy.csv upgraded.csv
+run 1 --headless --replay "$files/economy-0.1.replay"
+says err 'recorded by release 0.1'
+
+echo "Each seed that is given, even the default, branches into a future of its own"
+for seed in 1 2 3; do
+  cp whole.csv "seed$seed.csv"
+  run 0 --headless --load 10.inlay --ticks 10 --seed $seed --csv "seed$seed.csv"
+  same <(head -n 11 "seed$seed.csv") <(head -n 11 whole.csv)
+done
+[[ $(tail -qn 1 whole.csv seed?.csv | sort -u | wc -l) == 4 ]] || fail "two futures are the same"
+
+echo "A branch can be repeated, and its recording replays"
+run 0 --headless --load 10.inlay --ticks 10 --seed 2 --csv new.csv
+same new.csv <(sed 2,11d seed2.csv)
+run 0 --headless --load 10.inlay --ticks 10 --seed 2 --set rent=5 --csv new.csv --record branch.replay
+run 0 --headless --replay branch.replay
+same economy.csv new.csv
+
+echo "A save keeps its parameters, and those that are given replace them"
+run 0 --headless --agents 1000 --ticks 10 --set rent=4 --set first_price=900 --save rent.inlay
+run 0 --load rent.inlay --set quit_chance=0.5 --list-parameters
+says out '^rent = 4$'
+says out '^quit_chance = 0.5$'
+run 0 --headless --load rent.inlay --ticks 10 --set quit_chance=0.5
+says out '^unemployment +[3-9][0-9]\.'
+
+echo "What only a new economy reads may be repeated, but not changed"
+run 0 --headless --load rent.inlay --ticks 1 --agents 1000 --set first_price=900
+run 1 --headless --load rent.inlay --set first_price=1100
+says err 'first_price applies only to a new economy. The save began with 900'
+for flag in --agents --entities; do
+  run 1 --headless --load rent.inlay $flag 100000
+  says err 'apply only to a new economy. rent.inlay has 990 households'
+done

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "economy/economy.hpp"
+#include "support/expect_error.hpp"
 
 namespace economy {
 namespace {
@@ -123,6 +124,48 @@ TEST(Economy, MeasuresTheGiniCoefficientOfHouseholdsCash) {
   // The worst case: half the households are at each end of one bracket.
   const double gini = gini_with([&] { return (1 << 20) + (dice.chance(0.5) ? 1023 : 0); });
   EXPECT_NEAR(gini, exact_gini(world), 0.00025);
+}
+
+/// Every agent's cash, after enough ticks for firms to fail and to be founded.
+std::vector<Cents> outcome_with(const Parameters& parameters) {
+  inlay::World world = new_economy({.agents = 1500, .parameters = parameters});
+  for (std::size_t i = 0; i < 5; ++i) {
+    const Entity failing = world.resource<Directory>().firms[i];
+    world.edit<Firm>(failing).output = 1;
+    world.edit<Wallet>(failing).cash = 0;
+  }
+  inlay::Schedule rules = make_rules(1);
+  for (int tick = 0; tick < 30; ++tick) rules.run(world, 1);
+  std::vector<Cents> cash;
+  world.each([&](const Wallet& wallet) { cash.push_back(wallet.cash); });
+  return cash;
+}
+
+TEST(Economy, DependsOnEveryParameter) {
+  const std::vector<Cents> usual = outcome_with({});
+  for (const inlay::Field& field : schema().type<Parameters>().fields()) {
+    ASSERT_TRUE(field.range && !field.description.empty()) << field.name;
+    ASSERT_TRUE(field.type->name() == "f64" || field.type->name() == "i64") << field.name;
+    const auto matters_at = [&](double other) {
+      inlay::World holder;
+      holder.set_resource(Parameters{});
+      const auto property = inlay::resource_property(holder, schema(), "Parameters." + field.name);
+      property->set_text(shortest_text(other)).value();
+      return outcome_with(holder.resource<Parameters>()) != usual;
+    };
+    // A share that is a limit may bind only when it is moved one way.
+    const double value = value_of({}, field);
+    EXPECT_TRUE(value >= 1 ? matters_at(std::floor(value / 2))
+                           : matters_at(value / 4) || matters_at(5 * value))
+        << field.name;
+  }
+}
+
+TEST(Economy, RefusesATickWithABadParameterBeforeAnyAgentActs) {
+  inlay::World world = new_economy({.agents = 200});
+  world.edit_resource<Parameters>().agents_per_firm = 0;
+  EXPECT_REFUSED(make_rules(1).run(world, 1), "agents_per_firm must be from 2 to 10000, not 0");
+  world.each([](const Order& order) { ASSERT_EQ(order.goods, 0); });
 }
 
 }  // namespace
