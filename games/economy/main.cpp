@@ -1,3 +1,4 @@
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstring>
@@ -5,32 +6,35 @@
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
-#include <vector>
 
 #include "common/controls.hpp"
 #include "common/png.hpp"
 #include "common/session.hpp"
+#include "economy/assignments.hpp"
 #include "economy/chart.hpp"
 #include "economy/economy.hpp"
+#include "economy/options.hpp"
+#include "economy/series.hpp"
 
 namespace {
 
+using economy::Options;
 using Seconds = std::chrono::duration<double>;
 
 auto now() { return std::chrono::steady_clock::now(); }
 
 constexpr float frame_seconds = 1.F / 60;
 
-struct Options : demo::SessionOptions {
-  economy::Settings settings;
-  std::string csv = "economy.csv";
-  std::string trace;
-  std::string graph;
-};
+/// The world is loaded before the session starts, so that a recording has the new seed and
+/// parameters.
+demo::SessionOptions without_load(demo::SessionOptions options) {
+  options.load.clear();
+  return options;
+}
 
-/// Throws unless all that was written to `file` has reached it.
-void flush(std::ofstream& file, const std::string& path) {
-  if (!file.flush()) {
+void save_graph(const inlay::Schedule& rules, const std::string& path) {
+  std::ofstream file(path);
+  if (!(file << rules.graph() << std::flush)) {
     throw std::runtime_error("cannot write '" + path + "': " + std::strerror(errno));
   }
 }
@@ -39,11 +43,16 @@ class Simulation {
  public:
   explicit Simulation(const Options& options)
       : options_(options),
-        world_(economy::new_economy({options.settings.agents, options.seed})),
+        world_(economy::first_world(options)),
         rules_(economy::make_rules(options.threads)),
-        session_(world_, {"economy", economy::schema(), rules_, 1, frame_seconds}, options),
-        csv_(options.csv) {
-    csv_ << "tick,price_cents,wage_cents,unemployment,goods_sold,firms,founded,bankrupt\n";
+        session_(world_, {"economy", economy::schema(), rules_, 1, frame_seconds},
+                 without_load(options)),
+        series_(options.load.empty() ? economy::Series(options.csv)
+                                     : economy::Series(options.csv, economy::latest_week(world_))) {
+    if (world_.try_resource<economy::Parameters>() == nullptr) {
+      throw std::runtime_error(options.replay +
+                               ": it was recorded by release 0.1, and only that can replay it.");
+    }
     if (!options.trace.empty()) rules_.start_trace();
   }
 
@@ -56,37 +65,27 @@ class Simulation {
     const auto start = now();
     if (!session_.tick()) return;
     busy_ += now() - start;
-
-    if (weeks_.size() == 2 * weeks_charted) {
-      weeks_.erase(weeks_.begin(), weeks_.end() - weeks_charted);
-    }
-    const economy::Week week = economy::latest_week(world_);
-    // The inspector may have taken the economy back.
-    while (!weeks_.empty() && weeks_.back().tick >= week.tick) weeks_.pop_back();
-    weeks_.push_back(week);
-    csv_ << week.tick << ',' << week.figures.price << ',' << week.figures.wage << ','
-         << week.unemployment() << ',' << week.figures.sold << ',' << week.figures.firms << ','
-         << week.bank.founded << ',' << week.bank.bankrupt << '\n';
+    series_.add(economy::latest_week(world_));
   }
 
   const demo::Canvas& draw(demo::Canvas& canvas) const {
-    if (!weeks_.empty()) economy::draw_chart(weeks_, canvas);
+    const std::uint32_t households = world_.resource<economy::Bank>().households;
+    if (series_.recent().empty()) {
+      economy::draw_chart(std::array{economy::latest_week(world_)}, households, canvas);
+    } else {
+      economy::draw_chart(series_.recent(), households, canvas);
+    }
     return canvas;
   }
 
   void finish(demo::Canvas& canvas) {
-    flush(csv_, options_.csv);
-    if (weeks_.empty()) weeks_.push_back(economy::latest_week(world_));
-    draw(canvas);
-    demo::save_png(canvas, options_.screenshot);
+    const economy::Week week = economy::latest_week(world_);
+    series_.finish(week.tick);
+    demo::save_png(draw(canvas), options_.screenshot);
     if (!options_.trace.empty()) rules_.save_trace(options_.trace).value();
-    if (!options_.graph.empty()) {
-      std::ofstream graph(options_.graph);
-      graph << rules_.graph();
-      flush(graph, options_.graph);
-    }
+    if (!options_.graph.empty()) save_graph(rules_, options_.graph);
 
-    const economy::Week& week = weeks_.back();
+    const auto& bank = world_.resource<economy::Bank>();
     const double seconds =
         busy_.count() / static_cast<double>(std::max<std::uint64_t>(ticks_done(), 1));
     std::cout << std::fixed << std::setprecision(1) << "speed         " << 1 / seconds
@@ -94,10 +93,9 @@ class Simulation {
               << "vector path   " << inlay::vector_path() << '\n'
               << "ticks         " << week.tick << '\n'
               << "agents        " << world_.size() << '\n'
-              << "firms         " << week.bank.founded << " founded, " << week.bank.bankrupt
-              << " bankrupt\n"
-              << "price         " << static_cast<double>(week.figures.price) / 100 << '\n'
-              << "unemployment  " << 100 * week.unemployment() << "%\n"
+              << "firms         " << bank.founded << " founded, " << bank.bankrupt << " bankrupt\n"
+              << "price         " << week.price / 100 << '\n'
+              << "unemployment  " << 100 * week.unemployment << "%\n"
               << "money         " << economy::total_money(world_) << " cents, from " << first_money_
               << '\n'
               << "written       " << options_.csv << ", " << options_.screenshot << '\n';
@@ -105,16 +103,12 @@ class Simulation {
   }
 
  private:
-  /// A long run charts at least this many of its latest weeks.
-  static constexpr std::ptrdiff_t weeks_charted = 5000;
-
   const Options& options_;
   inlay::World world_;
   inlay::Schedule rules_;
   demo::Session session_;
   economy::Cents first_money_ = economy::total_money(world_);
-  std::vector<economy::Week> weeks_;
-  std::ofstream csv_;
+  economy::Series series_;
   Seconds busy_{};
 };
 
@@ -138,6 +132,10 @@ void run_headless(Simulation& simulation) {
 }
 
 void run(const Options& options) {
+  if (options.list_parameters) {
+    const inlay::World world = economy::first_world(options);
+    return economy::write_assignments(std::cout, world.resource<economy::Parameters>());
+  }
   for (const std::string& path : {options.csv, options.screenshot, options.trace, options.graph}) {
     if (!path.empty()) demo::require_writable(path);
   }
@@ -156,20 +154,7 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   Options options;
-  options.screenshot = "economy.png";
-  app::Flags flags("economy", "Households work and buy, and firms hire, set prices and fail.");
-  demo::add_session_options(flags, options);
-  flags.add_integer("--agents", options.settings.agents, economy::min_agents, economy::max_agents,
-                    "How many households and firms there are at first");
-  flags.add_integer("--entities", options.settings.agents, economy::min_agents, economy::max_agents,
-                    "The same as --agents");
-  flags.add_text("--csv", options.csv, "FILE", "Where the time series goes");
-  flags.add_text("--trace", options.trace, "FILE.json", "Save a Chrome trace of the systems");
-  flags.add_text("--graph", options.graph, "FILE.dot", "Save the schedule as a Graphviz graph");
-  flags.set_footer(
-      "It writes economy.csv and the chart economy.png, unless told other names.\n"
-      "Keys: P pauses, Escape quits.");
-  if (const auto status = flags.parse(argc, argv)) return *status;
+  if (const auto status = economy::parse_options(argc, argv, options)) return *status;
 
   try {
     run(options);
