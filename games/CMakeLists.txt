@@ -8,6 +8,7 @@ endif()
 
 add_subdirectory(swarm)
 add_subdirectory(economy)
+add_subdirectory(flock)
 if(TARGET demo_online)
   add_subdirectory(space)
   add_subdirectory(kit)

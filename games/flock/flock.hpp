@@ -1,0 +1,41 @@
+// Birds in a periodic square, which each steer by the neighbours that they see. Times are in ticks.
+#pragma once
+
+#include <inlay/inlay.hpp>
+
+namespace flock {
+
+struct Position {
+  double x = 0, y = 0;
+};
+
+/// Of length 1.
+struct Heading {
+  double x = 1, y = 0;
+};
+
+/// A resource.
+struct Rules {
+  double speed = 1;
+  /// How far a bird sees, and how near another must be for it to veer away.
+  double sight = 15, separation = 1;
+  /// How hard it steers toward the middle of those that it sees, away from those that are too near,
+  /// and the way that they are heading.
+  double cohere = 0.03, separate = 0.015, match = 0.05;
+};
+
+using Sky = inlay::Space<Position>;
+
+struct Settings {
+  std::uint32_t birds = 4000;
+  std::uint64_t seed = 1;
+  /// The sky grows with the flock, so that each bird has this much of it.
+  double area_per_bird = 56.25;
+  Rules rules{};
+};
+
+[[nodiscard]] const inlay::Schema& schema();
+[[nodiscard]] inlay::World new_flock(const Settings& settings);
+[[nodiscard]] inlay::Schedule make_rules(std::size_t threads);
+
+}  // namespace flock
