@@ -1,6 +1,6 @@
 #pragma once
 
-#include <inlay/core/detail/atomic.hpp>
+#include <inlay/core/detail/values.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -14,7 +14,7 @@ namespace inlay::detail {
 class ChangedSlots {
  public:
   /// `any` is raised at each change, for inline code to read.
-  explicit ChangedSlots(bool& any) noexcept : any_(any) {}
+  ChangedSlots(const Storage& storage, bool& any) noexcept : storage_(storage), any_(any) {}
 
   /// Makes room for the blocks of `count` pages. Nothing else allocates.
   void reserve_pages(std::size_t count) {
@@ -23,11 +23,26 @@ class ChangedSlots {
     slots_.resize(count * 64);
   }
 
-  /// Thread-safe.
-  void add(std::uint32_t block, Word slots) noexcept {
+  /// Thread-safe while the world is locked, which is when several threads can write to it.
+  INLAY_INLINE void add(std::uint32_t block, Word slots) noexcept {
     raise_flag(any_);
-    if (slots == 0 || set_bits(slots_[block], slots) != 0) return;
-    blocks_[count_.fetch_add(1, std::memory_order_relaxed)] = block;
+    if (slots == 0) return;
+    if (storage_.locked) {
+      if (set_bits(slots_[block], slots) != 0) return;
+      blocks_[count_.fetch_add(1, std::memory_order_relaxed)] = block;
+    } else if (std::exchange(slots_[block], slots_[block] | slots) == 0) {
+      const std::uint32_t count = count_.load(std::memory_order_relaxed);
+      blocks_[count] = block;
+      count_.store(count + 1, std::memory_order_relaxed);
+    }
+  }
+
+  /// The same, for those of the slots that have all the `required` types.
+  void add_if_wanted(std::uint32_t block, Word slots) noexcept {
+    for (const ColumnHead* column : required) {
+      if ((slots &= presence(*column, block)) == 0) return;
+    }
+    add(block, slots);
   }
 
   /// Calls `visit(block, slots)` for each block with changes, and forgets those for which it
@@ -45,7 +60,11 @@ class ChangedSlots {
     }
   }
 
+  /// The index holds only entities that have these types too.
+  std::vector<ColumnHead*> required;
+
  private:
+  const Storage& storage_;
   bool& any_;
   /// By block.
   std::vector<Word> slots_;

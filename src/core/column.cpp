@@ -59,13 +59,13 @@ void Column::update_flags() noexcept {
   // A loop that is running looks at `watched` again only after a change.
   if (watched && !was_watched) state.restructure();
   state.has_on_leave |= type.on_leave != nullptr;
-  trivially_removable = type.bitwise && !watched;
+  trivially_removable = type.bitwise && !watched && !is_indexed();
   fast_path = trivially_removable && !observers.any() && type.on_leave == nullptr;
   update_cache();
   ++state.spawn_epoch;
   ++state.columns_version;
   const bool slows =
-      !type.bitwise || !indexes.empty() || !observers.on_remove.empty() || type.on_leave != nullptr;
+      !type.bitwise || is_indexed() || !observers.on_remove.empty() || type.on_leave != nullptr;
   if (std::exchange(slows_destroy, slows) == slows) return;
   blocks.each([&](std::uint32_t block) {
     std::uint32_t& count = state.blocks[block].slow_count;
@@ -169,7 +169,7 @@ void Column::attach(std::uint32_t block, Segment segment) noexcept {
   ++page.addresses_version;
   blocks.insert(block);
   ++openings;
-  tell_indexes(block, segment.present);
+  tell_presence(block, segment.present);
   if (++open_segments == 1 && followed != nullptr) followed->update_flags();
 }
 
@@ -187,7 +187,7 @@ Segment Column::detach(std::uint32_t block) noexcept {
   page.pooled &= ~bit_at(block);
   page.unpooling &= ~bit_at(block);
   blocks.erase(block);
-  tell_indexes(block, page.present[block & 63]);
+  tell_presence(block, page.present[block & 63]);
   if (--open_segments == 0 && followed != nullptr) followed->update_flags();
   return {std::exchange(page.values[block & 63], nullptr),
           std::exchange(page.present[block & 63], 0)};
@@ -291,7 +291,7 @@ Place Column::extract(std::uint32_t index) noexcept {
   const Place place =
       has_bit(page.pooled, segment_of(index)) ? unlist(index) : Place{value_at(index)};
   const Word rest = page.present[segment_of(index)] &= ~bit_at(index);
-  tell_indexes(block_of(index), bit_at(index));
+  tell_presence(block_of(index), bit_at(index));
   page.versions.dirty[segment_of(index)] = true;
   if (rest == 0) state.defer_cleanup(block_of(index));
   for (Column* follower : followers)

@@ -46,7 +46,18 @@ struct Column : ColumnHead, ValueStore {
 
   /// Tells the type's indexes that these slots have changed. Thread-safe.
   void tell_indexes(std::uint32_t block, Word slots) const noexcept {
-    for (ChangedSlots* index : indexes) index->add(block, slots);
+    for (ChangedSlots* index : indexes) index->add_if_wanted(block, slots);
+  }
+
+  /// The same for slots that may have gained or lost the type.
+  void tell_presence(std::uint32_t block, Word slots) const noexcept {
+    tell_indexes(block, slots);
+    for (ChangedSlots* index : requiring_indexes) index->add(block, slots);
+  }
+
+  /// Whether tell_presence has anyone to tell.
+  [[nodiscard]] bool is_indexed() const noexcept {
+    return !indexes.empty() || !requiring_indexes.empty();
   }
 
   /// Says that an index is catching up. Thread-safe.
@@ -145,7 +156,7 @@ struct Column : ColumnHead, ValueStore {
     Page& page = page_of_block(block);
     page.present[block & 63] |= slots;
     page.versions.dirty[block & 63] = true;
-    tell_indexes(block, slots);
+    tell_presence(block, slots);
   }
 
   /// Makes a value absent, and returns it for the caller to dispose of under a DeferralScope.
@@ -185,6 +196,8 @@ struct Column : ColumnHead, ValueStore {
   Column* followed = nullptr;
   /// What each of its indexes has yet to catch up with.
   std::vector<ChangedSlots*> indexes;
+  /// The same for the indexes of other types that require this one, and do not read its values.
+  std::vector<ChangedSlots*> requiring_indexes;
   /// How many loops are writing a block of which the indexes were told beforehand. A lookup must
   /// interrupt those, since it takes the index's note of that block. In a locked world, it does so
   /// by counting itself in `lookups`.

@@ -100,7 +100,11 @@ INLAY_NOINLINE void erase_and_dispose(State& state, Entity entity) {
 void erase_entity(State& state, Entity entity) {
   if (state.observers.depth != 0) cancel_dispatches(state, entity, nullptr);
   for (const Page* page : state.blocks[block_of(entity.index())].segments()) {
-    if (!page->column->trivially_removable) return erase_and_dispose(state, entity);
+    const Column& column = *page->column;
+    if (column.trivially_removable) continue;
+    if (!column.type.bitwise || !column.followers.empty()) return erase_and_dispose(state, entity);
+    const std::uint32_t index = entity.index();
+    column.tell_presence(block_of(index), page->present[segment_of(index)] & bit_at(index));
   }
   erase_trivially(state, entity);
 }

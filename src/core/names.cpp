@@ -72,7 +72,7 @@ void NameIndex::catch_up(Column& names) {
   const std::lock_guard lock(mutex_);
   if (!acquire_flag(stale_)) return;
   if (watched_ == nullptr) {
-    changed_ = std::make_unique<ChangedSlots>(stale_);
+    changed_ = std::make_unique<ChangedSlots>(names.state, stale_);
     changed_->reserve_pages(names.directory.size());
     names.blocks.each([&](std::uint32_t block) { changed_->add(block, presence(names, block)); });
     names.indexes.push_back(changed_.get());

@@ -52,7 +52,7 @@ void Orphans::dispose() noexcept {
 }
 
 void note_replaced(Column& column, std::uint32_t block) noexcept {
-  column.tell_indexes(block, all_bits);
+  column.tell_presence(block, all_bits);
   for (Column* follower : column.followers) {
     if (!follower->type.transient || !follower->blocks.contains(block)) continue;
     const Word kept = follower->type.lost_on_write ? 0 : presence(column, block);

@@ -302,7 +302,7 @@ class Restoration {
           swap_in(*change.column, *next++);
         }
       }
-      if (change.column != nullptr && change.column->watched) {
+      if (change.column != nullptr && (change.column->watched || change.column->is_indexed())) {
         for (const std::uint32_t segment : SetBits(change.segments)) {
           note_replaced(*change.column, change.number << 6 | segment);
         }

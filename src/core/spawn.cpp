@@ -201,7 +201,7 @@ bool cache_block(State& state, Plan& plan) {
     Column& column = column_of(*head);
     const Page& page = column.open_segment(block, SegmentForm::array);
     if (has_bit(page.pooled, block) != column.type.indirect) return false;
-    if (column.type.indirect || !column.indexes.empty()) plan.only_sets_bits = false;
+    if (column.type.indirect || column.is_indexed()) plan.only_sets_bits = false;
   }
   if (fresh) give_block(state, plan, block);
   close_segments.cancel();

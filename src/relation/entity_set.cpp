@@ -87,18 +87,27 @@ void EntitySet::Delete::operator()(Many* many) const noexcept { delete many; }
 
 std::size_t EntitySet::size_of_many() const noexcept { return many_->size; }
 
-EntityList EntitySet::list() const {
-  EntityList list;
+template <class Visit>
+void EntitySet::for_each(Visit visit) const {
   if (!many_) {
-    if (first_) list.push_back(first_);
+    if (first_) visit(first_);
   } else if (many_->chunks.empty()) {
-    for (const Entity entity : std::span(many_->few).first(many_->size)) list.push_back(entity);
+    for (const Entity entity : std::span(many_->few).first(many_->size)) visit(entity);
   } else {
     for (const auto& [lowest, chunk] : many_->chunks) {
-      for (const Entity entity : chunk) list.push_back(entity);
+      for (const Entity entity : chunk) visit(entity);
     }
   }
+}
+
+EntityList EntitySet::list() const {
+  EntityList list;
+  for_each([&](Entity entity) { list.push_back(entity); });
   return list;
+}
+
+void EntitySet::copy_indices(std::uint32_t* to) const noexcept {
+  for_each([&](Entity entity) { *to++ = entity.index(); });
 }
 
 void EntitySet::insert(Entity entity) {

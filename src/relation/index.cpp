@@ -7,20 +7,30 @@
 namespace inlay::detail {
 
 struct ColumnWatch::Pending {
-  Pending(Column& watched, bool& stale) noexcept : column(watched), changed(stale) {}
+  Pending(Column& watched, bool& stale) noexcept : column(watched), changed(watched.state, stale) {}
 
   Column& column;
   std::mutex mutex;
   ChangedSlots changed;
 };
 
-ColumnWatch::ColumnWatch(World& world, const TypeInfo& type)
+ColumnWatch::ColumnWatch(World& world, const TypeInfo& type,
+                         std::initializer_list<const TypeInfo*> required)
     : pending_(std::make_unique<Pending>(column_for(state_of(world), type), stale_)) {
   Column& column = pending_->column;
   require_no_loop(column.state, "starting an " + call_text("Index", type));
   pending_->changed.reserve_pages(column.directory.size());
   mark_all_changed();
+  for (const TypeInfo* each : required) {
+    Column& other = column_for(column.state, *each);
+    other.requiring_indexes.reserve(other.requiring_indexes.size() + required.size());
+    pending_->changed.required.push_back(&other);
+  }
   column.indexes.push_back(&pending_->changed);
+  for (ColumnHead* other : pending_->changed.required) {
+    column_of(*other).requiring_indexes.push_back(&pending_->changed);
+    column_of(*other).update_flags();
+  }
   ++column.state.index_count;
   column.update_flags();
 }
@@ -28,6 +38,10 @@ ColumnWatch::ColumnWatch(World& world, const TypeInfo& type)
 ColumnWatch::~ColumnWatch() {
   Column& column = pending_->column;
   std::erase(column.indexes, &pending_->changed);
+  for (ColumnHead* other : pending_->changed.required) {
+    std::erase(column_of(*other).requiring_indexes, &pending_->changed);
+    column_of(*other).update_flags();
+  }
   --column.state.index_count;
   column.update_flags();
 }

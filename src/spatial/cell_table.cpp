@@ -1,5 +1,7 @@
 #include <inlay/spatial/detail/cell_table.hpp>
 
+#include <bit>
+
 #include "core/messages.hpp"
 #include "core/state.hpp"
 #include "spatial/spatial_errors.hpp"
@@ -9,21 +11,25 @@ namespace {
 
 /// The cells are an array if there are at most this many, and this many more for each entity.
 constexpr double free_cells = 16384;
-constexpr double cells_per_entity = 16;
+constexpr double cells_per_entity = 32;
 
 const Column& column_for_grid(World& world, const TypeInfo& position) {
   require_no_loop(state_of(world), "starting a " + call_text("Grid", position));
   return column_for(state_of(world), position);
 }
 
+/// A set's entry for an index. Only the index counts.
+Entity crowd_entry(std::uint32_t index) noexcept { return make_entity(index, 1); }
+
 }  // namespace
 
 template <std::size_t D>
-CellTable<D>::CellTable(World& world, const TypeInfo& position, const TypeInfo& space)
+CellTable<D>::CellTable(World& world, const TypeInfo& position, const TypeInfo& space,
+                        std::initializer_list<const TypeInfo*> required)
     : storage_(state_of(world)),
       positions_(column_for_grid(world, position)),
       space_(column_for(state_of(world), space)),
-      watch_(world, position),
+      watch_(world, position, required),
       position_type_(column_of(positions_).type) {}
 
 // Lookups
@@ -35,55 +41,26 @@ Occupants CellTable<D>::in_map(const Cell& cell) const {
 
 template <std::size_t D>
 void CellTable<D>::list(Occupants occupants, FoundEntities& found) const {
-  std::uint64_t* const first = found.room_for(std::size_t{occupants.count} + 1);
-  *first = occupants.first.bits();
-  found.end_at(first + occupants.count);
-  if (occupants.count <= 1) return;
-  // Breadth first, with the result as the queue.
-  *first = occupants.first.index();
-  for (std::uint64_t *parent = first, *end = first + 1; end != found.end(); ++parent) {
-    std::uint32_t child = node(static_cast<std::uint32_t>(*parent)).child;
-    for (; child != none; child = node(child).next) *end++ = child;
-  }
-  if (occupants.count > 2) std::sort(first + 1, found.end());
-  for (std::uint64_t& each : std::span(first, occupants.count)) {
-    each = storage_.entity_at(static_cast<std::uint32_t>(each)).bits();
-  }
+  const std::size_t count = occupants.is_crowded() ? crowd_of(occupants).size() : occupants.count();
+  std::uint32_t* const next = found.room_for(count + 2);
+  next[0] = occupants.first;
+  next[1] = occupants.second;
+  if (occupants.is_crowded()) crowd_of(occupants).copy_indices(next);
+  found.end_at(next + count);
 }
 
 template <std::size_t D>
-void CellTable<D>::list_around(Cell centre, Neighbourhood wanted, FoundEntities& found) const {
-  const GridShape<D> shape = shape_;
-  const Offsets<D> box = shape.offsets(centre, wanted, "around", position_type_);
-  if (cells_.empty()) {
-    double volume = 1;
-    for (std::size_t i = 0; i < D; ++i) volume *= std::max(0.0, 1.0 + box.high[i] - box.low[i]);
-    if (volume > 64 + static_cast<double>(size_)) return list_by_entity(box, found);
-    return box.for_each_run([&](Cell offset, std::int32_t last) {
-      for (; offset[0] <= last; ++offset[0]) list(in_map(shape.cell_at(box, offset)), found);
-    });
-  }
-  const auto list_cells = [&](const Occupants* cell, std::int32_t count) {
-    std::uint64_t* next = found.room_for(static_cast<std::size_t>(count));
-    for (; count != 0; --count, ++cell) {
-      if (INLAY_LIKELY(cell->count <= 1)) {
-        *next = cell->first.bits();
-        next += cell->count;
-      } else {
-        found.end_at(next);
-        list(*cell, found);
-        next = found.room_for(static_cast<std::size_t>(count));
-      }
+void CellTable<D>::list_anywhere(Cell centre, const Neighbourhood& wanted,
+                                 FoundEntities& found) const {
+  const Offsets<D> box = shape_.offsets(centre, wanted, "around", position_type_);
+  double volume = 1;
+  for (std::size_t i = 0; i < D; ++i) volume *= std::max(0.0, 1.0 + box.high[i] - box.low[i]);
+  if (cells_.empty() && volume > 64 + static_cast<double>(size_)) return list_by_entity(box, found);
+  box.for_each_run([&](Cell offset, std::int32_t last) {
+    for (; offset[0] <= last; ++offset[0]) {
+      const Cell cell = shape_.cell_at(box, offset);
+      list(cells_.empty() ? in_map(cell) : cells_[number_of(cell)], found);
     }
-    found.end_at(next);
-  };
-  box.for_each_run([&](const Cell& offset, std::int32_t last) {
-    const Cell first = shape.cell_at(box, offset);
-    const Occupants* const start = &cells_[number_of(first)];
-    const std::int32_t count = last - offset[0] + 1;
-    const std::int32_t before_edge = std::min(count, shape.size[0] - first[0]);
-    list_cells(start, before_edge);
-    if (before_edge != count) list_cells(start - first[0], count - before_edge);
   });
 }
 
@@ -92,8 +69,8 @@ template <class Visit>
 void CellTable<D>::for_each_entity(Visit visit) const {
   for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
     if (!blocks_[block]) continue;
-    for (const std::uint32_t slot : SetBits(blocks_[block]->used)) {
-      visit(index_at(block, slot), blocks_[block]->nodes[slot]);
+    for (const std::uint32_t slot : SetBits(blocks_[block]->slots)) {
+      visit(index_at(block, slot), blocks_[block]->cells[slot]);
     }
   }
 }
@@ -102,11 +79,11 @@ void CellTable<D>::for_each_entity(Visit visit) const {
 template <std::size_t D>
 void CellTable<D>::list_by_entity(const Offsets<D>& box, FoundEntities& found) const {
   std::vector<std::pair<Cell, std::uint32_t>> inside;
-  for_each_entity([&](std::uint32_t index, const Node& own) {
+  for_each_entity([&](std::uint32_t index, const Cell& cell) {
     Cell offset{};
     for (std::size_t i = 0; i < D; ++i) {
       const std::int32_t period = shape_.periodic ? shape_.size[i] : 0;
-      const std::int32_t gap = own.cell[i] - box.centre[i];
+      const std::int32_t gap = cell[i] - box.centre[i];
       offset[i] = gap < box.low[i] ? gap + period : gap > box.high[i] ? gap - period : gap;
       if (offset[i] < box.low[i] || offset[i] > box.high[i]) return;
     }
@@ -115,7 +92,7 @@ void CellTable<D>::list_by_entity(const Offsets<D>& box, FoundEntities& found) c
     inside.emplace_back(offset, index);
   });
   std::ranges::sort(inside);
-  for (const auto& [offset, index] : inside) found.push_back(storage_.entity_at(index).bits());
+  for (const auto& [offset, index] : inside) found.push_back(index);
 }
 
 template <std::size_t D>
@@ -140,7 +117,7 @@ auto CellTable<D>::random_vacancy(Random& random) const -> std::optional<Cell> {
   };
   skip(4096, [&](std::size_t i) { return std::size_t{occupied_by_4096_[i]}; });
   skip(64, [&](std::size_t i) { return std::size_t{occupied_by_64_[i]}; });
-  skip(1, [&](std::size_t i) { return std::size_t{cells_[i].count != 0 ? 1U : 0U}; });
+  skip(1, [&](std::size_t i) { return std::size_t{cells_[i].is_empty() ? 0U : 1U}; });
   return cell_with(number);
 }
 
@@ -153,18 +130,21 @@ void CellTable<D>::clear() {
   occupied_by_4096_ = decltype(occupied_by_4096_)();
   blocks_ = decltype(blocks_)();
   map_ = {};
+  crowds_ = decltype(crowds_)();
+  free_crowds_ = decltype(free_crowds_)();
   occupied_ = size_ = least_size_ = most_size_ = 0;
   watch_.mark_all_changed();
 }
 
 template <std::size_t D>
-void CellTable<D>::reshape(const GridShape<D>& shape) {
+void CellTable<D>::reshape(Cell size, bool periodic) {
   const std::lock_guard lock(shape_mutex_);
-  if (has_shape(shape)) return;
+  if (has_shape(size, periodic)) return;
+  const GridShape<D> shape{size, periodic};
   shape.check(position_type_);
   clear();
   shape_ = shape;
-  const auto [low, high] = as_words(shape);
+  const auto [low, high] = as_words(size, periodic);
   shape_words_[0].store(low, std::memory_order_release);
   shape_words_[1].store(high, std::memory_order_release);
 }
@@ -174,99 +154,87 @@ void CellTable<D>::update(std::uint32_t block, Word changed, Word present, const
   if (block >= blocks_.size()) blocks_.resize(storage_.slots >> 6);
   if (!blocks_[block]) {
     if (present == 0) return;
-    blocks_[block] = std::make_unique<NodeBlock>();
+    blocks_[block] = std::make_unique<Placed>();
   }
-  NodeBlock& own = *blocks_[block];
-  for (const std::uint32_t slot : SetBits(changed & own.used)) leave(index_at(block, slot));
   if (!INLAY_LIKELY(size_ + 64 >= least_size_ && size_ < most_size_)) choose_form();
-  for (const std::uint32_t slot : SetBits(present)) join(index_at(block, slot), cells[slot]);
-  if (own.used == 0) blocks_[block].reset();
+  Placed& placed = *blocks_[block];
+  for (const std::uint32_t slot : SetBits(changed)) {
+    if (has_bit(placed.slots, slot)) {
+      if (has_bit(present, slot) && is_same_cell(placed.cells[slot], cells[slot])) continue;
+      leave(index_at(block, slot), placed.cells[slot]);
+      placed.slots &= ~bit_at(slot);
+    }
+    if (!has_bit(present, slot)) continue;
+    join(index_at(block, slot), cells[slot]);
+    placed.cells[slot] = cells[slot];
+    placed.slots |= bit_at(slot);
+  }
+  if (placed.slots == 0) blocks_[block].reset();
 }
 
 template <std::size_t D>
 INLAY_INLINE void CellTable<D>::join(std::uint32_t index, const Cell& cell) {
-  if (cells_.empty() && !map_.find(cell).key) map_.insert(cell, {});
-  Occupants& occupants = occupants_of(cell);
-  node(index) = {cell, none, none, none};
-  blocks_[block_of(index)]->used |= bit_at(index);
+  const bool is_array = !cells_.empty();
+  if (!INLAY_LIKELY(is_array) && !map_.find(cell).key) map_.insert(cell, {});
+  Occupants& own = INLAY_LIKELY(is_array) ? cells_[number_of(cell)] : map_.find(cell).mapped;
+  const Occupants before = own;
+  if (INLAY_LIKELY(before.second == Occupants::none)) {
+    own = {std::min(before.first, index), std::max(before.first, index)};
+  } else {
+    join_crowd(index, own);
+  }
   ++size_;
-  if (occupants.count++ == 0) {
-    count_occupied(cell, 1);
-  } else if (meld(occupants.first.index(), index) != index) {
-    return;
-  }
-  occupants.first = storage_.entity_at(index);
+  if (INLAY_LIKELY(is_array)) count_occupied(number_of(cell), before.is_empty() ? 1 : 0);
 }
 
 template <std::size_t D>
-INLAY_INLINE void CellTable<D>::leave(std::uint32_t index) {
-  const Node& own = node(index);
-  Occupants& occupants = occupants_of(own.cell);
-  blocks_[block_of(index)]->used &= ~bit_at(index);
+INLAY_INLINE void CellTable<D>::leave(std::uint32_t index, const Cell& cell) {
+  const bool is_array = !cells_.empty();
+  Occupants& own = INLAY_LIKELY(is_array) ? cells_[number_of(cell)] : map_.find(cell).mapped;
+  if (INLAY_LIKELY(!own.is_crowded())) {
+    // Whichever of the two is not `index`.
+    own = {own.first ^ own.second ^ index, Occupants::none};
+  } else {
+    leave_crowd(index, own);
+  }
   --size_;
-  if (--occupants.count == 0) {
-    occupants.first = {};
-    count_occupied(own.cell, -1);
-    if (cells_.empty()) map_.erase(map_.find(own.cell));
-    return;
-  }
-  const std::uint32_t children = meld_siblings(own.child);
-  if (own.previous == none) {
-    occupants.first = storage_.entity_at(children);
-    return;
-  }
-  Node& before = node(own.previous);
-  (before.child == index ? before.child : before.next) = own.next;
-  if (own.next != none) node(own.next).previous = own.previous;
-  if (children != none) meld(occupants.first.index(), children);
+  if (INLAY_LIKELY(is_array)) return count_occupied(number_of(cell), own.is_empty() ? -1 : 0);
+  if (own.is_empty()) map_.erase(map_.find(cell));
 }
 
 template <std::size_t D>
-INLAY_INLINE Occupants& CellTable<D>::occupants_of(const Cell& cell) {
-  return INLAY_LIKELY(!cells_.empty()) ? cells_[number_of(cell)] : map_.find(cell).mapped;
+INLAY_NOINLINE void CellTable<D>::join_crowd(std::uint32_t index, Occupants& occupants) {
+  if (occupants.is_crowded()) return crowds_[occupants.second].insert(crowd_entry(index));
+  EntitySet all(crowd_entry(index));
+  all.insert(crowd_entry(occupants.first));
+  all.insert(crowd_entry(occupants.second));
+  if (free_crowds_.empty()) {
+    // So that leaving never allocates.
+    free_crowds_.reserve(std::bit_ceil(crowds_.size() + 1));
+    crowds_.emplace_back();
+    free_crowds_.push_back(static_cast<std::uint32_t>(crowds_.size() - 1));
+  }
+  occupants = {Occupants::crowd, free_crowds_.back()};
+  free_crowds_.pop_back();
+  crowds_[occupants.second] = std::move(all);
 }
 
 template <std::size_t D>
-INLAY_INLINE void CellTable<D>::count_occupied(const Cell& cell, int change) noexcept {
+INLAY_NOINLINE void CellTable<D>::leave_crowd(std::uint32_t index, Occupants& occupants) noexcept {
+  EntitySet& crowd = crowds_[occupants.second];
+  crowd.erase(crowd_entry(index));
+  if (crowd.size() > 2) return;
+  std::uint32_t rest[2];
+  std::exchange(crowd, {}).copy_indices(rest);
+  free_crowds_.push_back(occupants.second);
+  occupants = {rest[0], rest[1]};
+}
+
+template <std::size_t D>
+INLAY_INLINE void CellTable<D>::count_occupied(std::size_t number, int change) noexcept {
   occupied_ += static_cast<std::size_t>(change);
-  if (cells_.empty()) return;
-  const std::size_t number = number_of(cell);
   occupied_by_64_[number / 64] += static_cast<std::uint16_t>(change);
   occupied_by_4096_[number / 4096] += static_cast<std::uint16_t>(change);
-}
-
-/// Joins two heaps, and returns the root. The other becomes its first child.
-template <std::size_t D>
-std::uint32_t CellTable<D>::meld(std::uint32_t one, std::uint32_t other) noexcept {
-  const std::uint32_t root = std::min(one, other);
-  const std::uint32_t child = std::max(one, other);
-  Node& parent = node(root);
-  if (parent.child != none) node(parent.child).previous = child;
-  node(child).next = std::exchange(parent.child, child);
-  node(child).previous = root;
-  parent.next = parent.previous = none;
-  return root;
-}
-
-/// Joins a list of heaps: in pairs from the left, and then those from the right. That is what keeps
-/// a removal's amortised time logarithmic.
-template <std::size_t D>
-std::uint32_t CellTable<D>::meld_siblings(std::uint32_t first) noexcept {
-  std::uint32_t pairs = none;
-  while (first != none) {
-    const std::uint32_t second = node(first).next;
-    const std::uint32_t rest = second != none ? node(second).next : none;
-    const std::uint32_t pair = second != none ? meld(first, second) : first;
-    node(pair).next = std::exchange(pairs, pair);
-    first = rest;
-  }
-  if (pairs == none) return none;
-  std::uint32_t root = pairs;
-  for (std::uint32_t next = std::exchange(node(root).next, none); next != none;) {
-    root = meld(root, std::exchange(next, node(next).next));
-  }
-  node(root).previous = none;
-  return root;
 }
 
 /// Moves the cells to the array or to the map, whichever suits the number of entities.
@@ -285,14 +253,18 @@ void CellTable<D>::choose_form() {
   std::vector<std::uint16_t> by_64((size + 63) / 64);
   std::vector<std::uint16_t> by_4096((size + 4095) / 4096);
   KeyMap<Cell, Occupants> map;
-  for_each_entity([&](std::uint32_t, const Node& own) {
-    if (own.previous != none) return;
-    if (!wants_array) return map.insert(own.cell, occupants_of(own.cell));
-    const std::size_t number = number_of(own.cell);
-    cells[number] = occupants_of(own.cell);
+  std::size_t occupied = 0;
+  for_each_entity([&](std::uint32_t index, const Cell& cell) {
+    const Occupants own = at(cell);
+    if ((own.is_crowded() ? crowd_of(own).first().index() : own.first) != index) return;
+    if (!wants_array) return map.insert(cell, own);
+    const std::size_t number = number_of(cell);
+    cells[number] = own;
     ++by_64[number / 64];
     ++by_4096[number / 4096];
+    ++occupied;
   });
+  occupied_ = occupied;
   cells_ = std::move(cells);
   occupied_by_64_ = std::move(by_64);
   occupied_by_4096_ = std::move(by_4096);

@@ -9,6 +9,10 @@
 
 namespace {
 
+struct Tally {
+  int count = 0;
+};
+
 template <std::size_t D>
 class Board {
  public:
@@ -19,7 +23,7 @@ class Board {
     while (!tape_.ended()) {
       const Entities all = world_.query<const Cell, const inlay::Disabled*>().entities();
       const Entity one = all.empty() ? world_.spawn(any_cell()) : random_.pick(all);
-      const std::uint32_t choice = tape_.below(40);
+      const std::uint32_t choice = tape_.below(46);
       if (choice < 6) {
         world_.spawn(any_cell(), Prey{});
       } else if (choice < 8) {
@@ -43,7 +47,16 @@ class Board {
         world_.restore(past);
       } else if (choice < 26) {
         tape_.one_in(2) ? reshape() : world_.shrink_to_fit();
+      } else if (choice < 29) {
+        world_.has<Prey>(one) ? void(world_.remove<Prey>(one)) : world_.set(one, Prey{});
+      } else if (choice < 31) {
+        world_.has<Tally>(one) ? void(world_.remove<Tally>(one)) : world_.set(one, Tally{});
+      } else if (choice < 32) {
+        tape_.one_in(4) ? void(world_.remove_all<Prey>())
+                        : world_.each([](Tally& tally) { ++tally.count; });
       } else {
+        check(counted_prey_, world_.query<const Cell, With<Prey, Tally>>());
+        check(others_, world_.query<const Cell, inlay::Without<Prey>>());
         check(everyone_, world_.query<const Cell>());
         check(prey_, world_.query<const Cell, With<Prey>>());
       }
@@ -157,6 +170,8 @@ class Board {
   World world_;
   Grid<Cell> everyone_{world_};
   Grid<Cell, With<Prey>> prey_{world_};
+  Grid<Cell, With<Prey, Tally>> counted_prey_{world_};
+  Grid<Cell, inlay::Without<Prey>> others_{world_};
 };
 
 TEST(GridModel, LookupsInThePlaneAgreeWithBruteForce) {

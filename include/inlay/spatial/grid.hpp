@@ -7,6 +7,46 @@
 #include <optional>
 
 namespace inlay {
+namespace detail {
+
+/// Whether a term decides which entities a GridTable holds, so that a lookup need not test it.
+template <class Term>
+inline constexpr bool narrows_table = Term::role == Role::required && !Term::handed &&
+                                      !Term::follows_link && !is_mark<typename Term::Component>;
+
+template <class All>
+struct GridTerms;
+
+template <class Place, class... Others>
+struct GridTerms<List<Place, Others...>> {
+  using Enabled = Term<const Disabled, Role::excluded>;
+
+  template <class... Required>
+  static auto table_of(List<Required...>) -> GridTable<typename Place::Component, Required...>*;
+  using Table = std::remove_pointer_t<decltype(table_of(
+      Join<std::conditional_t<narrows_table<Others>, List<typename Others::Component>,
+                              List<>>...>{}))>;
+
+  /// Whether all of the table's entities match, unless they are disabled.
+  static constexpr bool take_all =
+      ((narrows_table<Others> || std::is_same_v<Others, Enabled>) && ...);
+
+  /// Whether one of the table's entities matches.
+  INLAY_INLINE static bool accept(const Storage& storage, const SystemAccess* access,
+                                  std::uint32_t index, [[maybe_unused]] bool may_be_disabled) {
+    const bool accepted =
+        ((narrows_table<Others> || (std::is_same_v<Others, Enabled> && !may_be_disabled) ||
+          term_accepts<Others, true>(storage, access, index)) &&
+         ...);
+    if constexpr ((bool{Others::any_of} || ...)) {
+      return accepted && any_of_accepts<Others...>(storage, access, index);
+    } else {
+      return accepted;
+    }
+  }
+};
+
+}  // namespace detail
 
 /// Finds entities by the cell that they are in, on the world's GridSpace<Position>. `Terms` are
 /// those of a Query: they choose the entities, and name the other components that a lookup hands
@@ -30,12 +70,13 @@ class Grid {
   using Set = detail::SearchTerms<Own, Terms...>;
   static_assert(Set::check() && !Set::writes,
                 "inlay: a search only reads. Write const T inside a Via.");
-  using Table = detail::GridTable<Own>;
+  using Filter = detail::GridTerms<typename Set::All>;
+  using Table = typename Filter::Table;
   using Cell = detail::CellIn<detail::Coordinates<Own>::dimensions>;
 
  public:
-  /// The first one of its position type starts the grid, which lasts as long as the world. That
-  /// throws inside a loop.
+  /// The first with this position and these With terms starts the grid, which lasts as long as the
+  /// world. That throws inside a loop.
   explicit Grid(World& world) : storage_(detail::Internals::storage(world)), table_(&start(world)) {
     detail::check_no_marks<Set>();
   }
@@ -47,12 +88,12 @@ class Grid {
 
   [[nodiscard]] std::size_t count(const Own& cell) const {
     const detail::Occupants occupants = current(false).at(detail::cell_for(cell, "count"));
-    if (takes_all()) return occupants.count;
+    if (takes_all())
+      return occupants.is_crowded() ? table_->crowd_of(occupants).size() : occupants.count();
     detail::FoundEntities found;
     table_->list(occupants, found);
-    return static_cast<std::size_t>(
-        std::count_if(found.begin(), found.end(),
-                      [&](std::uint64_t bits) { return matches(Entity::from_bits(bits)); }));
+    const auto is_match = [&](std::uint32_t index) { return accepts(index); };
+    return static_cast<std::size_t>(std::count_if(found.begin(), found.end(), is_match));
   }
 
   /// Calls back for each entity in the cell, in index order.
@@ -116,44 +157,71 @@ class Grid {
     return *table_;
   }
 
-  /// Whether every entity that has a position matches.
-  [[nodiscard]] INLAY_INLINE bool takes_all() const {
-    return sizeof...(Terms) == 0 && detail::column_of<Disabled>(*storage_).open_segments == 0;
+  [[nodiscard]] INLAY_INLINE bool has_disabled() const {
+    return detail::column_of<Disabled>(*storage_).open_segments != 0;
   }
 
-  [[nodiscard]] INLAY_INLINE bool matches(Entity entity) const {
-    return detail::terms_accept(*storage_, access_, entity, typename Set::All{});
+  /// Whether every entity in the table matches.
+  [[nodiscard]] INLAY_INLINE bool takes_all() const { return Filter::take_all && !has_disabled(); }
+
+  [[nodiscard]] INLAY_INLINE bool accepts(std::uint32_t index) const {
+    return Filter::accept(*storage_, access_, index, has_disabled());
   }
 
   [[nodiscard]] INLAY_INLINE Entity first_of(detail::Occupants occupants) const {
-    if (occupants.count == 0 || takes_all() || matches(occupants.first)) return occupants.first;
-    return occupants.count == 1 ? Entity() : first_after_lowest(occupants);
+    if (occupants.is_empty()) return {};
+    if (INLAY_LIKELY(!occupants.is_crowded())) {
+      if (accepts(occupants.first)) return storage_->entity_at(occupants.first);
+      if (occupants.count() == 1) return {};
+    }
+    return first_of_several(occupants);
   }
 
-  [[nodiscard]] INLAY_NOINLINE Entity first_after_lowest(detail::Occupants occupants) const {
+  [[nodiscard]] INLAY_NOINLINE Entity first_of_several(detail::Occupants occupants) const {
+    if (occupants.is_crowded()) {
+      const std::uint32_t lowest = table_->crowd_of(occupants).first().index();
+      if (accepts(lowest)) return storage_->entity_at(lowest);
+    }
     detail::FoundEntities found;
     table_->list(occupants, found);
-    for (const std::uint64_t bits : found) {
-      if (matches(Entity::from_bits(bits))) return Entity::from_bits(bits);
+    for (const std::uint32_t index : found) {
+      if (accepts(index)) return storage_->entity_at(index);
     }
     return {};
   }
 
   template <class Term>
-  [[nodiscard]] INLAY_INLINE typename Term::Argument value_of(std::uint32_t index) const {
+  [[nodiscard]] INLAY_INLINE static typename Term::Argument value_of(const detail::Storage& storage,
+                                                                     std::uint32_t index) {
     const detail::Page& page =
-        *detail::pages_of<typename Term::Component, true>(*storage_)[detail::page_of(index)];
-    return detail::values_in_block<Term>(*storage_, page, detail::segment_of(index))
+        *detail::pages_of<typename Term::Component, true>(storage)[detail::page_of(index)];
+    return detail::values_in_block<Term>(storage, page, detail::segment_of(index))
         .template at<true>(detail::slot_of(index));
   }
 
   template <class F, class... Handed>
-  INLAY_INLINE void report(const detail::FoundEntities& found, F& callback,
+  INLAY_INLINE void report(detail::FoundEntities& found, F& callback,
                            detail::List<Handed...>) const {
-    for (const std::uint64_t bits : found) {
-      const Entity entity = Entity::from_bits(bits);
-      if (!matches(entity)) continue;
-      detail::report_found(callback, entity, value_of<Handed>(entity.index())...);
+    const detail::Storage& storage = *storage_;
+    // Now, since the callback may destroy an entity and give its slot to another.
+    std::uint32_t* const generations = found.room_for(found.size());
+    const std::span<const std::uint32_t> indices(found.begin(), found.size());
+    for (std::size_t i = 0; i < indices.size(); ++i)
+      generations[i] = storage.generations[indices[i]];
+    const auto handle = [&](std::size_t i) {
+      return detail::make_entity(indices[i], generations[i]);
+    };
+    const detail::Structure start = storage.structure;
+    const bool may_be_disabled = has_disabled();
+    std::size_t i = 0;
+    for (; i < indices.size() && INLAY_LIKELY(storage.structure == start); ++i) {
+      const std::uint32_t index = indices[i];
+      if (!Filter::accept(storage, access_, index, may_be_disabled)) continue;
+      detail::report_found(callback, handle(i), value_of<Handed>(storage, index)...);
+    }
+    for (; i < indices.size(); ++i) {
+      if (!detail::terms_accept(storage, access_, handle(i), typename Set::All{})) continue;
+      detail::report_found(callback, handle(i), value_of<Handed>(storage, indices[i])...);
     }
   }
 

@@ -29,7 +29,7 @@ struct GridSpace {
         if (size[i] != 0) cell[i] = std::clamp(cell[i], 0, size[i] - 1);
       }
     }
-    return cell == given ? position : detail::moved_to_cell(position, cell);
+    return detail::is_same_cell(cell, given) ? position : detail::moved_to_cell(position, cell);
   }
 
   /// Calls `callback(position)` for each of a neighbourhood's cells that the grid has, once, row
@@ -46,8 +46,9 @@ struct GridSpace {
   }
 
   /// One of the same cells, each equally likely: a step of a random walk. Throws if there is none.
-  [[nodiscard]] Position random_around(const Position& centre, Neighbourhood neighbourhood,
-                                       Random& random) const {
+  [[nodiscard]] INLAY_INLINE Position random_around(const Position& centre,
+                                                    Neighbourhood neighbourhood,
+                                                    Random& random) const {
     const auto box = offsets(centre, neighbourhood, "random_around");
     if (box.is_empty()) refuse("random_around", "the grid has no cell in this neighbourhood.");
     for (auto offset = box.low;;) {

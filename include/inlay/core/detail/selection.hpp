@@ -86,7 +86,7 @@ INLAY_INLINE bool is_plainly_empty(const Storage& storage, const SystemAccess* a
          (access != nullptr ? access->in_par_each == nullptr : !storage.locked);
 }
 
-template <class Term>
+template <class Term, bool Peek = false>
 INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* access,
                                std::uint32_t index) {
   using Component = typename Term::Component;
@@ -101,7 +101,7 @@ INLAY_INLINE bool term_accepts(const Storage& storage, const SystemAccess* acces
     }
     return !has_value(mark_column(storage, *access, type_info<Component>), index);
   } else {
-    const Page& page = *pages_of<Component>(storage)[page_of(index)];
+    const Page& page = *pages_of<Component, Peek>(storage)[page_of(index)];
     return has_bit(page.present[segment_of(index)], index) == (Term::role == Role::required);
   }
 }

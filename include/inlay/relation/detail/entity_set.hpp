@@ -23,6 +23,8 @@ class EntitySet {
   }
 
   [[nodiscard]] EntityList list() const;
+  /// Writes `size()` indices.
+  void copy_indices(std::uint32_t* to) const noexcept;
 
   /// The set must not be empty, and must lack the entity. If it throws, nothing changes.
   void insert(Entity entity);
@@ -36,6 +38,8 @@ class EntitySet {
   };
 
   [[nodiscard]] std::size_t size_of_many() const noexcept;
+  template <class Visit>
+  void for_each(Visit visit) const;
 
   Entity first_;
   /// Null until the set has had two entities.

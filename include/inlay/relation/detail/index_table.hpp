@@ -23,7 +23,10 @@ namespace inlay::detail {
 /// with a value counts as changed.
 class ColumnWatch {
  public:
-  ColumnWatch(World& world, const TypeInfo& type);
+  /// It may pass over entities that lack a `required` type, and collects those that gain or lose
+  /// one.
+  ColumnWatch(World& world, const TypeInfo& type,
+              std::initializer_list<const TypeInfo*> required = {});
   ColumnWatch(const ColumnWatch&) = delete;
   ColumnWatch& operator=(const ColumnWatch&) = delete;
   ~ColumnWatch();

@@ -1,15 +1,16 @@
 // The data behind a Grid: for each cell, the entities whose position lies in it.
 //
 // It learns of changes as an Index does (see relation/detail/index_table.hpp): a write only records
-// the slot, and the next lookup reads those slots again. It is a transient resource, which all the
-// Grids of one position type share. Each applies its own terms to what it finds there.
+// the slot, and the next lookup reads those slots again. It is a transient resource, which the
+// Grids share that have the same position and With terms. Each applies its other terms to what it
+// finds there.
 //
 // The cells are an array while that takes no more than a few hundred bytes for each entity, and
-// otherwise a hash map of the occupied ones. The entities of one cell form a pairing heap, by
-// index. So joining a cell takes constant time however crowded it is, and its lowest entity is at
-// hand.
+// otherwise a hash map of the occupied ones. A cell holds up to two entities itself, so that most
+// moves and lookups need no branch on how many there are. More go into an EntitySet.
 #pragma once
 
+#include <inlay/core/detail/prefetch.hpp>
 #include <inlay/relation/detail/index_table.hpp>
 #include <inlay/spatial/detail/small_buffer.hpp>
 #include <inlay/spatial/grid_space.hpp>
@@ -19,13 +20,26 @@
 
 namespace inlay::detail {
 
-/// The bits of their handles.
-using FoundEntities = SmallBuffer<std::uint64_t, 128>;
+/// Entity indices.
+using FoundEntities = SmallBuffer<std::uint32_t, 256>;
 
-struct Occupants {
-  /// The one with the lowest index, or null.
-  Entity first;
-  std::uint32_t count = 0;
+/// The entities of one cell.
+struct alignas(8) Occupants {
+  /// No entity has these indices.
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+  static constexpr std::uint32_t crowd = none - 1;
+
+  [[nodiscard]] INLAY_INLINE bool is_empty() const noexcept { return first == none; }
+  [[nodiscard]] INLAY_INLINE bool is_crowded() const noexcept { return first == crowd; }
+
+  /// Only if it is not crowded.
+  [[nodiscard]] INLAY_INLINE std::size_t count() const noexcept {
+    return static_cast<std::size_t>(first != none) + static_cast<std::size_t>(second != none);
+  }
+
+  /// Ascending indices, padded with `none`. Or else `crowd`, and the number of the cell's set.
+  std::uint32_t first = none;
+  std::uint32_t second = none;
 };
 
 template <std::size_t D>
@@ -39,10 +53,35 @@ class CellTable {
     return INLAY_LIKELY(!cells_.empty()) ? cells_[number_of(cell)] : in_map(cell);
   }
 
+  [[nodiscard]] INLAY_INLINE const EntitySet& crowd_of(Occupants occupants) const noexcept {
+    return crowds_[occupants.second];
+  }
+
   /// Appends a cell's entities, in index order.
   void list(Occupants occupants, FoundEntities& found) const;
   /// The same for each cell of a neighbourhood, row after row.
-  void list_around(Cell centre, Neighbourhood wanted, FoundEntities& found) const;
+  INLAY_INLINE void list_around(Cell centre, Neighbourhood wanted, FoundEntities& found) const {
+    const bool is_usual =
+        !cells_.empty() && wanted.from <= 1 && shape_.holds(centre, wanted.radius);
+    if (!INLAY_LIKELY(is_usual)) return list_anywhere(centre, Neighbourhood(wanted), found);
+    const Occupants* const middle = &cells_[number_of(centre)];
+    const Occupants* const skipped = wanted.from == 1 ? middle : nullptr;
+    const std::int32_t radius = wanted.radius;
+    const std::int32_t depth = D == 3 ? radius : 0;
+    const std::ptrdiff_t width = shape_.size[0];
+    for (std::int32_t y = -radius; y <= radius; ++y) {
+      prefetch<false>(middle + y * width - radius);
+      prefetch<false>(middle + y * width + radius);
+    }
+    for (std::int32_t z = -depth; z <= depth; ++z) {
+      for (std::int32_t y = -radius; y <= radius; ++y) {
+        const std::int32_t half = radius - (wanted.has_diagonals ? 0 : std::abs(y) + std::abs(z));
+        if (D == 3 && half < 0) continue;
+        const Occupants* const line = middle + (std::ptrdiff_t{z} * shape_.size[1] + y) * width;
+        list_line(line - half, line + half + 1, skipped, found);
+      }
+    }
+  }
 
   [[nodiscard]] const GridShape<D>& shape() const noexcept { return shape_; }
 
@@ -68,17 +107,18 @@ class CellTable {
   void clear();
 
  protected:
-  CellTable(World& world, const TypeInfo& position, const TypeInfo& space);
+  CellTable(World& world, const TypeInfo& position, const TypeInfo& space,
+            std::initializer_list<const TypeInfo*> required);
 
   /// Whether it was built for this shape. Thread-safe.
-  [[nodiscard]] INLAY_INLINE bool has_shape(const GridShape<D>& shape) const noexcept {
-    const auto [low, high] = as_words(shape);
+  [[nodiscard]] INLAY_INLINE bool has_shape(const Cell& size, bool periodic) const noexcept {
+    const auto [low, high] = as_words(size, periodic);
     return shape_words_[0].load(std::memory_order_acquire) == low &&
            shape_words_[1].load(std::memory_order_acquire) == high;
   }
 
   /// Starts over with another shape, unless another thread has just done so.
-  void reshape(const GridShape<D>& shape);
+  void reshape(Cell size, bool periodic);
 
   /// Takes in the `changed` slots of a block. Those that are `present` are at `cells[slot]`.
   void update(std::uint32_t block, Word changed, Word present, const Cell* cells);
@@ -91,26 +131,19 @@ class CellTable {
   ColumnWatch watch_;
 
  private:
-  static constexpr std::uint32_t none = ~std::uint32_t{0};
-
-  /// An entity's cell, and its links in that cell's heap. `previous` is its parent if it is the
-  /// first child.
-  struct Node {
-    Cell cell;
-    std::uint32_t child, next, previous;
+  /// The cells that a block's entities are listed in.
+  struct Placed {
+    Word slots = 0;
+    Cell cells[64];
   };
 
-  struct NodeBlock {
-    Word used = 0;
-    Node nodes[64];
-  };
-
-  INLAY_INLINE static std::array<std::uint64_t, 2> as_words(const GridShape<D>& shape) noexcept {
+  INLAY_INLINE static std::array<std::uint64_t, 2> as_words(const Cell& size,
+                                                            bool periodic) noexcept {
     const auto pair = [](std::int32_t high, std::int32_t low) {
       return std::uint64_t{static_cast<std::uint32_t>(high)} << 32 |
              static_cast<std::uint32_t>(low);
     };
-    return {pair(shape.size[1], shape.size[0]), pair(shape.periodic ? 1 : 0, shape.size[D - 1])};
+    return {pair(size[1], size[0]), pair(D == 3 ? size[D - 1] : 0, periodic ? 1 : 0)};
   }
 
   [[nodiscard]] INLAY_INLINE std::size_t number_of(const Cell& cell) const noexcept {
@@ -122,8 +155,24 @@ class CellTable {
     return number;
   }
 
-  [[nodiscard]] Node& node(std::uint32_t index) const noexcept {
-    return blocks_[block_of(index)]->nodes[slot_of(index)];
+  INLAY_INLINE void list_line(const Occupants* cell, const Occupants* end, const Occupants* skipped,
+                              FoundEntities& found) const {
+    const std::size_t room = 2 * static_cast<std::size_t>(end - cell);
+    std::uint32_t* next = found.room_for(room);
+    for (; cell != end; ++cell) {
+      if (cell == skipped) continue;
+      const Occupants own = *cell;
+      if (INLAY_LIKELY(!own.is_crowded())) {
+        next[0] = own.first;
+        next[1] = own.second;
+        next += own.count();
+      } else {
+        found.end_at(next);
+        list(own, found);
+        next = found.room_for(room);
+      }
+    }
+    found.end_at(next);
   }
 
   /// The inverse of number_of.
@@ -131,16 +180,16 @@ class CellTable {
   /// Picks a cell that holds no entity by its rank, through the counts of occupied cells.
   [[nodiscard]] std::optional<Cell> random_vacancy(Random& random) const;
   [[nodiscard]] Occupants in_map(const Cell& cell) const;
+  void list_anywhere(Cell centre, const Neighbourhood& wanted, FoundEntities& found) const;
   void list_by_entity(const Offsets<D>& box, FoundEntities& found) const;
   template <class Visit>
   void for_each_entity(Visit visit) const;
 
-  void join(std::uint32_t index, const Cell& cell);
-  void leave(std::uint32_t index);
-  Occupants& occupants_of(const Cell& cell);
-  void count_occupied(const Cell& cell, int change) noexcept;
-  std::uint32_t meld(std::uint32_t one, std::uint32_t other) noexcept;
-  std::uint32_t meld_siblings(std::uint32_t first) noexcept;
+  INLAY_INLINE void join(std::uint32_t index, const Cell& cell);
+  INLAY_INLINE void leave(std::uint32_t index, const Cell& cell);
+  void join_crowd(std::uint32_t index, Occupants& occupants);
+  void leave_crowd(std::uint32_t index, Occupants& occupants) noexcept;
+  INLAY_INLINE void count_occupied(std::size_t number, int change) noexcept;
   void choose_form();
 
   const TypeInfo& position_type_;
@@ -150,14 +199,17 @@ class CellTable {
 
   /// Row after row. Empty while the map is used instead.
   std::vector<Occupants> cells_;
-  /// How many of each 64 of those, and of each 4096, are occupied.
+  /// How many are occupied: of each 64 of those, of each 4096, and of all.
   std::vector<std::uint16_t> occupied_by_64_;
   std::vector<std::uint16_t> occupied_by_4096_;
-  mutable KeyMap<Cell, Occupants> map_;
   std::size_t occupied_ = 0;
+  mutable KeyMap<Cell, Occupants> map_;
+  /// The sets of the crowded cells, and the numbers of those that are free.
+  std::vector<EntitySet> crowds_;
+  std::vector<std::uint32_t> free_crowds_;
 
   /// By block number. Null where no entity has a position.
-  std::vector<std::unique_ptr<NodeBlock>> blocks_;
+  std::vector<std::unique_ptr<Placed>> blocks_;
   std::size_t size_ = 0;
   /// The sizes between which the cells keep their form.
   std::size_t least_size_ = 0;
@@ -167,26 +219,31 @@ class CellTable {
 extern template class CellTable<2>;
 extern template class CellTable<3>;
 
-template <class Position>
+/// Holds the entities that have a position and all the `Required` types.
+template <class Position, class... Required>
 class GridTable : public CellTable<Coordinates<Position>::dimensions> {
   static constexpr std::size_t dimensions = Coordinates<Position>::dimensions;
 
  public:
   explicit GridTable(World& world)
-      : CellTable<dimensions>(world, type_info<Position>, type_info<GridSpace<Position>>) {}
+      : CellTable<dimensions>(world, type_info<Position>, type_info<GridSpace<Position>>,
+                              {&type_info<Required>...}) {}
 
   INLAY_INLINE void catch_up() {
     const auto* const space = static_cast<const GridSpace<Position>*>(this->space_.resource);
-    GridShape<dimensions> shape;
-    if (space != nullptr) shape = {space->size, space->periodic};
-    if (!INLAY_LIKELY(this->has_shape(shape))) this->reshape(shape);
+    const GridSpace<Position>& own = space != nullptr ? *space : unbounded;
+    if (!INLAY_LIKELY(this->has_shape(own.size, own.periodic)))
+      this->reshape(own.size, own.periodic);
     if (!INLAY_LIKELY(!this->watch_.is_stale())) this->watch_.catch_up(read_block, this);
   }
 
  private:
+  static constexpr GridSpace<Position> unbounded{};
+
   static void read_block(void* table, std::uint32_t block, Word changed) {
     auto& self = *static_cast<GridTable*>(table);
-    const Word present = changed & presence(self.positions_, block);
+    const Word present = ((changed & presence(self.positions_, block)) & ... &
+                          presence(column_of<Required>(self.storage_), block));
     CellIn<dimensions> cells[64];
     for (const std::uint32_t slot : SetBits(present)) {
       const Position& position = value_at<const Position>(self.positions_, index_at(block, slot));
@@ -201,12 +258,12 @@ class GridTable : public CellTable<Coordinates<Position>::dimensions> {
 
 }  // namespace inlay::detail
 
-template <class Position>
-struct inlay::Traits<inlay::detail::GridTable<Position>> {
+template <class... Types>
+struct inlay::Traits<inlay::detail::GridTable<Types...>> {
   static constexpr bool transient = true;
 
   static void on_lifecycle(World& world, const detail::LifecycleEvent& event) {
     if (event.kind != detail::LifecycleEvent::shrinking) return;
-    world.edit_resource<detail::GridTable<Position>>().clear();
+    world.edit_resource<detail::GridTable<Types...>>().clear();
   }
 };

@@ -22,6 +22,12 @@ inline constexpr std::int32_t cell_limit = 1 << 30;
 [[noreturn]] void fail_not_a_cell(const char* call, const TypeInfo& position,
                                   std::span<const double> point);
 
+/// Unlike an array's `==`, it never becomes a call of memcmp.
+template <std::size_t D>
+INLAY_INLINE bool is_same_cell(const CellIn<D>& one, const CellIn<D>& other) noexcept {
+  return ((one[0] ^ other[0]) | (one[1] ^ other[1]) | (one[D - 1] ^ other[D - 1])) == 0;
+}
+
 /// The cell that a position lies in. False if there is none, as for NaN.
 template <class Position, std::size_t D>
 INLAY_INLINE bool find_cell(const Position& position, CellIn<D>& cell) {
@@ -152,6 +158,11 @@ struct GridShape {
 
   [[nodiscard]] INLAY_INLINE Offsets<D> offsets(CellIn<D> centre, Neighbourhood wanted,
                                                 const char* call, const TypeInfo& position) const {
+    if (INLAY_LIKELY(holds(centre, wanted.radius))) {
+      Offsets<D> whole{wanted, centre, {}, {}};
+      for_each_axis<D>([&](std::size_t i) { whole.low[i] = -(whole.high[i] = wanted.radius); });
+      return whole;
+    }
     if (!INLAY_LIKELY(wanted.radius >= 0 && wanted.radius <= cell_limit)) {
       fail_on_grid(call, position, "a neighbourhood's radius must be from 0 to 2^30.");
     }
@@ -165,6 +176,16 @@ struct GridShape {
       box.high[i] = (std::min)(wanted.radius, wraps ? size[i] / 2 : last - centre[i]);
     });
     return box;
+  }
+
+  /// Whether a radius is valid, and reaches no edge from a centre that is inside.
+  [[nodiscard]] INLAY_INLINE bool holds(const CellIn<D>& centre,
+                                        std::int32_t radius) const noexcept {
+    bool result = radius >= 0;
+    for_each_axis<D>([&](std::size_t i) {
+      result = result && centre[i] >= radius && centre[i] < size[i] - radius;
+    });
+    return result;
   }
 
   /// The cell at one of the offsets of a box that this shape has made.
