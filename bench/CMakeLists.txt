@@ -103,6 +103,16 @@ if(flecs_library)
 endif()
 bench_add(SOURCES relation/parent_array.cpp)
 
+# Neighbour search and agent models
+bench_add(SOURCES spatial/schelling.cpp spatial/wolf_sheep.cpp spatial/searches.cpp)
+if(TARGET flock_logic)
+  bench_add(SOURCES spatial/flocking.cpp LIBRARIES flock_logic)
+endif()
+find_package(nanoflann CONFIG QUIET)
+if(TARGET nanoflann::nanoflann)
+  bench_add(PEER SOURCES spatial/nanoflann.cpp LIBRARIES nanoflann::nanoflann inlay::inlay)
+endif()
+
 # Reflection and run-time types
 bench_add(SOURCES reflect/define.cpp dynamic/blocks.cpp)
 
