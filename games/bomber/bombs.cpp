@@ -18,31 +18,28 @@ struct LitBomb {
 /// Burns one cell, and lists any bomb there in `lit`.
 void set_fire(World& world, Cell cell, EventId blast, std::vector<LitBomb>& lit) {
   const Position place = kit::middle_of(cell);
-  const auto is_here = [&](Entity entity) {
-    return kit::cell_at(world.get<Position>(entity)) == cell;
-  };
   if (world.resource<TileMap>().at(cell) == Tile::crate) {
-    if (std::ranges::any_of(world.query<With<Rubble, Position>>().entities(), is_here)) return;
+    if (Grid<Position, With<Rubble>>(world).first(place)) return;
     world.spawn(Rubble{rubble_ticks}, place);
     world.send(Happening{Happening::broke, place}, blast);
     return;
   }
   demo::set_cause(world, demo::spawn(world, "flame", place), blast);
-  for (const Entity item : world.query<With<PowerUp, Position>>().entities()) {
-    if (is_here(item)) world.destroy(item);
-  }
-  for (const Entity bomb : world.query<With<Bomb, Position>>().entities()) {
-    if (is_here(bomb) && std::ranges::count(lit, bomb, &LitBomb::bomb) == 0)
-      lit.push_back({bomb, blast});
-  }
+  const Grid<Position, With<PowerUp>> items(world);
+  items.at(place, [&](Entity item, Position) { world.destroy(item); });
+  const Grid<Position, With<Bomb>> bombs(world);
+  bombs.at(place, [&](Entity bomb, Position) {
+    if (std::ranges::count(lit, bomb, &LitBomb::bomb) == 0) lit.push_back({bomb, blast});
+  });
 }
 
-/// The blast whose fire is in the cell. Empty if there is no fire.
-std::optional<EventId> blast_at(const Flames& flames, Cell cell) {
-  for (const auto [flame, place, blast] : flames) {
-    if (kit::cell_at(place) == cell) return demo::event_of(blast);
-  }
-  return std::nullopt;
+/// The blast whose fire is in the place's cell. Empty if there is no fire.
+std::optional<EventId> blast_at(const Flames& flames, Position place) {
+  std::optional<EventId> first;
+  flames.at(place, [&](Position, const demo::Cause* blast) {
+    if (!first) first = demo::event_of(blast);
+  });
+  return first;
 }
 
 }  // namespace
@@ -74,14 +71,14 @@ void lay_bombs(World& world) {
 }
 
 void explode(World& world) {
-  const auto flames = world.query<const Position, const demo::Cause*, With<Flame>>();
+  const Flames flames(world);
   std::vector<LitBomb> lit;
   world.each([&](Entity entity, const Bomb& bomb, const Position& place, Fuse* fuse,
                  const demo::Cause* laid) {
     const Actions* const owner = world.try_get<Actions>(bomb.owner);
     if (fuse ? --fuse->ticks <= 0 : !owner || owner->secondary) {
       lit.push_back({entity, demo::event_of(laid)});
-    } else if (const auto blast = blast_at(flames, kit::cell_at(place))) {
+    } else if (const auto blast = blast_at(flames, place)) {
       lit.push_back({entity, *blast});
     }
   });
@@ -105,9 +102,8 @@ void burn(Query<const Position, const Shielded*, const demo::Cause*, With<Bomber
           Commands& commands) {
   players.each([&](Entity player, const Position& feet, const Shielded* shield,
                    const demo::Cause* wall_fell) {
-    const Cell cell = kit::cell_at(feet);
-    const std::optional<EventId> blast = shield ? std::nullopt : blast_at(flames, cell);
-    if (!blast && map->at(cell) != Tile::wall) return;
+    const std::optional<EventId> blast = shield ? std::nullopt : blast_at(flames, feet);
+    if (!blast && map->at(kit::cell_at(feet)) != Tile::wall) return;
     const EventId died =
         happenings.send({Happening::died, feet}, blast.value_or(demo::event_of(wall_fell)));
     commands.run([=](World& world) {

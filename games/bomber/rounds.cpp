@@ -102,11 +102,10 @@ void drop_walls(World& world) {
   const Cell cell = spiral[static_cast<std::size_t>(late / ticks_per_wall)];
   world.edit_resource<TileMap>().set(cell, Tile::wall);
   const EventId fell = world.send(Happening{Happening::wall_fell, kit::middle_of(cell)});
-  for (const auto [thing, place] : world.query<const Position>()) {
-    if (kit::cell_at(place) != cell) continue;
+  Grid<Position>(world).at(kit::middle_of(cell), [&](Entity thing, Position) {
     // A player is left for `burn` to kill.
     world.has<Bomber>(thing) ? demo::set_cause(world, thing, fell) : void(world.destroy(thing));
-  }
+  });
 }
 
 }  // namespace bomber

@@ -11,6 +11,7 @@ using inlay::Commands;
 using inlay::EventId;
 using inlay::EventReader;
 using inlay::EventWriter;
+using inlay::Grid;
 using inlay::Query;
 using inlay::Res;
 using inlay::With;
@@ -20,7 +21,7 @@ using kit::Tile;
 using kit::TileMap;
 
 /// Each flame's place, and the blast that it came from.
-using Flames = Query<const Position, const demo::Cause*, With<Flame>>;
+using Flames = Grid<Position, const demo::Cause*, With<Flame>>;
 
 /// Calls `burn(cell)` for each cell that a bomb's fire reaches. It stops before a wall, and at a
 /// crate or another bomb.

@@ -123,17 +123,18 @@ void move_among_tiles(inlay::Query<Position, const Velocity, const Collider> mov
 }
 
 void pick_up(inlay::Query<const Position, inlay::With<Pickup>> items,
-             inlay::Query<const Position, inlay::With<Collector>> collectors,
+             inlay::Neighbours<Position, inlay::With<Collector>> collectors,
              inlay::EventWriter<PickedUp> picked_up, inlay::Commands& commands) {
   constexpr float reach = 0.7F;
-  for (const auto [item, place] : items) {
-    for (const auto [collector, hands] : collectors) {
-      if (distance(place, hands) > reach) continue;
-      picked_up.send({collector, item});
-      commands.destroy(item);
-      break;
-    }
-  }
+  items.each([&](Entity item, const Position& place) {
+    Entity taker;
+    collectors.within(place, search_radius(reach), [&](Entity collector, Position hands) {
+      if (!taker && distance(place, hands) <= reach) taker = collector;
+    });
+    if (!taker) return;
+    picked_up.send({taker, item});
+    commands.destroy(item);
+  });
 }
 
 void expire(inlay::Query<Lifetime> mortals, inlay::Commands& commands) {

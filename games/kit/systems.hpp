@@ -3,6 +3,7 @@
 
 #include <inlay/reflect.hpp>
 #include <inlay/schedule.hpp>
+#include <inlay/spatial.hpp>
 
 #include "kit/tile_map.hpp"
 
@@ -78,8 +79,9 @@ void walk(inlay::Query<Velocity, const Actions, const Walker> walkers);
 void move_among_tiles(inlay::Query<Position, const Velocity, const Collider> movers,
                       inlay::Res<const TileMap> map);
 
+/// An item in reach of several collectors goes to the one with the lowest index.
 void pick_up(inlay::Query<const Position, inlay::With<Pickup>> items,
-             inlay::Query<const Position, inlay::With<Collector>> collectors,
+             inlay::Neighbours<Position, inlay::With<Collector>> collectors,
              inlay::EventWriter<PickedUp> picked_up, inlay::Commands& commands);
 
 void expire(inlay::Query<Lifetime> mortals, inlay::Commands& commands);

@@ -32,6 +32,10 @@ inline float distance(Position a, Position b) {
   return std::sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }
 
+/// A search this wide finds all that `distance` puts within `reach`. The two round differently,
+/// since inlay::Neighbours measures in doubles.
+inline double search_radius(float reach) { return 1.001 * static_cast<double>(reach); }
+
 enum class Tile : std::uint8_t {
   floor,
   wall,
