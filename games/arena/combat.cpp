@@ -37,6 +37,13 @@ void drop_loot(World& world, Position place) {
   }
 }
 
+/// Bounds how far a search for what touches must go. Blueprints may give any radius.
+float largest_radius(const Query<const Look>& looks) {
+  float largest = 0;
+  looks.each([&](const Look& look) { largest = std::max(largest, look.radius); });
+  return largest;
+}
+
 }  // namespace
 
 void fire(World& world) {
@@ -61,29 +68,11 @@ void fly(Query<Position, const kit::Velocity, With<Bullet>> bullets) {
 }
 
 void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
-            Query<const Position, const Look, const Hero*, With<Health>> targets, Res<TileMap> map,
-            Res<inlay::Random> random, EventWriter<Damage> damage,
+            Neighbours<Position, Look, Hero*, With<Health>> targets, Query<const Look> looks,
+            Res<TileMap> map, Res<inlay::Random> random, EventWriter<Damage> damage,
             EventWriter<Happening> happenings, Commands& commands) {
-  struct Target {
-    Entity entity;
-    Position place;
-    float reach;
-    bool is_hero;
-  };
-  // Each target is listed in every cell that it reaches into, so a bullet looks only in its own.
-  std::vector<std::vector<Target>> by_cell(map->tiles.size());
-  targets.each([&](Entity entity, const Position& place, const Look& look, const Hero* hero) {
-    const float reach = hero ? 0.6F * look.radius : std::clamp(look.radius, 0.F, 4.F) + 0.12F;
-    const Cell first = kit::cell_at({place.x - reach, place.y - reach});
-    const Cell last = kit::cell_at({place.x + reach, place.y + reach});
-    for (Cell cell = first; cell.y <= last.y; ++cell.y) {
-      for (cell.x = first.x; cell.x <= last.x; ++cell.x) {
-        if (map->contains(cell))
-          by_cell[map->offset(cell)].push_back({entity, place, reach, hero != nullptr});
-      }
-    }
-  });
-
+  constexpr float bullet_radius = 0.12F;
+  const double radius = kit::search_radius(largest_radius(looks) + bullet_radius);
   bullets.each([&](Entity entity, const Bullet& bullet, const Position& place,
                    const demo::Cause* fired) {
     const Cell cell = kit::cell_at(place);
@@ -95,19 +84,25 @@ void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
       map->set(cell, kit::Tile::floor);
       return void(happenings.send({Happening::broke, kit::middle_of(cell)}, demo::event_of(fired)));
     }
-    for (const Target& target : by_cell[map->offset(cell)]) {
-      if (target.is_hero == bullet.is_friendly || kit::distance(place, target.place) > target.reach)
-        continue;
-      damage.send({target.entity, bullet.damage}, demo::event_of(fired));
-      return commands.destroy(entity);
-    }
+    Entity hit;
+    targets.within(
+        place, radius, [&](Entity target, Position at, const Look& look, const Hero* hero) {
+          if (hit || (hero != nullptr) == bullet.is_friendly) return;
+          const float reach =
+              hero ? 0.6F * look.radius : std::clamp(look.radius, 0.F, 4.F) + bullet_radius;
+          if (kit::distance(place, at) <= reach) hit = target;
+        });
+    if (!hit) return;
+    damage.send({hit, bullet.damage}, demo::event_of(fired));
+    commands.destroy(entity);
   });
 }
 
-void bite(Query<const Enemy, const Position, const Look> enemies,
+void bite(Neighbours<Position, Enemy, Look> enemies, Query<const Look> looks,
           Query<const Position, const Look, With<Hero>> heroes, EventWriter<Damage> damage) {
+  const double radius = 2 * largest_radius(looks);
   heroes.each([&](Entity hero, const Position& feet, const Look& body) {
-    enemies.each([&](const Enemy& enemy, const Position& place, const Look& look) {
+    enemies.within(feet, radius, [&](Position place, const Enemy& enemy, const Look& look) {
       if (enemy.bite > 0 && kit::distance(feet, place) < 0.85F * (body.radius + look.radius))
         damage.send({hero, enemy.bite});
     });

@@ -13,7 +13,7 @@ template <class Others>
 std::optional<Position> nearest_in_sight(const Others& others, const TileMap& map, Position from,
                                          float range = sight) {
   std::optional<Position> found;
-  others.each([&](const Position& place) {
+  others.within(from, kit::search_radius(range), [&](const Position& place) {
     if (kit::distance(from, place) >= range || !map.is_clear(from, place)) return;
     range = kit::distance(from, place);
     found = place;
@@ -34,42 +34,6 @@ void follow(const TileMap& map, const std::vector<std::int32_t>& steps, Position
              kit::middle_of(kit::downhill(map, steps, kit::cell_at(from))));
 }
 
-/// Backs away from all that is near, fetches what lies about, and otherwise seeks the enemy.
-Actions ally_actions(const World& world, Position feet) {
-  const TileMap& map = world.resource<TileMap>();
-  const auto enemies = world.query<const Position, With<Enemy>>();
-  Position away;
-  const auto avoid = [&](Position place, float range, float weight) {
-    const float gap = kit::distance(feet, place) + 0.05F;
-    if (gap < range)
-      away = {away.x + weight * (feet.x - place.x) / (gap * gap),
-              away.y + weight * (feet.y - place.y) / (gap * gap)};
-  };
-  enemies.each([&](const Position& place) { avoid(place, 4, 1); });
-  world.each([&](const Bullet& bullet, const Position& place) {
-    avoid(place, bullet.is_friendly ? 0 : 1.4F, 0.7F);
-  });
-  const bool is_threatened = kit::distance({}, away) > 0;
-  for (const Cell direction : kit::directions) {
-    if (const Cell beside = kit::cell_at(feet) + direction; map.is_solid(beside))
-      avoid(kit::middle_of(beside), 2, 0.35F);
-  }
-
-  Actions actions;
-  const std::optional<Position> foe = nearest_in_sight(enemies, map, feet);
-  if (foe) kit::point(actions.aim_x, actions.aim_y, feet, *foe);
-  if (is_threatened) {
-    // Partly sideways, so that it circles and is not backed into a corner.
-    kit::point(actions.x, actions.y, {}, {away.x - 0.6F * away.y, away.y + 0.6F * away.x});
-  } else if (const auto item =
-                 nearest_in_sight(world.query<const Position, With<kit::Pickup>>(), map, feet, 9)) {
-    kit::point(actions.x, actions.y, feet, *item);
-  } else if (!foe && !enemies.empty()) {
-    follow(map, steps_to(enemies, map), feet, actions);
-  }
-  return actions;
-}
-
 }  // namespace
 
 void spread_scent(Query<const Position, With<Hero>> heroes, Res<const TileMap> map,
@@ -78,8 +42,7 @@ void spread_scent(Query<const Position, With<Hero>> heroes, Res<const TileMap> m
 }
 
 void hunt(Query<Actions, const Enemy, const Position> enemies,
-          Query<const Position, With<Hero>> heroes, Res<const TileMap> map,
-          Res<const Scent> scent) {
+          Neighbours<Position, With<Hero>> heroes, Res<const TileMap> map, Res<const Scent> scent) {
   enemies.par_each([&](Actions& actions, const Enemy& enemy, const Position& place) {
     actions = {};
     const std::optional<Position> prey = nearest_in_sight(heroes, *map, place);
@@ -91,20 +54,53 @@ void hunt(Query<Actions, const Enemy, const Position> enemies,
   });
 }
 
-void guide_allies(World& world) {
-  world.each([&](const Ally&, Actions& actions, const Position& feet) {
-    actions = ally_actions(world, feet);
+void guide_allies(Query<Actions, const Position, With<Ally>> allies,
+                  Query<const Position, With<Enemy>> all_enemies,
+                  Neighbours<Position, With<Enemy>> enemies, Neighbours<Position, Bullet> bullets,
+                  Neighbours<Position, With<kit::Pickup>> items, Res<const TileMap> map) {
+  allies.each([&](Actions& actions, const Position& feet) {
+    Position away;
+    const auto avoid = [&](Position place, float range, float weight) {
+      const float gap = kit::distance(feet, place) + 0.05F;
+      if (gap < range)
+        away = {away.x + weight * (feet.x - place.x) / (gap * gap),
+                away.y + weight * (feet.y - place.y) / (gap * gap)};
+    };
+    enemies.within(feet, 4, [&](Position place) { avoid(place, 4, 1); });
+    bullets.within(feet, 1.4, [&](Position place, const Bullet& bullet) {
+      if (!bullet.is_friendly) avoid(place, 1.4F, 0.7F);
+    });
+    const bool is_threatened = kit::distance({}, away) > 0;
+    for (const Cell direction : kit::directions) {
+      if (const Cell beside = kit::cell_at(feet) + direction; map->is_solid(beside))
+        avoid(kit::middle_of(beside), 2, 0.35F);
+    }
+
+    actions = {};
+    const std::optional<Position> foe = nearest_in_sight(enemies, *map, feet);
+    if (foe) kit::point(actions.aim_x, actions.aim_y, feet, *foe);
+    if (is_threatened) {
+      // Partly sideways, so that it circles and is not backed into a corner.
+      kit::point(actions.x, actions.y, {}, {away.x - 0.6F * away.y, away.y + 0.6F * away.x});
+    } else if (const auto item = nearest_in_sight(items, *map, feet, 9)) {
+      kit::point(actions.x, actions.y, feet, *item);
+    } else if (!foe && !all_enemies.empty()) {
+      follow(*map, steps_to(all_enemies, *map), feet, actions);
+    }
   });
 }
 
-void jostle(Query<kit::Velocity, const Position, With<Enemy>> enemies, Res<const TileMap> map) {
+void jostle(Query<kit::Velocity, const Position, With<Enemy>> enemies,
+            Neighbours<Position, With<Enemy, kit::Velocity>> crowd, Res<const TileMap> map) {
   constexpr float push = 0.03F;
-  // Each is pushed from the last one that was found in its cell.
-  std::vector<std::optional<Position>> last_in(map->tiles.size());
-  enemies.each([&](kit::Velocity& velocity, const Position& place) {
-    if (!map->contains(kit::cell_at(place))) return;
-    const std::optional<Position> other =
-        std::exchange(last_in[map->offset(kit::cell_at(place))], place);
+  enemies.each([&](Entity self, kit::Velocity& velocity, const Position& place) {
+    const Cell cell = kit::cell_at(place);
+    if (!map->contains(cell)) return;
+    // Each is pushed from the last one before it in its cell, whose diagonal is below 1.5.
+    std::optional<Position> other;
+    crowd.within(place, 1.5, [&](Entity enemy, Position at) {
+      if (enemy.index() < self.index() && kit::cell_at(at) == cell) other = at;
+    });
     if (!other) return;
     const float gap = kit::distance(place, *other) + 0.001F;
     velocity = {velocity.x + push * (place.x - other->x + 0.001F) / gap,

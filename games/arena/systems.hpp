@@ -11,6 +11,7 @@ using inlay::Commands;
 using inlay::EventId;
 using inlay::EventReader;
 using inlay::EventWriter;
+using inlay::Neighbours;
 using inlay::Query;
 using inlay::Res;
 using inlay::With;
@@ -29,12 +30,18 @@ void spread_scent(Query<const Position, With<Hero>> heroes, Res<const TileMap> m
 
 /// Enemies follow the scent until they see a hero, and then close in and fire.
 void hunt(Query<Actions, const Enemy, const Position> enemies,
-          Query<const Position, With<Hero>> heroes, Res<const TileMap> map, Res<const Scent> scent);
+          Neighbours<Position, With<Hero>> heroes, Res<const TileMap> map, Res<const Scent> scent);
 
-void guide_allies(World& world);
+/// An ally backs away from all that is near, fetches what lies about, and otherwise seeks the
+/// enemy.
+void guide_allies(Query<Actions, const Position, With<Ally>> allies,
+                  Query<const Position, With<Enemy>> all_enemies,
+                  Neighbours<Position, With<Enemy>> enemies, Neighbours<Position, Bullet> bullets,
+                  Neighbours<Position, With<kit::Pickup>> items, Res<const TileMap> map);
 
 /// Keeps enemies from piling up on one spot.
-void jostle(Query<kit::Velocity, const Position, With<Enemy>> enemies, Res<const TileMap> map);
+void jostle(Query<kit::Velocity, const Position, With<Enemy>> enemies,
+            Neighbours<Position, With<Enemy, kit::Velocity>> crowd, Res<const TileMap> map);
 
 // combat.cpp
 
@@ -43,11 +50,11 @@ void fly(Query<Position, const kit::Velocity, With<Bullet>> bullets);
 
 /// Bullets stop at walls, wear crates down, and damage the other side.
 void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
-            Query<const Position, const Look, const Hero*, With<Health>> targets, Res<TileMap> map,
-            Res<inlay::Random> random, EventWriter<Damage> damage,
+            Neighbours<Position, Look, Hero*, With<Health>> targets, Query<const Look> looks,
+            Res<TileMap> map, Res<inlay::Random> random, EventWriter<Damage> damage,
             EventWriter<Happening> happenings, Commands& commands);
 
-void bite(Query<const Enemy, const Position, const Look> enemies,
+void bite(Neighbours<Position, Enemy, Look> enemies, Query<const Look> looks,
           Query<const Position, const Look, With<Hero>> heroes, EventWriter<Damage> damage);
 
 /// Scores each enemy that dies, and drops its loot.

@@ -73,6 +73,26 @@ TEST_F(Fighting, EnemiesFindTheirWayRoundWallsAndBiteWithMercyBetween) {
   EXPECT_EQ(health(hero), 84);
 }
 
+TEST_F(Fighting, ALargeEnemyBitesAndIsHitFromAsFarAsItsRadius) {
+  start("1........");
+  const Entity giant = put("brute", {4, 0});
+  world.edit<Look>(giant).radius = 5;
+  run(1, {.aim_x = 1});
+  EXPECT_EQ(health(giant), 110 - 6);
+  EXPECT_EQ(health(hero), 100 - 22);
+}
+
+TEST_F(Fighting, AnEnemyIsPushedOnlyByAnEarlierOneInItsCell) {
+  start("1#...");
+  rules.system("hunt").pause();
+  const auto put_at = [&](float x) { return demo::spawn(world, "crawler", Position{x, 0.5F}); };
+  const std::array crowd{put_at(3.5F), put_at(3.9F), put_at(4.1F)};
+  run(1);
+  EXPECT_EQ(world.get<Position>(crowd[0]).x, 3.5F);
+  EXPECT_NEAR(world.get<Position>(crowd[1]).x, 3.93, 1e-4);
+  EXPECT_EQ(world.get<Position>(crowd[2]).x, 4.1F);
+}
+
 TEST_F(Fighting, AnArmedEnemyKeepsItsRangeAndFires) {
   start("1...........");
   const Entity spitter = put("spitter", {11, 0});
