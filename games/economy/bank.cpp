@@ -15,9 +15,10 @@ double firms_wanted(const Bank& bank, const Figures& figures, const Parameters& 
 
 }  // namespace
 
-void pay_dividend(Res<Bank> bank, Res<const Figures> figures, Res<const Parameters> parameters) {
-  const auto founders = static_cast<Cents>(firms_wanted(*bank, *figures, *parameters)) + 1;
-  const Cents reserve = founders * times(figures->wage, parameters->startup_capital);
+void pay_dividend(Res<Bank> bank, Res<const Figures> figures, OptionalParameters given) {
+  const Parameters& parameters = or_defaults(given);
+  const auto founders = static_cast<Cents>(firms_wanted(*bank, *figures, parameters)) + 1;
+  const Cents reserve = founders * times(figures->wage, parameters.startup_capital);
   if (bank->households == 0) throw std::runtime_error("the bank has no households to pay.");
   bank->dividend = std::max<Cents>(0, bank->cash - reserve) / bank->households;
   bank->cash -= bank->dividend * bank->households;
@@ -33,7 +34,7 @@ void wind_up(EventReader<Bankruptcy> bankruptcies, Res<Bank> bank) {
 void found_firms(inlay::World& world) {
   Bank& bank = world.edit_resource<Bank>();
   const Figures& figures = world.resource<Figures>();
-  const Parameters& parameters = world.resource<Parameters>();
+  const Parameters& parameters = or_defaults(world.try_resource<Parameters>());
   const Cents capital = times(figures.wage, parameters.startup_capital);
   const double wanted = firms_wanted(bank, figures, parameters);
   auto count = static_cast<int>(wanted + world.edit_resource<Random>().unit());
@@ -50,7 +51,7 @@ void list_firms(Query<With<Firm>> firms, Res<Directory> directory) {
 }
 
 Entity spawn_firm(inlay::World& world, Cents cash, const Figures& market) {
-  const Parameters& parameters = world.resource<Parameters>();
+  const Parameters& parameters = or_defaults(world.try_resource<Parameters>());
   const Goods spread = parameters.productivity_spread;
   const Goods output =
       parameters.productivity + world.edit_resource<Random>().between(-spread, spread);

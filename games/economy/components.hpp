@@ -116,7 +116,12 @@ struct Figures {
   Goods sold = 0;
   std::uint32_t employed = 0;  ///< Those who worked.
   std::uint32_t firms = 0;     ///< Those that traded.
-  Goods produced = 0;
+};
+
+/// More sums of the latest tick's trade. No rule depends on them. They are kept only in a world
+/// that has this resource, since a recording of release 0.1 has hashes without it.
+struct Production {
+  Goods goods = 0;
   Cents wage_bill = 0;
 };
 

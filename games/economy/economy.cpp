@@ -11,7 +11,7 @@ const inlay::Schema& schema() {
     inlay::Schema all;
     all.add<Wallet, Job, Order, Offer, Dealings, Firm, Staff, Customers>();
     all.add<Application, Resignation, Layoff, NewCustomer, Bankruptcy>();
-    all.add<Bank, Directory, Figures>();
+    all.add<Bank, Directory, Figures, Production>();
     describe_parameters(all);
     return all;
   }();
@@ -37,6 +37,7 @@ inlay::World new_economy(const Settings& settings) {
   world.set_resource(Random{settings.seed});
   world.set_resource(Bank{.households = household_count});
   world.set_resource(market);
+  world.set_resource(Production{});
   world.set_resource(parameters);
 
   const Cents capital = times(wage, parameters.first_payrolls) * parameters.agents_per_firm;
@@ -64,7 +65,7 @@ inlay::Schedule make_rules(std::size_t threads) {
   // The inspector may have set the parameters to anything.
   rules.add_stage("checks");
   rules.add("check parameters",
-            [](Res<const Parameters> parameters) { check(*parameters).value(); });
+            [](OptionalParameters given) { check(or_defaults(given)).value(); });
 
   rules.add_stage("markets");
   rules.add("shop", shop);

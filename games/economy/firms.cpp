@@ -97,8 +97,9 @@ void hire(EventReader<Resignation> resignations, EventReader<Application> applic
 }
 
 void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> firms,
-           Query<const Order> buyers, Res<const Parameters> parameters, Res<Bank> bank,
-           Res<Figures> figures) {
+           Query<const Order> buyers, OptionalParameters given, Res<Bank> bank,
+           Res<Figures> figures, std::optional<Res<Production>> production) {
+  const Parameters& parameters = or_defaults(given);
   const auto run_firm = [&](Totals totals, Entity self, Firm& firm, Wallet& wallet,
                             Dealings& dealings, const Staff& staff, Customers& customers,
                             const Offer& offer) {
@@ -112,10 +113,10 @@ void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> fi
 
     dealings.wage_paid = size == 0 ? 0 : std::min(offer.wage, wallet.cash / size);
     wallet.cash -= size * dealings.wage_paid;
-    const Cents rent = std::min(wallet.cash, times(offer.wage, parameters->rent));
+    const Cents rent = std::min(wallet.cash, times(offer.wage, parameters.rent));
     // A small firm keeps enough to grow.
-    const std::int64_t planned_size = std::max(size, parameters->agents_per_firm / 4);
-    const Cents reserve = times(offer.wage, parameters->payrolls_kept) * planned_size;
+    const std::int64_t planned_size = std::max(size, parameters.agents_per_firm / 4);
+    const Cents reserve = times(offer.wage, parameters.payrolls_kept) * planned_size;
     const Cents to_bank = std::max(rent, wallet.cash - reserve);
     wallet.cash -= to_bank;
     return totals +
@@ -126,17 +127,16 @@ void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> fi
   bank->cash += all.to_bank;
   if (all.sold > 0) figures->price = all.revenue / all.sold;
   if (all.wages > 0) figures->wage = std::max<Cents>(1, all.wages / all.workers);
-  figures->produced = all.produced;
   figures->sold = all.sold;
-  figures->wage_bill = all.wages;
   figures->employed = static_cast<std::uint32_t>(all.workers);
   figures->firms = static_cast<std::uint32_t>(all.firms);
+  if (production) **production = {all.produced, all.wages};
 }
 
-void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms,
-            Res<const Parameters> parameters, Res<const Random> random, Res<const Time> time,
-            EventWriter<Layoff> layoffs, EventWriter<Bankruptcy> bankruptcies,
-            inlay::Commands& commands) {
+void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms, OptionalParameters given,
+            Res<const Random> random, Res<const Time> time, EventWriter<Layoff> layoffs,
+            EventWriter<Bankruptcy> bankruptcies, inlay::Commands& commands) {
+  const Parameters& parameters = or_defaults(given);
   firms.par_each([&](Entity self, Firm& firm, Offer& offer, Staff& staff, const Wallet& wallet,
                      const Dealings& dealings) {
     if (wallet.cash < offer.wage) {
@@ -145,20 +145,20 @@ void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms,
       return commands.destroy(self);
     }
     Random dice = random->stream(self, time->tick, managing);
-    set_wage(firm, offer, *parameters, dice);
+    set_wage(firm, offer, parameters, dice);
 
     const std::int64_t size = std::ssize(staff.households);
-    const std::int64_t gap = workers_wanted(firm, dealings.demanded, *parameters) - size;
-    const auto most_hired = parameters->base_vacancies + times(size, parameters->hiring_limit);
-    const auto most_laid_off = times(size, parameters->layoff_limit) + 1;
+    const std::int64_t gap = workers_wanted(firm, dealings.demanded, parameters) - size;
+    const auto most_hired = parameters.base_vacancies + times(size, parameters.hiring_limit);
+    const auto most_laid_off = times(size, parameters.layoff_limit) + 1;
     offer.vacancies = static_cast<std::int32_t>(std::clamp<std::int64_t>(gap, 0, most_hired));
-    for (auto left = std::min(times(-gap, parameters->layoff_share), most_laid_off); left > 0;
+    for (auto left = std::min(times(-gap, parameters.layoff_share), most_laid_off); left > 0;
          --left) {
       if (staff.households.empty()) break;
       layoffs.send({staff.households.back()});
       staff.households.pop_back();
     }
-    set_price(firm, offer, dealings.demanded, *parameters, dice);
+    set_price(firm, offer, dealings.demanded, parameters, dice);
   });
 }
 

@@ -49,10 +49,6 @@ class Simulation {
                  without_load(options)),
         series_(options.load.empty() ? economy::Series(options.csv)
                                      : economy::Series(options.csv, economy::latest_week(world_))) {
-    if (world_.try_resource<economy::Parameters>() == nullptr) {
-      throw std::runtime_error(options.replay +
-                               ": it was recorded by release 0.1, and only that can replay it.");
-    }
     if (!options.trace.empty()) rules_.start_trace();
   }
 

@@ -21,8 +21,9 @@ void assign_given(Parameters& parameters, const Options& options, Start start) {
 inlay::World saved_world(const Options& options) {
   inlay::World world;
   inlay::load(world, schema(), options.load).value();
-  // A save of release 0.1 has no parameters, and ran with the defaults.
-  if (world.try_resource<Parameters>() == nullptr) world.set_resource(Parameters{});
+  // A save of release 0.1 has neither of these, and ran with the default parameters.
+  if (!world.has_resource<Parameters>()) world.set_resource(Parameters{});
+  if (!world.has_resource<Production>()) world.set_resource(Production{});
   Parameters& parameters = world.edit_resource<Parameters>();
 
   const std::uint32_t households = world.resource<Bank>().households;

@@ -5,6 +5,7 @@
 // The few dealings that need a decision between rivals go through events.
 
 #include <cmath>
+#include <optional>
 
 #include "economy/components.hpp"
 #include "economy/parameters.hpp"
@@ -22,6 +23,19 @@ using inlay::With;
 /// Keeps the systems' random streams apart.
 enum Purpose : std::uint8_t { shopping, job_hunting, managing };
 
+/// The world of a recording of release 0.1 has no Parameters, and adding them would change its
+/// hashes.
+using OptionalParameters = std::optional<Res<const Parameters>>;
+
+inline const Parameters& or_defaults(const Parameters* given) {
+  static constexpr Parameters defaults;
+  return given != nullptr ? *given : defaults;
+}
+
+inline const Parameters& or_defaults(const OptionalParameters& given) {
+  return or_defaults(given ? &**given : nullptr);
+}
+
 /// A number of cents, goods or workers times a factor, rounded toward zero. The factor is taken to
 /// nine decimals, so that 100 times 0.29 is 29, where a plain product of doubles would give 28.
 inline std::int64_t times(std::int64_t amount, double factor) {
@@ -32,12 +46,12 @@ inline std::int64_t times(std::int64_t amount, double factor) {
 
 /// Orders goods with a share of the household's cash, and now and then tries a cheaper shop.
 void shop(Query<Order, const Wallet> households, Query<const Offer, const Dealings> firms,
-          Res<const Directory> directory, Res<const Parameters> parameters,
-          Res<const Random> random, Res<const Time> time, EventWriter<NewCustomer> new_customers);
+          Res<const Directory> directory, OptionalParameters given, Res<const Random> random,
+          Res<const Time> time, EventWriter<NewCustomer> new_customers);
 
 /// The unemployed apply for vacancies, and a few of the employed quit.
 void seek_work(Query<Job> households, Query<const Offer> firms, Res<const Directory> directory,
-               Res<const Parameters> parameters, Res<const Random> random, Res<const Time> time,
+               OptionalParameters given, Res<const Random> random, Res<const Time> time,
                EventWriter<Application> applications, EventWriter<Resignation> resignations);
 
 /// Pays for goods, and takes in wages and the dividend.
@@ -56,18 +70,17 @@ void hire(EventReader<Resignation> resignations, EventReader<Application> applic
 
 /// Produces, sells, and pays wages, rent and profits.
 void trade(Query<Firm, Wallet, Dealings, const Staff, Customers, const Offer> firms,
-           Query<const Order> buyers, Res<const Parameters> parameters, Res<Bank> bank,
-           Res<Figures> figures);
+           Query<const Order> buyers, OptionalParameters given, Res<Bank> bank,
+           Res<Figures> figures, std::optional<Res<Production>> production);
 
 /// Sets prices, wages and staff by how stock compares with demand, or goes bankrupt.
-void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms,
-            Res<const Parameters> parameters, Res<const Random> random, Res<const Time> time,
-            EventWriter<Layoff> layoffs, EventWriter<Bankruptcy> bankruptcies,
-            inlay::Commands& commands);
+void manage(Query<Firm, Offer, Staff, const Wallet, const Dealings> firms, OptionalParameters given,
+            Res<const Random> random, Res<const Time> time, EventWriter<Layoff> layoffs,
+            EventWriter<Bankruptcy> bankruptcies, inlay::Commands& commands);
 
 // bank.cpp
 
-void pay_dividend(Res<Bank> bank, Res<const Figures> figures, Res<const Parameters> parameters);
+void pay_dividend(Res<Bank> bank, Res<const Figures> figures, OptionalParameters given);
 void wind_up(EventReader<Bankruptcy> bankruptcies, Res<Bank> bank);
 
 /// Finances new firms, more readily the fewer there are.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <vector>
 
 namespace economy {
@@ -48,14 +49,16 @@ double gini_of_cash(const inlay::World& world) {
 Week latest_week(const inlay::World& world) {
   const Figures& figures = world.resource<Figures>();
   const Bank& bank = world.resource<Bank>();
+  const Production* const production = world.try_resource<Production>();
+  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
   Week week{.tick = world.resource<inlay::Time>().tick,
             .price = static_cast<double>(figures.price),
             .wage = static_cast<double>(figures.wage),
             .sold = static_cast<double>(figures.sold),
             .founded = static_cast<double>(bank.founded),
             .bankrupt = static_cast<double>(bank.bankrupt),
-            .output = static_cast<double>(figures.produced),
-            .wage_bill = static_cast<double>(figures.wage_bill),
+            .output = production ? static_cast<double>(production->goods) : unknown,
+            .wage_bill = production ? static_cast<double>(production->wage_bill) : unknown,
             .gini = gini_of_cash(world)};
 
   // Figures counted workers and firms before the tick's layoffs, bankruptcies and foundings.

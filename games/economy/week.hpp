@@ -7,7 +7,7 @@
 namespace economy {
 
 /// One row of the time series. docs/economy.md defines each figure. A figure that is not known,
-/// since an older series lacks it, is NaN.
+/// since an older series or recording lacks it, is NaN.
 struct Week {
   std::uint64_t tick = 0;
   double price = 0;

@@ -47,8 +47,13 @@ says economy.csv '^200,1013,97699,[0-9.]+,28906,3,3,3,[0-9]'
 cp economy.csv upgraded.csv
 run 0 --headless --load "$files/economy-0.1.inlay" --ticks 195
 same economy.csv upgraded.csv
-run 1 --headless --replay "$files/economy-0.1.replay"
-says err 'recorded by release 0.1'
+
+echo "A recording of release 0.1 replays, with no output or wage bill, and a save of it gains them"
+run 0 --headless --replay "$files/economy-0.1.replay" --save replayed.inlay
+says out '^hash 99598fcd4cdbd228$'
+says economy.csv '^5,1123,100152,[0-9.]+,26378,3,0,0,,,[0-9]+,0\.[0-9]+$'
+run 0 --headless --load replayed.inlay --ticks 195
+same <(tail -n 195 economy.csv) <(tail -n 195 upgraded.csv)
 
 echo "Each seed that is given, even the default, branches into a future of its own"
 for seed in 1 2 3; do

@@ -37,7 +37,7 @@ check() {
 }
 
 check swarm 160 462cb1c62ede1c88 --entities 600
-check economy 40 727cb435c1e95f36 --entities 1500
+check economy 40 636b06c5749a25f0 --entities 1500
 if [[ -e $bin/bomber ]]; then
   check bomber 2000 294d433d6db0713c --bots 4
 else
