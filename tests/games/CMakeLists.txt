@@ -1,7 +1,7 @@
-inlay_test(games_test SOURCES common_test.cpp economy_test.cpp swarm_test.cpp
-           LIBRARIES demo_session economy_logic swarm_draw PNG::PNG)
+inlay_test(games_test SOURCES common_test.cpp economy_test.cpp flock_test.cpp swarm_test.cpp
+           LIBRARIES demo_session economy_logic flock_logic swarm_draw PNG::PNG)
 
-foreach(game swarm economy)
+foreach(game swarm economy flock)
   add_test(NAME ${game}_command_line
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${game}_command_line.sh" $<TARGET_FILE:${game}>)
 endforeach()
@@ -9,7 +9,7 @@ foreach(topic load parameters)
   add_test(NAME economy_${topic}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/economy_${topic}.sh" $<TARGET_FILE:economy>)
 endforeach()
-foreach(game swarm bomber arena)
+foreach(game swarm bomber arena flock)
   if(SDL2_FOUND AND TARGET ${game})
     add_test(NAME ${game}_window
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${game}_window.sh" $<TARGET_FILE:${game}>)
@@ -30,7 +30,7 @@ function(inspector_test name game script)
 endfunction()
 inspector_test(space_pause space space_pause.sh)
 inspector_test(economy_restore economy economy_restore.sh)
-foreach(game arena bomber space swarm)
+foreach(game arena bomber flock space swarm)
   inspector_test(${game}_edits ${game} edits.sh)
 endforeach()
 foreach(game arena bomber space)

@@ -21,7 +21,7 @@ check() {
     [[ $found == "hash $hash" ]] || { echo "FAILED: $game $* ends on $found, not $hash"; exit 1; }
   }
   for path in avx2 portable; do
-    for threads in 1 4; do
+    for threads in 1 2 4; do
       INLAY_VECTOR_PATH=$path expect "${start[@]}" --ticks "$ticks" --threads $threads
     done
   done
@@ -38,6 +38,11 @@ check() {
 
 check swarm 160 462cb1c62ede1c88 --entities 600
 check economy 40 636b06c5749a25f0 --entities 1500
+if [[ -e $bin/flock ]]; then
+  check flock 60 a391a254286df39d --agents 1500
+else
+  echo "flock: skipped, since it has not been built"
+fi
 if [[ -e $bin/bomber ]]; then
   check bomber 2000 294d433d6db0713c --bots 4
 else
