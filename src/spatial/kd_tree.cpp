@@ -12,6 +12,7 @@ void KdTree<D>::build(std::span<const PointIn<D>> points, const SharedWork& work
       items_[i] = {points[i], static_cast<std::uint32_t>(i)};
   });
   const std::size_t leaves = std::bit_ceil((points.size() + most_per_leaf - 1) / most_per_leaf);
+  least_per_leaf_ = points.size() / leaves;
   nodes_.resize(2 * leaves);
   nodes_[1].first = 0;
   nodes_[1].end = static_cast<std::uint32_t>(points.size());

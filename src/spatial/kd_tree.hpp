@@ -3,6 +3,8 @@
 // the depth is logarithmic however they cluster. No result depends on the tree's shape.
 #pragma once
 
+#include <inlay/core/detail/prefetch.hpp>
+
 #include <cstdint>
 #include <vector>
 
@@ -17,14 +19,16 @@ struct Candidate {
   std::uint32_t row;
 
   friend bool operator<(const Candidate& left, const Candidate& right) noexcept {
-    return left.distance < right.distance ||
-           (left.distance == right.distance && left.row < right.row);
+    return left.distance <= right.distance &&
+           (left.distance < right.distance || left.row < right.row);
   }
 };
 
 template <std::size_t D>
 class KdTree {
  public:
+  static constexpr std::size_t most_per_leaf = 24;
+
   struct Item {
     PointIn<D> point;
     std::uint32_t row;
@@ -72,6 +76,7 @@ class KdTree {
           visit(items_of(at.node));
           break;
         }
+        prefetch_grandchildren(at.node);
         const Waiting children[] = {measure(2 * at.node), measure(2 * at.node + 1)};
         const bool is_right = children[1].best.distance < children[0].best.distance;
         at = children[is_right ? 1 : 0];
@@ -82,9 +87,8 @@ class KdTree {
 
  private:
   static constexpr std::size_t most_levels = 33;
-  static constexpr std::size_t most_per_leaf = 24;
 
-  struct Node {
+  struct alignas(64) Node {
     BoundingBox<D> box;
     /// The lowest of its rows, which lets a search skip a crowd of points at one distance.
     std::uint32_t first_row;
@@ -98,6 +102,16 @@ class KdTree {
     return {items_.data() + nodes_[node].first, items_.data() + nodes_[node].end};
   }
 
+  /// Or else the items, if its children are leaves.
+  INLAY_INLINE void prefetch_grandchildren(std::size_t node) const noexcept {
+    if (!is_leaf(2 * node)) {
+      for (std::size_t i = 0; i < 4; ++i) prefetch<false>(&nodes_[4 * node + i]);
+      return;
+    }
+    for (std::size_t i = 0; i < 2 * least_per_leaf_; i += 2)
+      prefetch<false>(&items_[nodes_[node].first + i]);
+  }
+
   /// Measures a node whose range is known, and gives its children theirs.
   void split(std::size_t node) noexcept;
   void split_subtree(std::size_t node) noexcept;
@@ -105,6 +119,7 @@ class KdTree {
   /// The root is 1, and the children of `n` are `2n` and `2n + 1`. All leaves are on one level.
   std::vector<Node> nodes_;
   std::vector<Item> items_;
+  std::size_t least_per_leaf_ = 0;
 };
 
 }  // namespace inlay::detail

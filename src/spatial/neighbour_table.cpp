@@ -439,7 +439,14 @@ class NeighbourSearch final : public NeighbourTable<D> {
   void find_nearest(const Distance& distance, NearestSoFar& best) const {
     if (const KdTree<D>* const kd_tree = tree()) {
       return kd_tree->for_nearest_leaves(distance, best.bound(), [&](auto items) {
-        for (const auto& item : items) best.offer({distance.to(item.point), item.row});
+        // Most are too far, and leaving those out this way takes no branch.
+        Candidate close[KdTree<D>::most_per_leaf];
+        Candidate* end = close;
+        for (const double limit = best.bound().distance; const auto& item : items) {
+          *end = {distance.to(item.point), item.row};
+          end += end->distance <= limit ? 1 : 0;
+        }
+        for (const Candidate& candidate : std::span(close, end)) best.offer(candidate);
       });
     }
     for (std::uint32_t row = 0; row < size(); ++row) {
