@@ -68,9 +68,10 @@ void fly(Query<Position, const kit::Velocity, With<Bullet>> bullets) {
 }
 
 void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
-            Neighbours<Position, Look, Hero*, With<Health>> targets, Query<const Look> looks,
-            Res<TileMap> map, Res<inlay::Random> random, EventWriter<Damage> damage,
-            EventWriter<Happening> happenings, Commands& commands) {
+            Neighbours<Position, Look, With<Health, Hero>> heroes,
+            Neighbours<Position, Look, With<Health>, inlay::Without<Hero>> enemies,
+            Query<const Look> looks, Res<TileMap> map, Res<inlay::Random> random,
+            EventWriter<Damage> damage, EventWriter<Happening> happenings, Commands& commands) {
   constexpr float bullet_radius = 0.12F;
   const double radius = kit::search_radius(largest_radius(looks) + bullet_radius);
   bullets.each([&](Entity entity, const Bullet& bullet, const Position& place,
@@ -85,13 +86,12 @@ void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
       return void(happenings.send({Happening::broke, kit::middle_of(cell)}, demo::event_of(fired)));
     }
     Entity hit;
-    targets.within(
-        place, radius, [&](Entity target, Position at, const Look& look, const Hero* hero) {
-          if (hit || (hero != nullptr) == bullet.is_friendly) return;
-          const float reach =
-              hero ? 0.6F * look.radius : std::clamp(look.radius, 0.F, 4.F) + bullet_radius;
-          if (kit::distance(place, at) <= reach) hit = target;
-        });
+    const auto test = [&](Entity target, Position at, const Look& look) {
+      const float reach = bullet.is_friendly ? std::clamp(look.radius, 0.F, 4.F) + bullet_radius
+                                             : 0.6F * look.radius;
+      if (!hit && kit::distance(place, at) <= reach) hit = target;
+    };
+    bullet.is_friendly ? enemies.within(place, radius, test) : heroes.within(place, radius, test);
     if (!hit) return;
     damage.send({hit, bullet.damage}, demo::event_of(fired));
     commands.destroy(entity);

@@ -50,9 +50,10 @@ void fly(Query<Position, const kit::Velocity, With<Bullet>> bullets);
 
 /// Bullets stop at walls, wear crates down, and damage the other side.
 void strike(Query<const Bullet, const Position, const demo::Cause*> bullets,
-            Neighbours<Position, Look, Hero*, With<Health>> targets, Query<const Look> looks,
-            Res<TileMap> map, Res<inlay::Random> random, EventWriter<Damage> damage,
-            EventWriter<Happening> happenings, Commands& commands);
+            Neighbours<Position, Look, With<Health, Hero>> heroes,
+            Neighbours<Position, Look, With<Health>, inlay::Without<Hero>> enemies,
+            Query<const Look> looks, Res<TileMap> map, Res<inlay::Random> random,
+            EventWriter<Damage> damage, EventWriter<Happening> happenings, Commands& commands);
 
 void bite(Neighbours<Position, Enemy, Look> enemies, Query<const Look> looks,
           Query<const Position, const Look, With<Hero>> heroes, EventWriter<Damage> damage);
