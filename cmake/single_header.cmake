@@ -28,7 +28,7 @@ function(append_file path)
 endfunction()
 
 file(WRITE "${OUTPUT}" [[
-// Inlay's core, schedule, relation, reflect and dynamic modules, generated from their sources.
+// Inlay's core, schedule, relation, spatial, reflect and dynamic modules, generated from their sources.
 //
 // In one source file of its own, define INLAY_IMPLEMENTATION and then include this. Compile with
 // -std=c++20 -ffp-contract=off -pthread.
@@ -45,7 +45,7 @@ file(APPEND "${OUTPUT}" [[
 #pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #endif
 ]])
-foreach(module support core schedule relation reflect dynamic)
+foreach(module support core schedule relation spatial reflect dynamic)
   file(GLOB sources RELATIVE "${ROOT}" "${ROOT}/src/${module}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "^src/support/.*file")
   foreach(source IN LISTS sources)

@@ -46,6 +46,15 @@ struct Unlinked;
 template <class R, class... Terms>
 struct Via;
 
+template <class Position>
+struct Space;
+template <class Position, class... Terms>
+class Neighbours;
+template <class Position>
+struct GridSpace;
+template <class Position, class... Terms>
+class Grid;
+
 class Blueprints;
 class Schema;
 class Type;

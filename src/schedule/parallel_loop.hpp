@@ -2,12 +2,12 @@
 // number of them.
 //
 // 1. The loop lists its matches as any loop does. The list is cut into *pieces*, which are
-//    consecutive in index order.
+//    consecutive in index order, or in the loop's VisitOrder if it has one.
 // 2. Consecutive pieces are grouped into *tasks*, which the executor runs in any order. Pieces have
 //    no entity in common, so the callback's writes to components cannot race.
 // 3. Whatever else the callback does, such as giving a command or sending an event, goes into its
 //    task's ThreadBuffer. When all tasks have ended, the buffers are merged in task order. That is
-//    entity order, wherever the cuts fell.
+//    the order of the visits, wherever the cuts fell.
 //
 // A reduction is different, since floating-point addition depends on how the terms are grouped. So
 // par_reduce keeps one result for each piece, not for each task, and its pieces are cut by the

@@ -21,6 +21,9 @@ namespace inlay {
 /// Timeline how much heap a copy owns, where it cannot see for itself, as with private members. It
 /// is also used where T is part of another value.
 ///
+/// For a position that Neighbours or Grid cannot read unaided, `coordinates(auto& position)`
+/// returns its vector, or a `std::tie` of two or three numbers.
+///
 /// A relation's Traits derive from ToOne or ToMany. All other member names are reserved for Inlay.
 template <class T>
 struct Traits {};
