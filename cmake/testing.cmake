@@ -53,6 +53,19 @@ function(inlay_test name)
                                           LABELS "${arg_LABELS}")
 endfunction()
 
+# The same, for a test that includes glm and Eigen. It is left out where they are missing.
+function(inlay_math_test name)
+  find_path(GLM_INCLUDE_DIR glm/glm.hpp)
+  find_package(Eigen3 QUIET NO_MODULE)
+  if(CMAKE_CROSSCOMPILING OR NOT GLM_INCLUDE_DIR OR NOT TARGET Eigen3::Eigen)
+    message(STATUS "glm or Eigen is missing: skipping ${name}")
+    return()
+  endif()
+  inlay_test(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE Eigen3::Eigen)
+  target_include_directories(${name} SYSTEM PRIVATE "${GLM_INCLUDE_DIR}")
+endfunction()
+
 # inlay_compile_errors(FILE): tests code that must not compile. Each case in FILE is a section
 #   #if defined(CASE_NAME)  // error: words that the one error must hold
 # The file must compile with no case chosen.

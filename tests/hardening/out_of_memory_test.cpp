@@ -1,6 +1,7 @@
 // Each call is made again and again, with one allocation after another failing.
 #include <gtest/gtest.h>
 #include <inlay/io.hpp>
+#include <inlay/spatial.hpp>
 
 #include "support/allocations.hpp"
 
@@ -130,6 +131,26 @@ TEST(OutOfMemory, SpoilsNoSnapshot) {
 
 TEST(OutOfMemory, RestoresNothing) {
   fail_each_allocation([](Port& port) { port.world.restore(port.later); });
+}
+
+TEST(OutOfMemory, LeavesAGridToCatchUpAtTheNextLookup) {
+  using Cell = std::array<int, 2>;
+  using Moorings = inlay::Grid<Cell, inlay::With<Docked>>;
+  std::size_t spared = 0;
+  for (bool has_failed = true; has_failed; ++spared) {
+    World world;
+    world.set_resource(inlay::GridSpace<Cell>{.size = {140, 140}});
+    for (int i = 0; i < 300; ++i) world.spawn(Cell{i % 50, 0}, Docked{});
+    support::fail_allocation_after(spared);
+    try {
+      static_cast<void>(Moorings(world).count({}));
+      has_failed = support::stop_failing_allocations();
+    } catch (const std::bad_alloc&) {
+      has_failed = support::stop_failing_allocations();
+    }
+    for (int x = 0; x < 50; ++x) ASSERT_EQ(Moorings(world).count({x, 0}), 6) << spared;
+  }
+  EXPECT_GT(spared, 50);
 }
 
 TEST(OutOfMemory, LoadsNothing) {

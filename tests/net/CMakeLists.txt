@@ -7,11 +7,4 @@ inlay_test(net_test LIBRARIES test_online SOURCES
   pauses_test.cpp refusals_test.cpp resources_test.cpp rollback_test.cpp server_test.cpp
   smoothing_test.cpp table.cpp udp_test.cpp wire_test.cpp)
 
-find_path(GLM_INCLUDE_DIR glm/glm.hpp)
-find_package(Eigen3 QUIET NO_MODULE)
-if(GLM_INCLUDE_DIR AND TARGET Eigen3::Eigen)
-  inlay_test(net_math_test LIBRARIES inlay::net Eigen3::Eigen SOURCES math_test.cpp)
-  target_include_directories(net_math_test SYSTEM PRIVATE "${GLM_INCLUDE_DIR}")
-else()
-  message(STATUS "glm or Eigen is missing: skipping the tests that replicate their types")
-endif()
+inlay_math_test(net_math_test LIBRARIES inlay::net SOURCES math_test.cpp)
