@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -24,6 +25,9 @@ class Trial {
   /// How many samples to take. Like `passes`, it never depends on a side's speed, because all
   /// sides must do the same work.
   std::size_t samples() const;
+
+  /// The same, for work that takes a large part of a second each time.
+  std::size_t long_samples() const { return std::min<std::size_t>(samples(), 3); }
 
   /// How many passes over the entities make a sample long enough to time.
   std::size_t passes() const;

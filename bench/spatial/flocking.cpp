@@ -24,7 +24,7 @@ void check_bird(Trial& trial, const flock::Position& place, const Heading& headi
 
 template <class Start>
 void time_flock(Trial& trial, Start start) {
-  for (std::size_t sample = 0; sample < trial.samples(); ++sample) {
+  for (std::size_t sample = 0; sample < trial.long_samples(); ++sample) {
     inlay::World world = flock::new_flock({static_cast<std::uint32_t>(trial.entities())});
     auto side = start(world);
     side.tick();

@@ -47,7 +47,7 @@ inline std::vector<Point3> make_points(std::size_t count, Spread spread) {
 /// `search_all()` builds, searches, and returns the sum of the numbers of the points found.
 template <class SearchAll>
 void time_searches(Trial& trial, SearchAll search_all) {
-  for (std::size_t sample = 0; sample < trial.samples(); ++sample) {
+  for (std::size_t sample = 0; sample < trial.long_samples(); ++sample) {
     trial.time([&] { trial.check(std::uint64_t{search_all()}); });
     trial.end_sample(trial.entities());
   }

@@ -97,7 +97,7 @@ void schelling(Trial& trial) {
   const std::size_t steps = trial.quick() || trial.entities() > 100'000 ? 3 : 20;
   const auto side = static_cast<int>(
       std::ceil(std::sqrt(static_cast<double>(trial.entities()) * 1000 / PerMille)));
-  for (std::size_t sample = 0; sample < trial.samples(); ++sample) {
+  for (std::size_t sample = 0; sample < trial.long_samples(); ++sample) {
     inlay::World world;
     trial.time([&] {
       inlay::Random random{sample};

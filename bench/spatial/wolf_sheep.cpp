@@ -167,7 +167,7 @@ void wolf_sheep(Trial& trial) {
   const std::size_t steps = trial.quick() || trial.entities() > 100'000 ? 5
                             : trial.entities() > 10'000                 ? 20
                                                                         : 100;
-  for (std::size_t sample = 0; sample < trial.samples(); ++sample) {
+  for (std::size_t sample = 0; sample < trial.long_samples(); ++sample) {
     inlay::World world;
     std::size_t turns = 0;
     trial.time([&] {

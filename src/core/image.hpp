@@ -13,8 +13,8 @@
 #include <mutex>
 #include <vector>
 
-#include <inlay/core/detail/prefetch.hpp>
 #include "core/column.hpp"
+#include "support/prefetch.hpp"
 
 namespace inlay::detail {
 

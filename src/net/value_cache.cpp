@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include <inlay/core/detail/prefetch.hpp>
 #include "reflect/internal/auxiliary.hpp"
+#include "support/prefetch.hpp"
 
 namespace inlay::detail {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <inlay/core/detail/prefetch.hpp>
 #include "core/state.hpp"
 #include "schedule/system_record.hpp"
 #include "support/attempt.hpp"
+#include "support/prefetch.hpp"
 
 namespace inlay::detail {
 namespace {

@@ -3,8 +3,6 @@
 // the depth is logarithmic however they cluster. No result depends on the tree's shape.
 #pragma once
 
-#include <inlay/core/detail/prefetch.hpp>
-
 #include <cstdint>
 #include <vector>
 
@@ -105,11 +103,11 @@ class KdTree {
   /// Or else the items, if its children are leaves.
   INLAY_INLINE void prefetch_grandchildren(std::size_t node) const noexcept {
     if (!is_leaf(2 * node)) {
-      for (std::size_t i = 0; i < 4; ++i) prefetch<false>(&nodes_[4 * node + i]);
+      for (std::size_t i = 0; i < 4; ++i) INLAY_PREFETCH(&nodes_[4 * node + i]);
       return;
     }
     for (std::size_t i = 0; i < 2 * least_per_leaf_; i += 2)
-      prefetch<false>(&items_[nodes_[node].first + i]);
+      INLAY_PREFETCH(&items_[nodes_[node].first + i]);
   }
 
   /// Measures a node whose range is known, and gives its children theirs.

@@ -144,6 +144,31 @@ TEST(Grid, IsCurrentInsideASystemThatMovesEntities) {
               ElementsAre(walkers[2], walkers[1], walkers[0]));
 }
 
+TEST(Grid, FollowsLinksChangesAndAlternatives) {
+  World world;
+  const Entities all = world.spawn_many(4, Tile{});
+  const Grid<Tile, With<inlay::ChildOf>> children(world);
+  const Grid<Tile, inlay::AnyOf<Prey, Mass>> either(world);
+  EXPECT_EQ(children.count({}) + either.count({}), 0);
+  inlay::set_parent(world, all[1], all[0]);
+  world.set(all[2], Prey{});
+  world.set(all[3], Mass{});
+  EXPECT_EQ(children.first({}), all[1]);
+  EXPECT_EQ(either.count({}), 2);
+  world.destroy(all[0]);
+  EXPECT_EQ(children.count({}), 0);
+
+  std::vector<std::size_t> counts;
+  inlay::Schedule schedule;
+  schedule.add("watch",
+               [&](Grid<Tile, inlay::Changed<Mass>> grid) { counts.push_back(grid.count({})); });
+  schedule.run(world, 1);
+  schedule.run(world, 1);
+  world.edit<Mass>(all[3]).kilograms = 1;
+  schedule.run(world, 1);
+  EXPECT_THAT(counts, ElementsAre(1, 0, 1));
+}
+
 TEST(Grid, RefusesAnEntityThatIsInNoCellUntilItIsMoved) {
   World world;
   world.set_resource(GridSpace<Place>{.size = {10, 10}});

@@ -7,6 +7,7 @@
 #define INLAY_PURE [[gnu::pure]]
 #define INLAY_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #define INLAY_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+#define INLAY_PREFETCH(place_to_read) __builtin_prefetch(place_to_read)
 #define INLAY_SIGNATURE __PRETTY_FUNCTION__
 #else
 #define INLAY_INLINE __forceinline
@@ -14,6 +15,7 @@
 #define INLAY_PURE
 #define INLAY_LIKELY(condition) (condition)
 #define INLAY_ASSUME(condition) __assume(condition)
+#define INLAY_PREFETCH(place_to_read) static_cast<void>(place_to_read)
 #define INLAY_SIGNATURE __FUNCSIG__
 #endif
 

@@ -10,7 +10,6 @@
 // moves and lookups need no branch on how many there are. More go into an EntitySet.
 #pragma once
 
-#include <inlay/core/detail/prefetch.hpp>
 #include <inlay/relation/detail/index_table.hpp>
 #include <inlay/spatial/detail/small_buffer.hpp>
 #include <inlay/spatial/grid_space.hpp>
@@ -70,8 +69,8 @@ class CellTable {
     const std::int32_t depth = D == 3 ? radius : 0;
     const std::ptrdiff_t width = shape_.size[0];
     for (std::int32_t y = -radius; y <= radius; ++y) {
-      prefetch<false>(middle + y * width - radius);
-      prefetch<false>(middle + y * width + radius);
+      INLAY_PREFETCH(middle + y * width - radius);
+      INLAY_PREFETCH(middle + y * width + radius);
     }
     for (std::int32_t z = -depth; z <= depth; ++z) {
       for (std::int32_t y = -radius; y <= radius; ++y) {
