@@ -5,13 +5,13 @@
 namespace bench {
 namespace {
 
-enum class Search { with_reach, without_reach, nearest };
+enum class Search { radius, nearest };
 
-template <Search How, Spread Points>
+template <Search How, Spread Points, bool HasReach>
 void search_in_inlay(Trial& trial) {
   const std::vector<Point3> points = make_points(trial.entities(), Points);
   inlay::World world;
-  if (How == Search::with_reach) world.set_resource(inlay::Space<Point3>{.reach = search_radius});
+  if (HasReach) world.set_resource(inlay::Space<Point3>{.reach = search_radius});
   for (const Point3& point : points) world.spawn(point);
   time_searches(trial, [&] {
     const inlay::Neighbours<Point3> all(world);
@@ -36,9 +36,10 @@ void add_searches(Catalog& catalog, const std::string& spread) {
        {nearest, "building, and finding the 8 nearest to each of the " + spread + " points",
         "ns per point", "inlay", 1'000'000}});
   catalog.entries.insert(catalog.entries.end(),
-                         {{radius, "inlay", search_in_inlay<Search::with_reach, Points>},
-                          {radius, "no-reach", search_in_inlay<Search::without_reach, Points>},
-                          {nearest, "inlay", search_in_inlay<Search::nearest, Points>}});
+                         {{radius, "inlay", search_in_inlay<Search::radius, Points, true>},
+                          {radius, "no-reach", search_in_inlay<Search::radius, Points, false>},
+                          {nearest, "inlay", search_in_inlay<Search::nearest, Points, true>},
+                          {nearest, "no-reach", search_in_inlay<Search::nearest, Points, false>}});
   catalog.targets.insert(catalog.targets.end(), {{radius, Goal::faster, 1, {"nanoflann"}},
                                                  {nearest, Goal::faster, 1, {"nanoflann"}}});
 }

@@ -37,8 +37,16 @@ constexpr Color green{24, 132, 92};
 
 /// In rows of two.
 constexpr Panel panels[] = {
-    {.title = "Average price", .figure = &Week::price, .scale = 0.01, .decimals = 2, .color = blue},
-    {.title = "Average wage", .figure = &Week::wage, .scale = 0.01, .decimals = 2, .color = blue},
+    {.title = "Average price (100 cents)",
+     .figure = &Week::price,
+     .scale = 0.01,
+     .decimals = 2,
+     .color = blue},
+    {.title = "Average wage (100 cents)",
+     .figure = &Week::wage,
+     .scale = 0.01,
+     .decimals = 2,
+     .color = blue},
     {.title = "Unemployment",
      .figure = &Week::unemployment,
      .scale = 100,

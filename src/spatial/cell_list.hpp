@@ -25,16 +25,17 @@ class CellList {
              std::span<std::uint32_t> numbers);
 
   /// Calls `visit(first, end)` for runs of rows, in ascending order, that hold all the rows in the
-  /// region. It gives up and returns false if `visit` does, or there are too many cells to try.
-  template <class Visit>
-  INLAY_INLINE bool for_each_run(const Region<D>& region, Visit visit) const {
+  /// region. It gives up and returns false if `visit` does. Before many lookups in the hash table,
+  /// it asks `may_look_up(count)`.
+  template <class Visit, class MayLookUp>
+  INLAY_INLINE bool for_each_run(const Region<D>& region, Visit visit,
+                                 MayLookUp may_look_up) const {
     Intervals<std::uint32_t> cells[D];
     for (std::size_t i = 0; i < D; ++i) {
       if (!find_cells(i, region[i], cells[i])) return true;
     }
-    if (!is_dense_ && count_chunks(cells) > 16 + static_cast<double>(starts_.size()) / 4) {
+    if (const double count = is_dense_ ? 0 : count_chunks(cells); count > 64 && !may_look_up(count))
       return false;
-    }
     const auto visit_plane = [&](std::uint32_t z) {
       for (const auto [first_y, last_y] : cells[1]) {
         for (std::uint32_t y = first_y; y <= last_y; ++y) {

@@ -1,6 +1,6 @@
 // Builds a Neighbours' rows, and picks the way to search them: the cell list if the space has a
 // reach that suits the search, and otherwise the k-d tree. A tree costs as much to build as dozens
-// of scans of every row, so it is built only once that many have been asked for.
+// of scans of every row, so it is built only once searches without it have cost that much.
 
 #include <inlay/spatial/detail/neighbour_table.hpp>
 
@@ -46,8 +46,14 @@ class RowMemory {
 /// The best `count` of the candidates that it is offered, as a heap with the worst on top.
 class NearestSoFar {
  public:
-  NearestSoFar(std::size_t count, double radius)
-      : heap_(buffer_.room_for(count)), count_(count), bound_{radius * radius, ~std::uint32_t{0}} {}
+  NearestSoFar(std::size_t count, double radius) : heap_(buffer_.room_for(count)), count_(count) {
+    clear(radius);
+  }
+
+  void clear(double radius) noexcept {
+    size_ = 0;
+    bound_ = {radius * radius, ~std::uint32_t{0}};
+  }
 
   /// Only what is below this can still be taken.
   [[nodiscard]] const Candidate& bound() const noexcept { return bound_; }
@@ -80,7 +86,7 @@ class NearestSoFar {
   Candidate* heap_;
   std::size_t size_ = 0;
   std::size_t count_;
-  Candidate bound_;
+  Candidate bound_{};
 };
 
 template <std::size_t D>
@@ -93,8 +99,8 @@ class NeighbourSearch final : public NeighbourTable<D> {
 
   void build(const Selection& selection, double reach, bool periodic, const Axes& axes) override {
     set_space(reach, periodic, axes);
+    const bool wants_tree = spent_.exchange(0) > most_scans * size();
     this->order = {};
-    const bool wants_tree = scans_.exchange(0) > most_scans;
     has_tree_ = false;
     has_strays_ = false;
 
@@ -154,9 +160,9 @@ class NeighbourSearch final : public NeighbourTable<D> {
     NearestSoFar best(count, radius);
     if (is_periodic_) {
       found.image_centre = centre;
-      find_nearest(DistanceFrom<D, true>{wrapped(centre), periods_}, best);
+      find_nearest(DistanceFrom<D, true>{wrapped(centre), periods_}, radius, best);
     } else {
-      find_nearest(DistanceFrom<D, false>{centre, periods_}, best);
+      find_nearest(DistanceFrom<D, false>{centre, periods_}, radius, best);
     }
     for (const Candidate& candidate : best.sorted()) found.push_back(candidate.row);
   }
@@ -173,7 +179,9 @@ class NeighbourSearch final : public NeighbourTable<D> {
 
  private:
   static constexpr std::size_t most_without_tree = 64;
-  static constexpr std::uint32_t most_scans = 32;
+  static constexpr std::uint64_t most_scans = 32;
+  /// A lookup in the cells' hash table takes about as long as scanning this many rows.
+  static constexpr double rows_per_lookup = 32;
   /// A task for fewer rows than this would cost more to share than it saves.
   static constexpr std::size_t rows_per_task = 8192;
 
@@ -319,11 +327,13 @@ class NeighbourSearch final : public NeighbourTable<D> {
     has_tree_.store(true, std::memory_order_release);
   }
 
-  /// For a search that cannot use the cells. Null if it is to scan every row.
-  const KdTree<D>* tree() const {
+  /// For a search that would cost as much as scanning `cost` rows without it. Null if that is to be
+  /// paid.
+  const KdTree<D>* tree(std::size_t cost) const {
     if (size() <= most_without_tree) return nullptr;
-    const bool is_due = scans_.load(std::memory_order_relaxed) > most_scans ||
-                        scans_.fetch_add(1, std::memory_order_relaxed) >= most_scans;
+    const std::uint64_t most = most_scans * size();
+    const bool is_due = spent_.load(std::memory_order_relaxed) > most ||
+                        spent_.fetch_add(cost, std::memory_order_relaxed) + cost > most;
     if (has_tree_.load(std::memory_order_acquire)) return &data_.tree;
     if (!is_due) return nullptr;
     // On this thread alone: a pool could hand it another search while it holds the lock.
@@ -364,12 +374,25 @@ class NeighbourSearch final : public NeighbourTable<D> {
     if (INLAY_LIKELY(!axis.periodic || (low >= axis.low && high < axis.high))) return false;
     if (!(high - low < axis.length())) {
       covered.parts[0] = {axis.low, axis.high};
-    } else if (low = axis.confine(low), high = axis.confine(high); low <= high) {
-      covered.parts[0] = {low, high};
+    } else if (const double first = axis.confine(low), last = axis.confine(high); first > last) {
+      covered = {{{axis.low, last}, {first, axis.high}}, 2};
     } else {
-      covered = {{{axis.low, high}, {low, axis.high}}, 2};
+      // The ends of an interval that is nearly a period long can round past each other.
+      const bool has_lapped = (high - low) - (last - first) > axis.length() / 2;
+      covered.parts[0] = {has_lapped ? axis.low : first, has_lapped ? axis.high : last};
     }
     return true;
+  }
+
+  /// The same for a ball whose centre is inside the space.
+  INLAY_INLINE bool cover_ball(const Point& centre, double radius,
+                               Region<D>& region) const noexcept {
+    bool wraps = false;
+    for (std::size_t i = 0; i < D; ++i) {
+      const double half = radius * (1 + 0x1p-49) + slack_[i];
+      wraps |= cover(i, centre[i] - half, centre[i] + half, region[i]);
+    }
+    return wraps;
   }
 
   INLAY_INLINE void search_ball(const Point& centre, double radius, std::uint32_t first_row,
@@ -377,11 +400,7 @@ class NeighbourSearch final : public NeighbourTable<D> {
     check_ball(centre, radius, call);
     const Point inside = wrapped(centre);
     Region<D> region;
-    bool wraps = false;
-    for (std::size_t i = 0; i < D; ++i) {
-      const double half = radius * (1 + 0x1p-49) + slack_[i];
-      wraps |= cover(i, inside[i] - half, inside[i] + half, region[i]);
-    }
+    const bool wraps = cover_ball(inside, radius, region);
     if (wraps || inside != centre || has_strays_.load(std::memory_order_relaxed)) {
       found.image_centre = centre;
     }
@@ -413,10 +432,14 @@ class NeighbourSearch final : public NeighbourTable<D> {
                                                                           std::uint32_t end) {
       return end - first <= most && (scan(first, end), true);
     };
-    if (INLAY_LIKELY(has_cells_ && data_.cells.for_each_run(region, scan_run))) return;
+    const auto may_look_up = [&](double count) {
+      const double cost = count * rows_per_lookup;
+      return cost < static_cast<double>(size()) && tree(static_cast<std::size_t>(cost)) == nullptr;
+    };
+    if (INLAY_LIKELY(has_cells_ && data_.cells.for_each_run(region, scan_run, may_look_up))) return;
 
     found.end_at(found.begin());
-    const KdTree<D>* const kd_tree = tree();
+    const KdTree<D>* const kd_tree = tree(size());
     if (kd_tree == nullptr) {
       for (std::size_t first = first_row; first < size(); first += 128) {
         scan(static_cast<std::uint32_t>(first),
@@ -435,9 +458,35 @@ class NeighbourSearch final : public NeighbourTable<D> {
     std::sort(found.begin(), found.end());
   }
 
+  /// Tries wider and wider balls. False if the nearest are too far, or the cells too crowded.
   template <class Distance>
-  void find_nearest(const Distance& distance, NearestSoFar& best) const {
-    if (const KdTree<D>* const kd_tree = tree()) {
+  bool find_nearest_in_cells(const Distance& distance, double radius, NearestSoFar& best) const {
+    std::size_t budget = 2048;
+    const auto scan = [&](std::uint32_t first, std::uint32_t end) {
+      if (end - first >= budget) return false;
+      budget -= end - first + 1;
+      for (std::uint32_t row = first; row < end; ++row)
+        best.offer({distance.to(data_.points[row]), row});
+      return true;
+    };
+    for (int reaches = 1; reaches <= 16; reaches *= 2) {
+      const double tried = std::min(reaches * reach_, radius);
+      Region<D> region;
+      cover_ball(distance.centre, tried, region);
+      const bool is_whole = data_.cells.for_each_run(region, scan, [](double) { return false; });
+      if (is_whole && best.bound().distance <= tried * tried) return true;
+      best.clear(radius);
+      if (!is_whole) break;
+    }
+    return false;
+  }
+
+  template <class Distance>
+  void find_nearest(const Distance& distance, double radius, NearestSoFar& best) const {
+    if (has_cells_ && !has_tree_.load(std::memory_order_relaxed) &&
+        find_nearest_in_cells(distance, radius, best))
+      return;
+    if (const KdTree<D>* const kd_tree = tree(size())) {
       return kd_tree->for_nearest_leaves(distance, best.bound(), [&](auto items) {
         // Most are too far, and leaving those out this way takes no branch.
         Candidate close[KdTree<D>::most_per_leaf];
@@ -465,8 +514,8 @@ class NeighbourSearch final : public NeighbourTable<D> {
   std::atomic<bool> has_strays_{false};
 
   mutable Data data_;
-  /// How many searches have had no use for the cells, counted up to one more than `most_scans`.
-  mutable std::atomic<std::uint32_t> scans_{0};
+  /// What the searches that want a tree would cost without, in rows, counted until one is due.
+  mutable std::atomic<std::uint64_t> spent_{0};
   mutable std::atomic<bool> has_tree_{false};
   mutable std::mutex tree_mutex_;
 };

@@ -24,6 +24,12 @@ void misuse([[maybe_unused]] inlay::World& world) {
   Neighbours<Place>(world).within({}, 1, [](Place&) {});
 #elif defined(CASE_WRITES_IN_GRID)            // error: a search's callback takes
   Grid<Place, Label>(world).at({}, [](const Place&, Label&) {});
+#elif defined(CASE_STOPS_EARLY)               // error: cannot stop the search
+  Neighbours<Place>(world).within({}, 1, [](const Place&) { return false; });
+#elif defined(CASE_PAIR_WITHOUT_HANDLES)      // error: the callback of pairs takes
+  Neighbours<Place>(world).pairs(1, [](const Place&, const Place&) {});
+#elif defined(CASE_RADIUS_BEFORE_COUNT)       // error: deleted
+  Neighbours<Place>(world).nearest({}, 7.5, 1, [](const Place&) {});
 #elif defined(CASE_CHANGED_OUTSIDE_A_SYSTEM)  // error: belong in a system
   const Grid<Place, Changed<Place>> grid(world);
 #endif

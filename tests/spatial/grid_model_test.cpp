@@ -130,8 +130,9 @@ class Board {
     REQUIRE(found == here && grid.count(centre) == here.size());
     REQUIRE(grid.first(centre) == (here.empty() ? Entity() : here[0]));
 
-    const inlay::Neighbourhood wanted{random_.chance(0.1) ? 2000 : random_.below(5),
-                                      random_.below(4), random_.chance(0.5)};
+    const int radius = random_.chance(0.1) ? 2000 : random_.below(5);
+    const inlay::Neighbourhood wanted{radius, random_.between(0, std::clamp(radius, 1, 3)),
+                                      random_.chance(0.5)};
     REQUIRE(around(grid, centre, wanted) == brute_force(matches, centre, wanted));
     if (wanted.radius < 5) check_cells(centre, wanted);
 

@@ -192,6 +192,10 @@ TEST(Grid, RefusesWhatHasNoAnswer) {
   inlay::Random random;
   EXPECT_REFUSED(grid.random_empty(random), "no end");
   EXPECT_REFUSED(around(grid, Tile{}, inlay::moore(-1)), "radius");
+  EXPECT_REFUSED(around(grid, Tile{}, inlay::moore(1, 3)), "The radius comes first");
+  const GridSpace<std::array<std::uint8_t, 2>> narrow{.size = {300, 300}};
+  EXPECT_REFUSED(narrow.cells_around({255, 0}, inlay::moore(), [](auto) {}),
+                 "cannot name every cell");
   world.set_resource(GridSpace<Tile>{.size = {-1, 4}});
   EXPECT_REFUSED(grid.first({}), "GridSpace<Tile>", "a size must be");
   world.set_resource(GridSpace<Tile>{.periodic = true});

@@ -185,15 +185,17 @@ TEST(Neighbours, RefusesASearchOrASpaceThatMeansNothing) {
   EXPECT_REFUSED(Neighbours<InTiles>(world), "must return references");
 }
 
-TEST(Space, ConfinesAFloatToTheInsideEvenWhereItRounds) {
-  using Point = std::array<float, 2>;
+TEST(Neighbours, ABoxOnePeriodWideHoldsEverythingWhereverItStarts) {
   World world;
-  const Space<Point> bounded{.size = {0.1, 0.1}};
-  world.set_resource(bounded);
-  world.spawn(bounded.confine({7, -7}));
-  EXPECT_EQ(within(Neighbours<Point>(world), Point{0.1F, 0}, 0).size(), 1U);
-  const Space<Point> periodic{.size = {100, 100}, .periodic = true};
-  EXPECT_EQ(periodic.confine({-1e-9F, 250}), (Point{0, 50}));
+  world.set_resource(Space<Place>{.size = {100, 100}, .periodic = true, .origin = {-50, -50}});
+  world.spawn(Place{});
+  const Neighbours<Place> search(world);
+  for (int tenths = -2000; tenths < 2000; ++tenths) {
+    const double x = tenths / 10.0;
+    Entities found;
+    search.in_box({x, -10}, {x + 100, 10}, into(found));
+    ASSERT_EQ(found.size(), 1U) << x;
+  }
 }
 
 }  // namespace

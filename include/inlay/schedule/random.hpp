@@ -71,6 +71,12 @@ struct Random {
     return static_cast<T>(base + up_to(static_cast<std::uint64_t>(high) - base));
   }
 
+  template <std::integral T, std::floating_point Real>
+  [[deprecated("this gives an integer, since `low` is one. For a real number, write 0.0 for 0.")]]
+  constexpr T between(T low, Real high) {
+    return between(low, static_cast<T>(high));
+  }
+
   /// From `low` to `high`, which only rounding can reach.
   template <std::floating_point T>
   constexpr T between(T low, std::type_identity_t<T> high) noexcept {

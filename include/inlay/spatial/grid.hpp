@@ -68,7 +68,7 @@ template <class Position, class... Terms>
 class Grid {
   using Own = std::remove_const_t<Position>;
   using Set = detail::SearchTerms<Own, Terms...>;
-  static_assert(Set::check() && !Set::writes,
+  static_assert(!Set::check() || !Set::writes,
                 "inlay: a search only reads. Write const T inside a Via.");
   using Filter = detail::GridTerms<typename Set::All>;
   using Table = typename Filter::Table;

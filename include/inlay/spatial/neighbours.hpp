@@ -32,7 +32,7 @@ template <class Position, class... Terms>
 class Neighbours {
   using Own = std::remove_const_t<Position>;
   using Set = detail::SearchTerms<Own, Terms...>;
-  static_assert(Set::check() && !Set::writes,
+  static_assert(!Set::check() || !Set::writes,
                 "inlay: a search only reads. Write const T inside a Via.");
   using Row = detail::NeighbourRow<typename Set::Handed>;
   static_assert(std::is_trivially_destructible_v<Row> && std::is_copy_constructible_v<Row>,
@@ -85,6 +85,10 @@ class Neighbours {
     report(found, callback);
   }
 
+  /// The count comes before the radius.
+  template <std::floating_point Count, class... Rest>
+  void nearest(const Own&, Count, Rest&&...) const = delete;
+
   /// Calls back once for each two entities that are at most `radius` apart. The callback takes two
   /// handles, or else the handle, position and components of one and then of the other.
   ///
@@ -95,10 +99,13 @@ class Neighbours {
       const Row& row = rows()[number];
       auto with_other = [&](Entity other, const Own& place, const auto&... values) {
         if constexpr (std::is_invocable_v<F&, Entity, Entity>) {
-          callback(row.entity, other);
+          detail::call_to_end(callback, row.entity, other);
         } else {
-          std::apply([&](auto&&... own) { callback(row.entity, own..., other, place, values...); },
-                     row.values(row.position));
+          std::apply(
+              [&](auto&&... own) {
+                detail::report_pair(callback, row.entity, own..., other, place, values...);
+              },
+              row.values(row.position));
         }
       };
       Found found;

@@ -13,7 +13,7 @@ namespace inlay {
 template <class Position>
 struct Space {
   /// The radius of a typical search. Any radius works, but those near this one are fastest. It also
-  /// sets the order of results: see Neighbours.
+  /// sets the order of results, and so of what they cause: see Neighbours.
   double reach = 0;
   /// The length of each axis, from `origin`. An axis of size zero has no bounds.
   std::array<double, detail::Coordinates<Position>::dimensions> size{};
@@ -31,7 +31,7 @@ struct Space {
       point[i] = axis.confine(point[i]);
       // As a float, a wrapped coordinate may round up to the far edge.
       if (std::is_same_v<typename Coordinates::Number, float> && axis.periodic &&
-          static_cast<float>(point[i]) == axis.high) {
+          detail::round_to_float(point[i]) == axis.high) {
         point[i] = axis.low;
       }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <inlay/core/detail/config.hpp>
+#include <inlay/spatial/detail/coordinates.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +19,7 @@ struct Axis {
     if (size == 0) return {};
     const auto rounded = [](double bound) {
       return std::is_integral_v<Number>      ? std::floor(bound)
-             : std::is_same_v<Number, float> ? static_cast<float>(bound)
+             : std::is_same_v<Number, float> ? round_to_float(bound)
                                              : bound;
     };
     return {rounded(origin), rounded(origin + size), periodic};

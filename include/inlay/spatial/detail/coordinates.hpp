@@ -95,6 +95,12 @@ INLAY_INLINE void for_each_axis(Visit visit) {
   if constexpr (Dimensions == 3) visit(std::size_t{2});
 }
 
+/// At -O2, g++ 12 drops the rounding where two doubles become floats and then doubles again.
+INLAY_INLINE float round_to_float(double value) noexcept {
+  const volatile auto rounded = static_cast<float>(value);
+  return rounded;
+}
+
 template <class Position>
 struct Coordinates {
   using Tied = decltype(tie_coordinates(std::declval<Position&>()));
@@ -138,7 +144,11 @@ struct Coordinates {
       constexpr auto most = static_cast<double>((std::numeric_limits<T>::max)());
       value = std::clamp(value, least, sizeof(T) < 8 ? most : most * (1 - 0x1p-53));
     }
-    coordinate = static_cast<T>(value);
+    if constexpr (std::is_same_v<T, float>) {
+      coordinate = round_to_float(value);
+    } else {
+      coordinate = static_cast<T>(value);
+    }
   }
 };
 

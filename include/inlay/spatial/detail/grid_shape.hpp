@@ -60,7 +60,18 @@ INLAY_INLINE Position moved_to_cell(const Position& position, const CellIn<D>& c
     point[i] = cell[i];
     if constexpr (!is_whole) point[i] += 0.5;
   });
-  return Coordinates<Position>::moved(position, point);
+  const Position moved = Coordinates<Position>::moved(position, point);
+  using Number = typename Coordinates<Position>::Number;
+  if constexpr (!std::is_same_v<Number, double> &&
+                !(is_whole && std::is_signed_v<Number> && sizeof(Number) >= 4)) {
+    if (CellIn<D> reached;
+        !INLAY_LIKELY(find_cell(moved, reached) && is_same_cell(reached, cell))) {
+      fail_on_grid("GridSpace", type_info<Position>,
+                   "the type of the coordinates cannot name every cell. Use a wider one, or a "
+                   "smaller size.");
+    }
+  }
+  return moved;
 }
 
 /// The box of offsets from `centre` that holds a neighbourhood. It stops at a grid's edges, and on
@@ -158,6 +169,11 @@ struct GridShape {
 
   [[nodiscard]] INLAY_INLINE Offsets<D> offsets(CellIn<D> centre, Neighbourhood wanted,
                                                 const char* call, const TypeInfo& position) const {
+    if (!INLAY_LIKELY(wanted.from <= 1 || wanted.from <= wanted.radius)) {
+      fail_on_grid(call, position,
+                   "the neighbourhood starts beyond its radius. The radius comes first: moore(3, "
+                   "2) is from 2 to 3 steps away.");
+    }
     if (INLAY_LIKELY(holds(centre, wanted.radius))) {
       Offsets<D> whole{wanted, centre, {}, {}};
       for_each_axis<D>([&](std::size_t i) { whole.low[i] = -(whole.high[i] = wanted.radius); });
