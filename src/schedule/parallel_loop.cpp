@@ -82,7 +82,7 @@ void Pieces::run(LoopState& loop, const PieceWork& work, std::size_t number) con
 void Pieces::run_in_order(LoopState& loop, const PieceWork& work, std::size_t number) const {
   // Each entity is a slice of its own. Their values lie anywhere, so a batch's are fetched
   // together.
-  constexpr std::size_t batch = 16;
+  constexpr std::size_t batch = 4;
   Slice slices[batch];
   Word masks[batch];
   MatchCursor cursor;
@@ -93,9 +93,10 @@ void Pieces::run_in_order(LoopState& loop, const PieceWork& work, std::size_t nu
     return own.subspan(first, std::min(batch, own.size() - first));
   };
   for (std::size_t first = 0; first < own.size(); first += batch) {
-    for (std::size_t term = 0; term < loop.selection.handed; ++term) {
-      const Column& column = column_of(*loop.columns[term]);
-      for (const std::uint32_t index : batch_at(first + batch)) {
+    for (const std::uint32_t index : batch_at(first + batch)) {
+      INLAY_PREFETCH(&loop.selection.storage->generations[index]);
+      for (std::size_t term = 0; term < loop.selection.handed; ++term) {
+        const Column& column = column_of(*loop.columns[term]);
         if (has_value(column, index)) prefetch(column.value_at(index));
       }
     }
