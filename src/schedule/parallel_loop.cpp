@@ -80,8 +80,8 @@ void Pieces::run(LoopState& loop, const PieceWork& work, std::size_t number) con
 }
 
 void Pieces::run_in_order(LoopState& loop, const PieceWork& work, std::size_t number) const {
-  // Each entity is a slice of its own. Their values lie anywhere, so a batch's are fetched
-  // together.
+  // Each entity is a slice of its own. Their values lie anywhere, so the next batch's are
+  // prefetched.
   constexpr std::size_t batch = 4;
   Slice slices[batch];
   Word masks[batch];
