@@ -62,7 +62,7 @@ class HandCellList {
         [&](const flock::Position& place, const Heading& way) { birds_.push_back({place, way}); });
     sorted_ = birds_;
     cells_.resize(birds_.size());
-    starts_.resize(static_cast<std::size_t>(width_ * width_ + 2));
+    starts_.resize(static_cast<std::size_t>(width_) * static_cast<std::size_t>(width_) + 2);
   }
 
   void tick() {

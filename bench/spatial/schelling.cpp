@@ -68,7 +68,7 @@ class HandTown {
 
  private:
   [[nodiscard]] std::size_t offset(Home home) const {
-    return static_cast<std::size_t>(home.y * side_ + home.x);
+    return static_cast<unsigned>(home.y * side_ + home.x);
   }
 
   const inlay::World& world_;

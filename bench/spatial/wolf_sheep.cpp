@@ -81,7 +81,7 @@ class HandMeadow {
   }
 
  private:
-  Entity& head(Patch patch) { return heads_[static_cast<std::size_t>(patch.y * side_ + patch.x)]; }
+  Entity& head(Patch patch) { return heads_[static_cast<unsigned>(patch.y * side_ + patch.x)]; }
 
   int side_;
   std::vector<Entity> heads_;
@@ -106,7 +106,7 @@ class Ecosystem {
 
   void step() {
     live<Sheep>([&](Patch patch) {
-      int& countdown = countdowns_[static_cast<std::size_t>(patch.y * side_ + patch.x)];
+      int& countdown = countdowns_[static_cast<unsigned>(patch.y * side_ + patch.x)];
       return countdown == 0 && (countdown = regrowth_steps, true);
     });
     live<Wolf>([&](Patch patch) {

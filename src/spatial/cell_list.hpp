@@ -94,9 +94,9 @@ class CellList {
   static double count_chunks(const Intervals<std::uint32_t> (&cells)[D]) noexcept {
     double product = 1;
     for (std::size_t i = 0; i < D; ++i) {
-      double sum = 0;
+      std::uint64_t sum = 0;
       for (const auto [first, last] : cells[i]) sum += 1 + (last - first) / (i == 0 ? 64 : 1);
-      product *= sum;
+      product *= static_cast<double>(sum);
     }
     return product;
   }

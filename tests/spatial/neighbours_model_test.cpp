@@ -198,7 +198,7 @@ TEST(NeighboursModel, RoundingNeverHidesAPointThatIsExactlyAtTheRadius) {
     const double reach = random.between(0.01, 3.0);
     const double side = reach * random.between(3, 9);
     world.set_resource(Space<Place>{.reach = reach, .size = {side, 0}, .periodic = true});
-    for (int i = 0; i < 9; ++i) world.spawn(Place{std::fmod(i * reach, side), i / 5 * reach});
+    for (int i = 0; i < 9; ++i) world.spawn(Place{std::fmod(i * reach, side), i < 5 ? 0 : reach});
     const Neighbours<Place> search(world);
     world.each([&](const Place& centre) {
       std::size_t expected = 0;

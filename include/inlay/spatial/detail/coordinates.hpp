@@ -14,7 +14,8 @@
 namespace inlay::detail {
 
 template <class... Types>
-inline constexpr bool are_coordinates = (std::is_arithmetic_v<std::remove_cvref_t<Types>> && ...);
+inline constexpr bool are_coordinates =
+    std::conjunction_v<std::is_arithmetic<std::remove_cvref_t<Types>>...>;
 
 template <class T>
 inline constexpr bool is_std_tuple = false;
