@@ -21,8 +21,8 @@ std::uint64_t outcome(std::size_t threads, double reach, double spread) {
   inlay::Random random{1};
   for (int i = 0; i < 9000; ++i) {
     const double scale = i % 100 == 0 ? spread : 100;
-    world.spawn(Place{random.unit() * scale, random.unit() * scale}, Seen{}, Mass{},
-                Tile{random.below(90), random.below(90)});
+    const Tile tile{random.below(90), random.below(90)};
+    world.spawn(Place{random.unit() * scale, random.unit() * scale}, Seen{}, Mass{}, tile);
   }
   Seen total;
   inlay::Schedule schedule({.threads = threads, .min_saving = 0});
