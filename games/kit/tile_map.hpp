@@ -22,8 +22,12 @@ struct Cell {
 
 inline constexpr std::array<Cell, 4> directions{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
 
+/// A position that is NaN or huge, as the inspector can make it, is in a cell far outside any map.
 inline Cell cell_at(Position p) {
-  return {static_cast<int>(std::floor(p.x)), static_cast<int>(std::floor(p.y))};
+  const auto whole = [](float x) {
+    return static_cast<int>(std::abs(x) < 1e9F ? std::floor(x) : -1e9F);
+  };
+  return {whole(p.x), whole(p.y)};
 }
 inline Position middle_of(Cell cell) {
   return {static_cast<float>(cell.x) + 0.5F, static_cast<float>(cell.y) + 0.5F};
