@@ -56,11 +56,9 @@ void CellTable<D>::list_anywhere(Cell centre, const Neighbourhood& wanted,
   double volume = 1;
   for (std::size_t i = 0; i < D; ++i) volume *= std::max(0.0, 1.0 + box.high[i] - box.low[i]);
   if (cells_.empty() && volume > 64 + static_cast<double>(size_)) return list_by_entity(box, found);
-  box.for_each_run([&](Cell offset, std::int32_t last) {
-    for (; offset[0] <= last; ++offset[0]) {
-      const Cell cell = shape_.cell_at(box, offset);
-      list(cells_.empty() ? in_map(cell) : cells_[number_of(cell)], found);
-    }
+  box.for_each([&](const Cell& offset) {
+    const Cell cell = shape_.cell_at(box, offset);
+    list(cells_.empty() ? in_map(cell) : cells_[number_of(cell)], found);
   });
 }
 

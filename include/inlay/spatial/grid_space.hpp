@@ -38,10 +38,8 @@ struct GridSpace {
   void cells_around(const Position& centre, Neighbourhood neighbourhood, F&& callback) const {
     const Position kept = centre;
     const auto box = offsets(centre, neighbourhood, "cells_around");
-    box.for_each_run([&](auto offset, std::int32_t last) {
-      for (; offset[0] <= last; ++offset[0]) {
-        callback(detail::moved_to_cell(kept, shape().cell_at(box, offset)));
-      }
+    box.for_each([&](const auto& offset) {
+      callback(detail::moved_to_cell(kept, shape().cell_at(box, offset)));
     });
   }
 

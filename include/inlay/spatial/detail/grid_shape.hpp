@@ -105,9 +105,9 @@ struct Offsets {
     return !has_box || steps(nearest) > wanted.radius || steps(farthest) < wanted.from;
   }
 
-  /// Calls `visit(first, last_x)` for each run of the neighbourhood's offsets along x, in order.
+  /// Calls `visit(offset)` for each of the neighbourhood's offsets, row after row.
   template <class Visit>
-  INLAY_INLINE void for_each_run(Visit visit) const {
+  INLAY_INLINE void for_each(Visit visit) const {
     const auto visit_line = [&](CellIn<D> at) {
       const std::int64_t used = steps(at);
       const std::int64_t outer = wanted.radius - (wanted.has_diagonals ? 0 : used);
@@ -116,8 +116,10 @@ struct Offsets {
       const auto visit_between = [&](std::int64_t first, std::int64_t last) {
         first = std::max<std::int64_t>(first, low[0]);
         last = std::min<std::int64_t>(last, high[0]);
-        at[0] = static_cast<std::int32_t>(first);
-        if (first <= last) visit(at, static_cast<std::int32_t>(last));
+        for (; first <= last; ++first) {
+          at[0] = static_cast<std::int32_t>(first);
+          visit(at);
+        }
       };
       if (inner > 0) visit_between(-outer, -inner);
       visit_between(inner > 0 ? inner : -outer, outer);
