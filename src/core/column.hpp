@@ -44,7 +44,7 @@ struct Column : ColumnHead, ValueStore {
   /// Updates its entry in the world's column cache. The first type to reach an entry keeps it.
   void update_cache() noexcept;
 
-  /// Tells the type's indexes that these slots have changed. Thread-safe.
+  /// Tells the type's indexes that these slots have changed. Thread-safe in a locked world.
   void tell_indexes(std::uint32_t block, Word slots) const noexcept {
     for (ChangedSlots* index : indexes) index->add_if_wanted(block, slots);
   }

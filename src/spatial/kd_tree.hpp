@@ -1,6 +1,7 @@
-// A k-d tree over a table's rows, for the searches that a cell list does badly: for the nearest, or
-// with a radius far from the cells' size. Each node halves its points along their longest side, so
-// the depth is logarithmic however they cluster. No result depends on the tree's shape.
+// A k-d tree over a table's rows, for the searches that a cell list does badly: for a distant
+// nearest, or with a radius far from the cells' size. Each node halves its points along their
+// longest side, so the depth is logarithmic however they cluster. No result depends on the tree's
+// shape.
 #pragma once
 
 #include <cstdint>
@@ -100,7 +101,7 @@ class KdTree {
     return {items_.data() + nodes_[node].first, items_.data() + nodes_[node].end};
   }
 
-  /// Or else the items, if its children are leaves.
+  /// Where the node's children are leaves, it prefetches their items instead.
   INLAY_INLINE void prefetch_grandchildren(std::size_t node) const noexcept {
     if (!is_leaf(2 * node)) {
       for (std::size_t i = 0; i < 4; ++i) INLAY_PREFETCH(&nodes_[4 * node + i]);
