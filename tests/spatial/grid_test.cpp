@@ -1,6 +1,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/internal/columns.hpp"
 #include "spatial/places.hpp"
 
 namespace {
@@ -22,6 +23,17 @@ TEST(Grid, FindsFourOrEightNeighboursOrAWiderRing) {
   world.edit_resource<GridSpace<Tile>>().periodic = true;
   EXPECT_EQ(around(grid, Tile{0, 0}, inlay::moore()).size(), 8U);
   EXPECT_EQ(around(grid, Tile{0, 0}, inlay::moore(9, 0)).size(), 25U);
+}
+
+TEST(Grid, RefusesATypeThatTheWorldKnowsWithAnotherLayout) {
+  // As a plugin that was built from other headers would describe it
+  inlay::detail::TypeInfo larger = inlay::detail::type_info<Mass>;
+  larger.anchor = &larger;
+  larger.size *= 2;
+  larger.layout_hash = hash_layout(larger);
+  World world;
+  inlay::detail::ensure_column(world, larger);
+  EXPECT_REFUSED((Grid<Tile, Mass>(world)), "Mass", "layout");
 }
 
 TEST(Grid, HandsOutTheWorldsOwnComponents) {

@@ -31,6 +31,11 @@ struct GridTerms<List<Place, Others...>> {
   static constexpr bool take_all =
       ((narrows_table<Others> || std::is_same_v<Others, Enabled>) && ...);
 
+  /// Throws if the world knows a term's type with another layout. Lookups do not check that.
+  static void check_layouts(const Storage& storage) {
+    (static_cast<void>(column_of<typename Others::Component>(storage)), ...);
+  }
+
   /// Whether one of the table's entities matches.
   INLAY_INLINE static bool accept(const Storage& storage, const SystemAccess* access,
                                   std::uint32_t index, [[maybe_unused]] bool may_be_disabled) {
@@ -79,6 +84,7 @@ class Grid {
   /// world. That throws inside a loop.
   explicit Grid(World& world) : storage_(detail::Internals::storage(world)), table_(&start(world)) {
     detail::check_no_marks<Set>();
+    Filter::check_layouts(*storage_);
   }
 
   /// The cell's entity with the lowest index, or null. A cell outside the grid is empty.
