@@ -5,10 +5,29 @@
 namespace inlay::detail {
 
 void* edit_value(World& world, Entity entity, const TypeInfo& type) {
-  ColumnHead& column = find_column(state_of(world), type);
-  void* const value = ColumnView(column).find(entity);
-  if (value != nullptr) mark_written(column, block_of(entity.index()), bit_at(entity.index()));
+  void* value = nullptr;
+  edit_values(world, {&entity, 1}, type, &value);
   return value;
+}
+
+void find_values(const World& world, std::span<const Entity> entities, const TypeInfo& type,
+                 const void** values) {
+  const State& state = state_of(world);
+  const Column& column = column_of(find_column(state, type));
+  for (const Entity entity : entities) {
+    *values++ = holds(state, column, entity) ? column.value_at(entity.index()) : nullptr;
+  }
+}
+
+void edit_values(World& world, std::span<const Entity> entities, const TypeInfo& type,
+                 void** values) {
+  State& state = state_of(world);
+  Column& column = column_of(find_column(state, type));
+  for (const Entity entity : entities) {
+    const bool present = holds(state, column, entity);
+    *values++ = present ? column.value_at(entity.index()) : nullptr;
+    if (present) mark_written(column, block_of(entity.index()), bit_at(entity.index()));
+  }
 }
 
 void rebuild_value(World& world, Entity entity, const Part& part) {

@@ -30,6 +30,11 @@ class PreparedValue {
 
   [[nodiscard]] const TypeInfo& type() const noexcept { return *shape_->binding.info; }
 
+  /// Whether every value that it builds has the same bytes.
+  [[nodiscard]] bool repeats_bytes() const noexcept {
+    return original_ != nullptr && type().bitwise;
+  }
+
   /// It is good until this is moved or destroyed.
   [[nodiscard]] Part part() const noexcept;
 

@@ -1,6 +1,7 @@
 #include <inlay/dynamic/world.hpp>
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/internal/edits.hpp"
 #include "dynamic/prepared_value.hpp"
@@ -44,6 +45,48 @@ std::vector<Part> parts_for(const PreparedValues& values) {
   return parts;
 }
 
+/// Builds the values of one type for a spawn_many with a Fill. The kernel asks for them in the
+/// order of the new entities.
+class FilledValues {
+ public:
+  FilledValues(const PreparedValue& start, std::size_t component, const Fill& fill)
+      : start_(start.part()), repeats_(start.repeats_bytes()), component_(component), fill_(fill) {}
+
+  [[nodiscard]] Part part() noexcept {
+    return {start_.type, this, [](void* place, std::size_t count, void* self) {
+              static_cast<FilledValues*>(self)->build(place, count);
+            }};
+  }
+
+ private:
+  void build(void* place, std::size_t count) {
+    const TypeInfo& type = *start_.type;
+    if (type.tag) return;
+    const std::size_t bytes = count * type.size;
+    if (bytes <= run_.size()) {
+      std::memcpy(place, run_.data(), bytes);
+    } else {
+      start_.build(place, count, start_.source);
+      if (repeats_) run_.assign(static_cast<char*>(place), static_cast<char*>(place) + bytes);
+    }
+    // A type that has a destructor is built one value at a time.
+    OnExit undo([&] {
+      if (type.destroy != nullptr) type.destroy(type, place);
+    });
+    fill_(component_, built_, count, place);
+    undo.cancel();
+    built_ += count;
+  }
+
+  Part start_;
+  bool repeats_;
+  /// If values start with the same bytes, the longest run of them so far.
+  std::vector<char> run_;
+  std::size_t component_;
+  const Fill& fill_;
+  std::size_t built_ = 0;
+};
+
 Entity spawn_prepared(World& world, const PreparedValues& values) {
   Entity born;
   spawn_parts(world, parts_for(values), {&born, 1});
@@ -65,6 +108,12 @@ Observer observe_type(World& world, ObserverEvent event, const Type& type, Entit
   if (!observer) fail(std::string(call) + ": the observer is an empty function.");
   return observe(world, event, component_info(type, call),
                  Function<void(World&, Entity)>(std::move(observer)));
+}
+
+void require_equally_long(std::size_t entities, std::size_t values, const char* call) {
+  if (entities == values) return;
+  fail(std::string(call) + ": there are " + std::to_string(entities) + " entities, and room for " +
+       std::to_string(values) + " addresses.");
 }
 
 void sort_by_name(std::vector<const Type*>& types) {
@@ -89,6 +138,20 @@ Result<std::vector<Entity>> spawn_many(World& world, std::size_t count,
   return spawn_many_parts(world, parts_for(*values), count);
 }
 
+Result<std::vector<Entity>> spawn_many(World& world, std::size_t count,
+                                       const std::vector<Init>& components, const Fill& fill) {
+  require_unlocked(world, "spawn_many");
+  if (!fill) fail("spawn_many: the function that fills the values is empty.");
+  const Result<PreparedValues> values = prepare_all(components, "spawn_many");
+  if (!values) return values.error();
+  std::vector<FilledValues> filled;
+  filled.reserve(values->size());
+  for (const PreparedValue& value : *values) filled.emplace_back(value, filled.size(), fill);
+  std::vector<Part> parts(filled.size());
+  std::ranges::transform(filled, parts.begin(), &FilledValues::part);
+  return spawn_many_parts(world, parts, count);
+}
+
 ConstRef get(const World& world, Entity entity, const Type& type) {
   const TypeInfo& info = component_info(type, "get");
   if (const void* value = find_column(world, info).find(entity)) return {type, value};
@@ -104,6 +167,19 @@ Ref edit(World& world, Entity entity, const Type& type) {
   const TypeInfo& info = component_info(type, "edit");
   if (void* const value = edit_value(world, entity, info)) return {type, value};
   fail_absent(world, entity, info, "edit", "try_get");
+}
+
+void try_get_many(const World& world, std::span<const Entity> entities, const Type& type,
+                  std::span<const void*> values) {
+  require_equally_long(entities.size(), values.size(), "try_get_many");
+  find_values(world, entities, component_info(type, "try_get_many"), values.data());
+}
+
+void try_edit_many(World& world, std::span<const Entity> entities, const Type& type,
+                   std::span<void*> values) {
+  require_unlocked(world, "try_edit_many");
+  require_equally_long(entities.size(), values.size(), "try_edit_many");
+  edit_values(world, entities, component_info(type, "try_edit_many"), values.data());
 }
 
 void touch(World& world, Entity entity, const Type& type) {

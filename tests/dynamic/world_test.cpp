@@ -47,6 +47,43 @@ TEST_F(DynamicWorld, ValuesStartAsDefaultsValuesOrCopies) {
   }
 }
 
+TEST_F(DynamicWorld, AFillGivesEachEntityItsOwnValuesBeforeObserversRun) {
+  // Gaps, so that the values come in short runs as well as in whole blocks.
+  const Entities old = *dynamic::spawn_many(world, 100, {cursed, {position, with("y", 5)}, label});
+  for (std::size_t i = 0; i < old.size(); i += 3) world.destroy(old[i]);
+  std::vector<float> seen;
+  const inlay::Observer watch = world.on_add<Position>(
+      [&](World& own, Entity entity) { seen.push_back(own.get<Position>(entity).x); });
+
+  const auto fill = [](std::size_t component, std::size_t first, std::size_t count, void* values) {
+    ASSERT_NE(component, 0U);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (component == 1) static_cast<Position*>(values)[i].x = static_cast<float>(first + i);
+      if (component == 2) static_cast<Label*>(values)[i].text = std::to_string(first + i);
+    }
+  };
+  const Entities all =
+      *dynamic::spawn_many(world, 200, {cursed, {position, with("y", 7)}, label}, fill);
+  ASSERT_EQ(seen.size(), 200U);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    EXPECT_EQ(seen[i], static_cast<float>(i));
+    EXPECT_EQ(world.get<Position>(all[i]).x, static_cast<float>(i));
+    EXPECT_EQ(world.get<Position>(all[i]).y, 7);
+    EXPECT_EQ(world.get<Label>(all[i]).text, std::to_string(i));
+  }
+}
+
+TEST_F(DynamicWorld, AFillThatThrowsSpawnsNothing) {
+  const auto fill = [](std::size_t, std::size_t first, std::size_t, void* value) {
+    static_cast<Label*>(value)->text.assign(40, 'a');
+    if (first == 70) throw inlay::Error("row 70 is bad");
+  };
+  EXPECT_REFUSED(dynamic::spawn_many(world, 100, {label}, fill), "row 70");
+  EXPECT_REFUSED(dynamic::spawn_many(world, 100, {label}, {}), "spawn_many", "empty");
+  EXPECT_EQ(world.size(), 0U);
+  EXPECT_EQ(world.spawn(), World().spawn());
+}
+
 TEST_F(DynamicWorld, ARefusedSpawnChangesNothing) {
   const Socket open;
   EXPECT_THAT(why(dynamic::spawn(world, {position, {mana, with("points", "x")}})),
@@ -60,6 +97,29 @@ TEST_F(DynamicWorld, ARefusedSpawnChangesNothing) {
   EXPECT_REFUSED(dynamic::spawn(world, {ConstRef(mana, nullptr)}), "spawn", "null");
   EXPECT_EQ(world.size(), 0U);
   EXPECT_EQ(world.spawn(), World().spawn());
+}
+
+TEST_F(DynamicWorld, ManyAreFoundAtOnceAndOnlyEditsAreMarked) {
+  const Entities all = {world.spawn(Position{1, 2}), world.spawn(), world.spawn(Position{}), {}};
+  world.destroy(all[2]);
+  const void* const only = &world.get<Position>(all[0]);
+  dynamic::Tracker tracker(world, position);
+  EXPECT_EQ(tracker.update().added, Entities{all[0]});
+
+  std::vector<const void*> read(4, this);
+  dynamic::try_get_many(world, all, position, read);
+  EXPECT_EQ(read, (std::vector<const void*>{only, nullptr, nullptr, nullptr}));
+  EXPECT_TRUE(tracker.update().changed.empty());
+
+  std::vector<void*> written(4, this);
+  dynamic::try_edit_many(world, all, position, written);
+  EXPECT_TRUE(std::ranges::equal(written, read));
+  EXPECT_EQ(tracker.update().changed, Entities{all[0]});
+
+  dynamic::try_edit_many(world, all, mana, written);
+  EXPECT_EQ(written, std::vector<void*>(4));
+  EXPECT_REFUSED(dynamic::try_get_many(world, all, position, {}), "4 entities", "0 addresses");
+  EXPECT_REFUSED(dynamic::try_edit_many(world, {}, position, written), "try_edit_many");
 }
 
 TEST_F(DynamicWorld, ComponentsAreReadWrittenAndRemoved) {

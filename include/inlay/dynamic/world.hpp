@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,22 @@ Result<Entity> spawn(World& world, const std::vector<Init>& components);
 Result<std::vector<Entity>> spawn_many(World& world, std::size_t count,
                                        const std::vector<Init>& components);
 
+/// Changes `count` values that lie in an array at `values`. They are of the type at position
+/// `component` in the list, and for the new entities from position `first` on.
+using Fill =
+    std::function<void(std::size_t component, std::size_t first, std::size_t count, void* values)>;
+
+/// The same, for entities that differ, as when they come from a table. Each value starts as its
+/// Init says, and is given to `fill` before any observer or index sees it. Tags are not. If `fill`
+/// throws, nothing is spawned.
+///
+///     dynamic::spawn_many(world, places.size(), {position},
+///                         [&](std::size_t, std::size_t first, std::size_t count, void* values) {
+///                           std::copy_n(&places[first], count, static_cast<Position*>(values));
+///                         });
+Result<std::vector<Entity>> spawn_many(World& world, std::size_t count,
+                                       const std::vector<Init>& components, const Fill& fill);
+
 // Components
 
 /// Throws if the component is absent or the entity is dead.
@@ -45,6 +62,14 @@ Result<std::vector<Entity>> spawn_many(World& world, std::size_t count,
 ///
 ///     dynamic::edit(world, mage, mana).assign(Value::Record{{"points", 2}}).value();
 Ref edit(World& world, Entity entity, const Type& type);
+
+/// For many entities, at a small part of the cost of a call for each: puts the address of each
+/// one's component in `values`, or null if it is absent or the entity is dead. `try_edit_many`
+/// marks those changed. Both throw unless the spans are equally long.
+void try_get_many(const World& world, std::span<const Entity> entities, const Type& type,
+                  std::span<const void*> values);
+void try_edit_many(World& world, std::span<const Entity> entities, const Type& type,
+                   std::span<void*> values);
 
 /// Marks the component changed after a write through a kept address, and runs on_change.
 void touch(World& world, Entity entity, const Type& type);

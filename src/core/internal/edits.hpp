@@ -10,6 +10,12 @@ namespace inlay::detail {
 /// checked that the world is unlocked.
 void* edit_value(World& world, Entity entity, const TypeInfo& type);
 
+/// ColumnView::find and edit_value for each entity. `values` has room for as many.
+void find_values(const World& world, std::span<const Entity> entities, const TypeInfo& type,
+                 const void** values);
+void edit_values(World& world, std::span<const Entity> entities, const TypeInfo& type,
+                 void** values);
+
 // These destroy a value that exists, and build another at the same address. If building throws, the
 // value is gone, and no observer is told. They mark nothing, and `part` must not read the old
 // value.
