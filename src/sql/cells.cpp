@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "io/internal/json_values.hpp"
 #include "reflect/internal/fill.hpp"
 #include "support/text.hpp"
 
@@ -71,11 +70,12 @@ void list_parts(const SqlColumn& whole, std::vector<SqlColumn>& parts) {
   }
 }
 
-Value cell_inside(const SqlColumn& column, std::size_t depth, const void* base) {
+Value cell_inside(const SqlColumn& column, std::size_t depth, const void* base,
+                  JsonHandles handles) {
   const char* const bytes = static_cast<const char*>(base);
-  if (depth == column.inside.size()) return cell_of(*column.shape, bytes + column.offset);
+  if (depth == column.inside.size()) return cell_of(*column.shape, bytes + column.offset, handles);
   const auto [custom, offset] = column.inside[depth];
-  return cell_inside(column, depth + 1, Proxy(*custom, bytes + offset).get());
+  return cell_inside(column, depth + 1, Proxy(*custom, bytes + offset).get(), handles);
 }
 
 /// The double that is nearest the float's shortest decimal, so that `x = 0.1` finds 0.1F.
@@ -165,24 +165,26 @@ std::optional<Entity> entity_in(const Value& cell) noexcept {
   return bits ? std::optional(Entity::from_bits(*bits)) : std::nullopt;
 }
 
-Value cell_of(const Shape& shape, const void* value) {
-  if (shape.kind == Form::custom) return cell_of(inner_of(shape), Proxy(shape, value).get());
+Value cell_of(const Shape& shape, const void* value, JsonHandles handles) {
+  if (shape.kind == Form::custom)
+    return cell_of(inner_of(shape), Proxy(shape, value).get(), handles);
   if (shape.kind == Form::optional && length_of(shape, value) == 0) return {};
-  if (is_scalar_optional(shape)) return cell_of(inner_of(shape), element_of(shape, value, 0));
-  if (!is_scalar(shape)) return json_cell_of(shape, value);
+  if (is_scalar_optional(shape))
+    return cell_of(inner_of(shape), element_of(shape, value, 0), handles);
+  if (!is_scalar(shape)) return json_cell_of(shape, value, handles);
   if (shape.kind != Form::real) return *cell_of(read_scalar(shape, value));
   const double number =
       shape.bytes == 4 ? widened(load_unaligned<float>(value)) : load_unaligned<double>(value);
   return std::isnan(number) ? Value(non_finite_text(shape, value)) : Value(number);
 }
 
-Value cell_of(const SqlColumn& column, const void* component) {
-  return cell_inside(column, 0, component);
+Value cell_of(const SqlColumn& column, const void* component, JsonHandles handles) {
+  return cell_inside(column, 0, component, handles);
 }
 
-Value json_cell_of(const Shape& shape, const void* value) {
+Value json_cell_of(const Shape& shape, const void* value, JsonHandles handles) {
   std::string text;
-  if (const Outcome problem = write_json(shape, value, text)) fail(problem->what);
+  if (const Outcome problem = write_json(shape, value, text, handles)) fail(problem->what);
   return text;
 }
 

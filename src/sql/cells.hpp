@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/internal/json_values.hpp"
 #include "reflect/internal/draft.hpp"
 #include "support/limits.hpp"
 
@@ -53,11 +54,11 @@ Value cell_of(Entity entity) noexcept;
 std::optional<Entity> entity_in(const Value& cell) noexcept;
 
 /// Throws on a value that could not be read back.
-Value cell_of(const Shape& shape, const void* value);
-Value json_cell_of(const Shape& shape, const void* value);
+Value cell_of(const Shape& shape, const void* value, JsonHandles handles);
+Value json_cell_of(const Shape& shape, const void* value, JsonHandles handles);
 
 /// The cell of a field's column, for a value of its component.
-Value cell_of(const SqlColumn& column, const void* component);
+Value cell_of(const SqlColumn& column, const void* component, JsonHandles handles);
 
 /// Each writes over a live value, which stays valid, or over some of a Draft and its `parts`.
 Outcome write_cell(const Shape& shape, void* place, const Value& cell, Budget& budget,

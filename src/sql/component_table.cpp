@@ -28,7 +28,7 @@ class ComponentTable final : public LiveTable {
 
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     if (column == 0) return cell_of(row.entity);
-    return cell_of(columns[column], column_.value(row.entity.index()));
+    return cell_of(columns[column], column_.value(row.entity.index()), json_handles);
   }
 
   Outcome stage(RowChange change, StagedChanges& staged) override {

@@ -154,7 +154,7 @@ class Exporter {
     insert({"manifest", manifest_text(plan_.manifest)});
     for (const Table& table : plan_.contents.tables) {
       if (table.column.resource() == nullptr || is_listed(table)) continue;
-      insert({table.name, json_cell_of(*table.shape, table.column.resource())});
+      insert({table.name, json_cell_of(*table.shape, table.column.resource(), JsonHandles::text)});
     }
     start_inserting("inlay_marks", 2);
     for (const Table& table : plan_.contents.tables) {

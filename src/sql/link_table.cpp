@@ -63,7 +63,7 @@ class RelationTable final : public LiveTable {
       case target_place_column:
         return *link.place;
       default:
-        return cell_of(columns[column], link.data);
+        return cell_of(columns[column], link.data, json_handles);
     }
   }
 

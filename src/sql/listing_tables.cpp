@@ -133,7 +133,8 @@ class ResourceTable final : public LiveTable {
 
   [[nodiscard]] Value cell(Row row, std::size_t column) const override {
     const Shape& shape = *types_[row.part];
-    return column == 0 ? shape.own_name : json_cell_of(shape, column_for(shape).resource());
+    return column == 0 ? shape.own_name
+                       : json_cell_of(shape, column_for(shape).resource(), json_handles);
   }
 
   [[nodiscard]] std::optional<Row> find_written(std::span<const Value> key) override {

@@ -119,6 +119,8 @@ class LiveTable {
   std::vector<std::size_t> keys;
   /// How many of the first columns tell rows apart.
   std::size_t primary_key_size = 1;
+  /// For the cells that are JSON. Each statement sets it.
+  JsonHandles json_handles = JsonHandles::text;
 
  protected:
   /// Appends a row for each of these slots.

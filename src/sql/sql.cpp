@@ -57,6 +57,7 @@ class SqlSession {
     running_ = true;
     const OnExit finish([this] {
       running_ = false;
+      should_stop_ = nullptr;
       static_cast<StatementState&>(shared_) = StatementState();
     });
     if (text.find('\0') != std::string_view::npos) return Error("the statement holds a zero byte.");
@@ -65,6 +66,9 @@ class SqlSession {
 
     shared_.text = StatementText(text);
     shared_.nan_as_null = options.nan_as_null;
+    for (const auto& table : shared_.catalog.tables) {
+      table->json_handles = options.integer_handles ? JsonHandles::integers : JsonHandles::text;
+    }
     shared_.sizes.resize(shared_.catalog.tables.size());
     start_limits(options);
     Result<Prepared> prepared = prepare(text, parameters);
@@ -140,8 +144,8 @@ class SqlSession {
     sqlite3_progress_handler(
         handle, steps_per_check,
         [](void* self) {
-          const auto& session = *static_cast<const SqlSession*>(self);
-          return session.is_over_time() || session.is_over_memory() ? 1 : 0;
+          auto& session = *static_cast<SqlSession*>(self);
+          return session.is_over_time() || session.is_over_memory() || session.is_stopped() ? 1 : 0;
         },
         this);
     database_ = std::move(*opened);
@@ -171,6 +175,8 @@ class SqlSession {
     shared_.index_budget = shared_.staged.budget = Budget(options.max_bytes);
     start_ = Clock::now();
     max_seconds_ = options.max_seconds;
+    should_stop_ = options.should_stop;
+    stopped_ = false;
     memory_before_ = sqlite3_memory_used();
     max_memory_ = std::max(options.max_bytes, least_working_memory);
   }
@@ -178,6 +184,11 @@ class SqlSession {
   [[nodiscard]] bool is_over_time() const noexcept {
     return max_seconds_ > 0 &&
            std::chrono::duration<double>(Clock::now() - start_).count() > max_seconds_;
+  }
+
+  [[nodiscard]] bool is_stopped() {
+    stopped_ = stopped_ || (should_stop_ != nullptr && *should_stop_ && (*should_stop_)());
+    return stopped_;
   }
 
   /// Whether sorts and temporary tables have passed the limit. SQLite keeps one count for the whole
@@ -305,6 +316,7 @@ class SqlSession {
   /// SQLite's message, with a hint where one is known.
   [[nodiscard]] Error explained(std::string message) const {
     if (message == "interrupted") {
+      if (stopped_) return Error("it was stopped on request.");
       if (!is_over_time())
         return Error("its work takes more memory than the limit. See SqlOptions::max_bytes.");
       return Error("it ran past its time limit of " + to_string(Value(max_seconds_)) + " seconds.");
@@ -382,6 +394,9 @@ class SqlSession {
   bool running_ = false;
   Clock::time_point start_;
   double max_seconds_ = 0;
+  /// The running statement's, if it has one.
+  const std::function<bool()>* should_stop_ = nullptr;
+  bool stopped_ = false;
   std::int64_t memory_before_ = 0;
   std::uint64_t max_memory_ = 0;
 };

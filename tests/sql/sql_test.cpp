@@ -235,6 +235,33 @@ TEST_F(Querying, KeepsTheLastSpawnedHandleAsTheLastRowid) {
   EXPECT_EQ(ask("SELECT name FROM entities WHERE rowid = last_insert_rowid()"), "new");
 }
 
+TEST_F(Querying, ShowsHandlesInJsonAsIntegersOnRequestAndReadsBoth) {
+  using game::Tree;
+  world.set(ann, Tree{{Tree{{}, bob}, Tree{}}, cat});
+  const std::string owners = "SELECT json_extract(value, '$.owner') FROM Tree, json_each(branches)";
+  EXPECT_EQ(answer_of(*sql.run(owners, {}, {.integer_handles = true})),
+            std::to_string(bob.bits()) + ";NULL");
+  EXPECT_EQ(ask(owners), to_string(bob) + ";NULL");
+
+  sql.run("UPDATE Tree SET branches = json_set(branches, '$[1].owner', owner)").value();
+  EXPECT_EQ(world.get<Tree>(ann).branches[0].owner, bob);
+  EXPECT_EQ(world.get<Tree>(ann).branches[1].owner, cat);
+  expect_no_change("UPDATE Tree SET branches = json_set(branches, '$[1].owner', 5)", "owner");
+}
+
+TEST_F(Querying, StopsOnRequestAndChangesNothing) {
+  static_assert(inlay::SqlOptions{}.should_stop == nullptr, "programs have constexpr options");
+  int asked = 0;
+  const std::function<bool()> fifth_time = [&] { return ++asked == 5; };
+  EXPECT_FAILS(sql.run("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
+                       "INSERT INTO entities (name) SELECT i FROM n",
+                       {}, {.should_stop = &fifth_time}),
+               "stopped on request");
+  EXPECT_EQ(asked, 5);
+  EXPECT_EQ(world.size(), 3U);
+  EXPECT_EQ(sql.run("SELECT count(*) FROM entities")->rows[0][0], 3);
+}
+
 TEST_F(Querying, KeepsToItsLimitsAndReachesNoFile) {
   const std::string endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) ";
   EXPECT_FAILS(sql.run(endless + "SELECT max(i) FROM n", {}, {.max_seconds = 0.01}), "time limit");

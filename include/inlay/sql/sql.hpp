@@ -6,6 +6,7 @@
 #include <inlay/reflect/value.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -32,6 +33,11 @@ struct SqlOptions {
   /// skip, and writes NULL to such a field as NaN. Otherwise NaN is text, which `avg` counts as
   /// zero and which is greater than every number.
   bool nan_as_null = false;
+  /// Shows a handle inside a JSON cell as an integer, as other cells do, and not as "41v3".
+  bool integer_handles = false;
+  /// If it is not null, it is asked between a statement's steps, many times a millisecond, whether
+  /// to give up, as for a Cancel button. It must not throw, or use the world.
+  const std::function<bool()>* should_stop = nullptr;
 };
 
 struct SqlRows {

@@ -36,6 +36,13 @@ Outcome read_leaf(const Shape& shape, void* place, Json json) {
     return {};
   }
   if (json.kind() >= JsonKind::array) return expected("one " + shape.name(), json);
+  // A number with no generation in it is more likely an index, and is refused below.
+  const bool is_integer = json.is(JsonKind::natural) || json.is(JsonKind::negative);
+  if (shape.kind == Form::entity && is_integer &&
+      Entity::from_bits(json.bits()).generation() != 0) {
+    store_unaligned(place, Entity::from_bits(json.bits()));
+    return {};
+  }
   // An enum may hold a number that it has no name for.
   const std::string text = json.spelling();
   const bool is_number = shape.kind == Form::enumeration &&

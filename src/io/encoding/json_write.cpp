@@ -17,7 +17,7 @@ void append_number(std::string& out, Number number, Base... base) {
 
 class Writer final : public Visitor {
  public:
-  explicit Writer(std::string& out) noexcept : out_(out) {}
+  Writer(std::string& out, JsonHandles handles) noexcept : out_(out), handles_(handles) {}
 
   void scalar(const Shape& shape, const void* value) override {
     if (shape.kind == Form::real) {
@@ -26,7 +26,7 @@ class Writer final : public Visitor {
     } else if (shape.kind == Form::string) {
       write_json_string(as<std::string>(value), out_);
     } else if (shape.kind == Form::entity) {
-      write_json_entity(load_unaligned<Entity>(value), out_);
+      handle(load_unaligned<Entity>(value));
     } else {
       integer(read_scalar(shape, value));
     }
@@ -70,6 +70,11 @@ class Writer final : public Visitor {
   /// A name needs no escapes.
   void key(const std::string& name) { out_.append(1, '"').append(name).append("\": "); }
 
+  void handle(Entity entity) {
+    if (handles_ == JsonHandles::text || !entity) return write_json_entity(entity, out_);
+    append_number(out_, static_cast<std::int64_t>(entity.bits()));
+  }
+
   template <class Float>
   void floating(const Shape& shape, const Float& number) {
     if (!std::isfinite(number)) {
@@ -96,14 +101,15 @@ class Writer final : public Visitor {
   }
 
   std::string& out_;
+  JsonHandles handles_;
   /// One for each value that is open.
   std::string closers_;
 };
 
 }  // namespace
 
-Outcome write_json(const Shape& shape, const void* value, std::string& out) {
-  Writer writer(out);
+Outcome write_json(const Shape& shape, const void* value, std::string& out, JsonHandles handles) {
+  Writer writer(out, handles);
   walk(shape, value, writer);
   return std::move(writer.problem);
 }

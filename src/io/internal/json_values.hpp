@@ -8,8 +8,12 @@
 
 namespace inlay::detail {
 
+/// How a handle that is not null is written: as "41v3", or as its bits. Both are read.
+enum class JsonHandles : unsigned char { text, integers };
+
 /// Appends a value, on one line. Returns why it could not be read back, or nothing.
-Outcome write_json(const Shape& shape, const void* value, std::string& out);
+Outcome write_json(const Shape& shape, const void* value, std::string& out,
+                   JsonHandles handles = JsonHandles::text);
 
 void write_json_string(std::string_view text, std::string& out);
 void write_json_entity(Entity entity, std::string& out);
