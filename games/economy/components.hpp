@@ -49,7 +49,7 @@ struct Dealings {
 
   /// A firm that is short gives each customer the same share of their order.
   [[nodiscard]] Goods delivered(Goods ordered) const {
-    return demanded <= available ? ordered : ordered * available / demanded;
+    return demanded <= available || demanded <= 0 ? ordered : ordered * available / demanded;
   }
 };
 

@@ -1,20 +1,23 @@
 #include "economy/economy.hpp"
 
 #include <stdexcept>
+#include <string>
 
 #include "economy/systems.hpp"
 
 namespace economy {
 
+inlay::Schema make_schema() {
+  inlay::Schema all;
+  all.add<Wallet, Job, Order, Offer, Dealings, Firm, Staff, Customers>();
+  all.add<Application, Resignation, Layoff, NewCustomer, Bankruptcy>();
+  all.add<Bank, Directory, Figures, Production>();
+  describe_parameters(all);
+  return all;
+}
+
 const inlay::Schema& schema() {
-  static const inlay::Schema types = [] {
-    inlay::Schema all;
-    all.add<Wallet, Job, Order, Offer, Dealings, Firm, Staff, Customers>();
-    all.add<Application, Resignation, Layoff, NewCustomer, Bankruptcy>();
-    all.add<Bank, Directory, Figures, Production>();
-    describe_parameters(all);
-    return all;
-  }();
+  static const inlay::Schema types = make_schema();
   return types;
 }
 
@@ -24,6 +27,9 @@ std::uint32_t households_among(std::uint32_t agents, const Parameters& parameter
 }
 
 inlay::World new_economy(const Settings& settings) {
+  if (settings.agents > max_agents) {
+    throw std::runtime_error("agents must be at most " + std::to_string(max_agents) + '.');
+  }
   const Parameters& parameters = settings.parameters;
   const std::uint32_t household_count = households_among(settings.agents, parameters);
   const std::uint32_t firm_count = settings.agents - household_count;

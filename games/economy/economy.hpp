@@ -21,12 +21,14 @@ struct Settings {
 };
 
 /// Every type of components.hpp, and Parameters.
+[[nodiscard]] inlay::Schema make_schema();
+/// One that lasts as long as the program.
 [[nodiscard]] const inlay::Schema& schema();
 
 /// How many of a new economy's agents are households. The others are firms.
 [[nodiscard]] std::uint32_t households_among(std::uint32_t agents, const Parameters& parameters);
 
-/// Throws if the parameters fail their check, or leave the economy without a firm.
+/// Throws if there are too many agents, or the parameters fail their check or allow no firm.
 [[nodiscard]] inlay::World new_economy(const Settings& settings);
 
 /// The systems, in order. Any number of threads gives the same economy. A tick throws, before any

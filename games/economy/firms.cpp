@@ -60,14 +60,15 @@ void set_wage(Firm& firm, Offer& offer, const Parameters& parameters, Random& di
 /// How many workers it takes to meet demand, and to move the stock toward its target.
 std::int64_t workers_wanted(const Firm& firm, Goods demanded, const Parameters& parameters) {
   const Goods shortfall = times(demanded, parameters.target_stock) - firm.stock;
-  return (demanded + times(shortfall, parameters.stock_adjustment)) / firm.output;
+  return (demanded + times(shortfall, parameters.stock_adjustment)) /
+         positive(firm.output, "Firm.output");
 }
 
 /// Keeps the price a little above what a unit costs a firm of the usual size.
 void set_price(const Firm& firm, Offer& offer, Goods demanded, const Parameters& parameters,
                Random& dice) {
   const Cents rent_per_worker = times(offer.wage, parameters.rent) / parameters.agents_per_firm;
-  const Cents cost = (offer.wage + rent_per_worker) / firm.output;
+  const Cents cost = (offer.wage + rent_per_worker) / positive(firm.output, "Firm.output");
   const bool scarce = firm.stock < times(demanded, parameters.low_stock);
   offer.price = std::clamp(
       nudged(offer.price, scarce ? parameters.price_rise : -parameters.price_cut, dice),

@@ -26,7 +26,8 @@ void shop(Query<Order, const Wallet> households, Query<const Offer, const Dealin
       }
     }
     const double budget = static_cast<double>(wallet.cash) / parameters.weeks_of_savings;
-    order.goods = offer != nullptr ? static_cast<Cents>(budget) / offer->price : 0;
+    order.goods =
+        offer != nullptr ? static_cast<Cents>(budget) / positive(offer->price, "Offer.price") : 0;
   });
 }
 

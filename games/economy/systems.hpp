@@ -6,6 +6,8 @@
 
 #include <cmath>
 #include <optional>
+#include <stdexcept>
+#include <string>
 
 #include "economy/components.hpp"
 #include "economy/parameters.hpp"
@@ -40,6 +42,12 @@ inline const Parameters& or_defaults(const OptionalParameters& given) {
 /// nine decimals, so that 100 times 0.29 is 29, where a plain product of doubles would give 28.
 inline std::int64_t times(std::int64_t amount, double factor) {
   return static_cast<std::int64_t>(static_cast<double>(amount) * std::round(factor * 1e9) / 1e9);
+}
+
+/// For a field that the rules divide by. They keep it positive, but an edit from outside may not.
+inline std::int64_t positive(std::int64_t value, const char* field) {
+  if (value <= 0) throw std::runtime_error(std::string(field) + " must be positive.");
+  return value;
 }
 
 // households.cpp

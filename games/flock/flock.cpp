@@ -1,6 +1,8 @@
 #include "flock/flock.hpp"
 
 #include <cmath>
+#include <stdexcept>
+#include <string>
 
 namespace flock {
 namespace {
@@ -37,18 +39,24 @@ void fly(inlay::Neighbours<Position, Heading> others, inlay::Query<Position, Hea
 
 }  // namespace
 
+inlay::Schema make_schema() {
+  inlay::Schema all;
+  all.add<Position, Heading, Rules>();
+  all.add<Sky>("Sky");
+  return all;
+}
+
 const inlay::Schema& schema() {
-  static const inlay::Schema types = [] {
-    inlay::Schema all;
-    all.add<Position, Heading, Rules>();
-    all.add<Sky>("Sky");
-    return all;
-  }();
+  static const inlay::Schema types = make_schema();
   return types;
 }
 
 inlay::World new_flock(const Settings& settings) {
+  if (settings.birds == 0 || settings.birds > most_birds) {
+    throw std::runtime_error("birds must be from 1 to " + std::to_string(most_birds) + '.');
+  }
   const double side = std::sqrt(settings.birds * settings.area_per_bird);
+  if (!std::isnormal(side)) throw std::runtime_error("area_per_bird must be positive and finite.");
   inlay::World world;
   world.set_resource(settings.rules);
   world.set_resource(Sky{.reach = settings.rules.sight, .size = {side, side}, .periodic = true});

@@ -26,6 +26,9 @@ struct Rules {
 
 using Sky = inlay::Space<Position>;
 
+inline constexpr float tick_seconds = 1.F / 60;
+inline constexpr std::uint32_t most_birds = 20'000'000;
+
 struct Settings {
   std::uint32_t birds = 4000;
   std::uint64_t seed = 1;
@@ -34,7 +37,10 @@ struct Settings {
   Rules rules{};
 };
 
+[[nodiscard]] inlay::Schema make_schema();
+/// One that lasts as long as the program.
 [[nodiscard]] const inlay::Schema& schema();
+/// Throws if the number of birds or their area is out of range.
 [[nodiscard]] inlay::World new_flock(const Settings& settings);
 [[nodiscard]] inlay::Schedule make_rules(std::size_t threads);
 

@@ -11,8 +11,7 @@
 
 namespace {
 
-constexpr float tick_seconds = 1.F / 60;
-constexpr std::uint32_t most_birds = 20'000'000;
+using flock::tick_seconds;
 
 struct Options : demo::SessionOptions {
   flock::Settings settings;
@@ -69,7 +68,7 @@ int main(int argc, char** argv) {
   Options options;
   app::Flags flags("flock", "Birds gather into flocks, each steering by its neighbours.");
   demo::add_session_options(flags, options);
-  flags.add_integer("--agents", options.settings.birds, 1, most_birds,
+  flags.add_integer("--agents", options.settings.birds, 1, flock::most_birds,
                     "How many birds there are; the sky grows with them");
   flags.exclude("--agents", "--load");
   flags.exclude("--agents", "--replay");
