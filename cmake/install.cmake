@@ -15,6 +15,8 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/inlay-config-version.cma
 install(FILES cmake/inlay-config.cmake cmake/inlay-dependencies.cmake
               "${PROJECT_BINARY_DIR}/inlay-config-version.cmake"
         DESTINATION "${inlay_package_dir}")
+install(FILES python/inlay-python.cmake python/model.pyi DESTINATION "${inlay_package_dir}/python")
+install(DIRECTORY python/src DESTINATION "${inlay_package_dir}/python")
 install(FILES scripts/inlay_gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/inlay")
 
 # pkg-config: inlay, inlay-io and so on. Each finds the prefix from its own place.

@@ -1,4 +1,5 @@
-# Writes programs.txt, the names that ./run accepts: every executable that lands in bin/.
+# Writes programs.txt, the names that ./run accepts: every executable that lands in bin/, and
+# `python`.
 function(inlay_find_programs folder result)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
@@ -17,6 +18,9 @@ function(inlay_find_programs folder result)
 endfunction()
 
 inlay_find_programs("${PROJECT_SOURCE_DIR}" inlay_programs)
+if(TARGET python)
+  list(APPEND inlay_programs python)
+endif()
 list(SORT inlay_programs)
 list(JOIN inlay_programs "\n" inlay_programs)
 file(WRITE "${PROJECT_BINARY_DIR}/programs.txt" "${inlay_programs}\n")

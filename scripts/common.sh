@@ -34,6 +34,16 @@ install_entt() {
     'entt=3.16' </dev/null >&2 || say "could not install EnTT; the benchmark will run without it"
 }
 
+# Debian has no ruff, which formats and lints Python. Afterwards it is on PATH.
+install_ruff() {
+  PATH=$root/build/ruff/bin:$PATH
+  if [[ ! -e $root/build/ruff/bin/ruff ]] && command -v micromamba >/dev/null; then
+    say "installing ruff 0.16 from conda-forge into build/ruff"
+    micromamba create -y -q -p "$root/build/ruff" --override-channels -c conda-forge 'ruff=0.16' </dev/null >&2
+  fi
+  command -v ruff >/dev/null || { say "ruff is missing. Install it, or micromamba"; return 1; }
+}
+
 # install_node_package NAME VERSION: into build/node/NAME, for work on the inspector's page.
 install_node_package() {
   [[ ! -e $root/build/node/$1/node_modules/$1 ]] || return 0
@@ -43,10 +53,23 @@ install_node_package() {
     say "could not install $1"
 }
 
+# The interpreter that the Python package is built for. The first on PATH may not see Debian's packages.
+find_python() {
+  if [[ -n ${PYTHON-} ]]; then
+    command -v "$PYTHON" || { say "PYTHON names $PYTHON, which was not found"; return 1; }
+  elif [[ -e /etc/debian_version ]]; then
+    echo /usr/bin/python3
+  else
+    command -v python3 || echo python3
+  fi
+}
+
 # configure FOLDER CMAKE_ARGUMENT...: runs CMake unless it already ran with all the same inputs.
 configure() {
-  local folder=$1 inputs
+  local folder=$1 inputs python
   shift
+  python=$(find_python) || return
+  set -- "-DPython_EXECUTABLE=$python" --no-warn-unused-cli "$@"
   inputs=$(
     echo "$root" "$@" "${CMAKE_PREFIX_PATH-}"
     ls -d "$entt_prefix/include/entt" 2>/dev/null

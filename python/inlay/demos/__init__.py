@@ -1,0 +1,1 @@
+"""The demos' C++ models: `inlay.demos.economy` and `inlay.demos.flock`."""
