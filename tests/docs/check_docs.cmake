@@ -1,6 +1,6 @@
 # cmake -DROOT=folder -P check_docs.cmake
-# Every C++ block in the manual must stand, apart from indentation, in an example, which the tests
-# compile and run. Every link to a file must lead somewhere.
+# Every C++ or Python block in the manual must stand, apart from indentation, in an example, which the
+# tests compile and run. Every link to a file must lead somewhere.
 cmake_minimum_required(VERSION 3.25)
 
 function(read_unindented file result)
@@ -9,7 +9,8 @@ function(read_unindented file result)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE examples "${ROOT}/examples/*.cpp" "${ROOT}/examples/*.hpp")
+file(GLOB_RECURSE examples "${ROOT}/examples/*.cpp" "${ROOT}/examples/*.hpp" "${ROOT}/examples/*.py"
+                           "${ROOT}/games/python.cpp")
 set(code "")
 foreach(example IN LISTS examples)
   read_unindented("${example}" text)
@@ -29,6 +30,7 @@ foreach(page IN LISTS pages)
     endif()
   endforeach()
 
+  string(REPLACE "```python\n" "```cpp\n" rest "${rest}")
   string(FIND "${rest}" "```cpp\n" start)
   while(start GREATER -1)
     math(EXPR start "${start} + 6")
