@@ -143,6 +143,19 @@ if(TARGET inlay::inspect AND TARGET swarm_logic AND TARGET PkgConfig::INLAY_http
   bench_add(SOURCES inspect/inlay.cpp LIBRARIES inlay::inspect PkgConfig::INLAY_httplib)
 endif()
 
+# Python
+if(TARGET python AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  inlay_find_python()
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c "import numpy" RESULT_VARIABLE lacks_numpy ERROR_QUIET)
+  if(NOT lacks_numpy)
+    bench_add(SOURCES python/scenarios.cpp LIBRARIES economy_logic flock_logic inlay::history)
+    add_dependencies(bench python)
+    set_property(SOURCE python/scenarios.cpp PROPERTY COMPILE_DEFINITIONS
+      "BENCH_PYTHON=\"${Python_EXECUTABLE}\"" "BENCH_PYTHON_PATH=\"${PROJECT_BINARY_DIR}/python\""
+      "BENCH_PYTHON_SIDES=\"${CMAKE_CURRENT_SOURCE_DIR}/python/sides.py\"")
+  endif()
+endif()
+
 if(BUILD_TESTING)
   add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)
   target_link_libraries(bench_mismatch PRIVATE bench_harness app inlay::inlay)
