@@ -1,5 +1,5 @@
 # A user's project, which gets Inlay in the way that WAY names. It builds main.cpp, and with MODULES
-# the example of each module.
+# the example of each module. With PYTHON, it builds the Python tests' model.
 cmake_minimum_required(VERSION 3.25)
 project(consumer CXX)
 
@@ -15,6 +15,10 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE inlay::inlay)
+
+if(PYTHON)
+  inlay_python_module(zoo "${INLAY_DIR}/tests/python/zoo.cpp")
+endif()
 
 if(MODULES)
   set(examples saves sql history network inspector)

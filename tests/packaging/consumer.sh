@@ -18,3 +18,11 @@ done
 fail() { echo "FAILED: $*"; exit 1; }
 
 works() { [[ $("$1") == "health 42" ]] || fail "$1"; }
+
+# Makes `source` a git repository of the working tree.
+commit_working_tree() {
+  git init -q -b main source
+  (cd "$root" && git ls-files -z --cached --others --exclude-standard | tar c --null --ignore-failed-read -T -) | tar x -C source
+  git -C source add .
+  git -C source -c user.name=test -c user.email=test@localhost commit -q -m "The working tree"
+}

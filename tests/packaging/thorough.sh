@@ -16,10 +16,7 @@ prints_its_output() {
   cmake "-DPROGRAM=$work/$1" "-DSOURCE=$root/examples/$2.cpp" -P "$root/tests/docs/check_output.cmake"
 }
 
-git init -q -b main source
-(cd "$root" && git ls-files -z --cached --others --exclude-standard | tar c --null --ignore-failed-read -T -) | tar x -C source
-git -C source add .
-git -C source -c user.name=test -c user.email=test@localhost commit -q -m "The working tree"
+commit_working_tree
 
 echo "FetchContent"
 build_all fetch -DWAY=fetch "-DINLAY_URL=file://$work/source"
