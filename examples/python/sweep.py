@@ -22,6 +22,16 @@ from inlay.demos import economy
 QUIT_CHANCES = [0.005, 0.012, 0.03, 0.06]
 
 
+def read_households(path: Path) -> pd.DataFrame:
+    # As text at first, so that "250.000" is refused and not taken for 250.
+    table = pd.read_csv(path, sep=None, engine="python", encoding="utf-8-sig", dtype=str)
+    table = table.dropna(how="all").rename(columns=lambda name: name.strip().lower())
+    households = table[["cash", "employer"]].astype("int64")
+    if not households["employer"].min() >= 0 or households["employer"].max() == 0:
+        raise ValueError(f"{path}: employers are numbered from 1, and someone must have one.")
+    return households
+
+
 def populate(households: pd.DataFrame, seed: int) -> inlay.World:
     """Set up an economy with firms for these households, and put them in place of its own."""
     agents = len(households) + int(households["employer"].max())
@@ -73,7 +83,7 @@ def main() -> None:
     parser.add_argument("--weeks", type=int, default=400)
     arguments = parser.parse_args()
 
-    series = sweep(pd.read_csv(arguments.households), arguments.seeds, arguments.weeks)
+    series = sweep(read_households(arguments.households), arguments.seeds, arguments.weeks)
     draw(series, arguments.picture)
     second_half = series[series["tick"] > arguments.weeks / 2]
     print(second_half.groupby("quit_chance")[["unemployment", "gini"]].mean().to_csv(), end="")

@@ -97,8 +97,9 @@ class MatchedTable:
 
     def _take_named(self, name: str, given: Any) -> None:
         self._note_index(name, given)
-        found = self._by_name.get(name) or self._by_folded_name.get(name.strip().casefold(), [])
-        if name == ENTITY or (not found and name.strip().casefold() == ENTITY):
+        folded = name.strip().casefold()
+        found = self._by_name[name] if name in self._by_name else self._by_folded_name[folded]
+        if name == ENTITY or (not found and folded == ENTITY):
             if self.handles is not None:
                 raise Error(f'the column "{ENTITY}" is given twice.')
             self.handles = _columns.handles(ENTITY, given)

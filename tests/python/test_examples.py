@@ -1,3 +1,4 @@
+import ast
 import inspect
 import io
 import subprocess
@@ -6,6 +7,7 @@ import sys
 import matplotlib.image
 import pandas as pd
 import pytest
+import zoo
 
 import inlay
 
@@ -27,6 +29,14 @@ def test_the_sweep_finds_that_quitting_raises_unemployment(root, tmp_path):
     assert len(means) == 4
     assert means["unemployment"].iloc[-1] > 1.5 * means["unemployment"].iloc[0]
     assert matplotlib.image.imread(tmp_path / "sweep.png").std() > 0.05
+
+
+def test_the_stubs_list_what_the_extension_module_has(root):
+    stubs = ast.parse((root / "python/inlay/_native.pyi").read_text())
+    for stub in stubs.body:
+        if isinstance(stub, ast.ClassDef):
+            listed = {method.name for method in stub.body if isinstance(method, ast.FunctionDef)}
+            assert listed == {name for name in dir(getattr(zoo, stub.name)) if name[0] != "_"}
 
 
 def test_everything_public_has_a_docstring_and_is_in_the_manual(root):
