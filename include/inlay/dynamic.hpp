@@ -6,6 +6,7 @@
 // nothing has changed. Queries are NamedQuery, and paths into a value are Property.
 #pragma once
 
+#include <inlay/dynamic/enums.hpp>
 #include <inlay/dynamic/links.hpp>
 #include <inlay/dynamic/redefine.hpp>
 #include <inlay/dynamic/systems.hpp>

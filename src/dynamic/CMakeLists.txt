@@ -1,2 +1,2 @@
 target_sources(inlay_inlay PRIVATE
-  events.cpp links.cpp redefine.cpp systems.cpp trackers.cpp values.cpp world.cpp)
+  enums.cpp events.cpp links.cpp redefine.cpp systems.cpp trackers.cpp values.cpp world.cpp)

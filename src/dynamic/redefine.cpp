@@ -116,6 +116,7 @@ class Redefinition {
     if (old == nullptr)
       return Error("the schema has no type of exactly this name. Define it first.");
     if (!is_defined(*old)) return Error("it is a C++ type, and not one that define made.");
+    if (old->kind != Form::record) return Error("only a type that has fields can be redefined.");
     if (comes_later(name)) return Error("it is given twice.");
     const Result<Shape*> made = define_record(registry_, name, fields, description);
     if (!made) return made.error();

@@ -7,6 +7,41 @@ namespace {
 
 using DynamicSaves = Mirrored;
 
+enum class Mood : std::uint8_t { angry, calm = 9 };
+struct Mind {
+  Mood mood = Mood::calm;
+};
+
+TEST_F(DynamicSaves, AnEnumThatIsMadeAtRunTimeGoesByItsNames) {
+  dynamic::define_enum(schema, "Mood", {{"angry", -3}, {"calm", 0}}).value();
+  const inlay::Type& mind = **schema.define("Mind", {{"mood", "Mood", "angry"}});
+  const Entity thinker = *dynamic::spawn(world, {mind});
+  EXPECT_EQ(dynamic::get(world, thinker, mind).to_value()["mood"], Value("angry"));
+  EXPECT_THAT(why(dynamic::set(world, thinker, {mind, with("mood", 1)})), HasSubstr("Mood"));
+
+  inlay::Schema ported;
+  ported.add<Mind>();
+  World loaded;
+  load_bytes(loaded, ported, *save_bytes(world, schema)).value();
+  EXPECT_EQ(loaded.get<Mind>(thinker).mood, Mood::angry);
+}
+
+TEST_F(DynamicSaves, AnEnumThatIsMadeAtRunTimeIsChecked) {
+  const auto refusal = [&](const char* name, std::vector<inlay::Enumerator> names) {
+    return why(dynamic::define_enum(schema, name, std::move(names)));
+  };
+  EXPECT_THAT(refusal("Mana", {{"a", 0}}), HasSubstr("another type"));
+  EXPECT_THAT(refusal("Mood", {}), HasSubstr("1 to 4096"));
+  EXPECT_THAT(refusal("Mood", {{"a b", 0}}), HasSubstr("a b"));
+  EXPECT_THAT(refusal("Mood", {{"a", 0}, {"a", 1}}), HasSubstr("a is given twice"));
+  EXPECT_THAT(refusal("Mood", {{"a", 1}, {"b", 1}}), HasSubstr("a and b have the same value"));
+
+  const inlay::Type& wide =
+      **dynamic::define_enum(schema, "Wide", {{"a", 1}, {"b", 1LL << 40}}, true);
+  EXPECT_EQ(dynamic::Object::make(wide, "a|b")->ref().to_value(), Value((1LL << 40) + 1));
+  EXPECT_THAT(why(dynamic::redefine(world, schema, "Wide", {})), HasSubstr("has fields"));
+}
+
 TEST_F(DynamicSaves, AMirrorStartsOverAfterALoad) {
   World other;
   const Entities loaded = *dynamic::spawn_many(other, 3, {position, book});
