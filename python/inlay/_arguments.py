@@ -13,7 +13,8 @@ Names: TypeAlias = "str | Iterable[str]"
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: int = (1 << 63) - 1) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    is_array = getattr(value, "ndim", 0) != 0
+    if isinstance(value, bool) or not hasattr(value, "__index__") or is_array:
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}.")
     number = operator.index(value)
     if not least <= number <= most:

@@ -15,6 +15,8 @@ Column: TypeAlias = "Array | list[Any]"
 """An array has the leaf's own type, and has been checked. A list is checked as it is written."""
 
 _EXACT_IN_A_FLOAT = 2**53
+_LOWEST_HANDLE = 2**31
+"""Smaller numbers, down to -4096, are row numbers or ids that were given by mistake."""
 
 
 def as_array(name: str, given: Any) -> Array:
@@ -28,6 +30,8 @@ def as_array(name: str, given: Any) -> Array:
 
 def as_cells(name: str, leaf: Leaf, given: Any) -> Array:
     """Return an array with an item for each row, or with no dimensions to be repeated in each."""
+    if hasattr(given, "isna") and getattr(given, "ndim", 0) == 1:
+        given = _from_pandas(leaf, given)
     if not leaf.dtype.hasobject:
         array = as_array(name, given)
         if array.ndim > 1:
@@ -61,11 +65,33 @@ def handles(name: str, given: Any) -> Array:
     return _numbers(name, HANDLE, cells)
 
 
+def _from_pandas(leaf: Leaf, column: Any) -> Any:
+    """Return a column in which what is missing is an empty optional, or no entity.
+
+    Left to itself, pandas would make floats of integers that have gaps, and so round them.
+    """
+    missing = np.asarray(column.isna())
+    own_type = getattr(column.dtype, "numpy_dtype", None)
+    if own_type is not None and not missing.any():
+        return column.to_numpy(own_type)
+    if own_type is not None and leaf.type_name == HANDLE.type_name:
+        return column.to_numpy(own_type, na_value=0)
+    is_optional = leaf.type_name.startswith("optional<")
+    if not is_optional and (own_type is None or leaf.dtype.kind == "f"):
+        return column if own_type is None else column.to_numpy(own_type, na_value=np.nan)
+    cells = np.array(column.to_numpy(object))
+    # An optional that holds NaN leaves a world as an object, and must come back the same.
+    if column.dtype == object and leaf.type_name in ("optional<f32>", "optional<f64>"):
+        missing = missing & [not isinstance(cell, float) for cell in cells]
+    cells[missing] = None
+    return cells
+
+
 def _numbers(name: str, leaf: Leaf, given: Array) -> Array:
     if given.size == 0:
         return np.empty(0, leaf.dtype)
     is_handle = leaf.type_name == HANDLE.type_name
-    kinds = "b" if leaf.dtype.kind == "b" else "iu" if is_handle else "iuf"
+    kinds = "biu" if leaf.dtype.kind == "b" else "iu" if is_handle else "iuf"
     if given.dtype.kind not in kinds:
         hint = " A missing value turns handles into floats: use 0." if is_handle else ""
         raise Error(
@@ -73,8 +99,13 @@ def _numbers(name: str, leaf: Leaf, given: Array) -> Array:
             + (hint if given.dtype.kind == "f" else "")
         )
     if leaf.dtype.kind == "b":
+        if given.dtype.kind != "b":
+            _refuse(name, given, (given != 0) & (given != 1), "is neither 0 nor 1")
         # A view of other bytes may hold a bool that is neither 0 nor 1.
-        return np.asarray(given.view(np.uint8) != 0)
+        return np.asarray((given.view(np.uint8) if given.dtype.kind == "b" else given) != 0)
+    if is_handle and given.min() < _LOWEST_HANDLE:
+        small = (given.astype(np.int64) >= -4096) & (given < _LOWEST_HANDLE) & (given != 0)
+        _refuse(name, given, small, "is not an entity's handle")
     if given.dtype == leaf.dtype:
         return given
     if leaf.dtype.kind == "f":

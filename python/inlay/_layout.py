@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from ._errors import Error
+
 if TYPE_CHECKING:
     from ._native import _Leaf
 
@@ -63,6 +65,20 @@ class Part:
         if self.is_array:
             return np.dtype((self.children[0].dtype, (len(self.children),)))
         return np.dtype([(name, child.dtype) for name, child in self.children.items()])
+
+    def with_fields(self, names: Sequence[str]) -> Part:
+        """Return a component that has only some of this one's fields, which keep their order."""
+        chosen = {self.find_field(name) for name in names}
+        kept = {name: child for name, child in self.children.items() if child in chosen}
+        return Part(self.component, children=kept)
+
+    def find_field(self, name: str) -> Part:
+        """Return a struct's field. Letter case is ignored where that is unambiguous."""
+        names = [] if self.is_array else list(self.children)
+        alike = [name] if name in names else [n for n in names if n.casefold() == name.casefold()]
+        if len(alike) != 1:
+            raise Error(f'{self.name} has no field "{name}". It has: {", ".join(names) or "none"}.')
+        return self.children[alike[0]]
 
     def walk(self) -> Iterator[Part]:
         """Yield this part and all inside it."""

@@ -21,14 +21,11 @@ if TYPE_CHECKING:
 class System:
     """A function that gets copies of some components, of which some are then written back."""
 
+    name: str
     function: Callable[..., object]
     components: Sequence[Part]
     writes: frozenset[str]
     without: Sequence[Part]
-
-    @property
-    def name(self) -> str:
-        return str(getattr(self.function, "__name__", self.function))
 
     def would_overwrite(self, component: str) -> str:
         """Say why a component cannot be changed through the world while this runs."""

@@ -1,11 +1,12 @@
 from __future__ import annotations
 
+import enum
 import functools
 import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, NoReturn, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NoReturn, ParamSpec, SupportsIndex, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -21,11 +22,11 @@ from ._arguments import (
     value_or_fields,
     whole_number,
 )
-from ._definitions import field_definition
+from ._definitions import Definitions
 from ._errors import Error
 from ._files import MAX_BYTES, MAX_SLOTS, Path, file_arguments, path_argument
 from ._layout import ENTITY, Array, Part, component_part
-from ._reading import Selection
+from ._reading import Selection, enumerator_numbers
 from ._sql import SqlResult
 from ._systems import System
 from ._writing import MatchedTable, Table
@@ -36,8 +37,6 @@ if TYPE_CHECKING:
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., None])
-_Definitions = dict[str, list[tuple[str, str]]]
-"""The name and the type of each field, for each type that Python has defined."""
 
 _DISABLED = "inlay::Disabled"
 _RANDOM_STATE = "inlay::Random.state"
@@ -73,10 +72,11 @@ class Snapshot:
 
     __module__ = "inlay"
 
-    def __init__(self, state: _native._Snapshot, origin: object, definitions: _Definitions) -> None:
+    def __init__(self, state: _native._Snapshot, world: World) -> None:
         self._state = state
-        self._origin = origin
-        self._definitions = definitions
+        self._origin = world._origin
+        self._definitions = dict(world._definitions.known)
+        self._dt = world.dt
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a snapshot stays in this process. Use World.save.")
@@ -93,10 +93,21 @@ class World:
 
     __module__ = "inlay"
 
-    dt: float
-    """The seconds that a tick stands for."""
-    threads: int
-    """How many threads a C++ model's tick may use. It starts as 1, and 0 means one a core."""
+    # So that assigning to a misspelt attribute is an error.
+    __slots__ = (
+        "__weakref__",
+        "_callers",
+        "_definitions",
+        "_dt",
+        "_has_fixed_links",
+        "_lock",
+        "_origin",
+        "_parts",
+        "_running",
+        "_session",
+        "_systems",
+        "_threads",
+    )
 
     def __init__(self, *, seed: int = 0) -> None:
         """Make an empty world. The seed is that of `random`."""
@@ -112,15 +123,15 @@ class World:
     def _start(self, session: _native._Session, origin: object, dt: float) -> None:
         self.dt = dt
         self.threads = 1
-        self._lock = threading.RLock()
+        self._lock: threading.RLock = threading.RLock()
         # An item for each call that has the lock or waits for it.
         self._callers: list[None] = []
         self._session = session
         # Where the types that Python has not defined come from: a model, a file, or nowhere.
-        self._origin = origin
-        self._definitions: _Definitions = {}
+        self._origin: object = origin
+        self._definitions: Definitions = Definitions(session)
         self._parts: dict[str, Part] = {}
-        self._systems: list[System] = []
+        self._systems: dict[str, System] = {}
         self._running: System | None = None
         self._has_fixed_links = False
 
@@ -142,13 +153,26 @@ class World:
         """Define a component or resource type, as in `define("Body", x=float, mass=("f32", 1))`.
 
         A field is a type, or a pair of a type and its default. A type is `float`, `int`, `bool`,
-        `str`, one of NumPy's, or text: a name such as "float32", "f32" or "Entity", another
-        defined type, or "vector<T>", "optional<T>" or "array<T, N>". With no fields, it is a tag.
+        `str`, one of NumPy's, an IntEnum or IntFlag, or text: a name such as "float32", "f32" or
+        "Entity", another defined type, or "vector<T>", "optional<T>" or "array<T, N>". With no
+        fields, it is a tag.
         """
-        definitions = [field_definition(name, *field) for field in fields.items()]
-        self._session.define(type_name(name), definitions)
-        self._definitions[name] = [(field, kind) for field, kind, _ in definitions]
         self._parts.clear()
+        self._definitions.define(type_name(name), fields)
+
+    @_locked
+    def enum(self, path: str) -> Any:
+        """Return an IntEnum or IntFlag class for an enum field, such as "Patient.status".
+
+        NumPy's arrays hold an enum's numbers, so compare them with its members.
+        """
+        component, *fields = type_name(path).split(".")
+        leaf = functools.reduce(Part.find_field, fields, self._part(component)).leaf
+        if leaf is None or not leaf.enumerators:
+            raise Error(f"{path} is not an enum that has names.")
+        kind: Any = enum.IntFlag if leaf.is_flags else enum.IntEnum
+        members = zip(leaf.enumerators, enumerator_numbers(leaf).tolist(), strict=True)
+        return kind(leaf.type_name, dict(members))
 
     @_locked
     def components(self, entity: Entity | None = None) -> list[str]:
@@ -179,7 +203,8 @@ class World:
         """Copy the entities that have all of these components into a structured array.
 
         Its fields are "entity" and then those of each component. Where two components share a
-        name, theirs are called "Position.x" and so on. A tag only chooses rows, as `without` does.
+        name, theirs are called "Position.x" and so on. Naming a field in that way leaves out the
+        component's other fields. A tag only chooses rows, as `without` does.
         Rows are in the order of the entities' indices, and include disabled entities.
         """
         return self._select(components, without).to_numpy()
@@ -226,7 +251,10 @@ class World:
             self._require_not_handed_out(part.name)
         matched = MatchedTable(table, parts)
         if matched.handles is None:
-            raise Error(f'there is no column "{ENTITY}", to say which entity each row is for.')
+            raise Error(
+                f'there is no column "{ENTITY}", to say which entity each row is for. '
+                "If it is a data frame's index, call reset_index."
+            )
         matched.check_fields(may_omit=True)
         if not add:
             matched.require_some_field_of_each()
@@ -395,19 +423,41 @@ class World:
         """How many ticks have ended."""
         return self._session.tick()
 
+    @property
+    def dt(self) -> float:
+        """The seconds that a tick stands for. A load or a restore brings back the state's own."""
+        return self._dt
+
+    @dt.setter
+    def dt(self, seconds: float) -> None:
+        if not 0 <= seconds < 2**127:
+            raise Error(f"dt must be a finite number that is not negative, not {seconds}.")
+        # A world keeps a float32. Its shortest decimal is the same before and after a save.
+        self._dt = float(str(np.float32(seconds)))
+
+    @property
+    def threads(self) -> int:
+        """How many threads a C++ model's tick may use. It starts as 1, and 0 means one a core."""
+        return self._threads
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        self._threads = whole_number("threads", count, most=1024)
+
     @_locked
     def system(
-        self, *components: str, writes: Names = (), without: Names = ()
+        self, *components: str, writes: Names = (), without: Names = (), name: str = ""
     ) -> Callable[[_Function], _Function]:
         """Return a decorator that adds a function to each tick, ahead of a C++ model's step.
 
         The function gets an array for each component that is no tag, as from `to_numpy`. All have
         the same rows: the enabled entities with every one of the components. Those in `writes` are
         written back when it returns, and the others are read-only. It may also call the world.
+        The system's name, which is the function's unless one is given, must not be taken.
         """
         if any(map(callable, components)):
             raise TypeError("call system with the components, as in @world.system().")
-        parts = self._distinct_parts(components)
+        parts = self._chosen_parts(components)
         excluded = self._distinct_parts(name_list(without))
         written = frozenset(part.name for part in self._distinct_parts(name_list(writes)))
         if stray := written - {part.name for part in parts if not part.is_tag}:
@@ -416,19 +466,24 @@ class World:
             excluded.append(self._part(_DISABLED))
 
         def add(function: _Function) -> _Function:
-            self._systems = [*self._systems, System(function, parts, written, excluded)]
+            own = name or str(getattr(function, "__name__", "system"))
+            with self._lock:
+                if own in self._systems:
+                    raise Error(
+                        f'there is already a system called "{own}". Call remove_system("{own}") '
+                        "first, or give this one another name."
+                    )
+                self._systems[own] = System(own, function, parts, written, excluded)
             return function
 
         return add
 
     @_locked
-    def remove_system(self, function: Callable[..., None]) -> bool:
-        """Stop running a function that `system` added. Return whether it was there."""
-        before = self._systems
-        self._systems = [system for system in before if system.function != function]
-        return len(self._systems) < len(before)
+    def remove_system(self, name: str) -> bool:
+        """Take out the Python system of this name. Return whether there was one."""
+        return self._systems.pop(text("the name of a system", name), None) is not None
 
-    def run(self, ticks: int = 1) -> None:
+    def run(self, ticks: SupportsIndex = 1) -> None:
         """Run some ticks: in each, the Python systems in order, and then a C++ model's step.
 
         C++ code runs without the GIL, and Ctrl+C stops it between two ticks. If a system raises,
@@ -447,7 +502,7 @@ class World:
         return {"tick": self.tick, **self._session.measure()}
 
     def collect(
-        self, ticks: int, /, every: int = 1, **figures: Callable[[World], Any]
+        self, ticks: SupportsIndex, /, every: SupportsIndex = 1, **figures: Callable[[World], Any]
     ) -> pandas.DataFrame:
         """Run some ticks, and return a row of `measure` after each, or after `every` so many.
 
@@ -459,6 +514,8 @@ class World:
         for name, figure in figures.items():
             if not callable(figure):
                 raise TypeError(f"{name} must be a function of the world.")
+        if taken := figures.keys() & self._measured_names():
+            raise Error(f'the series already has a column "{min(taken)}".')
         rows = []
         for done in range(0, ticks, every):
             self.run(min(every, ticks - done))
@@ -475,7 +532,7 @@ class World:
     @_locked
     def snapshot(self) -> Snapshot:
         """Copy the state in memory, at a cost that follows what changed since the last time."""
-        return Snapshot(self._session.snapshot(), self._origin, dict(self._definitions))
+        return Snapshot(self._session.snapshot(), self)
 
     @_locked
     def restore(self, snapshot: Snapshot) -> None:
@@ -486,9 +543,10 @@ class World:
         if snapshot._origin is not self._origin:
             raise Error("the snapshot is of another model or file, which has other types.")
         for name, fields in snapshot._definitions.items():
-            if self._definitions.get(name) != fields:
+            if self._definitions.known.get(name) != fields:
                 raise Error(f"this world must first define {name} as the snapshot's world did.")
         self._session.restore(snapshot._state)
+        self.dt = snapshot._dt
 
     @_locked
     def save(self, path: Path) -> None:
@@ -507,10 +565,20 @@ class World:
         """Replace the state with a file's, whose types this world must have. See `inlay.open`."""
         self._require_no_system("load")
         self._session.load(*file_arguments(path, tick, max_bytes, max_slots))
+        self._take_saved_dt()
+
+    def _take_saved_dt(self) -> None:
+        if self.tick > 0 and 0 <= (seconds := self.resource("inlay::Time.dt")) < 2**127:
+            self.dt = seconds
+
+    @_locked
+    def _measured_names(self) -> list[str]:
+        return ["tick", *self._session.measured_names()]
 
     def _part(self, name: str) -> Part:
         if type_name(name) not in self._parts:
-            self._parts[name] = component_part(*self._session.leaves(name))
+            part = component_part(*self._session.leaves(name))
+            self._parts[name] = self._parts.setdefault(part.name, part)
         return self._parts[name]
 
     def _distinct_parts(self, names: Iterable[str]) -> list[Part]:
@@ -521,25 +589,36 @@ class World:
             parts[part.name] = part
         return list(parts.values())
 
+    def _chosen_parts(self, names: Iterable[str]) -> list[Part]:
+        """Return the components that are named, whole or by some of their fields."""
+        whole: list[str] = []
+        fields: dict[Part, list[str]] = {}
+        for name in names:
+            component, dot, field = type_name(name).partition(".")
+            if not dot or self._part(component) not in fields:
+                whole.append(component)
+            if dot:
+                fields.setdefault(self._part(component), []).append(field)
+        parts = self._distinct_parts(whole)
+        return [part.with_fields(fields[part]) if part in fields else part for part in parts]
+
     def _select(self, components: Iterable[str], without: Names) -> Selection:
         excluded = self._distinct_parts(name_list(without))
-        return Selection(self._session, self._distinct_parts(components), excluded)
+        return Selection(self._session, self._chosen_parts(components), excluded)
 
     @_locked
     def _run_some(self, ticks: int) -> int:
         self._require_no_system("run")
         if not self._systems and not hasattr(self._origin, "create"):
             raise Error("this world has no systems. Add one, or open the file with its model.")
-        if not 0 <= self.dt < 2**127:
-            raise Error(f"dt must be a finite number that is not negative, not {self.dt}.")
-        threads = whole_number("threads", self.threads, most=1024)
+        at_once = 1 if self._systems else ticks
         try:
-            for system in self._systems:
+            for system in list(self._systems.values()):
                 self._running = system
                 system.run(self._session)
         finally:
             self._running = None
-        return self._session.run(1 if self._systems else ticks, self.dt, threads)
+        return self._session.run(at_once, self._dt, self._threads)
 
     @staticmethod
     def _require_components(parts: Sequence[Part], call: str) -> None:
@@ -566,4 +645,5 @@ def open(
     session = _native._open(*file_arguments(path, tick, max_bytes, max_slots))
     world = World._of(session, origin=object(), dt=1.0)
     world._has_fixed_links = bool(world.relations())
+    world._take_saved_dt()
     return world

@@ -82,6 +82,26 @@ std::size_t count_changes(const py::buffer& handles, Change change) {
   return changed;
 }
 
+py::list sources_of(Session& session, Handle handle, const py::str& name) {
+  const Type& relation = session.type(text_from_python(name));
+  const Entity target = living(session, handle);
+  if (!session.sources || !dynamic::traits_of(relation).relation) {
+    return handles_to_python(dynamic::sources(session.world, target, relation));
+  }
+  if (!session.sources->contains(&relation)) {
+    const QueryTerm even_disabled = QueryTerm::read(session.schema.type<Disabled>()).optional();
+    const NamedQuery linked =
+        *NamedQuery::make(session.world, {QueryTerm::with(relation), even_disabled});
+    SourcesByTarget all;
+    for (const Entity source : linked.entities()) {
+      for (const Entity end : dynamic::targets(session.world, source, relation))
+        all[end].push_back(source);
+    }
+    session.sources->emplace(&relation, std::move(all));
+  }
+  return handles_to_python(EntityList(session.sources->at(&relation)[target]));
+}
+
 void bind_values(py::class_<Session>& session) {
   session.def("size", [](const Session& self) { return self.world.size(); });
   session.def("spawn", spawn);
@@ -168,10 +188,7 @@ void bind_links(py::class_<Session>& session) {
     const Type& relation = self.type(text_from_python(name));
     return handles_to_python(dynamic::targets(self.world, living(self, source), relation));
   });
-  session.def("sources", [](const Session& self, Handle target, const py::str& name) {
-    const Type& relation = self.type(text_from_python(name));
-    return handles_to_python(dynamic::sources(self.world, living(self, target), relation));
-  });
+  session.def("sources", sources_of);
 }
 
 }  // namespace

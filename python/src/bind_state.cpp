@@ -63,13 +63,15 @@ py::tuple run_sql(Session& session, const py::str& statement, const py::list& gi
 
 void bind_state(py::module_& module, py::class_<Session>& session) {
   module.def("_empty", [] { return std::make_unique<Session>(Schema(), World()); });
-  module.def("_open",
-             [](Path path, const py::object& tick, std::uint64_t bytes, std::uint32_t slots) {
-               const WorldFile file = file_from_python(std::move(path), tick, bytes, slots);
-               const ReleasedGil released;
-               OpenedSave opened = open_file(file);
-               return std::make_unique<Session>(std::move(opened.schema), std::move(opened.world));
-             });
+  module.def(
+      "_open", [](Path path, const py::object& tick, std::uint64_t bytes, std::uint32_t slots) {
+        const WorldFile file = file_from_python(std::move(path), tick, bytes, slots);
+        const ReleasedGil released;
+        OpenedSave opened = open_file(file);
+        auto made = std::make_unique<Session>(std::move(opened.schema), std::move(opened.world));
+        made->sources.emplace();
+        return made;
+      });
   module.def("_keyframes", [](const Path& path) {
     const std::vector<std::uint64_t> ticks = [&] {
       const ReleasedGil released;
@@ -81,6 +83,7 @@ void bind_state(py::module_& module, py::class_<Session>& session) {
                          std::uint32_t slots) {
     const WorldFile file = file_from_python(std::move(path), tick, bytes, slots);
     const ReleasedGil released;
+    if (self.sources) self.sources->clear();
     load_file(self.world, self.schema, file);
   });
   session.def("save", [](const Session& self, const Path& path) {
@@ -95,6 +98,7 @@ void bind_state(py::module_& module, py::class_<Session>& session) {
   });
   session.def("restore", [](Session& self, const Snapshot& state) {
     const ReleasedGil released;
+    if (self.sources) self.sources->clear();
     self.world.restore(state);
   });
   session.def("hash", [](const Session& self) {

@@ -60,6 +60,17 @@ py::tuple describe_leaf(const Leaf& leaf) {
 
 void bind_types(py::class_<Session>& session) {
   session.def("define", define);
+  session.def(
+      "define_enum", [](Session& self, const py::str& name, const py::dict& names, bool flags) {
+        std::vector<Enumerator> enumerators;
+        for (const auto& [value, text] : names) {
+          enumerators.push_back(
+              {text_from_python(text),
+               from_python(value, nullptr, text_from_python(name)).as<std::int64_t>()});
+        }
+        dynamic::define_enum(self.schema, text_from_python(name), std::move(enumerators), flags)
+            .value();
+      });
   session.def("leaves", [](Session& self, const py::str& name) {
     const Type& component = self.component(text_from_python(name));
     py::list leaves;
@@ -106,6 +117,13 @@ std::uint64_t run(Session& session, std::uint64_t ticks, float dt, std::size_t t
   return done;
 }
 
+py::list measured_names(const Session& session) {
+  py::list names;
+  if (!session.model || session.model->row == nullptr) return names;
+  for (const Field& field : session.model->row->fields()) names.append(text_to_python(field.name));
+  return names;
+}
+
 py::object measure(const Session& session) {
   if (!session.model || session.model->row == nullptr) return py::dict();
   const Value row = [&] {
@@ -137,6 +155,7 @@ void bind(py::module_& module) {
   bind_state(module, session);
   session.def("run", run);
   session.def("measure", measure);
+  session.def("measured_names", measured_names);
 }
 
 void expose(py::module_& module, Model model) {

@@ -6,6 +6,10 @@ namespace {
 /// As deep as a save may nest. It also stops at a list that holds itself.
 constexpr int deepest_object = 200;
 
+/// False for the small numbers that are row numbers, ids or -1, given by mistake. No world makes a
+/// handle among them. _columns.py has the same test for arrays.
+bool may_be_handle(Handle number) { return number == 0 || number < -4096 || number >= 1LL << 31; }
+
 /// The type whose form a value has, if it is not null.
 const Type* underlying(const Type* type) {
   while (type != nullptr && (type->form() == Form::custom || type->form() == Form::optional)) {
@@ -61,7 +65,10 @@ class ObjectReader {
     if (object.is_none()) return {};
     if (py::isinstance<py::bool_>(object)) return object.cast<bool>();
     if (py::isinstance<py::int_>(object)) return integer(object, type);
-    if (py::isinstance<py::float_>(object)) return object.cast<double>();
+    if (py::isinstance<py::float_>(object)) {
+      if (has_form(type, Form::entity)) refuse("a handle is an integer, and not a float.");
+      return object.cast<double>();
+    }
     if (py::isinstance<py::str>(object)) return text_from_python(object);
     if (py::isinstance<py::list>(object) || py::isinstance<py::tuple>(object) ||
         (PyAnySet_Check(object.ptr()) && has_form(type, Form::set))) {
@@ -88,7 +95,11 @@ class ObjectReader {
   Value integer(py::handle object, const Type* type) const {
     int overflow = 0;
     const long long number = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
-    if (overflow == 0) return has_form(type, Form::entity) ? Value(entity_of(number)) : number;
+    if (overflow == 0 && !has_form(type, Form::entity)) return number;
+    if (overflow == 0) {
+      if (!may_be_handle(number)) refuse(std::to_string(number) + " is not an entity's handle.");
+      return entity_of(number);
+    }
     if (overflow < 0 || object.attr("bit_length")().cast<std::size_t>() > 64) {
       refuse("the integer does not fit in 64 bits.");
     }

@@ -45,6 +45,8 @@ class KeptSchedule {
   std::int64_t process_ = 0;
 };
 
+using SourcesByTarget = std::unordered_map<Entity, EntityList>;
+
 /// What a Python World holds. Its lock admits one thread at a time. Each has a schema of its own,
 /// so defining a type disturbs no other world that is running.
 struct Session {
@@ -64,6 +66,10 @@ struct Session {
   KeptSchedule schedule;
   std::optional<Sql> sql;
   std::unordered_map<const Type*, std::vector<Leaf>> layouts;
+
+  /// Set for a world from open_save. Its links change only by a load or a restore, which clear
+  /// this, and it would otherwise scan them all to find one target's sources.
+  std::optional<std::unordered_map<const Type*, SourcesByTarget>> sources;
 };
 
 }  // namespace inlay::python

@@ -46,7 +46,7 @@ def test_ctrl_c_stops_a_run_between_two_ticks():
         try:
             world.run(2**60)
         except KeyboardInterrupt:
-            print(world.measure()["sum_x"] == min(world.tick, 2**24) * world.dt)
+            print(world.measure()["sum_x"] == min(world.tick, 2**24) * 2**-20)
     """
     assert output_of(script) == "True\n"
 

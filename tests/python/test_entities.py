@@ -131,6 +131,10 @@ def test_mistakes_are_named_and_change_nothing(world, animals, refused):
         world.set(3, "Position", x=1)
     with refused("an entity must be an integer, not float", error=TypeError):
         world.get(float(hen), "Position")
+    with refused("an entity must be an integer, not ndarray", error=TypeError):
+        world.set(animals, "Frozen")
+    with refused("entities in row 1", "1 is not an entity's handle"):
+        world.destroy(range(3))
     with refused("entities", "bool"):
         world.destroy(animals > 0)
     with refused("Position", "object"):

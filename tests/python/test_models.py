@@ -61,12 +61,14 @@ def test_bad_options_for_a_run_are_named(world, refused):
         world.run(-1)
     with refused("every", "0"):
         world.collect(5, every=0)
-    world.threads = 10**6
+    with refused('already has a column "sum_x"'):
+        world.collect(5, sum_x=len)
     with refused("threads"):
-        world.run()
-    world.threads, world.dt = 1, float("nan")
+        world.threads = 10**6
     with refused("dt"):
-        world.run()
+        world.dt = float("nan")
+    with refused("thread", error=AttributeError):
+        world.thread = 2
 
 
 def test_two_modules_may_have_types_of_one_name(world):

@@ -64,6 +64,9 @@ def test_enums_are_numbers_in_numpy_and_names_in_pandas(world):
     assert frame["Species"].tolist() == ["owl", "hen"]
     assert frame["Species"].cat.categories.tolist() == ["hen", "fox", "owl"]
     assert frame["Body.element"].tolist() == ["fire|storm", "frost"]
+    element = world.enum("Body.element")
+    assert world.to_numpy("Body.element")["element"][0] == element.fire | element.storm
+    assert world.enum("Species").owl == 2
 
 
 def test_a_type_described_with_as_has_the_columns_that_its_save_has(world, tmp_path):
@@ -121,6 +124,10 @@ def test_mistakes_are_named(world, refused):
         world.to_numpy("Positon")
     with refused("Position is listed twice"):
         world.to_pandas("Position", "position")
+    with refused('Position has no field "z"', "x, y"):
+        world.to_numpy("Position.z")
+    with refused("Position.x is not an enum"):
+        world.enum("Position.x")
     with refused("Likes is a relation"):
         world.to_numpy("Likes")
     with refused("must be a str, not list", error=TypeError):

@@ -1,5 +1,7 @@
 """Components and systems that Python defines."""
 
+import enum
+
 import numpy as np
 import pytest
 
@@ -13,7 +15,7 @@ def diffusion(seed):
 
     @world.system("Place", writes="Place")
     def wander(place):
-        place["x"] += world.random().normal(size=len(place))
+        place["x"] += world.random().normal(0, world.dt, len(place))
 
     return world
 
@@ -43,6 +45,53 @@ def test_fields_take_the_types_of_python_numpy_and_inlay():
     assert world.get(world.spawn(All=None), "All.pairs[1]") == {"a": 0, "b": 1.5}
 
 
+def test_an_int_enum_makes_an_enum_field(tmp_path):
+    Status = enum.IntEnum("Status", ["well", "ill", "immune"])
+    Sense = enum.IntFlag("Sense", ["sight", "smell"])
+    world = inlay.World()
+    for _ in range(2):  # As a notebook's cell may be
+        world.define("Person", status=Status, senses=Sense)
+    world.spawn_many({"status": ["ill", "well"], "senses": [3, 0]}, "Person")
+    world.spawn(Person={"senses": Sense.smell})
+    assert (world.to_numpy("Person")["status"] == Status.well).tolist() == [False, True, True]
+    with pytest.raises(inlay.Error, match="0 is no value of Status"):
+        world.spawn_many({"status": [0], "senses": 0}, "Person")
+    world.save(tmp_path / "people.inlay")
+    frame = inlay.open(tmp_path / "people.inlay").to_pandas("Person")
+    assert frame["status"].tolist() == ["ill", "well", "well"]
+    assert frame["senses"].tolist() == ["sight|smell", "Sense(0)", "smell"]
+
+
+def test_a_system_may_take_only_some_fields(world, animals):
+    world.set(animals[0], "Diary", title="mine", pages=1)
+
+    @world.system("Diary.pages", writes="Diary")
+    def write(diary):
+        assert diary.dtype.names == ("entity", "pages")
+        diary["pages"] += 1
+
+    world.run(2)
+    assert world.to_numpy("diary.pages", "Diary.Title")[["title", "pages"]].tolist() == [
+        ("mine", 3)
+    ]
+
+
+def test_a_systems_name_is_taken_once(world, refused):
+    calls = []
+    world.system()(lambda: calls.append(1))
+    with refused('already a system called "<lambda>"'):
+        world.system()(lambda: calls.append(2))
+    world.system(name="other")(lambda: calls.append(3))
+    world.run()
+    assert calls == [1, 3]
+
+
+def test_a_load_says_to_define_what_it_lacks(world, tmp_path, refused):
+    diffusion(seed=1).save(tmp_path / "places.inlay")
+    with refused("Place", "define it again"):
+        world.load(tmp_path / "places.inlay")
+
+
 def test_bad_definitions_are_named(world, refused):
     with refused("Cell.x", "8 bits", "8 bytes"):
         world.define("Cell", x="i8")
@@ -58,6 +107,7 @@ def test_bad_definitions_are_named(world, refused):
 
 def test_a_sketch_resumes_exactly_from_a_snapshot_or_a_save(tmp_path):
     world = diffusion(seed=1)
+    world.dt = 0.1
     world.run(3)
     middle = world.snapshot()
     world.save(tmp_path / "middle.inlay")
@@ -68,6 +118,7 @@ def test_a_sketch_resumes_exactly_from_a_snapshot_or_a_save(tmp_path):
     other.run(6)
     assert other.hash() != end
     for go_back in (lambda: other.restore(middle), lambda: other.load(tmp_path / "middle.inlay")):
+        other.dt = 1
         go_back()
         other.run(3)
         assert other.hash() == end
@@ -90,7 +141,7 @@ def test_systems_run_in_order_before_a_cpp_step(world, animals):
     world.run(2)
     assert seen == [(0, [1]), (1, [1.5])]
     assert world.to_numpy("Position")["x"].tolist() == [0, 2, 2, 12, 16]
-    assert world.remove_system(watch)
+    assert world.remove_system("watch")
     world.run()
     assert len(seen) == 2
 
@@ -139,7 +190,7 @@ def test_a_system_that_goes_wrong_writes_nothing(world, animals, refused, mistak
 
     with refused(*words):
         world.run()
-    world.remove_system(faulty)
+    world.remove_system("faulty")
     world.run()
     assert world.tick == 1
 

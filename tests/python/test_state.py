@@ -75,6 +75,22 @@ def test_links_that_came_from_a_file_cannot_be_left_dangling(root, refused):
         town.run()
 
 
+def test_an_opened_world_finds_sources_also_after_a_load(world, animals, tmp_path):
+    for count in (2, 3):
+        for source in animals[:count]:
+            world.link(source, "Likes", animals[4])
+        world.set(animals[1], "inlay::Disabled")
+        world.save(tmp_path / f"{count}.inlay")
+    opened = inlay.open(tmp_path / "2.inlay")
+    start = opened.snapshot()
+    assert opened.sources(animals[4], "Likes") == animals[:2].tolist()
+    assert opened.sources(animals[0], "Likes") == []
+    opened.load(tmp_path / "3.inlay")
+    assert opened.sources(animals[4], "Likes") == animals[:3].tolist()
+    opened.restore(start)
+    assert opened.sources(animals[4], "Likes") == animals[:2].tolist()
+
+
 def test_a_snapshot_goes_back_and_branches(world):
     start = world.snapshot()
     world.run(4)

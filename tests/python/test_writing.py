@@ -130,7 +130,10 @@ def test_parts_of_a_type_described_with_as_are_judged_together(world, refused):
         ("points", np.ma.array([1, 2], mask=[0, 1]), ["Health.points", "masked"]),
         ("points", [[1, 2], [3, 4]], ["Health.points", "shape (2, 2)"]),
         ("points", [1, 2, 3], ["Health.points has 3 rows", "2"]),
-        ("shielded", [0, 1], ["Health.shielded", "int64", "bool"]),
+        ("shielded", [0, 2], ["Health.shielded in row 1", "neither 0 nor 1"]),
+        ("shielded", [0.0, 1.0], ["Health.shielded", "float64", "bool"]),
+        ("Body.entity", [0, 7], ["Body.entity in row 1", "7 is not an entity's handle"]),
+        ("friends", [[], [-1]], ["Diary.friends in row 1", "-1 is not an entity's handle"]),
         ("y", [1, 1e39], ["Position.y in row 1", "out of range for f32"]),
         ("y", [1j, 2], ["Position.y", "complex"]),
         ("y", np.array([1, 2], "m8[s]"), ["Position.y", "timedelta"]),
@@ -189,6 +192,41 @@ def test_a_write_refuses_entities_that_it_cannot_reach(world, animals, refused):
     world.destroy(animals[4])
     with refused(f"entity {animals[4]} in row 4 is not alive"):
         world.write({"entity": animals, "x": 7}, "Position", add=True)
+
+
+def test_what_pandas_calls_missing_is_an_empty_optional_or_no_entity():
+    world = inlay.World()
+    kinds = {"real": "f64", "whole": "i64", "text": "str", "who": "Entity"}
+    world.define(
+        "Gaps", boss="Entity", **{name: f"optional<{kind}>" for name, kind in kinds.items()}
+    )
+    large = 2**62 + 1
+    integers = pd.array([large, None], "Int64")
+    table = {
+        "boss": integers,
+        "real": [1.5, np.nan],
+        "whole": integers,
+        "text": ["a", np.nan],
+        "who": integers,
+    }
+    world.spawn_many(pd.DataFrame(table), "Gaps")
+    rows = [row[1:] for row in world.to_numpy("Gaps").tolist()]
+    assert rows == [(large, 1.5, large, "a", large), (0, None, None, None, None)]
+
+    world.spawn(Gaps={"real": np.nan})
+    before = world.hash()
+    world.write(world.to_pandas("Gaps"), "Gaps")
+    assert world.hash() == before
+
+
+def test_what_sql_gives_can_be_written_back(world, animals):
+    world.spawn(Health={"shielded": True}, Body={"entity": animals[0]})
+    world.spawn(Health=None, Body=None)
+    before = world.hash()
+    world.write(world.sql("SELECT * FROM Health").to_pandas(), "Health")
+    bodies = world.sql('SELECT entity, entity_2 AS "Body.entity" FROM Body')
+    world.write(bodies.to_pandas(), "Body")
+    assert world.hash() == before
 
 
 def test_bools_are_stored_as_zero_or_one():

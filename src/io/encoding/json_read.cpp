@@ -36,10 +36,9 @@ Outcome read_leaf(const Shape& shape, void* place, Json json) {
     return {};
   }
   if (json.kind() >= JsonKind::array) return expected("one " + shape.name(), json);
-  // A number with no generation in it is more likely an index, and is refused below.
+  // No handle's bits are less, not even a placeholder's. Such a number is refused below.
   const bool is_integer = json.is(JsonKind::natural) || json.is(JsonKind::negative);
-  if (shape.kind == Form::entity && is_integer &&
-      Entity::from_bits(json.bits()).generation() != 0) {
+  if (shape.kind == Form::entity && is_integer && json.bits() >= 1U << 31) {
     store_unaligned(place, Entity::from_bits(json.bits()));
     return {};
   }
