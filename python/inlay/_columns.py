@@ -76,9 +76,10 @@ def _from_pandas(leaf: Leaf, column: Any) -> Any:
         return column.to_numpy(own_type)
     if own_type is not None and leaf.type_name == HANDLE.type_name:
         return column.to_numpy(own_type, na_value=0)
-    is_optional = leaf.type_name.startswith("optional<")
-    if not is_optional and (own_type is None or leaf.dtype.kind == "f"):
-        return column if own_type is None else column.to_numpy(own_type, na_value=np.nan)
+    if own_type is not None and own_type.kind != "b" and leaf.dtype.kind == "f":
+        return column.to_numpy(np.float64, na_value=np.nan)
+    if own_type is None and not leaf.type_name.startswith("optional<"):
+        return column
     cells = np.array(column.to_numpy(object))
     # An optional that holds NaN leaves a world as an object, and must come back the same.
     if column.dtype == object and leaf.type_name in ("optional<f32>", "optional<f64>"):

@@ -219,6 +219,12 @@ def test_what_pandas_calls_missing_is_an_empty_optional_or_no_entity():
     assert world.hash() == before
 
 
+def test_a_gap_in_integers_is_nan_in_a_float(world):
+    (first, second) = world.spawn_many({"x": pd.array([4, None], "Int64"), "y": 0}, "Position")
+    assert world.get(first, "Position.x") == 4
+    assert np.isnan(world.get(second, "Position.x"))
+
+
 def test_what_sql_gives_can_be_written_back(world, animals):
     world.spawn(Health={"shielded": True}, Body={"entity": animals[0]})
     world.spawn(Health=None, Body=None)
