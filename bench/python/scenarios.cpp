@@ -24,9 +24,12 @@ std::size_t samples_of(const Trial& trial) { return trial.quick() ? 1 : 7; }
 constexpr const char* reuse_freed_memory =
     "GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0xffffffffffffffff";
 
+/// Otherwise malloc learns to keep arrays of up to 32 MiB.
+constexpr const char* map_each_array = "GLIBC_TUNABLES=glibc.malloc.mmap_threshold=131072";
+
 void run_in_python(Trial& trial, const char* function, bool fresh_heap) {
   std::istringstream output(output_of(
-      {"env", fresh_heap ? "GLIBC_TUNABLES=" : reuse_freed_memory, "PYTHONPATH=" BENCH_PYTHON_PATH,
+      {"env", fresh_heap ? map_each_array : reuse_freed_memory, "PYTHONPATH=" BENCH_PYTHON_PATH,
        BENCH_PYTHON, BENCH_PYTHON_SIDES, function, std::to_string(trial.entities()),
        std::to_string(samples_of(trial)), std::to_string(ticks_in_a_sample)}));
   double figure = 0;

@@ -54,7 +54,7 @@ def convert(name: str, leaf: Leaf, cells: Array, rows: int, fits: Callable[[int]
         for number in np.unique(numbers[~np.isin(numbers, enumerator_numbers(leaf))]).tolist():
             if not fits(number):
                 _refuse(name, numbers, numbers == number, f"is no value of {leaf.type_name}")
-    return np.broadcast_to(numbers, rows)
+    return numbers if cells.ndim == 1 else np.broadcast_to(numbers, rows)
 
 
 def handles(name: str, given: Any) -> Array:
