@@ -56,7 +56,7 @@ install_node_package() {
 # The interpreter that the Python package is built for. The first on PATH may not see Debian's packages.
 find_python() {
   if [[ -n ${PYTHON-} ]]; then
-    command -v "$PYTHON" || { say "PYTHON names $PYTHON, which was not found"; return 1; }
+    command -v "$PYTHON" || echo "$PYTHON"
   elif [[ -e /etc/debian_version ]]; then
     echo /usr/bin/python3
   else
@@ -66,10 +66,9 @@ find_python() {
 
 # configure FOLDER CMAKE_ARGUMENT...: runs CMake unless it already ran with all the same inputs.
 configure() {
-  local folder=$1 inputs python
+  local folder=$1 inputs
   shift
-  python=$(find_python) || return
-  set -- "-DPython_EXECUTABLE=$python" --no-warn-unused-cli "$@"
+  set -- "-DPython_EXECUTABLE=$(find_python)" --no-warn-unused-cli "$@"
   inputs=$(
     echo "$root" "$@" "${CMAKE_PREFIX_PATH-}"
     ls -d "$entt_prefix/include/entt" 2>/dev/null

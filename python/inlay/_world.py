@@ -609,7 +609,8 @@ class World:
     @_locked
     def _run_some(self, ticks: int) -> int:
         self._require_no_system("run")
-        if not self._systems and not hasattr(self._origin, "create"):
+        has_model = hasattr(self._origin, "create")
+        if not self._systems and not has_model:
             raise Error("this world has no systems. Add one, or open the file with its model.")
         at_once = 1 if self._systems else ticks
         try:

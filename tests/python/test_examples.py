@@ -1,6 +1,7 @@
 import ast
 import inspect
 import io
+import re
 import subprocess
 import sys
 
@@ -29,6 +30,11 @@ def test_the_sweep_finds_that_quitting_raises_unemployment(root, tmp_path):
     assert len(means) == 4
     assert means["unemployment"].iloc[-1] > 1.5 * means["unemployment"].iloc[0]
     assert matplotlib.image.imread(tmp_path / "sweep.png").std() > 0.05
+
+
+def test_the_package_has_the_librarys_version(root):
+    (version,) = re.findall(r"project\(inlay VERSION (\S+)", (root / "CMakeLists.txt").read_text())
+    assert f'\nversion = "{version}"\n' in (root / "pyproject.toml").read_text()
 
 
 def test_the_stubs_list_what_the_extension_module_has(root):
