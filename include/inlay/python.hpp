@@ -34,7 +34,7 @@ struct ModelSetup {
   }
 
   template <class Settings>
-  void hold(std::function<World(Settings)> function) {
+  void hold(const std::function<World(Settings)>& function) {
     using Own = std::remove_cvref_t<Settings>;
     add_settings = add_type<Own>;
     call = [function](dynamic::ConstRef settings) { return function(settings.as<Own>()); };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "reflect/internal/defined_values.hpp"
@@ -30,7 +31,8 @@ Result<const Type*> dynamic::define_enum(Schema& schema, std::string_view name,
                                          std::vector<Enumerator> enumerators, bool flags) {
   using namespace detail;
   Registry& registry = registry_of(schema);
-  std::ranges::stable_sort(enumerators, {}, &Enumerator::value);
+  std::ranges::sort(enumerators, {},
+                    [](const Enumerator& each) { return std::tie(each.value, each.name); });
   Outcome problem = registry.name_problem(name, nullptr);
   if (!problem) problem = check_enumerators(enumerators);
   if (problem) return problem->error("define_enum " + std::string(name));
