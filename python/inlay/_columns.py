@@ -9,7 +9,6 @@ import numpy as np
 
 from ._errors import Error
 from ._layout import HANDLE, Array, Leaf
-from ._reading import enumerator_numbers
 
 Column: TypeAlias = "Array | list[Any]"
 """An array has the leaf's own type, and has been checked. A list is checked as it is written."""
@@ -51,7 +50,7 @@ def convert(name: str, leaf: Leaf, cells: Array, rows: int, fits: Callable[[int]
         return list(np.broadcast_to(cells, rows).tolist())
     numbers = _numbers(name, leaf, np.atleast_1d(cells))
     if leaf.enumerators:
-        for number in np.unique(numbers[~np.isin(numbers, enumerator_numbers(leaf))]).tolist():
+        for number in leaf.unnamed_among(numbers).tolist():
             if not fits(number):
                 _refuse(name, numbers, numbers == number, f"is no value of {leaf.type_name}")
     return numbers if cells.ndim == 1 else np.broadcast_to(numbers, rows)

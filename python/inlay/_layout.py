@@ -31,6 +31,15 @@ class Leaf:
     enumerators: dict[str, int] = field(default_factory=dict)
     is_flags: bool = False
 
+    def named_numbers(self) -> Array:
+        """Return an enum's named values as its own integer type, in which the highest may wrap."""
+        return np.array(list(self.enumerators.values()), np.int64).astype(self.dtype)
+
+    def unnamed_among(self, numbers: Array) -> Array:
+        """Return the distinct numbers that an enum has no name for."""
+        unnamed: Array = np.unique(numbers[~np.isin(numbers, self.named_numbers())])
+        return unnamed
+
 
 HANDLE = Leaf(0, np.dtype(np.int64), "Entity")
 

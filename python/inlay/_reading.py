@@ -78,16 +78,10 @@ class Selection:
             array[:] = np.fromiter(items, object, len(items))
 
 
-def enumerator_numbers(leaf: Leaf) -> Array:
-    """Return an enum's named values as its own integer type, in which the highest may wrap."""
-    return np.array(list(leaf.enumerators.values()), np.int64).astype(leaf.dtype)
-
-
 def _codes_and_names(leaf: Leaf, numbers: Array) -> tuple[Any, Any]:
     """Return an enum's categories: its names, and then text for other numbers that occur."""
-    named = enumerator_numbers(leaf)
-    others = np.unique(numbers[~np.isin(numbers, named)])
-    known = np.concatenate([named, others])
+    others = leaf.unnamed_among(numbers)
+    known = np.concatenate([leaf.named_numbers(), others])
     order = np.argsort(known)
     codes = order[np.searchsorted(known, numbers, sorter=order)]
     return codes, [*leaf.enumerators, *(_unnamed_text(leaf, int(number)) for number in others)]

@@ -26,7 +26,7 @@ from ._definitions import Definitions
 from ._errors import Error
 from ._files import MAX_BYTES, MAX_SLOTS, Path, file_arguments, path_argument
 from ._layout import ENTITY, Array, Part, component_part
-from ._reading import Selection, enumerator_numbers
+from ._reading import Selection
 from ._sql import SqlResult
 from ._systems import System
 from ._writing import MatchedTable, Table
@@ -44,10 +44,14 @@ _RANDOM_STEP = 0x9E3779B97F4A7C15
 """What one draw adds to the state of an inlay::Random."""
 _READ_ONLY_SQL = "this world can only be read"
 """Is in the error of a statement that writes where it may not."""
-_FIXED_LINKS = (
+_READ_ONLY_LINKS = (
     "this world's links came from a file, and cannot change, so nothing in it can be destroyed, "
     "and SQL can only read. Open the file with its model."
 )
+
+
+def _is_valid_dt(seconds: float) -> bool:
+    return 0 <= seconds < 2**127
 
 
 def _locked(
@@ -99,7 +103,7 @@ class World:
         "_callers",
         "_definitions",
         "_dt",
-        "_has_fixed_links",
+        "_has_read_only_links",
         "_lock",
         "_origin",
         "_parts",
@@ -133,7 +137,7 @@ class World:
         self._parts: dict[str, Part] = {}
         self._systems: dict[str, System] = {}
         self._running: System | None = None
-        self._has_fixed_links = False
+        self._has_read_only_links = False
 
     @_locked
     def __len__(self) -> int:
@@ -171,7 +175,7 @@ class World:
         if leaf is None or not leaf.enumerators:
             raise Error(f"{path} is not an enum that has names.")
         kind: Any = enum.IntFlag if leaf.is_flags else enum.IntEnum
-        members = zip(leaf.enumerators, enumerator_numbers(leaf).tolist(), strict=True)
+        members = zip(leaf.enumerators, leaf.named_numbers().tolist(), strict=True)
         return kind(leaf.type_name, dict(members))
 
     @_locked
@@ -272,7 +276,7 @@ class World:
         """
         if isinstance(parameters, (str, dict)) or not isinstance(parameters, Iterable):
             raise TypeError("parameters must be a list or a tuple, with an item for each ?.")
-        refusal = _FIXED_LINKS if self._has_fixed_links else None
+        refusal = _READ_ONLY_LINKS if self._has_read_only_links else None
         if self._running is not None and self._running.writes:
             refusal = self._running.would_overwrite(min(self._running.writes))
         arguments = text("a statement", statement), list(parameters), refusal is None
@@ -296,8 +300,8 @@ class World:
     @_locked
     def destroy(self, entities: Entity | npt.ArrayLike) -> int:
         """Destroy one entity or several, with their children. Return how many were alive."""
-        if self._has_fixed_links:
-            raise Error(_FIXED_LINKS)
+        if self._has_read_only_links:
+            raise Error(_READ_ONLY_LINKS)
         return self._session.destroy(_columns.handles("entities", entities))
 
     @_locked
@@ -430,7 +434,7 @@ class World:
 
     @dt.setter
     def dt(self, seconds: float) -> None:
-        if not 0 <= seconds < 2**127:
+        if not _is_valid_dt(seconds):
             raise Error(f"dt must be a finite number that is not negative, not {seconds}.")
         # A world keeps a float32. Its shortest decimal is the same before and after a save.
         self._dt = float(str(np.float32(seconds)))
@@ -568,7 +572,7 @@ class World:
         self._take_saved_dt()
 
     def _take_saved_dt(self) -> None:
-        if self.tick > 0 and 0 <= (seconds := self.resource("inlay::Time.dt")) < 2**127:
+        if self.tick > 0 and _is_valid_dt(seconds := self.resource("inlay::Time.dt")):
             self.dt = seconds
 
     @_locked
@@ -645,6 +649,6 @@ def open(
     """
     session = _native._open(*file_arguments(path, tick, max_bytes, max_slots))
     world = World._of(session, origin=object(), dt=1.0)
-    world._has_fixed_links = bool(world.relations())
+    world._has_read_only_links = bool(world.relations())
     world._take_saved_dt()
     return world

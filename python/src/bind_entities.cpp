@@ -74,11 +74,10 @@ void set_resource(Session& session, const py::str& given, py::handle value) {
 /// Calls `change(entity)` for each of an array of handles, and counts where that is true.
 template <class Change>
 std::size_t count_changes(const py::buffer& handles, Change change) {
-  std::vector<py::buffer_info> holds;
-  const std::size_t rows = py::len(handles);
-  const Strided column = Strided::of(handles, rows, sizeof(Handle), false, holds);
+  const HandleArray entities(handles);
   std::size_t changed = 0;
-  for (std::size_t row = 0; row < rows; ++row) changed += change(column.entity_at(row)) ? 1U : 0U;
+  for (std::size_t row = 0; row < entities.size(); ++row)
+    changed += change(entities[row]) ? 1U : 0U;
   return changed;
 }
 

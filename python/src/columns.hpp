@@ -27,15 +27,30 @@ struct Strided {
     return first + static_cast<std::ptrdiff_t>(row) * stride;
   }
 
-  [[nodiscard]] Entity entity_at(std::size_t row) const noexcept {
-    Handle handle = 0;
-    std::memcpy(&handle, at(row), sizeof handle);
-    return entity_of(handle);
-  }
-
   char* first = nullptr;
   std::ptrdiff_t stride = 0;
   std::size_t size = 0;
+};
+
+/// A NumPy array of handles.
+class HandleArray {
+ public:
+  explicit HandleArray(const py::buffer& array, bool writable = false)
+      : size_(py::len(array)), rows_(Strided::of(array, size_, sizeof(Handle), writable, holds_)) {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] const Strided& rows() const noexcept { return rows_; }
+
+  [[nodiscard]] Entity operator[](std::size_t row) const noexcept {
+    Handle handle = 0;
+    std::memcpy(&handle, rows_.at(row), sizeof handle);
+    return entity_of(handle);
+  }
+
+ private:
+  std::vector<py::buffer_info> holds_;
+  std::size_t size_;
+  Strided rows_;
 };
 
 /// Calls `visit(slot)` for each bit that is set, from the lowest.

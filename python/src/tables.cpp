@@ -42,64 +42,46 @@ NamedQuery query_of(const Session& session, const py::iterable& with, const py::
   return *NamedQuery::make(session.world, terms);
 }
 
-/// The handles of a write, which it visits a few hundred at a time.
-class Rows {
- public:
-  static constexpr std::size_t chunk_size = 256;
+constexpr std::size_t chunk_size = 256;
 
-  explicit Rows(const py::buffer& handles)
-      : size_(py::len(handles)),
-        handles_(Strided::of(handles, size_, sizeof(Handle), false, holds_)) {}
-
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
-
-  [[nodiscard]] Entity operator[](std::size_t row) const noexcept {
-    return handles_.entity_at(row);
+/// Calls `use(entities, first_row)` for a few hundred rows at a time.
+template <class Use>
+void each_chunk(const HandleArray& rows, Use use) {
+  std::array<Entity, chunk_size> entities;
+  for (std::size_t first = 0; first < rows.size(); first += chunk_size) {
+    const std::size_t count = std::min(chunk_size, rows.size() - first);
+    for (std::size_t i = 0; i < count; ++i) entities[i] = rows[first + i];
+    use(std::span<const Entity>(entities).first(count), first);
   }
+}
 
-  /// Calls `use(entities, first_row)`.
-  template <class Use>
-  void each_chunk(Use use) const {
-    std::array<Entity, chunk_size> entities;
-    for (std::size_t first = 0; first < size_; first += chunk_size) {
-      const std::size_t count = std::min(chunk_size, size_ - first);
-      for (std::size_t i = 0; i < count; ++i) entities[i] = (*this)[first + i];
-      use(std::span<const Entity>(entities).first(count), first);
-    }
-  }
+std::string row_text(const HandleArray& rows, std::size_t row) {
+  return "entity " + std::to_string(handle_of(rows[row])) + " in row " + std::to_string(row);
+}
 
-  [[nodiscard]] std::string describe(std::size_t row) const {
-    return "entity " + std::to_string(handle_of((*this)[row])) + " in row " + std::to_string(row);
-  }
-
-  void require_distinct() const {
-    std::size_t row = 1;
-    while (row < size_ && (*this)[row - 1].index() < (*this)[row].index()) ++row;
-    if (row >= size_) return;
-    std::vector<Handle> sorted(size_);
-    for (row = 0; row < size_; ++row) sorted[row] = handle_of((*this)[row]);
-    std::ranges::sort(sorted);
-    const auto twice = std::ranges::adjacent_find(sorted);
-    if (twice == sorted.end()) return;
-    throw Error("entity " + std::to_string(*twice) + " has more than one row.");
-  }
-
- private:
-  std::vector<py::buffer_info> holds_;
-  std::size_t size_;
-  Strided handles_;
-};
+void require_distinct(const HandleArray& rows) {
+  std::size_t row = 1;
+  while (row < rows.size() && rows[row - 1].index() < rows[row].index()) ++row;
+  if (row >= rows.size()) return;
+  std::vector<Handle> sorted(rows.size());
+  for (row = 0; row < rows.size(); ++row) sorted[row] = handle_of(rows[row]);
+  std::ranges::sort(sorted);
+  const auto twice = std::ranges::adjacent_find(sorted);
+  if (twice == sorted.end()) return;
+  throw Error("entity " + std::to_string(*twice) + " has more than one row.");
+}
 
 /// Writes one component's columns to entities that exist.
 class ComponentWriter {
  public:
-  ComponentWriter(World& world, const Columns& columns, const Rows& rows, Absent absent) noexcept
+  ComponentWriter(World& world, const Columns& columns, const HandleArray& rows,
+                  Absent absent) noexcept
       : world_(world), columns_(columns), rows_(rows), absent_(absent) {}
 
   void check() {
     if (absent_ == Absent::skip && !columns_.uses_values()) return;
-    std::array<const void*, Rows::chunk_size> values;
-    rows_.each_chunk([&](std::span<const Entity> entities, std::size_t first) {
+    std::array<const void*, chunk_size> values;
+    each_chunk(rows_, [&](std::span<const Entity> entities, std::size_t first) {
       dynamic::try_get_many(world_, entities, type(), std::span(values).first(entities.size()));
       for (std::size_t i = 0; i < entities.size(); ++i) {
         const void* const value = values[i] != nullptr ? values[i] : stand_in(first + i);
@@ -109,8 +91,8 @@ class ComponentWriter {
   }
 
   void write() const {
-    std::array<void*, Rows::chunk_size> room;
-    rows_.each_chunk([&](std::span<const Entity> entities, std::size_t first) {
+    std::array<void*, chunk_size> room;
+    each_chunk(rows_, [&](std::span<const Entity> entities, std::size_t first) {
       const std::span<void*> values = std::span(room).first(entities.size());
       dynamic::try_edit_many(world_, entities, type(), values);
       columns_.write(values, first);
@@ -127,9 +109,9 @@ class ComponentWriter {
   /// What a row whose entity lacks the component is written over, or null to skip it.
   const void* stand_in(std::size_t row) {
     if (absent_ == Absent::skip) return nullptr;
-    if (!world_.alive(rows_[row])) throw Error(rows_.describe(row) + " is not alive.");
+    if (!world_.alive(rows_[row])) throw Error(row_text(rows_, row) + " is not alive.");
     if (absent_ == Absent::refuse) {
-      throw Error(rows_.describe(row) + " has no " + type().name() + ". Pass add=True to add it.");
+      throw Error(row_text(rows_, row) + " has no " + type().name() + ". Pass add=True to add it.");
     }
     if (!default_) default_ = *dynamic::Object::make(type());
     return default_->ref().address();
@@ -147,7 +129,7 @@ class ComponentWriter {
 
   World& world_;
   const Columns& columns_;
-  const Rows& rows_;
+  const HandleArray& rows_;
   Absent absent_;
   /// Made once a component has to be added.
   std::optional<dynamic::Object> default_;
@@ -162,9 +144,8 @@ std::size_t count_rows(const Session& session, const py::iterable& with,
 
 void read_table(Session& session, const py::dict& table, const py::iterable& without,
                 const py::buffer& handles) {
-  const std::size_t rows = py::len(handles);
-  std::vector<py::buffer_info> holds;
-  const Strided entities = Strided::of(handles, rows, sizeof(Handle), true, holds);
+  const HandleArray entities(handles, true);
+  const std::size_t rows = entities.size();
   std::vector<Columns> all = columns_of(session, table, rows, Direction::to_python);
   const NamedQuery query = query_of(session, table, without);
   // A finaliser or a signal handler may have run since Python counted.
@@ -176,7 +157,8 @@ void read_table(Session& session, const py::dict& table, const py::iterable& wit
     // Stores to a local array cannot alias the world, so its pointers stay in registers.
     std::array<Handle, 64> own;
     each_slot(slots, [&](unsigned slot) { own[slot] = handle_of(block.entity(slot)); });
-    copy_slots(reinterpret_cast<const char*>(own.data()), sizeof(Handle), slots, entities, row);
+    copy_slots(reinterpret_cast<const char*>(own.data()), sizeof(Handle), slots, entities.rows(),
+               row);
     for (std::size_t term = 0; term < all.size(); ++term) {
       all[term].read(block.values(term), slots, row);
     }
@@ -205,13 +187,13 @@ std::vector<Entity> spawn_table(Session& session, const py::dict& table, std::si
 
 void write_table(Session& session, const py::dict& table, const py::buffer& handles,
                  Absent absent) {
-  const Rows rows(handles);
+  const HandleArray rows(handles);
   const std::vector<Columns> all = columns_of(session, table, rows.size(), Direction::from_python);
   std::vector<ComponentWriter> writers;
   writers.reserve(all.size());
   for (const Columns& columns : all)
     writers.emplace_back(session.world, columns, rows, absent).check();
-  rows.require_distinct();
+  require_distinct(rows);
   for (const ComponentWriter& writer : writers) writer.write();
 }
 
