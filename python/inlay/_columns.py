@@ -47,7 +47,8 @@ def as_cells(name: str, leaf: Leaf, given: Any) -> Array:
 def convert(name: str, leaf: Leaf, cells: Array, rows: int, fits: Callable[[int], bool]) -> Column:
     """Return `rows` values for the leaf. `fits` says whether an enum takes an unnamed number."""
     if cells.dtype.kind == "O" or (cells.dtype.kind == "U" and leaf.enumerators):
-        return list(np.broadcast_to(cells, rows).tolist())
+        objects: list[Any] = np.broadcast_to(cells, rows).tolist()
+        return objects
     numbers = _numbers(name, leaf, np.atleast_1d(cells))
     if leaf.enumerators:
         for number in leaf.unnamed_among(numbers).tolist():
@@ -69,16 +70,16 @@ def _from_pandas(leaf: Leaf, column: Any) -> Any:
 
     Left to itself, pandas would make floats of integers that have gaps, and so round them.
     """
-    missing = np.asarray(column.isna())
     own_type = getattr(column.dtype, "numpy_dtype", None)
+    if own_type is None and not leaf.type_name.startswith("optional<"):
+        return column
+    missing = np.asarray(column.isna())
     if own_type is not None and not missing.any():
         return column.to_numpy(own_type)
     if own_type is not None and leaf.type_name == HANDLE.type_name:
         return column.to_numpy(own_type, na_value=0)
     if own_type is not None and own_type.kind != "b" and leaf.dtype.kind == "f":
         return column.to_numpy(np.float64, na_value=np.nan)
-    if own_type is None and not leaf.type_name.startswith("optional<"):
-        return column
     cells = np.array(column.to_numpy(object))
     # An optional that holds NaN leaves a world as an object, and must come back the same.
     if column.dtype == object and leaf.type_name in ("optional<f32>", "optional<f64>"):

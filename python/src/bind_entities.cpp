@@ -46,27 +46,34 @@ Handle spawn(Session& session, const py::dict& given) {
   return handle_of(*dynamic::spawn(session.world, components));
 }
 
+/// Null unless the path is just a type's name. A failed search is slow, since it looks for the
+/// nearest name, so one that has steps is not tried.
+const Type* whole_type(const Session& session, const std::string& path) {
+  const bool is_name = path.find_first_of(".[") == std::string::npos && session.schema.find(path);
+  return is_name ? &session.component(path) : nullptr;
+}
+
 // In the next two, a path that names a type which is absent adds it. None then means the default.
 
 void set(Session& session, Handle handle, const py::str& given, py::handle value) {
   const std::string path = text_from_python(given);
   const Entity entity = living(session, handle);
-  if (const Result<const Type*> type = session.schema.find(path)) {
-    if (!dynamic::try_get(session.world, entity, session.component(path))) {
-      return dynamic::set(session.world, entity, init_from_python(**type, value)).value();
+  if (const Type* const type = whole_type(session, path)) {
+    if (!dynamic::try_get(session.world, entity, *type)) {
+      return dynamic::set(session.world, entity, init_from_python(*type, value)).value();
     }
-    if (value.is_none() && (*type)->form() == Form::record) return;
+    if (value.is_none() && type->form() == Form::record) return;
   }
   write_property(*property(session.world, session.schema, entity, path), value);
 }
 
 void set_resource(Session& session, const py::str& given, py::handle value) {
   const std::string path = text_from_python(given);
-  if (const Result<const Type*> type = session.schema.find(path)) {
-    if (!dynamic::try_resource(session.world, session.component(path))) {
-      return dynamic::set_resource(session.world, init_from_python(**type, value)).value();
+  if (const Type* const type = whole_type(session, path)) {
+    if (!dynamic::try_resource(session.world, *type)) {
+      return dynamic::set_resource(session.world, init_from_python(*type, value)).value();
     }
-    if (value.is_none() && (*type)->form() == Form::record) return;
+    if (value.is_none() && type->form() == Form::record) return;
   }
   write_property(*resource_property(session.world, session.schema, path), value);
 }

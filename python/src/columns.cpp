@@ -41,8 +41,12 @@ Value holder_value(const Leaf& leaf, const void* component) {
   return dynamic::ConstRef(*leaf.holder, holder).to_value();
 }
 
+std::string cell_text_start(const Type& component, const Leaf& leaf) {
+  return path_text(component, leaf) + " in row ";
+}
+
 std::string cell_text(const Type& component, const Leaf& leaf, std::size_t row) {
-  return path_text(component, leaf) + " in row " + std::to_string(row);
+  return cell_text_start(component, leaf) + std::to_string(row);
 }
 
 }  // namespace
@@ -87,8 +91,10 @@ Columns::Columns(const Type& component, const std::vector<Leaf>& leaves, const p
     Converted& objects = converted_.emplace_back(Converted{&leaf, {}, column, {}});
     objects.values.reserve(rows);
     if (direction == Direction::to_python) continue;
+    const std::string start = cell_text_start(component, leaf);
+    std::string place;
     for (const py::handle item : column) {
-      const std::string place = cell_text(component, leaf, objects.values.size());
+      place.assign(start).append(std::to_string(objects.values.size()));
       objects.values.push_back(from_python(item, leaf.type, place));
     }
     if (objects.values.size() != rows) throw Error("a column has the wrong length.");
