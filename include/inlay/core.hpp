@@ -5,6 +5,7 @@
 #include <inlay/core/commands.hpp>
 #include <inlay/core/entity.hpp>
 #include <inlay/core/error.hpp>
+#include <inlay/core/global_id.hpp>
 #include <inlay/core/kind.hpp>
 #include <inlay/core/observer.hpp>
 #include <inlay/core/query.hpp>

@@ -14,6 +14,7 @@ class World;
 class Builder;
 class Commands;
 class Error;
+struct GlobalId;
 class Observer;
 class Snapshot;
 template <class... Terms>

@@ -1,4 +1,5 @@
 #include <inlay/core/entity.hpp>
+#include <inlay/core/global_id.hpp>
 
 #include <ostream>
 
@@ -10,5 +11,11 @@ std::string to_string(Entity entity) {
 }
 
 std::ostream& operator<<(std::ostream& out, Entity entity) { return out << to_string(entity); }
+
+std::string to_string(GlobalId id) {
+  return std::to_string(id.high) + ':' + std::to_string(id.low);
+}
+
+std::ostream& operator<<(std::ostream& out, GlobalId id) { return out << to_string(id); }
 
 }  // namespace inlay

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <inlay/core/entity.hpp>
+#include <inlay/core/global_id.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -38,6 +39,13 @@ struct Random {
                                         std::uint64_t purpose = 0) const noexcept {
     const std::uint64_t moment = Random{Random{state}.bits() ^ tick}.bits() ^ purpose;
     return {Random{Random{moment}.bits() ^ id}.bits()};
+  }
+
+  /// The same for an entity's GlobalId, which unlike its handle is the same on any number of ranks.
+  template <std::same_as<GlobalId> Id>  // So that `stream({}, tick)` stays a null Entity.
+  [[nodiscard]] constexpr Random stream(Id id, std::uint64_t tick,
+                                        std::uint64_t purpose = 0) const noexcept {
+    return {Random{stream(id.high, tick, purpose).state ^ id.low}.bits()};
   }
 
   /// 64 random bits.
