@@ -4,5 +4,6 @@
 #include <inlay/schedule.hpp>
 #include <inlay/spatial/grid.hpp>
 #include <inlay/spatial/grid_space.hpp>
+#include <inlay/spatial/halo.hpp>
 #include <inlay/spatial/neighbours.hpp>
 #include <inlay/spatial/space.hpp>

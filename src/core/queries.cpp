@@ -143,7 +143,9 @@ RuntimeQuery::RuntimeQuery(std::vector<RuntimeTerm> terms)
   for (const RuntimeTerm& term : terms_) {
     if (term.since != RuntimeTerm::Since::ever) infos_.push_back({add_mark(term), Role::excluded});
   }
-  if (!names_disabled) infos_.push_back({&type_info<Disabled>, Role::excluded});
+  // A ghost is disabled too, and no run-time term can name one.
+  infos_.push_back(
+      {names_disabled ? &type_info<distributed::Ghost> : &type_info<Disabled>, Role::excluded});
   for (const RuntimeTerm& term : terms_) add_any_of(term.alternatives);
 }
 

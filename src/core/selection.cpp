@@ -35,7 +35,8 @@ std::string terms_text(const Selection& selection) {
   for (const TermInfo& term : selection.terms) {
     const bool excluded = term.role == Role::excluded;
     if (term.role == Role::optional || term.type->follows != nullptr ||
-        (excluded && same_type(*term.type, type_info<Disabled>))) {
+        (excluded && (same_type(*term.type, type_info<Disabled>) ||
+                      same_type(*term.type, type_info<distributed::Ghost>)))) {
       continue;
     }
     text.append(text.empty() ? "" : ", ").append(excluded ? "Without<" : "");

@@ -45,8 +45,10 @@ void add_own_types(Schema& schema) {
   schema.add<Disabled>("inlay::Disabled").description("Queries skip this entity.");
   schema.add<Time>("inlay::Time");
   schema.add<Random>("inlay::Random");
+  schema.add<GlobalId>("inlay::GlobalId");
 
   add_hidden<Name>(registry, "inlay::Name");
+  add_hidden<distributed::Ghost>(registry, "inlay::Ghost");
   add_hidden<Child>(registry, "inlay::Child");
   add_hidden<Siblings>(registry, "inlay::Siblings");
   add_hidden<EventIds>(registry, "inlay::EventIds");

@@ -58,6 +58,9 @@ class CellList {
     }
   }
 
+  /// The first row of each cell, and then the number of rows.
+  [[nodiscard]] std::span<const std::uint32_t> starts() const noexcept { return starts_; }
+
  private:
   /// In two dimensions, z is zero.
   using Cell = std::array<std::uint32_t, 3>;

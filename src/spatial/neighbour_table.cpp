@@ -7,10 +7,13 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "core/messages.hpp"
 #include "schedule/parallel_loop.hpp"
 #include "spatial/cell_list.hpp"
+#include "spatial/halo_rules.hpp"
+#include "spatial/id_order.hpp"
 #include "spatial/kd_tree.hpp"
 #include "spatial/spatial_errors.hpp"
 
@@ -105,11 +108,13 @@ class NeighbourSearch final : public NeighbourTable<D> {
     has_strays_ = false;
 
     const Loop loop(selection, Visits::blocks);
+    set_halo(loop.cursor().loop());
     const SharedWork work = gather(loop.cursor().loop());
     const std::size_t count = data_.points.size();
     this->rows = data_.gathered.at(0);
     has_cells_ = reach > 0 && count != 0;
-    if (has_cells_) sort_rows(*selection.storage, work);
+    const bool by_id = data_.ids.gather(*selection.storage, data_.indices, work, is_distributed_);
+    if (has_cells_ || by_id) sort_rows(*selection.storage, work, by_id);
     // A system that needed a tree is likely to again, and here all its threads can help.
     if (wants_tree && count > most_without_tree) build_tree(work);
     this->order = {data_.indices, data_.listed};
@@ -120,6 +125,7 @@ class NeighbourSearch final : public NeighbourTable<D> {
   }
 
   void after(std::uint32_t row, double radius, FoundRows<D>& found) const override {
+    if (is_ghost(data_.indices[row])) return;
     Point centre = data_.points[row];
     if (has_strays_) {
       std::uint32_t index = 0;
@@ -144,6 +150,7 @@ class NeighbourSearch final : public NeighbourTable<D> {
           std::abs(middle) <= largest_coordinate ? middle : axes_[i].low + axes_[i].length() / 2;
       is_narrow |= high[i] - low[i] < reach_ / 2;
     }
+    if (is_distributed_) check_box_in_halo(low, high, centre);
     if (wraps) found.image_centre = centre;
     search(region, is_narrow, 0, found, [&](const Point& point) {
       bool is_inside = true;
@@ -197,6 +204,9 @@ class NeighbourSearch final : public NeighbourTable<D> {
     std::vector<Word> listed;
     /// By page of the query's matches: the number of its first row.
     std::vector<std::size_t> first_rows;
+    /// By block.
+    std::vector<Word> ghosts;
+    IdOrder ids;
     CellList<D> cells;
     KdTree<D> tree;
   };
@@ -239,6 +249,19 @@ class NeighbourSearch final : public NeighbourTable<D> {
     axes_ = axes;
   }
 
+  void set_halo(const LoopState& loop) {
+    const distributed::Halo* const halo = HaloRules::of(*loop.selection.storage);
+    if (halo != nullptr) HaloRules::check(*halo, *type_.position, loop);
+    is_distributed_ = halo != nullptr;
+    halo_ = is_distributed_ ? halo->width : endless;
+    for (std::size_t i = 0; i < D; ++i) {
+      owned_.low[i] =
+          std::max(is_distributed_ ? halo->owned.low[i] : -endless, -largest_coordinate);
+      owned_.high[i] =
+          std::min(is_distributed_ ? halo->owned.high[i] : endless, largest_coordinate);
+    }
+  }
+
   /// Copies the matches into rows, in index order, and returns how to share the work on them.
   SharedWork gather(LoopState& loop) {
     std::size_t count = 0;
@@ -248,11 +271,14 @@ class NeighbourSearch final : public NeighbourTable<D> {
     data_.points.resize(count);
     data_.indices.resize(count);
     data_.listed.assign(loop.pages.empty() ? 0 : (loop.pages.back().page + 1) * std::size_t{64}, 0);
+    data_.ghosts.assign(is_distributed_ ? data_.listed.size() : 0, 0);
+    const ColumnHead& ghosts = column_of<distributed::Ghost>(*loop.selection.storage);
     data_.first_rows.assign(1, 0);
     for (const Slice& page : loop.pages) {
       data_.first_rows.push_back(data_.first_rows.back());
       for_each_block({&page, 1}, [&](std::uint32_t block, Word mask) {
         data_.listed[block] = mask;
+        if (is_distributed_) data_.ghosts[block] = ghosts.pages[block / 64]->present[block % 64];
         data_.first_rows.back() += count_bits(mask);
       });
     }
@@ -306,10 +332,16 @@ class NeighbourSearch final : public NeighbourTable<D> {
     has_strays_.store(true, std::memory_order_relaxed);
   }
 
-  void sort_rows(const Storage& storage, const SharedWork& work) {
+  void sort_rows(const Storage& storage, const SharedWork& work, bool by_id) {
     const std::size_t count = data_.points.size();
     data_.sorted.reserve(count);
-    data_.cells.build(data_.points, reach_, work, data_.indices);
+    const std::uint32_t one_cell[] = {0, static_cast<std::uint32_t>(count)};
+    if (has_cells_) {
+      data_.cells.build(data_.points, reach_, work, data_.indices);
+    } else {
+      std::iota(data_.indices.begin(), data_.indices.end(), 0U);
+    }
+    if (by_id) data_.ids.sort(has_cells_ ? data_.cells.starts() : one_cell, data_.indices, work);
     work.run(count, [&](std::size_t, std::size_t first, std::size_t end) {
       // In batches, so that the rows are still in the cache when they are read.
       for (std::size_t last = 0; first < end; first = last) {
@@ -352,17 +384,57 @@ class NeighbourSearch final : public NeighbourTable<D> {
   }
 
   INLAY_INLINE void check_ball(const Point& centre, double radius, const char* call) const {
-    bool is_valid = radius >= 0;
-    for (const double x : centre) is_valid &= std::abs(x) <= largest_coordinate;
-    if (!INLAY_LIKELY(is_valid)) refuse_ball(centre, radius, call);
+    bool is_plain = radius >= 0 && radius <= halo_;
+    for (std::size_t i = 0; i < D; ++i) {
+      is_plain &= centre[i] >= owned_.low[i] && centre[i] <= owned_.high[i];
+    }
+    if (!INLAY_LIKELY(is_plain)) check_ball_slowly(centre, radius, call);
   }
 
-  [[noreturn]] INLAY_NOINLINE void refuse_ball(const Point& centre, double radius,
-                                               const char* call) const {
-    refuse(call, radius >= 0
-                     ? "the centre is " + point_text(centre) +
-                           ". A coordinate must be a number from -1e150 to 1e150."
-                     : "the radius is " + coordinate_text(radius) + ". It must be 0 or more.");
+  INLAY_NOINLINE void check_ball_slowly(const Point& centre, double radius,
+                                        const char* call) const {
+    if (!(radius >= 0)) {
+      refuse(call, "the radius is " + coordinate_text(radius) + ". It must be 0 or more.");
+    }
+    for (const double x : centre) {
+      if (std::abs(x) <= largest_coordinate) continue;
+      refuse(call, "the centre is " + point_text(centre) +
+                       ". A coordinate must be a number from -1e150 to 1e150.");
+    }
+    for (std::size_t i = 0; i < D; ++i) check_in_halo(centre, i, radius, call);
+  }
+
+  void check_box_in_halo(const Point& low, const Point& high, const Point& centre) const {
+    for (std::size_t i = 0; i < D; ++i) {
+      // Corners that were worked out as a position plus and minus the halo may have been rounded.
+      const double half = high[i] / 2 - low[i] / 2;
+      const bool is_rounded = half > halo_ && half <= halo_ * (1 + distributed::Halo::margin / 4);
+      check_in_halo(centre, i, is_rounded ? halo_ : half, "in_box");
+    }
+  }
+
+  /// Throws unless the ghosts cover all that is within `reach` of the centre on one axis.
+  void check_in_halo(const Point& centre, std::size_t axis, double reach, const char* call) const {
+    if (reach > halo_) {
+      refuse(call, "the search reaches " + coordinate_text(reach) + ", but the halo is " +
+                       coordinate_text(halo_) + ", so it could miss entities of other ranks. " +
+                       "Give it a smaller radius, or widen the halo.");
+    }
+    const double x = wrapped(centre)[axis];
+    const auto gap = [&](double shift) {
+      return std::max({owned_.low[axis] - (x + shift), (x + shift) - owned_.high[axis], 0.0});
+    };
+    if (std::min({gap(0), gap(periods_[axis]), gap(-periods_[axis])}) + reach <=
+        halo_ * (1 + distributed::Halo::margin / 4))
+      return;
+    refuse(call,
+           "the search around " + point_text(centre) +
+               " reaches beyond this rank's region and its halo of " + coordinate_text(halo_) +
+               ". Search around where an entity was at the last exchange, or widen the halo.");
+  }
+
+  [[nodiscard]] bool is_ghost(std::uint32_t index) const noexcept {
+    return is_distributed_ && has_bit(data_.ghosts[block_of(index)], index);
   }
 
   /// Finds what an interval covers of an axis, and returns whether it crosses a periodic edge.
@@ -510,6 +582,10 @@ class NeighbourSearch final : public NeighbourTable<D> {
   Point slack_{};
   bool is_periodic_ = false;
   bool has_cells_ = false;
+  /// From the world's Halo. With none, they allow every search.
+  bool is_distributed_ = false;
+  double halo_ = endless;
+  distributed::Box owned_;
   /// Whether some position lies outside a periodic space, and so differs from its point.
   std::atomic<bool> has_strays_{false};
 

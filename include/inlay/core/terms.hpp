@@ -26,4 +26,13 @@ struct AnyOf {};
 /// names it: `With<Disabled>` finds only those, and `const Disabled*` finds both sorts.
 struct Disabled {};
 
+namespace distributed {
+
+/// The tag of a *ghost*: a read-only copy of an entity that another process owns. Neighbours finds
+/// ghosts. A query skips them, even one that names Disabled, unless it names this:
+/// `const Ghost*` finds both sorts, and cannot be combined with a term that writes.
+struct Ghost {};
+
+}  // namespace distributed
+
 }  // namespace inlay

@@ -14,6 +14,8 @@ template <class Term>
 inline constexpr bool narrows_table = Term::role == Role::required && !Term::handed &&
                                       !Term::follows_link && !is_mark<typename Term::Component>;
 
+void refuse_grid_if_distributed(const Storage& storage, const TypeInfo& position);
+
 template <class All>
 struct GridTerms;
 
@@ -85,6 +87,7 @@ class Grid {
   explicit Grid(World& world) : storage_(detail::Internals::storage(world)), table_(&start(world)) {
     detail::check_no_marks<Set>();
     Filter::check_layouts(*storage_);
+    detail::refuse_grid_if_distributed(*storage_, detail::type_info<Own>);
   }
 
   /// The cell's entity with the lowest index, or null. A cell outside the grid is empty.
@@ -151,6 +154,7 @@ class Grid {
         table_(static_cast<Table*>(detail::column_of<Table>(*storage_).resource)),
         access_(&context) {
     if (table_ == nullptr) detail::fail_no_index(context, "a grid", detail::type_info<Own>);
+    detail::refuse_grid_if_distributed(*storage_, detail::type_info<Own>);
   }
 
   INLAY_INLINE const Table& current(bool reads_values) const {

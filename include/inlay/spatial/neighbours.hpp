@@ -1,5 +1,6 @@
 #pragma once
 
+#include <inlay/core/global_id.hpp>
 #include <inlay/spatial/detail/neighbour_table.hpp>
 
 namespace inlay {
@@ -18,7 +19,9 @@ namespace inlay {
 /// the centre gives the way to it.
 ///
 /// Results come in *cell order*: by cell of side `reach`, row after row, and within a cell by
-/// entity index. With no reach, that is index order. Any number of threads may search at once.
+/// GlobalId, if the entities have one, and then by entity index. With no reach, all are in one
+/// cell. Any number of threads may search at once. In a distributed world it finds ghosts too, and
+/// throws on a search that reaches beyond them.
 ///
 ///     void repel(inlay::Neighbours<Position, Charge> others, inlay::Query<const Position, Force>
 ///     all) {
@@ -31,7 +34,7 @@ namespace inlay {
 template <class Position, class... Terms>
 class Neighbours {
   using Own = std::remove_const_t<Position>;
-  using Set = detail::SearchTerms<Own, Terms...>;
+  using Set = detail::NeighbourTerms<Own, Terms...>;
   static_assert(!Set::check() || !Set::writes,
                 "inlay: a search only reads. Write const T inside a Via.");
   using Row = detail::NeighbourRow<typename Set::Handed>;
@@ -178,6 +181,7 @@ struct Parameter<Neighbours<Position, Terms...>> {
     requirements.add_query(TermTable<typename Handle::Set::All>::terms);
     requirements.accesses.push_back(
         {Access::resource, &type_info<Space<typename Handle::Own>>, false, {}});
+    requirements.accesses.push_back({Access::components, &type_info<GlobalId>, false, {}});
   }
 
   Handle fetch(const SystemContext& context) {

@@ -241,6 +241,29 @@ struct AnyOfTerms<AnyOf<Ts...>> {
 template <class T>
 constexpr bool is_mark = requires { typename Traits<T>::Follows; };
 
+/// What leaves out disabled entities and ghosts, unless a query names them. Every ghost is also
+/// Disabled, so an ordinary query needs only one term for both.
+template <bool NamesDisabled, bool NamesGhost>
+struct ImplicitTerms {
+  using Terms = List<Term<const Disabled, Role::excluded>>;
+};
+
+template <>
+struct ImplicitTerms<true, false> {
+  using Terms = List<Term<const distributed::Ghost, Role::excluded>>;
+};
+
+template <>
+struct ImplicitTerms<false, true> {
+  using Terms = List<AnyOfTerm<Term<const Disabled, Role::excluded>, AnyOfPart::alternative>,
+                     AnyOfTerm<Term<const distributed::Ghost, Role::required>, AnyOfPart::any_of>>;
+};
+
+template <>
+struct ImplicitTerms<true, true> {
+  using Terms = List<>;
+};
+
 template <class Handed, class Filters, class Implied, class InAnyOf>
 struct TermSet;
 
@@ -260,23 +283,28 @@ struct TermSet<List<H...>, List<F...>, List<I...>, List<A...>> {
   static constexpr bool has_marks =
       (is_mark<typename F::Component> || ...) || (is_mark<typename A::Component> || ...);
 
-  static constexpr bool names_disabled = hands<Disabled> ||
-                                         (std::is_same_v<typename F::Component, Disabled> || ...) ||
-                                         (std::is_same_v<typename I::Component, Disabled> || ...) ||
-                                         (std::is_same_v<typename A::Component, Disabled> || ...);
+  template <class T>
+  static constexpr bool names = hands<T> || (std::is_same_v<typename F::Component, T> || ...) ||
+                                (std::is_same_v<typename I::Component, T> || ...) ||
+                                (std::is_same_v<typename A::Component, T> || ...);
 
   /// The handed terms come first, so that they share their positions with `Handed`.
   using All =
       Join<List<H..., F..., I...>,
-           std::conditional_t<names_disabled, List<>, List<Term<const Disabled, Role::excluded>>>,
-           List<A...>>;
+           typename ImplicitTerms<names<Disabled>, names<distributed::Ghost>>::Terms, List<A...>>;
 
   static constexpr bool check() noexcept {
     constexpr bool storable = check_components<typename H::Named..., typename F::Named...,
                                                typename I::Named..., typename A::Named...>();
     constexpr bool distinct = are_distinct<typename H::Identity..., typename F::Identity...>;
     static_assert(!storable || distinct, "inlay: a query may name each component type only once.");
-    return storable && distinct;
+    constexpr bool writes_ghosts =
+        writes && names<distributed::Ghost> &&
+        !(std::is_same_v<F, Term<const distributed::Ghost, Role::excluded>> || ...);
+    static_assert(!writes_ghosts,
+                  "inlay: ghosts are read-only, so a query that finds them cannot write. Send a "
+                  "message to the ghost's GlobalId.");
+    return storable && distinct && !writes_ghosts;
   }
 };
 

@@ -1,5 +1,5 @@
 // The data behind a Neighbours: a *row* for each match of its terms, which holds the handle and
-// copies of the components. Rows are sorted by cell, and then by entity index.
+// copies of the components. Rows are sorted by cell, then by GlobalId, and then by entity index.
 //
 // A search has two halves. The first, in src/spatial, knows only coordinates, and lists the numbers
 // of the rows that it finds. The second is inlined with the user's callback, and goes through that
@@ -58,7 +58,7 @@ class NeighbourTable {
   // Each of these lists rows in ascending order, except `nearest`.
 
   virtual void within(const Point& centre, double radius, FoundRows<D>& found) const = 0;
-  /// Those after `row` that are within `radius` of it.
+  /// Those after `row` that are within `radius` of it. None for a ghost, whose owner lists them.
   virtual void after(std::uint32_t row, double radius, FoundRows<D>& found) const = 0;
   virtual void in_box(const Point& low, const Point& high, FoundRows<D>& found) const = 0;
   virtual void nearest(const Point& centre, std::size_t count, double radius,

@@ -19,6 +19,14 @@ struct ReadingTerm<T*> {
 template <class Position, class... Terms>
 struct SearchTerms : TermsOf<const Position, typename ReadingTerm<Terms>::Type...> {};
 
+/// The same, and ghosts match too.
+template <class Position, class... Terms>
+using NeighbourTerms = std::conditional_t<
+    SearchTerms<Position, Terms...>::template names<Disabled> ||
+        SearchTerms<Position, Terms...>::template names<distributed::Ghost>,
+    SearchTerms<Position, Terms...>,
+    SearchTerms<Position, Terms..., AnyOf<Without<Disabled>, distributed::Ghost>>>;
+
 template <class F, class... Values>
 INLAY_INLINE void call_to_end(F& callback, Values&&... values) {
   static_assert(std::is_void_v<std::invoke_result_t<F&, Values...>>,
