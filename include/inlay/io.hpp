@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inlay/io/blueprints.hpp>
+#include <inlay/io/global_hash.hpp>
 #include <inlay/io/opened_save.hpp>
 #include <inlay/io/save.hpp>
 #include <inlay/io/text.hpp>

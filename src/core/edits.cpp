@@ -10,15 +10,6 @@ void* edit_value(World& world, Entity entity, const TypeInfo& type) {
   return value;
 }
 
-void find_values(const World& world, std::span<const Entity> entities, const TypeInfo& type,
-                 const void** values) {
-  const State& state = state_of(world);
-  const Column& column = column_of(find_column(state, type));
-  for (const Entity entity : entities) {
-    *values++ = holds(state, column, entity) ? column.value_at(entity.index()) : nullptr;
-  }
-}
-
 void edit_values(World& world, std::span<const Entity> entities, const TypeInfo& type,
                  void** values) {
   State& state = state_of(world);

@@ -324,6 +324,16 @@ Entity spawn_unannounced(World& world, KindView kind) {
   return born;
 }
 
+void spawn_unannounced(World& world, KindView kind, std::size_t count, std::vector<Entity>& born) {
+  require_room(state_of(world), count, "unpack");
+  Plan plan;
+  plan.kind = kind.record();
+  SpawnBatch batch(state_of(world), plan, {});
+  batch.build(count);
+  born.resize(born.size() + count);
+  batch.commit(born.data() + born.size() - count);
+}
+
 void announce_spawned(World& world, std::span<const Entity> born) {
   State& state = state_of(world);
   if (state.observers.all.empty()) return;

@@ -150,6 +150,18 @@ void ColumnView::touch(Entity entity) const {
   announce_change(column_of(*head_).state, entity, *head_);
 }
 
+std::size_t ColumnView::find_all(std::span<const Entity> entities,
+                                 const void** values) const noexcept {
+  const Column& column = column_of(*head_);
+  std::size_t count = 0;
+  for (const Entity entity : entities) {
+    const bool present = holds(column.state, column, entity);
+    *values++ = present ? column.value_at(entity.index()) : nullptr;
+    count += present ? 1 : 0;
+  }
+  return count;
+}
+
 void ColumnView::discard(Entity entity) const noexcept {
   discard_value(column_of(*head_).state, entity, *head_);
 }
@@ -196,6 +208,14 @@ std::vector<ColumnView> columns_on(const World& world, Entity entity) {
   std::vector<ColumnView> views;
   for (const ColumnHead* column : columns_on(state_of(world), entity)) views.emplace_back(*column);
   return views;
+}
+
+std::size_t count_same_kind(const World& world, std::span<const Entity> entities) noexcept {
+  const State& state = state_of(world);
+  const auto kind_of = [&](Entity entity) { return state.blocks[block_of(entity.index())].kind; };
+  std::size_t count = 0;
+  while (count < entities.size() && kind_of(entities[count]) == kind_of(entities[0])) ++count;
+  return count;
 }
 
 std::vector<ColumnView> columns_of(KindView kind) {

@@ -172,7 +172,7 @@ Ref edit(World& world, Entity entity, const Type& type) {
 void try_get_many(const World& world, std::span<const Entity> entities, const Type& type,
                   std::span<const void*> values) {
   require_equally_long(entities.size(), values.size(), "try_get_many");
-  find_values(world, entities, component_info(type, "try_get_many"), values.data());
+  find_column(world, component_info(type, "try_get_many")).find_all(entities, values.data());
 }
 
 void try_edit_many(World& world, std::span<const Entity> entities, const Type& type,

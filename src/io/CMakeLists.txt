@@ -6,7 +6,8 @@ endif()
 inlay_library(io)
 target_sources(inlay_io PRIVATE
   blueprints/blueprints.cpp blueprints/compile.cpp blueprints/json.cpp blueprints/spawn.cpp
-  blueprints/xml.cpp encoding/binary_values.cpp encoding/json_read.cpp
+  blueprints/xml.cpp distributed/checkpoint.cpp distributed/ghosts.cpp distributed/migration.cpp
+  distributed/shard.cpp distributed/trees.cpp encoding/binary_values.cpp encoding/json_read.cpp
   encoding/json_tree.cpp encoding/json_write.cpp encoding/packing.cpp encoding/text_file.cpp
   listing.cpp saves/binary_format.cpp saves/block_gaps.cpp saves/conversion.cpp saves/derived_data.cpp
   saves/json_format.cpp saves/loader.cpp saves/local_tables.cpp saves/manifest.cpp

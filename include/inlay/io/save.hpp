@@ -80,7 +80,7 @@ Result<void> save(const Snapshot& snapshot, const Schema& schema, const std::fil
 
 /// Replaces the world's contents, or fails and changes nothing. Transient components are dropped,
 /// and transient resources stay. The format is told from the contents. Older saves are brought up
-/// to date as Upgrades describes.
+/// to date as Upgrades describes. A folder is read as a checkpoint, whose entities get new handles.
 Result<void> load(World& world, const Schema& schema, const std::filesystem::path& path,
                   const LoadOptions& options = {});
 /// Reads a binary save to its own end, and JSON to the end of the stream.

@@ -45,6 +45,8 @@ bool remove_resource(World& world, const TypeInfo& type);
 
 /// An entity of this kind with no components.
 Entity spawn_unannounced(World& world, KindView kind);
+/// Appends `count` such entities to `born`, or throws and appends none.
+void spawn_unannounced(World& world, KindView kind, std::size_t count, std::vector<Entity>& born);
 
 /// Builds values in those `slots` of a block, which are alive and lack them. `part.build` is called
 /// in slot order, and may be given a run of slots at once if the type is bitwise. It is not called

@@ -40,6 +40,8 @@ class ColumnView {
   [[nodiscard]] void* array(std::uint32_t block) const noexcept;
   /// Null if the entity is dead or lacks the type.
   [[nodiscard]] void* find(Entity entity) const noexcept;
+  /// The same for each entity. `values` has room for as many. Returns how many are not null.
+  std::size_t find_all(std::span<const Entity> entities, const void** values) const noexcept;
   [[nodiscard]] bool contains(Entity entity) const noexcept { return find(entity) != nullptr; }
 
   /// Null if there is none.

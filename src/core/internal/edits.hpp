@@ -10,9 +10,7 @@ namespace inlay::detail {
 /// checked that the world is unlocked.
 void* edit_value(World& world, Entity entity, const TypeInfo& type);
 
-/// ColumnView::find and edit_value for each entity. `values` has room for as many.
-void find_values(const World& world, std::span<const Entity> entities, const TypeInfo& type,
-                 const void** values);
+/// The same for each entity. `values` has room for as many.
 void edit_values(World& world, std::span<const Entity> entities, const TypeInfo& type,
                  void** values);
 

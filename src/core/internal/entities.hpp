@@ -61,6 +61,9 @@ Entity entity_at(const World& world, std::uint32_t index) noexcept;
 /// In index order.
 std::vector<Entity> living_entities(const World& world);
 
+/// How many of these living entities, from the first on, are of one kind.
+std::size_t count_same_kind(const World& world, std::span<const Entity> entities) noexcept;
+
 /// The kind of exactly these types, none of them transient.
 KindView ensure_kind(World& world, std::span<const TypeInfo* const> types);
 

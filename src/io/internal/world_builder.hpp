@@ -22,12 +22,17 @@ class WorldBuilder {
   WorldBuilder(std::vector<Table> tables, const std::vector<std::vector<std::uint32_t>>& kinds,
                const LoadOptions& options, std::pmr::memory_resource* memory = nullptr);
 
+  /// Adds values to a world that exists, with no limit. It has no use for slots, nor `finish`.
+  WorldBuilder(World& world, std::vector<Table> tables,
+               const std::vector<std::vector<std::uint32_t>>& kinds);
+
   WorldBuilder(const WorldBuilder&) = delete;
   WorldBuilder& operator=(const WorldBuilder&) = delete;
   ~WorldBuilder();
 
   [[nodiscard]] const std::vector<Table>& tables() const noexcept { return tables_; }
   [[nodiscard]] std::size_t kind_count() const noexcept { return kinds_.size(); }
+  [[nodiscard]] KindView kind(std::size_t position) const noexcept { return kinds_[position]; }
   [[nodiscard]] Budget& budget() noexcept { return budget_; }
   [[nodiscard]] World& world() const noexcept { return world_; }
 
@@ -85,6 +90,7 @@ class WorldBuilder {
   Result<std::unique_ptr<World>> finish(const BlockGaps& closed = {});
 
  private:
+  void add_columns(const std::vector<std::vector<std::uint32_t>>& kinds);
   Result<void> add_slots(Entity first, std::uint32_t count, KindView kind);
   /// Checks that the table can have values in these slots, and charges the budget for them.
   Outcome prepare(const Table& table, std::uint32_t block, Word slots);

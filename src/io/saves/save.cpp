@@ -3,6 +3,7 @@
 #include <istream>
 #include <ostream>
 
+#include "io/distributed/checkpoint.hpp"
 #include "io/saves/stages.hpp"
 #include "reflect/internal/clone.hpp"
 #include "support/attempt.hpp"
@@ -156,6 +157,9 @@ std::future<Result<void>> save_in_background(World& world, const Schema& schema,
 
 Result<void> load(World& world, const Schema& schema, const fs::path& path,
                   const LoadOptions& options) {
+  if (std::error_code ignored; fs::is_directory(path, ignored)) {
+    return distributed::load_share(world, schema, path, {}, options);
+  }
   require_idle(world, "load");
   Loader loader(name_of(path), world, schema, options);
   return adopt_loaded(world, loader.finish(read_save_file(path, loader)));
@@ -200,6 +204,8 @@ Result<MergedEntities> merge_bytes(World& world, const Schema& schema, std::stri
 }
 
 Result<OpenedSave> open_save(const fs::path& path, const LoadOptions& options) {
+  if (std::error_code ignored; fs::is_directory(path, ignored))
+    return open_checkpoint(path, options);
   Loader loader(name_of(path), nullptr, options);
   return loader.finish_opened(read_save_file(path, loader));
 }

@@ -27,6 +27,20 @@ WorldBuilder::WorldBuilder(std::vector<Table> tables,
       max_slots_(std::min(options.max_slots, most_slots)),
       budget_(options.max_bytes),
       slot_limit_(std::max(std::uint64_t{1} << 20, options.max_bytes / 4096)) {
+  add_columns(kinds);
+}
+
+WorldBuilder::WorldBuilder(World& world, std::vector<Table> tables,
+                           const std::vector<std::vector<std::uint32_t>>& kinds)
+    : world_(world),
+      tables_(std::move(tables)),
+      max_slots_(0),
+      budget_(UINT64_MAX),
+      slot_limit_(0) {
+  add_columns(kinds);
+}
+
+void WorldBuilder::add_columns(const std::vector<std::vector<std::uint32_t>>& kinds) {
   for (Table& table : tables_) table.column = ensure_column(world_, table);
   for (const std::vector<std::uint32_t>& members : kinds) {
     std::vector<const TypeInfo*> types;
