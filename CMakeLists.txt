@@ -4,7 +4,7 @@ project(inlay VERSION 0.1.0 LANGUAGES CXX
 
 option(INLAY_STRICT_FLOAT "Pass -ffp-contract=off to users, so results match across CPUs" ON)
 option(INLAY_UNITY "Compile a module's files together, which takes a third of the time" ON)
-set(INLAY_MODULES "tbb;io;sql;history;net;inspect" CACHE STRING "The optional modules to build, if their dependencies are found")
+set(INLAY_MODULES "tbb;io;sql;history;net;inspect;mpi" CACHE STRING "The optional modules to build, if their dependencies are found")
 option(INLAY_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)

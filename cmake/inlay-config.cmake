@@ -12,7 +12,7 @@ endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/inlay-dependencies.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/python/inlay-python.cmake")
-foreach(inlay_module io sql history net inspect)
+foreach(inlay_module io sql history net inspect mpi)
   if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/inlay_${inlay_module}.cmake")
     inlay_find_dependencies(${inlay_module} INSTALLED)
     if(inlay_found)

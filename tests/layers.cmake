@@ -25,12 +25,19 @@ endfunction()
 
 set(later ${kernel} ${above})
 list(JOIN later "|" modules)
+set(not_mpi include/inlay/inlay.hpp)
+foreach(module IN LISTS later)
+  list(APPEND not_mpi src/${module}/*pp include/inlay/${module}/*pp)
+endforeach()
 forbid("a public header includes no dependency and nothing from src"
-       "^#include (\"|<[^>]*\\.h>|<nlohmann|<pugixml|<oneapi|<tbb)" EXCEPT "<pybind11/" IN include/*.hpp)
+       "^#include (\"|<[^>]*\\.h>|<nlohmann|<pugixml|<oneapi|<tbb)" EXCEPT "<pybind11/|<mpi\\.h>" IN include/*.hpp)
 forbid("only python.hpp includes pybind11, and no header includes that" "^#include <(pybind11/|inlay/python)"
        IN include/inlay/*/*.hpp include/inlay/inlay.hpp src/*pp)
 forbid("a program includes only public headers" "^#include (<inlay/[a-z]+/detail/|\"(support|${modules})/)"
        IN app/*pp cli/*pp games/*pp examples/*pp python/*pp)
+forbid("so does the mpi module" "^#include (<inlay/[a-z]+/detail/|\")" EXCEPT "[\"/]mpi/"
+       IN src/mpi/*pp include/inlay/mpi/*pp)
+forbid("no other module knows of MPI" "^#include <(inlay/)?mpi[./]" IN ${not_mpi})
 forbid("only games use the games' shared code" "^#include \"(common|kit)/" IN app/*pp cli/*pp bench/*pp)
 forbid("support uses nothing of Inlay but its errors and handles" "^#include (<inlay/|\")"
        EXCEPT "\"support/|<inlay/core/(error|result|entity|detail/config)\\.hpp>" IN src/support/*pp)
