@@ -81,7 +81,8 @@ void Input::add_to(app::Flags& flags, const std::string& name) {
 }
 
 void Input::add_path(app::Flags& flags, const std::string& name, const std::string& tick_flag) {
-  flags.add_text(name, path, "PATH", "A save (.inlay, .json or .sqlite) or a recording");
+  flags.add_text(name, path, "PATH",
+                 "A save (.inlay, .json or .sqlite), a checkpoint or a recording");
   flags.require(name);
   flags.add_integer(tick_flag, tick, 0, last / 2,
                     "Which keyframe, if " + name + " is a recording; by default, its last");

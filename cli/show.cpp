@@ -1,5 +1,7 @@
 // The commands that describe worlds to people.
 
+#include <inlay/io/global_hash.hpp>
+
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
@@ -50,7 +52,9 @@ int info(int argc, char** argv) {
   if (const auto* const time = world.try_resource<inlay::Time>())
     line("tick") << time->tick << '\n';
   line("entities") << world.size() << '\n';
-  line("hash") << inlay::hash_text(inlay::hash(world, schema)) << "\n\n";
+  // A checkpoint's handles depend on the ranks that wrote it.
+  const auto hash_of = format == "checkpoint" ? inlay::global_hash : inlay::hash;
+  line("hash") << inlay::hash_text(hash_of(world, schema)) << "\n\n";
 
   const std::vector<inlay::Holding> all = *inlay::holdings(world, schema);
   std::size_t width = 0;

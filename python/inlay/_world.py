@@ -533,6 +533,10 @@ class World:
         """Return a 64-bit hash of all that a save would hold. It is the same as in C++."""
         return self._session.hash()
 
+    def global_hash(self) -> int:
+        """Return a hash that does not depend on handles: the one that a run on MPI gives."""
+        return self._session.global_hash()
+
     @_locked
     def snapshot(self) -> Snapshot:
         """Copy the state in memory, at a cost that follows what changed since the last time."""

@@ -1,6 +1,7 @@
 // A world as a whole: files, snapshots, hashes and SQL. All of it runs without the GIL.
 
 #include <inlay/history.hpp>
+#include <inlay/io/global_hash.hpp>
 
 #include <pybind11/stl/filesystem.h>
 
@@ -104,6 +105,10 @@ void bind_state(py::module_& module, py::class_<Session>& session) {
   session.def("hash", [](const Session& self) {
     const ReleasedGil released;
     return hash(self.world, self.schema);
+  });
+  session.def("global_hash", [](const Session& self) {
+    const ReleasedGil released;
+    return global_hash(self.world, self.schema);
   });
   session.def("sql", run_sql);
 }
