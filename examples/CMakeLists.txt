@@ -28,6 +28,17 @@ foreach(source IN LISTS examples)
   endif()
 endforeach()
 
+# tests/mpi runs these on several ranks. The second is a program for ./run.
+if(TARGET inlay::mpi AND TARGET app)
+  add_executable(example_gossip mpi/gossip.cpp)
+  target_link_libraries(example_gossip PRIVATE inlay::mpi)
+  target_compile_options(example_gossip PRIVATE ${inlay_unoptimised})
+  set_target_properties(example_gossip PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  add_executable(pasture mpi/pasture.cpp)
+  target_link_libraries(pasture PRIVATE inlay::mpi app)
+endif()
+
 include(libraries/recipes.cmake)
 foreach(name glm box2d imgui lua)
   if(TARGET recipe_${name})

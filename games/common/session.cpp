@@ -42,8 +42,9 @@ inlay::Step step_of(const Rules& rules, bool sync_test) {
   return sync_test ? inlay::sync_tested(rules.schema, std::move(step)) : step;
 }
 
-void print_hash(const inlay::World& world, const inlay::Schema& schema) {
-  std::cout << "hash " << inlay::hash_text(inlay::hash(world, schema)) << '\n' << std::flush;
+void print_hash(const inlay::World& world, const inlay::Schema& schema, HashOf hash) {
+  const std::string text = inlay::hash_text(hash(world, schema));
+  std::cout << "hash " << text << '\n' << std::flush;
 }
 
 Session::Session(inlay::World& world, const Rules& rules, SessionOptions options)
@@ -93,10 +94,10 @@ bool Session::goes_on(bool has_window) {
   return playback_ ? !playback_->ended() : ticks_done_ < options_.headless_ticks();
 }
 
-void Session::finish() {
+void Session::finish(HashOf hash) {
   if (!options_.save.empty()) inlay::save(world_, schema_, options_.save).value();
   if (recorder_) recorder_->finish().value();
-  print_hash(world_, schema_);
+  print_hash(world_, schema_, hash);
 }
 
 }  // namespace demo

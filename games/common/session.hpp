@@ -46,8 +46,10 @@ struct SessionOptions : RunOptions {
 /// --inspect.
 void add_session_options(app::Flags& flags, SessionOptions& options);
 
+using HashOf = std::uint64_t (*)(const inlay::World&, const inlay::Schema&);
+
 /// The last line of every demo.
-void print_hash(const inlay::World& world, const inlay::Schema& schema);
+void print_hash(const inlay::World& world, const inlay::Schema& schema, HashOf hash = inlay::hash);
 
 /// A game, as a session needs it. All of it must outlive the session.
 struct Rules {
@@ -87,7 +89,7 @@ class Session {
   [[nodiscard]] inlay::Playback* playback() { return playback_ ? &*playback_ : nullptr; }
 
   /// Ends the recording, writes the save, and prints the world's hash.
-  void finish();
+  void finish(HashOf hash = inlay::hash);
 
  private:
   inlay::World& world_;

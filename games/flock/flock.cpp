@@ -55,18 +55,24 @@ inlay::World new_flock(const Settings& settings) {
   if (settings.birds == 0 || settings.birds > most_birds) {
     throw std::runtime_error("birds must be from 1 to " + std::to_string(most_birds) + '.');
   }
+  inlay::World world;
+  add_birds(world, settings, 0, settings.birds);
+  return world;
+}
+
+void add_birds(inlay::World& world, const Settings& settings, std::uint64_t first,
+               std::uint64_t end) {
   const double side = std::sqrt(settings.birds * settings.area_per_bird);
   if (!std::isnormal(side)) throw std::runtime_error("area_per_bird must be positive and finite.");
-  inlay::World world;
   world.set_resource(settings.rules);
   world.set_resource(Sky{.reach = settings.rules.sight, .size = {side, side}, .periodic = true});
-  inlay::Random random{settings.seed};
-  for (std::uint32_t i = 0; i < settings.birds; ++i) {
+  for (std::uint64_t number = first; number < end; ++number) {
+    const inlay::GlobalId id{0, number + 1};
+    inlay::Random random = inlay::Random{settings.seed}.stream(id, 0);
     const Position place{side * random.unit(), side * random.unit()};
     const Heading any{random.normal(), random.normal()};
-    world.spawn(place, toward(any.x, any.y));
+    world.spawn(id, place, toward(any.x, any.y));
   }
-  return world;
 }
 
 inlay::Schedule make_rules(std::size_t threads) {

@@ -27,6 +27,7 @@ struct Rules {
 using Sky = inlay::Space<Position>;
 
 inline constexpr float tick_seconds = 1.F / 60;
+/// In one process.
 inline constexpr std::uint32_t most_birds = 20'000'000;
 
 struct Settings {
@@ -42,6 +43,10 @@ struct Settings {
 [[nodiscard]] const inlay::Schema& schema();
 /// Throws if the number of birds or their area is out of range.
 [[nodiscard]] inlay::World new_flock(const Settings& settings);
+/// Sets the resources, and spawns the birds with the numbers from `first` up to `end`. A bird
+/// depends on its number alone, so any rank can spawn any of them.
+void add_birds(inlay::World& world, const Settings& settings, std::uint64_t first,
+               std::uint64_t end);
 [[nodiscard]] inlay::Schedule make_rules(std::size_t threads);
 
 }  // namespace flock

@@ -1,30 +1,27 @@
+#include <inlay/io/global_hash.hpp>
+
 #include <chrono>
-#include <cmath>
+#include <cstdlib>
 #include <exception>
-#include <iomanip>
+#include <filesystem>
 #include <iostream>
 
 #include "common/controls.hpp"
 #include "common/png.hpp"
 #include "flock/draw.hpp"
-#include "flock/flock.hpp"
+#include "flock/options.hpp"
+#include "flock/ranks.hpp"
 
 namespace {
 
 using flock::tick_seconds;
 
-struct Options : demo::SessionOptions {
-  flock::Settings settings;
-};
-
-/// The length of the mean heading: 0 for disorder, and 1 if all fly the same way.
-double polarisation(const inlay::World& world) {
-  flock::Heading sum{0, 0};
-  world.each([&](const flock::Heading& heading) { sum = {sum.x + heading.x, sum.y + heading.y}; });
-  return std::hypot(sum.x, sum.y) / static_cast<double>(std::max<std::size_t>(world.size(), 1));
+/// MPI is started only under a launcher, since by itself it would start a daemon.
+bool is_under_launcher() {
+  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
 }
 
-void run(const Options& options) {
+void run(const flock::Options& options) {
   if (!options.screenshot.empty()) demo::require_writable(options.screenshot);
   inlay::World world = flock::new_flock(options.settings);
   world.set_resource(inlay::Time{});
@@ -51,30 +48,24 @@ void run(const Options& options) {
   demo::run_loop(window.get(), tick_seconds,
                  {[&] { return session.goes_on(window != nullptr); }, tick, take_keys, draw});
 
-  std::cout << std::fixed << std::setprecision(3) << "birds         " << world.size() << '\n'
-            << "ticks         " << world.resource<inlay::Time>().tick << '\n'
-            << "polarisation  " << polarisation(world) << '\n';
-  if (session.ticks_done() != 0) {
-    std::cout << "speed         " << busy.count() / static_cast<double>(session.ticks_done())
-              << " ms a tick\n";
-  }
+  flock::Heading sum{0, 0};
+  world.each([&](const flock::Heading& heading) { sum = {sum.x + heading.x, sum.y + heading.y}; });
+  flock::print({world.size(), world.resource<inlay::Time>().tick, sum, session.ticks_done(), busy});
   if (!options.screenshot.empty()) demo::save_png(draw(0), options.screenshot);
-  session.finish();
+  session.finish(inlay::global_hash);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  Options options;
-  app::Flags flags("flock", "Birds gather into flocks, each steering by its neighbours.");
-  demo::add_session_options(flags, options);
-  flags.add_integer("--agents", options.settings.birds, 1, flock::most_birds,
-                    "How many birds there are; the sky grows with them");
-  flags.exclude("--agents", "--load");
-  flags.exclude("--agents", "--replay");
-  flags.set_footer(std::string("Keys: P pauses, Escape quits.\n") + demo::replay_keys);
-  if (const auto status = flags.parse(argc, argv)) return *status;
-  options.settings.seed = options.seed;
+  if (is_under_launcher()) return flock::run_on_ranks(argc, argv);
+  flock::Options options;
+  if (const auto status = parse_options(argc, argv, 1, options, std::cout, std::cerr))
+    return *status;
+  if (std::error_code ignored; options.save_every != 0 || options.until != 0 || options.check ||
+                               std::filesystem::is_directory(options.save, ignored)) {
+    return flock::run_on_ranks(argc, argv);
+  }
 
   try {
     run(options);
