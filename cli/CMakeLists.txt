@@ -14,6 +14,7 @@ if(INLAY_INSTALL)
   install(TARGETS inlay)
 endif()
 if(BUILD_TESTING AND TARGET swarm)
+  inlay_mpi_test(flock_on_ranks flock.sh flock inlay)
   add_test(NAME inlay_command_line COMMAND "${PROJECT_SOURCE_DIR}/tests/cli/command_line.sh"
            $<TARGET_FILE:inlay> $<TARGET_FILE:swarm>)
   find_program(INLAY_NODE node)

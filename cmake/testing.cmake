@@ -79,3 +79,16 @@ function(inlay_compile_errors file)
            "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
   set_tests_properties(${name} PROPERTIES LABELS builds)
 endfunction()
+
+# inlay_mpi_test(NAME SCRIPT PROGRAM...): a script of tests/mpi, which starts those programs with
+# mpiexec. It is left out unless they and inlay::mpi are built.
+function(inlay_mpi_test name script)
+  foreach(target inlay::mpi ${ARGN})
+    if(NOT TARGET ${target} OR NOT MPIEXEC_EXECUTABLE)
+      return()
+    endif()
+  endforeach()
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE paths)
+  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/tests/mpi/${script}" ${paths})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 400 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
+endfunction()

@@ -61,17 +61,15 @@ class Domain::Parts {
     shard.erase(world.query<With<Ghost>>().entities());
   }
 
-  /// Notes a setting, for comparing with the other ranks'.
-  Halo& configure(const std::string& call, const std::string& value = {}) {
+  void require_unstarted(const std::string& call) const {
     if (has_started) throw Error(call + ": it must come before the first exchange or load.");
-    settings[call] = value;
-    return world.edit_resource<Halo>();
   }
 
   void set_placement(const std::string& how) {
     if (settings.contains("the placement"))
       throw Error(how + ": the placement has been set already.");
-    configure("the placement", how);
+    require_unstarted(how);
+    settings["the placement"] = how;
   }
 
   /// Starts a collective call that needs the ranks' settings to be alike.
@@ -116,6 +114,7 @@ class Domain::Parts {
   distributed::Shard shard{world, schema};
   detail::Placement placement;
   detail::Delivery delivery{world, ranks, placement};
+  /// For comparing with the other ranks'.
   detail::Descriptions settings;
   bool has_started = false;
 };
@@ -154,16 +153,19 @@ Domain& Domain::place_by_id(std::function<std::uint64_t(GlobalId)> place) {
 }
 
 Halo& Domain::add_shared(const Type& component) {
-  Halo& halo = parts_->configure("share<" + component.name() + '>');
+  const std::string call = "share<" + component.name() + '>';
+  parts_->require_unstarted(call);
   const Result<void> shared = parts_->shard.share(component);
-  if (!shared) throw Error(std::string("share: ") + shared.error().what());
-  return halo;
+  if (!shared) throw Error(call + ": " + shared.error().what());
+  parts_->settings.try_emplace(call);
+  return parts_->world.edit_resource<Halo>();
 }
 
 void Domain::add_message_type(const detail::MessageType& type) {
   // Messages name their types by position.
   const std::string name = type.type->name();
-  parts_->configure("deliver", parts_->settings["deliver"] + '<' + name + '>');
+  parts_->require_unstarted("deliver");
+  parts_->settings["deliver"] += '<' + name + '>';
   parts_->delivery.add_type(type);
 }
 

@@ -1,7 +1,7 @@
 inlay_test(core_test LIBRARIES test_property SOURCES
   components_test.cpp entities_test.cpp forms_test.cpp internal_test.cpp loops_test.cpp model_test.cpp
   observers_test.cpp snapshots_test.cpp builder_test.cpp command_queue_test.cpp names_test.cpp
-  any_of_test.cpp bulk_calls_test.cpp drop_test.cpp)
+  any_of_test.cpp bulk_calls_test.cpp drop_test.cpp global_id_test.cpp)
 # One test needs two files that each have their own type of one name.
 set_property(SOURCE loops_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 inlay_test(core_memory_test SOURCES memory_test.cpp memory_resource_test.cpp LIBRARIES test_allocations)

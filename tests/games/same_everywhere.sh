@@ -39,7 +39,7 @@ check() {
 check swarm 160 462cb1c62ede1c88 --entities 600
 check economy 40 636b06c5749a25f0 --entities 1500
 if [[ -e $bin/flock ]]; then
-  check flock 60 a391a254286df39d --agents 1500
+  check flock 60 42f33ea0d2e69e6a --agents 1500
 else
   echo "flock: skipped, since it has not been built"
 fi

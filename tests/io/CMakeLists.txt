@@ -5,5 +5,5 @@ target_compile_options(test_town PRIVATE ${inlay_unoptimised})
 target_link_libraries(test_town PUBLIC inlay::io)
 
 inlay_test(io_test LIBRARIES test_property test_town LABELS threads SOURCES
-  blueprints_test.cpp memory_resource_test.cpp partial_test.cpp replacing_test.cpp saves_test.cpp
-  upgrades_test.cpp)
+  blueprints_test.cpp distributed_test.cpp memory_resource_test.cpp partial_test.cpp replacing_test.cpp
+  saves_test.cpp upgrades_test.cpp)

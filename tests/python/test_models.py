@@ -85,7 +85,7 @@ def test_flock_has_the_hash_that_its_program_prints(program, threads):
     world = flock.create(birds=300, seed=4)
     world.threads = threads
     world.run(5)
-    assert f"{world.hash():016x}" in printed
+    assert f"{world.global_hash():016x}" in printed
 
 
 def test_economy_has_the_series_and_the_saves_of_its_program(program, tmp_path):

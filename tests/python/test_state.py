@@ -25,6 +25,14 @@ def test_a_save_opens_alone_and_with_its_model(world, animals, tmp_path, name):
     assert resumed.hash() == world.hash()
 
 
+def test_a_checkpoint_opens_whole(root):
+    herd = inlay.open(root / "tests/io/files/herd-1")
+    cows = herd.to_pandas("inlay::GlobalId", "Spot").sort_values("low")
+    assert cows["low"].tolist() == cows["x"].tolist() == [1, 2, 3, 4, 6]
+    assert len(herd) == 12
+    assert herd.resource("Weather") == {"sky": "grey"}
+
+
 def test_the_format_is_told_from_the_contents(root, tmp_path):
     hashes = set()
     for name in ["town-1.inlay", "town-1.json", "town-1.sqlite"]:

@@ -32,5 +32,7 @@ void misuse([[maybe_unused]] inlay::World& world) {
   Neighbours<Place>(world).nearest({}, 7.5, 1, [](const Place&) {});
 #elif defined(CASE_CHANGED_OUTSIDE_A_SYSTEM)  // error: belong in a system
   const Grid<Place, Changed<Place>> grid(world);
+#elif defined(CASE_WRITES_GHOST)              // error: ghosts are read-only
+  world.each([](Place&, const distributed::Ghost*) {});
 #endif
 }

@@ -198,4 +198,20 @@ TEST(Neighbours, ABoxOnePeriodWideHoldsEverythingWhereverItStarts) {
   }
 }
 
+TEST(Neighbours, ACellIsInTheOrderOfIdsWithThoseThatHaveNoneFirst) {
+  for (const double reach : {0.0, 10.0}) {
+    for (const std::uint64_t count : {5U, 40U}) {
+      World world;
+      world.set_resource(Space<Place>{.reach = reach});
+      Entities expected{world.spawn(Place{1, 1}), world.spawn(Place{2, 1})};
+      for (std::uint64_t n = 0; n < count; ++n) {
+        const Entity entity = world.spawn(Place{3, 4}, inlay::GlobalId{(count - n) / 3, count - n});
+        expected.insert(expected.begin() + 2, entity);
+      }
+      expected.push_back(world.spawn(Place{11, 1}, inlay::GlobalId{reach != 0 ? 0U : 99U, 1}));
+      EXPECT_EQ(within(Neighbours<Place>(world), Place{}, 20), expected) << reach << ' ' << count;
+    }
+  }
+}
+
 }  // namespace
