@@ -156,6 +156,16 @@ if(TARGET python AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   endif()
 endif()
 
+# Many ranks
+if(TARGET inlay::mpi AND TARGET flock_logic AND MPIEXEC_EXECUTABLE)
+  add_executable(bench_ranks mpi/ranks.cpp)
+  target_link_libraries(bench_ranks PRIVATE flock_logic inlay::mpi)
+  bench_add(SOURCES mpi/scenarios.cpp LIBRARIES flock_logic inlay::io)
+  add_dependencies(bench bench_ranks)
+  set_property(SOURCE mpi/scenarios.cpp PROPERTY COMPILE_DEFINITIONS
+    "BENCH_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"" "BENCH_RANKS=\"$<TARGET_FILE:bench_ranks>\"")
+endif()
+
 if(BUILD_TESTING)
   add_executable(bench_mismatch main.cpp harness/mismatch_test.cpp)
   target_link_libraries(bench_mismatch PRIVATE bench_harness app inlay::inlay)
