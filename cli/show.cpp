@@ -52,7 +52,7 @@ int info(int argc, char** argv) {
   if (const auto* const time = world.try_resource<inlay::Time>())
     line("tick") << time->tick << '\n';
   line("entities") << world.size() << '\n';
-  // A checkpoint's handles depend on the ranks that wrote it.
+  // A checkpoint's is the one that its run gave.
   const auto hash_of = format == "checkpoint" ? inlay::global_hash : inlay::hash;
   line("hash") << inlay::hash_text(hash_of(world, schema)) << "\n\n";
 

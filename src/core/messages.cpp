@@ -1,5 +1,7 @@
 #include "core/messages.hpp"
 
+#include <inlay/core/global_id.hpp>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -57,6 +59,10 @@ const char* why_locked(Lock lock) noexcept {
   }
 }
 
+bool is_ghost(const Storage& storage, Entity entity) {
+  return holds(storage, find_column(storage, type_info<distributed::Ghost>), entity);
+}
+
 }  // namespace
 
 void fail(const std::string& message) {
@@ -75,6 +81,10 @@ std::string call_text(const char* call, const TypeInfo& type) {
 std::string describe_entity(const Storage& storage, Entity entity) {
   constexpr std::size_t longest_name = 60;
   std::string text = "entity " + to_string(entity);
+  if (const Column* const ids = look_up(state_of(storage), type_info<GlobalId>);
+      ids != nullptr && holds(storage, *ids, entity)) {
+    text += " (id " + to_string(*static_cast<const GlobalId*>(ids->value_at(entity.index()))) + ')';
+  }
   const std::string_view name = name_of(storage, entity);
   if (name.empty()) return text;
   text.append(" \"").append(name.substr(0, longest_name));
@@ -104,6 +114,7 @@ void fail_absent(const Storage& storage, Entity entity, const TypeInfo& type, co
     fail(text + why_dead(storage, entity) + ". Use " + alternative + " if it may be gone.");
   }
   text.append(describe_entity(storage, entity)).append(" has no ").append(type.name);
+  if (is_ghost(storage, entity)) fail(text + ". It is a ghost, which has only what is shared.");
   fail(text + "; it has " + list_components(storage, entity) + ". Use " + alternative +
        " if it may be absent.");
 }
@@ -130,6 +141,14 @@ std::string any_of_text(const Selection& selection) {
 void fail_lookup(const Selection& selection, Entity entity, const TypeInfo& type, const char* call,
                  const char* alternative) {
   const Storage& storage = *selection.storage;
+  const auto names_ghost = [](const TermInfo& term) {
+    return same_type(*term.type, type_info<distributed::Ghost>) && term.role != Role::excluded;
+  };
+  if (is_ghost(storage, entity) && std::ranges::none_of(selection.terms, names_ghost)) {
+    fail(call_text(call, type) + ": " + describe_entity(storage, entity) +
+         " is a ghost. To read it, add the term `const inlay::mpi::Ghost*` to a query that writes "
+         "nothing. To change it, send it a message.");
+  }
   if (holds(storage, find_column(storage, type), entity)) {
     for (const TermInfo& term : selection.terms) {
       if (term.far_end != nullptr && term.role == Role::required &&

@@ -6,7 +6,7 @@ endif()
 inlay_library(mpi)
 target_sources(inlay_mpi PRIVATE
   check.cpp communicator.cpp comparison.cpp delivery.cpp directory.cpp domain.cpp exact_sum.cpp
-  partition.cpp placement.cpp run.cpp)
+  partition.cpp placement.cpp run.cpp unique_ids.cpp)
 target_link_libraries(inlay_mpi PUBLIC inlay::history MPI::MPI_CXX)
 # An error on one rank reaches the others as an exception.
 target_compile_options(inlay_mpi PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fexceptions>)

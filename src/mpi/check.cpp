@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "mpi/communicator.hpp"
+#include "mpi/unique_ids.hpp"
 
 namespace inlay::mpi {
 namespace {
@@ -83,7 +83,7 @@ std::string first_resource_difference(Run& spread, Run& alone, const Schema& sch
     const auto own = std::ranges::find(found, Entity{}, &Difference::entity);
     return "the resource " + (own != found.end() ? contrast(*own, ranks) : name + " differs.");
   }
-  return "the hashes differ, as they do if two entities have one id.";
+  return "the hashes differ, though no entity or resource was found to.";
 }
 
 }  // namespace
@@ -98,6 +98,7 @@ Result<void> check(const Model& model, const Schema& schema, MPI_Comm ranks, std
     const auto& advance = tick == 0 ? model.setup : model.step;
     advance(spread.world, spread.domain);
     const std::uint64_t hash = spread.domain.hash();
+    detail::require_unique_ids(spread.world, all);
     const auto differs = all.together([&](detail::Communicator::Maxima& own) {
       if (all.rank() != 0) return;
       tick == 0 ? void(alone.emplace(model, schema, MPI_COMM_SELF)) : migrate_in_reverse(*alone);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "mpi/unique_ids.hpp"
 #include "mpi/wire.hpp"
 
 namespace inlay::detail {
@@ -31,7 +32,7 @@ void Delivery::add_type(const MessageType& type) {
   type.add_reader(readers_, name, [this, number](GlobalId to, GlobalId from, const void* body) {
     const MessageType& own = types_[number];
     if (!from) {
-      throw Error("a " + own.type->name() + " to " + to_string(to) +
+      throw Error("the " + own.type->name() + " to " + to_string(to) +
                   " has a null `from`, so its place in the Inbox would depend on the ranks.");
     }
     const std::size_t start = waiting_.size();
@@ -47,6 +48,18 @@ void Delivery::add_type(const MessageType& type) {
   readers_.run(world_, 0);
 }
 
+void Delivery::require_all_types(const Schema& schema) const {
+  const Type* const id = &schema.type<GlobalId>();
+  for (const Type* type : schema.types()) {
+    const std::span<const Field> fields = type->fields();
+    const bool is_message = fields.size() == 3 && fields[0].type == id && fields[1].type == id &&
+                            fields[2].name == "body" && type->usage() == Usage::event;
+    if (!is_message || readers_.has(type->name())) continue;
+    throw Error("the schema has " + type->name() + ", but nothing would deliver it. Add " +
+                fields[2].type->name() + " to Domain::deliver.");
+  }
+}
+
 bool Delivery::has_waiting() {
   if (!types_.empty()) readers_.run(world_, 0);
   return !waiting_.empty();
@@ -59,13 +72,14 @@ void Delivery::drop_waiting() {
 template <class PassOn>
 void Delivery::accept(std::string_view messages, PassOn pass_on) {
   if (messages.empty()) return;
-  const UniqueIndex<GlobalId> entities(world_);
+  const Index<GlobalId> entities(world_);
   while (!messages.empty()) {
     const std::string_view start = messages;
     const auto header = take_plain<Header>(messages);
     const std::string_view body = messages.substr(0, static_cast<std::size_t>(header.size));
     messages.remove_prefix(body.size());
-    const Entity target = entities.find(header.to);
+    if (entities.count(header.to) > 1) throw shared_id_error(header.to);
+    const Entity target = entities.first(header.to);
     if (target && !world_.has<distributed::Ghost>(target)) {
       arrivals_.push_back({header, target, bodies_.size(), arrivals_.size()});
       bodies_ += body;
@@ -133,17 +147,20 @@ void Delivery::fill_inboxes() {
         return left.header.origin != right.header.origin && place_of(left) == place_of(right);
       });
   if (forged != arrivals_.end()) {
-    throw Error("several ranks sent a " + types_[forged->header.type].type->name() + " from " +
+    throw Error("several ranks sent " + types_[forged->header.type].type->name() + " from " +
                 to_string(forged->header.from) + " to " + to_string(forged->header.to) +
                 ", so their order would depend on the ranks. `from` must be the sender's own id.");
   }
 
-  for (const MessageType& type : types_) type.clear_inboxes(world_);
+  // A second exchange in one tick must not take away what no system has seen.
+  const Time* const time = world_.try_resource<Time>();
+  for (const MessageType& type : types_) type.clear_inboxes(world_, time);
   for (const auto& [header, target, body, number] : arrivals_) {
     // An observer of an Inbox may have destroyed it.
     if (!world_.alive(target)) continue;
     const MessageType& type = types_[header.type];
-    void* const place = type.append(world_, target, header.to, header.from);
+    void* const place =
+        type.append(world_, target, header.to, header.from, time != nullptr ? time->tick : 0);
     const std::string_view bytes = std::string_view(bodies_).substr(body, header.size);
     distributed::Shard::unpack_value(bytes, {body_type_of(type), place}).value();
   }

@@ -17,6 +17,8 @@ class Delivery {
   ~Delivery();
 
   void add_type(const MessageType& type);
+  /// Throws if add_message gave the schema a type that has not been added here.
+  void require_all_types(const Schema& schema) const;
 
   /// Whether any has been sent since the last delivery.
   [[nodiscard]] bool has_waiting();

@@ -1,5 +1,6 @@
 #include "mpi/directory.hpp"
 
+#include "mpi/unique_ids.hpp"
 #include "mpi/wire.hpp"
 
 namespace inlay::detail {
@@ -36,7 +37,7 @@ void Directory::update(const World& world, Communicator& ranks, const Placement&
           if (!arrivals) {
             owners_.erase(id);
           } else if (!owners_.emplace(id, from).second) {
-            throw Error("two entities have the id " + to_string(id) + '.');
+            throw shared_id_error(id);
           }
         }
       }

@@ -8,6 +8,7 @@
 
 #include "mpi/comparison.hpp"
 #include "mpi/delivery.hpp"
+#include "mpi/unique_ids.hpp"
 #include "mpi/wire.hpp"
 
 namespace inlay::mpi {
@@ -58,7 +59,8 @@ class Domain::Parts {
 
   ~Parts() {
     world.remove_resource<Halo>();
-    shard.erase(world.query<With<Ghost>>().entities());
+    // Ghosts that have been given links or parents are left to the world.
+    if (shard.check_ghosts()) shard.erase(world.query<With<Ghost>>().entities());
   }
 
   void require_unstarted(const std::string& call) const {
@@ -76,7 +78,7 @@ class Domain::Parts {
   void begin(Call call) {
     ranks.begin(call);
     if (has_started) return;
-    ranks.together([](auto&) {});
+    ranks.together([&](auto&) { delivery.require_all_types(schema); });
     require_alike(ranks, settings, true, "Every rank must set up its Domain alike.");
     has_started = true;
   }
@@ -101,9 +103,10 @@ class Domain::Parts {
       detail::Descriptions described;
       for (const auto& [name, hash] : resources)
         described["the resource " + name] = std::to_string(hash);
-      require_alike(ranks, described, false,
-                    "All ranks share each resource. Set it from a Domain's global results or by "
-                    "broadcast, or make it transient.");
+      require_alike(
+          ranks, described, false,
+          "All ranks share each resource. Set it from a Domain's global results or by "
+          "broadcast, or make it transient. A game state must be asked for on every rank.");
     }
     return {sum, all[2]};
   }
@@ -161,11 +164,16 @@ Halo& Domain::add_shared(const Type& component) {
   return parts_->world.edit_resource<Halo>();
 }
 
-void Domain::add_message_type(const detail::MessageType& type) {
-  // Messages name their types by position.
-  const std::string name = type.type->name();
+void Domain::add_message_type(detail::MessageType (*type_in)(const Schema&)) {
   parts_->require_unstarted("deliver");
-  parts_->settings["deliver"] += '<' + name + '>';
+  detail::MessageType type;
+  try {
+    type = type_in(schema());
+  } catch (const Error& error) {
+    throw Error(std::string("deliver: ") + error.what() + " Use inlay::mpi::add_message for that.");
+  }
+  // Messages name their types by position.
+  parts_->settings["deliver"] += '<' + type.type->name() + '>';
   parts_->delivery.add_type(type);
 }
 
@@ -251,6 +259,7 @@ Result<void> Domain::save(const std::filesystem::path& folder) {
   own.ranks.begin(Call::save);
   return as_result([&] {
     own.check_world();
+    require_unique_ids(own.world, own.ranks);
     const Maxima generation = own.ranks.together([&](Maxima& mine) {
       if (own.delivery.has_waiting()) {
         throw Error("save: messages have been sent since the last exchange. Call that first.");

@@ -6,6 +6,8 @@
 #include <bit>
 #include <cmath>
 
+#include "mpi/unique_ids.hpp"
+
 namespace inlay::detail {
 namespace {
 
@@ -34,12 +36,12 @@ std::uint64_t Placement::count_movable() const {
   return is_spatial() && ranks_.size() > 1 ? position_.count_roots(world_) : 0;
 }
 
-std::span<const LocatedEntity> Placement::locate_outside(const distributed::Box& box) {
-  // After a rebalance, the list has had every entity.
-  if (located_.capacity() > 4 * located_.size() + 1024) located_ = {};
-  located_.clear();
-  position_.list_outside(world_, box, located_);
-  for (auto& [entity, point] : located_) {
+std::vector<LocatedEntity> Placement::locate_outside(const distributed::Box& box,
+                                                     std::size_t expected) const {
+  std::vector<LocatedEntity> located;
+  located.reserve(expected);
+  position_.list_outside(world_, box, located);
+  for (auto& [entity, point] : located) {
     if (!std::ranges::all_of(point,
                              [](double x) { return std::abs(x) <= largest_placed_coordinate; })) {
       const GlobalId* const id = world_.try_get<GlobalId>(entity);
@@ -49,7 +51,7 @@ std::span<const LocatedEntity> Placement::locate_outside(const distributed::Box&
     }
     point = partition_.wrapped(point);
   }
-  return located_;
+  return located;
 }
 
 void Placement::follow_space() {
@@ -80,10 +82,10 @@ void Placement::rebalance(std::optional<double> load) {
     }
     if (ranks_.size() == 1) return;
     follow_space();
-    for (const auto& [entity, point] : locate_outside({{}, {}})) {
+    points.reserve(world_.size());
+    for (const auto& [entity, point] : locate_outside({{}, {}}, world_.size())) {
       if (!parent(world_, entity)) points.push_back(point);
     }
-    located_ = {};
     each = points.empty() ? 0 : load ? *load / static_cast<double>(points.size()) : 1;
     // The bits of doubles that are not negative are in the order of their values.
     own = {std::bit_cast<std::uint64_t>(std::abs(each)), points.size()};
@@ -130,20 +132,9 @@ void Placement::pack_ghosts(Parcels& out) {
   }
 }
 
-void Placement::refuse_equal_ids() const {
-  std::vector<GlobalId> ids;
-  ids.reserve(world_.size());
-  world_.each([&](const GlobalId& id, const Disabled*) { ids.push_back(id); });
-  if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
-  if (!ids.empty() && !ids.front())
-    throw Error("an entity's GlobalId is null. Number them from 1.");
-  if (const auto twin = std::ranges::adjacent_find(ids); twin != ids.end()) {
-    throw Error("two entities have the id " + to_string(*twin) +
-                ". Have each rank spawn only its own Domain::slice of them.");
-  }
-}
-
 void Placement::refresh() {
+  if (!has_checked_ids_) require_unique_ids(world_, ranks_);
+  has_checked_ids_ = true;
   RootsByRank leavers;
   Parcels arrivals = ranks_.post([&](Parcels& out) {
     leavers = find_leavers();
@@ -157,11 +148,8 @@ void Placement::refresh() {
     for (; !arrivals.empty(); arrivals.erase(arrivals.begin())) {
       shard_.unpack(arrivals.begin()->second).value();
     }
-    // Copies that several ranks have spawned are together by now.
-    if (!has_checked_ids_) refuse_equal_ids();
     pack_ghosts(out);
   });
-  has_checked_ids_ = true;
   ranks_.together([&](auto&) {
     std::vector<std::string_view> packs;
     ghost_sources_.clear();

@@ -37,11 +37,11 @@ class Placement {
   using RootsByRank = std::map<int, std::vector<Entity>>;
 
   /// Lists the entities outside a box, at their wrapped points.
-  std::span<const LocatedEntity> locate_outside(const distributed::Box& box);
+  [[nodiscard]] std::vector<LocatedEntity> locate_outside(const distributed::Box& box,
+                                                          std::size_t expected = 0) const;
   void follow_space();
   RootsByRank find_leavers();
   void pack_ghosts(Parcels& out);
-  void refuse_equal_ids() const;
 
   World& world_;
   distributed::Shard& shard_;
@@ -53,7 +53,6 @@ class Placement {
   bool is_balanced_ = false;
   bool has_checked_ids_ = false;
   std::uint64_t refreshes_since_balance_ = 0;
-  std::vector<LocatedEntity> located_;
   /// The rank that each pack of the last update of the ghosts came from.
   std::vector<int> ghost_sources_;
 };

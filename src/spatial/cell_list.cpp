@@ -9,8 +9,8 @@ void CellList<D>::build(std::span<const PointIn<D>> points, double side, const S
                         std::span<std::uint32_t> numbers) {
   scale_ = 1 / side;
   find_bounds(points, work);
-  keyed_.resize(points.size());
-  spare_.resize(points.size());
+  resize_to_overwrite(keyed_, points.size());
+  resize_to_overwrite(spare_, points.size());
   double cells = 1;
   for (const std::uint32_t extent : extent_) cells *= extent;
   const bool was_dense = std::exchange(

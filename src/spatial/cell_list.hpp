@@ -17,6 +17,17 @@
 
 namespace inlay::detail {
 
+/// For a list that is filled anew at each build. It never holds an old and a new buffer at once,
+/// and leaves room to grow.
+template <class T>
+void resize_to_overwrite(std::vector<T>& list, std::size_t count) {
+  if (list.capacity() < count) {
+    list = std::vector<T>();
+    list.reserve(count + count / 8);
+  }
+  list.resize(count);
+}
+
 template <std::size_t D>
 class CellList {
  public:

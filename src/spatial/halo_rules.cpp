@@ -43,7 +43,11 @@ const distributed::Halo* HaloRules::of(const Storage& storage) {
 void HaloRules::check(const distributed::Halo& halo, const TypeInfo& position,
                       const LoopState& loop) {
   const auto refuse = [&](const std::string& why) {
-    fail(call_text("Neighbours", position) + ": the world is distributed, " + why);
+    // Every SystemAccess is part of a SystemContext.
+    const auto* const system = static_cast<const SystemContext*>(loop.selection.access);
+    const std::string text =
+        call_text("Neighbours", position) + ": the world is distributed, " + why;
+    system != nullptr ? fail_in_system(*system, text) : fail(text);
   };
   if (halo.position_ == nullptr || !same_type(*halo.position_, position)) {
     refuse(
@@ -66,7 +70,8 @@ void HaloRules::check(const distributed::Halo& halo, const TypeInfo& position,
     if (term.handed && !type.aliased && was_written(loop, *loop.columns[i], halo.version_)) {
       refuse("and " + std::string(type.name) +
              " has been written, added or removed since the ghosts were copied. Search before the "
-             "systems that do that, or call Domain::refresh in between.");
+             "systems, commands or changes of game state that do that, or call Domain::refresh in "
+             "between.");
     }
   }
 }

@@ -20,19 +20,20 @@ INLAY_INLINE unsigned is_before(const GlobalId& left, const GlobalId& right) noe
 
 }  // namespace
 
-bool IdOrder::gather(const Storage& storage, std::span<const std::uint32_t> indices,
-                     const SharedWork& work, bool required) {
-  required_ = required;
-  const Column& column = column_of(column_of<GlobalId>(storage));
-  if (column.open_segments == 0 && !required) return false;
-  const auto id_at = [&](std::uint32_t index) {
-    if (has_value(column, index)) return *static_cast<const GlobalId*>(column.value_at(index));
-    if (!required) return GlobalId{};
-    fail("Neighbours: the world is distributed, but " +
-         describe_entity(storage, storage.entity_at(index)) +
-         " has no GlobalId, so other ranks cannot see it. Give it one, or leave it out by a tag.");
-  };
+INLAY_INLINE GlobalId IdOrder::id_at(std::uint32_t index) const {
+  if (INLAY_LIKELY(has_value(column_, index))) {
+    return *static_cast<const GlobalId*>(column_of(column_).value_at(index));
+  }
+  if (!required_) return {};
+  fail("Neighbours: the world is distributed, but " +
+       describe_entity(storage_, storage_.entity_at(index)) +
+       " has no GlobalId, so other ranks cannot see it. Give it one, or leave it out by a tag.");
+}
 
+IdOrder::IdOrder(const Storage& storage, std::span<const std::uint32_t> indices,
+                 const SharedWork& work, bool required)
+    : storage_(storage), column_(column_of<GlobalId>(storage)), work_(work), required_(required) {
+  if (column_.open_segments == 0 && !required) return;
   // Entities that were numbered as they were spawned, and have stayed, are in order already.
   std::atomic<bool> in_order{true};
   work.run(indices.size(), [&](std::size_t, std::size_t first, std::size_t end) {
@@ -43,17 +44,19 @@ bool IdOrder::gather(const Storage& storage, std::span<const std::uint32_t> indi
       previous = id;
     }
   });
-  if (in_order) return false;
-  ids_.resize(indices.size());
-  work.run(indices.size(), [&](std::size_t, std::size_t first, std::size_t end) {
-    for (std::size_t row = first; row < end; ++row) ids_[row] = id_at(indices[row]);
-  });
-  return true;
+  is_needed_ = !in_order;
 }
 
-void IdOrder::sort(std::span<const std::uint32_t> starts, std::span<std::uint32_t> numbers,
-                   const SharedWork& work) const {
-  work.run(starts.size() - 1, [&](std::size_t, std::size_t first, std::size_t end) {
+void IdOrder::gather(std::span<const std::uint32_t> indices, void* room) {
+  auto* const ids = static_cast<GlobalId*>(room);
+  work_.run(indices.size(), [&](std::size_t, std::size_t first, std::size_t end) {
+    for (std::size_t row = first; row < end; ++row) ::new (ids + row) GlobalId(id_at(indices[row]));
+  });
+  ids_ = ids;
+}
+
+void IdOrder::sort(std::span<const std::uint32_t> starts, std::span<std::uint32_t> numbers) const {
+  work_.run(starts.size() - 1, [&](std::size_t, std::size_t first, std::size_t end) {
     std::uint32_t fetched = starts[first];
     for (std::size_t cell = first; cell < end; ++cell) {
       for (const std::uint32_t until = std::min(starts[cell] + 32, starts[end]); fetched < until;) {

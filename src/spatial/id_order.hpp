@@ -6,7 +6,6 @@
 #include <inlay/core/global_id.hpp>
 
 #include <span>
-#include <vector>
 
 #include "spatial/shared_work.hpp"
 
@@ -14,22 +13,31 @@ namespace inlay::detail {
 
 class IdOrder {
  public:
-  /// Reads the ids of the entities at `indices`, which are rows in index order. Returns whether
-  /// `sort` is needed. An entity without an id comes first, unless ids are `required`: then this
-  /// throws on it, and `sort` throws on an id that two rows of a cell have.
-  bool gather(const Storage& storage, std::span<const std::uint32_t> indices,
-              const SharedWork& work, bool required);
+  /// `indices` are the entities of the rows, in index order. One without an id comes first, unless
+  /// ids are `required`: then that throws, and so does an id that two rows of a cell have.
+  IdOrder(const Storage& storage, std::span<const std::uint32_t> indices, const SharedWork& work,
+          bool required);
+
+  /// False if index order is the order of the ids too.
+  [[nodiscard]] bool is_needed() const noexcept { return is_needed_; }
+
+  /// Copies the ids of the same rows to `room`, which must keep them until they are sorted.
+  void gather(std::span<const std::uint32_t> indices, void* room);
 
   /// Sorts the row numbers between each two neighbouring `starts`, which are in ascending order.
-  void sort(std::span<const std::uint32_t> starts, std::span<std::uint32_t> numbers,
-            const SharedWork& work) const;
+  void sort(std::span<const std::uint32_t> starts, std::span<std::uint32_t> numbers) const;
 
  private:
+  [[nodiscard]] GlobalId id_at(std::uint32_t index) const;
   void sort_cell(std::span<std::uint32_t> numbers) const;
 
+  const Storage& storage_;
+  const ColumnHead& column_;
+  SharedWork work_;
+  bool required_;
+  bool is_needed_ = false;
   /// By row.
-  std::vector<GlobalId> ids_;
-  bool required_ = false;
+  const GlobalId* ids_ = nullptr;
 };
 
 }  // namespace inlay::detail

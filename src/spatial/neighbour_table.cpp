@@ -25,16 +25,21 @@ constexpr double endless = std::numeric_limits<double>::infinity();
 /// Memory for rows, whose type is known only by its size and alignment.
 class RowMemory {
  public:
-  explicit RowMemory(const RowType& type) noexcept : size_(type.size), alignment_(type.alignment) {}
+  explicit RowMemory(const RowType& type) noexcept
+      : size_(type.size), alignment_(std::max(type.alignment, alignof(GlobalId))) {}
 
-  void reserve(std::size_t count) {
-    if (bytes_.size() < count * size_ + alignment_) {
-      bytes_ = {};
-      bytes_.resize((count + count / 8) * size_ + alignment_);
+  /// Room for `count` rows, or things of `least_size`. It forgets what it held.
+  void* reserve(std::size_t count, std::size_t least_size = 0) {
+    const std::size_t needed = count * std::max(size_, least_size);
+    if (capacity_ < needed + alignment_) {
+      capacity_ = 0;
+      bytes_.reset();
+      bytes_ = std::make_unique_for_overwrite<std::byte[]>(needed + needed / 8 + alignment_);
+      capacity_ = needed + needed / 8 + alignment_;
     }
-    void* start = bytes_.data();
-    std::size_t room = bytes_.size();
-    first_ = static_cast<std::byte*>(std::align(alignment_, count * size_, start, room));
+    void* start = bytes_.get();
+    std::size_t room = capacity_;
+    return first_ = static_cast<std::byte*>(std::align(alignment_, needed, start, room));
   }
 
   [[nodiscard]] void* at(std::size_t row) const noexcept { return first_ + row * size_; }
@@ -42,7 +47,8 @@ class RowMemory {
  private:
   std::size_t size_;
   std::size_t alignment_;
-  std::vector<std::byte> bytes_;
+  std::unique_ptr<std::byte[]> bytes_;
+  std::size_t capacity_ = 0;
   std::byte* first_ = nullptr;
 };
 
@@ -113,8 +119,8 @@ class NeighbourSearch final : public NeighbourTable<D> {
     const std::size_t count = data_.points.size();
     this->rows = data_.gathered.at(0);
     has_cells_ = reach > 0 && count != 0;
-    const bool by_id = data_.ids.gather(*selection.storage, data_.indices, work, is_distributed_);
-    if (has_cells_ || by_id) sort_rows(*selection.storage, work, by_id);
+    const IdOrder ids(*selection.storage, data_.indices, work, is_distributed_);
+    if (has_cells_ || ids.is_needed()) sort_rows(*selection.storage, work, ids);
     // A system that needed a tree is likely to again, and here all its threads can help.
     if (wants_tree && count > most_without_tree) build_tree(work);
     this->order = {data_.indices, data_.listed};
@@ -206,7 +212,6 @@ class NeighbourSearch final : public NeighbourTable<D> {
     std::vector<std::size_t> first_rows;
     /// By block.
     std::vector<Word> ghosts;
-    IdOrder ids;
     CellList<D> cells;
     KdTree<D> tree;
   };
@@ -268,8 +273,8 @@ class NeighbourSearch final : public NeighbourTable<D> {
     for_each_block(loop.pages, [&](std::uint32_t, Word mask) { count += count_bits(mask); });
     if (4 * count + 1024 < data_.points.capacity()) data_ = Data(type_);
     data_.gathered.reserve(count);
-    data_.points.resize(count);
-    data_.indices.resize(count);
+    resize_to_overwrite(data_.points, count);
+    resize_to_overwrite(data_.indices, count);
     data_.listed.assign(loop.pages.empty() ? 0 : (loop.pages.back().page + 1) * std::size_t{64}, 0);
     data_.ghosts.assign(is_distributed_ ? data_.listed.size() : 0, 0);
     const ColumnHead& ghosts = column_of<distributed::Ghost>(*loop.selection.storage);
@@ -332,16 +337,18 @@ class NeighbourSearch final : public NeighbourTable<D> {
     has_strays_.store(true, std::memory_order_relaxed);
   }
 
-  void sort_rows(const Storage& storage, const SharedWork& work, bool by_id) {
+  void sort_rows(const Storage& storage, const SharedWork& work, IdOrder ids) {
     const std::size_t count = data_.points.size();
-    data_.sorted.reserve(count);
+    // The ids borrow the memory of the sorted rows, until those are copied.
+    void* const room = data_.sorted.reserve(count, ids.is_needed() ? sizeof(GlobalId) : 0);
+    if (ids.is_needed()) ids.gather(data_.indices, room);
     const std::uint32_t one_cell[] = {0, static_cast<std::uint32_t>(count)};
     if (has_cells_) {
       data_.cells.build(data_.points, reach_, work, data_.indices);
     } else {
       std::iota(data_.indices.begin(), data_.indices.end(), 0U);
     }
-    if (by_id) data_.ids.sort(has_cells_ ? data_.cells.starts() : one_cell, data_.indices, work);
+    if (ids.is_needed()) ids.sort(has_cells_ ? data_.cells.starts() : one_cell, data_.indices);
     work.run(count, [&](std::size_t, std::size_t first, std::size_t end) {
       // In batches, so that the rows are still in the cache when they are read.
       for (std::size_t last = 0; first < end; first = last) {
@@ -427,10 +434,11 @@ class NeighbourSearch final : public NeighbourTable<D> {
     if (std::min({gap(0), gap(periods_[axis]), gap(-periods_[axis])}) + reach <=
         halo_ * (1 + distributed::Halo::margin / 4))
       return;
-    refuse(call,
-           "the search around " + point_text(centre) +
-               " reaches beyond this rank's region and its halo of " + coordinate_text(halo_) +
-               ". Search around where an entity was at the last exchange, or widen the halo.");
+    refuse(call, "the search around " + point_text(centre) +
+                     " reaches beyond this rank's region and its halo of " +
+                     coordinate_text(halo_) +
+                     ". Search around where an entity with no parent was at the last exchange, or "
+                     "widen the halo.");
   }
 
   [[nodiscard]] bool is_ghost(std::uint32_t index) const noexcept {

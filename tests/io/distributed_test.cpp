@@ -245,6 +245,18 @@ TEST_F(Distributed, ACheckpointIsSharedOutAmongAnyNumberOfReaders) {
   EXPECT_REFUSED(inlay::open_save(folder, {.max_slots = 69'000}).value(), "max_slots");
 }
 
+TEST_F(Distributed, EqualCheckpointsOpenAsEqualWorldsWhoeverWroteThem) {
+  std::vector<World> writers = two_herds(8);
+  write(writers);
+  const inlay::OpenedSave first = *inlay::open_save(folder);
+  migrate(writers[1], writers[0], schema, {find(writers[1], 8), find(writers[1], 3)});
+  write(writers);
+  const inlay::OpenedSave second = *inlay::open_save(folder);
+  const inlay::SaveOptions text{inlay::SaveFormat::json};
+  EXPECT_EQ(*save_bytes(first.world, first.schema, text),
+            *save_bytes(second.world, second.schema, text));
+}
+
 TEST_F(Distributed, ACheckpointReplacesTheLastOnlyOnceItIsCommitted) {
   std::vector<World> first = two_herds(4);
   std::vector<World> second = two_herds(6);

@@ -92,7 +92,7 @@ void turn_season(Res<const Season> season, inlay::EventWriter<Season> next) {
 
 inlay::Schema make_schema() {
   inlay::Schema schema;
-  schema.add<Place, Ant, Sack, Scent, Totals, Season>();
+  schema.add<Place, Ant, Sack, Scent, Totals, Follows, Season>();
   schema.add<Room>("Room");
   inlay::mpi::add_message<Letter>(schema, "Letter");
   return schema;

@@ -33,6 +33,8 @@ struct Totals {
   double food = 0;
   std::int64_t ants = 0;
 };
+/// A relation, which no distributed world may use.
+struct Follows {};
 enum class Season { summer, winter };
 
 enum class Layout { periodic, walled, endless, flat, by_id };
@@ -61,3 +63,6 @@ struct Colony {
 };
 
 }  // namespace colony
+
+template <>
+struct inlay::Traits<colony::Follows> : inlay::ToOne<inlay::OnTargetDeath::unlink> {};

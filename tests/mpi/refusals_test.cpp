@@ -45,6 +45,10 @@ TEST(Domain, RefusesSettingsThatDifferOrComeLate) {
     Domain domain(world, schema, some);
     EXPECT_REFUSED(Domain(world, schema, some), "has a Domain already");
     EXPECT_REFUSED(domain.share<colony::Ant>(), "Ant holds a handle");
+    EXPECT_REFUSED(domain.deliver<Scent>(), "add_message");
+    EXPECT_REFUSED(domain.exchange(), "the schema has LetterMessage",
+                   "Add Letter to Domain::deliver");
+    domain.deliver<colony::Letter>();
     if (domain.rank() == 1) domain.share<Scent>();
     EXPECT_REFUSED(domain.exchange(), "rank 1: this rank has share<Scent>");
     domain.share<Scent>().exchange();
@@ -72,7 +76,12 @@ TEST(Domain, RefusesEntitiesThatItCannotPlaceOrTellApart) {
   ranks::on(2, [](MPI_Comm some) {
     Colony ants(some, {});
     ants.world.spawn(GlobalId{0, 7}, Place{});
-    EXPECT_REFUSED(ants.domain.exchange(), "two entities have the id 0:7", "slice");
+    EXPECT_REFUSED(ants.domain.exchange(), "two entities have the id 0:7");
+  });
+  with_colony([](Colony& ants) {
+    ants.world.spawn(GlobalId{5, 5});
+    ants.domain.exchange();
+    EXPECT_REFUSED(ants.domain.save("twins").value(), "two entities have the id 5:5");
   });
 }
 
@@ -89,6 +98,25 @@ TEST(Domain, RefusesWhatWasDoneToAGhost) {
                      "Send a message");
     });
   }
+}
+
+TEST(Domain, SaysWhatToDoAboutAGhostInALookupOrALink) {
+  with_colony([](Colony& ants) {
+    World& world = ants.world;
+    const Entity ghost = world.query<With<Ghost>>().entities().at(0);
+    EXPECT_REFUSED(world.query<Place>().get<Place>(ghost), "(id 0:", "is a ghost", "Ghost*");
+    EXPECT_REFUSED(world.get<colony::Ant>(ghost), "only what is shared");
+    inlay::link(world, world.query<With<Place>>().entities().at(0), ghost, colony::Follows{});
+    EXPECT_REFUSED(ants.domain.exchange(), "has a link of Follows");
+  });
+}
+
+TEST(Domain, RefusesASaveOfOneRanksWorld) {
+  with_colony([](Colony& ants) {
+    EXPECT_REFUSED(inlay::save_bytes(ants.world, ants.schema).value(), "Domain::save");
+    EXPECT_REFUSED(inlay::save_in_background(ants.world, ants.schema, "part.inlay").get().value(),
+                   "Domain::save");
+  });
 }
 
 TEST(Domain, RefusesSearchesThatCouldMissEntitiesOfOtherRanks) {
@@ -124,7 +152,7 @@ TEST(Domain, RefusesMessagesWhoseOrderWouldDependOnTheRanks) {
     EXPECT_REFUSED(ants.domain.exchange(), "LetterMessage to 0:1", "null `from`");
     ants.world.send(LetterMessage{{0, 1}, {0, 2}});
     EXPECT_REFUSED(ants.domain.save("refused").value(), "since the last exchange");
-    EXPECT_REFUSED(ants.domain.exchange(), "several ranks sent a LetterMessage from 0:2 to 0:1");
+    EXPECT_REFUSED(ants.domain.exchange(), "several ranks sent LetterMessage from 0:2 to 0:1");
   });
 }
 

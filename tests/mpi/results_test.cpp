@@ -61,6 +61,7 @@ TEST(Resources, AreBroadcastFromOneRank) {
     const inlay::Schema schema = colony::make_schema();
     inlay::World world;
     inlay::mpi::Domain domain(world, schema, some);
+    domain.deliver<colony::Letter>();
     if (domain.rank() != 0)
       world.set_resource(colony::Sack{{"from", std::to_string(domain.rank())}});
     EXPECT_REFUSED(domain.exchange(), "rank 1: ", "this rank has the resource Sack");

@@ -2,6 +2,7 @@
 
 #include "mpi/colony.hpp"
 #include "mpi/ranks.hpp"
+#include "support/expect_error.hpp"
 
 namespace {
 
@@ -88,6 +89,7 @@ TEST(Ranks, ResumeFromACheckpointOfAnotherCount) {
 struct Ring {
   explicit Ring(MPI_Comm some, std::uint64_t count) : domain(world, schema, some, {.halo = 2}) {
     domain.place_by<Place>().share<colony::Scent>().deliver<colony::Letter>();
+    world.set_resource(inlay::Time{});
     world.set_resource(colony::Room{2, {static_cast<double>(count), 0, 0}, true});
     for (auto [n, end] = domain.slice(count); n < end; ++n) {
       world.spawn(GlobalId{0, n + 1}, Place{static_cast<float>(n) + 0.5F}, colony::Scent{});
@@ -144,12 +146,17 @@ TEST(Ranks, TalkOnlyToTheirNeighboursUntilAMessageGoesFar) {
     // Messages, migrants and ghosts, to each side.
     EXPECT_EQ(ring.domain.traffic().sends, before.sends + 6);
 
+    ++ring.world.edit_resource<inlay::Time>().tick;
     send_each(35);
     ring.world.send(inlay::mpi::Message<colony::Letter>{{9, 9}, {0, 1}});
     ring.domain.exchange();
     EXPECT_EQ(delivered(), 70);
     EXPECT_GT(ring.domain.traffic().all_to_alls, before.all_to_alls);
     EXPECT_EQ(ring.domain.sum(ring.domain.traffic().undelivered), 7);
+    // They last until a tick has run.
+    ring.domain.exchange();
+    EXPECT_EQ(delivered(), 70);
+    ++ring.world.edit_resource<inlay::Time>().tick;
     ring.domain.exchange();
     EXPECT_EQ(delivered(), 0);
   });
@@ -175,7 +182,7 @@ TEST(Boundaries, EvenOutACrowdWithOneFarStraggler) {
     const inlay::Schema schema = colony::make_schema();
     World world;
     Domain domain(world, schema, some);
-    domain.place_by<Place>();
+    domain.place_by<Place>().deliver<colony::Letter>();
     inlay::Random random{1};
     for (std::uint64_t n = 1; n <= 1400 && domain.rank() == 3; ++n) {
       const auto x = static_cast<float>(n == 1 ? 1e12 : random.exponential());
@@ -188,6 +195,7 @@ TEST(Boundaries, EvenOutACrowdWithOneFarStraggler) {
 
 inlay::Result<void> check_with(MPI_Comm some, const std::function<void(World&, Domain&)>& rule) {
   const auto setup = [](World& world, Domain& domain) {
+    domain.deliver<colony::Letter>();
     world.set_resource(inlay::Time{});
     for (auto [n, end] = domain.slice(12); n < end; ++n)
       world.spawn(GlobalId{0, n + 1}, colony::Scent{});
@@ -228,6 +236,8 @@ TEST(Check, NamesTheFirstTickEntityAndFieldThatDiffer) {
     const auto by_ranks = check_with(some, [](World& world, Domain& domain) {
       world.set_resource(colony::Totals{.ants = domain.ranks()});
     });
+    EXPECT_REFUSED(check_with(some, [](World& world, Domain&) { world.spawn(GlobalId{5, 5}); }),
+                   "two entities have the id 5:5");
     EXPECT_THAT(by_ranks.error().what(),
                 HasSubstr("the resource Totals.ants is 2 on 2 ranks, but 1 on one rank"));
   });

@@ -34,5 +34,7 @@ void misuse([[maybe_unused]] inlay::World& world) {
   const Grid<Place, Changed<Place>> grid(world);
 #elif defined(CASE_WRITES_GHOST)              // error: ghosts are read-only
   world.each([](Place&, const distributed::Ghost*) {});
+#elif defined(CASE_TRACKS_GHOST)              // error: say nothing of its original
+  static_cast<void>(sizeof(Query<const Place, const distributed::Ghost*, Changed<Place>>));
 #endif
 }

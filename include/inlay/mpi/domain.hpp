@@ -102,17 +102,18 @@ class Domain {
     return *this;
   }
 
-  /// Delivers each Message<T> to an Inbox<T>. The schema has them from add_message.
+  /// Delivers each Message<T> to an Inbox<T>. The schema has them from add_message, and each
+  /// that it has must be listed.
   template <class... Bodies>
   Domain& deliver() {
-    (add_message_type(detail::erase_message<Bodies>(schema())), ...);
+    (add_message_type(detail::erase_message<Bodies>), ...);
     return *this;
   }
 
   // Between ticks
 
-  /// Collective. Empties the inboxes, delivers the messages that have been sent, and then does what
-  /// `refresh` does. Call it after the setup, and after every tick.
+  /// Collective. Removes the last tick's inboxes, delivers the messages that have been sent, and
+  /// then does what `refresh` does. Call it after the setup, and after every tick.
   void exchange();
 
   /// Collective. Moves each entity to its rank, and brings the ghosts up to date. Call it between
@@ -187,7 +188,8 @@ class Domain {
   // Checkpoints. Each is collective, and has the same result on every rank.
 
   /// Writes a checkpoint into a folder that all ranks can reach. The one that the folder had stays
-  /// valid until the new one is whole. Call it after an exchange.
+  /// valid until the new one is whole. Call it after an exchange. It fails if two entities have one
+  /// id.
   Result<void> save(const std::filesystem::path& folder);
 
   /// Replaces the world's contents by its share of a checkpoint from any number of ranks, and
@@ -253,7 +255,7 @@ class Domain {
   [[nodiscard]] const Schema& schema() const noexcept;
   distributed::Halo& set_position(const detail::PositionType& position);
   distributed::Halo& add_shared(const Type& component);
-  void add_message_type(const detail::MessageType& type);
+  void add_message_type(detail::MessageType (*type_in)(const Schema&));
   void broadcast_resource(const Type& type, int from);
   std::optional<std::uint64_t> greatest_of(std::optional<std::uint64_t> own, bool is_maximum);
 

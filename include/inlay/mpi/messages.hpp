@@ -8,6 +8,7 @@
 #include <inlay/core/global_id.hpp>
 #include <inlay/reflect/schema.hpp>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,12 +28,14 @@ struct Message {
 template <class T>
 struct Inbox {
   std::vector<Message<T>> messages;
+  /// The tick that it is for.
+  std::uint64_t tick = 0;
 };
 
 /// Adds Message<T> and Inbox<T> to a schema, as `name` followed by "Message" and by "Inbox".
 template <class T>
 void add_message(Schema& schema, std::string_view name) {
-  schema.add<Message<T>>(std::string(name) + "Message");
+  schema.add<Message<T>>(std::string(name) + "Message").usage(Usage::event);
   schema.add<Inbox<T>>(std::string(name) + "Inbox");
 }
 

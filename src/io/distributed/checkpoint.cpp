@@ -3,8 +3,10 @@
 
 #include "io/distributed/checkpoint.hpp"
 
+#include <inlay/core/global_id.hpp>
 #include <inlay/reflect/schema.hpp>
 
+#include <algorithm>
 #include <charconv>
 
 #include "io/distributed/migration.hpp"
@@ -123,6 +125,34 @@ Result<std::unique_ptr<World>> copy_shared_resources(const World& world, const R
   return builder.finish();
 }
 
+/// Copies a batch of trees from the front of `roots`, and takes them off it.
+Result<void> copy_batch(TableCache& from, std::span<const Entity>& roots, const Registry& registry,
+                        World& to) {
+  const std::span<const Entity> batch = roots.first(std::min<std::size_t>(roots.size(), 1024));
+  roots = roots.subspan(batch.size());
+  std::string pack;
+  const Result<void> packed = pack_trees(from, batch, pack);
+  return packed ? unpack_trees(to, registry, pack) : packed;
+}
+
+Result<void> copy_in_id_order(const World& from, const Registry& registry, World& to) {
+  std::vector<Entity> roots = roots_of(from);
+  std::vector<std::pair<GlobalId, Entity>> sorted;
+  sorted.reserve(roots.size());
+  for (const Entity root : roots) {
+    const GlobalId* const id = from.try_get<GlobalId>(root);
+    sorted.emplace_back(id != nullptr ? *id : GlobalId{}, root);
+  }
+  std::ranges::sort(sorted);
+  std::ranges::transform(sorted, roots.begin(), &std::pair<GlobalId, Entity>::second);
+  TableCache tables(from, registry);
+  Result<void> done = tables.update();
+  for (std::span<const Entity> rest = roots; done && !rest.empty();) {
+    done = copy_batch(tables, rest, registry, to);
+  }
+  return done;
+}
+
 /// Reads the files that a folder's index lists.
 class CheckpointReader {
  public:
@@ -166,14 +196,18 @@ class CheckpointReader {
     }
     const std::size_t first = parts.size() * reader.number / reader.count;
     const std::size_t end = parts.size() * (reader.number + 1) / reader.count;
+    // A sole reader sorts the entities, so equal checkpoints give equal worlds.
+    World unsorted({.checks = false});
     for (std::size_t i = first; i < end; ++i) {
       const Result<std::string> bytes = read(parts[i].first, parts[i].second);
       if (!bytes) return bytes.error();
-      if (Result<void> added = add_part(world, registry, *bytes); !added) return added;
+      if (Result<void> added = add_part(reader.count == 1 ? unsorted : world, registry, *bytes);
+          !added)
+        return added;
       if (progress_)
         progress_(static_cast<double>(i + 1 - first) / static_cast<double>(end - first));
     }
-    return {};
+    return copy_in_id_order(unsorted, registry, world);
   }
 
  private:
@@ -295,15 +329,10 @@ Result<std::vector<std::uint64_t>> write_parts(World& world, const Schema& schem
 
   const std::vector<Entity> roots = roots_of(world);
   std::vector<std::uint64_t> checksums;
-  std::string pack;
   for (std::span<const Entity> rest = roots; !rest.empty();) {
     World part({.checks = false});
     while (!rest.empty() && part.size() < entities_per_part) {
-      const std::span<const Entity> batch = rest.first(std::min<std::size_t>(rest.size(), 1024));
-      rest = rest.subspan(batch.size());
-      pack.clear();
-      done = pack_trees(tables, batch, pack);
-      if (done) done = unpack_trees(part, registry, pack);
+      done = copy_batch(tables, rest, registry, part);
       if (!done) return refusal(done);
     }
     const Result<std::uint64_t> checksum = write_save_file(

@@ -43,7 +43,7 @@ Result<std::uint64_t> hash_resource(const World& world, const KnownTable& table)
     }));
     if (held) {
       return Error("the resource " + table.name + " holds the handle of " +
-                   describe_with_id(world, held) +
+                   describe_entity(world, held) +
                    ", which means nothing on another rank. Store a GlobalId.");
     }
   }

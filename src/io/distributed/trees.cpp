@@ -1,6 +1,5 @@
 #include "io/distributed/trees.hpp"
 
-#include <inlay/core/global_id.hpp>
 #include <inlay/relation/hierarchy.hpp>
 
 #include "io/internal/binary_values.hpp"
@@ -57,7 +56,7 @@ Result<void> TableCache::update() {
     const KnownTable* const table = *found;
     if (table == nullptr) continue;
     if (table->key.role == StorageRole::links) {
-      return Error(describe_with_id(world_, column.entities().front()) + " has a link of " +
+      return Error(describe_entity(world_, column.entities().front()) + " has a link of " +
                    table->key.subject + ", which cannot lead from one rank to another. Store the " +
                    "target's GlobalId in a component.");
     }
@@ -86,11 +85,6 @@ std::vector<Entity> roots_of(const World& world) {
   return roots;
 }
 
-std::string describe_with_id(const World& world, Entity entity) {
-  const GlobalId* const id = world.try_get<GlobalId>(entity);
-  return describe_entity(world, entity) + (id != nullptr ? " (id " + to_string(*id) + ')' : "");
-}
-
 TreeList::TreeList(const World& world, std::span<const Entity> roots)
     : world_(world), roots_(roots) {
   for (const Entity root : roots) {
@@ -99,7 +93,7 @@ TreeList::TreeList(const World& world, std::span<const Entity> roots)
   if (!find_column(world, type_info<Child>).has_components()) return;
   bool has_children = false;
   for (const Entity root : roots) {
-    if (parent(world, root)) fail("Shard: " + describe_with_id(world, root) + " has a parent.");
+    if (parent(world, root)) fail("Shard: " + describe_entity(world, root) + " has a parent.");
     has_children = has_children || child_count(world, root) != 0;
   }
   for (const Entity root : has_children ? roots : roots.first(0)) {
@@ -121,7 +115,7 @@ Outcome TreeList::encode(const Table& table, std::size_t i, const void* value,
                          std::string& out) const {
   const Shape& shape = *table.shape;
   const auto problem_here = [&](const Problem& problem) {
-    return Problem{problem.text(describe_with_id(world_, entities()[i]) + ": " + table.name)};
+    return Problem{problem.text(describe_entity(world_, entities()[i]) + ": " + table.name)};
   };
   if (!facts_of(shape).has_entities) {
     const Outcome problem = encode_value(shape, value, out);
@@ -144,7 +138,7 @@ Outcome TreeList::encode(const Table& table, std::size_t i, const void* value,
   const TemporaryValue copy(shape, value);
   const bool is_whole = change_entities(shape, copy.get(), to_position);
   if (outsider) {
-    return problem_here({"it holds the handle of " + describe_with_id(world_, outsider) +
+    return problem_here({"it holds the handle of " + describe_entity(world_, outsider) +
                          ", which means nothing on another rank. Store a GlobalId."});
   }
   if (!is_whole) return problem_here({"several of its keys are dead handles. Erase them."});

@@ -48,9 +48,6 @@ class TableCache {
 /// The entities without parents, apart from ghosts, in index order.
 std::vector<Entity> roots_of(const World& world);
 
-/// As in `entity 41v3 (id 0:7)`.
-std::string describe_with_id(const World& world, Entity entity);
-
 /// Some trees, each listed depth first. In bytes, a handle is its entity's position in its tree.
 class TreeList {
  public:

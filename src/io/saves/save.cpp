@@ -1,5 +1,7 @@
 #include "io/internal/save.hpp"
 
+#include <inlay/spatial/halo.hpp>
+
 #include <istream>
 #include <ostream>
 
@@ -11,9 +13,18 @@
 
 namespace inlay {
 namespace detail {
+namespace {
+
+Result<void> require_whole(const World& world, const SaveOptions& options) {
+  if (options.only || !world.has_resource<distributed::Halo>()) return {};
+  return Error("the world has only one rank's entities. Use Domain::save.");
+}
+
+}  // namespace
 
 Result<std::string> write_save(const World& world, const Registry& registry,
                                const SaveOptions& options) {
+  if (const Result<void> whole = require_whole(world, options); !whole) return whole.error();
   Result<PartialWorld> part = PartialWorld{};
   if (options.only) part = part_of_world(world, registry, *options.only);
   if (!part) return part.error();
@@ -145,6 +156,12 @@ Result<void> save(const Snapshot& snapshot, const Schema& schema, const fs::path
 
 std::future<Result<void>> save_in_background(World& world, const Schema& schema,
                                              const fs::path& path, const SaveOptions& options) {
+  if (const Result<void> whole = require_whole(world, options); !whole) {
+    std::promise<Result<void>> refusal;
+    refusal.set_value(
+        error_at(name_of(path), 0, std::string("cannot save: ") + whole.error().what()));
+    return refusal.get_future();
+  }
   // The Replacement is made here, which fixes its place among the file's other saves.
   return std::async(std::launch::async,
                     [snapshot = world.snapshot(), registry = SharedRegistry(schema),

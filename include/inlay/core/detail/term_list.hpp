@@ -304,7 +304,14 @@ struct TermSet<List<H...>, List<F...>, List<I...>, List<A...>> {
     static_assert(!writes_ghosts,
                   "inlay: ghosts are read-only, so a query that finds them cannot write. Send a "
                   "message to the ghost's GlobalId.");
-    return storable && distinct && !writes_ghosts;
+    constexpr bool tracks_ghosts =
+        has_marks && (hands<distributed::Ghost> ||
+                      (std::is_same_v<F, Term<const distributed::Ghost, Role::required>> || ...));
+    static_assert(
+        !tracks_ghosts,
+        "inlay: a ghost is added when it enters the halo, and changed at every exchange, so "
+        "Added and Changed say nothing of its original.");
+    return storable && distinct && !writes_ghosts && !tracks_ghosts;
   }
 };
 

@@ -67,8 +67,10 @@ struct MessageType {
   /// Adds a system that hands each new message to `sink`.
   void (*add_reader)(Schedule& schedule, std::string_view name, const Sink& sink) = nullptr;
   /// Appends a message to the entity's Inbox, and returns its body.
-  void* (*append)(World& world, Entity entity, GlobalId to, GlobalId from) = nullptr;
-  void (*clear_inboxes)(World& world) = nullptr;
+  void* (*append)(World& world, Entity entity, GlobalId to, GlobalId from,
+                  std::uint64_t tick) = nullptr;
+  /// Leaves those that are for the coming tick, if the world has a Time to tell.
+  void (*clear_inboxes)(World& world, const Time* time) = nullptr;
 };
 
 template <class T>
@@ -80,11 +82,20 @@ MessageType erase_message(const Schema& schema) {
               for (const Message& each : sent) sink(each.to, each.from, &each.body);
             });
           },
-          [](World& world, Entity entity, GlobalId to, GlobalId from) -> void* {
-            auto& messages = world.get_or_emplace<mpi::Inbox<T>>(entity).messages;
-            return &messages.emplace_back(Message{to, from}).body;
+          [](World& world, Entity entity, GlobalId to, GlobalId from, std::uint64_t tick) -> void* {
+            auto& inbox = world.get_or_emplace<mpi::Inbox<T>>(entity);
+            inbox.tick = tick;
+            return &inbox.messages.emplace_back(Message{to, from}).body;
           },
-          [](World& world) { world.remove_all<mpi::Inbox<T>>(); }};
+          [](World& world, const Time* time) {
+            // All of them are for one tick.
+            for (const auto [entity, inbox, disabled] :
+                 world.query<const mpi::Inbox<T>, const Disabled*>()) {
+              if (time != nullptr && inbox.tick == time->tick) return;
+              break;
+            }
+            world.remove_all<mpi::Inbox<T>>();
+          }};
 }
 
 }  // namespace inlay::detail
