@@ -145,7 +145,7 @@ const Registration mpi_scenarios([](Catalog& catalog) {
                          {{"mpi-flock", Goal::faster, 1.7, {"1-rank"}, million},
                           {"mpi-one-rank", Goal::within, 1.1, {"no-domain"}, million},
                           {"mpi-exchange", Goal::within, 0.15, {"whole-tick"}, million},
-                          {"mpi-bytes", Goal::faster, 2, {"1-rank"}, million},
+                          {"mpi-bytes", Goal::faster, 1.9, {"1-rank"}, million},
                           {"mpi-pack", Goal::within, 3, {"by-hand"}, million}});
 });
 

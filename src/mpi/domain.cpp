@@ -301,8 +301,7 @@ Result<void> Domain::load(const std::filesystem::path& path, const LoadOptions& 
   }
   own.delivery.drop_waiting();
   own.placement.start_over();
-  refresh();
-  return {};
+  return as_result([&] { refresh(); });
 }
 
 }  // namespace inlay::mpi

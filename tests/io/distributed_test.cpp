@@ -282,6 +282,18 @@ TEST_F(Distributed, ACheckpointReplacesTheLastOnlyOnceItIsCommitted) {
   EXPECT_EQ(hash_of(world), hash_of(herd_of(1, 6)));
 }
 
+TEST_F(Distributed, AnIndexThatHasLostAPartIsRefused) {
+  std::vector<World> writers = two_herds(4);
+  write(writers);
+  inlay::OpenedSave index = *inlay::open_save(folder / "checkpoint.json");
+  const inlay::Type& type = **index.schema.find("Checkpoint");
+  inlay::dynamic::edit_resource(index.world, type)
+      .assign(inlay::Value::Record{{"parts", inlay::Value::List{}}})
+      .value();
+  inlay::save(index.world, index.schema, folder / "checkpoint.json").value();
+  EXPECT_REFUSED(inlay::open_save(folder).value(), "checkpoint.json is damaged");
+}
+
 TEST_F(Distributed, ACheckpointRefusesEventsThatWouldBeLost) {
   std::vector<World> writers = two_herds(3);
   inlay::Schedule rules;

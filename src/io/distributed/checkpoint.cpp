@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 
 #include "io/distributed/migration.hpp"
 #include "io/internal/binary_values.hpp"
@@ -31,10 +32,17 @@ constexpr const char* index_name = "checkpoint.json";
 struct CheckpointIndex {
   std::uint32_t version = checkpoint_version;
   std::uint64_t generation = 0;
-  /// Checksums of whole files.
+  /// Checksums of whole files. That of the resources has the sum of the others added, so an index
+  /// that has lost a part is noticed.
   std::uint64_t resources = 0;
   std::vector<std::vector<std::uint64_t>> parts;
 };
+
+std::uint64_t sum_of(const std::vector<std::vector<std::uint64_t>>& checksums) noexcept {
+  std::uint64_t sum = 0;
+  for (const auto& own : checksums) sum = std::accumulate(own.begin(), own.end(), sum);
+  return sum;
+}
 
 Schema index_schema() {
   Schema schema;
@@ -177,7 +185,7 @@ class CheckpointReader {
                                        : "it is of a newer version of the format than 1.");
     }
     index_ = *index;
-    return read("resources", index_.resources);
+    return read("resources", index_.resources - sum_of(index_.parts));
   }
 
   /// For the file that was read last.
@@ -216,7 +224,8 @@ class CheckpointReader {
     source_ = name_of(path);
     Result<std::string> bytes = read_file(path, options_.max_bytes, see_max_bytes);
     if (!bytes || hash_bytes(*bytes) == checksum) return bytes;
-    return error_at(source_, 0, "it is damaged, or of another checkpoint than its index.");
+    return error_at(source_, 0,
+                    "it or " + std::string(index_name) + " is damaged, or of another checkpoint.");
   }
 
   Result<void> add_part(World& world, const Registry& registry, std::string_view bytes) {
@@ -362,7 +371,8 @@ Result<void> commit_checkpoint(const World& world, const Schema& schema,
   if (!checksum) return checksum.error();
 
   World holder;
-  holder.set_resource(CheckpointIndex{checkpoint_version, draft.generation, *checksum, checksums});
+  holder.set_resource(CheckpointIndex{checkpoint_version, draft.generation,
+                                      *checksum + sum_of(checksums), checksums});
   if (Result<void> saved = save(holder, index_schema(), draft.folder / index_name); !saved) {
     return saved;
   }

@@ -34,6 +34,23 @@ struct PositionType {
 };
 
 template <class Position>
+INLAY_NOINLINE void add_located(std::vector<LocatedEntity>& found, Entity entity,
+                                const Position& position) {
+  found.push_back({entity, distributed::point_of(position)});
+}
+
+template <class Position>
+void list_outside(const World& world, distributed::Box box, std::vector<LocatedEntity>& found) {
+  world.query<const Position, const Disabled*>().each(
+      [&found, box](Entity entity, const Position& position, const Disabled*) {
+        const auto [x, y, z] = distributed::point_of(position);
+        const bool is_inside = x >= box.low[0] && x < box.high[0] && y >= box.low[1] &&
+                               y < box.high[1] && z >= box.low[2] && z < box.high[2];
+        if (!INLAY_LIKELY(is_inside)) add_located(found, entity, position);
+      });
+}
+
+template <class Position>
 PositionType erase_position(const Schema& schema) {
   return {&schema.type<Position>(),
           [](const World& world) {
@@ -44,19 +61,7 @@ PositionType erase_position(const Schema& schema) {
           [](const World& world) {
             return world.query<With<Position>, Unlinked<ChildOf>, const Disabled*>().count();
           },
-          [](const World& world, distributed::Box box, std::vector<LocatedEntity>& found) {
-            world.query<const Position, const Disabled*>().each(
-                [&found, box](Entity entity, const Position& position, const Disabled*) {
-                  const distributed::Point at = distributed::point_of(position);
-                  const auto is_inside = [&](std::size_t i) {
-                    return static_cast<int>(at[i] >= box.low[i]) &
-                           static_cast<int>(at[i] < box.high[i]);
-                  };
-                  if ((is_inside(0) & is_inside(1) & is_inside(2)) == 0) {
-                    found.push_back({entity, at});
-                  }
-                });
-          }};
+          list_outside<Position>};
 }
 
 struct MessageType {
