@@ -48,8 +48,7 @@ function(inlay_find_dependencies module)
     endif()
     set(needs history sql microhttpd)
   elseif(module STREQUAL "mpi")
-    # Only the C interface is used. The search would find the host's MPI for another target.
-    set(MPI_CXX_SKIP_MPICXX ON)
+    # When building for another target, the search would find this machine's MPI.
     if(NOT CMAKE_CROSSCOMPILING OR MPI_CXX_COMPILER)
       find_package(MPI 3 QUIET COMPONENTS CXX GLOBAL)
     endif()

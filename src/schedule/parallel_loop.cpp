@@ -102,11 +102,13 @@ void Pieces::run_in_order(LoopState& loop, const PieceWork& work, std::size_t nu
     }
     std::size_t count = 0;
     for (const std::uint32_t index : batch_at(first)) {
+      if (skips_some_ && !has_bit(masks_[block_of(index)], index)) continue;
       masks[count] = bit_at(index);
       slices[count] = {
           .page = page_of(index), .segments = bit_at(block_of(index)), .masks = &masks[count]};
       ++count;
     }
+    if (count == 0) continue;
     cursor.restart({slices, count});
     work.run(work.self, cursor, number);
   }
@@ -123,11 +125,16 @@ void Pieces::cut_in_order(const LoopState& loop, const VisitOrder& order) {
     are_listed = are_listed && (mask & ~listed(block)) == 0;
   });
   indices_ = order.indices;
-  if (!are_listed || matches != indices_.size()) {
+  const bool is_exact = are_listed && matches == indices_.size();
+  // Where few are left out, as a flock's ghosts are, that is cheaper than making another list.
+  skips_some_ = are_listed && !is_exact && 8 * matches >= 7 * indices_.size();
+  if (!is_exact) {
     masks_.assign(order.masks.size(), 0);
     for_each_block(loop.pages, [&](std::uint32_t block, Word mask) {
       if (block < masks_.size()) masks_[block] = mask;
     });
+  }
+  if (!is_exact && !skips_some_) {
     ordered_.clear();
     for (const std::uint32_t index : order.indices) {
       if (has_bit(masks_[block_of(index)], index)) ordered_.push_back(index);
@@ -139,10 +146,11 @@ void Pieces::cut_in_order(const LoopState& loop, const VisitOrder& order) {
     });
     indices_ = ordered_;
   }
-  const std::size_t length = std::max<std::size_t>(divide_up(matches, most_pieces), 16);
+  const std::size_t count = indices_.size();
+  const std::size_t length = std::max<std::size_t>(divide_up(count, most_pieces), 16);
   starts_.clear();
-  for (std::size_t first = 0; first < matches; first += length) starts_.push_back(first);
-  starts_.push_back(matches);
+  for (std::size_t first = 0; first < count; first += length) starts_.push_back(first);
+  starts_.push_back(count);
 }
 
 void Pieces::keep_whole(std::span<const Slice> slices) {

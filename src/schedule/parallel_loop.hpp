@@ -53,8 +53,10 @@ class Pieces {
   std::span<const Slice> slices_;
   std::span<const std::uint32_t> indices_;
   std::vector<std::uint32_t> ordered_;
-  /// The matches by block, while `ordered_` is being made.
+  /// The matches by block, unless they are exactly those that the order lists.
   std::vector<Word> masks_;
+  /// `indices_` has some that are not in `masks_`.
+  bool skips_some_ = false;
   std::vector<std::size_t> starts_;
   SliceList copy_;
 };

@@ -214,4 +214,18 @@ TEST(Neighbours, ACellIsInTheOrderOfIdsWithThoseThatHaveNoneFirst) {
   }
 }
 
+TEST(Neighbours, ItsLoopSkipsTheFewThatDoNotMatch) {
+  World world;
+  world.set_resource(Space<Place>{.reach = 1});
+  Entities expected;
+  for (int i = 0; i < 100; ++i) {
+    const Entity entity = world.spawn(Place{100.0 - i, 0});
+    i >= 40 && i < 50 ? world.set(entity, Prey{}) : void(expected.insert(expected.begin(), entity));
+  }
+  Entities visited;
+  Neighbours<Place>(world).par_each(world.query<const Place, inlay::Without<Prey>>(),
+                                    into(visited));
+  EXPECT_EQ(visited, expected);
+}
+
 }  // namespace

@@ -1,8 +1,9 @@
 // Saves hold all of a world's state, exactly, with a description of its types. A loaded world goes
 // on as the saved one would have, with the same handles.
 //
-// Saving fails, by name, on a type in the world that is neither in the schema nor transient.
-// Loading throws inside a loop, an observer or a system. Merging throws only where a spawn would.
+// Saving fails, by name, on a type in the world that is neither in the schema nor transient. It
+// also fails on one rank's part of a distributed world. Loading throws inside a loop, an observer
+// or a system. Merging throws only where a spawn would.
 #pragma once
 
 #include <inlay/core/result.hpp>

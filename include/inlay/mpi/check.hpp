@@ -18,7 +18,8 @@ struct Model {
 
 /// Finds what makes a model's result depend on the number of ranks. It runs `ticks` ticks two ways:
 /// on all the ranks, and on rank 0 alone, where every entity also migrates at every tick, into the
-/// reverse order. So even one rank finds results that follow handles or the order of a loop.
+/// reverse order. So even one rank finds results that follow handles or the order of a loop, but
+/// mistakes with ghosts need several.
 ///
 /// It fails on every rank at the first difference, and names the tick, the entity's id and the
 /// field. Rank 0 holds the whole world several times, so check a small one.

@@ -23,8 +23,8 @@ struct Message {
   T body{};
 };
 
-/// A component that an entity has for one tick, if messages came for it. They are in the order of
-/// their senders' ids, and each sender's are in the order sent. It is never empty.
+/// A component that an entity has until a tick has run, if messages came for it. They are in the
+/// order of their senders' ids, and each sender's are in the order sent. It is never empty.
 template <class T>
 struct Inbox {
   std::vector<Message<T>> messages;
