@@ -9,7 +9,7 @@
 namespace inlay::detail {
 namespace {
 
-enum Coverage : char { no_entity, every_entity, some_entities };
+enum Coverage : unsigned char { no_entity, every_entity, some_entities };
 
 /// A copy of a size that is known when it is compiled takes a fraction of a call of memcpy.
 template <std::size_t Size>
@@ -125,7 +125,7 @@ Outcome pack_column(const Table& table, const TreeList& trees, std::string& out)
   const auto found = std::make_unique_for_overwrite<const void*[]>(entities.size());
   const std::span values(found.get(), entities.size());
   const std::size_t count = table.column.find_all(entities, values.data());
-  out += count == 0 ? no_entity : count == values.size() ? every_entity : some_entities;
+  put_varint(out, count == 0 ? no_entity : count == values.size() ? every_entity : some_entities);
   if (count == 0) return {};
   if (count != values.size()) {
     const std::size_t start = out.size();
