@@ -5,6 +5,7 @@
 
 #include "core/messages.hpp"
 #include "core/versions.hpp"
+#include "spatial/spatial_errors.hpp"
 
 namespace inlay {
 namespace detail {
@@ -34,14 +35,48 @@ bool was_written(const LoopState& loop, const ColumnHead& column, std::uint64_t 
   return written;
 }
 
-}  // namespace
-
-const distributed::Halo* HaloRules::of(const Storage& storage) {
+const distributed::Halo* halo_of(const Storage& storage) {
   return static_cast<const distributed::Halo*>(column_of<distributed::Halo>(storage).resource);
 }
 
-void HaloRules::check(const distributed::Halo& halo, const TypeInfo& position,
-                      const LoopState& loop) {
+}  // namespace
+
+HaloRules HaloRules::for_search(const TypeInfo& position, const LoopState& loop) {
+  HaloRules rules;
+  const distributed::Halo* const halo = halo_of(*loop.selection.storage);
+  if (halo == nullptr) return rules;
+  check_terms(*halo, position, loop);
+  rules.applies = true;
+  rules.width = halo->width;
+  for (std::size_t i = 0; i < 3; ++i) {
+    rules.owned.low[i] = std::max(rules.owned.low[i], halo->owned.low[i]);
+    rules.owned.high[i] = std::min(rules.owned.high[i], halo->owned.high[i]);
+  }
+  return rules;
+}
+
+std::string HaloRules::why_uncovered(std::span<const double> centre, std::span<const double> reach,
+                                     std::span<const double> periods) const {
+  for (const double each : reach) {
+    if (each <= width) continue;
+    return "the search reaches " + coordinate_text(each) + ", but the halo is " +
+           coordinate_text(width) + ", so it could miss entities of other ranks. Give it a " +
+           "smaller radius, or widen the halo.";
+  }
+  for (std::size_t i = 0; i < centre.size(); ++i) {
+    const auto gap = [&](double shift) {
+      return std::max({owned.low[i] - (centre[i] + shift), centre[i] + shift - owned.high[i], 0.0});
+    };
+    if (std::min({gap(0), gap(periods[i]), gap(-periods[i])}) + reach[i] <= widest()) continue;
+    return "the search around " + point_text(centre) + " reaches beyond this rank's region and " +
+           "its halo of " + coordinate_text(width) + ". Search around where an entity with no " +
+           "parent was at the last exchange, or widen the halo.";
+  }
+  return {};
+}
+
+void HaloRules::check_terms(const distributed::Halo& halo, const TypeInfo& position,
+                            const LoopState& loop) {
   const auto refuse = [&](const std::string& why) {
     // Every SystemAccess is part of a SystemContext.
     const auto* const system = static_cast<const SystemContext*>(loop.selection.access);
@@ -77,7 +112,7 @@ void HaloRules::check(const distributed::Halo& halo, const TypeInfo& position,
 }
 
 void refuse_grid_if_distributed(const Storage& storage, const TypeInfo& position) {
-  if (HaloRules::of(storage) == nullptr) return;
+  if (halo_of(storage) == nullptr) return;
   fail_on_grid("Grid", position,
                "the world is distributed, and a grid would not show the moves of other ranks. Use "
                "Neighbours, which also takes integer positions.");

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/messages.hpp"
+#include "core/state.hpp"
 #include "support/prefetch.hpp"
 
 namespace inlay::detail {

@@ -114,12 +114,12 @@ class NeighbourSearch final : public NeighbourTable<D> {
     has_strays_ = false;
 
     const Loop loop(selection, Visits::blocks);
-    set_halo(loop.cursor().loop());
+    halo_ = HaloRules::for_search(*type_.position, loop.cursor().loop());
     const SharedWork work = gather(loop.cursor().loop());
     const std::size_t count = data_.points.size();
     this->rows = data_.gathered.at(0);
     has_cells_ = reach > 0 && count != 0;
-    const IdOrder ids(*selection.storage, data_.indices, work, is_distributed_);
+    const IdOrder ids(*selection.storage, data_.indices, work, halo_.applies);
     if (has_cells_ || ids.is_needed()) sort_rows(*selection.storage, work, ids);
     // A system that needed a tree is likely to again, and here all its threads can help.
     if (wants_tree && count > most_without_tree) build_tree(work);
@@ -145,6 +145,7 @@ class NeighbourSearch final : public NeighbourTable<D> {
     Point centre{};
     bool wraps = has_strays_;
     bool is_narrow = false;
+    Point reach{};
     for (std::size_t i = 0; i < D; ++i) {
       if (!(low[i] <= high[i])) {
         refuse("in_box", "the corner " + point_text(low) + " must not be above " +
@@ -155,8 +156,9 @@ class NeighbourSearch final : public NeighbourTable<D> {
       centre[i] =
           std::abs(middle) <= largest_coordinate ? middle : axes_[i].low + axes_[i].length() / 2;
       is_narrow |= high[i] - low[i] < reach_ / 2;
+      reach[i] = halo_.forgive_rounding(high[i] / 2 - low[i] / 2);
     }
-    if (is_distributed_) check_box_in_halo(low, high, centre);
+    if (halo_.applies) check_in_halo(centre, reach, "in_box");
     if (wraps) found.image_centre = centre;
     search(region, is_narrow, 0, found, [&](const Point& point) {
       bool is_inside = true;
@@ -254,19 +256,6 @@ class NeighbourSearch final : public NeighbourTable<D> {
     axes_ = axes;
   }
 
-  void set_halo(const LoopState& loop) {
-    const distributed::Halo* const halo = HaloRules::of(*loop.selection.storage);
-    if (halo != nullptr) HaloRules::check(*halo, *type_.position, loop);
-    is_distributed_ = halo != nullptr;
-    halo_ = is_distributed_ ? halo->width : endless;
-    for (std::size_t i = 0; i < D; ++i) {
-      owned_.low[i] =
-          std::max(is_distributed_ ? halo->owned.low[i] : -endless, -largest_coordinate);
-      owned_.high[i] =
-          std::min(is_distributed_ ? halo->owned.high[i] : endless, largest_coordinate);
-    }
-  }
-
   /// Copies the matches into rows, in index order, and returns how to share the work on them.
   SharedWork gather(LoopState& loop) {
     std::size_t count = 0;
@@ -276,14 +265,14 @@ class NeighbourSearch final : public NeighbourTable<D> {
     resize_to_overwrite(data_.points, count);
     resize_to_overwrite(data_.indices, count);
     data_.listed.assign(loop.pages.empty() ? 0 : (loop.pages.back().page + 1) * std::size_t{64}, 0);
-    data_.ghosts.assign(is_distributed_ ? data_.listed.size() : 0, 0);
+    data_.ghosts.assign(halo_.applies ? data_.listed.size() : 0, 0);
     const ColumnHead& ghosts = column_of<distributed::Ghost>(*loop.selection.storage);
     data_.first_rows.assign(1, 0);
     for (const Slice& page : loop.pages) {
       data_.first_rows.push_back(data_.first_rows.back());
       for_each_block({&page, 1}, [&](std::uint32_t block, Word mask) {
         data_.listed[block] = mask;
-        if (is_distributed_) data_.ghosts[block] = ghosts.pages[block / 64]->present[block % 64];
+        if (halo_.applies) data_.ghosts[block] = ghosts.pages[block / 64]->present[block % 64];
         data_.first_rows.back() += count_bits(mask);
       });
     }
@@ -391,9 +380,9 @@ class NeighbourSearch final : public NeighbourTable<D> {
   }
 
   INLAY_INLINE void check_ball(const Point& centre, double radius, const char* call) const {
-    bool is_plain = radius >= 0 && radius <= halo_;
+    bool is_plain = radius >= 0 && radius <= halo_.width;
     for (std::size_t i = 0; i < D; ++i) {
-      is_plain &= centre[i] >= owned_.low[i] && centre[i] <= owned_.high[i];
+      is_plain &= centre[i] >= halo_.owned.low[i] && centre[i] <= halo_.owned.high[i];
     }
     if (!INLAY_LIKELY(is_plain)) check_ball_slowly(centre, radius, call);
   }
@@ -408,41 +397,18 @@ class NeighbourSearch final : public NeighbourTable<D> {
       refuse(call, "the centre is " + point_text(centre) +
                        ". A coordinate must be a number from -1e150 to 1e150.");
     }
-    for (std::size_t i = 0; i < D; ++i) check_in_halo(centre, i, radius, call);
+    Point reach;
+    reach.fill(radius);
+    check_in_halo(centre, reach, call);
   }
 
-  void check_box_in_halo(const Point& low, const Point& high, const Point& centre) const {
-    for (std::size_t i = 0; i < D; ++i) {
-      // Corners that were worked out as a position plus and minus the halo may have been rounded.
-      const double half = high[i] / 2 - low[i] / 2;
-      const bool is_rounded = half > halo_ && half <= halo_ * (1 + distributed::Halo::margin / 4);
-      check_in_halo(centre, i, is_rounded ? halo_ : half, "in_box");
-    }
-  }
-
-  /// Throws unless the ghosts cover all that is within `reach` of the centre on one axis.
-  void check_in_halo(const Point& centre, std::size_t axis, double reach, const char* call) const {
-    if (reach > halo_) {
-      refuse(call, "the search reaches " + coordinate_text(reach) + ", but the halo is " +
-                       coordinate_text(halo_) + ", so it could miss entities of other ranks. " +
-                       "Give it a smaller radius, or widen the halo.");
-    }
-    const double x = wrapped(centre)[axis];
-    const auto gap = [&](double shift) {
-      return std::max({owned_.low[axis] - (x + shift), (x + shift) - owned_.high[axis], 0.0});
-    };
-    if (std::min({gap(0), gap(periods_[axis]), gap(-periods_[axis])}) + reach <=
-        halo_ * (1 + distributed::Halo::margin / 4))
-      return;
-    refuse(call, "the search around " + point_text(centre) +
-                     " reaches beyond this rank's region and its halo of " +
-                     coordinate_text(halo_) +
-                     ". Search around where an entity with no parent was at the last exchange, or "
-                     "widen the halo.");
+  void check_in_halo(const Point& centre, const Point& reach, const char* call) const {
+    const std::string why = halo_.why_uncovered(wrapped(centre), reach, periods_);
+    if (!why.empty()) refuse(call, why);
   }
 
   [[nodiscard]] bool is_ghost(std::uint32_t index) const noexcept {
-    return is_distributed_ && has_bit(data_.ghosts[block_of(index)], index);
+    return halo_.applies && has_bit(data_.ghosts[block_of(index)], index);
   }
 
   /// Finds what an interval covers of an axis, and returns whether it crosses a periodic edge.
@@ -590,10 +556,7 @@ class NeighbourSearch final : public NeighbourTable<D> {
   Point slack_{};
   bool is_periodic_ = false;
   bool has_cells_ = false;
-  /// From the world's Halo. With none, they allow every search.
-  bool is_distributed_ = false;
-  double halo_ = endless;
-  distributed::Box owned_;
+  HaloRules halo_;
   /// Whether some position lies outside a periodic space, and so differs from its point.
   std::atomic<bool> has_strays_{false};
 

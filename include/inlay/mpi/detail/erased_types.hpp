@@ -94,12 +94,11 @@ MessageType erase_message(const Schema& schema) {
           },
           [](World& world, const Time* time) {
             // All of them are for one tick.
-            for (const auto [entity, inbox, disabled] :
-                 world.query<const mpi::Inbox<T>, const Disabled*>()) {
-              if (time != nullptr && inbox.tick == time->tick) return;
-              break;
-            }
-            world.remove_all<mpi::Inbox<T>>();
+            bool are_current = false;
+            world.each([&](const mpi::Inbox<T>& inbox, const Disabled*) {
+              are_current = time != nullptr && inbox.tick == time->tick;
+            });
+            if (!are_current) world.remove_all<mpi::Inbox<T>>();
           }};
 }
 
