@@ -90,5 +90,6 @@ function(inlay_mpi_test name script)
   endforeach()
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE paths)
   add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/tests/mpi/${script}" ${paths})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 400 ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 400 COST 30
+                                          ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endfunction()

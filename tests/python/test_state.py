@@ -28,7 +28,7 @@ def test_a_save_opens_alone_and_with_its_model(world, animals, tmp_path, name):
 def test_a_checkpoint_opens_whole(root):
     herd = inlay.open(root / "tests/io/files/herd-1")
     cows = herd.to_pandas("inlay::GlobalId", "Spot").sort_values("low")
-    assert cows["low"].tolist() == cows["x"].tolist() == [1, 2, 3, 4, 6]
+    assert cows["low"].tolist() == cows["x"].tolist() == [1, 2, 3, 4, 5, 6]
     assert len(herd) == 12
     assert herd.resource("Weather") == {"sky": "grey"}
 
