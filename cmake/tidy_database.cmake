@@ -9,7 +9,10 @@ set(group_games "^(app|games|cli)/")
 set(group_modules "^tests/(io|sql|history|net|fuzz|inspect|hardening|mpi)/")
 set(group_core "^tests/(core|schedule|relation)/[a-z_]+_test")
 set(group_examples "^examples/")
-set(groups games modules core examples)
+set(group_spatial "^tests/spatial/[a-z_]+_test")
+set(group_dynamic "^tests/dynamic/")
+set(group_game_tests "^tests/games/")
+set(groups games modules core examples spatial dynamic game_tests)
 set(reaches_out "^(namespace [a-z]|struct inlay::|struct std::)")
 
 # The files that an entry compiles, which are several if CMake has joined them itself.
