@@ -34,19 +34,6 @@ Descriptions describe_schema(const Schema& schema) {
   return types;
 }
 
-std::uint64_t digest_of(const Descriptions& own) {
-  // FNV-1a, with a zero after each text.
-  std::uint64_t digest = 0xcbf29ce484222325;
-  for (const auto& [name, description] : own) {
-    for (const std::string* text : {&name, &description}) {
-      for (const char letter : std::string_view(text->c_str(), text->size() + 1)) {
-        digest = (digest ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-      }
-    }
-  }
-  return digest;
-}
-
 void require_alike(Communicator& ranks, const Descriptions& own, bool shows, const char* advice) {
   std::string bytes;
   for (const auto& [name, description] : own) {

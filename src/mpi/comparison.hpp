@@ -13,9 +13,6 @@ using Descriptions = std::map<std::string, std::string>;
 /// Each type's fields, as far down as they go.
 Descriptions describe_schema(const Schema& schema);
 
-/// Equal for equal descriptions.
-std::uint64_t digest_of(const Descriptions& own);
-
 /// Throws on every rank if one differs from rank 0. `shows` says whether the descriptions mean
 /// anything to a reader. It follows an agreement.
 void require_alike(Communicator& ranks, const Descriptions& own, bool shows, const char* advice);

@@ -78,10 +78,10 @@ void Delivery::accept(std::string_view messages, PassOn pass_on) {
     const auto header = take_plain<Header>(messages);
     const std::string_view body = messages.substr(0, static_cast<std::size_t>(header.size));
     messages.remove_prefix(body.size());
-    if (entities.count(header.to) > 1) throw shared_id_error(header.to);
-    const Entity target = entities.first(header.to);
-    if (target && !world_.has<distributed::Ghost>(target)) {
-      arrivals_.push_back({header, target, bodies_.size(), arrivals_.size()});
+    const EntityList found = entities.find(header.to);
+    if (found.size() > 1) throw shared_id_error(header.to);
+    if (found.size() == 1 && !world_.has<distributed::Ghost>(found[0])) {
+      arrivals_.push_back({header, found[0], bodies_.size(), arrivals_.size()});
       bodies_ += body;
     } else {
       pass_on(header.to, start.substr(0, sizeof header + body.size()));

@@ -228,7 +228,7 @@ void Domain::broadcast_resource(const Type& type, int from) {
   const Maxima roots = all.together([&](Maxima& own) {
     if (from < 0 || from >= all.size())
       throw Error("broadcast: there is no rank " + std::to_string(from) + '.');
-    const std::uint64_t what = detail::digest_of({{type.name(), std::to_string(from)}});
+    const std::uint64_t what = std::hash<std::string>()(type.name() + ' ' + std::to_string(from));
     own = {what, ~what};
     if (from == all.rank())
       distributed::Shard::pack_value(dynamic::resource(world, type), bytes).value();

@@ -28,7 +28,7 @@ Result<CheckpointDraft> begin_checkpoint(const std::filesystem::path& folder);
 
 /// Writes the world's entities, without its ghosts, and returns a checksum for each file. Writers
 /// are numbered from zero. It fails where Shard::pack would, and if a system has unread events.
-Result<std::vector<std::uint64_t>> write_parts(World& world, const Schema& schema,
+Result<std::vector<std::uint64_t>> write_parts(const World& world, const Schema& schema,
                                                const CheckpointDraft& draft, std::size_t writer);
 
 /// Adds this world's resources, makes the checkpoint valid, and deletes the older ones. `checksums`

@@ -325,7 +325,7 @@ Result<CheckpointDraft> begin_checkpoint(const std::filesystem::path& folder) {
   return draft;
 }
 
-Result<std::vector<std::uint64_t>> write_parts(World& world, const Schema& schema,
+Result<std::vector<std::uint64_t>> write_parts(const World& world, const Schema& schema,
                                                const CheckpointDraft& draft, std::size_t writer) {
   const Registry& registry = registry_of(schema);
   const auto refusal = [&](const Result<void>& failed) {
