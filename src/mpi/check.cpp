@@ -107,8 +107,9 @@ Result<void> check(const Model& model, const Schema& schema, MPI_Comm ranks, std
     });
     if (differs[0] == 0) continue;
 
-    const detail::Parcels parts = all.post(
-        [&](detail::Parcels& out) { spread.shard.pack(spread.shard.roots(), out[0]).value(); });
+    const detail::BuffersByRank parts = all.post([&](detail::BuffersByRank& out) {
+      spread.shard.pack(spread.shard.roots(), out[0]).value();
+    });
     std::string text;
     all.together([&](auto&) {
       if (all.rank() != 0) return;

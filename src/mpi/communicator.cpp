@@ -146,7 +146,7 @@ void Communicator::broadcast(std::string& bytes, int from) {
   ++traffic.reductions;
 }
 
-Communicator::Reach Communicator::reach_of(const Parcels& out) const {
+Communicator::Reach Communicator::reach_of(const BuffersByRank& out) const {
   Reach reach = no_rank;
   for (const auto& [to, bytes] : out) {
     if (to == rank_) continue;
@@ -156,14 +156,14 @@ Communicator::Reach Communicator::reach_of(const Parcels& out) const {
   return reach;
 }
 
-Parcels Communicator::send(Parcels out, std::uint64_t reach) {
-  Parcels in;
+BuffersByRank Communicator::send(BuffersByRank out, std::uint64_t reach) {
+  BuffersByRank in;
   if (auto own = out.extract(rank_)) in.insert(std::move(own));
   if (reach == no_rank) return in;
 
   std::vector<int> sources;
   if (reach == neighbours_only) {
-    // An empty parcel tells a neighbour that nothing is coming.
+    // An empty buffer tells a neighbour that nothing is coming.
     for (const int to : neighbours_) out.try_emplace(to);
     sources = neighbours_;
   } else {
@@ -189,7 +189,7 @@ Parcels Communicator::send(Parcels out, std::uint64_t reach) {
   traffic.sends += requests.size();
   for (const int from : sources) receive(from, in[from]);
   for (MPI_Request& request : requests) MPI_Wait(&request, MPI_STATUS_IGNORE);
-  std::erase_if(in, [](const auto& parcel) { return parcel.second.empty(); });
+  std::erase_if(in, [](const auto& buffer) { return buffer.second.empty(); });
   return in;
 }
 

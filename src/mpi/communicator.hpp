@@ -50,7 +50,7 @@ enum class Call : unsigned char {
 bool wait_for(MPI_Request& request, std::chrono::seconds patience);
 
 /// Bytes for other ranks, or from them, by rank.
-using Parcels = std::map<int, std::string>;
+using BuffersByRank = std::map<int, std::string>;
 
 class Communicator {
  public:
@@ -86,11 +86,11 @@ class Communicator {
     return maxima;
   }
 
-  /// Calls `fill(parcels)` as `together` would, sends those, and returns what came. Only if some
-  /// rank has a parcel for one that is not its neighbour do all ranks take part in an all-to-all.
+  /// Calls `fill(buffers)` as `together` would, sends those, and returns what came. Only if some
+  /// rank has a buffer for one that is not its neighbour do all ranks take part in an all-to-all.
   template <class Fill>
-  Parcels post(Fill fill) {
-    Parcels out;
+  BuffersByRank post(Fill fill) {
+    BuffersByRank out;
     const Maxima reach = together([&](Maxima& own) {
       fill(out);
       own[0] = reach_of(out);
@@ -113,8 +113,8 @@ class Communicator {
   enum Reach : std::uint64_t { no_rank, neighbours_only, any_rank };
   struct Agreement;
 
-  [[nodiscard]] Reach reach_of(const Parcels& out) const;
-  Parcels send(Parcels out, std::uint64_t reach);
+  [[nodiscard]] Reach reach_of(const BuffersByRank& out) const;
+  BuffersByRank send(BuffersByRank out, std::uint64_t reach);
   void receive(int from, std::string& bytes);
   void start(Agreement& agreement, bool has_failed, const Maxima& maxima);
 

@@ -95,8 +95,8 @@ void Delivery::deliver() {
   bodies_.clear();
   const auto drop = [&](GlobalId, std::string_view) { ++ranks_.traffic.undelivered; };
 
-  Parcels for_homes;
-  const Parcels from_neighbours = ranks_.post([&](Parcels& out) {
+  BuffersByRank for_homes;
+  const BuffersByRank from_neighbours = ranks_.post([&](BuffersByRank& out) {
     if (!has_waiting()) return;
     accept(waiting_, [&](GlobalId to, std::string_view message) {
       if (const std::optional<int> owner = placement_.owner_of_ghost(to)) {
@@ -114,11 +114,12 @@ void Delivery::deliver() {
     own[0] = for_homes.size();
   });
 
-  Parcels forwarded;
+  BuffersByRank forwarded;
   if (far_ones[0] != 0) {
     directory_.update(world_, ranks_, placement_);
-    const Parcels at_home = ranks_.post([&](Parcels& out) { out = std::move(for_homes); });
-    forwarded = ranks_.post([&](Parcels& out) {
+    const BuffersByRank at_home =
+        ranks_.post([&](BuffersByRank& out) { out = std::move(for_homes); });
+    forwarded = ranks_.post([&](BuffersByRank& out) {
       for (const auto& [from, messages] : at_home) {
         accept(messages, [&](GlobalId to, std::string_view message) {
           const std::optional<int> owner = directory_.owner_of(to);

@@ -6,7 +6,7 @@
 namespace inlay::detail {
 
 void Directory::update(const World& world, Communicator& ranks, const Placement& placement) {
-  const Parcels changes = ranks.post([&](Parcels& out) {
+  const BuffersByRank changes = ranks.post([&](BuffersByRank& out) {
     const auto report = [&](GlobalId id, bool is_here) {
       const int home = id ? placement.home_of(id) : ranks.rank();
       if (home == ranks.rank()) return;

@@ -13,9 +13,9 @@
 
 namespace inlay::mpi {
 
+using detail::BuffersByRank;
 using detail::Call;
 using detail::Communicator;
-using detail::Parcels;
 using distributed::Halo;
 using Maxima = Communicator::Maxima;
 
@@ -267,7 +267,7 @@ Result<void> Domain::save(const std::filesystem::path& folder) {
       if (rank() == 0) mine[0] = distributed::begin_checkpoint(folder)->generation;
     });
     const distributed::CheckpointDraft draft{folder, generation[0]};
-    const Parcels written = own.ranks.post([&](Parcels& out) {
+    const BuffersByRank written = own.ranks.post([&](BuffersByRank& out) {
       const auto writer = static_cast<std::size_t>(rank());
       for (const std::uint64_t checksum : *write_parts(own.world, own.schema, draft, writer)) {
         detail::append_plain(out[0], checksum);

@@ -223,7 +223,7 @@ int Partition::owner(const Point& point) const noexcept {
   return first;
 }
 
-void Partition::list_watchers(const Point& point, std::vector<int>& ranks) const {
+void Partition::list_ranks_near(const Point& point, std::vector<int>& ranks) const {
   ranks.clear();
   const auto consider = [&](int other) {
     if (other != rank_ && are_near(box_of(other), {point, point})) ranks.push_back(other);

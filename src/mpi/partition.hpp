@@ -27,7 +27,7 @@ class Partition {
 
   [[nodiscard]] int owner(const distributed::Point& point) const noexcept;
   /// Replaces `ranks` by the other ranks whose halos hold the point.
-  void list_watchers(const distributed::Point& point, std::vector<int>& ranks) const;
+  void list_ranks_near(const distributed::Point& point, std::vector<int>& ranks) const;
 
   /// This rank's box, without its high edges.
   [[nodiscard]] const distributed::Box& own() const noexcept { return box_of(rank_); }

@@ -99,34 +99,34 @@ void Placement::rebalance(std::optional<double> load) {
   ++ranks_.traffic.rebalances;
 }
 
-Placement::RootsByRank Placement::find_leavers() {
-  RootsByRank leavers;
+Placement::EntitiesByRank Placement::find_emigrants() {
+  EntitiesByRank emigrants;
   const auto send = [&](Entity root, int to) {
-    if (to != ranks_.rank()) leavers[to].push_back(root);
+    if (to != ranks_.rank()) emigrants[to].push_back(root);
   };
-  if (ranks_.size() == 1) return leavers;
+  if (ranks_.size() == 1) return emigrants;
   if (!is_spatial()) {
     world_.query<const GlobalId, const Disabled*, Unlinked<ChildOf>>().each(
         [&](Entity root, const GlobalId& id, const Disabled*) { send(root, home_of(id)); });
-    return leavers;
+    return emigrants;
   }
   follow_space();
   for (const auto& [entity, point] : locate_outside(partition_.own())) {
     if (!parent(world_, entity)) send(entity, partition_.owner(point));
   }
-  return leavers;
+  return emigrants;
 }
 
-void Placement::pack_ghosts(Parcels& out) {
+void Placement::pack_ghosts(BuffersByRank& out) {
   if (!is_spatial() || ranks_.size() == 1) return;
-  RootsByRank watched;
-  std::vector<int> watchers;
+  EntitiesByRank ghosts_for;
+  std::vector<int> receivers;
   for (const auto& [entity, point] : locate_outside(partition_.interior())) {
     if (world_.has<Disabled>(entity) || !world_.has<GlobalId>(entity)) continue;
-    partition_.list_watchers(point, watchers);
-    for (const int to : watchers) watched[to].push_back(entity);
+    partition_.list_ranks_near(point, receivers);
+    for (const int to : receivers) ghosts_for[to].push_back(entity);
   }
-  for (const auto& [to, entities] : watched) {
+  for (const auto& [to, entities] : ghosts_for) {
     shard_.pack_ghosts(entities, out[to]).value();
     ranks_.traffic.ghosts += entities.size();
   }
@@ -135,13 +135,13 @@ void Placement::pack_ghosts(Parcels& out) {
 void Placement::refresh() {
   if (!has_checked_ids_) require_unique_ids(world_, ranks_);
   has_checked_ids_ = true;
-  RootsByRank leavers;
-  Parcels arrivals = ranks_.post([&](Parcels& out) {
-    leavers = find_leavers();
-    for (const auto& [to, roots] : leavers) shard_.pack(roots, out[to]).value();
+  EntitiesByRank emigrants;
+  BuffersByRank arrivals = ranks_.post([&](BuffersByRank& out) {
+    emigrants = find_emigrants();
+    for (const auto& [to, roots] : emigrants) shard_.pack(roots, out[to]).value();
   });
-  const Parcels ghosts = ranks_.post([&](Parcels& out) {
-    for (const auto& [to, roots] : leavers) {
+  const BuffersByRank ghosts = ranks_.post([&](BuffersByRank& out) {
+    for (const auto& [to, roots] : emigrants) {
       shard_.erase(roots);
       ranks_.traffic.migrations += roots.size();
     }

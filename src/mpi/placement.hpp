@@ -34,14 +34,14 @@ class Placement {
   void start_over() noexcept { is_balanced_ = has_checked_ids_ = false; }
 
  private:
-  using RootsByRank = std::map<int, std::vector<Entity>>;
+  using EntitiesByRank = std::map<int, std::vector<Entity>>;
 
   /// Lists the entities outside a box, at their wrapped points.
   [[nodiscard]] std::vector<LocatedEntity> locate_outside(const distributed::Box& box,
                                                           std::size_t expected = 0) const;
   void follow_space();
-  RootsByRank find_leavers();
-  void pack_ghosts(Parcels& out);
+  EntitiesByRank find_emigrants();
+  void pack_ghosts(BuffersByRank& out);
 
   World& world_;
   distributed::Shard& shard_;

@@ -13,7 +13,7 @@ Error shared_id_error(GlobalId id) {
 }
 
 void require_unique_ids(const World& world, Communicator& ranks) {
-  Parcels parcels = ranks.post([&](Parcels& out) {
+  BuffersByRank buffers = ranks.post([&](BuffersByRank& out) {
     world.each([&](const GlobalId& id, const Disabled*) {
       if (!id) throw Error("an entity's GlobalId is null. Number them from 1.");
       const std::size_t to = std::hash<GlobalId>()(id) % static_cast<std::size_t>(ranks.size());
@@ -22,11 +22,11 @@ void require_unique_ids(const World& world, Communicator& ranks) {
   });
   ranks.together([&](auto&) {
     std::size_t bytes = 0;
-    for (const auto& [from, parcel] : parcels) bytes += parcel.size();
+    for (const auto& [from, buffer] : buffers) bytes += buffer.size();
     std::vector<GlobalId> ids;
     ids.reserve(bytes / sizeof(GlobalId));
-    for (; !parcels.empty(); parcels.erase(parcels.begin())) {
-      for (std::string_view in = parcels.begin()->second; !in.empty();) {
+    for (; !buffers.empty(); buffers.erase(buffers.begin())) {
+      for (std::string_view in = buffers.begin()->second; !in.empty();) {
         ids.push_back(take_plain<GlobalId>(in));
       }
     }

@@ -1,4 +1,4 @@
-// Numbers and bytes in a parcel. The ranks run one program, so values go as they lie in memory.
+// Numbers and bytes in a buffer. The ranks run one program, so values go as they lie in memory.
 #pragma once
 
 #include <cstdint>
