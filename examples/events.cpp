@@ -19,6 +19,16 @@ void combat(inlay::EventReader<TakeDamage> hits, inlay::Query<Health> living,
   }
 }
 
+struct Jump {};
+struct Menu {
+  bool open;
+};
+
+void jump(inlay::EventReader<Jump> presses, inlay::Res<const Menu> menu) {
+  if (menu->open) presses.skip();
+  for ([[maybe_unused]] const Jump& press : presses) std::puts("jump");
+}
+
 inlay::Reply create(inlay::World& world, const inlay::Create& request, const inlay::Envelope&) {
   if (request.what != "rat") return inlay::refuse("only rats live here");
   return inlay::grant(world.spawn(Health{3}));
@@ -28,6 +38,10 @@ int main() {
   inlay::World world;
   inlay::Schedule schedule;
   schedule.add("combat", combat);
+
+  world.set_resource(Menu{true});
+  world.send(Jump{});
+  schedule.add("jump", jump);
 
   schedule.add("create", inlay::answer<inlay::Create>(create));
   schedule.add("kill", inlay::answer_kills());
