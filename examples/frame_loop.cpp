@@ -5,10 +5,13 @@ using inlay::Commands;
 using inlay::Query;
 using inlay::Res;
 
-enum class Screen { menu, playing };
+enum class Screen { menu, playing, game_over };
 
 struct Button {};
 struct Enemy {};
+struct Player {
+  int lives;
+};
 struct WaveBegan {
   int size;
 };
@@ -31,6 +34,12 @@ void wave(inlay::Local<int> size, Commands& commands, inlay::EventWriter<WaveBeg
   began.send({*size});
 }
 
+void check_defeat(Query<const Player> players, inlay::EventWriter<Screen> next) {
+  for (auto [entity, player] : players) {
+    if (player.lives == 0) next.send(Screen::game_over);
+  }
+}
+
 void animate(Query<Glow> glows, Res<const inlay::Time> time) {
   glows.each([&](Glow& glow) { glow.seconds += time->dt; });
 }
@@ -41,12 +50,15 @@ void announce(inlay::EventReader<WaveBegan> waves) {
 
 int main() {
   inlay::World world;
+  const inlay::Entity player = world.spawn(Player{3});
 
   inlay::Schedule fixed;
   fixed.add_state(Screen::menu);
   fixed.add("open menu", open_menu).on_enter(Screen::menu);
   fixed.add("press start", press_start).in_state(Screen::menu);
   fixed.add("wave", wave).in_state(Screen::playing).every(2);
+  fixed.add("check defeat", check_defeat).in_state(Screen::playing);
+  fixed.add("mourn", [] { std::puts("game over"); }).on_enter(Screen::game_over);
 
   inlay::Schedule frame({.name = "frame", .counts_ticks = false});
   frame.add("animate", animate);
@@ -60,9 +72,15 @@ int main() {
 
   std::printf("%zu buttons, %zu enemies\n", world.query<Button>().count(),
               world.query<Enemy>().count());
+
+  world.edit<Player>(player).lives = 0;
+  step.run(fixed, world, 0.5);  // one tick asks for the state, and the next enters it
+  std::printf("%zu enemies\n", world.query<Enemy>().count());
 }
 
 // Output:
 // a wave of 1
 // a wave of 2
 // 0 buttons, 3 enemies
+// game over
+// 0 enemies
