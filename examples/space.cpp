@@ -19,6 +19,22 @@ void heal(inlay::Neighbours<Position, With<Medic>> medics,
   });
 }
 
+struct Ball {
+  float radius;
+};
+struct Collision {
+  Entity first, second;
+};
+
+void collide(inlay::Neighbours<Position, Ball> balls, inlay::EventWriter<Collision> collisions) {
+  constexpr float largest_radius = 2;
+  balls.pairs(2 * largest_radius, [&](Entity first, const Position& p, const Ball& a, Entity second,
+                                      const Position& q, const Ball& b) {
+    const float dx = q.x - p.x, dy = q.y - p.y, limit = a.radius + b.radius;
+    if (dx * dx + dy * dy <= limit * limit) collisions.send({first, second});
+  });
+}
+
 struct Transform {
   std::array<float, 3> translation;
   float scale;
@@ -34,9 +50,17 @@ void search_continuous_space() {
   world.set_resource(inlay::Space<Position>{.reach = 5, .size = {100, 100}, .periodic = true});
   world.spawn(Position{1, 50}, Medic{});
   const Entity patient = world.spawn(Position{98, 50}, Health{7});
+  world.spawn(Position{1, 10}, Ball{2});
+  world.spawn(Position{99, 10}, Ball{1});
+  world.spawn(Position{4.5F, 10}, Ball{1});
 
   inlay::Schedule schedule;
   schedule.add("heal", heal);
+  schedule.add("collide", collide);
+  schedule.add("count", [](inlay::EventReader<Collision> collisions) {
+    std::printf("%zu collision\n", collisions.size());
+    collisions.skip();
+  });
   schedule.run(world, 1);
   std::printf("%d points\n", world.get<Health>(patient).points);
 
@@ -77,6 +101,7 @@ int main() {
 }
 
 // Output:
+// 1 collision
 // 8 points
 // 8 points at x = -2
 // a close pair
