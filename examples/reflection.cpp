@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <inlay/reflect.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,22 @@ struct Body {
 };
 struct Health {
   std::uint8_t points;
+};
+
+/// It checks its value, keeps it private, and has no default constructor.
+class Percent {
+ public:
+  static std::optional<Percent> make(int value) {
+    return value >= 0 && value <= 100 ? std::optional(Percent(value)) : std::nullopt;
+  }
+  [[nodiscard]] int value() const { return value_; }
+
+ private:
+  explicit Percent(int value) : value_(value) {}
+  int value_;
+};
+struct Shield {
+  Percent charge;
 };
 
 struct Texture {
@@ -47,6 +64,11 @@ int main() {
   schema.add<Signal>().range<400, 599>().value("lost", Signal::not_found);
 
   schema.add<Enemy>().skip("cache").text("name").range("speed", 0, 10);
+
+  schema.add<Percent>("Percent").as<int>([](const Percent& percent) { return percent.value(); },
+                                         [](int number) { return Percent::make(number); });
+  schema.add<Shield>();
+
   schema.add<std::shared_ptr<Texture>>("TexturePtr").as<std::string>(texture_name, load_texture);
 
   if (const inlay::Result<void> checked = schema.check(); !checked) {
@@ -69,10 +91,12 @@ int main() {
   const inlay::Result<void> done = inlay::property(world, schema, comet, "Life.points")->set(300);
   if (!done) std::puts(done.error().what());
 
+  world.set(comet, Shield{*Percent::make(80)});
+  const inlay::Result<void> full = inlay::property(world, schema, comet, "Shield.charge")->set(120);
+  if (!full) std::puts(full.error().what());
+
   schema.define("Mana", {{"points", "i32", 10}, {"spells", "vector<string>"}}).value();
   inlay::add_component(world, schema, comet, "Mana").value();
-  const auto casters = inlay::NamedQuery::make(world, schema, {"Mana", "Body", "Life?"});
-  std::printf("%zu can cast\n", casters->count());
 
   const inlay::Entity twin = inlay::clone(world, schema, comet);
   std::puts(inlay::to_string(world, schema, twin).c_str());
@@ -82,9 +106,10 @@ int main() {
 // position = {x: 2.5, y: 2}
 // cargo = [iron]
 // Life.points: expected a whole number from 0 to 255, not 300.
-// 1 can cast
+// Shield.charge: expected a Percent, not 120.
 // entity 1v1 "comet"
 //   Body {position: {x: 2.5, y: 2}, cargo: [iron]}
 //   Enemy {name: "Halley", speed: 2, texture: "ice.png"}
 //   Life {points: 3}
 //   Mana {points: 10, spells: []}
+//   Shield {charge: 80}
