@@ -1,8 +1,11 @@
 #include <bit>
 #include <cstdint>
 #include <cstdio>
+#include <inlay/history.hpp>
 #include <inlay/inlay.hpp>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace dynamic = inlay::dynamic;
 using inlay::QueryTerm;
@@ -15,7 +18,41 @@ struct Follows {};
 template <>
 struct inlay::Traits<Follows> : inlay::ToOne<inlay::OnTargetDeath::unlink> {};
 
-int main() {
+struct Bag {
+  std::vector<std::string> items;
+};
+
+void edit_a_level() {
+  inlay::Schema schema;
+  schema.add<Position, Bag>();
+  inlay::World world;
+  const inlay::Entity hero = world.spawn(Position{1, 2}, Bag{{"rope"}});
+
+  const inlay::Property items = *inlay::property(world, schema, hero, "Bag.items");
+  inlay::Value::List list = items.get()->as<inlay::Value::List>();
+  list.emplace_back("lamp");
+  items.set(list).value();
+  std::puts(items.text()->c_str());
+
+  inlay::remove_component(world, schema, hero, "Position").value();
+  inlay::add_component(world, schema, hero, "Position", Record{{"x", 5}}).value();
+
+  const inlay::NamedQuery found = *inlay::NamedQuery::make(world, schema, {"Position", "Bag?"});
+  for (const inlay::Entity entity : found.entities()) std::puts(to_string(entity).c_str());
+
+  const inlay::Property x = *inlay::property(world, schema, hero, "Position.x");
+  const inlay::Value before = *x.get();
+  x.set(9).value();
+  x.set(before).value();  // undo
+
+  inlay::Timeline history(world);
+  world.destroy(hero);
+  history.checkpoint();  // after each of the user's actions
+  history.undo();        // the hero is back, with the same handle
+  std::printf("x = %s\n", x.text()->c_str());
+}
+
+void run_a_script() {
   inlay::Schema schema;
   schema.add<Position, Follows>();
   const inlay::Type& position = **schema.find("Position");
@@ -75,7 +112,15 @@ int main() {
   std::puts(inlay::to_string(world, schema, mage).c_str());
 }
 
+int main() {
+  edit_a_level();
+  run_a_script();
+}
+
 // Output:
+// ["rope", "lamp"]
+// 0v1
+// x = 5
 // {x: 2.5, y: 0}
 // Mana.points: expected a whole number from -2147483648 to 2147483647, not "many".
 // 2 added
