@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <fstream>
 #include <inlay/io.hpp>
+#include <string>
 
 struct Position {
   float x = 0, y = 0;
@@ -37,18 +38,19 @@ int main() {
   schema.add<Position, Hull, Gunner>();
   inlay::World world;
 
-  inlay::Result<inlay::Blueprints> things = inlay::Blueprints::load(schema, "ships.xml");
-  if (!things) return std::puts(things.error().what());
-  const inlay::Entity frigate = things->spawn(world, "frigate", Position{3, 4});
+  inlay::Blueprints blueprints = *inlay::Blueprints::load(schema, "ships.xml");
+  const inlay::Entity frigate = blueprints.spawn(world, "frigate", Position{3, 4});
   const std::string post(world.name(world.get<Gunner>(frigate).gun));
   std::printf("the gunner is at the %s\n", post.c_str());
 
-  things->add(inlay::Blueprint("wreck").extends("ship").set("Hull.points", 1)).value();
-  things->spawn_many(world, "wreck", 1000);
+  // A blueprint can also be made in code.
+  blueprints.add(inlay::Blueprint("wreck").extends("ship").set("Hull.points", 1)).value();
+  blueprints.spawn_many(world, "wreck", 1000);
   std::printf("%zu entities\n", world.size());
 
+  // Someone edits the file while the game runs, and makes a mistake.
   std::ofstream("ships.xml") << R"(<Blueprint Name="ship"><Component Type="Hul"/></Blueprint>)";
-  const inlay::Result<bool> changed = things->reload();
+  const inlay::Result<bool> changed = blueprints.reload();
   if (!changed) std::puts(changed.error().what());
 }
 
