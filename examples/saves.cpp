@@ -40,15 +40,9 @@ int main() {
 
   inlay::Schema schema;
   schema.add<Position, Health>();
-  inlay::Result<void> saved = inlay::save(world, schema, "slot1.inlay");
-  if (!saved) std::puts(saved.error().what());
-
-  world.destroy(hero);
-  inlay::load(world, schema, "slot1.inlay").value();
-  std::printf("health %d\n", world.get<Health>(hero).points);
 
   auto autosave = inlay::save_in_background(world, schema, "auto.json");
-  world.edit<Health>(hero).points = 1;
+  world.edit<Health>(hero).points = 1;  // the game goes on, and this is not in the save
   autosave.get().value();
   open_in_the_sequel("auto.json");
 
@@ -58,6 +52,5 @@ int main() {
 }
 
 // Output:
-// health 3
 // life 30, armour 5
 // 1v1 is a copy of 0v1
