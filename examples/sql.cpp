@@ -1,24 +1,22 @@
-#include <cmath>
 #include <cstdio>
 #include <inlay/sql.hpp>
+#include <string>
 
 struct Health {
   int points;
 };
 struct Poisoned {};
-struct Pace {
-  double speed;
-};
 
 int main() {
   inlay::Schema schema;
-  schema.add<Health, Poisoned, Pace>();
+  schema.add<Health, Poisoned>();
   inlay::World world;
   world.build("knight").with(Health{30}).spawn();
   world.build("squire").with(Health{8}).with<Poisoned>().spawn();
 
   inlay::Sql sql(world, schema);
   sql.run("UPDATE Health SET points = points - ? WHERE entity IN Poisoned", {5}).value();
+
   const inlay::Result<inlay::SqlRows> weak =
       sql.run("SELECT name, points FROM Health JOIN entities ON id = entity WHERE points < ?", {10},
               {.max_seconds = 0.1});
@@ -30,11 +28,6 @@ int main() {
       sql.run("INSERT INTO entities (name) VALUES ('page') RETURNING handle(id)");
   std::printf("the page is %s\n", born->rows[0][0].as<std::string>().c_str());
 
-  for (const double speed : {10.0, 20.0, std::nan("")}) world.spawn(Pace{speed});
-  const inlay::Result<inlay::SqlRows> mean =
-      sql.run("SELECT avg(speed) FROM Pace", {}, {.nan_as_null = true});
-  std::printf("the mean speed is %g\n", mean->rows[0][0].as<double>());
-
   inlay::export_sqlite(world, schema, "world.sqlite").value();
   inlay::import_sqlite(world, schema, "world.sqlite").value();
 }
@@ -42,4 +35,3 @@ int main() {
 // Output:
 // squire has 3
 // the page is 128v1
-// the mean speed is 15
