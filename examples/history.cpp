@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <cstdio>
 #include <inlay/history.hpp>
 #include <inlay/schedule.hpp>
@@ -17,22 +18,12 @@ int main() {
   inlay::Schema schema;
   schema.add<Position, Throttle>();
   inlay::World world;
-  const inlay::Entity car = world.spawn(Position{0});
+  world.spawn(Position{0});
   inlay::Schedule rules;
   rules.add("drive", drive);
 
   const inlay::Step step = [&](inlay::World& running) { rules.run(running, 1.F / 60); };
   const inlay::Inputs inputs = inlay::Inputs().set_resource(Throttle{1});
-
-  inlay::Timeline timeline(world, step);
-  for (int i = 0; i < 10; ++i) timeline.advance(inputs);
-  timeline.set_inputs(4, inlay::Inputs().set_resource(Throttle{100}));
-  timeline.rerun(4);
-  std::printf("x = %g\n", world.get<Position>(car).x);
-
-  const inlay::Result<inlay::Differences> changes =
-      inlay::diff(timeline.snapshot(4), timeline.snapshot(5), schema);
-  std::puts(to_string(changes->front()).c_str());
 
   inlay::Recorder recorder = *inlay::Recorder::start(world, schema, "race.replay");
   for (int i = 0; i < 100; ++i) {
@@ -56,7 +47,5 @@ int main() {
 }
 
 // Output:
-// x = 109
-// entity 0v1: Position.x: 4 -> 104
 // the same
-// tick 110 ran two ways, first in the system "wobble": entity 0v1: Position.x: 213 -> 214
+// tick 100 ran two ways, first in the system "wobble": entity 0v1: Position.x: 104 -> 105
