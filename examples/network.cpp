@@ -1,12 +1,12 @@
+#include <cmath>
 #include <cstdio>
 #include <inlay/net.hpp>
 #include <inlay/schedule.hpp>
+#include <utility>
+#include <vector>
 
 struct Position {
   float x = 0, y = 0;
-};
-struct Stick {
-  int x = 0;
 };
 
 struct Score {
@@ -19,50 +19,41 @@ struct Holder {
   inlay::PeerId peer = 0;
 };
 
-constexpr float dt = 1.F / 30;
-
-void client_and_server(const inlay::Schema& schema) {
+void requests(const inlay::Schema& schema) {
   inlay::Protocol protocol(schema, "walk 1.0");
   protocol.component<Position>().quantise("x", -1000, 1000, 0.125).interpolate();
   protocol.request<inlay::Create>();
-  protocol.input<Stick>();
 
-  inlay::MemoryNetwork network({.loss = 0.2, .delay = 0.1});
+  inlay::UdpListener listener = *inlay::listen_udp({.token = "sesame"});
+  auto transport = *inlay::connect_udp({"127.0.0.1", listener.port, listener.public_key, "sesame"});
+
   inlay::World world;
   inlay::Schedule rules;
-
-  inlay::Server server(world, protocol, network.listen());
+  inlay::Server server(world, protocol, std::move(listener.transport));
   server.allow<inlay::Create>([](const inlay::World&, const inlay::Create& wish, inlay::PeerId) {
     return wish.what == "walker" ? inlay::grant() : inlay::refuse("only walkers");
   });
-  rules.add("create", inlay::answer<inlay::Create>([&](inlay::World& w, auto&, auto& envelope) {
-              const inlay::Entity walker = w.spawn(Position{}, Stick{});
-              server.give_control(envelope.sender, walker);
-              return inlay::grant(walker);
-            }));
-  rules.add("walk", [](inlay::Query<Position, const Stick> walkers) {
-    walkers.each([](Position& p, const Stick& stick) { p.x = stick.x > 0 ? 5 : p.x; });
-  });
+  const auto create = [](inlay::World& same, const inlay::Create&, const inlay::Envelope&) {
+    return inlay::grant(same.spawn(Position{}));
+  };
+  rules.add("create", inlay::answer<inlay::Create>(create));
 
   inlay::World copy;
-  inlay::Client client(copy, protocol, network.connect());
+  inlay::Client client(copy, protocol, std::move(transport));
   inlay::EventTap<inlay::Reply> replies(copy);
-  bool asked = false;
 
-  for (int tick = 0; tick < 120; ++tick) {
-    network.advance(dt);
-
+  for (bool asked = false, answered = false; !answered;) {
     server.receive().apply(world);
-    rules.run(world, dt);
+    rules.run(world, 1.F / 30);
     server.send();
 
     client.update().value();
     if (client.connected() && !std::exchange(asked, true)) client.request(inlay::Create{"walker"});
-    for (const inlay::Reply& reply : replies.take())
-      std::puts(reply.granted ? "granted" : "refused");
-    client.control(Stick{1});
+    for (const inlay::Reply& reply : replies.take()) {
+      std::puts(reply.granted ? "granted" : reply.reason.c_str());
+      answered = true;
+    }
   }
-  std::printf("x = %g\n", client.smoothed<Position>(client.controlled()).x);
 }
 
 void secrets(const inlay::Schema& schema) {
@@ -75,8 +66,14 @@ void secrets(const inlay::Schema& schema) {
   inlay::World world;
   world.set_resource(Score{21});
   for (const inlay::PeerId peer : {1U, 2U}) world.spawn(Position{}, Hand{{10, 11}}, Holder{peer});
+  world.spawn(Position{500, 0});
 
   inlay::Server server(world, protocol, network.listen());
+  server.set_visibility([](const inlay::World& w, inlay::PeerId, inlay::View& view) {
+    w.each([&](inlay::Entity entity, const Position& p) {
+      if (std::abs(p.x) < 100) view.show(entity);
+    });
+  });
   server.set_ownership(
       [](const inlay::World& w, inlay::Entity entity) { return w.get<Holder>(entity).peer; });
 
@@ -91,42 +88,13 @@ void secrets(const inlay::Schema& schema) {
               copy.query<const Hand>().count());
 }
 
-void rollback(const inlay::Schema& schema) {
-  inlay::Schedule rules;
-  rules.add("pull", [](inlay::EventReader<Stick> sticks, inlay::Res<Position> rope) {
-    for (const auto& [stick, envelope] : sticks.with_envelopes()) {
-      rope->x += static_cast<float>(envelope.sender == 1 ? stick.x : -stick.x);
-    }
-  });
-  const inlay::Step step = [&](inlay::World& running) { rules.run(running, dt); };
-  inlay::World world;
-  inlay::World other;
-  world.set_resource(Position{});
-
-  inlay::UdpListener listener = *inlay::listen_udp({.token = "sesame"});
-  auto transport = *inlay::connect_udp({"127.0.0.1", listener.port, listener.public_key, "sesame"});
-
-  using Session = inlay::RollbackSession<Stick>;
-  const inlay::RollbackOptions options{.timeout_ticks = 1'000'000, .ticks = 60};
-  Session host = Session::host(world, schema, step, std::move(listener.transport), options);
-  Session joiner = Session::join(other, schema, step, std::move(transport), options);
-  while (!host.ended() || !joiner.ended()) {
-    host.advance(Stick{3}).value();
-    joiner.advance(Stick{2}).value();
-  }
-  std::printf("%g and %g\n", world.resource<Position>().x, other.resource<Position>().x);
-}
-
 int main() {
   inlay::Schema schema;
-  schema.add<Position, Stick, Score, Hand, Holder>();
-  client_and_server(schema);
+  schema.add<Position, Score, Hand, Holder>();
+  requests(schema);
   secrets(schema);
-  rollback(schema);
 }
 
 // Output:
 // granted
-// x = 5
 // 21 points, 2 seats, 1 hand
-// 60 and 60
