@@ -1,5 +1,6 @@
-#include <cstdio>
+#include <chrono>
 #include <inlay/inspect.hpp>
+#include <thread>
 
 struct Position {
   float x, y;
@@ -14,8 +15,9 @@ int main() {
   rules.add("walk", [](inlay::Query<Position> all) { all.each([](Position& p) { ++p.x; }); });
 
   auto inspector = *inlay::Inspector::start(world, schema, {.schedule = &rules});
-  while (world.get<Position>(walker).x < 100) {
+  while (world.get<Position>(walker).x < 10) {  // raise the 10, to have time to look
     if (inspector.update()) inspector.pause_on_error([&] { rules.run(world, 1.F / 60); });
+    std::this_thread::sleep_for(std::chrono::milliseconds(16));
   }
 }
 
