@@ -3,11 +3,10 @@ find_package(Threads REQUIRED)
 inlay_library(inlay)
 target_link_libraries(inlay_inlay PUBLIC Threads::Threads)
 if(INLAY_STRICT_FLOAT)
-  target_compile_options(inlay_inlay PUBLIC
-    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-ffp-contract=off>)
+  target_compile_options(inlay_inlay PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${inlay_no_fusing}>")
 endif()
 
-target_sources(inlay_inlay PRIVATE support/nearest.cpp support/text.cpp)
+target_sources(inlay_inlay PRIVATE support/nearest.cpp support/text.cpp support/type_names.cpp)
 add_subdirectory(core)
 add_subdirectory(schedule)
 add_subdirectory(relation)

@@ -40,7 +40,7 @@ forbid("so does the mpi module" "^#include (<inlay/[a-z]+/detail/|\")" EXCEPT "[
 forbid("no other module knows of MPI" "^#include <(inlay/)?mpi[./]" IN ${not_mpi})
 forbid("only games use the games' shared code" "^#include \"(common|kit)/" IN app/*pp cli/*pp bench/*pp)
 forbid("support uses nothing of Inlay but its errors and handles" "^#include (<inlay/|\")"
-       EXCEPT "\"support/|<inlay/core/(error|result|entity|detail/config)\\.hpp>" IN src/support/*pp)
+       EXCEPT "\"support/|<inlay/core/(error|result|entity|detail/config|detail/spelling)\\.hpp>" IN src/support/*pp)
 
 list(POP_FRONT later module)
 while(later)

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstring>
 
-#if defined(__SSE2__)
+#if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
 #endif
 
@@ -27,7 +27,7 @@ inline Word gather_flags_portable(const bool (&flags)[64]) noexcept {
 
 /// Bit `i` is `flags[i]`.
 inline Word gather_flags(const bool (&flags)[64]) noexcept {
-#if defined(__SSE2__)
+#if defined(__SSE2__) || defined(_M_X64)
   Word word = 0;
   for (std::uint32_t first = 0; first < 64; first += 16) {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(flags + first));

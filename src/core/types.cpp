@@ -1,25 +1,18 @@
 #include "core/types.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/messages.hpp"
 #include "core/state.hpp"
+#include "support/type_names.hpp"
 
 namespace inlay::detail {
 namespace {
 
 /// Whether another source file could have a different type of the same name.
 bool is_local(const TypeInfo& type) noexcept {
-  constexpr std::array<std::string_view, 11> signs = {
-      "{anonymous}", "(anonymous", "`anonymous", "<unnamed", "(unnamed", "<lambda",
-      "(lambda",     ")::",        " const::",   "&::",      "'::"};
-  if (type.local) return true;
-  // A mangled name starts with Z if the type was declared in a function.
-  if (type.rtti != nullptr && type.rtti->name()[0] == 'Z') return true;
-  if (type.binary == nullptr || type.name.find(':') == std::string_view::npos) return false;
-  return std::ranges::any_of(
-      signs, [&](std::string_view sign) { return type.name.find(sign) != std::string_view::npos; });
+  if (type.local || (type.rtti != nullptr && is_local_rtti_name(type.rtti->name()))) return true;
+  return type.binary != nullptr && is_local_name(type.name);
 }
 
 void enter(std::vector<Column*>& buckets, Column& column) noexcept {
@@ -102,8 +95,8 @@ void OwnedType::set_owner(TypeOwner* next) noexcept {
 bool same_type(const TypeInfo& left, const TypeInfo& right) noexcept {
   if (left.name_hash != right.name_hash) return false;
   if (left.anchor == right.anchor) return true;
-#if defined(__clang__) && !defined(__cpp_rtti)
-  // Its names hide that a type is local to a function, but one binary has one anchor for a type.
+#if !INLAY_NAMES_SHOW_FUNCTIONS && !defined(__cpp_rtti)
+  // Names hide that a type is local to a function, but one binary has one anchor for a type.
   if (left.binary == right.binary && left.binary != nullptr) return false;
 #endif
   return (left.binary == nullptr) == (right.binary == nullptr) && left.name == right.name &&

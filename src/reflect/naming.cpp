@@ -1,6 +1,5 @@
 #include "reflect/internal/naming.hpp"
 
-#include <inlay/reflect/detail/enum_names.hpp>
 #include <inlay/reflect/detail/shape.hpp>
 
 #include <algorithm>
@@ -20,20 +19,6 @@ Outcome check_name(std::string_view name) {
 
 void require_valid_name(const char* call, std::string_view name) {
   if (const Outcome problem = check_name(name)) fail(problem->text(call));
-}
-
-std::string unqualified(std::string_view spelling) {
-  std::size_t end = spelling.size();
-  if (spelling.ends_with('>')) {
-    for (int depth = 0; end > 0;) {
-      --end;
-      depth += (spelling[end] == '>' ? 1 : 0) - (spelling[end] == '<' ? 1 : 0);
-      if (depth == 0) break;
-    }
-  }
-  std::size_t start = end;
-  while (start > 0 && is_name_letter(spelling[start - 1])) --start;
-  return start != end ? std::string(spelling.substr(start, end - start)) : "unnamed";
 }
 
 std::string time_unit(std::intmax_t numerator, std::intmax_t denominator) {

@@ -69,27 +69,6 @@ std::string source_name(const Shape& shape) {
   return shape.spelling.empty() ? shape.name() : as_in_source(shape.spelling);
 }
 
-std::string as_in_source(std::string_view spelling) {
-  std::string name(spelling);
-  for (const std::string_view hidden : {"(anonymous namespace)::", "{anonymous}::",
-                                        "`anonymous namespace'::", "__cxx11::", "__1::"}) {
-    for (auto at = name.find(hidden); at != std::string::npos; at = name.find(hidden, at)) {
-      name.erase(at, hidden.size());
-    }
-  }
-  // g++ puts a function's name and parameters before those of its local types.
-  for (auto end = name.find(")::"); end != std::string::npos; end = name.find(")::")) {
-    std::size_t start = end;
-    for (int depth = 1; start > 0 && depth > 0;) {
-      --start;
-      depth += (name[start] == ')' ? 1 : 0) - (name[start] == '(' ? 1 : 0);
-    }
-    while (start > 0 && (is_name_letter(name[start - 1]) || name[start - 1] == ':')) --start;
-    name.erase(start, end + 3 - start);
-  }
-  return name;
-}
-
 std::string add_call(const Shape& shape) {
   const std::string source = source_name(shape);
   const bool keeps_name =

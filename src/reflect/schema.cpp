@@ -13,6 +13,12 @@ namespace inlay {
 namespace detail {
 namespace {
 
+// With a compiler that spells names in some new way, saves would otherwise get wrong ones.
+static_assert(type_name<GlobalId>() == "inlay::GlobalId" &&
+                  field_name<Kill, 0>.view() == "target" &&
+                  enum_names<Spelled, ValuesFrom<1, 3>>.view() == "field,enumerators,,",
+              "inlay: this compiler spells names in a way that parse_signature cannot read.");
+
 template <class... Types>
 void add_primitives(Registry& registry) {
   for (const auto& [shape, info] : {std::pair(&shape_for<Types>(registry), &type_info<Types>)...}) {

@@ -84,12 +84,8 @@ std::pair<Shape*, bool> intern_shape(Registry& registry, const void* anchor,
   return registry.intern(anchor, spelling);
 }
 
-void add_found_field(Shape& shape, std::string_view signature, const Shape& type,
-                     std::size_t offset) {
-  // g++ ends the name with `)}]` and clang with `}]`, after a `[0]` for each rank of an array.
-  std::size_t end = signature.size();
-  while (!is_name_letter(signature[end - 1]) || signature.substr(end - 2, 3) == "[0]") --end;
-  shape.members.push_back({unqualified(signature.substr(0, end)), &type, offset});
+void add_found_field(Shape& shape, std::string_view name, const Shape& type, std::size_t offset) {
+  shape.members.push_back({std::string(name), &type, offset});
 }
 
 void add_found_names(Shape& shape, std::string_view list) {

@@ -155,7 +155,7 @@ class Compiler {
     for (const BlueprintText& child : text.children) {
       if (cost_ > most_cost) break;
       if (!child.name.empty() && !seen.insert(child.name).second) {
-        report(Located{&child, located.source},
+        report(Located<BlueprintText>{&child, located.source},
                "the child " + shown(child.name) + " is given twice.");
       }
       merge({&child, located.source}, child_of(node, child.name), false);

@@ -11,6 +11,7 @@
 #include "support/nearest.hpp"
 #include "support/problem.hpp"
 #include "support/text.hpp"
+#include "support/type_names.hpp"
 
 namespace inlay::detail {
 
@@ -30,9 +31,6 @@ inline constexpr std::string_view form_names[] = {
 inline std::string form_name(Form form) {
   return std::string(form_names[static_cast<std::size_t>(form)]);
 }
-
-/// `Body` for `game::Body`, and for `game::Body<int>`.
-std::string unqualified(std::string_view spelling);
 
 /// A user's text, in quotes and cut short, for a message.
 std::string shown(std::string_view text);

@@ -19,8 +19,6 @@ std::vector<TypePlace> places_in(const Shape& root);
 
 /// The type as a user would write it in C++.
 std::string source_name(const Shape& shape);
-/// The same from the compiler's spelling.
-std::string as_in_source(std::string_view spelling);
 
 /// The call that gives the type's TypeBuilder, as in `schema.add<game::Enemy>("Enemy")`.
 std::string add_call(const Shape& shape);

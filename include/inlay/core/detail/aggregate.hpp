@@ -6,6 +6,7 @@
 
 #include <inlay/core/detail/fields.hpp>
 
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -103,15 +104,17 @@ union Hollow {
   T value;
 };
 
+// clang 16 takes a union for a literal type only if all its members are.
+#if defined(__clang__) && __clang_major__ == 16
+template <class T>
+inline constinit const Hollow<T> hollow;
+#else
 template <class T>
 inline constexpr Hollow<T> hollow;
+#endif
 
 template <class T>
 inline constexpr auto hollow_members = Arity<field_count<T>>::bind(hollow<T>.value);
-
-struct FieldAddress {
-  const volatile void* address;
-};
 
 /// For a tuple-like type: its `get` gives as many values as it has fields, at constant addresses.
 template <class T>
@@ -126,11 +129,37 @@ template <class T>
 concept HasFindableFields = (field_count<T> != uncountable) &&
                             (!HasTupleProtocol<T> || GetsItsFields<T>) && are_values<MembersOf<T>>;
 
+/// Before clang 18, only a class can carry a field's address into a template.
+template <class Pointer>
+struct FieldAddress {
+  Pointer address;
+};
+
 /// The compiler spells the address out in this signature, so its last identifier is the field's
-/// name.
-template <FieldAddress Address>
+/// name. Without T, MSVC can mix up the fields of different structs.
+template <class T, auto Address>
 constexpr const char* field_signature() noexcept {
   return INLAY_SIGNATURE;
 }
+
+template <class T, std::size_t I>
+constexpr auto field_address() noexcept {
+#if defined(_MSC_VER)
+  // A struct and its first field have one address, so this one keeps its type.
+  return Arity<field_count<T>>::bind(hollow<T>.value, [](auto, auto&... fields) {
+    const auto address = std::get<I>(std::tuple(__builtin_addressof(fields)...));
+    return FieldAddress<decltype(address)>{address};
+  });
+#else
+  return FieldAddress<const volatile void*>{hollow_members<T>.addresses[I]};
+#endif
+}
+
+/// It is read at compile time, since clang-cl cannot make a symbol that holds a field's address.
+template <class T, std::size_t I>
+inline constexpr auto field_name = [] {
+  constexpr const char* signature = field_signature<T, field_address<T, I>()>();
+  return parsed<room_for(signature)>(signature, Spelled::field);
+}();
 
 }  // namespace inlay::detail

@@ -7,7 +7,7 @@
 
 namespace inlay::detail {
 
-#if defined(__GNUC__)
+#if INLAY_GNU_EXTENSIONS
 
 /// Sets a flag that other threads may be setting too.
 INLAY_INLINE void raise_flag(bool& flag) noexcept {

@@ -5,6 +5,10 @@
 
 #include <cstdint>
 
+#if !INLAY_GNU_EXTENSIONS
+#include <bit>
+#endif
+
 namespace inlay::detail {
 
 using Word = std::uint64_t;
@@ -59,10 +63,10 @@ INLAY_INLINE constexpr std::uint32_t lowest_bit_portable(Word word) noexcept {
 
 /// The position of the lowest set bit. `word` is not zero.
 INLAY_INLINE constexpr std::uint32_t lowest_bit(Word word) noexcept {
-#if defined(__GNUC__)
+#if INLAY_GNU_EXTENSIONS
   return static_cast<std::uint32_t>(__builtin_ctzll(word));
 #else
-  return lowest_bit_portable(word);
+  return static_cast<std::uint32_t>(std::countr_zero(word));
 #endif
 }
 

@@ -11,10 +11,9 @@
 // aggregate.hpp extends it to more fields, and to fields that cannot be built from `{}`.
 #pragma once
 
-#include <inlay/core/detail/config.hpp>
+#include <inlay/core/detail/spelling.hpp>
 
 #include <initializer_list>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -156,19 +155,19 @@ struct Reference {
   operator U&() const;
 };
 
-/// Passes the type of an anonymous union or struct, which no structured binding accepts. g++ gives
-/// such a type no destructor, and other compilers say so in its name.
+/// Passes the type of an anonymous union or struct, which no structured binding accepts. Other
+/// compilers say so in its name. g++ names it like any unnamed type, but gives it no destructor or,
+/// in later versions, no copy constructor.
 struct Anonymous {
   template <class U>
   static constexpr bool passes() noexcept {
 #if defined(__GNUC__) && !defined(__clang__)
+    if constexpr (std::is_aggregate_v<U> && !std::is_copy_constructible_v<U>) {
+      if (std::is_trivially_copyable_v<U> && type_name<U>().ends_with(unnamed_mark)) return true;
+    }
     return !requires(U* value) { value->~U(); };
 #else
-    const std::string_view signature = std::is_aggregate_v<U> ? INLAY_SIGNATURE : "";
-    for (const char* sign :
-         {"<unnamed", "(anonymous union", "(anonymous struct", "(anonymous class at"}) {
-      if (signature.find(sign) != std::string_view::npos) return true;
-    }
+    if constexpr (std::is_aggregate_v<U>) return type_name<U>().ends_with(anonymous_mark);
     return false;
 #endif
   }

@@ -3,6 +3,7 @@
 
 #include <inlay/core/detail/config.hpp>
 #include <inlay/core/detail/heap_bytes.hpp>
+#include <inlay/core/detail/spelling.hpp>
 #include <inlay/core/traits.hpp>
 
 #include <cstddef>
@@ -61,7 +62,7 @@ struct TypeInfo {
   const void* anchor = nullptr;
   /// Tells the executable or shared library that holds `copy` and `destroy`.
   const void* binary = nullptr;
-  /// Set under clang only, whose names leave out the function that a type was declared in.
+  /// Set where a type's name leaves out the function that it was declared in.
   const std::type_info* rtti = nullptr;
   /// See `wants_arrays`. A world's own copy keeps the value that it had then.
   const bool* wants_arrays = nullptr;
@@ -103,23 +104,6 @@ struct TypeInfo {
   /// Estimates the heap that a value owns. Null where `copy` is.
   std::size_t (*heap_bytes)(const TypeInfo& type, const void* value) noexcept = nullptr;
 };
-
-// A namespace with no types, because g++ leaves the function's own namespace out of their names.
-namespace spelling {
-template <class T>
-constexpr const char* signature_with() noexcept {
-  return INLAY_SIGNATURE;
-}
-}  // namespace spelling
-
-/// The compiler's spelling of T, cut from a function's signature where `double` would stand.
-template <class T>
-constexpr std::string_view type_name() noexcept {
-  constexpr std::string_view probe = spelling::signature_with<double>();
-  constexpr std::string_view word = "double";
-  const std::string_view signature = spelling::signature_with<T>();
-  return signature.substr(probe.find(word), signature.size() - probe.size() + word.size());
-}
 
 constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t value) noexcept {
   hash = (hash ^ value) * 0x9e3779b97f4a7c15;
@@ -217,7 +201,7 @@ constexpr TypeInfo describe_type() noexcept {
     type.name_hash = hash_text(type.name);
     type.anchor = &type_anchor<T>;
     type.binary = &binary_anchor;
-#if defined(__clang__) && defined(__cpp_rtti)
+#if !INLAY_NAMES_SHOW_FUNCTIONS && defined(__cpp_rtti)
     type.rtti = &typeid(T);
 #endif
     type.size = sizeof(T);

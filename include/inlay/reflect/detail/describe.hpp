@@ -224,8 +224,8 @@ void describe_tuple(Shape& shape, std::index_sequence<I...>) {
 template <class T, class... Types, std::size_t... I>
 void describe_fields([[maybe_unused]] Shape& shape, const Members<Types...>*,
                      std::index_sequence<I...>) {
-  (add_found_field(shape, field_signature<FieldAddress{hollow_members<T>.addresses[I]}>(),
-                   shape_for<Types>(*shape.registry), offset_in<T>(hollow_members<T>.addresses[I])),
+  (add_found_field(shape, field_name<T, I>.view(), shape_for<Types>(*shape.registry),
+                   offset_in<T>(hollow_members<T>.addresses[I])),
    ...);
 }
 
@@ -268,7 +268,7 @@ void describe_form(Shape& shape) {
   if constexpr (std::is_enum_v<T>) {
     shape.kind = Form::enumeration;
     shape.inner = {&shape_for<std::underlying_type_t<T>>(registry)};
-    add_found_names(shape, {enum_names<T>.text, enum_names<T>.size});
+    add_found_names(shape, enum_names<T>.view());
     shape.declares_flags = requires(T flag) {
       { flag | flag } -> std::same_as<T>;
     };
@@ -426,8 +426,7 @@ void describe_as(Shape& shape, To to, From from) {
 template <class E, std::uint64_t First, std::uint64_t Count>
 void find_names_from(Shape& shape) {
   constexpr std::size_t batch = Count < 256 ? Count : 256;
-  constexpr auto& names = enum_names<E, ValuesFrom<First, batch>>;
-  add_found_range(shape, {names.text, names.size}, First);
+  add_found_range(shape, enum_names<E, ValuesFrom<First, batch>>.view(), First);
   if constexpr (Count > batch) find_names_from<E, First + batch, Count - batch>(shape);
 }
 

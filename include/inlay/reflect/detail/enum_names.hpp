@@ -1,11 +1,10 @@
 // Finds an enum's names, by having the compiler spell each value that it is likely to have.
 #pragma once
 
-#include <inlay/core/detail/config.hpp>
+#include <inlay/core/detail/spelling.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -19,11 +18,6 @@ constexpr std::size_t candidate_count(std::size_t size, bool is_signed) noexcept
 constexpr std::uint64_t candidate(std::size_t place, bool is_signed) noexcept {
   const std::uint64_t value = std::uint64_t{place} - (is_signed ? 128 : 0);
   return static_cast<std::int64_t>(value) < 256 ? value : std::uint64_t{1} << (value - 248);
-}
-
-constexpr bool is_name_letter(char letter) noexcept {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-         (letter >= '0' && letter <= '9') || letter == '_' || letter == '$' || (letter & 0x80) != 0;
 }
 
 /// `char` and `wchar_t` are signed on some platforms only, so they always count as unsigned.
@@ -83,43 +77,14 @@ constexpr const char* spell_candidates(std::index_sequence<Places...>) noexcept 
 #pragma clang diagnostic pop
 #endif
 
-template <std::size_t Capacity>
-struct NameList {
-  char text[Capacity] = {};
-  std::size_t size = 0;
-};
-
-/// Cuts `V = {Ore::ice, (Ore)1, Ore::iron}` down to `ice,,iron,`.
-template <std::size_t Capacity>
-constexpr NameList<Capacity> keep_names(const char* at) noexcept {
-  NameList<Capacity> names;
-  while (*at != '=') ++at;
-  at += 3;
-  for (int depth = 0; depth >= 0; ++at) {
-    const char letter = *at;
-    if (letter >= 'A' && letter <= 'z') continue;
-    if (letter == '\0') return {};
-    if (letter == '(' || letter == '<' || letter == '{') ++depth;
-    if (letter == ')' || letter == '>' || letter == '}') --depth;
-    if (depth > 0 || (depth == 0 && letter != ',')) continue;
-    const char* word = at;
-    while (is_name_letter(word[-1])) --word;
-    if (*word > '9' || *word < '0') {
-      while (word != at) names.text[names.size++] = *word++;
-    }
-    names.text[names.size++] = ',';
-  }
-  return names;
-}
-
 /// The name of each candidate, or nothing, with a comma after each.
 template <class E, class Values = LikelyValues<E>>
 inline constexpr auto enum_names = [] {
   constexpr const char* signature =
       spell_candidates<E, Values>(std::make_index_sequence<Values::count>{});
-  constexpr auto roomy = keep_names<std::string_view(signature).size()>(signature);
+  constexpr auto roomy = parsed<room_for(signature)>(signature, Spelled::enumerators);
   // Only this short copy reaches the program.
-  NameList<roomy.size + 1> names;
+  FixedText<roomy.size + 1> names;
   for (; names.size < roomy.size; ++names.size) names.text[names.size] = roomy.text[names.size];
   return names;
 }();

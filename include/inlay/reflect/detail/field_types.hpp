@@ -48,7 +48,7 @@ concept IsList = requires(T& list) {
 // name rules out a class that is derived from one, and may have more in it.
 
 template <class T>
-concept IsStandard = type_name<T>().find("std::") <= sizeof("class");
+concept IsStandard = type_name<T>().starts_with("std::");
 
 /// A duration or a time point.
 template <class T>

@@ -119,8 +119,7 @@ bool register_type(Shape& shape, const TypeInfo& info, std::string_view name);
 /// Names a pointer type, which is not listed because it cannot be a component.
 void name_pointer(Shape& shape, std::string_view name);
 
-void add_found_field(Shape& shape, std::string_view signature, const Shape& type,
-                     std::size_t offset);
+void add_found_field(Shape& shape, std::string_view name, const Shape& type, std::size_t offset);
 /// `list` has the name of each candidate value, or nothing, and a comma after each.
 void add_found_names(Shape& shape, std::string_view list);
 /// The same for neighbouring values. A value that has a name keeps it, and gains an alias.

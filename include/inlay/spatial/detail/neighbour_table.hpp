@@ -105,7 +105,7 @@ struct NeighbourRow<List<First, Others...>> {
 
   Entity entity;
   Position position;
-  [[no_unique_address]] std::tuple<CopyOf<typename Others::Argument>...> copies;
+  INLAY_NO_UNIQUE_ADDRESS std::tuple<CopyOf<typename Others::Argument>...> copies;
 
   /// What a callback takes for this row, with `shown` as its position.
   [[nodiscard]] INLAY_INLINE auto values(const Position& shown) const noexcept {
