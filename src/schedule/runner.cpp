@@ -249,7 +249,7 @@ void Runner::run_tick(State& state, float dt) {
   // that the outer system may be reading. A frame's systems read copies.
   const bool outermost = state.schedules == state.frame_schedules;
   if (outermost) run_hooks(*state.owner, {LifecycleEvent::tick_beginning});
-  ensure_resource<Time>(*state.owner).dt = dt;
+  const float outer_dt = std::exchange(ensure_resource<Time>(*state.owner).dt, dt);
   announce_finished(state, {});
   run_stages(state, dt);
   require_unlocked(state, "run");
@@ -263,6 +263,7 @@ void Runner::run_tick(State& state, float dt) {
   auto& time = ensure_resource<Time>(*state.owner);
   ++time.tick;
   time.elapsed += static_cast<double>(dt);
+  if (!outermost) time.dt = outer_dt;
 }
 
 void Runner::run_frame(State& state, float dt) {

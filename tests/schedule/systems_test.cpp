@@ -178,6 +178,17 @@ TEST_F(Systems, RunEveryNTicksWhenAnotherScheduleTakesTheEvenOnes) {
   EXPECT_EQ(log, "xxxx");
 }
 
+TEST_F(Systems, KeepTheirTimeStepAfterOneRunsAnotherSchedule) {
+  Schedule inner({.name = "inner"});
+  std::vector<float> steps;
+  const auto read_step = [&](Res<const inlay::Time> time) { steps.push_back(time->dt); };
+  inner.add("read", read_step);
+  schedule.add("substep", [&](World& own) { inner.run(own, 0.25F); });
+  schedule.add("read", read_step);
+  schedule.run(world, 1);
+  EXPECT_EQ(steps, (std::vector{0.25F, 1.0F}));
+}
+
 TEST_F(Systems, ThatLackAResourceAreNamedUnlessItIsOptional) {
   schedule.add("maybe", [&](std::optional<Res<Score>> score) { log += score ? 'y' : 'n'; });
   schedule.add("needy", [](Res<const Score>) {});
