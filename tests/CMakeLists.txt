@@ -44,3 +44,8 @@ set_tests_properties(consumers PROPERTIES LABELS builds COST 100)
 # Only so that clang-tidy sees it.
 add_library(consumer OBJECT EXCLUDE_FROM_ALL packaging/main.cpp)
 target_link_libraries(consumer PRIVATE inlay::inlay)
+
+add_library(foreign_macros OBJECT packaging/foreign_macros.cpp)
+target_link_libraries(foreign_macros PRIVATE inlay::inlay $<TARGET_NAME_IF_EXISTS:inlay::mpi>)
+target_compile_definitions(foreign_macros PRIVATE $<$<TARGET_EXISTS:inlay::mpi>:WITH_MPI>)
+target_compile_options(foreign_macros PRIVATE ${inlay_unoptimised})

@@ -37,7 +37,7 @@ class Adoption {
       for (const Column* column : kind->columns) columns.push_back(&column_for(to_, column->type));
       kinds_.push_back(&kind_of(to_, columns));
     }
-    for (std::uint32_t block = 0; block < to_.slots >> 6; ++block) {
+    for (std::uint32_t block = 0; block < to_.slot_count >> 6; ++block) {
       const KindRecord* const kind = from_.blocks[block].kind;
       if (kind != nullptr) prepare_for_block(to_, kinds_[kind->id], block);
       orphans_.find(block, same_entities ? from_.alive[block] : 0,
@@ -47,7 +47,7 @@ class Adoption {
 
   void commit() noexcept {
     orphans_.extract();
-    for (std::uint32_t block = 0; block < to_.slots >> 6; ++block) {
+    for (std::uint32_t block = 0; block < to_.slot_count >> 6; ++block) {
       const KindRecord* const kind = from_.blocks[block].kind;
       overwrite_block(to_, block, kind != nullptr ? kinds_[kind->id] : nullptr, from_.alive[block],
                       from_.generations + (block << 6));

@@ -69,7 +69,7 @@ void import_values(World& world, std::uint32_t block, Word slots, const Part& pa
 
 SlotCost cost_of_slots(const World& world, std::uint32_t slots) noexcept {
   const State& state = state_of(world);
-  if (slots <= state.slots) return {};
+  if (slots <= state.slot_count) return {};
   const std::uint64_t pages = page_of(slots - 1) + 1 - state.page_count();
   return {pages * (4096 * sizeof(std::uint32_t) + 64 * sizeof(Block) + sizeof(BlockVersions)),
           pages * (32 * state.columns.size() + 16 * state.kinds.size())};

@@ -168,7 +168,7 @@ INLAY_NOINLINE bool destroy_slowly(State& state, Entity entity) {
 /// Calls `visit(entity)` for the living entities of the blocks that `wanted` accepts.
 template <class Wanted, class Visit>
 void visit_living(State& state, Wanted wanted, Visit visit) {
-  for (std::uint32_t block = 0; block < state.slots >> 6; ++block) {
+  for (std::uint32_t block = 0; block < state.slot_count >> 6; ++block) {
     if (!wanted(state.blocks[block])) continue;
     for (const std::uint32_t slot : SetBits(state.alive[block])) {
       if (has_bit(state.alive[block], slot)) visit(state.entity_at(block << 6 | slot));

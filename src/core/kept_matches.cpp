@@ -130,7 +130,7 @@ void KeptMatches::read_terms() {
 void KeptMatches::list() {
   const Storage& storage = *selection.storage;
   is_listed_ = is_planned_ = may_have_rows_ = false;
-  std::size_t block_limit = storage.slots >> 6;
+  std::size_t block_limit = storage.slot_count >> 6;
   rarest_ = nullptr;
   for (std::size_t i = 0; i < selection.terms.size(); ++i) {
     if (selection.terms[i].role != Role::required || columns[i]->open_segments > block_limit)
@@ -138,7 +138,7 @@ void KeptMatches::list() {
     rarest_ = &column_of(*columns[i]);
     block_limit = rarest_->open_segments;
   }
-  const std::size_t page_limit = std::min<std::size_t>(block_limit, storage.slots >> 12);
+  const std::size_t page_limit = std::min<std::size_t>(block_limit, storage.slot_count >> 12);
   if (block_limit > masks_.size()) masks_.resize(block_limit + block_limit / 2 + 16);
   if (page_limit > page_list_.capacity()) page_list_.reserve(page_limit + page_limit / 2 + 4);
 
@@ -206,7 +206,8 @@ std::size_t KeptMatches::bytes_for(const Slice& page) const noexcept {
 /// A page that outgrows its part takes a new one at the end. When the memory runs out, all start
 /// over. The spare room makes that rare, and a steady world stops allocating.
 void KeptMatches::make_room_for_rows() {
-  if (kept_pages_.size() <= pages.back().page) kept_pages_.resize(selection.storage->slots >> 12);
+  if (kept_pages_.size() <= pages.back().page)
+    kept_pages_.resize(selection.storage->slot_count >> 12);
   slice_list_.reserve(2 * page_list_.capacity());
   const auto with_spare = [](std::size_t bytes) { return bytes + bytes / 128 * 8 + 64; };
   const auto try_to_place = [&] {

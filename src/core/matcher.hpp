@@ -33,7 +33,7 @@ class Matcher {
   /// `segments`, while that returns true.
   template <class Visit>
   INLAY_INLINE void each_page(Visit visit) const {
-    const std::uint32_t page_count = storage_.slots >> 12;
+    const std::uint32_t page_count = storage_.slot_count >> 12;
     for (std::uint32_t first = 0; first < page_count; first += 64) {
       const Word existing = page_count - first >= 64 ? all_bits : bits_below(page_count);
       const Word pages =

@@ -94,7 +94,7 @@ std::string describe_entity(const Storage& storage, Entity entity) {
 std::string why_dead(const Storage& storage, Entity entity) {
   if (!entity) return "the handle is null";
   const std::string name = "entity " + to_string(entity);
-  if (entity.index() < storage.slots && entity.generation() != 0 &&
+  if (entity.index() < storage.slot_count && entity.generation() != 0 &&
       entity.generation() <= storage.generations[entity.index()]) {
     return name + " is dead";
   }

@@ -291,7 +291,7 @@ bool remove_observed(Storage& storage, Entity entity, Page& page) {
   const ObserverList& list = column.observers.on_remove;
   if (list.empty() || run_list(state, entity, &column, list, true, failure)) {
     // Deleting an observer that disconnected itself ran destructors, which may have done anything.
-    if (!INLAY_LIKELY(state.is_current(entity, state.slots) && column.trivially_removable &&
+    if (!INLAY_LIKELY(state.is_current(entity, state.slot_count) && column.trivially_removable &&
                       clear_in_array(state, column, entity.index()))) {
       discard_value(state, entity, column);
     }

@@ -36,7 +36,7 @@ State::State(WorldOptions options, const void* binary)
 State::~State() { release_memory(); }
 
 void State::release_memory() noexcept {
-  slots = writable_slots = 0;
+  slot_count = writable_slots = 0;
   size = 0;
   for (const auto& column : columns) column->release_memory();
   empty_column->release_pools();
@@ -75,7 +75,7 @@ void State::grow_to(std::size_t pages) {
   blocks = block_list.grow_to(pages << 6);
   entity_versions = entity_version_list.grow_to(pages);
   for (std::uint32_t page = page_count(); page < pages; ++page) empty_blocks.insert_page(page);
-  slots = static_cast<std::uint32_t>(pages << 12);
+  slot_count = static_cast<std::uint32_t>(pages << 12);
   set_lock(lock);
 }
 
@@ -92,7 +92,7 @@ void State::reserve_segments(Block& block, std::uint32_t count) {
 void State::set_lock(Lock reason) noexcept {
   lock = reason;
   locked = reason != Lock::none;
-  writable_slots = locked ? 0 : slots;
+  writable_slots = locked ? 0 : slot_count;
   ++spawn_epoch;
 }
 

@@ -66,7 +66,7 @@ struct State : Storage {
   State& operator=(const State&) = delete;
   ~State();
 
-  [[nodiscard]] std::uint32_t page_count() const noexcept { return slots >> 12; }
+  [[nodiscard]] std::uint32_t page_count() const noexcept { return slot_count >> 12; }
   void grow_to(std::size_t pages);
   void reserve_segments(Block& block, std::uint32_t count);
   /// Frees the bulk of the memory, once every value has been destroyed.

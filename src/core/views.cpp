@@ -11,7 +11,9 @@ void WorldRef::fail_gone() const { fail(std::string(user_) + ": its world is gon
 
 std::uint32_t KindView::id() const noexcept { return record_->id; }
 
-std::uint32_t block_count(const World& world) noexcept { return block_of(state_of(world).slots); }
+std::uint32_t block_count(const World& world) noexcept {
+  return block_of(state_of(world).slot_count);
+}
 
 EntityBlock entity_block(const World& world, std::uint32_t number) noexcept {
   static constexpr std::uint32_t never_used[64] = {};
@@ -24,7 +26,7 @@ EntityBlock entity_block(const World& world, std::uint32_t number) noexcept {
 
 Entity entity_at(const World& world, std::uint32_t index) noexcept {
   const State& state = state_of(world);
-  return index < state.slots ? state.entity_at(index) : make_entity(index, 0);
+  return index < state.slot_count ? state.entity_at(index) : make_entity(index, 0);
 }
 
 std::vector<Entity> living_entities(const World& world) {
@@ -68,7 +70,7 @@ std::vector<std::uint32_t> ColumnView::blocks() const {
 }
 
 Word ColumnView::present(std::uint32_t block) const noexcept {
-  return block < block_of(column_of(*head_).state.slots) ? presence(*head_, block) : 0;
+  return block < block_of(column_of(*head_).state.slot_count) ? presence(*head_, block) : 0;
 }
 
 void* ColumnView::value(std::uint32_t index) const noexcept {

@@ -103,8 +103,8 @@ void set_prepared(World& world, Entity entity, PreparedValue& value) {
   if (column.contains(entity)) column.touch(entity);
 }
 
-Observer observe_type(World& world, ObserverEvent event, const Type& type, EntityCallback observer,
-                      const char* call) {
+Observer observe_type(World& world, ObserverEvent event, const Type& type,
+                      std::function<void(World&, Entity)> observer, const char* call) {
   if (!observer) fail(std::string(call) + ": the observer is an empty function.");
   return observe(world, event, component_info(type, call),
                  Function<void(World&, Entity)>(std::move(observer)));
@@ -238,7 +238,8 @@ bool remove_resource(World& world, const Type& type) {
 
 // A pending command keeps its schema, which may be gone by the time that it is applied.
 
-Result<void> spawn(Commands& commands, const std::vector<Init>& components, EntityCallback then) {
+Result<void> spawn(Commands& commands, const std::vector<Init>& components,
+                   std::function<void(World&, Entity)> then) {
   Result<PreparedValues> values = prepare_all(components, "spawn");
   if (!values) return values.error();
   std::vector<SharedRegistry> schemas;
@@ -271,15 +272,15 @@ void remove(Commands& commands, Entity entity, const Type& type) {
   });
 }
 
-Observer on_add(World& world, const Type& type, EntityCallback observer) {
+Observer on_add(World& world, const Type& type, std::function<void(World&, Entity)> observer) {
   return observe_type(world, ObserverEvent::add, type, std::move(observer), "on_add");
 }
 
-Observer on_remove(World& world, const Type& type, EntityCallback observer) {
+Observer on_remove(World& world, const Type& type, std::function<void(World&, Entity)> observer) {
   return observe_type(world, ObserverEvent::remove, type, std::move(observer), "on_remove");
 }
 
-Observer on_change(World& world, const Type& type, EntityCallback observer) {
+Observer on_change(World& world, const Type& type, std::function<void(World&, Entity)> observer) {
   return observe_type(world, ObserverEvent::change, type, std::move(observer), "on_change");
 }
 

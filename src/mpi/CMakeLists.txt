@@ -11,4 +11,4 @@ target_link_libraries(inlay_mpi PUBLIC inlay::history MPI::MPI_CXX)
 # Only the C interface is used.
 target_compile_definitions(inlay_mpi PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 # An error on one rank reaches the others as an exception.
-target_compile_options(inlay_mpi PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fexceptions>)
+target_compile_options(inlay_mpi PRIVATE $<IF:$<BOOL:${MSVC}>,/EHsc,-fexceptions>)

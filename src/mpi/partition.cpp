@@ -11,8 +11,6 @@ using distributed::Point;
 
 namespace {
 
-constexpr double endless = Box::endless;
-
 /// A cut is found by histograms, each of which looks into one bin of the last.
 constexpr std::size_t bins = 64;
 constexpr int most_histograms = 12;
@@ -70,7 +68,7 @@ void Partition::balance(Communicator& ranks, std::span<Point> points, std::uint6
 
 void Partition::choose_axes(Communicator& ranks, std::span<Node> nodes) {
   // For each node, the least coordinates, and then the negated greatest.
-  std::vector<double> extremes(6 * nodes.size(), endless);
+  std::vector<double> extremes(6 * nodes.size(), infinity);
   for (std::size_t n = 0; n < nodes.size(); ++n) {
     for (const Point& point : nodes[n].points) {
       for (std::size_t i = 0; i < 3; ++i) {
@@ -88,9 +86,9 @@ void Partition::choose_axes(Communicator& ranks, std::span<Node> nodes) {
     // A new axis moves half of the entities, so the old one is kept until it is clearly worse.
     std::size_t& axis = cut_of(nodes[n]).axis;
     if (!has_been_balanced_ || extent(longest) > 2 * extent(axis)) axis = longest;
-    const bool is_empty = own[axis] == endless;
+    const bool is_empty = own[axis] == infinity;
     nodes[n].low = is_empty ? 0 : own[axis];
-    nodes[n].high = std::nextafter(is_empty ? 0 : -own[3 + axis], endless);
+    nodes[n].high = std::nextafter(is_empty ? 0 : -own[3 + axis], infinity);
   }
 }
 
@@ -142,7 +140,7 @@ void Partition::lay_out(int first, int end, const Box& box) {
     Box& own = boxes_[static_cast<std::size_t>(first)] = box;
     for (std::size_t i = 0; i < 3; ++i) {
       // On a periodic axis that has been cut, the edge of the space is a boundary too.
-      if (period(i) == endless || (own.low[i] == -endless && own.high[i] == endless)) continue;
+      if (period(i) == infinity || (own.low[i] == -infinity && own.high[i] == infinity)) continue;
       own.low[i] = std::max(own.low[i], space_.box.low[i]);
       own.high[i] = std::min(own.high[i], space_.box.high[i]);
     }
@@ -171,7 +169,7 @@ void Partition::update_boxes() {
 }
 
 double Partition::period(std::size_t axis) const noexcept {
-  return space_.periodic ? space_.box.high[axis] - space_.box.low[axis] : endless;
+  return space_.periodic ? space_.box.high[axis] - space_.box.low[axis] : infinity;
 }
 
 double Partition::reach_at(std::size_t axis, double coordinate) const noexcept {
@@ -186,7 +184,7 @@ bool Partition::are_near(const Box& left, const Box& right) const {
       return right.low[i] + shift - left.high[i] <= reach_at(i, left.high[i]) &&
              left.low[i] - (right.high[i] + shift) <= reach_at(i, left.low[i]);
     };
-    if (!is_near(0) && (period(i) == endless || !(is_near(period(i)) || is_near(-period(i))))) {
+    if (!is_near(0) && (period(i) == infinity || !(is_near(period(i)) || is_near(-period(i))))) {
       return false;
     }
   }
@@ -196,8 +194,8 @@ bool Partition::are_near(const Box& left, const Box& right) const {
 Box Partition::interior() const noexcept {
   Box box = own();
   for (std::size_t i = 0; i < 3; ++i) {
-    if (box.low[i] != -endless) box.low[i] += 2 * reach_at(i, box.low[i]) - halo_;
-    if (box.high[i] != endless) box.high[i] -= 2 * reach_at(i, box.high[i]) - halo_;
+    if (box.low[i] != -infinity) box.low[i] += 2 * reach_at(i, box.low[i]) - halo_;
+    if (box.high[i] != infinity) box.high[i] -= 2 * reach_at(i, box.high[i]) - halo_;
   }
   return box;
 }
@@ -205,7 +203,7 @@ Box Partition::interior() const noexcept {
 Point Partition::wrapped(Point point) const noexcept {
   for (std::size_t i = 0; i < 3; ++i) {
     const double low = space_.box.low[i];
-    if (period(i) == endless || (point[i] >= low && point[i] < space_.box.high[i])) continue;
+    if (period(i) == infinity || (point[i] >= low && point[i] < space_.box.high[i])) continue;
     const double rest = std::fmod(point[i] - low, period(i));
     point[i] = low + (rest < 0 ? rest + period(i) : rest);
     if (point[i] >= space_.box.high[i]) point[i] = low;

@@ -22,10 +22,10 @@ const TypeInfo& Declaration::held() const noexcept {
 }
 
 NegotiatedProtocol::NegotiatedProtocol(const Protocol& protocol)
-    : registry(definition_of(protocol).registry) {
+    : registry(protocol.definition_->registry) {
   handshake.model = "client and server";
-  handshake.name = definition_of(protocol).name;
-  std::vector<Declaration> all = definition_of(protocol).declarations;
+  handshake.name = protocol.definition_->name;
+  std::vector<Declaration> all = protocol.definition_->declarations;
   std::ranges::sort(all, {}, [](const Declaration& each) { return each.shape().own_name; });
   events.push_back({Traffic::event, Codec(*registry->find(type_info<Reply>)), &tap_events<Reply>});
 

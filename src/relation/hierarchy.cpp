@@ -11,7 +11,7 @@ namespace {
 
 template <class T>
 const T* find(const Storage& storage, Entity entity) {
-  return find_value<const T>(storage, entity, storage.slots);
+  return find_value<const T>(storage, entity, storage.slot_count);
 }
 
 /// Takes a child out of its parent's list, and leaves its own components as they are.

@@ -24,7 +24,7 @@ void order_top_down(MatchCursor& cursor) {
   // One scratch list has three parts: for each block, the matches that have not been emitted; for
   // each block, the ancestors that have been moved forward; and a stack of one child's ancestors.
   std::vector<Word>& words = loop.scratch;
-  const std::size_t blocks = state.slots >> 6;
+  const std::size_t blocks = state.slot_count >> 6;
   words.assign(2 * blocks, 0);
   for_each_block(loop.pages, [&](std::uint32_t block, Word mask) { words[block] = mask; });
   loop.reordered.clear();

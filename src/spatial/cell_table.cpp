@@ -67,7 +67,7 @@ template <class Visit>
 void CellTable<D>::for_each_entity(Visit visit) const {
   for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
     if (!blocks_[block]) continue;
-    for (const std::uint32_t slot : SetBits(blocks_[block]->slots)) {
+    for (const std::uint32_t slot : SetBits(blocks_[block]->listed)) {
       visit(index_at(block, slot), blocks_[block]->cells[slot]);
     }
   }
@@ -149,7 +149,7 @@ void CellTable<D>::reshape(Cell size, bool periodic) {
 
 template <std::size_t D>
 void CellTable<D>::update(std::uint32_t block, Word changed, Word present, const Cell* cells) {
-  if (block >= blocks_.size()) blocks_.resize(storage_.slots >> 6);
+  if (block >= blocks_.size()) blocks_.resize(storage_.slot_count >> 6);
   if (!blocks_[block]) {
     if (present == 0) return;
     blocks_[block] = std::make_unique<Placed>();
@@ -157,17 +157,17 @@ void CellTable<D>::update(std::uint32_t block, Word changed, Word present, const
   if (!INLAY_LIKELY(size_ + 64 >= least_size_ && size_ < most_size_)) choose_form();
   Placed& placed = *blocks_[block];
   for (const std::uint32_t slot : SetBits(changed)) {
-    if (has_bit(placed.slots, slot)) {
+    if (has_bit(placed.listed, slot)) {
       if (has_bit(present, slot) && is_same_cell(placed.cells[slot], cells[slot])) continue;
       leave(index_at(block, slot), placed.cells[slot]);
-      placed.slots &= ~bit_at(slot);
+      placed.listed &= ~bit_at(slot);
     }
     if (!has_bit(present, slot)) continue;
     join(index_at(block, slot), cells[slot]);
     placed.cells[slot] = cells[slot];
-    placed.slots |= bit_at(slot);
+    placed.listed |= bit_at(slot);
   }
-  if (placed.slots == 0) blocks_[block].reset();
+  if (placed.listed == 0) blocks_[block].reset();
 }
 
 template <std::size_t D>

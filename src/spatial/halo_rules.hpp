@@ -28,7 +28,7 @@ struct HaloRules {
 
   /// Whether the world is distributed.
   bool applies = false;
-  double width = distributed::Box::endless;
+  double width = infinity;
   /// No coordinate in it is too large to search around.
   distributed::Box owned{{-largest_coordinate, -largest_coordinate, -largest_coordinate},
                          {largest_coordinate, largest_coordinate, largest_coordinate}};

@@ -20,8 +20,6 @@
 namespace inlay::detail {
 namespace {
 
-constexpr double endless = std::numeric_limits<double>::infinity();
-
 /// Memory for rows, whose type is known only by its size and alignment.
 class RowMemory {
  public:
@@ -241,7 +239,7 @@ class NeighbourSearch final : public NeighbourTable<D> {
                             ". A size must be positive, or 0 for no bounds.");
       }
       is_periodic_ |= axis.periodic;
-      periods_[i] = axis.periodic ? axis.length() : endless;
+      periods_[i] = axis.periodic ? axis.length() : std::numeric_limits<double>::infinity();
       // Covers the rounding of a squared distance that underflows, and of one across an edge.
       slack_[i] = 1 / largest_coordinate +
                   (axis.periodic ? (std::abs(axis.low) + std::abs(axis.high)) * 0x1p-49 : 0);

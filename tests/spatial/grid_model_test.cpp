@@ -105,7 +105,7 @@ class Board {
     for (const int x : offset) {
       steps = wanted.has_diagonals ? std::max(steps, std::abs(x)) : steps + std::abs(x);
     }
-    return steps >= wanted.from && steps <= wanted.radius;
+    return steps >= wanted.min_radius && steps <= wanted.radius;
   }
 
   template <class Matches>

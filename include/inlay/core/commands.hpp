@@ -17,8 +17,9 @@ struct Linker;
 /// Changes to a world that wait for apply, and then happen in the order given.
 ///
 /// A command is skipped if an entity that it names has died by then. Pending commands are discarded
-/// when the world is cleared or restored, and when the Commands is destroyed. It follows a world
-/// that is moved. Its memory is reused, so a steady stream of commands allocates nothing.
+/// when the world is cleared, restored or loaded, when a redefine changes a layout, and when the
+/// Commands is destroyed. It follows a world that is moved. Its memory is reused, so a steady
+/// stream of commands allocates nothing.
 ///
 ///     inlay::Commands commands(world);
 ///     world.each([&](inlay::Entity entity, const Health& health, const Position& position) {
@@ -50,7 +51,8 @@ class Commands {
 
    private:
     friend class Commands;
-    PendingSpawn() noexcept = default;
+    /// Not a default constructor, which would make `destroy({})` ambiguous.
+    explicit PendingSpawn(std::nullptr_t) noexcept {}
     PendingSpawn(Commands& commands, const Entity* born) noexcept
         : commands_(&commands), born_(born), round_(commands.round_) {}
 
@@ -73,7 +75,7 @@ class Commands {
     }
 
     Entity entity_;
-    PendingSpawn spawn_;
+    PendingSpawn spawn_{nullptr};
   };
 
   explicit Commands(World& world) noexcept;

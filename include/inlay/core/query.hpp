@@ -146,7 +146,7 @@ class Query {
                   "inlay: a query only looks up its own components. Add this one to its terms.");
     check_lookup<Component>(false, "get");
     if (!contains(entity)) return nullptr;
-    return detail::find_value<const T>(*storage_, entity, storage_->slots);
+    return detail::find_value<const T>(*storage_, entity, storage_->slot_count);
   }
 
   /// As try_get, but throws where that gives null.

@@ -10,7 +10,7 @@ namespace inlay {
 ///
 /// - `transient`: local to this process, like a GPU handle. It is left out of kinds and snapshots.
 ///   restore keeps it on a handle that is alive on both sides, and keeps such a resource. A
-///   load drops such components, and keeps such resources.
+///   load drops such components unless asked not to, and keeps such resources.
 /// - `indirect`: whether values always sit in a pool, and never in arrays of 64. The default is
 ///   true above 128 bytes. Any other type is pooled where it is scattered, so few need it.
 /// - `copyable`: set it false for a type that only claims to be copyable, such as one that holds

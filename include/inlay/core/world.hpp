@@ -28,16 +28,21 @@ using MoveValue = void (*)(void* to, void* from);
 // What the observer that is running needs, beyond its entity.
 ResetCause reset_cause(const Storage& storage) noexcept;
 const void* dropped_value(Storage& storage, Entity entity, const TypeInfo& type);
+
+// If the default of WorldOptions::checks were an #ifdef, then inline code would differ between
+// files with and without NDEBUG, and the linker would pick any one version. So it is a variable,
+// which each file without NDEBUG sets as the program starts. Inlay's own files do not count.
+INLAY_PER_BINARY inline bool checks_by_default = false;
+#if !defined(NDEBUG) && !defined(INLAY_OWN_SOURCE)
+[[maybe_unused]] static const bool has_assertions = (checks_by_default = true);
+#endif
 }  // namespace detail
 
 struct WorldOptions {
   /// Whether snapshot and restore look for writes that needed a touch, at the cost of reading every
-  /// value. On by default unless NDEBUG is defined.
-#ifdef NDEBUG
-  bool checks = false;
-#else
-  bool checks = true;
-#endif
+  /// value. On by default if any of the program's files that include Inlay lacks NDEBUG, except in
+  /// options that are themselves a compile-time constant.
+  bool checks = !std::is_constant_evaluated() && detail::checks_by_default;
   /// Supplies the memory of components, resources, entity records and snapshots, in large pieces.
   /// It must outlive the world and its snapshots. Null means operator new.
   std::pmr::memory_resource* memory = nullptr;
@@ -46,8 +51,9 @@ struct WorldOptions {
 /// Entities, their components, and resources.
 ///
 /// A component never moves: a reference to it is good until it is removed, its entity is destroyed,
-/// or the world is cleared or restored. Calls on one entity take constant time. A call that throws
-/// Error has changed nothing. Any number of threads may use a const World at once.
+/// its type is redefined, or the world is cleared, restored or loaded. Calls on one entity take
+/// constant time. A call that throws Error has changed nothing. Any number of threads may use a
+/// const World at once.
 ///
 ///     inlay::World world;
 ///     inlay::Entity ship = world.spawn(Position{0, 0}, Velocity{1, 0});
@@ -204,7 +210,8 @@ class World {
   ///     if (const Poisoned* poison = world.try_get<Poisoned>(goblin)) points -= poison->damage;
   template <class T>
   [[nodiscard]] INLAY_INLINE const T& get(Entity entity) const {
-    const T* const value = detail::find_value<const T, true>(*storage_, entity, storage_->slots);
+    const T* const value =
+        detail::find_value<const T, true>(*storage_, entity, storage_->slot_count);
     if (INLAY_LIKELY(value != nullptr)) return *value;
     detail::fail_absent(*storage_, entity, detail::type_info<std::remove_const_t<T>>, "get",
                         "try_get");
@@ -213,7 +220,7 @@ class World {
   /// Null if the component is absent or the entity is dead.
   template <class T>
   [[nodiscard]] INLAY_INLINE const T* try_get(Entity entity) const {
-    return detail::find_value<const T>(*storage_, entity, storage_->slots);
+    return detail::find_value<const T>(*storage_, entity, storage_->slot_count);
   }
 
   /// As get, for writing. It marks the component changed, and runs no observer.
@@ -388,8 +395,8 @@ class World {
     return observe(detail::ObserverEvent::destroy, nullptr, std::move(observer));
   }
 
-  /// Called as `observer(world)` or `observer(world, cause)` after a restore or a load, which run
-  /// no other observer but on_drop.
+  /// Called as `observer(world)` or `observer(world, cause)` after a restore, a load, or a redefine
+  /// that changes a layout. These run no other observer but on_drop.
   template <class F>
   Observer on_reset(F observer) {
     constexpr bool plain = std::is_invocable_v<F&, World&>;

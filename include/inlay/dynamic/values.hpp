@@ -172,8 +172,8 @@ class Init {
 /// Replaces each handle in the value that is not null by `map(handle)`, at any depth. It fails if
 /// that makes two keys of a set or a map equal. Throws if a part has not been described.
 ///
-///     Result<Object> copy = remap_entities(Object(original), [&](Entity old) { return twin[old];
-///     });
+///     const auto twin_of = [&](Entity old) { return twins[old]; };
+///     Result<Object> copy = remap_entities(Object(original), twin_of);
 Result<Object> remap_entities(Object value, const std::function<Entity(Entity)>& map);
 
 }  // namespace dynamic

@@ -19,8 +19,6 @@ class Schema;
 
 namespace inlay::dynamic {
 
-using EntityCallback = std::function<void(World&, Entity)>;
-
 // Entities
 
 /// The entity has the kind and the handle that World::spawn would give it. Throws if a type is
@@ -102,15 +100,15 @@ bool remove_resource(World& world, const Type& type);
 
 /// `then`, if it is given, is called with the new entity.
 Result<void> spawn(Commands& commands, const std::vector<Init>& components,
-                   EntityCallback then = {});
+                   std::function<void(World&, Entity)> then = {});
 Result<void> set(Commands& commands, Entity entity, const Init& component);
 void remove(Commands& commands, Entity entity, const Type& type);
 
 // Observers. They hear typed and dynamic calls alike.
 
-Observer on_add(World& world, const Type& type, EntityCallback observer);
-Observer on_remove(World& world, const Type& type, EntityCallback observer);
-Observer on_change(World& world, const Type& type, EntityCallback observer);
+Observer on_add(World& world, const Type& type, std::function<void(World&, Entity)> observer);
+Observer on_remove(World& world, const Type& type, std::function<void(World&, Entity)> observer);
+Observer on_change(World& world, const Type& type, std::function<void(World&, Entity)> observer);
 
 // What a world holds. inlay::components lists one entity's components.
 

@@ -1,6 +1,6 @@
 // A *checkpoint* is a folder of saves that several processes write side by side, and that any
 // number of them can read. `load` and `open_save` read one whole. mpi::Domain::save and load are
-// built on the calls here, and a model has no use for them.
+// built on the calls here, which a model seldom needs.
 //
 // One process calls begin_checkpoint, then each calls write_parts, and then one calls
 // commit_checkpoint. Until that has succeeded, the folder's last checkpoint is the one that is

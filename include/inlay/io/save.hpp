@@ -71,7 +71,8 @@ Result<std::string> save_bytes(const World& world, const Schema& schema,
 /// Takes a snapshot, which costs what changed since the last, and saves that on a new thread. The
 /// world may go on, and both it and the schema may be destroyed. As with any `std::async`,
 /// destroying the future waits for it. Of this process's saves to one file, the one that was asked
-/// for last stays: an earlier one that is overtaken succeeds, and leaves the file alone.
+/// for last stays: an earlier one that is overtaken succeeds, and leaves the file alone. The
+/// functions given to `.as` run on that thread.
 [[nodiscard]] std::future<Result<void>> save_in_background(World& world, const Schema& schema,
                                                            const std::filesystem::path& path,
                                                            const SaveOptions& options = {});
@@ -79,9 +80,10 @@ Result<std::string> save_bytes(const World& world, const Schema& schema,
 Result<void> save(const Snapshot& snapshot, const Schema& schema, const std::filesystem::path& path,
                   const SaveOptions& options = {});
 
-/// Replaces the world's contents, or fails and changes nothing. Transient components are dropped,
-/// and transient resources stay. The format is told from the contents. Older saves are brought up
-/// to date as Upgrades describes. A folder is read as a checkpoint, whose entities get new handles.
+/// Replaces the world's contents, or fails and changes nothing. Transient components are dropped
+/// unless `keep_transients` is set, and transient resources stay. The format is told from the
+/// contents. Older saves are brought up to date as Upgrades describes. A folder is read as a
+/// checkpoint, whose entities get new handles.
 Result<void> load(World& world, const Schema& schema, const std::filesystem::path& path,
                   const LoadOptions& options = {});
 /// Reads a binary save to its own end, and JSON to the end of the stream.

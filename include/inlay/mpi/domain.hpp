@@ -23,8 +23,9 @@ using distributed::Ghost;
 struct DomainOptions {
   /// How far beyond its own region a rank has ghosts, and so the widest search that is allowed.
   double halo = 0;
-  /// An exchange moves the boundaries if the fullest rank has more than this many times the mean
-  /// number of entities, but at most once in 16. With infinity, only `rebalance` moves them.
+  /// `exchange` and `refresh` move the boundaries if the fullest rank has more than this many times
+  /// the mean number of entities, but at most once in 16 calls. With infinity, only `rebalance`
+  /// moves them.
   double max_imbalance = 1.1;
 };
 
@@ -197,7 +198,7 @@ class Domain {
   /// an ordinary save too, which each rank reads whole. The limits are for each rank.
   Result<void> load(const std::filesystem::path& path, const LoadOptions& options = {});
 
-  /// The part of space that this rank owns. It is endless where there is no boundary.
+  /// The part of space that this rank owns. It is unbounded where there is no boundary.
   [[nodiscard]] distributed::Box region() const;
   [[nodiscard]] const Traffic& traffic() const noexcept;
 

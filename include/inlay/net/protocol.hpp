@@ -12,6 +12,7 @@ namespace inlay {
 
 namespace detail {
 
+struct NegotiatedProtocol;
 struct ProtocolDefinition;
 
 /// The role in which a protocol declares a type.
@@ -132,11 +133,9 @@ class Protocol {
     return add(detail::Traffic::input, detail::type_info<T>, nullptr);
   }
 
-  friend const detail::ProtocolDefinition& definition_of(const Protocol& protocol) noexcept {
-    return *protocol.definition_;
-  }
-
  private:
+  friend struct detail::NegotiatedProtocol;
+
   Entry add(detail::Traffic traffic, const detail::TypeInfo& type,
             detail::EventDrain (*tap)(World&), const detail::QueueKind* queue = nullptr);
 

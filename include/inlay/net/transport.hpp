@@ -72,9 +72,9 @@ class Transport {
 
   [[nodiscard]] virtual ConnectionStats stats(ConnectionId /*connection*/) const { return {}; }
 
-  /// Seconds since any fixed moment, on the clock that its own timeouts follow. With it, a Server
-  /// and a Client that tick more than 60 times a second wait as long as they would at 60. Without
-  /// it, they only count ticks.
+  /// Seconds since any fixed moment, on the clock that its own timeouts follow. With it, a Server,
+  /// a Client or a RollbackSession that ticks more than 60 times a second waits as long as it would
+  /// at 60. Without it, they only count ticks.
   [[nodiscard]] virtual std::optional<double> clock_seconds() const { return std::nullopt; }
 };
 

@@ -67,7 +67,7 @@ class QueryTerm {
   [[nodiscard]] static QueryTerm added(const Type& type) { return {Use::added, &type}; }
   [[nodiscard]] static QueryTerm changed(const Type& type) { return {Use::changed, &type}; }
 
-  /// Takes any of the six above, with no `via`.
+  /// Takes with, without, with_parent, without_parent, added and changed terms, with no `via`.
   [[nodiscard]] static QueryTerm any_of(std::vector<QueryTerm> alternatives);
 
   /// Reads the Entity that `via` or `via_parent` leads to.
@@ -157,7 +157,8 @@ class QueryBlock {
 class NamedQuery {
  public:
   /// A term is a component's name, which is read. `Name&` is written, `Name?` is optional, `Name&?`
-  /// is both, and `!Name` must be absent. On a const World, nothing can be written.
+  /// is both, `!Name` must be absent, and `A|B` needs either. On a const World, nothing can be
+  /// written.
   static Result<NamedQuery> make(World& world, const Schema& schema,
                                  const std::vector<std::string>& terms);
   static Result<NamedQuery> make(const World& world, const Schema& schema,

@@ -36,7 +36,8 @@ enum class Form : unsigned char {
   custom,
 };
 
-/// What a type is meant as, so that an editor offers it in the right places. Nothing enforces it.
+/// What a type is meant as, so that an editor offers it in the right places. Nothing enforces it,
+/// though inlay::mpi looks for its messages among the events.
 enum class Usage : unsigned char {
   unspecified,
   component,

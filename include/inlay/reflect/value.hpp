@@ -84,7 +84,7 @@ class Value {
       return static_cast<T>(as_real());
     } else if constexpr (std::integral<T> && !std::same_as<T, bool>) {
       using Limits = std::numeric_limits<T>;
-      return static_cast<T>(as_integer(Limits::min(), Limits::max()));
+      return static_cast<T>(as_integer((Limits::min)(), (Limits::max)()));
     } else {
       if (const T* value = get_if<T>()) return *value;
       fail_as();

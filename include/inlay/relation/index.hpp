@@ -91,8 +91,8 @@ struct Parameter<Handle<T, KeyOf>> {
 /// Make one from a World, or take one as a system's parameter, which reads T. A lookup first
 /// catches up with the values that have changed, however they did, and is then one hash lookup. A
 /// write through a reference that was taken before the last lookup needs `touch`, except to a
-/// loop's own parameter. Loops that write an indexed type go one entity at a time, unless by
-/// par_each.
+/// loop's own parameter. A loop that writes an indexed type goes one entity at a time only around
+/// its lookups. par_each refuses such lookups.
 ///
 ///     inlay::Index<Unit, &Unit::team> by_team(world);
 ///     for (inlay::Entity enemy : by_team.find(2)) world.destroy(enemy);

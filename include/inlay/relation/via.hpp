@@ -42,7 +42,7 @@ template <class... Links>
 INLAY_INLINE Entity follow_links([[maybe_unused]] const Storage& storage, Entity from,
                                  List<Links...>) {
   [[maybe_unused]] const auto step = [&]<class L>(const L*) {
-    const L* const link = find_value<const L>(storage, from, storage.slots);
+    const L* const link = find_value<const L>(storage, from, storage.slot_count);
     from = link != nullptr ? link->target : Entity{};
   };
   (step(static_cast<const Links*>(nullptr)), ...);
@@ -65,29 +65,29 @@ struct FarTerm : Term<const L, Inner::role == Role::optional ? Role::optional : 
   using AsFilter =
       FarTerm<L, Further, std::conditional_t<is_target, Inner, typename Inner::AsFilter>>;
 
-  /// Of the `slots` of a block, which all have a link, returns those whose target satisfies the
-  /// term.
-  static Word refine(const FarInfo&, const Storage& storage, std::uint32_t block, Word slots) {
+  /// Of the slots in a block's `mask`, which all have a link, returns those whose target satisfies
+  /// the term.
+  static Word refine(const FarInfo&, const Storage& storage, std::uint32_t block, Word mask) {
     if constexpr (!is_target || Further::size != 0) {
       const ColumnHead& links = column_of<L>(storage);
       const ColumnHead& column = column_of<Named>(storage);
-      for (const std::uint32_t slot : SetBits(slots)) {
+      for (const std::uint32_t slot : SetBits(mask)) {
         const Entity target =
             follow_links(storage, value_at<const L>(links, block << 6 | slot).target, Further{});
         const bool matches =
             (Further::size == 0 || target) &&
             (is_target || has_value(column, target.index()) == (Inner::role == Role::required));
-        slots &= ~(Word{!matches} << slot);
+        mask &= ~(Word{!matches} << slot);
       }
     }
-    return slots;
+    return mask;
   }
 
   /// Marks as changed the target's value of each of these slots.
-  static void touch(const FarInfo&, const Storage& storage, std::uint32_t block, Word slots) {
+  static void touch(const FarInfo&, const Storage& storage, std::uint32_t block, Word mask) {
     const ColumnHead& links = column_of<L>(storage);
     ColumnHead& column = column_of<Named>(storage);
-    for (const std::uint32_t slot : SetBits(slots & presence(links, block))) {
+    for (const std::uint32_t slot : SetBits(mask & presence(links, block))) {
       const Entity target =
           follow_links(storage, value_at<const L>(links, block << 6 | slot).target, Further{});
       if (!holds(storage, column, target)) continue;

@@ -30,7 +30,7 @@ class [[nodiscard]] EntityGuard {
   template <class T>
   [[nodiscard]] const T* try_get(Entity entity) const {
     const detail::Storage& storage = storage_for(entity, "get");
-    return detail::find_value<const T>(storage, entity, storage.slots);
+    return detail::find_value<const T>(storage, entity, storage.slot_count);
   }
 
   template <class T>

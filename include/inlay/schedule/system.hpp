@@ -44,8 +44,9 @@ class System {
   }
 
   /// Runs it at its first chance, and then whenever Time::tick reaches a multiple of `ticks`: in a
-  /// frame schedule, in the first frame after that. On a const World, which keeps no note of its
-  /// runs, it runs whenever the tick is such a multiple. 1 means every run of the schedule.
+  /// frame schedule, in the first frame after that. A turn is lost if a condition is false then. On
+  /// a const World, which keeps no note of its runs, it runs whenever the tick is such a multiple.
+  /// 1 means every run of the schedule.
   System every(std::uint64_t ticks) const;
 
   /// Runs it the first time that its conditions allow, and never again. A run does not count if it

@@ -8,8 +8,8 @@
 namespace inlay {
 
 /// The net difference between two moments. Each list is in index order, and covers disabled
-/// entities too. No entity is in two lists, but a load replaces every entity, and a new one may
-/// have the handle of an old one. So apply `removed` before `added`.
+/// entities too. No entity is in two lists, but a load without `keep_transients` replaces every
+/// entity, and a new one may have the handle of an old one. So apply `removed` before `added`.
 struct Changes {
   std::vector<Entity> added;
   /// Those whose value was set, touched or handed out mutable. After a restore, it also holds their

@@ -13,7 +13,8 @@
 namespace inlay {
 namespace detail {
 struct HaloRules;
-}
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+}  // namespace detail
 
 namespace distributed {
 
@@ -22,34 +23,11 @@ using Point = std::array<double, 3>;
 
 /// The points from `low` to `high`. The default is all of space.
 struct Box {
-  static constexpr double endless = std::numeric_limits<double>::infinity();
-
-  Point low{-endless, -endless, -endless};
-  Point high{endless, endless, endless};
+  Point low{-detail::infinity, -detail::infinity, -detail::infinity};
+  Point high{detail::infinity, detail::infinity, detail::infinity};
 
   friend bool operator==(const Box&, const Box&) = default;
 };
-
-/// A position's coordinates, as Neighbours reads them.
-template <class Position>
-[[nodiscard]] Point point_of(const Position& position) {
-  const auto own = detail::Coordinates<Position>::of(position);
-  return {own[0], own[1], own.size() == 3 ? own.back() : 0};
-}
-
-/// A space's bounds, rounded as its coordinates are. An axis with no size is endless.
-template <class Position>
-[[nodiscard]] Box bounds_of(const Space<Position>& space) {
-  Box box;
-  for (std::size_t i = 0; i < space.size.size(); ++i) {
-    if (space.size[i] == 0) continue;
-    const auto axis = detail::Axis::of<typename detail::Coordinates<Position>::Number>(
-        space.origin[i], space.size[i], space.periodic);
-    box.low[i] = axis.low;
-    box.high[i] = axis.high;
-  }
-  return box;
-}
 
 /// A transient resource, which says what the world's ghosts cover. With one in the world, a
 /// Neighbours throws where it could miss an entity or a value that another process has, and a Grid
@@ -91,6 +69,31 @@ class Halo {
 };
 
 }  // namespace distributed
+
+namespace detail {
+
+/// A position's coordinates, as Neighbours reads them.
+template <class Position>
+distributed::Point point_of(const Position& position) {
+  const auto own = Coordinates<Position>::of(position);
+  return {own[0], own[1], own.size() == 3 ? own.back() : 0};
+}
+
+/// A space's bounds, rounded as its coordinates are. An axis with no size is unbounded.
+template <class Position>
+distributed::Box bounds_of(const Space<Position>& space) {
+  distributed::Box box;
+  for (std::size_t i = 0; i < space.size.size(); ++i) {
+    if (space.size[i] == 0) continue;
+    const auto axis = Axis::of<typename Coordinates<Position>::Number>(
+        space.origin[i], space.size[i], space.periodic);
+    box.low[i] = axis.low;
+    box.high[i] = axis.high;
+  }
+  return box;
+}
+
+}  // namespace detail
 
 template <>
 struct Traits<distributed::Halo> {

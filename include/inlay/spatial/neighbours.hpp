@@ -23,8 +23,8 @@ namespace inlay {
 /// cell. Any number of threads may search at once. In a distributed world it finds ghosts too, and
 /// throws on a search that reaches beyond them.
 ///
-///     void repel(inlay::Neighbours<Position, Charge> others, inlay::Query<const Position, Force>
-///     all) {
+///     void repel(inlay::Neighbours<Position, Charge> others,
+///                inlay::Query<const Position, Force> all) {
 ///       others.par_each(all, [&](const Position& p, Force& force) {
 ///         others.within(p, 5, [&](const Position& q, const Charge& charge) {
 ///           force.x += (p.x - q.x) * charge.size;

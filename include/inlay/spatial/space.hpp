@@ -8,8 +8,8 @@ namespace inlay {
 /// A resource: the continuous space that Neighbours<Position> searches. A world without one has a
 /// space with no bounds and no reach.
 ///
-///     world.set_resource(inlay::Space<Position>{.reach = 5, .size = {1000, 1000}, .periodic =
-///     true});
+///     world.set_resource(
+///         inlay::Space<Position>{.reach = 5, .size = {1000, 1000}, .periodic = true});
 template <class Position>
 struct Space {
   /// The radius of a typical search. Any radius works, but those near this one are fastest. It also

@@ -124,7 +124,7 @@ INLAY_INLINE bool terms_accept(const Storage& storage, const SystemAccess* acces
                                List<Terms...>) {
   constexpr bool implies_alive = ((Terms::role == Role::required) || ...);
   const bool accepted =
-      (implies_alive ? storage.is_current(entity, storage.slots) : storage.is_alive(entity)) &&
+      (implies_alive ? storage.is_current(entity, storage.slot_count) : storage.is_alive(entity)) &&
       (term_accepts<Terms>(storage, access, entity.index()) && ...);
   if constexpr ((bool{Terms::any_of} || ...)) {
     return accepted && any_of_accepts<Terms...>(storage, access, entity.index());

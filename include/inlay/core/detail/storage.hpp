@@ -244,8 +244,8 @@ struct Storage {
   /// By page: changes to generations, alive bits and kinds.
   BlockVersions* entity_versions = nullptr;
   /// A multiple of 4096.
-  std::uint32_t slots = 0;
-  /// `slots`, or zero while the world is locked, so that a writer's bounds check covers both.
+  std::uint32_t slot_count = 0;
+  /// `slot_count`, or zero while the world is locked, so that a writer's bounds check covers both.
   std::uint32_t writable_slots = 0;
   Structure structure{};
   /// Its value after the last change that was not to one column alone.
@@ -291,7 +291,7 @@ struct Storage {
     return is_current(entity, limit) && has_bit(alive[block_of(entity.index())], entity.index());
   }
 
-  INLAY_INLINE bool is_alive(Entity entity) const noexcept { return is_alive(entity, slots); }
+  INLAY_INLINE bool is_alive(Entity entity) const noexcept { return is_alive(entity, slot_count); }
 
   INLAY_INLINE Entity entity_at(std::uint32_t index) const noexcept {
     return make_entity(index, generations[index]);

@@ -60,13 +60,13 @@ struct FarInfo {
   bool writes = false;
   /// False if only its presence matters.
   bool handed = false;
-  /// Keeps those of a block's `slots`, which all have links, whose targets match. Null if it is
+  /// Keeps the slots in a block's `mask`, which all have links, whose targets match. Null if it is
   /// optional.
   std::uint64_t (*refine)(const FarInfo& self, const Storage& storage, std::uint32_t block,
-                          std::uint64_t slots) = nullptr;
-  /// Marks the values at the targets of `slots` as written. Null unless it `writes`.
+                          std::uint64_t mask) = nullptr;
+  /// Marks the values at the targets of `mask` as written. Null unless it `writes`.
   void (*touch)(const FarInfo& self, const Storage& storage, std::uint32_t block,
-                std::uint64_t slots) = nullptr;
+                std::uint64_t mask) = nullptr;
 };
 
 /// A term as the type-erased matcher sees it.

@@ -58,7 +58,7 @@ bool remove_observed(Storage& storage, Entity entity, Page& page);
 void announce_change(Storage& storage, Entity entity, ColumnHead& column);
 
 /// Tells a watched column's watchers that these slots were handed out mutable. Thread-safe.
-void note_writes(ColumnHead& column, std::uint32_t block, Word slots) noexcept;
+void note_writes(ColumnHead& column, std::uint32_t block, Word mask) noexcept;
 
 [[noreturn]] void fail_absent(const Storage& storage, Entity entity, const TypeInfo& type,
                               const char* call, const char* alternative);
@@ -122,14 +122,14 @@ INLAY_INLINE T& value_at(const ColumnHead& column, std::uint32_t index) noexcept
 
 /// Records that present values are being handed out mutable. Thread-safe.
 INLAY_INLINE void mark_written(Page& page, ColumnHead& column, std::uint32_t block,
-                               Word slots) noexcept {
+                               Word mask) noexcept {
   const bool watched = column.watched;
   raise_flag(page.versions.dirty[block & 63]);
-  if (!INLAY_LIKELY(!watched)) note_writes(column, block, slots);
+  if (!INLAY_LIKELY(!watched)) note_writes(column, block, mask);
 }
 
-INLAY_INLINE void mark_written(ColumnHead& column, std::uint32_t block, Word slots) noexcept {
-  mark_written(*column.pages[block >> 6], column, block, slots);
+INLAY_INLINE void mark_written(ColumnHead& column, std::uint32_t block, Word mask) noexcept {
+  mark_written(*column.pages[block >> 6], column, block, mask);
 }
 
 template <class T>
@@ -140,7 +140,7 @@ INLAY_INLINE T& edit_at(ColumnHead& column, std::uint32_t index) noexcept {
 }
 
 INLAY_INLINE bool holds(const Storage& storage, const ColumnHead& column, Entity entity) noexcept {
-  return storage.is_current(entity, storage.slots) && has_value(column, entity.index());
+  return storage.is_current(entity, storage.slot_count) && has_value(column, entity.index());
 }
 
 /// The page in which inline code may write the entity's T, present or not, or else null. With

@@ -36,14 +36,14 @@ struct PositionType {
 template <class Position>
 INLAY_NOINLINE void add_located(std::vector<LocatedEntity>& found, Entity entity,
                                 const Position& position) {
-  found.push_back({entity, distributed::point_of(position)});
+  found.push_back({entity, inlay::detail::point_of(position)});
 }
 
 template <class Position>
 void list_outside(const World& world, distributed::Box box, std::vector<LocatedEntity>& found) {
   world.query<const Position, const Disabled*>().each(
       [&found, box](Entity entity, const Position& position, const Disabled*) {
-        const auto [x, y, z] = distributed::point_of(position);
+        const auto [x, y, z] = inlay::detail::point_of(position);
         const bool is_inside = x >= box.low[0] && x < box.high[0] && y >= box.low[1] &&
                                y < box.high[1] && z >= box.low[2] && z < box.high[2];
         if (!INLAY_LIKELY(is_inside)) add_located(found, entity, position);
@@ -55,7 +55,7 @@ PositionType erase_position(const Schema& schema) {
   return {&schema.type<Position>(),
           [](const World& world) {
             const auto* const space = world.try_resource<Space<Position>>();
-            return space != nullptr ? SpaceBounds{distributed::bounds_of(*space), space->periodic}
+            return space != nullptr ? SpaceBounds{inlay::detail::bounds_of(*space), space->periodic}
                                     : SpaceBounds{};
           },
           [](const World& world) {

@@ -36,7 +36,7 @@ class ColumnWatch {
   /// Calls `update(self, block, slots)` for the slots that have changed, and forgets them. Systems
   /// that only read the column may call it at the same time: one does the work while the others
   /// wait.
-  void catch_up(void (*update)(void* self, std::uint32_t block, Word slots), void* self);
+  void catch_up(void (*update)(void* self, std::uint32_t block, Word mask), void* self);
 
   /// Makes every value count as changed.
   void mark_all_changed() noexcept;
@@ -68,7 +68,7 @@ class IndexTable {
   INLAY_INLINE const EntitySet& find(const Key& key) {
     if (!INLAY_LIKELY(!watch_.is_stale())) {
       watch_.catch_up([](void* self, std::uint32_t block,
-                         Word slots) { static_cast<IndexTable*>(self)->update(block, slots); },
+                         Word mask) { static_cast<IndexTable*>(self)->update(block, mask); },
                       this);
     }
     return by_key_.find(key).mapped;
@@ -93,19 +93,19 @@ class IndexTable {
 
   void update(std::uint32_t block, Word changed) {
     const ColumnHead& column = column_of<T>(storage_);
-    if (block >= blocks_.size()) blocks_.resize(storage_.slots >> 6);
-    auto& slots = blocks_[block];
-    if (!slots) slots = std::make_unique<std::array<Indexed, 64>>();
+    if (block >= blocks_.size()) blocks_.resize(storage_.slot_count >> 6);
+    auto& entries = blocks_[block];
+    if (!entries) entries = std::make_unique<std::array<Indexed, 64>>();
     for (const std::uint32_t position : SetBits(changed)) {
       const std::uint32_t index = block << 6 | position;
       if (has_value(column, index)) {
-        insert((*slots)[position], storage_.entity_at(index),
+        insert((*entries)[position], storage_.entity_at(index),
                std::invoke(KeyOf, value_at<const T>(column, index)));
       } else {
-        erase((*slots)[position]);
+        erase((*entries)[position]);
       }
     }
-    if (presence(column, block) == 0) slots.reset();
+    if (presence(column, block) == 0) entries.reset();
   }
 
   void insert(Indexed& slot, Entity entity, const Key& key) {

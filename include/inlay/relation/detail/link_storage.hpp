@@ -75,7 +75,7 @@ struct LinkTable {
   static constexpr bool many = Traits<R>::to_many;
 
   static std::span<const Link<R>> links_of(const Storage& storage, Entity source) {
-    const Out* const out = find_value<const Out>(storage, source, storage.slots);
+    const Out* const out = find_value<const Out>(storage, source, storage.slot_count);
     if (out == nullptr) return {};
     if constexpr (many) {
       return out->links;
@@ -85,7 +85,7 @@ struct LinkTable {
   }
 
   static std::span<const Source> sources_of(const Storage& storage, Entity target) {
-    const auto* const in = find_value<const Sources<R>>(storage, target, storage.slots);
+    const auto* const in = find_value<const Sources<R>>(storage, target, storage.slot_count);
     return in != nullptr ? std::span<const Source>(in->sources) : std::span<const Source>();
   }
 

@@ -61,10 +61,10 @@ class CellTable {
   /// The same for each cell of a neighbourhood, row after row.
   INLAY_INLINE void list_around(Cell centre, Neighbourhood wanted, FoundEntities& found) const {
     const bool is_usual =
-        !cells_.empty() && wanted.from <= 1 && shape_.holds(centre, wanted.radius);
+        !cells_.empty() && wanted.min_radius <= 1 && shape_.holds(centre, wanted.radius);
     if (!INLAY_LIKELY(is_usual)) return list_anywhere(centre, Neighbourhood(wanted), found);
     const Occupants* const middle = &cells_[number_of(centre)];
-    const Occupants* const skipped = wanted.from == 1 ? middle : nullptr;
+    const Occupants* const skipped = wanted.min_radius == 1 ? middle : nullptr;
     const std::int32_t radius = wanted.radius;
     const std::int32_t depth = D == 3 ? radius : 0;
     const std::ptrdiff_t width = shape_.size[0];
@@ -132,7 +132,7 @@ class CellTable {
  private:
   /// The cells that a block's entities are listed in.
   struct Placed {
-    Word slots = 0;
+    Word listed = 0;
     Cell cells[64];
   };
 

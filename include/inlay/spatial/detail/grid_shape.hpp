@@ -90,19 +90,19 @@ struct Offsets {
 
   [[nodiscard]] INLAY_INLINE bool includes(const CellIn<D>& offset) const noexcept {
     const std::int64_t count = steps(offset);
-    return count >= wanted.from && count <= wanted.radius;
+    return count >= wanted.min_radius && count <= wanted.radius;
   }
 
   [[nodiscard]] INLAY_INLINE bool is_empty() const noexcept {
     CellIn<D> nearest{};
     CellIn<D> farthest{};
-    bool has_box = wanted.from <= wanted.radius;
+    bool has_box = wanted.min_radius <= wanted.radius;
     for_each_axis<D>([&](std::size_t i) {
       has_box = has_box && low[i] <= high[i];
       nearest[i] = (std::min)((std::max)(0, low[i]), high[i]);
       farthest[i] = (std::max)(-low[i], high[i]);
     });
-    return !has_box || steps(nearest) > wanted.radius || steps(farthest) < wanted.from;
+    return !has_box || steps(nearest) > wanted.radius || steps(farthest) < wanted.min_radius;
   }
 
   /// Calls `visit(offset)` for each of the neighbourhood's offsets, row after row.
@@ -111,8 +111,9 @@ struct Offsets {
     const auto visit_line = [&](CellIn<D> at) {
       const std::int64_t used = steps(at);
       const std::int64_t outer = wanted.radius - (wanted.has_diagonals ? 0 : used);
-      const std::int64_t inner =
-          wanted.has_diagonals ? (used < wanted.from ? wanted.from : 0) : wanted.from - used;
+      const std::int64_t inner = wanted.has_diagonals
+                                     ? (used < wanted.min_radius ? wanted.min_radius : 0)
+                                     : wanted.min_radius - used;
       const auto visit_between = [&](std::int64_t first, std::int64_t last) {
         first = std::max<std::int64_t>(first, low[0]);
         last = std::min<std::int64_t>(last, high[0]);
@@ -171,7 +172,7 @@ struct GridShape {
 
   [[nodiscard]] INLAY_INLINE Offsets<D> offsets(CellIn<D> centre, Neighbourhood wanted,
                                                 const char* call, const TypeInfo& position) const {
-    if (!INLAY_LIKELY(wanted.from <= 1 || wanted.from <= wanted.radius)) {
+    if (!INLAY_LIKELY(wanted.min_radius <= 1 || wanted.min_radius <= wanted.radius)) {
       fail_on_grid(call, position,
                    "the neighbourhood starts beyond its radius. The radius comes first: moore(3, "
                    "2) is from 2 to 3 steps away.");
