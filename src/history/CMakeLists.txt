@@ -10,4 +10,4 @@ target_sources(inlay_history PRIVATE
 target_link_libraries(inlay_history PUBLIC inlay::io)
 # Whatever INLAY_STRICT_FLOAT says: the exact sums and products there depend on it.
 set_property(SOURCE math.cpp PROPERTY COMPILE_OPTIONS
-  "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-fast-math;-ffp-contract=off>")
+  "$<IF:$<BOOL:${MSVC}>,/fp:precise,-fno-fast-math>" "${inlay_no_fusing}")

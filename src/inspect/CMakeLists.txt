@@ -9,5 +9,6 @@ target_sources(inlay_inspect PRIVATE
   live.cpp map.cpp page.cpp queries.cpp reports.cpp router.cpp)
 target_link_libraries(inlay_inspect PUBLIC inlay::history PRIVATE
   inlay::sql inlay::microhttpd $<BUILD_INTERFACE:inlay::json>)
+inlay_includes_windows_h(http.cpp)
 file(GLOB page CONFIGURE_DEPENDS page/*)
 inlay_embed(inlay_inspect ${page})

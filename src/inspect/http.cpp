@@ -3,10 +3,7 @@
 
 #include "inspect/http.hpp"
 
-#include <arpa/inet.h>
 #include <microhttpd.h>
-#include <netdb.h>
-#include <poll.h>
 #include <inlay/history/hash.hpp>
 
 #include <algorithm>
@@ -16,6 +13,7 @@
 #include <thread>
 
 #include "support/attempt.hpp"
+#include "support/sockets.hpp"
 
 namespace inlay::detail {
 namespace {
@@ -38,7 +36,7 @@ constexpr std::pair<const char*, const char*> fixed_headers[] = {
     {"Referrer-Policy", "no-referrer"},
     {"X-Content-Type-Options", "nosniff"}};
 
-int socket_of(MHD_Connection* connection) {
+Socket socket_of(MHD_Connection* connection) {
   return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
@@ -54,14 +52,14 @@ class RequestWatchdog {
     thread_.join();
   }
 
-  void watch(int socket) {
+  void watch(Socket socket) {
     const std::lock_guard lock(mutex_);
     deadlines_.emplace_back(socket, Steady::now() + io_timeout);
     changed_.notify_one();
   }
 
   /// Must be called before the socket is closed, since its number may then be reused.
-  void forget(int socket) {
+  void forget(Socket socket) {
     const std::lock_guard lock(mutex_);
     std::erase_if(deadlines_, [&](const auto& entry) { return entry.first == socket; });
   }
@@ -74,7 +72,7 @@ class RequestWatchdog {
       } else if (const auto [socket, deadline] = deadlines_.front(); Steady::now() < deadline) {
         changed_.wait_until(lock, deadline);
       } else {
-        shutdown(socket, SHUT_RDWR);
+        shutdown(socket, stop_both_ways);
         deadlines_.erase(deadlines_.begin());
       }
     }
@@ -83,19 +81,20 @@ class RequestWatchdog {
   std::mutex mutex_;
   std::condition_variable changed_;
   /// The earliest comes first.
-  std::vector<std::pair<int, Steady::time_point>> deadlines_;
+  std::vector<std::pair<Socket, Steady::time_point>> deadlines_;
   bool stopping_ = false;
   std::thread thread_{[this] { run(); }};
 };
 
 /// Discards what the client is still sending, for a moment. Closing with a request half read would
 /// reset the connection, and lose the error answer.
-void linger(int socket) {
-  shutdown(socket, SHUT_WR);
+void linger(Socket socket) {
+  shutdown(socket, stop_writing);
   char discarded[4096];
-  pollfd readable{socket, POLLIN, 0};
   for (const auto end = Steady::now() + std::chrono::milliseconds(200); Steady::now() < end;) {
-    if (poll(&readable, 1, 50) > 0 && recv(socket, discarded, sizeof discarded, 0) <= 0) return;
+    if (is_readable_within(socket, std::chrono::milliseconds(50)) &&
+        recv(socket, discarded, sizeof discarded, 0) <= 0)
+      return;
   }
 }
 
@@ -171,30 +170,32 @@ class GuardedServer final : public HttpServer {
     if (daemon_ != nullptr) MHD_stop_daemon(daemon_);
   }
 
-  /// Listens on the first address of the bound name that works. On failure, errno says why.
-  bool open(std::uint16_t port) {
+  /// Listens on the first address of the bound name that works.
+  Outcome open(std::uint16_t port) {
+    start_sockets();
     addrinfo hints{};
     hints.ai_socktype = SOCK_STREAM;
     addrinfo* found = nullptr;
     if (getaddrinfo(bound_.empty() ? nullptr : bound_.c_str(), std::to_string(port).c_str(), &hints,
                     &found) != 0)
-      return false;
+      return Problem{std::string(not_own_address)};
     const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
     for (; found != nullptr && daemon_ == nullptr; found = found->ai_next)
       daemon_ = start_daemon(*found, port);
-    if (daemon_ == nullptr) return false;
+    if (daemon_ == nullptr) return Problem{why_not_bound()};
     url = "http://" + (bound_ == "0.0.0.0" ? "127.0.0.1" : bound_) + ':' +
           std::to_string(MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port) +
           "/?token=" + token_;
-    return true;
+    return {};
   }
 
  private:
   /// The library sets SO_REUSEADDR by default. MHD_OPTION_LISTENING_ADDRESS_REUSE would add
   /// SO_REUSEPORT, with which a second program could share the port unnoticed.
   MHD_Daemon* start_daemon(const addrinfo& address, std::uint16_t port) {
-    // Not select, which fails in a game that has over a thousand files open.
-    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+    // It takes poll where it can. Outside Windows, select fails in a game that has over a thousand
+    // files open.
+    unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
     if (address.ai_family == AF_INET6) flags |= MHD_USE_DUAL_STACK;
     // clang-format off
     return MHD_start_daemon(flags, port, nullptr, nullptr, &on_request, this,
@@ -302,12 +303,11 @@ class GuardedServer final : public HttpServer {
 Result<std::unique_ptr<HttpServer>> HttpServer::start(const std::string& address,
                                                       std::uint16_t port, Handler answer) {
   auto server = std::make_unique<GuardedServer>(address, std::move(answer));
-  errno = 0;
-  if (server->open(port)) return std::unique_ptr<HttpServer>(std::move(server));
-  return Error("the inspector cannot listen on " + address + ':' + std::to_string(port) + ": " +
-               (errno == EADDRINUSE || errno == EACCES ? std::generic_category().message(errno)
-                                                       : "that is not an address of this machine") +
-               '.');
+  if (const Outcome problem = server->open(port)) {
+    return Error("the inspector cannot listen on " + address + ':' + std::to_string(port) + ": " +
+                 problem->what + '.');
+  }
+  return std::unique_ptr<HttpServer>(std::move(server));
 }
 
 }  // namespace inlay::detail

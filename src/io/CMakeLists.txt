@@ -15,10 +15,17 @@ target_sources(inlay_io PRIVATE
   saves/stored_schema.cpp saves/tables.cpp saves/upgrades.cpp saves/world_builder.cpp)
 # Only this module and those above it touch files, so inlay::inlay leaves these out.
 target_sources(inlay_io PRIVATE ../support/files.cpp ../support/replace_file.cpp)
+if(WIN32)
+  target_sources(inlay_io PRIVATE ../support/native_files_windows.cpp)
+  inlay_includes_windows_h(../support/native_files_windows.cpp)
+else()
+  target_sources(inlay_io PRIVATE ../support/native_files_posix.cpp)
+endif()
 target_link_libraries(inlay_io PUBLIC inlay::inlay PRIVATE
   inlay::pugixml inlay::zstd $<BUILD_INTERFACE:inlay::json>
   $<BUILD_INTERFACE:inlay::rapidjson> $<BUILD_INTERFACE:inlay::xxhash>)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT APPLE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND NOT APPLE
+   AND (CMAKE_CXX_COMPILER_ID MATCHES "Clang" OR (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT WIN32)))
   target_sources(inlay_io PRIVATE encoding/hash_avx2.cpp)
   set_property(SOURCE encoding/hash_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2)
   set_property(SOURCE encoding/packing.cpp PROPERTY COMPILE_DEFINITIONS INLAY_HASH_AVX2)

@@ -10,3 +10,6 @@ target_sources(inlay_net PRIVATE
   resources.cpp rollback.cpp rollback_host.cpp rollback_joiner.cpp server.cpp stream.cpp udp.cpp
   value_cache.cpp wire.cpp)
 target_link_libraries(inlay_net PUBLIC inlay::history PRIVATE inlay::enet inlay::sodium)
+inlay_includes_windows_h(udp.cpp)
+# Without this, MSVC expects libsodium to be a DLL. With it, either kind links.
+target_compile_definitions(inlay_net PRIVATE $<$<BOOL:${MSVC}>:SODIUM_STATIC=1>)

@@ -6,13 +6,12 @@
 #include <enet/enet.h>
 #include <inlay/net/udp.hpp>
 
-#include <cerrno>
 #include <chrono>
 #include <deque>
-#include <system_error>
 
 #include "net/cipher.hpp"
 #include "net/wire.hpp"
+#include "support/sockets.hpp"
 
 namespace inlay {
 namespace detail {
@@ -333,8 +332,10 @@ Result<ENetHost*> make_host(const auto& options, UdpSettings& settings) {
       settings.static_key
           ? enet_host_create(&settings.address, settings.max_connections + spare_peers, 2, 0, 0)
           : enet_host_create(nullptr, 1, 2, 0, 0);
-  if (host == nullptr)
-    return Error(place + ": cannot use it: " + std::generic_category().message(errno) + '.');
+  if (host == nullptr) {
+    const std::string why = why_not_bound();
+    return Error(place + ": cannot use it: " + why + '.');
+  }
   // Room for a burst from one peer, so that it does not crowd out the others' packets.
   for (const auto option : {ENET_SOCKOPT_RCVBUF, ENET_SOCKOPT_SNDBUF})
     enet_socket_set_option(host->socket, option, 4 << 20);

@@ -88,6 +88,11 @@ void Statement::read(std::vector<Value>& cells) const {
 }
 
 Result<Database> Database::open(const std::filesystem::path& path, Mode mode) {
+  // SqlOptions::max_bytes needs SQLite to count its memory, which Apple's build does only if asked
+  // before its first use.
+  [[maybe_unused]] static const bool counts_memory =
+      sqlite3_compileoption_used("DEFAULT_MEMSTATUS=0") == 0 ||
+      sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 1) == SQLITE_OK;
   // An absolute name is never taken for a URI.
   std::error_code ignored;
   const std::string name = path.empty() ? ":memory:" : name_of(absolute(path, ignored));

@@ -6,37 +6,12 @@
 
 #include "support/text.hpp"
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <sys/stat.h>
-#include <unistd.h>
-#endif
-
 namespace inlay::detail {
 namespace fs = std::filesystem;
 
 bool write_all(std::FILE* file, std::string_view bytes) noexcept {
   return (bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size()) &&
          std::fflush(file) == 0;
-}
-
-bool sync_file(std::FILE* file) noexcept {
-#ifdef _WIN32
-  return _commit(_fileno(file)) == 0;
-#else
-  // A device has nothing to sync.
-  return fsync(fileno(file)) == 0 || errno == EINVAL;
-#endif
-}
-
-bool is_deleted([[maybe_unused]] std::FILE* file) noexcept {
-#ifdef _WIN32
-  return false;
-#else
-  struct stat status{};
-  return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0;
-#endif
 }
 
 Error error_at(std::string_view source, std::size_t line, std::string_view what) {
@@ -56,14 +31,6 @@ Error file_error(const fs::path& path, std::string_view doing) {
 
 bool has_extension(const fs::path& path, std::string_view extension) {
   return equal_ignoring_case(name_of(path.extension()), extension);
-}
-
-File open_file(const fs::path& path, const char* mode) {
-#ifdef _WIN32
-  return File(_wfopen(path.c_str(), fs::path(mode).c_str()));
-#else
-  return File(std::fopen(path.c_str(), mode));
-#endif
 }
 
 Result<std::string> read_file(const fs::path& path, std::uint64_t max_bytes,

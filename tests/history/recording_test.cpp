@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <inlay/history.hpp>
 
 #include "io/town.hpp"
+#include "support/child.hpp"
 #include "support/expect_error.hpp"
 
 namespace {
@@ -147,16 +146,16 @@ TEST_F(Replaying, CannotBeReplacedWhileItIsRecorded) {
   play_to(6);
   EXPECT_FAILS(start_another(), "town.replay", "a recorder is writing it");
   EXPECT_FAILS(inlay::save(world, town::schema(), folder / "./town.replay"), "a recorder");
-  const pid_t other_process = fork();
-  if (other_process == 0) _exit(start_another() ? 1 : 0);
-  int status = -1;
-  waitpid(other_process, &status, 0);
-  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(support::Child([&] { return !start_another(); }).succeeds());
   play_to(9);
   recorder.finish().value();
 
   inlay::Playback playback = replay(path);
+#ifdef _WIN32
+  EXPECT_FAILS(start_another(), "town.replay", "while it is in use");
+#else
   EXPECT_TRUE(start_another());
+#endif
   playback.seek(9).value();
   EXPECT_EQ(hash(), hashes[9]);
   playback.step_back().value();
@@ -165,10 +164,12 @@ TEST_F(Replaying, CannotBeReplacedWhileItIsRecorded) {
 
 TEST_F(Replaying, NoticesThatItsFileIsDeletedOrOverwritten) {
   play_to(6);
-  inlay::Playback playback = replay(path);
-  folder.write("town.replay", std::string(file_size(path), 'x'));
-  EXPECT_FAILS(playback.step(), "town.replay, tick 3", "overwritten");
-  EXPECT_FAILS(playback.recording().open_keyframe(3), "overwritten");
+  {
+    inlay::Playback playback = replay(path);
+    folder.write("town.replay", std::string(file_size(path), 'x'));
+    EXPECT_FAILS(playback.step(), "town.replay, tick 3", "overwritten");
+    EXPECT_FAILS(playback.recording().open_keyframe(3), "overwritten");
+  }
   remove(path);
   EXPECT_FAILS(recorder.record(), "town.replay", "deleted");
 }

@@ -1,9 +1,5 @@
 // The web server: whom it answers, and its limits.
 
-#include <arpa/inet.h>
-#include <poll.h>
-#include <unistd.h>
-
 #include <csignal>
 #include <latch>
 #include <list>
@@ -12,6 +8,7 @@
 #include "inspect/http.hpp"
 #include "inspect/inspected.hpp"
 #include "support/expect_error.hpp"
+#include "support/loopback.hpp"
 
 namespace {
 
@@ -19,6 +16,7 @@ using inlay::detail::Answer;
 using inlay::detail::Arguments;
 using inlay::detail::HttpServer;
 using nlohmann::json;
+using support::loopback;
 using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
@@ -26,8 +24,11 @@ using namespace std::chrono_literals;
 
 TEST_F(Inspected, AnswersOnlyItsOwnPage) {
   start();
-  EXPECT_THAT(inspector->url(),
-              testing::MatchesRegex("http://127\\.0\\.0\\.1:[0-9]+/\\?token=[0-9a-f]{32}"));
+  const std::string url = inspector->url();
+  const std::string front = "http://127.0.0.1:" + std::to_string(port_in(url)) + "/?token=";
+  EXPECT_THAT(url, StartsWith(front));
+  EXPECT_EQ(url.size(), front.size() + 32);
+  EXPECT_EQ(url.find_first_not_of("0123456789abcdef", front.size()), url.npos);
   EXPECT_EQ(send(request("GET", "/"), false).status, 200);
   EXPECT_EQ(send(request("GET", "/api/entities"), false).status, 401);
   EXPECT_EQ(send(request("GET", "/api/entities?token=0"), false).status, 401);
@@ -53,12 +54,6 @@ TEST_F(Inspected, LimitsRequests) {
   EXPECT_EQ(get("status").status, 200);
 }
 
-TEST_F(Inspected, LeavesSigpipeAsTheGameSetIt) {
-  const auto before = std::signal(SIGPIPE, SIG_DFL);
-  start();
-  EXPECT_EQ(std::signal(SIGPIPE, before), SIG_DFL);
-}
-
 TEST_F(Inspected, NamesAPortThatIsInUse) {
   start();
   inlay::World other;
@@ -71,14 +66,6 @@ TEST_F(Inspected, NamesAPortThatIsInUse) {
 /// Far longer than any of the server's timeouts. It only keeps a failing test from hanging.
 constexpr std::chrono::milliseconds patience = 30s;
 
-sockaddr_in loopback(std::uint16_t port) {
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_port = htons(port);
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  return address;
-}
-
 /// A TCP connection, for the requests that an HTTP client would not send.
 class Connection {
  public:
@@ -88,23 +75,26 @@ class Connection {
     EXPECT_TRUE(write(first_bytes));
   }
   Connection(const Connection&) = delete;
-  ~Connection() { close(socket_); }
+  ~Connection() { inlay::detail::close_socket(socket_); }
 
   [[nodiscard]] bool write(std::string_view bytes) const {
+#ifdef _WIN32
+    return ::send(socket_, bytes.data(), static_cast<int>(bytes.size()), 0) == std::ssize(bytes);
+#else
     return ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
+#endif
   }
 
   /// Whether the server sends something, or closes, within that time.
   [[nodiscard]] bool is_readable_within(std::chrono::milliseconds time) const {
-    pollfd readable{socket_, POLLIN, 0};
-    return poll(&readable, 1, static_cast<int>(time.count())) > 0;
+    return inlay::detail::is_readable_within(socket_, time);
   }
 
   /// Reads until the server closes.
   [[nodiscard]] std::string read() const {
     std::string all;
     for (char buffer[1 << 16]; is_readable_within(patience);) {
-      const ssize_t count = recv(socket_, buffer, sizeof buffer, 0);
+      const auto count = recv(socket_, buffer, sizeof buffer, 0);
       if (count <= 0) return all;
       all.append(buffer, static_cast<std::size_t>(count));
     }
@@ -113,7 +103,7 @@ class Connection {
   }
 
  private:
-  int socket_ = socket(AF_INET, SOCK_STREAM, 0);
+  inlay::detail::Socket socket_ = socket(AF_INET, SOCK_STREAM, 0);
 };
 
 /// Zero if there was no answer.
@@ -287,6 +277,14 @@ TEST_F(Served, StopsWithStalledClientsAndFreesItsPort) {
   EXPECT_TRUE(serve("127.0.0.1", port));
 }
 
+#ifndef _WIN32
+
+TEST_F(Inspected, LeavesSigpipeAsTheGameSetIt) {
+  const auto before = std::signal(SIGPIPE, SIG_DFL);
+  start();
+  EXPECT_EQ(std::signal(SIGPIPE, before), SIG_DFL);
+}
+
 TEST_F(Served, RaisesNoSigpipeWhenAClientLeaves) {
   const auto before = std::signal(SIGPIPE, SIG_DFL);
   EXPECT_TRUE(Connection(port, head("GET /api/huge")).is_readable_within(patience));
@@ -303,6 +301,8 @@ TEST_F(Served, SharesItsPortWithNobody) {
   EXPECT_NE(bind(other, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
   close(other);
 }
+
+#endif
 
 TEST_F(Served, ListensOnAHostName) {
   EXPECT_THAT((*serve("localhost", 0))->url, StartsWith("http://localhost:"));

@@ -1,12 +1,18 @@
 // What a save does to the file that is already there, and to other saves of it.
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+#include <csignal>
 
 #include "io/town.hpp"
 #include "support/expect_error.hpp"
+
+#ifndef _WIN32
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 namespace {
 
@@ -40,10 +46,15 @@ class Replacing : public testing::Test {
 };
 
 TEST_F(Replacing, KeepsTheSaveThatWasAskedForLastUnderAnySpelling) {
+#ifdef _WIN32
+  const char* const alias = "SLOT.inlay";
+#else
+  const char* const alias = "here/link";
   fs::create_symlink("slot.inlay", folder / "link");
   fs::create_directory_symlink(".", folder / "here");
+#endif
   std::vector<std::future<inlay::Result<void>>> earlier;
-  for (const char* name : {"slot.inlay", "./slot.inlay", "link", "here/slot.inlay", "other"}) {
+  for (const char* name : {"slot.inlay", "./slot.inlay", alias, "other"}) {
     earlier.push_back(save_slowly(folder / name));
   }
   inlay::World world;
@@ -79,6 +90,59 @@ TEST_F(Replacing, InTheBackgroundUsesTheWorkingDirectoryOfTheCall) {
   EXPECT_EQ(entities_in(path), 1U);
 }
 
+TEST_F(Replacing, RefusesAReadOnlyFile) {
+  save(1, path).value();
+  fs::permissions(path, fs::perms::owner_read);
+  EXPECT_FAILS(save(2, path), "slot.inlay", "read-only");
+  EXPECT_EQ(entities_in(path), 1U);
+}
+
+TEST_F(Replacing, LeavesTheOldSaveToItsOtherHardLinks) {
+  save(1, path).value();
+  fs::create_hard_link(path, folder / "backup");
+  save(2, path).value();
+  EXPECT_EQ(entities_in(path), 2U);
+  EXPECT_EQ(entities_in(folder / "backup"), 1U);
+}
+
+TEST_F(Replacing, NamesAFolderThatIsMissing) {
+  EXPECT_FAILS(save(1, folder / "no" / "slot"), "slot: cannot write");
+}
+
+TEST_F(Replacing, EmptiesADraftThatACrashLeftBehind) {
+  folder.write("slot.inlay.saving", std::string(100'000, 'x'));
+  save(2, path).value();
+  EXPECT_EQ(entities_in(path), 2U);
+  EXPECT_FALSE(exists(folder / "slot.inlay.saving"));
+}
+
+TEST_F(Replacing, FromSeveralThreadsAtOnceLeavesOneWholeSave) {
+  std::vector<std::future<inlay::Result<void>>> savers;
+  for (std::size_t i = 1; i <= 8; ++i)
+    savers.push_back(std::async(std::launch::async, save, i * 1000, path));
+  for (auto& each : savers) EXPECT_NO_THROW(each.get().value());
+  EXPECT_EQ(entities_in(path) % 1000, 0U);
+}
+
+TEST_F(Replacing, TakesANameInAnyScript) {
+  const fs::path name = folder / "" / fs::path(u8"\u30bb\u30fc\u30d6 \u00e9.inlay");
+  save(1, name).value();
+  save(2, name).value();
+  EXPECT_EQ(entities_in(name), 2U);
+}
+
+#ifdef _WIN32
+
+TEST_F(Replacing, RefusesAFileThatIsOpen) {
+  save(1, path).value();
+  const std::ifstream reader(path);
+  EXPECT_FAILS(save(2, path), "slot.inlay", "while it is in use");
+  EXPECT_EQ(entities_in(path), 1U);
+  EXPECT_FALSE(exists(folder / "slot.inlay.saving"));
+}
+
+#else
+
 TEST_F(Replacing, WritesThroughLinksThatLeadNowhereYet) {
   fs::create_directory(folder / "cloud");
   fs::create_symlink("cloud/latest", path);
@@ -93,13 +157,6 @@ TEST_F(Replacing, WritesThroughLinksThatLeadNowhereYet) {
     EXPECT_FAILS(save(1, folder / name), name, "cannot write");
     EXPECT_TRUE(is_symlink(folder / name));
   }
-}
-
-TEST_F(Replacing, RefusesAReadOnlyFile) {
-  save(1, path).value();
-  fs::permissions(path, fs::perms::owner_read);
-  EXPECT_FAILS(save(2, path), "slot.inlay", "read-only");
-  EXPECT_EQ(entities_in(path), 1U);
 }
 
 TEST_F(Replacing, KeepsTheModeAndTakesNoneFromALeftoverDraft) {
@@ -134,14 +191,6 @@ TEST_F(Replacing, KeepsTheOwnerAndTheGroupOrRefuses) {
   EXPECT_EQ(entities_in(path), 2U);
 }
 
-TEST_F(Replacing, LeavesTheOldSaveToItsOtherHardLinks) {
-  save(1, path).value();
-  fs::create_hard_link(path, folder / "backup");
-  save(2, path).value();
-  EXPECT_EQ(entities_in(path), 2U);
-  EXPECT_EQ(entities_in(folder / "backup"), 1U);
-}
-
 TEST_F(Replacing, WritesIntoAPipe) {
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   const int reader = open(path.c_str(), O_RDONLY | O_NONBLOCK);
@@ -152,5 +201,41 @@ TEST_F(Replacing, WritesIntoAPipe) {
   EXPECT_TRUE(is_fifo(path));
   EXPECT_EQ(inlay::open_save_bytes(bytes)->world.size(), 4U);
 }
+
+/// Saves in a child process whose files may not pass 1,000 bytes, and returns its wait status.
+int save_on_a_small_disk(const inlay::World& world, const std::filesystem::path& path,
+                         bool is_killed) {
+  const pid_t child = fork();
+  if (child == 0) {
+    std::signal(SIGXFSZ, is_killed ? +[](int) { std::raise(SIGKILL); } : SIG_IGN);
+    const rlimit limit{1000, 1000};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    _exit(problem(inlay::save(world, town::schema(), path))
+                  .starts_with(path.string() + ": cannot write")
+              ? 0
+              : 1);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+TEST_F(Replacing, OnAFullDiskOrWhenKilledKeepsThePreviousSave) {
+  path = folder / "slot.json";
+  inlay::save(town::make_world(1), town::schema(), path).value();
+  const std::string previous = bytes_of(path);
+  const inlay::World world = town::make_world(5);
+  EXPECT_EQ(save_on_a_small_disk(world, path, false), 0);
+  EXPECT_EQ(bytes_of(path), previous);
+  EXPECT_EQ(save_on_a_small_disk(world, path, true), SIGKILL);
+  EXPECT_EQ(bytes_of(path), previous);
+
+  inlay::save(world, town::schema(), path).value();
+  EXPECT_EQ(bytes_of(path),
+            *inlay::save_bytes(world, town::schema(), {.format = inlay::SaveFormat::json}));
+  EXPECT_FALSE(exists(folder / "slot.json.saving"));
+}
+
+#endif
 
 }  // namespace

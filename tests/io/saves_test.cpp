@@ -1,10 +1,6 @@
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <bit>
-#include <csignal>
 
 #include "io/town.hpp"
 #include "support/expect_error.hpp"
@@ -367,40 +363,6 @@ TEST(Saves, InJsonReadTheSameAsEditorsWriteThem) {
     inlay::load_bytes(world, schema(), variant).value();
     EXPECT_EQ(text_of(world), text);
   }
-}
-
-/// Saves in a child process whose files may not pass 1,000 bytes, and returns its wait status.
-int save_on_a_small_disk(const World& world, const std::filesystem::path& path, bool is_killed) {
-  const pid_t child = fork();
-  if (child == 0) {
-    std::signal(SIGXFSZ, is_killed ? +[](int) { std::raise(SIGKILL); } : SIG_IGN);
-    const rlimit limit{1000, 1000};
-    setrlimit(RLIMIT_FSIZE, &limit);
-    _exit(problem(inlay::save(world, schema(), path)).starts_with(path.string() + ": cannot write")
-              ? 0
-              : 1);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-TEST(Saving, ToAFullDiskOrWhenKilledKeepsThePreviousSave) {
-  const Folder folder;
-  const auto path = folder / "slot.json";
-  inlay::save(town::make_world(1), schema(), path).value();
-  const std::string previous = bytes_of(path);
-  const World world = town::make_world(5);
-  EXPECT_EQ(save_on_a_small_disk(world, path, false), 0);
-  EXPECT_EQ(bytes_of(path), previous);
-  EXPECT_EQ(save_on_a_small_disk(world, path, true), SIGKILL);
-  EXPECT_EQ(bytes_of(path), previous);
-
-  inlay::save(world, schema(), path).value();
-  EXPECT_EQ(bytes_of(path), text_of(world));
-  EXPECT_FALSE(exists(folder / "slot.json.saving"));
-  EXPECT_THAT(problem(inlay::save(world, schema(), folder / "no/slot")),
-              HasSubstr("no/slot: cannot write"));
 }
 
 }  // namespace

@@ -6,5 +6,7 @@ inlay_test(net_test LIBRARIES test_online SOURCES
   delivery_test.cpp fields_test.cpp numbers_test.cpp outages_test.cpp ownership_test.cpp
   pauses_test.cpp refusals_test.cpp resources_test.cpp rollback_test.cpp server_test.cpp
   smoothing_test.cpp table.cpp udp_test.cpp wire_test.cpp)
+inlay_includes_windows_h(udp_test.cpp)
+target_link_libraries(net_test PRIVATE $<$<BOOL:${WIN32}>:ws2_32>)
 
 inlay_math_test(net_math_test LIBRARIES inlay::net SOURCES math_test.cpp)

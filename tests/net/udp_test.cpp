@@ -1,13 +1,12 @@
-#include <arpa/inet.h>
 #include <gmock/gmock.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <thread>
 
 #include "net/cipher.hpp"
 #include "net/online.hpp"
+#include "support/child.hpp"
 #include "support/expect_error.hpp"
+#include "support/loopback.hpp"
 
 namespace {
 
@@ -82,16 +81,16 @@ TEST(Udp, OutlivesGarbageAndAClientThatStopsReading) {
   const inlay::ConnectionId to_client = next_event(*server.transport, client.get()).connection;
   const inlay::ConnectionId to_server = next_event(*client, server.transport.get()).connection;
 
-  const int stranger = socket(AF_INET, SOCK_DGRAM, 0);
-  const sockaddr_in address{AF_INET, htons(server.port), {htonl(INADDR_LOOPBACK)}, {}};
+  const inlay::detail::Socket stranger = socket(AF_INET, SOCK_DGRAM, 0);
+  const sockaddr_in address = support::loopback(server.port);
   inlay::Random random{1};
   for (int i = 0; i < 600; ++i) {
     std::string noise(i % 20 == 0 ? 9000 : random.below(100U), '\0');
     for (char& byte : noise) byte = static_cast<char>(random.bits());
-    sendto(stranger, noise.data(), noise.size(), 0, reinterpret_cast<const sockaddr*>(&address),
-           sizeof address);
+    sendto(stranger, noise.data(), static_cast<unsigned short>(noise.size()), 0,
+           reinterpret_cast<const sockaddr*>(&address), sizeof address);
   }
-  close(stranger);
+  inlay::detail::close_socket(stranger);
   const std::string large(inlay::largest_message, 'm');
   client->send(to_server, large, Delivery::reliable);
   EXPECT_EQ(next_event(*server.transport, client.get()).bytes, large);
@@ -176,14 +175,13 @@ class BadLine final : public inlay::Transport {
 /// Runs `work(transport)` in another process, joined to a port, and writes what it returns to a
 /// file.
 template <class Work>
-pid_t join_from_a_process(std::uint16_t port, const std::filesystem::path& result, Work work) {
-  const pid_t child = fork();
-  if (child != 0) return child;
-  alarm(120);
-  const std::string text =
-      work(std::make_unique<BadLine>(*inlay::connect_udp({.port = port, .timeout = 60})));
-  std::ofstream(result) << text << std::flush;
-  _exit(0);
+support::Child join_from_a_process(std::uint16_t port, const std::filesystem::path& result,
+                                   Work work) {
+  return support::Child([=] {
+    const std::string text =
+        work(std::make_unique<BadLine>(*inlay::connect_udp({.port = port, .timeout = 60})));
+    return (std::ofstream(result, std::ios::binary) << text << std::flush).good();
+  });
 }
 
 TEST(SeparateProcesses, EndARollbackGameOnEqualHashes) {
@@ -197,14 +195,14 @@ TEST(SeparateProcesses, EndARollbackGameOnEqualHashes) {
            inlay::hash_text(inlay::hash(peer.world, town::schema()));
   };
   inlay::UdpListener listener = *inlay::listen_udp({.timeout = 60});
-  std::vector<pid_t> children;
+  std::vector<support::Child> children;
   for (const char* name : {"a", "b"}) {
     children.push_back(join_from_a_process(listener.port, folder / name, [&](auto transport) {
       return play(false, std::move(transport));
     }));
   }
   const std::string end = play(true, std::make_unique<BadLine>(std::move(listener.transport)));
-  for (const pid_t child : children) waitpid(child, nullptr, 0);
+  for (support::Child& child : children) EXPECT_TRUE(child.succeeds());
   EXPECT_THAT(end, testing::StartsWith("60 "));
   for (const char* name : {"a", "b"}) EXPECT_EQ(bytes_of(folder / name), end);
 }
@@ -213,7 +211,7 @@ TEST(SeparateProcesses, ConvergeOnAServersVisibleState) {
   const Folder folder;
   const std::string expected = town::view_of(town::make_world(100));
   inlay::UdpListener listener = *inlay::listen_udp({.timeout = 60});
-  const pid_t child = join_from_a_process(listener.port, folder / "seen", [&](auto transport) {
+  support::Child child = join_from_a_process(listener.port, folder / "seen", [&](auto transport) {
     inlay::World world;
     inlay::Client client(world, town::make_protocol(), std::move(transport));
     for (int i = 0; i < 3000 && client.update() && town::view_of(world, &client) != expected;) ++i;
@@ -225,7 +223,7 @@ TEST(SeparateProcesses, ConvergeOnAServersVisibleState) {
                        std::make_unique<BadLine>(std::move(listener.transport)),
                        {.timeout_ticks = 30'000});
   server.set_visibility(town::show_all_but_a_street);
-  for (int ticks = 0; waitpid(child, nullptr, WNOHANG) == 0; server.send()) {
+  for (int ticks = 0; !child.has_ended(); server.send()) {
     static_cast<void>(server.receive());
     if (!server.clients().empty() && ticks++ < 100) rules.run(world, 0.5F);
   }
