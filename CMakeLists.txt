@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(inlay VERSION 0.1.0 LANGUAGES CXX
+project(inlay VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "An entity component system for C++20")
+
+include(cmake/compilers.cmake)
 
 option(INLAY_STRICT_FLOAT "Pass -ffp-contract=off to users, so results match across CPUs" ON)
 option(INLAY_UNITY "Compile a module's files together, which takes a third of the time" ON)
@@ -26,6 +28,11 @@ if(INLAY_INSTALL)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
+  if(BUILD_TESTING OR INLAY_BUILD_PROGRAMS)
+    # The HTTP client of the inspector's tests and benchmark.
+    _inlay_import(httplib HEADER httplib.h PACKAGES httplib httplib::httplib PKG_CONFIG cpp-httplib
+                  WINDOWS ws2_32)
+  endif()
   if(BUILD_TESTING)
     enable_testing()
     include(cmake/testing.cmake)

@@ -17,15 +17,15 @@ set(CMAKE_UNITY_BUILD ${INLAY_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-# The HTTP client of the inspector's tests and benchmark.
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-  pkg_check_modules(INLAY_httplib QUIET IMPORTED_TARGET cpp-httplib)
-endif()
-
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+if(MSVC)
+  add_compile_options(/W3 /bigobj /utf-8 $<$<BOOL:${INLAY_WERROR}>:/WX>)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
   add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${INLAY_WERROR}>:-Werror>
                       $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
+if(MINGW)
+  add_compile_options(-Wa,-mbig-obj)
 endif()
 if(INLAY_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

@@ -22,7 +22,7 @@ endif()
 
 option(INLAY_TEST_PCH "Precompile GoogleTest's headers, which clang-tidy and ccache dislike" OFF)
 # Optimising GoogleTest's macros takes far longer than running them.
-set(inlay_unoptimised $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+set(inlay_unoptimised $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 
 if(INLAY_TEST_PCH)
   file(CONFIGURE OUTPUT test_headers.cpp CONTENT "int main() {}\n")
@@ -44,7 +44,7 @@ function(inlay_test name)
     target_compile_options(${name} PRIVATE ${inlay_unoptimised})
     if(INLAY_TEST_PCH)
       target_precompile_headers(${name} REUSE_FROM test_headers)
-      target_compile_options(${name} PRIVATE -Wno-error=invalid-pch)
+      target_compile_options(${name} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-Wno-error=invalid-pch>)
     endif()
   endif()
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)

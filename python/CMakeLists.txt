@@ -1,5 +1,5 @@
 # The Python package, which the target `python` puts together in this folder's build directory.
-inlay_find_python()
+_inlay_find_python()
 if(SKBUILD AND NOT inlay_found)
   message(FATAL_ERROR "The Python package needs the libraries that docs/python.md lists.")
 elseif(NOT inlay_found)

@@ -1,8 +1,8 @@
 # Builds extension modules for Python. Both Inlay's build and its installed package read this file.
 # The bindings are compiled in the user's project, so that they suit its Python and its pybind11.
 
-# inlay_find_python([REQUIRED]): sets inlay_found, or says what is missing.
-macro(inlay_find_python)
+# _inlay_find_python([REQUIRED]): sets inlay_found, or says what is missing.
+macro(_inlay_find_python)
   find_package(Python 3.10 QUIET ${ARGN} COMPONENTS Interpreter Development.Module)
   if(Python_FOUND)
     # A pybind11 from pip or conda says where it is.
@@ -24,7 +24,7 @@ endmacro()
 function(inlay_python_module target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" NAME "")
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  inlay_find_python(REQUIRED)
+  _inlay_find_python(REQUIRED)
   if(NOT inlay_found)
     message(FATAL_ERROR "inlay_python_module needs inlay::sql and inlay::history.")
   endif()

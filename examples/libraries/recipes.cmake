@@ -43,8 +43,8 @@ endif()
 inlay_recipe(imgui "${INLAY_imgui_FOUND}" "Dear ImGui 1.84 to 1.91" PkgConfig::INLAY_imgui)
 
 # Box2D 3 has another interface, and no such header.
-inlay_import(box2d box2d/b2_world.h box2d)
-inlay_import(glm glm/glm.hpp)
+_inlay_import(box2d HEADER box2d/b2_world.h LIBRARY box2d)
+_inlay_import(glm HEADER glm/glm.hpp)
 foreach(name box2d glm)
   set(${name}_usable FALSE)
   if(TARGET inlay::${name} AND TARGET inlay::history)
