@@ -2,8 +2,14 @@ if(NOT TARGET app OR NOT UNIX)
   message(STATUS "The benchmark needs CLI11 and a POSIX system: skipping it")
   return()
 endif()
-# Each side is optimised by itself, so that none uses up another's allowance for inlining.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+option(INLAY_BENCH_UNOPTIMISED "Build the benchmark only to test it, in a third of the time" OFF)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+set(optimisation "${CMAKE_CXX_FLAGS_${type}}")
+if(INLAY_BENCH_UNOPTIMISED)
+  add_compile_options(-O0)
+  set(optimisation "-O0, so its times mean nothing")
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  # Each side is optimised by itself, so that none uses up another's allowance for inlining.
   set(CMAKE_UNITY_BUILD OFF)
 endif()
 set_property(SOURCE harness/avx2_main.cpp harness/mismatch_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
@@ -20,9 +26,8 @@ target_compile_options(bench_harness PUBLIC -ffp-contract=off)
 
 add_executable(bench main.cpp)
 target_link_libraries(bench PRIVATE bench_harness app inlay::inlay)
-string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
-  "BENCH_BUILD=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_CXX_FLAGS_${type}}\"")
+  "BENCH_BUILD=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${optimisation}\"")
 
 # The peers again, with the instructions and the cost model that Inlay's own loops get.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
@@ -139,13 +144,13 @@ if(TARGET inlay::net)
 endif()
 
 # The inspector
-if(TARGET inlay::inspect AND TARGET swarm_logic AND TARGET PkgConfig::INLAY_httplib)
-  bench_add(SOURCES inspect/inlay.cpp LIBRARIES inlay::inspect PkgConfig::INLAY_httplib)
+if(TARGET inlay::inspect AND TARGET swarm_logic AND TARGET inlay::httplib)
+  bench_add(SOURCES inspect/inlay.cpp LIBRARIES inlay::inspect inlay::httplib)
 endif()
 
 # Python
 if(TARGET python AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  inlay_find_python()
+  _inlay_find_python()
   execute_process(COMMAND "${Python_EXECUTABLE}" -c "import numpy" RESULT_VARIABLE lacks_numpy ERROR_QUIET)
   if(NOT lacks_numpy)
     bench_add(SOURCES python/scenarios.cpp LIBRARIES economy_logic flock_logic inlay::history)
