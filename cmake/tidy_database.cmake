@@ -5,7 +5,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 # By a pattern for their paths, the slowest first.
-set(group_games "^(app|games|cli)/")
+set(group_games "^(app|games|cli|starter)/")
 set(group_modules "^tests/(io|sql|history|net|fuzz|inspect|hardening|mpi)/")
 set(group_core "^tests/(core|schedule|relation)/[a-z_]+_test")
 set(group_examples "^examples/")
