@@ -6,5 +6,6 @@ if(NOT CLI11_FOUND)
 endif()
 
 add_library(app STATIC flags.cpp pacer.cpp)
+target_compile_features(app PUBLIC cxx_std_20)
 target_include_directories(app PUBLIC ..)
 target_link_libraries(app PRIVATE CLI11::CLI11)

@@ -1,3 +1,7 @@
+if(NOT TARGET kit)
+  message(FATAL_ERROR "Bomber needs other folders too, so copy it as Inlay's docs/games.md says.")
+endif()
+
 add_library(bomber_logic STATIC bombs.cpp bots.cpp game.cpp rounds.cpp)
 target_link_libraries(bomber_logic PUBLIC kit)
 inlay_embed(bomber_logic bomber.xml classic.map)

@@ -5,6 +5,7 @@ if(NOT PNG_FOUND)
   return()
 endif()
 add_library(demo_canvas STATIC canvas.cpp font.cpp png.cpp)
+target_compile_features(demo_canvas PUBLIC cxx_std_20)
 target_include_directories(demo_canvas PUBLIC ..)
 target_link_libraries(demo_canvas PRIVATE PNG::PNG)
 
