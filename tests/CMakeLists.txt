@@ -44,3 +44,15 @@ set_tests_properties(consumers PROPERTIES LABELS builds COST 100)
 # Only so that clang-tidy sees it.
 add_library(consumer OBJECT EXCLUDE_FROM_ALL packaging/main.cpp)
 target_link_libraries(consumer PRIVATE inlay::inlay)
+
+find_package(SDL2 QUIET)
+if(INLAY_BUILD_PROGRAMS AND INLAY_INSTALL AND SDL2_FOUND AND TARGET inlay::inspect AND TARGET inlay::net)
+  add_test(NAME copied_games COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/copied_games.sh"
+           "${CMAKE_CXX_COMPILER}" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(copied_games PROPERTIES LABELS builds COST 100 SKIP_RETURN_CODE 77 TIMEOUT 600)
+  # Only so that clang-tidy sees it.
+  add_library(starter OBJECT EXCLUDE_FROM_ALL ../starter/game.cpp ../starter/main.cpp ../starter/screen.cpp)
+  target_include_directories(starter PRIVATE ../starter)
+  target_compile_definitions(starter PRIVATE WITH_INSPECTOR "SOURCE_FOLDER=\"starter\"")
+  target_link_libraries(starter PRIVATE inlay::inspect SDL2::SDL2)
+endif()

@@ -1,8 +1,9 @@
 #!/bin/bash
 # usage: thorough.sh CXX
 # Builds and runs a program for each module, with Inlay from a git URL, from an install whose build
-# is gone, from a Debian package, and through pkg-config.
+# is gone, from a Debian package, and through pkg-config. Also builds copies of the games.
 source "$(dirname "$0")/consumer.sh"
+source "$here/copies.sh"
 
 # build_all FOLDER CMAKE_ARGUMENT...
 build_all() {
@@ -20,6 +21,20 @@ commit_working_tree
 
 echo "FetchContent"
 build_all fetch -DWAY=fetch "-DINLAY_URL=file://$work/source"
+
+# They take turns in one build folder, so that Inlay is compiled once.
+echo "Copies of bomber and of the starter, by FetchContent"
+copy_game bomber
+configure_game copies "-DINLAY_REPOSITORY=file://$work/source"
+ninja -C copies --quiet
+bomber_works copies
+"$root/tests/games/bomber_window.sh" copies/bin/bomber
+copy_game starter
+for modules in "io;history;sql;inspect" "io;history"; do
+  configure_game copies "-DINLAY_MODULES=$modules"
+  ninja -C copies --quiet
+  starter_works copies
+done
 
 echo "Shared libraries, installed"
 cmake -S source -B build "${flags[@]}" -DBUILD_TESTING=OFF -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=None
