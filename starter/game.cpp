@@ -15,10 +15,11 @@ using inlay::Commands;
 using inlay::Entity;
 using inlay::Query;
 using inlay::Res;
+using inlay::With;
+using inlay::Without;
 
-using Players = Query<const Position, const Body, inlay::With<Player>>;
-
-bool touches_player(Players players, Position place, Body body) {
+bool touches_player(Query<const Position, const Body, With<Player>> players, Position place,
+                    Body body) {
   for (const auto [player, player_place, player_body] : players) {
     const float dx = place.x - player_place.x;
     const float dy = place.y - player_place.y;
@@ -53,7 +54,7 @@ void steer(Query<Velocity, const Player> players, Res<const Steering> steering) 
 }
 
 /// Without<Harmless> filters the query: a new ball waits where it is.
-void move(Query<Position, const Velocity, inlay::Without<Harmless>> movers) {
+void move(Query<Position, const Velocity, Without<Harmless>> movers) {
   movers.each([](Position& place, const Velocity& velocity) {
     place.x += velocity.x * tick_seconds;
     place.y += velocity.y * tick_seconds;
@@ -80,8 +81,9 @@ void arm_balls(Query<Harmless> waiting, Commands& commands) {
   }
 }
 
-void collect_gems(Query<const Position, const Body, const Gem> prizes, Players players,
-                  Res<Round> round, Commands& commands) {
+void collect_gems(Query<const Position, const Body, const Gem> prizes,
+                  Query<const Position, const Body, With<Player>> players, Res<Round> round,
+                  Commands& commands) {
   prizes.each([&](Entity entity, const Position& place, const Body& body, const Gem& gem) {
     if (!touches_player(players, place, body)) return;
     round->score += gem.points;
@@ -89,9 +91,8 @@ void collect_gems(Query<const Position, const Body, const Gem> prizes, Players p
   });
 }
 
-void hit_player(
-    Query<const Position, const Body, inlay::With<Ball>, inlay::Without<Harmless>> balls,
-    Players players, Res<Round> round) {
+void hit_player(Query<const Position, const Body, With<Ball>, Without<Harmless>> balls,
+                Query<const Position, const Body, With<Player>> players, Res<Round> round) {
   balls.each([&](const Position& place, const Body& body) {
     if (touches_player(players, place, body)) round->lost = true;
   });
