@@ -49,3 +49,15 @@ add_library(foreign_macros OBJECT packaging/foreign_macros.cpp)
 target_link_libraries(foreign_macros PRIVATE inlay::inlay $<TARGET_NAME_IF_EXISTS:inlay::mpi>)
 target_compile_definitions(foreign_macros PRIVATE $<$<TARGET_EXISTS:inlay::mpi>:WITH_MPI>)
 target_compile_options(foreign_macros PRIVATE ${inlay_unoptimised})
+
+find_package(SDL2 QUIET)
+if(INLAY_BUILD_PROGRAMS AND INLAY_INSTALL AND SDL2_FOUND AND TARGET inlay::inspect AND TARGET inlay::net)
+  add_test(NAME copied_games COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/copied_games.sh"
+           "${CMAKE_CXX_COMPILER}" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(copied_games PROPERTIES LABELS builds COST 100 SKIP_RETURN_CODE 77 TIMEOUT 600)
+  # Only so that clang-tidy sees it.
+  add_library(starter OBJECT EXCLUDE_FROM_ALL ../starter/game.cpp ../starter/main.cpp ../starter/screen.cpp)
+  target_include_directories(starter PRIVATE ../starter)
+  target_compile_definitions(starter PRIVATE WITH_INSPECTOR "SOURCE_FOLDER=\"starter\"")
+  target_link_libraries(starter PRIVATE inlay::inspect SDL2::SDL2)
+endif()
