@@ -27,6 +27,24 @@ builds_only_libraries subdirectory
 cmake -S "$root" -B alone "${flags[@]}" -DBUILD_TESTING=OFF
 builds_only_libraries alone
 
+echo "A dependency that is too old or too new skips its modules, and one that the user builds is used"
+mkdir -p odd/enet vendored
+echo '#define SQLITE_VERSION "3.31.1"' >odd/sqlite3.h
+printf '#define ENET_VERSION_%s\n' 'MAJOR 2' 'MINOR 4' 'PATCH 8' >odd/enet/enet.h
+cat >vendor.cmake <<END
+add_library(own_pugixml INTERFACE)
+target_include_directories(own_pugixml INTERFACE "\$<BUILD_INTERFACE:$work/vendored>")
+add_library(pugixml::pugixml ALIAS own_pugixml)
+END
+echo '#define PUGIXML_VERSION 1140' >vendored/pugixml.hpp
+cmake -S "$here" -B versions "${flags[@]}" --log-level=STATUS -DWAY=subdirectory \
+  "-DCMAKE_PROJECT_consumer_INCLUDE=$work/vendor.cmake" \
+  "-DINLAY_sqlite_INCLUDE=$work/odd" "-DINLAY_enet_INCLUDE=$work/odd" >said
+grep 'sqlite in .* is 3.31.1, and Inlay needs at least 3.38 .*: skipping inlay::sql' said || fail "old SQLite"
+grep 'enet in .* is 2.4.8, .* less than 1.4: skipping inlay::net' said || fail "new ENet"
+ninja -C versions -t commands inlay_history | grep -c "$work/vendored" >/dev/null || fail "the user's pugixml"
+! ninja -C versions -t targets all | grep -E 'libinlay_(sql|net|inspect)' || fail "a skipped module is built"
+
 echo "The single header, without exceptions or RTTI, where misuse prints its message and aborts"
 cmake "-DROOT=$root" -DOUTPUT=single/inlay/inlay.hpp -P "$root/cmake/single_header.cmake"
 printf '#define INLAY_IMPLEMENTATION\n#include <inlay/inlay.hpp>\n' >inlay.cpp
