@@ -6,13 +6,14 @@ cmake_minimum_required(VERSION 3.25)
 
 # By a pattern for their paths, the slowest first.
 set(group_games "^(app|games|cli|starter)/")
-set(group_modules "^tests/(io|sql|history|net|fuzz|inspect|hardening|mpi)/")
+set(group_files "^tests/(io|sql|history|hardening|mpi)/")
+set(group_sockets "^tests/(net|fuzz|inspect)/")
 set(group_core "^tests/(core|schedule|relation)/[a-z_]+_test")
 set(group_examples "^examples/")
 set(group_spatial "^tests/spatial/[a-z_]+_test")
 set(group_dynamic "^tests/dynamic/")
 set(group_game_tests "^tests/games/")
-set(groups games modules core examples spatial dynamic game_tests)
+set(groups games files sockets core examples spatial dynamic game_tests)
 set(reaches_out "^(namespace [a-z]|struct inlay::|struct std::)")
 
 # The files that an entry compiles, which are several if CMake has joined them itself.

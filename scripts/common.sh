@@ -34,14 +34,14 @@ install_entt() {
     'entt=3.16' </dev/null >&2 || say "could not install EnTT; the benchmark will run without it"
 }
 
-# Debian has no ruff, which formats and lints Python. Afterwards it is on PATH.
-install_ruff() {
-  PATH=$root/build/ruff/bin:$PATH
-  if [[ ! -e $root/build/ruff/bin/ruff ]] && command -v micromamba >/dev/null; then
-    say "installing ruff 0.16 from conda-forge into build/ruff"
-    micromamba create -y -q -p "$root/build/ruff" --override-channels -c conda-forge 'ruff=0.16' </dev/null >&2
+# install_conda_program NAME VERSION: one that Debian lacks, into build/NAME. Afterwards it is on PATH.
+install_conda_program() {
+  PATH=$root/build/$1/bin:$PATH
+  if [[ ! -e $root/build/$1/bin/$1 ]] && command -v micromamba >/dev/null; then
+    say "installing $1 $2 from conda-forge into build/$1"
+    micromamba create -y -q -p "$root/build/$1" --override-channels -c conda-forge "$1=$2" </dev/null >&2
   fi
-  command -v ruff >/dev/null || { say "ruff is missing. Install it, or micromamba"; return 1; }
+  command -v "$1" >/dev/null || { say "$1 is missing. Install it, or micromamba"; return 1; }
 }
 
 # install_node_package NAME VERSION: into build/node/NAME, for work on the inspector's page.

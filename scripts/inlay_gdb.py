@@ -52,7 +52,7 @@ class WorldPrinter:
             column = bounds[0][position]
             if int(column["resource"]) != 0:
                 yield _name_of(column), "resource"
-            count = _count_values(column, int(state["slots"]) >> 12)
+            count = _count_values(column, int(state["slot_count"]) >> 12)
             if count != 0:
                 yield _name_of(column), count
 

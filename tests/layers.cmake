@@ -34,7 +34,7 @@ forbid("a public header includes no dependency and nothing from src"
 forbid("only python.hpp includes pybind11, and no header includes that" "^#include <(pybind11/|inlay/python)"
        IN include/inlay/*/*.hpp include/inlay/inlay.hpp src/*pp)
 forbid("a program includes only public headers" "^#include (<inlay/[a-z]+/detail/|\"(support|${modules})/)"
-       IN app/*pp cli/*pp games/*pp examples/*pp python/*pp)
+       IN app/*pp cli/*pp games/*pp examples/*pp python/*pp starter/*pp)
 forbid("so does the mpi module" "^#include (<inlay/[a-z]+/detail/|\")" EXCEPT "[\"/]mpi/"
        IN src/mpi/*pp include/inlay/mpi/*pp)
 forbid("no other module knows of MPI" "^#include <(inlay/)?mpi[./]" IN ${not_mpi})

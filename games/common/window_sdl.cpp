@@ -174,7 +174,7 @@ class SdlWindow final : public Window {
 
   /// `control` counts within the pad.
   void set_on_pad(SDL_JoystickID id, int control, bool down) {
-    const auto pad = static_cast<int>(std::ranges::find(pads_, id) - pads_.begin());
+    const auto pad = static_cast<int>(std::ranges::find(pads_, id) - std::begin(pads_));
     if (pad < most_pads && control < controls_per_pad)
       set(first_pad_control + pad * controls_per_pad + control, down);
   }
@@ -212,7 +212,7 @@ class SdlWindow final : public Window {
         break;
       case SDL_CONTROLLERDEVICEADDED:
         if (auto* const place = std::ranges::find(pads_, no_pad);
-            place != pads_.end() && SDL_GameControllerOpen(event.cdevice.which)) {
+            place != std::end(pads_) && SDL_GameControllerOpen(event.cdevice.which)) {
           *place = SDL_JoystickGetDeviceInstanceID(event.cdevice.which);
         }
         break;
@@ -236,7 +236,7 @@ class SdlWindow final : public Window {
   Owned<SDL_Texture> texture_;
   Speaker speaker_;
   Mixer mixer_;
-  std::array<SDL_JoystickID, most_pads> pads_{no_pad, no_pad, no_pad, no_pad};
+  SDL_JoystickID pads_[most_pads]{no_pad, no_pad, no_pad, no_pad};
   Controls down_;
   Controls pressed_;
   Point pointer_{};

@@ -66,7 +66,7 @@ inline constexpr std::string_view not_own_address = "that is not an address of t
 /// Why this thread has just failed to open a socket and bind it to an address.
 inline std::string why_not_bound() {
   const std::error_code error = socket_error();
-  if (error == std::errc::address_in_use) return "that port is in use";
+  if (error == std::errc::address_in_use) return "Address already in use";
   return error == std::errc::address_not_available ? std::string(not_own_address) : error.message();
 }
 

@@ -7,6 +7,7 @@ inlay_test(net_test LIBRARIES test_online SOURCES
   pauses_test.cpp refusals_test.cpp resources_test.cpp rollback_test.cpp server_test.cpp
   smoothing_test.cpp table.cpp udp_test.cpp wire_test.cpp)
 inlay_includes_windows_h(udp_test.cpp)
+set_property(SOURCE udp_test.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ${WIN32})
 target_link_libraries(net_test PRIVATE $<$<BOOL:${WIN32}>:ws2_32>)
 
 inlay_math_test(net_math_test LIBRARIES inlay::net SOURCES math_test.cpp)

@@ -26,3 +26,15 @@ commit_working_tree() {
   git -C source add .
   git -C source -c user.name=test -c user.email=test@localhost commit -q -m "The working tree"
 }
+
+prints_its_output() {
+  cmake "-DPROGRAM=$work/$1" "-DSOURCE=$root/examples/$2.cpp" -P "$root/tests/docs/check_output.cmake"
+}
+
+# build_all FOLDER CMAKE_ARGUMENT...
+build_all() {
+  cmake -S "$here" -B "$1" "${flags[@]}" -DMODULES=ON "${@:2}"
+  ninja -C "$1" --quiet
+  works "$1/consumer"
+  for example in saves sql history network inspector; do prints_its_output "$1/$example" "$example"; done
+}

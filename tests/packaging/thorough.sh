@@ -5,18 +5,6 @@
 source "$(dirname "$0")/consumer.sh"
 source "$here/copies.sh"
 
-# build_all FOLDER CMAKE_ARGUMENT...
-build_all() {
-  cmake -S "$here" -B "$1" "${flags[@]}" -DMODULES=ON "${@:2}"
-  ninja -C "$1" --quiet
-  works "$1/consumer"
-  for example in saves sql history network inspector; do prints_its_output "$1/$example" "$example"; done
-}
-
-prints_its_output() {
-  cmake "-DPROGRAM=$work/$1" "-DSOURCE=$root/examples/$2.cpp" -P "$root/tests/docs/check_output.cmake"
-}
-
 commit_working_tree
 
 echo "FetchContent"

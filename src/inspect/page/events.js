@@ -135,7 +135,7 @@ export const eventsView = {
       faint(
         types.length > 0
           ? `${range}${counted(total, "event")} from before tick ${grouped(tick)}, newest first. Of each type, the last 1,000 are kept, and 32 from one tick.`
-          : "No event has been sent since the page was opened.",
+          : `No event from before tick ${grouped(tick)} is kept. They are kept from when the page was opened.`,
       ),
       events.length > 0 && eventTable([...events].reverse(), known),
     ];
