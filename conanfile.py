@@ -34,7 +34,7 @@ class Inlay(ConanFile):  # type: ignore[misc]
     description = "An entity component system for C++20"
     package_type = "library"
     settings = "os", "compiler", "build_type", "arch"
-    options = {name: [True, False] for name in ["shared", *BASES]}
+    options: ClassVar = {name: [True, False] for name in ["shared", *BASES]}
     default_options: ClassVar = {name: name not in ("shared", "tbb") for name in options}
     exports_sources = (
         "CMakeLists.txt",

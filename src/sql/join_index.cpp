@@ -23,33 +23,63 @@ std::uint64_t hash_collated(std::string_view text) noexcept {
 }
 
 /// Equal for an integer and a floating-point number of the same value.
-std::uint64_t hash_sql_number(sqlite3_value* value, bool in_text_column) noexcept {
-  const double number = sqlite3_value_double(value);
+std::uint64_t hash_sql_number(double number, std::optional<std::int64_t> integer,
+                              bool in_text_column) noexcept {
   if (in_text_column && number != 0 && std::abs(number) < exact_as_text) {
     char digits[32];
     return hash_collated(sqlite3_snprintf(sizeof digits, digits, "%!.15g", number));
   }
-  const bool is_integer = sqlite3_value_type(value) == SQLITE_INTEGER ||
-                          (number == std::trunc(number) && number >= -0x1p63 && number < 0x1p63);
-  return is_integer ? static_cast<std::uint64_t>(sqlite3_value_int64(value))
-                    : std::bit_cast<std::uint64_t>(number);
+  if (!integer && number == std::trunc(number) && number >= -0x1p63 && number < 0x1p63) {
+    integer = static_cast<std::int64_t>(number);
+  }
+  return integer ? static_cast<std::uint64_t>(*integer) : std::bit_cast<std::uint64_t>(number);
+}
+
+/// Whether SQLite takes the text for a number. sqlite3_value_numeric_type would tell, but it
+/// changes the value, and in SQLite 3.53 it crashes on a copy.
+bool spells_number(std::string_view text) noexcept {
+  const auto skip = [&](std::string_view characters, std::size_t most) {
+    const std::size_t count = std::min({text.find_first_not_of(characters), text.size(), most});
+    text.remove_prefix(count);
+    return count;
+  };
+  constexpr std::string_view digits = "0123456789";
+  constexpr std::string_view spaces = " \t\n\v\f\r";
+  constexpr std::size_t all = std::string_view::npos;
+  skip(spaces, all);
+  skip("+-", 1);
+  std::size_t digit_count = skip(digits, all);
+  if (skip(".", 1) != 0) digit_count += skip(digits, all);
+  if (skip("eE", 1) != 0) {
+    skip("+-", 1);
+    if (skip(digits, all) == 0) return false;
+  }
+  skip(spaces, all);
+  return digit_count != 0 && text.empty();
 }
 
 /// Text that spells a number has that number's hash. Empty if SQLite is out of memory.
 std::optional<std::uint64_t> hash_sql_value(sqlite3_value* value, bool in_text_column) noexcept {
   const int type = sqlite3_value_type(value);
   if (type == SQLITE_NULL) return UINT64_MAX / 3;
-  if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) return hash_sql_number(value, in_text_column);
+  if (type == SQLITE_FLOAT) return hash_sql_number(sqlite3_value_double(value), {}, in_text_column);
+  if (type == SQLITE_INTEGER) {
+    return hash_sql_number(sqlite3_value_double(value), sqlite3_value_int64(value), in_text_column);
+  }
 
   // The conversions below change the value, which the statement may still need.
   const std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)> copy(sqlite3_value_dup(value),
                                                                       &sqlite3_value_free);
   if (!copy) return std::nullopt;
-  if (sqlite3_value_numeric_type(copy.get()) != type) {
-    return hash_sql_number(copy.get(), in_text_column);
-  }
   const auto* const start = static_cast<const char*>(sqlite3_value_blob(copy.get()));
   const std::string_view bytes(start, static_cast<std::size_t>(sqlite3_value_bytes(copy.get())));
+  if (const std::string_view text = bytes.substr(0, bytes.find('\0'));
+      type == SQLITE_TEXT && spells_number(text)) {
+    const std::string_view number = text.substr(text.find_first_not_of(" \t\n\v\f\r+"));
+    const auto integer =
+        parse_whole<std::int64_t>(number.substr(0, number.find_first_of(" \t\n\v\f\r")));
+    return hash_sql_number(sqlite3_value_double(copy.get()), integer, in_text_column);
+  }
   return type == SQLITE_TEXT ? hash_collated(bytes) : std::hash<std::string_view>()(bytes);
 }
 

@@ -324,6 +324,12 @@ class SqlSession {
     if (message.ends_with("not authorized") || message.starts_with("authorization denied")) {
       return Error("only SELECT, INSERT, UPDATE and DELETE are allowed.");
     }
+    // Newer versions quote the name, and add a guess of their own.
+    if (const std::size_t guess = message.rfind("\" - should this be a string literal");
+        guess != std::string::npos) {
+      message.erase(guess);
+      std::erase(message, '"');
+    }
     const bool of_table = message.starts_with("no such table: ");
     const std::string wrong = message.substr(message.find_last_of(" .") + 1);
     Nearest nearest(wrong);
