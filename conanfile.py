@@ -50,7 +50,7 @@ class Inlay(ConanFile):  # type: ignore[misc]
         return [
             module
             for module, bases in BASES.items()
-            if all(self.options.get_safe(name) for name in [module, *bases])  # type: ignore[attr-defined]
+            if all(self.options.get_safe(name) for name in [module, *bases])
         ]
 
     def set_version(self) -> None:

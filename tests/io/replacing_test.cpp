@@ -118,8 +118,13 @@ TEST_F(Replacing, EmptiesADraftThatACrashLeftBehind) {
 
 TEST_F(Replacing, FromSeveralThreadsAtOnceLeavesOneWholeSave) {
   std::vector<std::future<inlay::Result<void>>> savers;
-  for (std::size_t i = 1; i <= 8; ++i)
-    savers.push_back(std::async(std::launch::async, save, i * 1000, path));
+  for (std::size_t i = 1; i <= 8; ++i) {
+    savers.push_back(std::async(std::launch::async, [this, i] {
+      inlay::World world;
+      world.spawn_many(i * 1000, Health{});
+      return inlay::save(world, town::make_schema(), path);
+    }));
+  }
   for (auto& each : savers) EXPECT_NO_THROW(each.get().value());
   EXPECT_EQ(entities_in(path) % 1000, 0U);
 }
