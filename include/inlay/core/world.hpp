@@ -36,13 +36,17 @@ INLAY_PER_BINARY inline bool checks_by_default = false;
 #if !defined(NDEBUG) && !defined(INLAY_OWN_SOURCE)
 [[maybe_unused]] static const bool has_assertions = (checks_by_default = true);
 #endif
+
+constexpr bool default_checks() noexcept {
+  return !std::is_constant_evaluated() && checks_by_default;
+}
 }  // namespace detail
 
 struct WorldOptions {
   /// Whether snapshot and restore look for writes that needed a touch, at the cost of reading every
   /// value. On by default if any of the program's files that include Inlay lacks NDEBUG, except in
   /// options that are themselves a compile-time constant.
-  bool checks = !std::is_constant_evaluated() && detail::checks_by_default;
+  bool checks = detail::default_checks();
   /// Supplies the memory of components, resources, entity records and snapshots, in large pieces.
   /// It must outlive the world and its snapshots. Null means operator new.
   std::pmr::memory_resource* memory = nullptr;
