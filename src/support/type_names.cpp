@@ -20,8 +20,11 @@ std::size_t start_of_arguments(std::string_view name, std::size_t end) noexcept 
 
 bool is_local_name(std::string_view name) noexcept {
   if (name.find_first_of("{(") == std::string_view::npos) return false;
-  const auto has = [name](std::string_view mark) { return name.find(mark) != name.npos; };
-  return has(anonymous_mark) || has(unnamed_mark) || has(lambda_mark) || has(function_mark);
+  const auto has = [name](std::string_view placeholder) {
+    return name.find(placeholder) != name.npos;
+  };
+  return has(anonymous_placeholder) || has(unnamed_placeholder) || has(lambda_placeholder) ||
+         has(function_placeholder);
 }
 
 bool is_local_rtti_name(std::string_view name) noexcept {
@@ -31,19 +34,19 @@ bool is_local_rtti_name(std::string_view name) noexcept {
 
 std::string as_in_source(std::string_view name) {
   std::string source(name);
-  for (const std::string_view mark : {anonymous_mark, lambda_mark}) {
-    const std::string scope = std::string(mark) + "::";
+  for (const std::string_view placeholder : {anonymous_placeholder, lambda_placeholder}) {
+    const std::string scope = std::string(placeholder) + "::";
     for (auto at = source.find(scope); at != source.npos; at = source.find(scope, at)) {
       source.erase(at, scope.size());
     }
   }
-  for (auto end = source.find(function_mark); end != source.npos;
-       end = source.find(function_mark)) {
+  for (auto end = source.find(function_placeholder); end != source.npos;
+       end = source.find(function_placeholder)) {
     std::size_t start = start_of_arguments(source, end);
     while (start > 0 && (is_name_letter(source[start - 1]) || source[start - 1] == ':')) {
       start = start_of_arguments(source, start - 1);
     }
-    source.erase(start, end + function_mark.size() - start);
+    source.erase(start, end + function_placeholder.size() - start);
   }
   return source;
 }

@@ -37,25 +37,32 @@ std::string type_from_msvc(const std::string& type) {
 TEST(Spelling, OfATypeIsTheSameFromEveryCompiler) {
   const struct {
     const char *common, *gcc, *clang, *msvc;
-  } types[] = {{"game::Body", "game::Body", "game::Body", "struct game::Body"},
-               {"Ore", "Ore", "Ore", "enum Ore"},
-               {"Bits", "Bits", "Bits", "union Bits"},
-               {"unsigned int", "unsigned int", "unsigned int", "unsigned int"},
-               {"subclass::structure", "subclass::structure", "subclass::structure",
-                "class subclass::structure"},
-               {"{anonymous}::Hit", "{anonymous}::Hit", "(anonymous namespace)::Hit",
-                "struct `anonymous-namespace'::Hit"},
-               {"Box<Box<Likes>>", "Box<Box<Likes> >", "Box<Box<Likes>>",
-                "class Box<class Box<struct Likes> > "},
-               {"Box<lambda_maker>", "Box<lambda_maker>", "Box<lambda_maker>",
-                "class Box<struct lambda_maker> "},
-               {"std::filesystem::path", "std::filesystem::__cxx11::path",
-                "std::__1::filesystem::path", "class std::filesystem::path"},
-               {"Grid::{unnamed}", "Grid::<unnamed union>",
-                "Grid::(unnamed union at C:\\Program Files (x86)\\a.cpp:5:2)",
-                "union Grid::<unnamed-type-cell>"},
-               {"Box<{lambda}>", "Box<<lambda(int)> >", "Box<(lambda at a.cpp:7:32)>",
-                "struct Box<class <lambda_1> > "}};
+  } types[] = {
+      {"game::Body", "game::Body", "game::Body", "struct game::Body"},
+      {"Ore", "Ore", "Ore", "enum Ore"},
+      {"Bits", "Bits", "Bits", "union Bits"},
+      {"unsigned int", "unsigned int", "unsigned int", "unsigned int"},
+      {"subclass::structure", "subclass::structure", "subclass::structure",
+       "class subclass::structure"},
+      {"{anonymous}::Hit", "{anonymous}::Hit", "(anonymous namespace)::Hit",
+       "struct `anonymous-namespace'::Hit"},
+      {"Box<Box<Likes>>", "Box<Box<Likes> >", "Box<Box<Likes>>",
+       "class Box<class Box<struct Likes> > "},
+      {"Box<lambda_maker>", "Box<lambda_maker>", "Box<lambda_maker>",
+       "class Box<struct lambda_maker> "},
+      {"std::filesystem::path", "std::filesystem::__cxx11::path", "std::__1::filesystem::path",
+       "class std::filesystem::path"},
+      {"std::vector<int>", "std::vector<int, std::allocator<int> >", "std::vector<int>",
+       "class std::vector<int,class std::allocator<int> > "},
+      {"std::basic_string<char>",
+       "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
+       "std::__1::basic_string<char, std::__1::char_traits<char>, std::__1::allocator<char>>",
+       "class std::basic_string<char,struct std::char_traits<char>,class std::allocator<char> > "},
+      {"Grid::{unnamed}", "Grid::<unnamed union>",
+       "Grid::(unnamed union at C:\\Program Files (x86)\\a.cpp:5:2)",
+       "union Grid::<unnamed-type-cell>"},
+      {"Box<{lambda}>", "Box<<lambda(int)> >", "Box<(lambda at a.cpp:7:32)>",
+       "struct Box<class <lambda_1> > "}};
   for (const auto& type : types) {
     EXPECT_EQ(type_from_gcc(type.gcc), type.common);
     EXPECT_EQ(type_from_clang(type.clang), type.common);
@@ -65,6 +72,8 @@ TEST(Spelling, OfATypeIsTheSameFromEveryCompiler) {
   EXPECT_EQ(type_from_msvc("union Vec::<unnamed-tag>"), "Vec::{anonymous}");
   EXPECT_EQ(type_from_gcc("void (*)(int)"), "void (*)(int)");
   EXPECT_EQ(type_from_gcc("int [3]"), "int [3]");
+  EXPECT_EQ(type_from_gcc("std::vector<int, my::allocator<int> >"),
+            "std::vector<int, my::allocator<int>>");
 }
 
 TEST(Spelling, TellsATypeThatIsLocalAndHowTheSourceWritesIt) {

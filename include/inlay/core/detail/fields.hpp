@@ -163,11 +163,12 @@ struct Anonymous {
   static constexpr bool passes() noexcept {
 #if defined(__GNUC__) && !defined(__clang__)
     if constexpr (std::is_aggregate_v<U> && !std::is_copy_constructible_v<U>) {
-      if (std::is_trivially_copyable_v<U> && type_name<U>().ends_with(unnamed_mark)) return true;
+      if (std::is_trivially_copyable_v<U> && type_name<U>().ends_with(unnamed_placeholder))
+        return true;
     }
     return !requires(U* value) { value->~U(); };
 #else
-    if constexpr (std::is_aggregate_v<U>) return type_name<U>().ends_with(anonymous_mark);
+    if constexpr (std::is_aggregate_v<U>) return type_name<U>().ends_with(anonymous_placeholder);
     return false;
 #endif
   }

@@ -18,8 +18,9 @@ namespace inlay::detail {
 
 /// What the template arguments in a signature are, and so what is read from them.
 enum class Spelled {
-  /// One type. The result has no `struct`, `class`, `union` or `enum`, and no inline namespace of
-  /// the standard library. It has the marks below for whatever source code cannot name.
+  /// One type. The result has no `struct`, `class`, `union` or `enum`, and none of the standard
+  /// library's inline namespaces, default allocators or default character traits. It has the
+  /// placeholders below for whatever source code cannot name.
   type,
   /// Anything, and then the address of a field. The result is the field's name.
   field,
@@ -28,12 +29,12 @@ enum class Spelled {
 };
 
 /// An anonymous namespace, union or struct.
-inline constexpr std::string_view anonymous_mark = "{anonymous}";
+inline constexpr std::string_view anonymous_placeholder = "{anonymous}";
 /// The type of a variable such as `struct { int x; } point;`.
-inline constexpr std::string_view unnamed_mark = "{unnamed}";
-inline constexpr std::string_view lambda_mark = "{lambda}";
+inline constexpr std::string_view unnamed_placeholder = "{unnamed}";
+inline constexpr std::string_view lambda_placeholder = "{lambda}";
 /// Follows the name of the function that a type was declared in. Only g++ tells of that function.
-inline constexpr std::string_view function_mark = "()::";
+inline constexpr std::string_view function_placeholder = "()::";
 
 constexpr bool is_name_letter(char letter) noexcept {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
@@ -64,12 +65,12 @@ constexpr const char* skip_brackets(const char* at, const char* end) noexcept {
   return at;
 }
 
-/// The mark that stands for the bracketed text at `at`, or nothing.
-constexpr std::string_view mark_at(const char* at) noexcept {
+/// The placeholder that stands for the bracketed text at `at`, or nothing.
+constexpr std::string_view placeholder_at(const char* at) noexcept {
   const auto has = [at](const char* word) { return skip(at + 1, word) != at + 1; };
-  if (has("anonymous ") || has("anonymous-") || has("unnamed-tag>")) return anonymous_mark;
-  if (has("unnamed ") || has("unnamed-") || has("unnamed>")) return unnamed_mark;
-  if (has("lambda at ") || has("lambda(") || has("lambda_")) return lambda_mark;
+  if (has("anonymous ") || has("anonymous-") || has("unnamed-tag>")) return anonymous_placeholder;
+  if (has("unnamed ") || has("unnamed-") || has("unnamed>")) return unnamed_placeholder;
+  if (has("lambda at ") || has("lambda(") || has("lambda_")) return lambda_placeholder;
   return {};
 }
 
@@ -80,12 +81,26 @@ constexpr const char* skip_function_scope(const char* at, const char* end) noexc
   return next[0] == ':' && next[1] == ':' ? next + 2 : at;
 }
 
+constexpr const char* skip_inline_namespace(const char* at) noexcept {
+  return skip(skip(skip(skip(at, "__cxx11::"), "__1::"), "__2::"), "__ndk1::");
+}
+
+/// The place just past `, std::allocator<T>` or `, std::char_traits<T>` if that is at `at`, and
+/// otherwise `at`. g++ writes those in some source files and not in others.
+constexpr const char* skip_default_argument(const char* at, const char* end) noexcept {
+  const char* const scope = skip(skip(skip(at + 1, " "), "class "), "struct ");
+  if (skip(scope, "std::") == scope) return at;
+  const char* const name = skip_inline_namespace(skip(scope, "std::"));
+  const char* const next = skip(skip(name, "allocator<"), "char_traits<");
+  return next != name ? skip_brackets(next - 1, end) : at;
+}
+
 constexpr char* write_type(const char* at, const char* end, char* out) noexcept {
   while (at < end) {
     const char* next = at;
-    std::string_view mark;
+    std::string_view placeholder;
     if (is_name_letter(*at)) {
-      if (*at == '_') next = skip(skip(skip(skip(at, "__cxx11::"), "__1::"), "__2::"), "__ndk1::");
+      if (*at == '_') next = skip_inline_namespace(at);
       if (*at == 's' || *at == 'c') next = skip(skip(at, "struct "), "class ");
       if (*at == 'u' || *at == 'e') next = skip(skip(at, "union "), "enum ");
       if (next == at) {
@@ -93,16 +108,18 @@ constexpr char* write_type(const char* at, const char* end, char* out) noexcept 
       }
     } else if (*at == '(' || *at == '<' || *at == '`') {
       // In `Box<lambda_maker>`, the bracket follows a name, and opens that template's arguments.
-      if (*at != '<' || !is_name_letter(at[-1])) mark = mark_at(at);
-      if (!mark.empty()) {
+      if (*at != '<' || !is_name_letter(at[-1])) placeholder = placeholder_at(at);
+      if (!placeholder.empty()) {
         next = skip_brackets(at, end);
       } else if (*at == '(' && (next = skip_function_scope(at, end)) != at) {
-        mark = function_mark;
+        placeholder = function_placeholder;
       }
+    } else if (*at == ',') {
+      next = skip_default_argument(at, end);
     } else if (*at == ' ' && at[1] == '>') {
       ++next;
     }
-    for (const char letter : mark) *out++ = letter;
+    for (const char letter : placeholder) *out++ = letter;
     if (next == at) *out++ = *next++;
     at = next;
   }
