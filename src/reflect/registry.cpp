@@ -100,13 +100,21 @@ Shape& Registry::new_shape() {
   return shape;
 }
 
-std::pair<Shape*, bool> Registry::intern(const void* anchor, std::string_view spelling) {
-  Shape*& shape = by_anchor_[anchor];
-  if (shape != nullptr) return {shape, false};
-  shape = &new_shape();
-  shape->own_name = unqualified(spelling);
-  shape->spelling = spelling;
-  return {shape, true};
+std::pair<Shape*, bool> Registry::intern(const TypeInfo& identity) {
+  for (auto [at, end] = interned_.equal_range(identity.name_hash); at != end; ++at) {
+    const auto [known, shape] = at->second;
+    // A DLL or a plugin has its own anchor for each type, so across binaries the name decides.
+    if (known->anchor == identity.anchor ||
+        (known->binary != identity.binary && known->size == identity.size &&
+         same_type(*known, identity))) {
+      return {shape, false};
+    }
+  }
+  Shape& shape = new_shape();
+  shape.own_name = unqualified(identity.name);
+  shape.spelling = identity.name;
+  interned_.emplace(identity.name_hash, std::pair(&identity, &shape));
+  return {&shape, true};
 }
 
 Outcome Registry::name_problem(std::string_view name, const Shape* shape) const {

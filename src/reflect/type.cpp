@@ -79,9 +79,8 @@ const Field* find_overlap(const Shape& shape, const Shape& type, std::size_t off
 
 }  // namespace
 
-std::pair<Shape*, bool> intern_shape(Registry& registry, const void* anchor,
-                                     std::string_view spelling) {
-  return registry.intern(anchor, spelling);
+std::pair<Shape*, bool> intern_shape(Registry& registry, const TypeInfo& identity) {
+  return registry.intern(identity);
 }
 
 void add_found_field(Shape& shape, std::string_view name, const Shape& type, std::size_t offset) {

@@ -36,7 +36,7 @@ class Registry {
   }
 
   Shape& new_shape();
-  std::pair<Shape*, bool> intern(const void* anchor, std::string_view spelling);
+  std::pair<Shape*, bool> intern(const TypeInfo& identity);
   DefinedInfo& new_info() { return infos_.emplace_back(); }
   /// For an event that is made at run time, with a string for the queue's name.
   std::pair<std::string, QueueKind>& new_queue_kind() { return queue_kinds_.emplace_back(); }
@@ -102,7 +102,8 @@ class Registry {
   std::deque<Shape> shapes_;
   std::deque<DefinedInfo> infos_;
   std::deque<std::pair<std::string, QueueKind>> queue_kinds_;
-  std::unordered_map<const void*, Shape*> by_anchor_;
+  /// The shapes of C++ types, by TypeInfo::name_hash.
+  std::unordered_multimap<std::uint64_t, std::pair<const TypeInfo*, Shape*>> interned_;
   std::map<std::string, Shape*, std::less<>> listed_;
   /// The entries of `listed_`, by their names in lower case.
   std::unordered_multimap<std::string, Shape* const*> listed_loosely_;

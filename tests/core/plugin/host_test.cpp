@@ -75,6 +75,21 @@ TEST(Plugin, WithAnotherLayoutIsRefused) {
   EXPECT_EQ(world.size(), 1U);
 }
 
+TEST(Plugin, SharesTypesWithTheHostsSchema) {
+  const Plugin plugin(FIRST_BUILD);
+  inlay::Schema schema;
+  schema.add<Label, Disputed, Secret>();
+  World world;
+  world.set_resource(LentSchema{&schema});
+  plugin.call("add_types", world);
+  EXPECT_EQ(schema.find("Spell").value()->fields()[0].type,
+            schema.find("Label").value()->fields()[0].type);
+  for (const char* name : {"add_disputed", "add_secret"}) {
+    EXPECT_THAT([&] { plugin.call(name, world); },
+                testing::ThrowsMessage<std::exception>(testing::HasSubstr("another type called")));
+  }
+}
+
 TEST(Plugin, LeavesNoCodeBehindInATypeThatTheHostUses) {
   World world;
   {

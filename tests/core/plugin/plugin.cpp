@@ -44,6 +44,18 @@ PLUGIN_EXPORT void try_get_disputed(inlay::World& world) {
   static_cast<void>(world.try_get<Disputed>(world.query<>().single()));
 }
 
+PLUGIN_EXPORT void add_types(inlay::World& world) {
+  world.resource<LentSchema>().schema->add<Label, Spell>();
+}
+
+PLUGIN_EXPORT void add_disputed(inlay::World& world) {
+  world.resource<LentSchema>().schema->add<Disputed>();
+}
+
+PLUGIN_EXPORT void add_secret(inlay::World& world) {
+  world.resource<LentSchema>().schema->add<Secret>();
+}
+
 PLUGIN_EXPORT void cast_spell(inlay::World& world) { world.spawn(Spell{std::string(40, 's')}); }
 
 PLUGIN_EXPORT void end_spells(inlay::World& world) {

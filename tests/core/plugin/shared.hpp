@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inlay/core.hpp>
+#include <inlay/reflect.hpp>
 
 #include <string>
 
@@ -19,6 +20,11 @@ struct Saved {
 template <>
 struct inlay::Traits<Saved> {
   static constexpr bool transient = true;
+};
+
+/// A resource through which the host lends its schema.
+struct LentSchema {
+  inlay::Schema* schema;
 };
 
 #define PLUGIN_EXPORT extern "C" [[gnu::visibility("default")]]

@@ -190,6 +190,21 @@ std::size_t heap_bytes_at(const TypeInfo&, const void* value) noexcept {
   return detail::heap_bytes_of(*static_cast<const T*>(value));
 }
 
+/// Only what `same_type` compares, and the size. T need not be storable.
+template <class T>
+constexpr TypeInfo identify_type() noexcept {
+  TypeInfo type;
+  type.name = type_name<T>();
+  type.name_hash = hash_text(type.name);
+  type.anchor = &type_anchor<T>;
+  type.binary = &binary_anchor;
+#if !INLAY_NAMES_SHOW_FUNCTIONS && defined(__cpp_rtti)
+  type.rtti = &typeid(T);
+#endif
+  type.size = sizeof(T);
+  return type;
+}
+
 template <class T>
 constexpr TypeInfo describe_type() noexcept {
   static_assert(is_storable<T>,
@@ -197,14 +212,7 @@ constexpr TypeInfo describe_type() noexcept {
                 "or a C array. Wrap it in a struct.");
   TypeInfo type;
   if constexpr (is_storable<T>) {
-    type.name = type_name<T>();
-    type.name_hash = hash_text(type.name);
-    type.anchor = &type_anchor<T>;
-    type.binary = &binary_anchor;
-#if !INLAY_NAMES_SHOW_FUNCTIONS && defined(__cpp_rtti)
-    type.rtti = &typeid(T);
-#endif
-    type.size = sizeof(T);
+    type = identify_type<T>();
     type.align = alignof(T);
     type.tag = is_tag<T>;
     type.indirect = is_indirect<T>;

@@ -432,8 +432,8 @@ void find_names_from(Shape& shape) {
 
 template <class T>
 Shape& shape_for(Registry& registry) {
-  constexpr std::string_view spelling = type_name<T>();
-  const auto [shape, fresh] = intern_shape(registry, &type_anchor<T>, spelling);
+  static constexpr TypeInfo identity = identify_type<T>();
+  const auto [shape, fresh] = intern_shape(registry, identity);
   if (!fresh) return *shape;
   if constexpr (is_field_type<T>()) {
     describe_lifetime<T>(*shape);

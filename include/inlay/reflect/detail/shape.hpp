@@ -106,9 +106,9 @@ struct Shape : Type {
 
 inline const Shape& shape_of(const Type& type) noexcept { return static_cast<const Shape&>(type); }
 
-/// The shape that a C++ type has in a registry, and whether it has only just been made.
-std::pair<Shape*, bool> intern_shape(Registry& registry, const void* anchor,
-                                     std::string_view spelling);
+/// The shape that a C++ type has in a registry, and whether it has only just been made. `identity`
+/// must outlive the registry.
+std::pair<Shape*, bool> intern_shape(Registry& registry, const TypeInfo& identity);
 
 Shape& new_shape(Registry& registry);
 
