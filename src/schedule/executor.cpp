@@ -12,14 +12,29 @@
 #include <thread>
 #include <vector>
 
+#if defined(__MINGW32__) && defined(__x86_64__)
+#include <xmmintrin.h>
+
+inlay::detail::FloatMode::FloatMode() noexcept
+    : rounding_(std::fegetround()), sse_control_(_mm_getcsr()) {}
+
+void inlay::detail::FloatMode::apply() const noexcept {
+  std::fesetround(rounding_);
+  _mm_setcsr(sse_control_);
+}
+#else
+inlay::detail::FloatMode::FloatMode() noexcept { std::fegetenv(&environment_); }
+
+void inlay::detail::FloatMode::apply() const noexcept { std::fesetenv(&environment_); }
+#endif
+
 namespace inlay {
 
 void Executor::Task::operator()(std::size_t index) const noexcept {
-  std::fenv_t own;
-  std::fegetenv(&own);
-  std::fesetenv(&environment_);
+  const detail::FloatMode own;
+  mode_.apply();
   call_(work_, index);
-  std::fesetenv(&own);
+  own.apply();
 }
 
 /// Each call of `run` posts a job, which is a number of tasks, to one list under one mutex. Workers

@@ -6,7 +6,8 @@
 
 #include <array>
 #include <cfenv>
-#include <latch>
+
+#include "support/latch.hpp"
 
 #if defined(__SSE2__)
 #include <xmmintrin.h>
@@ -24,7 +25,7 @@ inline void expect_callers_float_mode([[maybe_unused]] inlay::Executor& executor
   };
   std::array<std::array<float, 2>, 2> results{};
   const auto run_on_two_threads = [&] {
-    std::latch both_started(2);
+    support::Latch both_started(2);
     inlay::Schedule schedule({.executor = &executor, .min_saving = 0});
     for (std::size_t i = 0; i < 2; ++i) {
       schedule.add(std::to_string(i), [&, i] {
@@ -38,15 +39,15 @@ inline void expect_callers_float_mode([[maybe_unused]] inlay::Executor& executor
   run_on_two_threads();
   const std::array<float, 2> usual = results[0];
 
-  std::fenv_t before;
-  std::fegetenv(&before);
+  const inlay::detail::FloatMode before;
   std::fesetround(FE_UPWARD);
 #if defined(__SSE2__)
   _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
 #endif
   const std::array<float, 2> own = compute();
   run_on_two_threads();
-  std::fesetenv(&before);
+  before.apply();
+  EXPECT_EQ(compute(), usual);
   EXPECT_NE(own, usual);
   EXPECT_EQ(results[0], own);
   EXPECT_EQ(results[1], own);

@@ -5,13 +5,13 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
-#include <latch>
 #include <set>
 #include <thread>
 
 #include "core/components.hpp"
 #include "schedule/float_mode.hpp"
 #include "support/expect_error.hpp"
+#include "support/latch.hpp"
 #include "support/thread.hpp"
 
 namespace {
@@ -32,7 +32,7 @@ TEST(SideBySide, SystemsWriteOneTypeOnDisjointEntitiesOfTheSameBlocks) {
   World world;
   const Entities all = spawn_numbered(world, 1000);
   for (std::size_t i = 0; i < all.size(); i += 2) world.set(all[i], Player{});
-  std::optional<std::latch> both_started;
+  std::optional<support::Latch> both_started;
   const auto add = [&](auto query, int amount) {
     both_started->arrive_and_wait();
     query.each([&](Health& health) { health.points += amount; });
@@ -82,7 +82,7 @@ TEST(SideBySide, AreThoseSystemsThatNeitherConflictNorAreOrdered) {
 
 TEST(SideBySide, TheEarliestSystemsExceptionReachesTheCaller) {
   World world;
-  std::latch both_started(2);
+  support::Latch both_started(2);
   Schedule schedule = eager(2);
   schedule.add("first", [&](Commands& commands) {
     commands.spawn();
@@ -263,7 +263,7 @@ TEST(InsideParEach, TheEarliestEntitysExceptionWinsAndNothingIsSent) {
 #ifdef __linux__
 TEST(ThreadPool, HasWorkersThatSleepWhenIdle) {
   inlay::ThreadPool pool(2);
-  std::latch both(2);
+  support::Latch both(2);
   std::string status_file;
   const std::thread::id caller = std::this_thread::get_id();
   const auto find_worker = [&](std::size_t) {

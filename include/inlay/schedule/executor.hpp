@@ -6,6 +6,27 @@
 
 namespace inlay {
 
+namespace detail {
+
+/// The calling thread's rounding and flush-to-zero.
+class FloatMode {
+ public:
+  FloatMode() noexcept;
+  /// Gives them to the calling thread.
+  void apply() const noexcept;
+
+ private:
+#if defined(__MINGW32__) && defined(__x86_64__)
+  // MinGW's fesetenv leaves out the control register of SSE.
+  int rounding_;
+  unsigned sse_control_;
+#else
+  std::fenv_t environment_;
+#endif
+};
+
+}  // namespace detail
+
 /// What a schedule needs from a job system. Results never depend on how one orders its work.
 class Executor {
  public:
@@ -19,16 +40,14 @@ class Executor {
     explicit Task(F* work) noexcept
         : work_(work), call_([](const void* self, std::size_t index) noexcept {
             (*static_cast<const F*>(self))(index);
-          }) {
-      std::fegetenv(&environment_);
-    }
+          }) {}
 
     void operator()(std::size_t index) const noexcept;
 
    private:
     const void* work_;
     void (*call_)(const void*, std::size_t) noexcept;
-    std::fenv_t environment_;
+    detail::FloatMode mode_;
   };
 
   Executor() = default;
