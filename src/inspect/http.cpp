@@ -182,7 +182,7 @@ class GuardedServer final : public HttpServer {
     const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
     for (; found != nullptr && daemon_ == nullptr; found = found->ai_next)
       daemon_ = start_daemon(*found, port);
-    if (daemon_ == nullptr) return Problem{why_not_bound()};
+    if (daemon_ == nullptr) return Problem{why_not_started(*owner)};
     url = "http://" + (bound_ == "0.0.0.0" ? "127.0.0.1" : bound_) + ':' +
           std::to_string(MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port) +
           "/?token=" + token_;
@@ -190,6 +190,17 @@ class GuardedServer final : public HttpServer {
   }
 
  private:
+  /// The library does not say why it failed, so this binds a socket of its own.
+  static std::string why_not_started(const addrinfo& address) {
+    const Socket probe = socket(address.ai_family, SOCK_STREAM, 0);
+    if (probe == no_socket) return why_not_bound();
+    const OnExit cleanup([probe] { close_socket(probe); });
+    if (bind(probe, address.ai_addr, static_cast<socklen_t>(address.ai_addrlen)) != 0) {
+      return why_not_bound();
+    }
+    return "the HTTP server did not start";
+  }
+
   /// The library sets SO_REUSEADDR by default. MHD_OPTION_LISTENING_ADDRESS_REUSE would add
   /// SO_REUSEPORT, with which a second program could share the port unnoticed.
   MHD_Daemon* start_daemon(const addrinfo& address, std::uint16_t port) {

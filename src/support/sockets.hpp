@@ -21,6 +21,7 @@ namespace inlay::detail {
 #ifdef _WIN32
 
 using Socket = SOCKET;
+inline constexpr Socket no_socket = INVALID_SOCKET;
 inline constexpr int stop_writing = SD_SEND;
 inline constexpr int stop_both_ways = SD_BOTH;
 
@@ -46,6 +47,7 @@ inline std::error_code socket_error() noexcept {
 #else
 
 using Socket = int;
+inline constexpr Socket no_socket = -1;
 inline constexpr int stop_writing = SHUT_WR;
 inline constexpr int stop_both_ways = SHUT_RDWR;
 
