@@ -37,6 +37,10 @@ endif()
 # loops need. Label it `threads` to have it run under ThreadSanitizer.
 function(inlay_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "SOURCES;LIBRARIES;LABELS")
+  # A DLL does not use its program's operator new.
+  if(WIN32 AND BUILD_SHARED_LIBS AND "test_allocations" IN_LIST arg_LIBRARIES)
+    return()
+  endif()
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${name} PRIVATE inlay::inlay GTest::gmock_main ${arg_LIBRARIES})

@@ -9,6 +9,9 @@ target_compile_options(test_property PRIVATE ${inlay_unoptimised})
 
 add_library(test_allocations OBJECT support/allocations.cpp)
 target_include_directories(test_allocations PUBLIC .)
+if(MINGW)
+  target_link_options(test_allocations INTERFACE -static-libstdc++)
+endif()
 
 add_subdirectory(core)
 add_subdirectory(schedule)

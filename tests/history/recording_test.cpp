@@ -171,6 +171,7 @@ TEST_F(Replaying, NoticesThatItsFileIsDeletedOrOverwritten) {
     EXPECT_FAILS(playback.recording().open_keyframe(3), "overwritten");
   }
   remove(path);
+  if (exists(path)) GTEST_SKIP() << "Wine keeps a deleted file, unchanged, until it is closed";
   EXPECT_FAILS(recorder.record(), "town.replay", "deleted");
 }
 

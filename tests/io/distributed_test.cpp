@@ -273,8 +273,8 @@ TEST_F(Distributed, ACheckpointReplacesTheLastOnlyOnceItIsCommitted) {
   EXPECT_EQ(hash_of(world), hash_of(herd_of(1, 6)));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 5);
 
-  fs::copy_file(folder / "4-part-0-0.inlay", folder / "4-part-1-0.inlay",
-                fs::copy_options::overwrite_existing);
+  fs::remove(folder / "4-part-1-0.inlay");
+  fs::copy_file(folder / "4-part-0-0.inlay", folder / "4-part-1-0.inlay");
   EXPECT_REFUSED(inlay::load(world, schema, folder).value(), "4-part-1-0.inlay",
                  "of another checkpoint");
   fs::remove(folder / "4-part-1-0.inlay");

@@ -59,7 +59,7 @@ TEST_F(Replacing, KeepsTheSaveThatWasAskedForLastUnderAnySpelling) {
   }
   inlay::World world;
   world.spawn_many(2, Health{});
-  EXPECT_TRUE(inlay::save_in_background(world, town::schema(), fs::relative(path)).get());
+  EXPECT_TRUE(inlay::save_in_background(world, town::schema(), fs::proximate(path)).get());
   release.set_value();
   for (auto& each : earlier) EXPECT_TRUE(each.get());
   EXPECT_EQ(entities_in(path), 2U);
