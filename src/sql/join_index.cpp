@@ -35,9 +35,10 @@ std::uint64_t hash_sql_number(double number, std::optional<std::int64_t> integer
   return integer ? static_cast<std::uint64_t>(*integer) : std::bit_cast<std::uint64_t>(number);
 }
 
-/// Whether SQLite takes the text for a number. sqlite3_value_numeric_type would tell, but it
-/// changes the value, and in SQLite 3.53 it crashes on a copy.
-bool spells_number(std::string_view text) noexcept {
+/// The text without its spaces and plus sign, if SQLite takes it for a number, and otherwise empty.
+/// sqlite3_value_numeric_type would tell, but it changes the value, and in SQLite 3.53 it crashes
+/// on a copy.
+std::string_view spelled_number(std::string_view text) noexcept {
   const auto skip = [&](std::string_view characters, std::size_t most) {
     const std::size_t count = std::min({text.find_first_not_of(characters), text.size(), most});
     text.remove_prefix(count);
@@ -47,15 +48,17 @@ bool spells_number(std::string_view text) noexcept {
   constexpr std::string_view spaces = " \t\n\v\f\r";
   constexpr std::size_t all = std::string_view::npos;
   skip(spaces, all);
+  std::string_view number = text.substr(text.starts_with('+') ? 1 : 0);
   skip("+-", 1);
   std::size_t digit_count = skip(digits, all);
   if (skip(".", 1) != 0) digit_count += skip(digits, all);
   if (skip("eE", 1) != 0) {
     skip("+-", 1);
-    if (skip(digits, all) == 0) return false;
+    if (skip(digits, all) == 0) return {};
   }
+  number.remove_suffix(text.size());
   skip(spaces, all);
-  return digit_count != 0 && text.empty();
+  return digit_count != 0 && text.empty() ? number : std::string_view();
 }
 
 /// Text that spells a number has that number's hash. Empty if SQLite is out of memory.
@@ -73,12 +76,10 @@ std::optional<std::uint64_t> hash_sql_value(sqlite3_value* value, bool in_text_c
   if (!copy) return std::nullopt;
   const auto* const start = static_cast<const char*>(sqlite3_value_blob(copy.get()));
   const std::string_view bytes(start, static_cast<std::size_t>(sqlite3_value_bytes(copy.get())));
-  if (const std::string_view text = bytes.substr(0, bytes.find('\0'));
-      type == SQLITE_TEXT && spells_number(text)) {
-    const std::string_view number = text.substr(text.find_first_not_of(" \t\n\v\f\r+"));
-    const auto integer =
-        parse_whole<std::int64_t>(number.substr(0, number.find_first_of(" \t\n\v\f\r")));
-    return hash_sql_number(sqlite3_value_double(copy.get()), integer, in_text_column);
+  if (const std::string_view number = spelled_number(bytes.substr(0, bytes.find('\0')));
+      type == SQLITE_TEXT && !number.empty()) {
+    return hash_sql_number(sqlite3_value_double(copy.get()), parse_whole<std::int64_t>(number),
+                           in_text_column);
   }
   return type == SQLITE_TEXT ? hash_collated(bytes) : std::hash<std::string_view>()(bytes);
 }
