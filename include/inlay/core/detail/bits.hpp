@@ -57,10 +57,6 @@ INLAY_INLINE constexpr std::uint32_t count_bits(Word word) noexcept {
 #endif
 }
 
-INLAY_INLINE constexpr std::uint32_t lowest_bit_portable(Word word) noexcept {
-  return count_bits(~word & (word - 1));
-}
-
 /// The position of the lowest set bit. `word` is not zero.
 INLAY_INLINE constexpr std::uint32_t lowest_bit(Word word) noexcept {
 #if INLAY_GNU_EXTENSIONS
