@@ -33,6 +33,7 @@ function(inlay_python_module target)
     file(GLOB sources CONFIGURE_DEPENDS "${here}/src/*.cpp")
     add_library(inlay_python STATIC EXCLUDE_FROM_ALL ${sources})
     target_link_libraries(inlay_python PUBLIC inlay::sql inlay::history pybind11::headers Python::Module)
+    target_compile_definitions(inlay_python PRIVATE INLAY_OWN_SOURCE)
     set_target_properties(inlay_python PROPERTIES POSITION_INDEPENDENT_CODE ON
                           CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()
