@@ -9,6 +9,7 @@ import { h } from "./dom.js";
  * @typedef {object} Status
  * @property {number} tick The one that every part has been loaded at.
  * @property {boolean} [isPast]
+ * @property {boolean} [isAwaited] The game has not answered yet.
  * @property {number} entities
  * @property {boolean} live
  * @property {boolean} paused
@@ -64,6 +65,7 @@ export const choices = readUrl();
 export const game = {
   /** @type {Status} */
   status: {
+    isAwaited: true,
     tick: 0,
     entities: 0,
     live: false,

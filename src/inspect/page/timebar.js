@@ -118,6 +118,7 @@ function slider() {
 
 function stateName() {
   if (staleBecause) return "stale";
+  if (game.status.isAwaited) return "loading";
   if (game.status.isPast) return "past";
   if (game.status.read_only) return "read-only";
   return game.status.paused ? "paused" : "running";
