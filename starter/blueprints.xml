@@ -21,6 +21,8 @@
   <!-- The game picks at random among all the blueprints that have a Ball. -->
   <Blueprint Name="ball">
     <Component Type="Ball"><Property Name="speed" Value="130"/></Component>
+    <!-- For a ball that you place in the inspector. The game gives its own a random direction. -->
+    <Component Type="Velocity"><Property Name="x" Value="120"/><Property Name="y" Value="50"/></Component>
     <Component Type="Body"><Property Name="radius" Value="20"/></Component>
     <Component Type="Harmless"><Property Name="seconds" Value="1"/></Component>
     <Component Type="Sprite"><Property Name="colour" Value="255; 95; 110"/></Component>

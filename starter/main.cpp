@@ -87,9 +87,16 @@ class App {
  private:
   void tick(bool rewinding) {
 #ifdef WITH_INSPECTOR
-    // This applies the edits made in the browser, and is false while the browser pauses the game.
-    if (inspector_ && !inspector_->update()) return;
+    if (inspector_) {
+      // `update` applies the edits made in the browser, and is false while it pauses the game.
+      if (inspector_->update()) inspector_->pause_on_error([&] { play(rewinding); });
+      return;
+    }
 #endif
+    play(rewinding);
+  }
+
+  void play(bool rewinding) {
     if (rewinding) {
       timeline_.undo();
     } else if (!world_.resource<gems::Round>().lost) {
@@ -123,6 +130,7 @@ class App {
     inlay::World saved;
     const inlay::Result<void> loaded = inlay::load(saved, schema_, save_file());
     if (!loaded) return report(loaded.error().what());
+    // A save has only the resources of the version that wrote it. Check for each that you add.
     if (!saved.try_resource<gems::Round>() || !saved.try_resource<inlay::Random>()) {
       return report("The save is not from this game.");
     }
