@@ -13,12 +13,15 @@ struct Life {
   long long left = 0;
   int armour = 5;
 };
+struct Weather {
+  float wind = 0;
+};
 }  // namespace sequel
 
 void open_in_the_sequel(const char* path) {
   using sequel::Life;
   inlay::Schema schema;
-  schema.add<Life>();
+  schema.add<Life, sequel::Weather>();
   inlay::Upgrades(schema)
       .rename("Health", "Life")
       .rename("Life.points", "left")
@@ -26,12 +29,16 @@ void open_in_the_sequel(const char* path) {
       .migrate(1, [](inlay::Migration& save) {
         save.each("Health",
                   [](inlay::Value& old) { old["points"] = 10 * old["points"].as<int>(); });
+        inlay::Value weather;
+        weather["wind"] = 2;
+        save.set_resource("Weather", weather);
       });
 
   inlay::World world;
   inlay::load(world, schema, path).value();
   const Life life = world.get<Life>(world.find("hero"));
-  std::printf("life %lld, armour %d\n", life.left, life.armour);
+  std::printf("life %lld, armour %d, wind %g\n", life.left, life.armour,
+              world.resource<sequel::Weather>().wind);
 }
 
 int main() {
@@ -52,5 +59,5 @@ int main() {
 }
 
 // Output:
-// life 30, armour 5
+// life 30, armour 5, wind 2
 // 1v1 is a copy of 0v1

@@ -228,7 +228,7 @@ Result<Value> parse_flat_list(const Shape& shape, std::string_view text) {
   }
   if (fixed ? all.size() != width : width == 0 || all.size() % width != 0) {
     return Error("expected " + std::string(fixed ? "" : "a multiple of ") + std::to_string(width) +
-                 " values for " + shape.name() + ", separated by ';', but there are " +
+                 " values for " + shape.name() + ", separated by ';', but found " +
                  std::to_string(all.size()) + '.');
   }
   std::span<const std::string_view> items = all;
