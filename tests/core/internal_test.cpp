@@ -91,7 +91,7 @@ TEST(LifecycleHooks, HearWhatTheyAskedForUntilTheyAreDestroyed) {
   const inlay::Snapshot snapshot = world.snapshot();
   std::string log;
   std::optional<LifecycleHook> hook;
-  hook.emplace(world, std::initializer_list{LifecycleEvent::world_reset},
+  hook.emplace(world, std::initializer_list<LifecycleEvent::Kind>{LifecycleEvent::world_reset},
                [&](const LifecycleEvent& event) { log += event.same_entities ? 'r' : 'l'; });
   World moved = std::move(world);
   moved.restore(snapshot);

@@ -204,7 +204,7 @@ class Domain {
 
  private:
   template <class F>
-  using Signature = decltype(std::function(std::declval<F>()));
+  using Signature = decltype(std::function{std::declval<F>()});
   template <class F>
   static constexpr Signature<F>* signature = nullptr;
   template <class F>
