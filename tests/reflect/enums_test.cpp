@@ -8,6 +8,7 @@ enum class Mask : std::uint8_t { wall = 1, door = 2, foe = 4, all = 255 };
 enum class Colour { red, green, blue, crimson = red };
 enum class Access { none, read, write, both, run };
 enum Status : std::int16_t { broken = -300, ok = 200, moved = 301, missing = 404, late = 999 };
+enum Slope { down = -1, level, up };
 
 constexpr Access operator|(Access left, Access right) {
   return static_cast<Access>(static_cast<int>(left) | static_cast<int>(right));
@@ -69,6 +70,15 @@ TEST_F(Enums, WriteANumberThatMeansNothingAsACast) {
   EXPECT_EQ(*at("colour").text(), "Colour(-7)");
   EXPECT_EQ(reprinted("colour", "Colour(3)"), "Colour(3)");
   EXPECT_EQ(reprinted("colour", "3"), "refused");
+}
+
+TEST_F(Enums, WithNoFixedTypeHaveTheirNames) {
+  schema.add<Slope>();
+  std::string names;
+  for (const inlay::Enumerator& each : schema.type<Slope>().enumerators()) {
+    names += each.name + '=' + std::to_string(each.value) + ' ';
+  }
+  EXPECT_EQ(names, "down=-1 level=0 up=1 ");
 }
 
 TEST_F(Enums, FindTheNamesInADeclaredRange) {

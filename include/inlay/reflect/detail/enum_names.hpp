@@ -42,7 +42,7 @@ template <class E, auto Number>
 inline constexpr auto value_if_held = 0;
 
 template <class E, auto Number>
-  requires requires { typename std::integral_constant<E, __builtin_bit_cast(E, Number)>; }
+  requires requires { values_signature<__builtin_bit_cast(E, Number)>(); }
 inline constexpr auto value_if_held<E, Number> = __builtin_bit_cast(E, Number);
 
 /// Lists the values that are tried for every enum.
