@@ -203,8 +203,13 @@ class Domain {
   [[nodiscard]] const Traffic& traffic() const noexcept;
 
  private:
+  /// g++ 11 deduces the wrong type if this expression stands in the alias itself.
   template <class F>
-  using Signature = decltype(std::function{std::declval<F>()});
+  static auto as_function(F value) {
+    return std::function(value);
+  }
+  template <class F>
+  using Signature = decltype(as_function(std::declval<F>()));
   template <class F>
   static constexpr Signature<F>* signature = nullptr;
   template <class F>
