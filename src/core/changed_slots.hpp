@@ -51,7 +51,7 @@ class ChangedSlots {
   void drain(Visit visit) {
     std::uint32_t count = count_.load(std::memory_order_relaxed);
     // So that blocks come out in the order that they were first written.
-    std::reverse(blocks_.begin(), blocks_.begin() + count);
+    std::reverse(blocks_.begin(), blocks_.begin() + static_cast<std::ptrdiff_t>(count));
     while (count != 0) {
       const std::uint32_t block = blocks_[count - 1];
       visit(block, slots_[block]);

@@ -55,10 +55,11 @@ void KdTree<D>::split(std::size_t node) noexcept {
     if (box.high[i] - box.low[i] > box.high[axis] - box.low[axis]) axis = i;
   }
   const auto half = static_cast<std::uint32_t>(items.size() / 2);
+  const auto middle = items.begin() + static_cast<std::ptrdiff_t>(half);
   if (box.low[axis] == box.high[axis]) {
-    std::ranges::nth_element(items, items.begin() + half, {}, &Item::row);
+    std::ranges::nth_element(items, middle, {}, &Item::row);
   } else {
-    std::ranges::nth_element(items, items.begin() + half, {},
+    std::ranges::nth_element(items, middle, {},
                              [axis](const Item& item) { return item.point[axis]; });
   }
   nodes_[2 * node].first = own.first;
