@@ -15,7 +15,7 @@
 
 /// Runs two systems on two threads whose workers started before the caller changed its mode.
 inline void expect_callers_float_mode([[maybe_unused]] inlay::Executor& executor) {
-#if defined(FE_UPWARD)
+#if defined(FE_UPWARD) && !defined(__wasm__)
   const auto compute = [] {
     const volatile float tiny = 1e-38F;
     const volatile float one = 1;
