@@ -201,7 +201,7 @@ constexpr TypeInfo identify_type() noexcept {
 #if !INLAY_NAMES_SHOW_FUNCTIONS && defined(__cpp_rtti)
   type.rtti = &typeid(T);
 #endif
-  type.size = sizeof(T);
+  type.size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
   return type;
 }
 
