@@ -6,6 +6,7 @@
 // back further than the other.
 
 #include "net/rollback.hpp"
+#include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace inlay::detail {
