@@ -101,7 +101,9 @@ class Soak {
 
   void check_replicas() {
     for (int i = 0; i < 3; ++i) timeline_.advance();
-    for (int i = 0; i < 150; ++i) {
+    // An event waits for the entities that it names, whose packets may be lost many times in a row.
+    // The first 150 ticks also give a wrong second reply or event the time to arrive.
+    for (int i = 0; i < 150 || (i < 900 && !has_client_caught_up()); ++i) {
       static_cast<void>(server_.receive());
       exchange();
     }
@@ -118,6 +120,12 @@ class Soak {
     std::set<std::pair<bool, std::string>> given = {};
     bool is_answered = false;
   };
+
+  [[nodiscard]] bool has_client_caught_up() {
+    return events_heard_ == events_sent_ &&
+           std::ranges::all_of(requests_, [](const auto& one) { return one.second.is_answered; }) &&
+           town::view_of(copy_, &client_) == town::view_of(world_);
+  }
 
   void tick() {
     inlay::Inputs inputs = server_.receive();
